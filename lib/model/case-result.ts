@@ -1,0 +1,112 @@
+import * as z from 'zod';
+import { verdictSchema } from './grader.ts';
+import { agentUseSchema, denialSchema, failureSchema, skillUseSchema, trialSchema } from './trial.ts';
+
+export const intervalSchema = z.tuple([z.number(), z.number()]);
+export type Interval = z.infer<typeof intervalSchema>;
+
+export const graderResultSchema = verdictSchema.extend({
+  grader: z.string(),
+  /** Its share of the grader's weight; null where it does not count towards the score. */
+  credit: z.number().nullable(),
+});
+export type GraderResult = z.infer<typeof graderResultSchema>;
+
+export const trialResultSchema = z.object({
+  /** Its place in the pool; null if it never started. */
+  id: z.string().nullable(),
+  repeat: z.number().int(),
+  score: z.number().nullable(),
+  /** The score with unverified passes counted as failures. */
+  verified_score: z.number().nullable(),
+  /** Why it is not measured. */
+  failure: failureSchema.nullable(),
+  reused: z.boolean(),
+  /** Whether the case's skill or agent was used; null where the case has none. */
+  fired: z.boolean().nullable(),
+  ending: trialSchema.shape.ending.nullable(),
+  question: z.string().nullable(),
+  /** It produced neither a reply nor a file, and so scores 0. */
+  empty: z.boolean(),
+  skills: z.array(skillUseSchema),
+  agents: z.array(agentUseSchema),
+  denials: z.array(denialSchema),
+  escapes: z.array(z.string()),
+  verdicts: z.array(graderResultSchema),
+  started_at: z.string().nullable(),
+  duration_ms: z.number().nullable(),
+  turns: z.number().nullable(),
+  tokens: z.number().nullable(),
+  cost_usd: z.number().nullable(),
+  judge_cost_usd: z.number().nullable(),
+});
+export type TrialResult = z.infer<typeof trialResultSchema>;
+
+export const armResultSchema = z.object({
+  score: z.number().nullable(),
+  interval: intervalSchema.nullable(),
+  measured: z.number().int(),
+  errors: z.number().int(),
+  reused: z.number().int(),
+  /** Measured trials in which the case's skill or agent was used. */
+  fired: z.number().int(),
+  /** The prompt as this arm got it. */
+  prompt: z.string(),
+  /** Why stored trials could not be reused. */
+  rerun_reason: z.string().nullable(),
+  trials: z.array(trialResultSchema),
+});
+export type ArmResult = z.infer<typeof armResultSchema>;
+
+export const graderInfoSchema = z.object({
+  name: z.string(),
+  type: z.string(),
+  text: z.string(),
+  weight: z.number(),
+  hard: z.boolean(),
+});
+export type GraderInfo = z.infer<typeof graderInfoSchema>;
+
+export const caseVerdictSchema = z.enum(['PASS', 'PARTIAL', 'FAIL']);
+export type CaseVerdict = z.infer<typeof caseVerdictSchema>;
+
+export const caseResultSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  format: z.string(),
+  /** Relative to the folder in which the command ran. */
+  file: z.string(),
+  /** Equal in two runs when the task and its graders were the same. */
+  fingerprint: z.string(),
+  target: z.string().nullable(),
+  subject: z.object({ kind: z.enum(['skill', 'agent', 'hook', 'plugin']), name: z.string() }),
+  action: z.enum(['conversation', 'probe', 'hook-call']),
+  tags: z.array(z.string()),
+  language: z.string().nullable(),
+  split: z.string().nullable(),
+  group: z.string().nullable(),
+  selection: z.array(
+    z.object({ expect: z.enum(['fire', 'quiet']), skills: z.array(z.string()), held: z.boolean().nullable() }),
+  ),
+  model: z.string().nullable(),
+  judge_model: z.string().nullable(),
+  threshold: z.number(),
+  status: z.enum(['measured', 'infra-error', 'api-error', 'missing-plugin', 'needs-input', 'skipped']),
+  verdict: caseVerdictSchema.nullable(),
+  /** Why it is not measured, or why its verdict is lower than its score suggests. */
+  reason: z.string().nullable(),
+  graders: z.array(graderInfoSchema),
+  arms: z.object({ with: armResultSchema, without: armResultSchema.optional(), old: armResultSchema.optional() }),
+  /** `with` less the baseline, which is `old` if there is one. */
+  delta: z.number().nullable(),
+  /** It passes as well without the target. */
+  no_gain: z.boolean(),
+  /** Its verdict in the last earlier run that measured it. */
+  previous: z.object({ run_id: z.string(), verdict: caseVerdictSchema, score: z.number() }).nullable(),
+  review_points: z.array(z.string()),
+});
+export type CaseResult = z.infer<typeof caseResultSchema>;
+
+export function trialsOf(result: CaseResult): TrialResult[] {
+  return Object.values(result.arms).flatMap((arm) => arm?.trials ?? []);
+}

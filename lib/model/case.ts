@@ -1,0 +1,173 @@
+import type { Grader } from './grader.ts';
+import type { HookCall } from './hook.ts';
+import type { Plugin } from './plugin.ts';
+import type { Problem } from './problem.ts';
+
+/** What a format with no grants of its own gets. */
+export const DEFAULT_TOOLS = ['Read', 'Glob', 'Grep', 'Skill', 'Agent', 'Write', 'Edit', 'Bash'];
+
+export interface ToolRequest {
+  /** Granted by the format itself. Entries are tool names or permission rules such as `Bash(git *)`. */
+  granted: string[];
+  /** Asked for by the case, and granted only by `--allow-tools`. */
+  wanted: string[];
+  removed: string[];
+}
+
+export interface Conversation {
+  /** A probe stops at the model's first choice of a skill, so that no skill runs. */
+  kind: 'conversation' | 'probe';
+  /** `{workspace}` is replaced as the trial starts. */
+  prompt: string;
+  /** Put before the prompt in the `without` arm. */
+  baselinePrompt: string | null;
+  /** The target's agent to run as. */
+  agent: string | null;
+  /** Further user messages, one after each reply. */
+  turns: string[];
+  /** From (part of) a question to its answer. */
+  answers: Record<string, string>;
+  maxTurns: number | null;
+  appendSystemPrompt: string | null;
+  /** A Claude Code session file to resume. */
+  historyFile: string | null;
+  env: Record<string, string>;
+  tools: ToolRequest;
+}
+
+export type Action = Conversation | HookCall;
+
+/** A file or folder to copy, or text to write, at `to`, which is relative to the working directory. */
+export type Fixture = { to: string; from: string; without?: string[] } | { to: string; content: string };
+
+/** Runs under bash, as the user, in the working directory, after the fixtures are in place. */
+export type Setup = { file: string } | { script: string };
+
+export interface WorkspaceSpec {
+  /** The working directory, relative to the workspace. */
+  cwd: 'work' | '.';
+  /** `seeded` has one commit, holding a README. */
+  git: 'seeded' | 'empty' | 'none';
+  /** Folders to create in the workspace, by the variable that names each to the trial. */
+  folders: Record<string, string>;
+  /** Paths in the workspace that are kept, but never presented as output. */
+  notOutput: string[];
+  fixtures: Fixture[];
+  /** Folders of which the trial may read a copy. */
+  readable: string[];
+  setup: Setup | null;
+}
+
+/** A case fails, whatever its score, when one of its rules is broken. */
+export interface SelectionRule {
+  expect: 'fire' | 'quiet';
+  /** Any one of these counts. Empty means any skill of the target. */
+  skills: string[];
+}
+
+export interface Subject {
+  kind: 'skill' | 'agent' | 'hook' | 'plugin';
+  name: string;
+}
+
+/** The format's defaults, or the case's own values. A flag wins over them. */
+export interface CaseSettings {
+  runs: number;
+  threshold: number;
+  /** Below the threshold is FAIL, never PARTIAL. */
+  allOrNothing: boolean;
+  /** Whether a `without` arm runs. */
+  baseline: boolean;
+  model: string;
+  judgeModel: string;
+  votes: number;
+  timeoutSeconds: number;
+}
+
+export const DEFAULT_SETTINGS: CaseSettings = {
+  runs: 3,
+  threshold: 0.8,
+  allOrNothing: false,
+  baseline: true,
+  model: 'sonnet',
+  judgeModel: 'sonnet',
+  votes: 1,
+  timeoutSeconds: 1200,
+};
+
+/** One prompt with its graders. Every format's reader gives this, so no later stage asks which format it was. */
+export interface Case {
+  /** Unique within a run, and the same wherever the command is run from. */
+  id: string;
+  name: string;
+  title: string;
+  /** A label for reports and filters. */
+  format: string;
+  file: string;
+  /** Background for the judge and the reader, never for the model under test. */
+  scenario: string | null;
+  tags: string[];
+  language: string | null;
+  split: 'train' | 'validation' | 'held-out' | null;
+  /** Cases with the same group are translations or paraphrases of one task, and count once. */
+  group: string | null;
+  /** Null where no plugin or skill was found for it. */
+  target: Plugin | null;
+  subject: Subject;
+  action: Action;
+  workspace: WorkspaceSpec;
+  graders: Grader[];
+  selection: SelectionRule[];
+  settings: CaseSettings;
+  /** Where to write the latest result as Markdown. */
+  resultFile: string | null;
+  reviewPoints: string[];
+  /** Why it cannot run, though it loads. */
+  skip: Problem | null;
+  warnings: Problem[];
+}
+
+export function conversation(fields: Partial<Conversation> & Pick<Conversation, 'prompt'>): Conversation {
+  return {
+    kind: 'conversation',
+    baselinePrompt: null,
+    agent: null,
+    turns: [],
+    answers: {},
+    maxTurns: null,
+    appendSystemPrompt: null,
+    historyFile: null,
+    env: {},
+    tools: { granted: DEFAULT_TOOLS, wanted: [], removed: [] },
+    ...fields,
+  };
+}
+
+export function workspaceSpec(fields: Partial<WorkspaceSpec> = {}): WorkspaceSpec {
+  return { cwd: '.', git: 'empty', folders: {}, notOutput: [], fixtures: [], readable: [], setup: null, ...fields };
+}
+
+type Essential = 'id' | 'name' | 'format' | 'file' | 'target' | 'subject' | 'action' | 'graders';
+
+export function makeCase(fields: Partial<Case> & Pick<Case, Essential>): Case {
+  return {
+    title: fields.name,
+    scenario: null,
+    tags: [],
+    language: null,
+    split: null,
+    group: null,
+    workspace: workspaceSpec(),
+    selection: [],
+    settings: DEFAULT_SETTINGS,
+    resultFile: null,
+    reviewPoints: [],
+    skip: null,
+    warnings: [],
+    ...fields,
+  };
+}
+
+export function promptOf(each: Case): string {
+  return each.action.kind === 'hook-call' ? each.action.stdin : each.action.prompt;
+}

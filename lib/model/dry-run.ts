@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import { graderInfoSchema } from './case-result.ts';
+import { problemSchema } from './problem.ts';
+
+export const forecastSchema = z.object({
+  trials: z.number().int(),
+  judge_calls: z.number().int(),
+  cost_usd: z.number().nullable(),
+  /** What the cost rests on, in words. */
+  basis: z.string(),
+});
+export type Forecast = z.infer<typeof forecastSchema>;
+
+/** What `evaluate --dry-run --json` prints, and what a run announces before it spends. */
+export const dryRunSchema = z.object({
+  cases: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      format: z.string(),
+      prompt: z.string(),
+      graders: z.array(graderInfoSchema),
+      /** Over all its arms. */
+      trials: z.number().int(),
+      target: z.string().nullable(),
+      arms: z.array(z.string()),
+      model: z.string().nullable(),
+      judge_model: z.string().nullable(),
+      threshold: z.number(),
+      /** Why it would not run. */
+      skipped: z.string().nullable(),
+    }),
+  ),
+  /** Only what stops a case from loading. */
+  problems: z.array(problemSchema),
+  warnings: z.array(problemSchema),
+  forecast: forecastSchema,
+  scripted: z.boolean(),
+  payer: z.string().nullable(),
+  /** Code of the target's or the suite's that would run as the user, by folder. */
+  own_code: z.array(z.object({ folder: z.string(), trusted: z.boolean(), commands: z.array(z.string()) })),
+});
+export type DryRun = z.infer<typeof dryRunSchema>;

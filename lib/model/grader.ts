@@ -1,0 +1,63 @@
+import * as z from 'zod';
+import type { HookCheck } from './hook.ts';
+
+/** The part of a trial that a grader looks at. A file's path is relative to the trial's working directory. */
+export type Source =
+  | { source: 'output' } // every reply, and the files that the trial created or changed
+  | { source: 'last_message' }
+  | { source: 'trace' }
+  | { source: 'files' } // the paths of new files
+  | { source: 'file'; path: string };
+
+export interface GraderBase {
+  /** Unique within its case. */
+  name: string;
+  /** What is checked, in the author's words. */
+  text: string;
+  /** A grader of weight 0 is reported and not scored. */
+  weight: number;
+  /** A failure fails a hard gate. */
+  hard: boolean;
+  /** Beside a `without` arm it is only an indicator: unscored in `with`, and absent from `without`. */
+  withOnly: boolean;
+}
+
+/** The judge decides whether `text` holds. */
+export interface JudgeGrader extends GraderBase {
+  type: 'judge';
+  evidence: Source;
+  /** The share of the weight that a PARTIAL earns. At 0 the criterion is a yes or no. */
+  partialCredit: number;
+  /** More for the judge to read, never shown to the model under test: an expected answer or a reference transcript. */
+  reference: string | null;
+}
+
+/** A criterion that its author switched off. */
+export interface SkipGrader extends GraderBase {
+  type: 'skip';
+}
+
+export type HookGrader = GraderBase & { type: 'hook' } & HookCheck;
+
+export type Grader = JudgeGrader | SkipGrader | HookGrader;
+
+export const resultSchema = z.enum(['pass', 'partial', 'fail', 'skipped', 'error']);
+export type Result = z.infer<typeof resultSchema>;
+
+export const verdictSchema = z.object({
+  result: resultSchema,
+  explanation: z.string(),
+  /** The judge's evidence. */
+  quotes: z.array(z.string()).optional(),
+  /** A pass for which none of the judge's quotes is in the trial. */
+  unverified: z.boolean().optional(),
+  /** Each vote, where there was more than one. */
+  votes: z.array(resultSchema).optional(),
+  /** The judge's remarks on the trial as a whole. */
+  notes: z.string().optional(),
+});
+export type Verdict = z.infer<typeof verdictSchema>;
+
+export function verdictOf(passed: boolean, explanation: string): Verdict {
+  return { result: passed ? 'pass' : 'fail', explanation };
+}

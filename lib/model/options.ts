@@ -1,0 +1,48 @@
+import * as z from 'zod';
+
+const strings = z.array(z.string()).default([]);
+
+/** Everything that shapes a run. The manifest keeps it, so that `--resume` can finish a run as it began. */
+export const runOptionsSchema = z.object({
+  paths: strings,
+  cases: strings,
+  tags: strings,
+  skills: strings,
+  shard: z.object({ index: z.number(), count: z.number() }).optional(),
+
+  runs: z.number().optional(),
+  ablation: z.enum(['none', 'with-without']).optional(),
+  model: z.string().optional(),
+  judgeModel: z.string().optional(),
+  /** Text added to the judge's instructions. */
+  judgePrompt: z.string().optional(),
+  votes: z.number().optional(),
+  threshold: z.number().optional(),
+
+  concurrency: z.number().default(4),
+  timeoutSeconds: z.number().optional(),
+  maxCostUsd: z.number().optional(),
+  /** `fresh` reuses nothing; `regrade` runs no trial. */
+  reuse: z.enum(['reuse', 'fresh', 'regrade']).default('reuse'),
+
+  allowTools: strings,
+  disallowTools: strings,
+  allowDomains: strings,
+  /** `NAME` or `NAME=VALUE`. A secret's value is never stored. */
+  env: strings,
+  sandbox: z.boolean().default(true),
+  /** Plugins that load in every arm, beside the target. */
+  alongside: strings,
+  /** From a marketplace's name to its source, from which dependencies are installed. */
+  marketplaceSources: z.record(z.string(), z.string()).optional(),
+  isolateConfig: z.boolean().default(false),
+  workspaceRoot: z.string().optional(),
+  keepWorkspace: z.boolean().default(false),
+  /** An existing folder to work in, in place of a fresh one. */
+  projectDir: z.string().optional(),
+
+  writeResult: z.boolean().default(true),
+  claude: z.string().optional(),
+  modelScript: z.string().optional(),
+});
+export type RunOptions = z.infer<typeof runOptionsSchema>;

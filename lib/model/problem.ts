@@ -1,0 +1,39 @@
+import * as z from 'zod';
+
+export const problemSchema = z.object({
+  code: z.string(),
+  file: z.string().nullable(),
+  line: z.number().int().nullable(),
+  /** What was found. */
+  message: z.string(),
+  /** How to mend it. */
+  fix: z.string(),
+});
+export type Problem = z.infer<typeof problemSchema>;
+
+export interface Place {
+  file: string;
+  line?: number | null;
+}
+
+export function problem(code: string, place: Place | null, message: string, fix: string): Problem {
+  return { code, file: place?.file ?? null, line: place?.line ?? null, message, fix };
+}
+
+/** A fault that the user can mend. It is printed without a stack trace. */
+export class UserError extends Error {
+  readonly problems: Problem[];
+
+  constructor(...problems: Problem[]) {
+    super(problems.map((each) => `${each.message} ${each.fix}`.trim()).join('\n'));
+    this.problems = problems;
+  }
+}
+
+export function refuse(code: string, place: Place | null, message: string, fix: string): never {
+  throw new UserError(problem(code, place, message, fix));
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

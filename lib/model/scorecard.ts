@@ -1,0 +1,97 @@
+import * as z from 'zod';
+import { caseResultSchema } from './case-result.ts';
+import { problemSchema } from './problem.ts';
+
+export const criterionSchema = z.looseObject({
+  criterion_id: z.string(),
+  score: z.number().nullable(),
+  passed: z.boolean().nullable(),
+  severity: z.enum(['hard', 'quality', 'info']),
+  expected: z.unknown(),
+  observed: z.unknown(),
+  evidence: z.array(z.unknown()),
+});
+export type Criterion = z.infer<typeof criterionSchema>;
+
+export const provenanceSchema = z.object({
+  skill_lab_version: z.string(),
+  claude_version: z.string().nullable(),
+  /** From each model as it was asked for to its full id. */
+  models: z.record(z.string(), z.string()),
+  /** The credential that paid. */
+  payer: z.string().nullable(),
+  targets: z.array(
+    z.object({
+      name: z.string(),
+      version: z.string().nullable(),
+      arm: z.enum(['with', 'old']),
+      git_revision: z.string().nullable(),
+      /** The object in the pool that lists its files as they were tested. */
+      snapshot: z.string(),
+    }),
+  ),
+});
+export type Provenance = z.infer<typeof provenanceSchema>;
+
+export const stopSchema = z.object({
+  reason: z.enum(['usage_limit', 'login_failed', 'repeated_errors', 'budget_exhausted', 'manual_stop', 'error']),
+  message: z.string(),
+});
+/** Why a run launched no more trials. */
+export type Stop = z.infer<typeof stopSchema>;
+
+export const totalsSchema = z.object({
+  cases: z.number().int(),
+  passed: z.number().int(),
+  partial: z.number().int(),
+  failed: z.number().int(),
+  /** Cases with no verdict. */
+  errors: z.number().int(),
+  min: z.number().nullable(),
+  max: z.number().nullable(),
+  mean: z.number().nullable(),
+  median: z.number().nullable(),
+  trials: z.number().int(),
+  reused: z.number().int(),
+});
+export type Totals = z.infer<typeof totalsSchema>;
+
+export const scorecardSchema = z.object({
+  format_version: z.literal(1),
+  run_id: z.string(),
+  skill_name: z.string(),
+  /** A rehearsal against a scripted model: it says nothing about a real one. */
+  scripted: z.boolean(),
+  /** Everything planned was measured. */
+  complete: z.boolean(),
+  stop_reason: z.enum([
+    'passed',
+    'below_threshold',
+    'hard_gate_failed',
+    'untested',
+    ...stopSchema.shape.reason.options,
+  ]),
+  stop: stopSchema.nullable(),
+  overall_score: z.number().nullable(),
+  hard_gates_passed: z.boolean(),
+  criteria: z.array(criterionSchema),
+  best_checkpoint: z.looseObject({ id: z.string(), path: z.string(), score: z.number() }).nullable(),
+  remaining_human_review_points: z.array(z.string()),
+  /** What this run spent, judge and retries included. Null if any part of it is unknown. */
+  cost_usd: z.number().nullable(),
+  /** The part that is known. */
+  known_cost_usd: z.number(),
+  started_at: z.string(),
+  duration_ms: z.number(),
+  /** The flags that another run needs in order to repeat these trials. */
+  flags: z.array(z.string()),
+  shard: z.object({ index: z.number(), count: z.number() }).nullable(),
+  provenance: provenanceSchema,
+  totals: totalsSchema,
+  cases: z.array(caseResultSchema),
+  comparison: z.null(),
+  /** What stopped a case from loading. */
+  problems: z.array(problemSchema),
+  warnings: z.array(problemSchema),
+});
+export type Scorecard = z.infer<typeof scorecardSchema>;

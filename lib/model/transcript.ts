@@ -1,0 +1,42 @@
+/**
+ * `blocked` is the doing of a target's hook, and `denied` that of our own permissions. `stopped` is a call at which we
+ * ended the trial, or one that never got a result.
+ */
+export type Outcome = 'ok' | 'error' | 'blocked' | 'denied' | 'stopped';
+
+export interface ToolCall {
+  kind: 'tool';
+  id: string;
+  name: string;
+  input: Record<string, unknown>;
+  output: string;
+  outcome: Outcome;
+  /** Hosts that the sandbox refused. */
+  blockedHosts: string[];
+  /** The subagent that made the call. */
+  agent: string | null;
+}
+
+export interface Message {
+  kind: 'user' | 'assistant';
+  text: string;
+  agent: string | null;
+}
+
+export interface HookRun {
+  kind: 'hook';
+  event: string;
+  name: string;
+  exit: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+export type Step = Message | ToolCall | HookRun;
+
+/** What happened in a trial, in order. It is read from the stored stream whenever it is needed. */
+export type Transcript = Step[];
+
+export function toolCalls(transcript: Transcript): ToolCall[] {
+  return transcript.filter((step) => step.kind === 'tool');
+}

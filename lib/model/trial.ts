@@ -1,0 +1,120 @@
+import * as z from 'zod';
+import { hookOutputSchema } from './hook.ts';
+
+export const ARMS = ['with', 'without', 'old'] as const;
+export type ArmName = (typeof ARMS)[number];
+
+export const failureSchema = z.object({
+  kind: z.enum([
+    'api', // the model API refused or failed
+    'rate-limit',
+    'usage-limit',
+    'login',
+    'timeout',
+    'crash',
+    'setup',
+    'model-changed',
+    'not-loaded', // the arm was not what it was meant to be
+    'withheld', // it failed after we denied a tool or host that it declares
+    'judge',
+    'not-run', // the run stopped first
+  ]),
+  message: z.string(),
+  /** Whether the model API gave this answer to a trial's request. */
+  from_api: z.boolean(),
+  request_id: z.string().nullable(),
+});
+/** Why a trial is not measured. */
+export type Failure = z.infer<typeof failureSchema>;
+
+export function failure(kind: Failure['kind'], message: string): Failure {
+  return { kind, message, from_api: false, request_id: null };
+}
+
+export const storedFileSchema = z.object({
+  /** Relative to the workspace, with forward slashes. */
+  path: z.string(),
+  /** The object in the pool; for a link, its destination. Only empty folders are listed. */
+  hash: z.string(),
+  size: z.number(),
+  type: z.enum(['file', 'executable', 'link', 'folder']),
+  change: z.enum(['same', 'created', 'changed', 'deleted']),
+  /** The earlier content of a changed file. */
+  before: z.string().optional(),
+});
+export type StoredFile = z.infer<typeof storedFileSchema>;
+
+export const skillUseSchema = z.object({
+  /** Without a prefix for the target's own skills; as invoked for any other. */
+  name: z.string(),
+  own: z.boolean(),
+  via: z.enum(['tool', 'slash']),
+  /** Whether its body reached the model. */
+  loaded: z.boolean(),
+  /** How many tool calls came before it. */
+  position: z.number(),
+});
+export type SkillUse = z.infer<typeof skillUseSchema>;
+
+export const agentUseSchema = z.object({
+  name: z.string(),
+  own: z.boolean(),
+  via: z.enum(['main', 'delegated']),
+  model: z.string().nullable(),
+  /** The tools that it called. */
+  tools: z.array(z.string()),
+});
+export type AgentUse = z.infer<typeof agentUseSchema>;
+
+export const denialSchema = z.object({
+  tool: z.string(),
+  /** The path, command or host. */
+  detail: z.string(),
+  by: z.enum(['permissions', 'sandbox', 'hook']),
+});
+export type Denial = z.infer<typeof denialSchema>;
+
+/** One real run of one case in one arm, as the pool holds it. */
+export const trialSchema = z.object({
+  format_version: z.literal(1),
+  run_id: z.string(),
+  repeat: z.number().int(),
+  started_at: z.string(),
+  duration_ms: z.number(),
+  cost_usd: z.number().nullable(),
+  tokens: z.number().nullable(),
+  turns: z.number(),
+  failure: failureSchema.nullable(),
+  ending: z.enum(['completed', 'turn-cap', 'question', 'stopped']),
+  /** The question that no scripted answer met. */
+  question: z.string().nullable(),
+  /** The last text of each turn. */
+  replies: z.array(z.string()),
+  skills: z.array(skillUseSchema),
+  agents: z.array(agentUseSchema),
+  denials: z.array(denialSchema),
+  /** Writes outside the workspace and reads of the suite that succeeded. */
+  escapes: z.array(z.string()),
+  hook: hookOutputSchema.nullable(),
+  /** The object that holds Claude Code's raw stream. */
+  stream: z.string().nullable(),
+  /** Where the workspace stood, to make sense of the paths in the stream. */
+  workspace: z.string(),
+  cwd: z.string(),
+  files: z.array(storedFileSchema),
+  /** The object that lists the target's files as they were tested. */
+  snapshot: z.string().nullable(),
+  /** The files and folders of the target that it opened; `.` is all of them. */
+  opened: z.array(z.string()),
+});
+export type TrialRecord = z.infer<typeof trialSchema>;
+
+/** `id` is `<slot>/<hash of the record>`, which is also its place in the pool. */
+export type Trial = TrialRecord & { id: string };
+
+/** The files of a target, by relative path. `head` is the hash of a skill's or agent's frontmatter. */
+export const snapshotSchema = z.record(
+  z.string(),
+  z.object({ hash: z.string(), executable: z.boolean(), head: z.string().optional() }),
+);
+export type Snapshot = z.infer<typeof snapshotSchema>;
