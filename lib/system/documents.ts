@@ -1,0 +1,155 @@
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document as YamlDocument } from 'yaml';
+import type * as z from 'zod';
+import { messageOf, type Problem, problem, refuse, UserError } from '../model/problem.ts';
+import { closest } from './text.ts';
+
+export const MAX_DEPTH = 100;
+const MAX_ALIASES = 100;
+
+export type KeyPath = readonly PropertyKey[];
+
+/** Parsed data that remembers where in its file each value stood. */
+export interface Document {
+  file: string;
+  value: unknown;
+  /** The line of the value at `path`, or of the nearest one above it that exists. */
+  lineOf(path: KeyPath): number;
+}
+
+/** `firstLine` is where `text` begins in the file. */
+export function parseYaml(text: string, file: string, firstLine = 1): Document {
+  const lines = new LineCounter();
+  const lineAt = (offset: number): number => lines.linePos(offset).line + firstLine - 1;
+  const place = { file, line: firstLine };
+  if (/[[{](?:[^\]}]{0,40}?[[{]){400}|(?:- ){400}/.test(text.slice(0, 1_000_000))) tooDeep(file, firstLine);
+  let value: unknown;
+  let parsed: YamlDocument;
+  try {
+    parsed = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true, logLevel: 'silent' });
+    const [error] = parsed.errors;
+    if (error?.code === 'RESOURCE_EXHAUSTION') tooDeep(file, firstLine);
+    if (error) {
+      const fix = 'Check the indentation, and quote any value that holds ": " or " #" or begins with a symbol.';
+      refuse('YAML_INVALID', { file, line: lineAt(error.pos[0]) }, `The YAML does not parse: ${error.message}.`, fix);
+    }
+    value = parsed.toJS({ maxAliasCount: MAX_ALIASES });
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    if (error instanceof RangeError) tooDeep(file, firstLine);
+    refuse(
+      'YAML_INVALID',
+      place,
+      `The YAML does not load: ${messageOf(error)}.`,
+      'Write the values out, without aliases.',
+    );
+  }
+  checkDepth(value, file, firstLine);
+  return { file, value, lineOf: (path) => Math.max(firstLine, lineAt(offsetOf(parsed, path))) };
+}
+
+export function parseJson(text: string, file: string): Document {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    const cause = messageOf(error).replace(/( in JSON at position|, (\.\.\.)?").*$/s, '');
+    const fix = 'Look there for a trailing or missing comma, a comment, or a quote that is curly or unescaped.';
+    refuse('JSON_INVALID', { file, line: jsonErrorLine(text) }, `The JSON does not parse: ${cause}.`, fix);
+  }
+  checkDepth(value, file, 1);
+  // JSON is YAML, and that parser keeps positions. It is slow, so it runs only when a line is asked for.
+  const lines = new LineCounter();
+  let parsed: YamlDocument | undefined;
+  const lineOf = (path: KeyPath): number => {
+    parsed ??= parseDocument(text, { lineCounter: lines, uniqueKeys: false, logLevel: 'silent' });
+    return Math.max(1, lines.linePos(offsetOf(parsed, path)).line);
+  };
+  return { file, value, lineOf };
+}
+
+/** Node does not always say where JSON goes wrong, so this finds the first line at which it is more than unfinished. */
+function jsonErrorLine(text: string): number {
+  const lines = text.trimEnd().split('\n');
+  const isWrong = (count: number): boolean => {
+    const start = `${lines.slice(0, count).join('\n')}\n`;
+    try {
+      JSON.parse(start);
+      return false;
+    } catch (error) {
+      const position = /at position (\d+)/.exec(messageOf(error))?.[1];
+      return position ? Number(position) < start.length : !messageOf(error).includes('end of JSON');
+    }
+  };
+  let [low, high] = [1, lines.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isWrong(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+function offsetOf(document: YamlDocument, path: KeyPath): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const key of path) {
+    const pair = isMap(node) ? node.items.findLast((item) => isScalar(item.key) && item.key.value === key) : undefined;
+    const marker = pair?.key ?? (isSeq(node) && typeof key === 'number' ? node.items[key] : undefined);
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0] ?? offset;
+    node = pair ? pair.value : marker;
+  }
+  return offset;
+}
+
+function checkDepth(value: unknown, file: string, line: number, depth = 0): void {
+  if (value === null || typeof value !== 'object') return;
+  if (depth >= MAX_DEPTH) tooDeep(file, line);
+  for (const child of Object.values(value)) checkDepth(child, file, line, depth + 1);
+}
+
+function tooDeep(file: string, line: number): never {
+  return refuse('NESTING_TOO_DEEP', { file, line }, `The data is nested over ${MAX_DEPTH} levels deep.`, 'Flatten it.');
+}
+
+export function valueAt(value: unknown, path: KeyPath): unknown {
+  return path.reduce<unknown>((parent, key) => (parent as Record<PropertyKey, unknown> | null)?.[key], value);
+}
+
+/**
+ * Checks the value at `base` against a schema, and throws every fault with its line.
+ * `knownKeys` lets a misspelt key be answered with the right spelling.
+ */
+export function checked<T>(schema: z.ZodType<T>, document: Document, base: KeyPath = [], knownKeys: string[] = []): T {
+  const result = schema.safeParse(valueAt(document.value, base));
+  if (result.success) return result.data;
+  const issues = result.error.issues.slice(0, 50);
+  throw new UserError(
+    ...issues.flatMap((issue) => describeIssue(issue, document, [...base, ...issue.path], knownKeys)),
+  );
+}
+
+function describeIssue(issue: z.core.$ZodIssue, document: Document, path: KeyPath, knownKeys: string[]): Problem[] {
+  const at = (where: KeyPath) => ({ file: document.file, line: document.lineOf(where) });
+  if (issue.code === 'unrecognized_keys') {
+    return issue.keys.slice(0, 20).map((key) => {
+      const meant = closest(key, knownKeys);
+      const fix = meant && meant !== key ? `Write \`${meant}\`.` : 'Remove it, or move it to where it belongs.';
+      return problem('KEY_UNKNOWN', at([...path, key]), `\`${keyName([...path, key])}\` is not a known key here.`, fix);
+    });
+  }
+  const name = path.length > 0 ? `\`${keyName(path)}\`` : 'The file';
+  const found = valueAt(document.value, path);
+  if (found === undefined) return [problem('KEY_MISSING', at(path), `${name} is missing.`, 'Add it.')];
+  const shown = JSON.stringify(found).slice(0, 60);
+  const expected = issue.message.replace(/^Invalid (input|option): /, '').replace(/, received \w+$/, '');
+  return [problem('VALUE_INVALID', at(path), `${name} is ${shown}: ${expected}.`, 'Correct the value.')];
+}
+
+function keyName(path: KeyPath): string {
+  return path.map((key, i) => (typeof key === 'number' ? `[${key}]` : `${i ? '.' : ''}${String(key)}`)).join('');
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,68 @@
+import { realpathSync, type Stats, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+
+export function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export function isFile(path: string): boolean {
+  return statOf(path)?.isFile() ?? false;
+}
+
+export function isDirectory(path: string): boolean {
+  return statOf(path)?.isDirectory() ?? false;
+}
+
+/** Whether `path` is `folder` or lies below it. Links are not resolved. */
+export function isWithin(folder: string, path: string): boolean {
+  const from = relative(folder, path);
+  return from !== '..' && !from.startsWith(`..${sep}`) && !isAbsolute(from);
+}
+
+/** Resolves links in as much of the path as exists. */
+export function realPath(path: string): string {
+  const absolute = resolve(path);
+  try {
+    return realpathSync.native(absolute);
+  } catch {
+    const parent = dirname(absolute);
+    return parent === absolute ? absolute : join(realPath(parent), basename(absolute));
+  }
+}
+
+/** The folder itself, then each one above it. */
+export function ancestors(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
+}
+
+/** Drops each path that lies below another. */
+export function outermost(paths: string[]): string[] {
+  const all = new Set(paths);
+  return [...all].filter(
+    (path) =>
+      !ancestors(path)
+        .slice(1)
+        .some((above) => all.has(above)),
+  );
+}
+
+/** With forward slashes on every platform; `.` for the folder itself. */
+export function relativePath(from: string, path: string): string {
+  return relative(from, path).split(sep).join('/') || '.';
+}
+
+/** Relative to the current folder where that is the shorter way to say it. */
+export function displayPath(path: string): string {
+  if (!isAbsolute(path)) return path;
+  const near = relativePath(process.cwd(), path);
+  return near.length <= path.length ? near : path;
+}
+
+export function shellQuote(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,0 +1,100 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync } from 'node:fs';
+import { messageOf, refuse } from '../model/problem.ts';
+import { statOf } from './paths.ts';
+
+export const MAX_FILE_BYTES = 10 * 1024 * 1024;
+
+/** Reads a file as people save it: UTF-8 or UTF-16, with or without a BOM, with any line ending. */
+export function readText(file: string): string {
+  const stat = statOf(file);
+  if (!stat?.isFile()) refuse('FILE_MISSING', { file }, 'There is no such file.', 'Check the path.');
+  if (stat.size > MAX_FILE_BYTES) {
+    const size = (stat.size / 1024 / 1024).toFixed(1);
+    refuse(
+      'FILE_TOO_LARGE',
+      { file },
+      `The file is ${size} MB, and the limit is 10 MB.`,
+      'Move bulk data into a fixture.',
+    );
+  }
+  const bytes = readBytes(file);
+  const text = decodeText(bytes);
+  if (text === null) {
+    const lines = bytes.toString('latin1').split('\n');
+    const line = lines.findIndex((each) => each.includes('\0') || !isUtf8(Buffer.from(each, 'latin1'))) + 1;
+    refuse('FILE_ENCODING', { file, line: line || 1 }, 'The file is not UTF-8 or UTF-16 text.', 'Save it as UTF-8.');
+  }
+  return text.replace(/\r+\n|\r/g, '\n');
+}
+
+function readBytes(file: string): Buffer {
+  try {
+    return readFileSync(file);
+  } catch (error) {
+    return refuse(
+      'FILE_UNREADABLE',
+      { file },
+      `The file cannot be read: ${messageOf(error)}.`,
+      'Check its permissions.',
+    );
+  }
+}
+
+/** Null for binary content, and for a legacy encoding, which cannot be told from its look-alikes. */
+export function decodeText(bytes: Buffer): string | null {
+  const order = utf16Order(bytes);
+  if (order === null && !isUtf8(bytes)) return null;
+  const units = order === 'be' ? Buffer.from(bytes).swap16() : bytes;
+  const text = units.toString(order === null ? 'utf8' : 'utf16le').replace(/^\uFEFF+/, '');
+  return text.includes('\0') ? null : text;
+}
+
+function utf16Order(bytes: Buffer): 'le' | 'be' | null {
+  if (bytes.length < 2 || bytes.length % 2 !== 0) return null;
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'le';
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'be';
+  // With no BOM, go by the opening characters: every format that we read begins with ASCII.
+  if (bytes.length < 4) return null;
+  if (bytes[0] && !bytes[1] && bytes[2] && !bytes[3]) return 'le';
+  return !bytes[0] && bytes[1] && !bytes[2] && bytes[3] ? 'be' : null;
+}
+
+/** On one line, and at most `length` characters. */
+export function excerpt(text: string, length = 120): string {
+  const characters = [
+    ...text
+      .slice(0, length * 8)
+      .replace(/\s+/g, ' ')
+      .trim(),
+  ];
+  const cut = characters.length > length || text.length > length * 8;
+  return cut ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
+}
+
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : nouns}`;
+}
+
+/** The candidate that `word` is most likely a misspelling of. */
+export function closest(word: string, candidates: readonly string[]): string | undefined {
+  const simple = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, '');
+  const limit = word.length > 5 ? 2 : 1;
+  return candidates
+    .filter((candidate) => Math.abs(candidate.length - word.length) <= 4)
+    .map((candidate) => ({ candidate, distance: editDistance(simple(word), simple(candidate)) }))
+    .filter(({ distance }) => distance <= limit)
+    .sort((a, b) => a.distance - b.distance)[0]?.candidate;
+}
+
+function editDistance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (let i = 0; i < a.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      next.push(Math.min((next[j] ?? 0) + 1, (row[j + 1] ?? 0) + 1, (row[j] ?? 0) + (a[i] === b[j] ? 0 : 1)));
+    }
+    row = next;
+  }
+  return row[b.length] ?? 0;
+}
