@@ -1,0 +1,36 @@
+import { basename, dirname, join } from 'node:path';
+import type { Plugin } from '../model/plugin.ts';
+import { walkFiles } from '../system/files.ts';
+import { ancestors, isDirectory, isFile } from '../system/paths.ts';
+import type { Reader } from './reader.ts';
+import { READERS } from './readers.ts';
+
+export interface SuiteFile {
+  file: string;
+  reader: Reader;
+}
+
+/** Folders that hold neither a suite nor a part of a target. */
+export const NEVER_SEARCHED = new Set(['.git', '.skill-lab', 'node_modules', '.venv', '__pycache__', '.DS_Store']);
+
+/** The suite files at or below a path, in path order. A suite's own fixtures are not searched. */
+export function findSuites(path: string): SuiteFile[] {
+  const skip = (each: string, name: string): boolean =>
+    NEVER_SEARCHED.has(name) || each.endsWith(join('.claude', 'worktrees'));
+  const files = isFile(path) ? [path] : walkFiles(path, { skip }).map((each) => each.path);
+  const suites = files.flatMap((file) => {
+    const reader = READERS.find((each) => each.claims(file));
+    return reader ? [{ file, reader }] : [];
+  });
+  const suiteFolders = new Set(suites.map(({ file }) => dirname(file)));
+  const isInput = (folder: string): boolean =>
+    ['fixtures', 'files'].includes(basename(folder)) && suiteFolders.has(dirname(folder));
+  return suites.filter(({ file }) => !ancestors(dirname(file)).some(isInput));
+}
+
+/** The parts of a target that hold its suites and their results. A trial gets a copy without them. */
+export function suitePathsIn(plugin: Plugin): string[] {
+  const folders = [plugin.root, ...plugin.skills.flatMap((skill) => skill.dir ?? [])];
+  const evals = folders.map((folder) => join(folder, 'evals')).filter(isDirectory);
+  return [...new Set([...evals, ...findSuites(plugin.root).flatMap(({ file, reader }) => reader.owns(file))])];
+}

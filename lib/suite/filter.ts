@@ -1,0 +1,56 @@
+import picomatch from 'picomatch';
+import type { Case } from '../model/case.ts';
+import type { RunOptions } from '../model/options.ts';
+import { type Problem, problem, UserError } from '../model/problem.ts';
+import { hashOf } from '../system/hash.ts';
+
+type Filters = Pick<RunOptions, 'cases' | 'tags' | 'skills'>;
+
+const FILTERS: { key: keyof Filters; flag: string; valuesOf(each: Case): string[] }[] = [
+  { key: 'cases', flag: '--case', valuesOf: (each) => [each.name, each.id] },
+  { key: 'tags', flag: '--tag', valuesOf: (each) => each.tags },
+  {
+    key: 'skills',
+    flag: '--skill',
+    valuesOf: ({ subject, target, selection }) =>
+      [...(subject.kind === 'plugin' ? [] : [subject.name]), ...selection.flatMap((rule) => rule.skills)].flatMap(
+        (name) => [name, `${target?.name}:${name}`],
+      ),
+  },
+];
+
+/** Keeps the cases that meet any value of every filter. A value that matches nothing is an error. */
+export function filterCases(cases: Case[], filters: Filters): Case[] {
+  const problems: Problem[] = [];
+  let kept = cases;
+  for (const { key, flag, valuesOf } of FILTERS.filter((filter) => filters[filter.key].length > 0)) {
+    const tests = filters[key].map((pattern) => {
+      const glob = picomatch(pattern || '\0', { dot: true });
+      return { pattern, matches: (each: Case) => valuesOf(each).some((value) => value === pattern || glob(value)) };
+    });
+    for (const { pattern } of tests.filter(({ matches }) => !cases.some(matches))) {
+      const choices = [...new Set(cases.flatMap((each) => (key === 'tags' ? each.tags : valuesOf(each).slice(0, 1))))];
+      const list = choices.slice(0, 12).join(', ') + (choices.length > 12 ? ', …' : '');
+      problems.push(
+        problem(
+          'FILTER_EMPTY',
+          null,
+          `${flag} ${pattern} matches no case.`,
+          list ? `Choose from: ${list}.` : 'Drop the flag.',
+        ),
+      );
+    }
+    kept = kept.filter((each) => tests.some(({ matches }) => matches(each)));
+  }
+  if (problems.length === 0 && kept.length === 0 && cases.length > 0) {
+    problems.push(problem('FILTER_EMPTY', null, 'No case meets all the filters together.', 'Drop one of them.'));
+  }
+  if (problems.length > 0) throw new UserError(...problems);
+  return kept;
+}
+
+/** A case's shard depends on its id alone, so adding a case moves no other, and each shard's cache stays useful. */
+export function shardOf(cases: Case[], shard: RunOptions['shard']): Case[] {
+  if (!shard) return cases;
+  return cases.filter((each) => Number.parseInt(hashOf(each.id).slice(0, 8), 16) % shard.count === shard.index - 1);
+}

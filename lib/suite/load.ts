@@ -1,0 +1,106 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Case } from '../model/case.ts';
+import type { Plugin } from '../model/plugin.ts';
+import { type Problem, problem, UserError } from '../model/problem.ts';
+import { isDirectory, isWithin, realPath } from '../system/paths.ts';
+import { mirrorOf, type Targets } from '../target/locate.ts';
+import { findSuites, type SuiteFile } from './discover.ts';
+import type { Loaded, ReadContext } from './reader.ts';
+
+export interface Suites extends Loaded {
+  /** The files and folders of every suite found, which no trial may read. */
+  paths: string[];
+}
+
+/** Loads the cases that the user's paths ask for. One bad file does not hide the others. */
+export function loadSuites(paths: string[], targets: Targets): Suites {
+  const missing = paths.filter((path) => !existsSync(path));
+  if (missing.length > 0) {
+    const fix = 'Give a marketplace, plugin, skill, suite or test, or a folder above them.';
+    throw new UserError(
+      ...missing.map((file) => problem('PATH_MISSING', { file }, 'There is no such file or folder.', fix)),
+    );
+  }
+  const read = new Map<string, Loaded>();
+  const cases = new Set<Case>();
+  const problems = new Set<Problem>();
+  const owned = new Set<string>();
+  for (const path of paths.map(realPath)) {
+    const scope = scopeOf(path, targets);
+    for (const suite of scope.roots.flatMap(findSuites)) {
+      const loaded =
+        read.get(suite.file) ?? readSuite(suite, { targets, target: targets.forSuite(dirname(suite.file)) });
+      read.set(suite.file, loaded);
+      for (const each of suite.reader.owns(suite.file)) owned.add(each);
+      const wanted = loaded.cases.filter((each) => scope.holds(suite.file) || scope.concerns(each));
+      for (const each of wanted) cases.add(each);
+      if (wanted.length > 0 || scope.holds(suite.file)) for (const each of loaded.problems) problems.add(each);
+    }
+  }
+  return { cases: withUniqueIds([...cases]), problems: [...problems], paths: [...owned] };
+}
+
+export function readSuite({ file, reader }: SuiteFile, context: ReadContext): Loaded {
+  try {
+    return reader.read(file, context);
+  } catch (error) {
+    if (error instanceof UserError) return { cases: [], problems: error.problems };
+    throw error;
+  }
+}
+
+interface Scope {
+  roots: string[];
+  holds(file: string): boolean;
+  concerns(each: Case): boolean;
+}
+
+/** A plugin's tests may stand under `examples/`, and a skill's or agent's anywhere in its plugin's suites. */
+function scopeOf(given: string, targets: Targets): Scope {
+  const path = basename(given) === 'SKILL.md' ? dirname(given) : given;
+  const plugin = targets.enclosing(isDirectory(path) ? path : dirname(path));
+  const mirror = plugin && mirrorOf(plugin.root, 'plugins', 'examples')?.path;
+  const part = plugin && partAt(plugin, path);
+  if (plugin && part && path !== plugin.root) {
+    const own = [path, ...(mirror ? [join(mirror, `${part.kind}s`, part.name)] : [])];
+    const names = (each: Case): string[] => [
+      ...(each.subject.kind === part.kind ? [each.subject.name] : []),
+      ...(part.kind === 'skill' ? each.selection.flatMap((rule) => rule.skills) : []),
+    ];
+    const only = part.kind === 'skill' && plugin.skills.length === 1;
+    return {
+      roots: [plugin.root, ...(mirror ? [mirror] : [])],
+      holds: (file) => own.some((folder) => isWithin(folder, file)),
+      concerns: (each) =>
+        each.target === plugin && (names(each).includes(part.name) || (only && each.subject.kind === 'plugin')),
+    };
+  }
+  return { roots: [path, ...mirrorsOf(path)], holds: () => true, concerns: () => false };
+}
+
+function partAt(plugin: Plugin, path: string): { kind: 'skill' | 'agent'; name: string } | null {
+  const skill = plugin.skills.find((each) => (each.dir ?? each.file) === path);
+  if (skill) return { kind: 'skill', name: skill.name };
+  const agent = plugin.agents.find((each) => each.file === path);
+  return agent ? { kind: 'agent', name: agent.name } : null;
+}
+
+/** For `plugins`, `plugins/<category>` or `plugins/<category>/<plugin>`, the same folder under `examples`. */
+function mirrorsOf(path: string): string[] {
+  const match = /^(.*[\\/])plugins((?:[\\/][^\\/]+){0,2})$/.exec(path);
+  return match ? [`${match[1]}examples${match[2]}`].filter(isDirectory) : [];
+}
+
+/** Two plugins may each have an `evals/smoke`. */
+function withUniqueIds(cases: Case[]): Case[] {
+  const counts = new Map<string, number>();
+  for (const each of cases) counts.set(each.id, (counts.get(each.id) ?? 0) + 1);
+  const taken = new Map<string, number>();
+  return cases.map((each) => {
+    const base = counts.get(each.id) === 1 ? each.id : `${each.target?.name ?? each.format}:${each.id}`;
+    const serial = (taken.get(base) ?? 0) + 1;
+    taken.set(base, serial);
+    return { ...each, id: serial === 1 ? base : `${base}~${serial}` };
+  });
+}

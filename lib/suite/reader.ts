@@ -1,0 +1,43 @@
+import { basename, dirname } from 'node:path';
+import type { Case } from '../model/case.ts';
+import type { Plugin } from '../model/plugin.ts';
+import type { Problem } from '../model/problem.ts';
+import { isWithin, relativePath } from '../system/paths.ts';
+import { mirrorOf, type Targets } from '../target/locate.ts';
+
+export interface ReadContext {
+  targets: Targets;
+  /** The target found for the file, or the one that the user named. */
+  target: Plugin | null;
+  /** What a hook test's `hook:` is relative to, if the user said. */
+  repoRoot?: string;
+  /** A hook's plugin folder, if the user said. */
+  pluginDir?: string;
+}
+
+export interface Loaded {
+  cases: Case[];
+  /** What stopped other cases in the file from loading. */
+  problems: Problem[];
+}
+
+/** One suite format. */
+export interface Reader {
+  /** Whether a file is a suite in this format. It is asked about every file, so it should look at the name first. */
+  claims(file: string): boolean;
+  /** The files and folders that belong to the suite: a trial never sees them. */
+  owns(file: string): string[];
+  /** May throw a UserError where nothing in the file loads. */
+  read(file: string, context: ReadContext): Loaded;
+}
+
+/** A case's id: its path from the marketplace or target that holds it, so that it is the same from any folder. */
+export function caseId(path: string, target: Plugin | null): string {
+  const mirror = mirrorOf(path, 'examples', 'plugins');
+  if (mirror) return relativePath(mirror.base, path);
+  if (target && path === target.root) return basename(path);
+  const base = [target?.root, target && dirname(target.root), process.cwd()].find(
+    (each) => each && isWithin(each, path),
+  );
+  return base && base !== path ? relativePath(base, path) : basename(path);
+}

@@ -1,0 +1,197 @@
+import { basename, dirname, join } from 'node:path';
+import { conversation, DEFAULT_SETTINGS, makeCase, type Subject, workspaceSpec } from '../model/case.ts';
+import type { Grader } from '../model/grader.ts';
+import { findAgent, findSkill, leadingCommand, type Plugin } from '../model/plugin.ts';
+import { type Problem, problem, refuse, UserError } from '../model/problem.ts';
+import { isDirectory } from '../system/paths.ts';
+import { closest, excerpt, readText } from '../system/text.ts';
+import { caseId, type Reader } from './reader.ts';
+import { findSection, type Line, textOf, titleOf } from './sections.ts';
+import { ownedByTest, pathBelowTarget, readTestFile, type TestFile } from './test-file.ts';
+
+const FIELDS = ['target-model', 'judge-model', 'skill', 'agent'];
+const CRITERIA_SECTIONS = ['criteria', 'output expectations'];
+const FOLDERS = {
+  HANDOFF_DIR: 'handoff',
+  LEARNINGS_DIR: 'learnings',
+  RULES_DIR: 'rules',
+  GLOBAL_LEARNINGS_DIR: 'global-learnings',
+  GLOBAL_RULES_DIR: 'global-rules',
+};
+/** Hooks log to these, whatever the model does. */
+const LOG_FOLDERS = ['learnings', 'global-learnings'].flatMap((dir) => [`${dir}/signals`, `${dir}/sessions`]);
+
+/** `test.md`: a prompt, and criteria for the judge. */
+export const rubricReader: Reader = {
+  claims: (file) => basename(file).toLowerCase() === 'test.md' && !isPluginContent(file),
+  owns: ownedByTest,
+  read(file, { target }) {
+    const dir = dirname(file);
+    const test = readTestFile(file);
+    const prompt = textOf(findSection(test, 'prompt'));
+    const lines = CRITERIA_SECTIONS.flatMap((name) => findSection(test, name)?.lines ?? []).filter(
+      (line) => !line.fenced,
+    );
+    const graders = lines.flatMap((line) => criterionText(line) ?? []).map(toGrader);
+    checkEssentials(file, test, prompt, graders);
+    const subject = findSubject(file, test, prompt, target);
+    const fixtures = join(dir, 'fixtures');
+    const loaded = makeCase({
+      id: caseId(dir, target),
+      name: basename(dir),
+      title: titleOf(test) ?? basename(dir),
+      format: 'test-md',
+      file,
+      scenario: scenarioOf(test),
+      target,
+      subject,
+      action: conversation({ prompt, agent: subject.kind === 'agent' ? subject.name : null }),
+      workspace: workspaceSpec({
+        cwd: 'work',
+        git: 'seeded',
+        folders: FOLDERS,
+        notOutput: LOG_FOLDERS,
+        fixtures: isDirectory(fixtures) ? [{ from: fixtures, to: '.' }] : [],
+      }),
+      graders,
+      settings: {
+        ...DEFAULT_SETTINGS,
+        runs: 1,
+        baseline: false,
+        model: test.fields.get('target-model')?.value || 'haiku',
+        judgeModel: test.fields.get('judge-model')?.value || DEFAULT_SETTINGS.judgeModel,
+      },
+      resultFile: join(dir, 'result.md'),
+      warnings: [...outsidePaths(file, test), ...droppedText(file, test, lines), ...misspeltFields(file, test)],
+    });
+    return { cases: [loaded], problems: [] };
+  },
+};
+
+/** A plugin may well have a command, agent or reference page called "test". */
+function isPluginContent(file: string): boolean {
+  if (!/^(commands|agents|rules|references?|templates|docs|assets|prompts|workflows)$/.test(basename(dirname(file)))) {
+    return false;
+  }
+  try {
+    return !/^##\s+prompt\s*$/im.test(readText(file));
+  } catch {
+    return true;
+  }
+}
+
+function criterionText(line: Line): string | undefined {
+  return /^(?:[-*+•–]|\d+[.)])\s*\[\s*(?:[xX~✓]\s*)?\](?!\()\s*(\S.*)$/.exec(line.text.trim())?.[1];
+}
+
+/** The prefix is a ceiling on the points, not an expected result. */
+function toGrader(line: string, index: number): Grader {
+  const match = /^[*_]{0,2}(PASS|PARTIAL|SKIP|FAIL-IF-[A-Z-]+)[*_]{0,2}\s*[:：][*_]{0,2}\s*(\S.*)$/i.exec(line);
+  const prefix = match?.[1]?.toUpperCase();
+  const base = { name: `c${index + 1}`, text: match?.[2] ?? line, hard: false, withOnly: false };
+  if (prefix === 'SKIP') return { ...base, type: 'skip', weight: 0 };
+  const points = prefix === 'PARTIAL' ? { weight: 0.5, partialCredit: 1 } : { weight: 1, partialCredit: 0.5 };
+  return { ...base, ...points, type: 'judge', evidence: { source: 'output' }, reference: null };
+}
+
+function checkEssentials(file: string, test: TestFile, prompt: string, graders: Grader[]): void {
+  const at = (name: string) => ({ file, line: findSection(test, name)?.heading.number ?? 1 });
+  const problems: Problem[] = [];
+  if (prompt === '') {
+    const fix = 'Add a `## Prompt` section with the message to send.';
+    problems.push(problem('PROMPT_MISSING', at('prompt'), 'The test has no prompt.', fix));
+  }
+  if (!graders.some((grader) => grader.weight > 0)) {
+    const message = graders.length > 0 ? 'Every criterion is marked SKIP.' : 'The test has no criteria.';
+    const fix = 'Under `## Criteria`, add lines such as `- [ ] PASS: Names the file`.';
+    problems.push(problem('CRITERIA_MISSING', at('criteria'), message, fix));
+  }
+  if (problems.length > 0) throw new UserError(...problems);
+}
+
+function scenarioOf(test: TestFile): string | null {
+  const lines = test.preamble.map((line) => line.text.trim()).filter((text) => text && !text.startsWith('#'));
+  return lines.join(' ') || null;
+}
+
+function findSubject(file: string, test: TestFile, prompt: string, target: Plugin | null): Subject {
+  const folders = pathBelowTarget(dirname(file), target);
+  const named = (kind: string): string | undefined =>
+    test.fields.get(kind)?.value ||
+    (folders.includes(`${kind}s`) ? folders[folders.indexOf(`${kind}s`) + 1] : undefined);
+  const agent = named('agent');
+  if (agent && target && !findAgent(target, agent)) {
+    const others = target.agents.map((each) => each.name).join(', ') || 'none';
+    const message = `This is a test of the agent "${agent}", which ${target.name} does not have (it has: ${others}).`;
+    const place = { file, line: test.fields.get('agent')?.line ?? 1 };
+    refuse('AGENT_UNKNOWN', place, message, 'Rename the folder, or name the agent with `agent:` in the frontmatter.');
+  }
+  if (agent) return { kind: 'agent', name: (target && findAgent(target, agent)?.name) ?? agent };
+  if (!target) return { kind: named('skill') ? 'skill' : 'plugin', name: named('skill') ?? basename(dirname(file)) };
+  const stated = test.fields.get('skill');
+  if (stated && !findSkill(target, stated.value)) {
+    const fix = `Name one of: ${target.skills.map((each) => each.name).join(', ')}.`;
+    refuse('SKILL_UNKNOWN', { file, line: stated.line }, `${target.name} has no skill "${stated.value}".`, fix);
+  }
+  // A folder may be named for a variant of a skill's test, such as `design-tokens-audit`.
+  const folder = named('skill') ?? '';
+  const variantOf = target.skills.filter((each) => folder.startsWith(`${each.name}-`)).at(-1);
+  const skill =
+    findSkill(target, folder) ??
+    findSkill(target, leadingCommand(prompt)?.name ?? '') ??
+    variantOf ??
+    (target.kind === 'skill' ? target.skills[0] : undefined);
+  return skill ? { kind: 'skill', name: skill.name } : { kind: 'plugin', name: target.name };
+}
+
+function outsidePaths(file: string, test: TestFile): Problem[] {
+  const outside =
+    /(?<=^|[\s`'"(=])(?:~\/|\/(?:Users|home|root|tmp|var|etc|opt|usr|private|mnt|srv|Volumes|work|data)\/|[A-Z]:\\)[^\s`'")]*/;
+  for (const { text, number } of findSection(test, 'prompt')?.lines ?? []) {
+    const path = outside.exec(text)?.[0];
+    if (!path) continue;
+    const message = `The prompt names a path outside the workspace, which the trial cannot use: ${excerpt(path, 70)}`;
+    return [
+      problem('PATH_OUTSIDE_WORKSPACE', { file, line: number }, message, 'Use `{workspace}/work/…` and `fixtures/`.'),
+    ];
+  }
+  return [];
+}
+
+/** The format drops these without a word, and each changes what is measured. */
+function droppedText(file: string, test: TestFile, criteriaLines: Line[]): Problem[] {
+  const known = ['prompt', ...CRITERIA_SECTIONS];
+  const sections = test.sections.flatMap((section, index) => {
+    const place = { file, line: section.heading.number };
+    const heading = excerpt(section.heading.text, 50);
+    const meant = closest(section.name, known);
+    if (meant === section.name) {
+      if (findSection(test, meant) === section) return [];
+      return [problem('SECTION_REPEATED', place, `Only the last "${heading}" section is used.`, 'Merge them.')];
+    }
+    if (meant) return [problem('SECTION_UNKNOWN', place, `"${heading}" is ignored.`, `Did you mean "## ${meant}"?`)];
+    if (test.sections[index - 1]?.name !== 'prompt') return [];
+    const fix = 'If it belongs to the prompt, use `###` or put it in a code fence.';
+    return [problem('SECTION_UNKNOWN', place, `"${heading}" ends the prompt, and its text is not sent.`, fix)];
+  });
+  const unticked = criteriaLines
+    .filter((line) => !criterionText(line) && /^\W{0,8}(PASS|PARTIAL)\W{0,3}:/i.test(line.text.trim()))
+    .map(({ number: line }) =>
+      problem(
+        'CRITERION_IGNORED',
+        { file, line },
+        'This criterion has no checkbox, so it is ignored.',
+        'Begin it with `- [ ]`.',
+      ),
+    );
+  return [...sections, ...unticked].slice(0, 20);
+}
+
+function misspeltFields(file: string, test: TestFile): Problem[] {
+  return [...test.fields].flatMap(([key, { line }]) => {
+    const meant = key === 'model' ? 'target-model' : closest(key, FIELDS);
+    return meant && meant !== key
+      ? [problem('KEY_UNKNOWN', { file, line }, `\`${key}\` is ignored.`, `Write \`${meant}\`.`)]
+      : [];
+  });
+}

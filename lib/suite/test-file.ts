@@ -1,0 +1,60 @@
+import { basename, dirname, join, sep } from 'node:path';
+import type { Plugin } from '../model/plugin.ts';
+import { type Problem, problem, UserError } from '../model/problem.ts';
+import { splitFrontmatter } from '../system/frontmatter.ts';
+import { isDirectory, isFile, isWithin, relativePath } from '../system/paths.ts';
+import { excerpt, readText } from '../system/text.ts';
+import { mirrorOf } from '../target/locate.ts';
+import { type Outline, outline } from './sections.ts';
+
+/** What `test.md` and `hook-test.md` have in common. */
+export interface TestFile extends Outline {
+  /** By key in lower case, with hyphens. */
+  fields: Map<string, { value: string; line: number }>;
+}
+
+export function readTestFile(file: string): TestFile {
+  const { header, headerLine, body, bodyLine } = splitFrontmatter(readText(file), file);
+  return { fields: parseFields(header ?? '', file, headerLine), ...outline(body, bodyLine) };
+}
+
+/** This frontmatter is not YAML: each line is split at its first colon. */
+function parseFields(header: string, file: string, firstLine: number): TestFile['fields'] {
+  const fields: TestFile['fields'] = new Map();
+  const problems: Problem[] = [];
+  header.split('\n').forEach((raw, index) => {
+    const text = raw.trim();
+    const line = firstLine + index;
+    const colon = text.indexOf(':');
+    if (text === '' || text.startsWith('#')) return;
+    if (colon < 1) {
+      const message = `The frontmatter line "${excerpt(text, 60)}" has no ${colon === 0 ? 'key' : 'colon'}.`;
+      problems.push(problem('FRONTMATTER_INVALID', { file, line }, message, 'Write it as `key: value`.'));
+      return;
+    }
+    const value = text.slice(colon + 1).trim();
+    const quoted = /^(?:"(.*)"|'(.*)'|“(.*)”)(?:\s+#.*)?$/.exec(value);
+    const key = text.slice(0, colon).trim().toLowerCase().replaceAll('_', '-');
+    fields.set(key, { value: quoted ? quoted.slice(1).join('') : value.replace(/\s#.*$/, '').trim(), line });
+  });
+  if (problems.length > 0) throw new UserError(...problems.slice(0, 20));
+  return fields;
+}
+
+/** The test's whole folder, unless that folder also holds the target or other tests. */
+export function ownedByTest(file: string): string[] {
+  const dir = dirname(file);
+  const shared =
+    isFile(join(dir, 'SKILL.md')) || ['.claude-plugin', '.git'].some((name) => isDirectory(join(dir, name)));
+  const inPluginPart = ['hooks', 'agents', 'skills'].includes(basename(dir));
+  return shared || inPluginPart || file.endsWith('hook-test.md')
+    ? [file, join(dir, 'result.md'), join(dir, 'fixtures')]
+    : [dir];
+}
+
+/** The names of the folders between the target (or its mirror under `examples/`) and the test. */
+export function pathBelowTarget(dir: string, target: Plugin | null): string[] {
+  const mirror = mirrorOf(dir, 'examples', 'plugins');
+  if (mirror) return mirror.below;
+  return target && isWithin(target.root, dir) ? relativePath(target.root, dir).split('/') : dir.split(sep).slice(-3);
+}

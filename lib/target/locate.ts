@@ -1,0 +1,82 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, sep } from 'node:path';
+import type { Plugin, TargetKind } from '../model/plugin.ts';
+import { listFolder } from '../system/files.ts';
+import { ancestors, isDirectory, isFile, isWithin } from '../system/paths.ts';
+import { MANIFEST, readPlugin } from './plugin.ts';
+
+/** Finds targets on disk, and reads each one once. */
+export class Targets {
+  readonly #read = new Map<string, Plugin>();
+
+  /** The plugin, skill or `.claude` folder that is exactly this folder. */
+  at(folder: string): Plugin | null {
+    const kind = kindOf(folder);
+    if (!kind) return null;
+    const plugin = this.#read.get(folder) ?? readPlugin(folder, kind);
+    this.#read.set(folder, plugin);
+    return plugin;
+  }
+
+  /** The nearest plugin or loose skill that holds a folder. A skill that a plugin loads is not loose. */
+  enclosing(folder: string): Plugin | null {
+    const folders = withinProject(folder);
+    const skill = folders.find((each) => kindOf(each) === 'skill');
+    const manifested = folders.find((each) => isFile(join(each, MANIFEST)));
+    const plugin = manifested ? this.at(manifested) : null;
+    if (skill && !(plugin && (isWithin(skill, plugin.root) || plugin.skills.some((each) => each.dir === skill)))) {
+      return this.at(skill);
+    }
+    if (plugin) return plugin;
+    // Only now fall back on weaker signs: a plugin without a manifest, or a project's own skills and agents.
+    const candidates = folders.filter((each) => each !== homedir()).flatMap((each) => [each, join(each, '.claude')]);
+    const root = candidates.find((each) => kindOf(each));
+    return root ? this.at(root) : null;
+  }
+
+  /** The target of a suite file in `folder`: its mirror under `plugins/`, else the one that encloses it. */
+  forSuite(folder: string): Plugin | null {
+    const mirror = mirrorOf(folder, 'examples', 'plugins');
+    return (mirror && this.at(mirror.path)) ?? this.enclosing(folder);
+  }
+}
+
+function kindOf(folder: string): TargetKind | null {
+  if (isFile(join(folder, MANIFEST))) return 'plugin';
+  if (isFile(join(folder, 'SKILL.md'))) return 'skill';
+  const entries = (name: string): string[] => listFolder(join(folder, name)).map((entry) => entry.name);
+  const hasParts =
+    entries('skills').some((name) => isFile(join(folder, 'skills', name, 'SKILL.md'))) ||
+    [...entries('agents'), ...entries('commands')].some((name) => name.endsWith('.md') && !/^readme/i.test(name)) ||
+    isFile(join(folder, 'hooks', 'hooks.json'));
+  if (!hasParts) return null;
+  return basename(folder) === '.claude' ? 'project' : 'plugin';
+}
+
+/** The folder and those above it, as far as its repository's root. */
+export function withinProject(folder: string): string[] {
+  const all = ancestors(folder);
+  const top = all.findIndex((each) => existsSync(join(each, '.git')));
+  return top === -1 ? all : all.slice(0, top + 1);
+}
+
+export interface Mirror {
+  /** The folder that holds both `examples/` and `plugins/`. */
+  base: string;
+  /** `<base>/<to>/<category>/<plugin>`. */
+  path: string;
+  /** The rest of the folder's path, below the plugin's name. */
+  below: string[];
+}
+
+/** Maps a folder in `<from>/<category>/<plugin>` to the same plugin under `<to>`, if that exists. */
+export function mirrorOf(folder: string, from: string, to: string): Mirror | null {
+  for (const above of ancestors(folder).filter((each) => basename(each) === from)) {
+    const [category, plugin, ...below] = folder.slice(above.length + 1).split(sep);
+    if (!category || !plugin) continue;
+    const path = join(dirname(above), to, category, plugin);
+    if (isDirectory(path)) return { base: dirname(above), path, below };
+  }
+  return null;
+}

@@ -1,0 +1,145 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Agent, Hook, Plugin, Server, Skill, TargetKind } from '../model/plugin.ts';
+import { isRecord } from '../system/documents.ts';
+import { listFolder, tryReadJson, walkFiles } from '../system/files.ts';
+import { isDirectory, isFile } from '../system/paths.ts';
+import { booleanField, listField, readDefinition, textField } from './header.ts';
+
+export const MANIFEST = join('.claude-plugin', 'plugin.json');
+
+/** Reads what Claude Code would load from a target. It never throws on a faulty one: that is for validation to report. */
+export function readPlugin(root: string, kind: TargetKind): Plugin {
+  const parsed = kind === 'plugin' ? tryReadJson(join(root, MANIFEST)) : undefined;
+  const manifest = isRecord(parsed) ? parsed : {};
+  const folderName = basename(kind === 'project' ? dirname(root) : root);
+  const paths = (key: string): string[] =>
+    [manifest[key]].flat().flatMap((path) => (typeof path === 'string' ? [resolve(root, path)] : []));
+  const orDefault = (key: string): string[] => (paths(key).length > 0 ? paths(key) : [join(root, key)]);
+  const skillFolders = kind === 'skill' ? [root] : [join(root, 'skills'), ...paths('skills')].flatMap(skillsIn);
+  if (skillFolders.length === 0 && isFile(join(root, 'SKILL.md'))) skillFolders.push(root);
+  const whole = kind !== 'skill';
+  return {
+    kind,
+    name: textField(manifest.name) ?? (registeredName(folderName).replace(/^-+|-+$/g, '') || 'local'),
+    version: textField(manifest.version),
+    root,
+    manifest,
+    skills: [
+      ...[...new Set(skillFolders)].map((dir) => readSkill(join(dir, 'SKILL.md'), registeredName(basename(dir)), dir)),
+      ...(whole ? orDefault('commands').flatMap(markdownIn) : []).map(({ file, name }) => readSkill(file, name, null)),
+    ],
+    agents: (whole ? orDefault('agents').flatMap(markdownIn) : []).map(({ file, name }) => readAgent(file, name)),
+    hooks: kind === 'plugin' ? configurations(root, 'hooks/hooks.json', manifest.hooks).flatMap(hooksIn) : [],
+    servers: kind === 'plugin' ? readServers(root, manifest) : [],
+    dependencies: [manifest.dependencies].flat().flatMap(dependencyName),
+  };
+}
+
+function registeredName(folder: string): string {
+  return folder.replace(/[^\w-]/g, '-');
+}
+
+function skillsIn(folder: string): string[] {
+  if (isFile(join(folder, 'SKILL.md'))) return [folder];
+  return listFolder(folder)
+    .map((entry) => join(folder, entry.name))
+    .filter((dir) => isFile(join(dir, 'SKILL.md')));
+}
+
+function markdownIn(path: string): { file: string; name: string }[] {
+  const files = isDirectory(path) ? walkFiles(path) : [{ path, relative: basename(path) }];
+  return files
+    .filter((file) => file.path.endsWith('.md') && isFile(file.path))
+    .map((file) => ({ file: file.path, name: file.relative.slice(0, -3).replaceAll('/', ':') }));
+}
+
+function readSkill(file: string, name: string, dir: string | null): Skill {
+  const { fields, body } = readDefinition(file);
+  const inlineShell = [...body.matchAll(/(?<=^|\s)!`([^`\n]+)`|^```!\s*\n([\s\S]*?)\n```/gm)].map(
+    (m) => m[1] ?? m[2] ?? '',
+  );
+  const ownCode = [...inlineShell, ...hooksIn({ file, value: fields.hooks }).map((hook) => hook.command)];
+  return {
+    name,
+    alias: textField(fields.name),
+    file,
+    dir,
+    description: textField(fields.description),
+    hidden: booleanField(fields['disable-model-invocation'], false),
+    userInvocable: booleanField(fields['user-invocable'], true),
+    allowedTools: listField(fields['allowed-tools']),
+    readsUnseen: ownCode.length > 0 || /(^|\s)@"?(\$\{CLAUDE_|\.{0,2}\/)/.test(body),
+    ownCode,
+  };
+}
+
+function readAgent(file: string, fileName: string): Agent {
+  const { fields } = readDefinition(file);
+  const folders = fileName.slice(0, fileName.lastIndexOf(':') + 1);
+  const name = textField(fields.name);
+  return {
+    name: name ? folders + name : fileName,
+    file,
+    description: textField(fields.description),
+    tools: fields.tools === undefined ? null : listField(fields.tools),
+    model: textField(fields.model),
+    preloadedSkills: listField(fields.skills),
+  };
+}
+
+interface Configuration {
+  file: string;
+  value: unknown;
+}
+
+/** The default file, and whatever the manifest gives as paths or inline. */
+function configurations(root: string, defaultFile: string, declared: unknown): Configuration[] {
+  const entries = [defaultFile, declared].flat();
+  const files = new Set(entries.flatMap((entry) => (typeof entry === 'string' ? [resolve(root, entry)] : [])));
+  return [
+    ...[...files].map((file) => ({ file, value: tryReadJson(file) })),
+    ...entries.filter(isRecord).map((value) => ({ file: join(root, MANIFEST), value })),
+  ];
+}
+
+function unwrapped(value: unknown, key: string): [string, unknown][] {
+  const inner = isRecord(value) && isRecord(value[key]) ? value[key] : value;
+  return isRecord(inner) ? Object.entries(inner) : [];
+}
+
+function commandOf(handler: Record<string, unknown>): string {
+  const words = [handler.command ?? handler.url ?? `(${String(handler.type)})`, handler.args ?? []].flat();
+  return words.map(String).join(' ');
+}
+
+function hooksIn({ file, value }: Configuration): Hook[] {
+  return unwrapped(value, 'hooks').flatMap(([event, groups]) =>
+    [groups]
+      .flat()
+      .filter(isRecord)
+      .flatMap((group) =>
+        [group.hooks]
+          .flat()
+          .filter(isRecord)
+          .map((handler) => ({ event, matcher: textField(group.matcher), command: commandOf(handler), file })),
+      ),
+  );
+}
+
+function readServers(root: string, manifest: Record<string, unknown>): Server[] {
+  const named = (kind: Server['kind'], file: string, key: string): Server[] =>
+    configurations(root, file, manifest[key])
+      .flatMap(({ value }) => unwrapped(value, key))
+      .flatMap(([name, server]) => (isRecord(server) ? [{ kind, name, command: commandOf(server) }] : []));
+  const declared = isRecord(manifest.experimental) ? manifest.experimental.monitors : manifest.monitors;
+  const monitors = configurations(root, 'monitors/monitors.json', declared)
+    .flatMap(({ value }) => [value].flat().filter(isRecord))
+    .map((monitor): Server => ({ kind: 'monitor', name: String(monitor.name), command: commandOf(monitor) }));
+  return [...named('mcp', '.mcp.json', 'mcpServers'), ...named('lsp', '.lsp.json', 'lspServers'), ...monitors];
+}
+
+function dependencyName(entry: unknown): string[] {
+  if (typeof entry === 'string') return [entry];
+  if (!isRecord(entry) || typeof entry.name !== 'string') return [];
+  return [typeof entry.marketplace === 'string' ? `${entry.name}@${entry.marketplace}` : entry.name];
+}
