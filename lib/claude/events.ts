@@ -1,0 +1,122 @@
+import * as z from 'zod';
+
+/** The stream gains fields and event types with each release, so anything unexpected is read as absent. */
+const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
+const text = maybe(z.string());
+const number = maybe(z.number());
+const flag = maybe(z.boolean());
+const list = <T extends z.ZodType>(item: T) => z.array(item).default([]).catch([]);
+const record = z.record(z.string(), z.unknown());
+
+const blockSchema = z.object({
+  type: text,
+  text,
+  id: text,
+  name: text,
+  input: maybe(record),
+  tool_use_id: text,
+  content: z.unknown().optional(),
+  is_error: flag,
+});
+export type Block = z.infer<typeof blockSchema>;
+
+const initSchema = z.object({
+  model: z.string().catch(''),
+  claude_code_version: z.string().catch('unknown'),
+  sandbox_enabled: flag,
+  tools: list(z.string()),
+  skills: list(z.string()),
+  slash_commands: list(z.string()),
+  agents: list(z.string()),
+  plugins: list(z.object({ name: z.string(), path: text })),
+  plugin_errors: list(z.object({ plugin: text, type: text, message: text })),
+  mcp_servers: list(z.object({ name: z.string(), status: text })),
+});
+export type Init = z.infer<typeof initSchema>;
+
+const messageSchema = z.object({
+  message: z.object({ model: text, content: z.union([z.string(), z.array(blockSchema)]).catch([]) }),
+  parent_tool_use_id: text,
+  isReplay: flag,
+  tool_result_meta: list(
+    z.object({
+      id: text,
+      refused_by: text,
+      call_ended: text,
+      non_execution_kind: text,
+      blocked_hosts: list(z.string()),
+    }),
+  ),
+  is_api_error_message: flag,
+  error: text,
+  api_error: text,
+  api_error_status: number,
+  request_id: text,
+});
+export type MessageEvent = z.infer<typeof messageSchema>;
+
+const usageSchema = z.object({
+  inputTokens: number,
+  outputTokens: number,
+  cacheReadInputTokens: number,
+  cacheCreationInputTokens: number,
+  costBasis: text,
+});
+
+const resultSchema = z.object({
+  subtype: text,
+  is_error: flag,
+  terminal_reason: text,
+  result: text,
+  num_turns: number,
+  total_cost_usd: number,
+  modelUsage: z.record(z.string(), usageSchema).default({}).catch({}),
+  structured_output: z.unknown().optional(),
+  errors: list(z.string()),
+});
+export type ResultEvent = z.infer<typeof resultSchema>;
+
+const retrySchema = z.object({ attempt: number, max_retries: number, error: text, error_status: number });
+export type Retry = z.infer<typeof retrySchema>;
+
+const controlSchema = z.object({
+  request_id: z.string(),
+  request: z.object({
+    subtype: text,
+    tool_name: text,
+    decision_reason_type: text,
+    input: record.default({}).catch({}),
+  }),
+});
+export type ControlRequest = z.infer<typeof controlSchema>;
+
+const SCHEMAS = {
+  init: initSchema,
+  assistant: messageSchema,
+  user: messageSchema,
+  result: resultSchema,
+  api_retry: retrySchema,
+  control_request: controlSchema,
+  control_response: z.object({}),
+  control_cancel_request: z.object({}),
+  model_fallback: z.object({}),
+  hook_response: z.object({ hook_event: text, hook_name: text, exit_code: number, stdout: text, stderr: text }),
+  task_started: z.object({ tool_use_id: text, subagent_type: text, description: text }),
+};
+
+type Kind = keyof typeof SCHEMAS;
+export type StreamEvent = { [K in Kind]: { kind: K } & z.infer<(typeof SCHEMAS)[K]> }[Kind];
+
+/** Null for a line that is not JSON, or an event that we have no use for. */
+export function parseEvent(line: string): StreamEvent | null {
+  let raw: { type?: string; subtype?: string } | null;
+  try {
+    raw = JSON.parse(line);
+  } catch {
+    return null;
+  }
+  const kind = (raw?.type === 'system' ? raw.subtype : raw?.type) ?? '';
+  if (!Object.hasOwn(SCHEMAS, kind)) return null;
+  const parsed = SCHEMAS[kind as Kind].safeParse(raw);
+  return parsed.success ? ({ kind, ...parsed.data } as StreamEvent) : null;
+}

@@ -1,0 +1,98 @@
+import { resolve, sep } from 'node:path';
+import { isRecord } from '../system/documents.ts';
+import { isWithin, realPath } from '../system/paths.ts';
+import type { ControlRequest } from './events.ts';
+import { answerTo, questionsIn } from './questions.ts';
+
+/** These words tell our own refusals from those of a target's hook, in a stored stream too. */
+export const OUR_DENIAL = 'Not permitted in this session:';
+export const OUR_STOP = 'The session ends at this call.';
+
+export interface Policy {
+  cwd: string;
+  readable: string[];
+  writable: string[];
+  /** Closed even where they lie below one of those. */
+  forbidden: string[];
+  /** Tools that the model is offered and may not use, so that we learn whether it needed them. */
+  withheld: string[];
+  answers: Record<string, string>;
+  stopAtSkill: boolean;
+}
+
+const WRITERS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
+const READERS = ['Read', 'Glob', 'Grep', 'NotebookRead'];
+
+export interface FileAccess {
+  path: string;
+  writes: boolean;
+}
+
+/** The file or folder that a file tool's call reaches, with links resolved. */
+export function fileAccess(tool: string, input: Record<string, unknown>, cwd: string): FileAccess | null {
+  if (!WRITERS.includes(tool) && !READERS.includes(tool)) return null;
+  const named = String(input.file_path ?? input.notebook_path ?? input.path ?? '.').replace(/^~(?=$|\/)/, '/~');
+  const pattern = tool === 'Glob' ? String(input.pattern ?? '') : '';
+  const patternBase = pattern.replace(/[^/]*[*?[{].*$/s, '');
+  return { path: realPath(resolve(cwd, named, patternBase)), writes: WRITERS.includes(tool) };
+}
+
+/**
+ * Answers Claude Code's questions about a tool call. Permission rules alone would not confine a trial: a skill's
+ * `allowed-tools: Write` approves writes anywhere. A PreToolUse callback is asked first, and its denial wins.
+ */
+export class Guard {
+  /** The question at which the session was ended. */
+  question: string | null = null;
+  stopped = false;
+  readonly #policy: Policy;
+
+  constructor(policy: Policy) {
+    this.#policy = policy;
+  }
+
+  answer({ subtype, tool_name, input, decision_reason_type }: ControlRequest['request']): Record<string, unknown> {
+    if (subtype === 'can_use_tool') return this.#permit(tool_name ?? '', input, decision_reason_type);
+    const tool = String(input.tool_name);
+    const toolInput = isRecord(input.tool_input) ? input.tool_input : {};
+    const deny = (reason: string) => ({
+      hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason },
+    });
+    if (this.#endsSession(tool, toolInput)) return { continue: false, ...deny(OUR_STOP) };
+    const objection = this.#objection(tool, toolInput, typeof input.cwd === 'string' ? input.cwd : this.#policy.cwd);
+    return objection ? deny(`${OUR_DENIAL} ${objection}`) : {};
+  }
+
+  #endsSession(tool: string, input: Record<string, unknown>): boolean {
+    if (tool === 'AskUserQuestion') {
+      this.question ??= questionsIn(input).find((each) => answerTo(each, this.#policy.answers) === undefined) ?? null;
+    }
+    this.stopped ||= this.question !== null || (tool === 'Skill' && this.#policy.stopAtSkill);
+    return this.stopped;
+  }
+
+  #objection(tool: string, input: Record<string, unknown>, cwd: string): string | null {
+    if (this.#policy.withheld.includes(tool)) return `${tool} has not been granted.`;
+    const access = fileAccess(tool, input, cwd);
+    if (!access) return null;
+    const folders = access.writes ? this.#policy.writable : [...this.#policy.readable, ...this.#policy.writable];
+    const holds = (folder: string): boolean => isWithin(folder, access.path);
+    return folders.some(holds) && !this.#policy.forbidden.some(holds) ? null : 'the path is outside the workspace.';
+  }
+
+  /** For what no rule approves, where a person would be asked. */
+  #permit(tool: string, input: Record<string, unknown>, reason: string | undefined): Record<string, unknown> {
+    const deny = (why: string) => ({ behavior: 'deny', message: `${OUR_DENIAL} ${why}` });
+    if (reason === 'hook') return deny('a hook asks for approval, and nobody is here to give it.');
+    if (tool === 'AskUserQuestion') {
+      const answers = questionsIn(input).map((each) => [each, answerTo(each, this.#policy.answers)]);
+      return { behavior: 'allow', updatedInput: { ...input, answers: Object.fromEntries(answers) } };
+    }
+    const access = fileAccess(tool, input, this.#policy.cwd);
+    // Claude Code runs git outside the sandbox, so git's own configuration must not be written.
+    const inGit = access?.writes && access.path.split(sep).includes('.git');
+    const objection =
+      access && !inGit ? this.#objection(tool, input, this.#policy.cwd) : `this use of ${tool} has not been granted.`;
+    return objection ? deny(objection) : { behavior: 'allow', updatedInput: input };
+  }
+}

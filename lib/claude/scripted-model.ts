@@ -1,0 +1,135 @@
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { messageOf } from '../model/problem.ts';
+import { describeRequest, type ModelRequest, type RequestBody } from './scripted-request.ts';
+
+export interface ScriptedReply {
+  say?: string;
+  tool?: string;
+  input?: Record<string, unknown>;
+  /** Several calls in one message. */
+  calls?: { tool: string; input: Record<string, unknown> }[];
+  /** The reply to a request that has a schema. */
+  json?: unknown;
+  error?: { status: number; message?: string; headers?: Record<string, string> };
+  /** The model to answer as, in place of the one that was asked for. */
+  model?: string;
+}
+
+export type Respond = (request: ModelRequest) => ScriptedReply | string | Promise<ScriptedReply | string>;
+
+export interface ScriptedModel {
+  url: string;
+  close(): Promise<void>;
+}
+
+type Content = { type: 'text'; text: string } | { type: 'tool_use'; id: string; name: string; input: unknown };
+
+const ERROR_TYPES: Record<number, string> = {
+  400: 'invalid_request_error',
+  401: 'authentication_error',
+  404: 'not_found_error',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
+};
+
+/** A Messages API on loopback, whose replies come from a function. The real Claude Code and the SDK both accept it. */
+export async function startScriptedModel(respond: Respond): Promise<ScriptedModel> {
+  let count = 0;
+  const serve = async (incoming: IncomingMessage, response: ServerResponse): Promise<void> => {
+    const id = `scripted_${++count}`;
+    response.setHeader('request-id', `req_${id}`);
+    if (new URL(incoming.url ?? '', 'http://localhost').pathname !== '/v1/messages')
+      return refuse(response, { status: 404 });
+    const request = describeRequest((await json(incoming)) as RequestBody, incoming.headers);
+    const given = await respond(request);
+    const reply = typeof given === 'string' ? { say: given } : given;
+    if (reply.error) return refuse(response, reply.error);
+    const content = contentOf(reply, request, id);
+    const message = {
+      id: `msg_${id}`,
+      type: 'message',
+      role: 'assistant',
+      model: reply.model ?? request.body.model,
+      content,
+      stop_reason: content.some(({ type }) => type === 'tool_use') ? 'tool_use' : 'end_turn',
+      stop_sequence: null,
+      // About four bytes to a token.
+      usage: {
+        input_tokens: Number(incoming.headers['content-length'] ?? 0) >> 2,
+        output_tokens: JSON.stringify(content).length >> 2,
+      },
+    };
+    response.setHeader('content-type', request.body.stream ? 'text/event-stream' : 'application/json');
+    response.end(request.body.stream ? eventStream(message) : JSON.stringify(message));
+  };
+  const server = createServer((incoming, response) => {
+    // A 400 is not retried for long, so a fault in the script shows at once.
+    serve(incoming, response).catch((error) =>
+      refuse(response, { status: 400, message: `The model script failed: ${messageOf(error)}` }),
+    );
+  });
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve());
+        server.closeAllConnections();
+      }),
+  };
+}
+
+function contentOf(reply: ScriptedReply, { body }: ModelRequest, id: string): Content[] {
+  const asTool = reply.json !== undefined && !body.output_config?.format;
+  const say = reply.json === undefined || asTool ? reply.say : JSON.stringify(reply.json);
+  const calls = [
+    ...(asTool ? [{ tool: 'StructuredOutput', input: reply.json }] : []),
+    ...(reply.tool ? [{ tool: reply.tool, input: reply.input ?? {} }] : []),
+    ...(reply.calls ?? []),
+  ];
+  return [
+    ...(say ? [{ type: 'text' as const, text: say }] : []),
+    ...calls.map(({ tool, input }, index) => ({
+      type: 'tool_use' as const,
+      id: `toolu_${id}_${index}`,
+      name: tool,
+      input,
+    })),
+  ];
+}
+
+function refuse(response: ServerResponse, { status, message, headers }: NonNullable<ScriptedReply['error']>): void {
+  const error = { type: ERROR_TYPES[status] ?? 'api_error', message: message ?? `Scripted error ${status}` };
+  response
+    .writeHead(status, { 'content-type': 'application/json', ...headers })
+    .end(JSON.stringify({ type: 'error', error }));
+}
+
+function eventStream(message: { content: Content[]; stop_reason: string; usage: object }): string {
+  const blocks = message.content.flatMap((block, index) => {
+    const [empty, delta] =
+      block.type === 'text'
+        ? [
+            { ...block, text: '' },
+            { type: 'text_delta', text: block.text },
+          ]
+        : [
+            { ...block, input: {} },
+            { type: 'input_json_delta', partial_json: JSON.stringify(block.input) },
+          ];
+    return [
+      { type: 'content_block_start', index, content_block: empty },
+      { type: 'content_block_delta', index, delta },
+      { type: 'content_block_stop', index },
+    ];
+  });
+  const events = [
+    { type: 'message_start', message: { ...message, content: [], stop_reason: null } },
+    ...blocks,
+    { type: 'message_delta', delta: { stop_reason: message.stop_reason, stop_sequence: null }, usage: message.usage },
+    { type: 'message_stop' },
+  ];
+  return events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+}

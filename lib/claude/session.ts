@@ -1,0 +1,134 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Failure } from '../model/trial.ts';
+import { linesOf } from '../system/lines.ts';
+import { type Env, type Exit, startProcess } from '../system/process.ts';
+import { type Claude, claudeEnvironment } from './environment.ts';
+import { type Init, parseEvent } from './events.ts';
+import type { Guard } from './guard.ts';
+import { Observer } from './observer.ts';
+
+export interface SessionSpec {
+  cwd: string;
+  /** A throw-away folder for its home, temporary files and settings. */
+  folder: string;
+  model: string;
+  /** A string, or the content blocks of one message. */
+  prompt: unknown;
+  /** Gives the next user message after each reply, or null to end. */
+  nextMessage?: (reply: string) => string | null;
+  tools: string[];
+  pluginDirs?: string[];
+  settings?: Record<string, unknown>;
+  /** Further flags, by name. A null value leaves the flag out. */
+  flags?: SessionFlags;
+  env?: Env;
+  guard?: Guard;
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** A fault found here ends the session at once. */
+  checkInit?: (init: Init) => Failure | null;
+  /** Applied to each line before anything reads it. */
+  redact?: (line: string) => string;
+  onLine?: (line: string) => void;
+  onRateLimit?: () => void;
+}
+
+export interface SessionFlags {
+  agent?: string | null;
+  maxTurns?: number | null;
+  systemPrompt?: string | null;
+  appendSystemPrompt?: string | null;
+  jsonSchema?: string | null;
+  mcpConfig?: string | null;
+  resume?: string | null;
+  addDir?: string[];
+}
+
+export interface Session {
+  observer: Observer;
+  exit: Exit;
+  /** What made us end it. */
+  fault: Failure | null;
+  timeoutMs: number;
+}
+
+const HEADLESS = [
+  ...['-p', '--output-format', 'stream-json', '--input-format', 'stream-json', '--verbose', '--replay-user-messages'],
+  ...['--include-hook-events', '--forward-subagent-text', '--no-session-persistence'],
+  ...['--setting-sources', '', '--strict-mcp-config'],
+];
+
+function argumentsFor(claude: Claude, spec: SessionSpec): string[] {
+  const settingsFile = join(spec.folder, 'settings.json');
+  writeFileSync(settingsFile, JSON.stringify({ ...claude.credentials.settings, ...spec.settings }));
+  const flags = Object.entries({ ...spec.flags, pluginDir: spec.pluginDirs }).flatMap(([name, value]) =>
+    [value ?? []].flat().map((each) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}=${each}`),
+  );
+  const permissions = spec.guard ? ['default', '--permission-prompt-tool', 'stdio'] : ['dontAsk'];
+  return [
+    ...HEADLESS,
+    `--model=${spec.model}`,
+    '--tools',
+    spec.tools.join(','),
+    '--settings',
+    settingsFile,
+    '--permission-mode',
+    ...permissions,
+    ...flags,
+  ];
+}
+
+/** Runs one headless Claude Code session to its end. Trials, preflights and the judge on a login all go through here. */
+export async function runSession(claude: Claude, spec: SessionSpec): Promise<Session> {
+  const env = { ...claudeEnvironment(claude.credentials, spec.folder), ...spec.env };
+  const { cwd, timeoutMs, signal } = spec;
+  const child = startProcess(claude.command, argumentsFor(claude, spec), { cwd, env, timeoutMs, signal });
+  const send = (message: unknown): void => child.write(`${JSON.stringify(message)}\n`);
+  const say = (content: unknown): void => send({ type: 'user', message: { role: 'user', content } });
+  const observer = new Observer();
+  let fault: Failure | null = null;
+
+  if (spec.guard) {
+    const hooks = { PreToolUse: [{ hookCallbackIds: ['guard'] }] };
+    send({ type: 'control_request', request_id: 'start', request: { subtype: 'initialize', hooks } });
+  }
+  say(spec.prompt);
+  if (!spec.guard && !spec.nextMessage) child.closeInput();
+
+  try {
+    for await (const raw of linesOf(child.stdout)) {
+      // A control request is answered as it came: its input goes back to the tool.
+      const line = raw.startsWith('{"type":"control_') ? raw : (spec.redact?.(raw) ?? raw);
+      const event = parseEvent(line);
+      if (event?.kind === 'control_request') {
+        const response = {
+          subtype: 'success',
+          request_id: event.request_id,
+          response: spec.guard?.answer(event.request),
+        };
+        send({ type: 'control_response', response });
+      }
+      if (event?.kind.startsWith('control_')) continue;
+      spec.onLine?.(line);
+      if (!event) continue;
+      observer.see(event);
+      if (event.kind === 'init') fault ??= spec.checkInit?.(event) ?? null;
+      if (event.kind === 'api_retry' && event.error_status === 429) spec.onRateLimit?.();
+      if (fault) child.stop();
+      if (event.kind === 'result') {
+        const ended = event.is_error || spec.guard?.stopped;
+        const next = ended ? null : (spec.nextMessage?.(observer.replies.at(-1) ?? '') ?? null);
+        if (next === null) child.closeInput();
+        else say(next);
+      }
+    }
+  } catch (error) {
+    child.stop();
+    child.stdout.resume();
+    const exit = await child.exited;
+    if (exit.cause !== 'unstarted') throw error;
+  }
+  const exit = await child.exited;
+  return { observer, exit: { ...exit, stderr: spec.redact?.(exit.stderr) ?? exit.stderr }, fault, timeoutMs };
+}
