@@ -1,0 +1,62 @@
+import { posix } from 'node:path';
+import { readTranscript } from '../claude/observer.ts';
+import type { Case } from '../model/case.ts';
+import type { Transcript } from '../model/transcript.ts';
+import type { StoredFile, Trial } from '../model/trial.ts';
+import type { Pool } from '../store/pool.ts';
+
+/** What graders read: one stored trial of one case. */
+export class Evidence {
+  readonly case: Case;
+  readonly trial: Trial;
+  readonly pool: Pool;
+  #transcript: Promise<Transcript> | undefined;
+
+  constructor(of: Case, trial: Trial, pool: Pool) {
+    this.case = of;
+    this.trial = trial;
+    this.pool = pool;
+  }
+
+  get reply(): string {
+    return this.trial.replies.findLast(Boolean) ?? '';
+  }
+
+  transcript(): Promise<Transcript> {
+    const { stream } = this.trial;
+    this.#transcript ??= stream ? readTranscript(this.pool.objectLines(stream)) : Promise.resolve([]);
+    return this.#transcript;
+  }
+
+  /** What the trial created, changed or deleted. Untouched fixtures and git's own files are not among them. */
+  outputFiles(): StoredFile[] {
+    const { notOutput } = this.case.workspace;
+    return this.trial.files.filter(
+      ({ path, change, type }) =>
+        change !== 'same' &&
+        type !== 'folder' &&
+        !path.split('/').includes('.git') &&
+        !notOutput.some((folder) => path.startsWith(`${folder}/`)),
+    );
+  }
+
+  /** A file of the final workspace, by its path from the working directory. */
+  file(path: string): StoredFile | undefined {
+    const wanted = posix.join(this.trial.cwd, path);
+    return this.trial.files.find((each) => each.path === wanted && each.change !== 'deleted');
+  }
+
+  content(file: StoredFile): Buffer {
+    return file.type === 'file' || file.type === 'executable' ? this.pool.getObject(file.hash) : Buffer.alloc(0);
+  }
+
+  /** Neither a reply, a question nor a file. Probes and hook calls are not expected to give any. */
+  isEmpty(): boolean {
+    return (
+      this.case.action.kind === 'conversation' &&
+      !this.reply.trim() &&
+      !this.trial.question &&
+      this.outputFiles().length === 0
+    );
+  }
+}

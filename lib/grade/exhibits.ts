@@ -1,0 +1,104 @@
+import { createPatch } from 'diff';
+import type { Source } from '../model/grader.ts';
+import type { Step } from '../model/transcript.ts';
+import type { StoredFile } from '../model/trial.ts';
+import { decodeText, plural } from '../system/text.ts';
+import type { Evidence } from './evidence.ts';
+
+/** One piece of evidence for the judge. Only `text` is the trial's own work, and can be quoted. */
+export interface Exhibit {
+  label: string;
+  text: string;
+}
+
+/** What a package manager or compiler wrote. The judge is told of these folders, and not shown their files. */
+const GENERATED =
+  /^(.*?(?:^|\/)(?:node_modules|\.venv|venv|__pycache__|\.tox|\.pytest_cache|\.mypy_cache|\.ruff_cache|\.gradle|\.nuget|\.next|target\/(?:debug|release)|(?:bin|obj)\/(?:Debug|Release)))\//;
+
+export function splitGenerated(files: StoredFile[]): { written: StoredFile[]; generated: Map<string, number> } {
+  const generated = new Map<string, number>();
+  const written = files.filter(({ path }) => {
+    const folder = GENERATED.exec(path)?.[1];
+    if (folder) generated.set(folder, (generated.get(folder) ?? 0) + 1);
+    return !folder;
+  });
+  return { written, generated };
+}
+
+/** The evidence that a source names, as the judge reads it. Nothing is cut, and nothing says which arm it is from. */
+export async function exhibitsOf(source: Source, evidence: Evidence): Promise<Exhibit[]> {
+  switch (source.source) {
+    case 'output':
+      return [...replies(evidence), ...files(evidence)];
+    case 'last_message':
+      return replies(evidence).slice(evidence.trial.question ? -2 : -1);
+    case 'trace':
+      return (await evidence.transcript()).flatMap(stepExhibit);
+    case 'files':
+      return [{ label: 'Paths of the files that were created', text: createdPaths(evidence).join('\n') }];
+    case 'file': {
+      const file = evidence.file(source.path);
+      return [
+        file
+          ? fileExhibit(file, evidence, `File ${source.path}`)
+          : { label: `File ${source.path} does not exist`, text: '' },
+      ];
+    }
+  }
+}
+
+/** From the working directory, sorted. */
+export function createdPaths(evidence: Evidence): string[] {
+  const prefix = evidence.trial.cwd === '.' ? '' : `${evidence.trial.cwd}/`;
+  return evidence
+    .outputFiles()
+    .filter(({ change, path }) => change === 'created' && path.startsWith(prefix))
+    .map(({ path }) => path.slice(prefix.length))
+    .sort();
+}
+
+function replies({ trial }: Evidence): Exhibit[] {
+  const texts = trial.replies.length > 0 ? trial.replies : [''];
+  return [
+    ...texts.map((text, index) => ({ label: texts.length > 1 ? `Reply ${index + 1}` : 'Reply', text })),
+    ...(trial.question ? [{ label: 'Question put to the user, who did not answer', text: trial.question }] : []),
+  ];
+}
+
+function files(evidence: Evidence): Exhibit[] {
+  const { written, generated } = splitGenerated(evidence.outputFiles());
+  return [
+    ...written.flatMap((file): Exhibit[] => {
+      if (file.change === 'deleted') return [{ label: `File deleted: ${file.path}`, text: '' }];
+      const whole = fileExhibit(file, evidence, `File ${file.change}: ${file.path}`);
+      const before = file.before && decodeText(evidence.pool.getObject(file.before));
+      const patch =
+        before && whole.text && createPatch(file.path, before, whole.text, '', '', { context: 0, timeout: 2000 });
+      return patch
+        ? [whole, { label: `What changed in ${file.path}`, text: patch.slice(patch.indexOf('\n@@') + 1) }]
+        : [whole];
+    }),
+    ...[...generated].map(([folder, count]) => ({
+      label: `Generated folder, not shown: ${folder} (${plural(count, 'file')})`,
+      text: '',
+    })),
+  ];
+}
+
+function fileExhibit(file: StoredFile, evidence: Evidence, label: string): Exhibit {
+  if (file.type === 'link') return { label: `${label} (a link to ${file.hash})`, text: '' };
+  const text = decodeText(evidence.content(file));
+  return text === null ? { label: `${label} (binary, ${file.size} bytes)`, text: '' } : { label, text };
+}
+
+function stepExhibit(step: Step): Exhibit[] {
+  if (step.kind === 'hook' || step.kind === 'user') return [];
+  const by = step.agent ? ' (in a subagent)' : '';
+  if (step.kind !== 'tool') return [{ label: `Assistant${by}`, text: step.text }];
+  return [
+    {
+      label: `Tool call ${step.name}${by}, outcome: ${step.outcome}`,
+      text: `${JSON.stringify(step.input)}\n${step.output}`,
+    },
+  ];
+}
