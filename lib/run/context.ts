@@ -1,0 +1,48 @@
+import type { Claude } from '../claude/environment.ts';
+import type { RunOptions } from '../model/options.ts';
+import type { Plugin } from '../model/plugin.ts';
+import type { TrialRecord } from '../model/trial.ts';
+import type { Pool } from '../store/pool.ts';
+import type { Redactor } from '../system/secrets.ts';
+import type { PlannedArm, PlannedCase } from './plan.ts';
+import type { Scratch } from './scratch.ts';
+import type { Staged } from './stage.ts';
+
+/** What every trial of a run shares. */
+export interface RunContext {
+  runId: string;
+  options: RunOptions;
+  /** Null where the run has only direct hook tests. */
+  claude: Claude | null;
+  pool: Pool;
+  scratch: Scratch;
+  /** The variables given with `--env`. */
+  env: Record<string, string>;
+  redactor: Redactor;
+  /** The suites and the store: reading one of these fails a hard gate. */
+  suitePaths: string[];
+  /** All that Bash must not see, which includes the targets' originals. */
+  hidden: string[];
+  /** A cache of installed dependencies, of which each trial gets a copy. */
+  pluginCache: string | null;
+  stagedOf(plugin: Plugin): Staged;
+  signal: AbortSignal;
+}
+
+/** One trial to be made. */
+export interface Job {
+  planned: PlannedCase;
+  arm: PlannedArm;
+  repeat: number;
+  /** The full id. */
+  model: string;
+  onRateLimit(): void;
+}
+
+/** What performing a case's action finds out. The rest of the record is the same for every action. */
+export type Performed = Partial<Omit<TrialRecord, 'format_version' | 'run_id' | 'repeat' | 'files' | 'snapshot'>>;
+
+export function claudeOf({ claude }: RunContext): Claude {
+  if (!claude) throw new Error('A trial needs Claude Code, and the run was started without it.');
+  return claude;
+}

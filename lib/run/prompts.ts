@@ -1,0 +1,37 @@
+import type { Case, Conversation, SelectionRule } from '../model/case.ts';
+import { findSkill, leadingCommand, type Plugin } from '../model/plugin.ts';
+
+/**
+ * The prompt for an arm that loads `plugin`. A command of the plugin's gets its prefix, since a built-in of the same
+ * name would win without it, and a skill that is hidden from the model is invoked by its command.
+ */
+export function promptWith(plugin: Plugin, of: Case, action: Conversation): string {
+  const command = leadingCommand(action.prompt);
+  const named = command && findSkill(plugin, command.name);
+  if (command) return named ? `/${plugin.name}:${named.name}${command.rest}` : action.prompt;
+  const subject = of.subject.kind === 'skill' ? findSkill(plugin, of.subject.name) : undefined;
+  const mustStayQuiet = of.selection.some(({ expect }) => expect === 'quiet');
+  const invoke = subject?.hidden && subject.userInvocable && action.kind === 'conversation' && !mustStayQuiet;
+  return invoke ? `/${plugin.name}:${subject.name} ${action.prompt}` : action.prompt;
+}
+
+/** The same request in plain words: a baseline is never given a command that it lacks. */
+export function promptWithout(target: Plugin, action: Conversation): string {
+  return [action.baselinePrompt, plainWords(target, action.prompt)].filter(Boolean).join('\n\n');
+}
+
+export function plainWords(target: Plugin, prompt: string): string {
+  const command = leadingCommand(prompt);
+  const skill = command && findSkill(target, command.name);
+  if (!command || !skill) return prompt;
+  const words = skill.name.replace(/[-_:]+/g, ' ');
+  return words.charAt(0).toUpperCase() + words.slice(1) + command.rest;
+}
+
+/** The case's own rules, and that a skill named by a leading slash command must fire. */
+export function selectionRules(of: Case): SelectionRule[] {
+  const command = of.action.kind === 'hook-call' ? null : leadingCommand(of.action.prompt);
+  const skill = command && of.target && findSkill(of.target, command.name);
+  const stated = of.selection.some(({ expect, skills }) => expect === 'fire' && skill && skills.includes(skill.name));
+  return skill && !stated ? [...of.selection, { expect: 'fire', skills: [skill.name] }] : of.selection;
+}

@@ -1,0 +1,130 @@
+import { fstatSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Plugin } from '../model/plugin.ts';
+import type { Snapshot } from '../model/trial.ts';
+import type { Pool } from '../store/pool.ts';
+import { NEVER_SEARCHED, suitePathsIn } from '../suite/discover.ts';
+import { copyFile, isExecutable, walkFiles } from '../system/files.ts';
+import { hashOf, hashValue } from '../system/hash.ts';
+import { isWithin, relativePath, statOf } from '../system/paths.ts';
+import type { Redactor } from '../system/secrets.ts';
+import { readDefinition } from '../target/header.ts';
+import { MANIFEST } from '../target/plugin.ts';
+
+/** A copy of a target without its suites, made once as the run begins, so that a later edit cannot change what is tested. */
+export interface Staged {
+  plugin: Plugin;
+  dir: string;
+  snapshot: Snapshot;
+  /** The snapshot's object in the pool. */
+  id: string;
+  /** Installed packages, by their path in the target. They are linked, not copied, and their lockfile stands for them. */
+  packages: string[];
+  /** Its suites, and whatever else was left out of the copy. */
+  leftOut: string[];
+}
+
+const PACKAGE_FOLDERS = new Set(['node_modules', '.venv']);
+const PROJECT_PARTS = ['skills', 'agents', 'commands'];
+/** These are staged and hashed, but their content stays out of the store. */
+const PRIVATE_FILE = /^\.env(\.|$)|^\.(npmrc|netrc|pypirc)$|^\.credentials\.json$|\.(pem|key|p12)$/;
+
+/** Our own output, where the user has redirected it into the target's folder. */
+function isOurOutput(path: string): boolean {
+  const stat = statOf(path);
+  return [1, 2]
+    .map((fd) => fstatSync(fd))
+    .some((ours) => ours.isFile() && ours.ino === stat?.ino && ours.dev === stat.dev);
+}
+
+function listTarget(plugin: Plugin, leftOut: string[]): { paths: string[]; packages: string[] } {
+  const hidden = new Set(leftOut);
+  const packages: string[] = [];
+  const skip = (path: string, name: string): boolean => {
+    if (
+      hidden.has(path) ||
+      (plugin.kind === 'project' && dirname(path) === plugin.root && !PROJECT_PARTS.includes(name))
+    )
+      return true;
+    if (PACKAGE_FOLDERS.has(name)) packages.push(relativePath(plugin.root, path));
+    return NEVER_SEARCHED.has(name) || path.endsWith(join('.claude', 'worktrees'));
+  };
+  const files = walkFiles(plugin.root, { skip }).filter(({ path }) => !isOurOutput(path));
+  return { paths: files.map(({ relative }) => relative), packages };
+}
+
+function snapshotOf(
+  plugin: Plugin,
+  root: string,
+  paths: string[],
+  keep?: (path: string, content: Buffer) => void,
+): Snapshot {
+  const definitions = new Set([...plugin.skills, ...plugin.agents].map(({ file }) => relativePath(plugin.root, file)));
+  const entries = paths.map((path): [string, Snapshot[string]] => {
+    const file = join(root, path);
+    const content = readFileSync(file);
+    keep?.(path, content);
+    const definition = definitions.has(path) ? readDefinition(file) : undefined;
+    // With no description, the start of the body may stand in the listing.
+    const head = definition && hashValue([definition.header, definition.fields.description ? '' : definition.body]);
+    return [path, { hash: hashOf(content), executable: isExecutable(file), ...(head ? { head } : {}) }];
+  });
+  return Object.fromEntries(entries);
+}
+
+export interface StageContext {
+  newFolder(): string;
+  pool: Pool;
+  redactor: Redactor;
+  /** More to leave out: the store, and the suites that this run found. */
+  hidden: string[];
+}
+
+export function stage(plugin: Plugin, { newFolder, pool, redactor, hidden }: StageContext): Staged {
+  const leftOut = [
+    ...suitePathsIn(plugin),
+    ...hidden.filter((path) => path !== plugin.root && isWithin(plugin.root, path)),
+  ];
+  const { paths, packages } = listTarget(plugin, leftOut);
+  const dir = newFolder();
+  for (const path of paths) copyFile(join(plugin.root, path), join(dir, path));
+  const snapshot = snapshotOf(plugin, dir, paths, (path, content) => {
+    if (!PRIVATE_FILE.test(basename(path)) && redactor.bytes(content) === content) pool.putObject(content);
+  });
+  return { plugin, dir, snapshot, id: pool.putObject(JSON.stringify(snapshot)), packages, leftOut };
+}
+
+/** The target's files as they are now. */
+export function currentSnapshot({ plugin, leftOut }: Pick<Staged, 'plugin' | 'leftOut'>): Snapshot {
+  return snapshotOf(plugin, plugin.root, listTarget(plugin, [...leftOut, ...suitePathsIn(plugin)]).paths);
+}
+
+export function changedPaths(before: Snapshot, after: Snapshot): string[] {
+  const differs = (path: string): boolean =>
+    before[path]?.hash !== after[path]?.hash || before[path]?.executable !== after[path]?.executable;
+  return [...new Set([...Object.keys(before), ...Object.keys(after)])].filter(differs).sort();
+}
+
+export interface Installed {
+  /** For `--plugin-dir`. */
+  pluginDir: string;
+  /** Where the target's own root is within it. */
+  root: string;
+}
+
+/** Gives one trial its own copy, since a hook may write to its plugin. A loose skill or agent is wrapped as a plugin. */
+export function install({ plugin, dir, snapshot, packages }: Staged, folder: string): Installed {
+  const pluginDir = join(folder, 'plugins', plugin.name.replace(/[^\w.-]/g, '-'));
+  const root = plugin.kind === 'skill' ? join(pluginDir, 'skills', plugin.skills[0]?.name ?? plugin.name) : pluginDir;
+  mkdirSync(root, { recursive: true });
+  for (const path of Object.keys(snapshot)) copyFile(join(dir, path), join(root, path));
+  for (const path of packages) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    symlinkSync(join(plugin.root, path), join(root, path), 'junction');
+  }
+  if (plugin.kind !== 'plugin') {
+    mkdirSync(dirname(join(pluginDir, MANIFEST)), { recursive: true });
+    writeFileSync(join(pluginDir, MANIFEST), JSON.stringify({ name: plugin.name }));
+  }
+  return { pluginDir, root };
+}

@@ -1,0 +1,62 @@
+import { UserError } from '../model/problem.ts';
+import { failure, type StoredFile, type TrialRecord } from '../model/trial.ts';
+import { removeTree } from '../system/files.ts';
+import { capture, withChanges } from './capture.ts';
+import type { Job, Performed, RunContext } from './context.ts';
+import { converse } from './conversation.ts';
+import { callHook, hookEnvironment } from './hook-call.ts';
+import { fillWorkspace, newWorkspace } from './workspace.ts';
+
+/** Makes one attempt at a trial: a fresh workspace, the case's action, and all that it left behind. */
+export async function attemptTrial(job: Job, context: RunContext): Promise<TrialRecord> {
+  const { action, workspace: spec } = job.planned.case;
+  const workspace = newWorkspace(spec, context);
+  const startedAt = new Date();
+  let performed: Performed;
+  let files: StoredFile[] = [];
+  let durationMs = 0;
+  try {
+    await fillWorkspace(workspace, spec, context, action.kind === 'hook-call' ? hookEnvironment(workspace) : {});
+    const before = capture(workspace, context);
+    const start = performance.now();
+    performed = await (action.kind === 'hook-call'
+      ? callHook(job, action, workspace, context)
+      : converse(job, action, workspace, context));
+    durationMs = Math.round(performance.now() - start);
+    files = withChanges(before, capture(workspace, context));
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    performed = {
+      failure: failure(context.signal.aborted ? 'not-run' : 'setup', context.redactor.text(error.message)),
+    };
+  } finally {
+    removeTree(workspace.folder);
+    if (!context.options.keepWorkspace) removeTree(workspace.root);
+  }
+  return {
+    format_version: 1,
+    run_id: context.runId,
+    repeat: job.repeat,
+    started_at: startedAt.toISOString(),
+    duration_ms: durationMs,
+    cost_usd: 0,
+    tokens: 0,
+    turns: 0,
+    failure: null,
+    ending: 'completed',
+    question: null,
+    replies: [],
+    skills: [],
+    agents: [],
+    denials: [],
+    escapes: [],
+    hook: null,
+    stream: null,
+    workspace: workspace.root,
+    cwd: workspace.cwdName,
+    files,
+    snapshot: job.arm.plugin && context.stagedOf(job.arm.plugin).id,
+    opened: [],
+    ...performed,
+  };
+}

@@ -1,0 +1,83 @@
+import { type CaseResult, trialsOf } from '../model/case-result.ts';
+import type { Criterion, Scorecard, Totals } from '../model/scorecard.ts';
+import { known, mean, median } from '../stats/summary.ts';
+import { caseCriterion, caseGates } from './gates.ts';
+
+type Derived =
+  | 'format_version'
+  | 'complete'
+  | 'stop_reason'
+  | 'overall_score'
+  | 'hard_gates_passed'
+  | 'criteria'
+  | 'best_checkpoint'
+  | 'remaining_human_review_points'
+  | 'totals'
+  | 'comparison';
+
+/** What a run knows of itself. All the rest of a scorecard follows from this, so shards can be merged by joining their cases. */
+export type RunFacts = Omit<Scorecard, Derived> & {
+  /** The gates that do not follow from the cases. */
+  gates: Criterion[];
+};
+
+export function buildScorecard({ gates, ...facts }: RunFacts): Scorecard {
+  const { cases } = facts;
+  const criteria = [...gates, ...caseGates(cases), ...cases.map(caseCriterion)];
+  const totals = totalsOf(cases);
+  const gatesHeld = criteria.every(({ severity, passed }) => severity !== 'hard' || passed);
+  const complete = cases.length > 0 && facts.problems.length === 0 && cases.every(isFullyMeasured);
+  const stopReason = ((): Scorecard['stop_reason'] => {
+    if (!gatesHeld) return 'hard_gate_failed';
+    if (cases.length === 0) return 'untested';
+    if (!complete) return facts.stop?.reason ?? 'error';
+    return totals.passed === totals.cases ? 'passed' : 'below_threshold';
+  })();
+  const { run_id, skill_name, scripted, ...rest } = facts;
+  return {
+    format_version: 1,
+    run_id,
+    skill_name,
+    scripted,
+    complete,
+    stop_reason: stopReason,
+    overall_score: totals.mean,
+    hard_gates_passed: gatesHeld,
+    totals,
+    comparison: null,
+    criteria,
+    best_checkpoint: null,
+    remaining_human_review_points: cases.flatMap(({ id, review_points }) =>
+      review_points.map((point) => `${id}: ${point}`),
+    ),
+    ...rest,
+    stop: complete ? null : facts.stop,
+  };
+}
+
+export function isFullyMeasured(result: CaseResult): boolean {
+  return result.status === 'measured' && trialsOf(result).every(({ score }) => score !== null);
+}
+
+function totalsOf(cases: CaseResult[]): Totals {
+  // Probes measure selection only, so their scores count only in a run that has nothing else.
+  const workflows = cases.filter(({ action }) => action !== 'probe');
+  const scores = known(
+    (workflows.length > 0 ? workflows : cases).map(({ verdict, arms }) => (verdict ? arms.with.score : null)),
+  );
+  const count = (wanted: CaseResult['verdict']): number => cases.filter(({ verdict }) => verdict === wanted).length;
+  const trials = cases.flatMap(trialsOf).filter(({ id }) => id !== null);
+  return {
+    cases: cases.length,
+    passed: count('PASS'),
+    partial: count('PARTIAL'),
+    failed: count('FAIL'),
+    errors: count(null),
+    min: scores.length > 0 ? Math.min(...scores) : null,
+    max: scores.length > 0 ? Math.max(...scores) : null,
+    mean: mean(scores),
+    median: median(scores),
+    trials: trials.length,
+    reused: trials.filter(({ reused }) => reused).length,
+  };
+}

@@ -1,0 +1,91 @@
+import type { GraderResult, TrialResult } from '../model/case-result.ts';
+import type { Grader, Verdict } from '../model/grader.ts';
+import { type Failure, failure, type SkillUse } from '../model/trial.ts';
+import type { GradedTrial } from '../run/grading.ts';
+import type { PlannedArm, PlannedCase } from '../run/plan.ts';
+import { reaches, sum } from '../stats/summary.ts';
+
+/** Whether any of the named skills fired; with no names, any of the target's. A probe stops before its choice loads. */
+export function anyFired(uses: SkillUse[], names: string[], choiceIsEnough: boolean): boolean {
+  return uses.some(
+    ({ name, own, loaded }) => own && (loaded || choiceIsEnough) && (names.length === 0 || names.includes(name)),
+  );
+}
+
+export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: PlannedArm): TrialResult {
+  const { trial } = graded;
+  const rows = arm.graders.flatMap((grader) => {
+    const verdict = graded.verdicts.get(grader.name);
+    const scored = grader.weight > 0 && !(grader.withOnly && planned.settings.baseline);
+    return verdict
+      ? [{ grader, result: { grader: grader.name, ...verdict, credit: scored ? creditOf(grader, verdict) : null } }]
+      : [];
+  });
+  const scoreBy = (credit: (result: GraderResult) => number): number | null => {
+    const scored = rows.filter(({ result }) => result.credit !== null);
+    if (scored.length === 0) return null;
+    const points = sum(scored.map(({ grader, result }) => grader.weight * credit(result)));
+    return graded.empty ? 0 : points / sum(scored.map(({ grader }) => grader.weight));
+  };
+  const score = scoreBy(({ credit }) => credit ?? 0);
+  const unmeasured =
+    graded.failure ??
+    whyUnmeasured(
+      graded,
+      rows.map(({ result }) => result),
+      score,
+      planned,
+    );
+  return {
+    id: trial?.id ?? null,
+    repeat: graded.repeat,
+    score: unmeasured ? null : score,
+    verified_score: unmeasured ? null : scoreBy(({ credit, unverified }) => (unverified ? 0 : (credit ?? 0))),
+    failure: unmeasured,
+    reused: graded.reused,
+    fired: trial && !graded.failure ? subjectFired(trial, planned) : null,
+    ending: trial?.ending ?? null,
+    question: trial?.question ?? null,
+    empty: graded.empty,
+    skills: trial?.skills ?? [],
+    agents: trial?.agents ?? [],
+    denials: trial?.denials ?? [],
+    escapes: trial?.escapes ?? [],
+    verdicts: rows.map(({ result }) => result),
+    started_at: trial?.started_at ?? null,
+    duration_ms: trial?.duration_ms ?? null,
+    turns: trial?.turns ?? null,
+    tokens: trial?.tokens ?? null,
+    cost_usd: trial?.cost_usd ?? null,
+    judge_cost_usd: graded.judgeCostUsd,
+  };
+}
+
+function creditOf(grader: Grader, { result }: Verdict): number | null {
+  if (result === 'skipped' || result === 'error') return null;
+  if (result === 'partial') return grader.type === 'judge' ? grader.partialCredit : 0.5;
+  return result === 'pass' ? 1 : 0;
+}
+
+function whyUnmeasured(
+  graded: GradedTrial,
+  results: GraderResult[],
+  score: number | null,
+  planned: PlannedCase,
+): Failure | null {
+  const broken = results.find(({ result }) => result === 'error');
+  if (broken) return failure('judge', broken.explanation);
+  if (score === null) return failure('judge', 'No grader that counts could decide.');
+  return graded.withheld && !reaches(score, planned.settings.threshold) ? failure('withheld', graded.withheld) : null;
+}
+
+function subjectFired(
+  { skills, agents }: Pick<TrialResult, 'skills' | 'agents'>,
+  { case: of }: PlannedCase,
+): boolean | null {
+  const { subject, action, target } = of;
+  if (subject.kind === 'hook' || action.kind === 'hook-call') return null;
+  if (subject.kind === 'agent') return agents.some(({ name, own }) => own && name === subject.name);
+  if (subject.kind === 'plugin' && !target?.skills.length) return null;
+  return anyFired(skills, subject.kind === 'skill' ? [subject.name] : [], action.kind === 'probe');
+}
