@@ -1,0 +1,28 @@
+import { Command } from '@commander-js/extra-typings';
+import { paint, wrap } from '../report/terminal-text.ts';
+import { doctor } from '../workflow/doctor.ts';
+import { EXIT } from './exit-code.ts';
+import { programPath } from './flags.ts';
+import { print, printJson, terminalOf } from './output.ts';
+import { parse } from './parse.ts';
+
+export async function run(args: string[]): Promise<number> {
+  const command = new Command('doctor')
+    .option('--claude <path>', 'the Claude Code program', programPath)
+    .option('--json', 'print JSON');
+  const flags = parse(
+    command,
+    args,
+    'Checks what a run needs, and says how to mend what is missing. It costs nothing.',
+  ).opts();
+  const checks = await doctor(flags.claude);
+  const ok = checks.every((check) => check.ok);
+  const terminal = terminalOf(process.stdout);
+  const lines = checks.flatMap((check) => [
+    `${check.ok ? paint(terminal, 'green', 'ok  ') : paint(terminal, 'red', 'FAIL')}  ${wrap(terminal, `${check.name}: ${check.found}`, 6).trimStart()}`,
+    ...(check.fix ? [wrap(terminal, check.fix, 6)] : []),
+  ]);
+  if (flags.json) printJson({ ok, checks });
+  else print(lines.join('\n'));
+  return ok ? EXIT.pass : EXIT.unmeasured;
+}

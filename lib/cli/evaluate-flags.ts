@@ -1,0 +1,92 @@
+import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { type RunOptions, runOptionsSchema } from '../model/options.ts';
+import { absolute, numberIn, programPath, repeated, seconds, toolRules, wholeNumberIn } from './flags.ts';
+
+function shard(text: string): { index: number; count: number } {
+  const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : [];
+  if (index < 1 || index > count) throw new InvalidArgumentError('Write I/N, with I from 1 to N.');
+  return { index, count };
+}
+
+/** The flags of every command that makes trials. */
+export function trialCommand(name: string) {
+  return new Command(name)
+    .optionsGroup('Isolation:')
+    .option('--allow-tools <tools...>', 'grant more tools, such as WebFetch', toolRules)
+    .option('--disallow-tools <tools...>', 'remove tools from every case', toolRules)
+    .option('--allow-domain <host>', 'let Bash reach a host; repeatable', repeated)
+    .option('--env <name[=value]>', 'pass a variable to the trials; repeatable', repeated)
+    .option('--no-sandbox', 'run Bash unconfined, as you')
+    .optionsGroup('Set-up:')
+    .option('--timeout <seconds>', 'limit for each trial, and for each call of the judge', seconds)
+    .option('--claude <path>', 'the Claude Code program', programPath)
+    .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)')
+    .option('--model-script <file>', 'rehearse for free against a scripted model', absolute);
+}
+
+export type TrialFlags = ReturnType<ReturnType<typeof trialCommand>['opts']>;
+
+export function trialOptions(flags: TrialFlags): Partial<RunOptions> {
+  const { allowTools, disallowTools, allowDomain, env, sandbox, timeout, claude, modelScript } = flags;
+  return {
+    allowTools,
+    disallowTools,
+    allowDomains: allowDomain,
+    env,
+    sandbox,
+    timeoutSeconds: timeout,
+    claude,
+    modelScript,
+  };
+}
+
+export function evaluateCommand() {
+  return trialCommand('evaluate')
+    .argument('[path...]', 'a marketplace, plugin, skill, suite or case, or a folder above them (default: .)')
+    .optionsGroup('Which cases:')
+    .option('--case <glob>', 'by name or id; repeatable', repeated)
+    .option('--tag <tag...>', 'by tag')
+    .option('--skill <name>', 'by the skill or agent under test; repeatable', repeated)
+    .option('--shard <i/n>', 'a stable share of the cases, for a CI matrix', shard)
+    .optionsGroup('How they run:')
+    .option('--runs <n>', "trials per case and arm (default: the case's own)", wholeNumberIn(1, 1000))
+    .addOption(
+      new Option('--ablation <mode>', 'whether to run without the target too').choices([
+        'none',
+        'with-without',
+      ] as const),
+    )
+    .option('--model <model>', 'the model under test')
+    .option('--judge-model <model>', 'the model that grades')
+    .option('--votes <n>', 'votes of the judge on each criterion', wholeNumberIn(1, 15))
+    .option('--alongside <plugin...>', 'load other plugins too, in every arm')
+    .option('--threshold <0..1>', "the score from which a case passes (default: the format's own)", numberIn(0, 1))
+    .option('--trust-plugin', "run the target's hooks, servers and scripts without asking, and remember that")
+    .optionsGroup('Cost:')
+    .option('--dry-run', 'check everything and print the plan; start nothing')
+    .option('-j, --concurrency <n>', 'trials at once (default: 4)', wholeNumberIn(1, 1000))
+    .option('--max-cost-usd <usd>', 'stop at this cost; the run can be resumed', numberIn(0, 1_000_000))
+    .addOption(new Option('--fresh', 'reuse no stored trial').conflicts('regrade'))
+    .option('--regrade', 'grade stored trials only')
+    .option('--resume [run]', 'finish a run with the options it began with (default: the latest)')
+    .optionsGroup('Output:')
+    .option('--json [file]', 'the scorecard as JSON, on stdout or in a .json file')
+    .option('--no-write-result', 'leave each result.md as it is')
+    .option('--keep-temp', "keep each trial's workspace");
+}
+
+export type EvaluateFlags = ReturnType<ReturnType<typeof evaluateCommand>['opts']>;
+
+export function runOptions(paths: string[], flags: EvaluateFlags): RunOptions {
+  return runOptionsSchema.parse({
+    ...flags,
+    ...trialOptions(flags),
+    paths: (paths.length > 0 ? paths : ['.']).map(absolute),
+    cases: flags.case,
+    tags: flags.tag,
+    skills: flags.skill,
+    alongside: flags.alongside?.map(absolute),
+    reuse: flags.fresh ? 'fresh' : flags.regrade ? 'regrade' : 'reuse',
+    keepWorkspace: flags.keepTemp,
+  });
+}

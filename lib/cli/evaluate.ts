@@ -1,0 +1,77 @@
+import type { RunOptions } from '../model/options.ts';
+import { refuse } from '../model/problem.ts';
+import { renderDryRun } from '../report/plan.ts';
+import { renderProblems } from '../report/problems.ts';
+import { renderScorecard } from '../report/terminal.ts';
+import { type RunFolder, Store } from '../store/store.ts';
+import { writeJson } from '../system/files.ts';
+import { displayPath } from '../system/paths.ts';
+import { dryRun, evaluate } from '../workflow/evaluate.ts';
+import { type EvaluateFlags, evaluateCommand, runOptions } from './evaluate-flags.ts';
+import { EXIT, exitCodeOf } from './exit-code.ts';
+import { withHost } from './host.ts';
+import { print, printJson, tell, terminalOf } from './output.ts';
+import { parse } from './parse.ts';
+
+export async function run(args: string[]): Promise<number> {
+  const command = parse(
+    evaluateCommand(),
+    args,
+    'Runs the cases in real headless Claude Code, grades them, and writes a scorecard.',
+  );
+  const flags = command.opts();
+  const paths = command.processedArgs[0];
+  // In `--json evals/` the word is a path to evaluate: a file for the scorecard ends in .json.
+  if (typeof flags.json === 'string' && !flags.json.endsWith('.json')) {
+    paths.push(flags.json);
+    flags.json = true;
+  }
+  if (typeof flags.json === 'string' && /(^|[\\/])(evals|routing|[\w-]*-evals?)\.json$/.test(flags.json)) {
+    refuse(
+      'USAGE',
+      { file: flags.json },
+      '--json would write the scorecard over this suite.',
+      'Put the path before --json.',
+    );
+  }
+  const resumed =
+    flags.resume === undefined
+      ? undefined
+      : new Store(flags.store).findRun(flags.resume === true ? 'latest' : flags.resume);
+  const options = resumed ? resumedOptions(resumed, flags) : runOptions(paths, flags);
+  const terminal = terminalOf(process.stdout);
+  const deliver = (value: unknown, text: () => string): void => {
+    if (typeof flags.json === 'string') writeJson(flags.json, value);
+    if (flags.json === true) printJson(value);
+    else print(text());
+  };
+
+  if (flags.dryRun) {
+    const plan = await dryRun(options);
+    deliver(plan, () => renderDryRun(plan, terminal));
+    return plan.problems.length > 0 ? EXIT.fail : EXIT.pass;
+  }
+  return withHost(flags, async (host) => {
+    const { scorecard, run: folder } = await evaluate(options, host, resumed);
+    const late = scorecard.warnings.filter(({ code }) => code === 'STORE_DAMAGED' || code === 'RESULT_UNWRITABLE');
+    if (late.length > 0) tell(renderProblems(late, 'warning', terminalOf(process.stderr)));
+    if (flags.json === true && scorecard.stop)
+      tell(`${scorecard.stop.message}\nResume with: skill-lab evaluate --resume ${scorecard.run_id}`);
+    deliver(scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminal));
+    return exitCodeOf(scorecard);
+  });
+}
+
+/** The options that the run began with. Only its limits and secrets can be given anew, since they do not change what is measured. */
+function resumedOptions(resumed: RunFolder, flags: EvaluateFlags): RunOptions {
+  const { options } = resumed.manifest();
+  const given = new Map(flags.env?.map((entry) => [entry.split('=')[0], entry]));
+  return {
+    ...options,
+    concurrency: flags.concurrency ?? options.concurrency,
+    maxCostUsd: flags.maxCostUsd ?? options.maxCostUsd,
+    timeoutSeconds: flags.timeout ?? options.timeoutSeconds,
+    claude: flags.claude ?? options.claude,
+    env: options.env.map((entry) => given.get(entry) ?? entry),
+  };
+}

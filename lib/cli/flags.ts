@@ -1,0 +1,40 @@
+import { resolve } from 'node:path';
+import { InvalidArgumentError } from '@commander-js/extra-typings';
+
+/** Parsers for the values of flags. */
+
+export function numberIn(low: number, high: number): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === '' ? Number.NaN : Number(text);
+    if (!(value >= low && value <= high)) throw new InvalidArgumentError(`Give a number from ${low} to ${high}.`);
+    return value;
+  };
+}
+
+export function wholeNumberIn(low: number, high: number): (text: string) => number {
+  return (text) => {
+    const value = /^\d+$/.test(text) ? Number(text) : Number.NaN;
+    if (!(value >= low && value <= high)) throw new InvalidArgumentError(`Give a whole number from ${low} to ${high}.`);
+    return value;
+  };
+}
+
+export const seconds = numberIn(0.001, 604_800);
+
+export function repeated(value: string, earlier: string[] | undefined): string[] {
+  return [...(earlier ?? []), value];
+}
+
+/** Takes `Read,Write` as well as `Read Write`, and leaves the commas of `Bash(a, b)` alone. */
+export function toolRules(value: string, earlier: string[] | undefined): string[] {
+  return [...(earlier ?? []), ...(value.match(/[^\s,()]+(\([^)]*\))?/g) ?? [])];
+}
+
+/** A bare name is left to be looked up on PATH. */
+export function programPath(value: string): string {
+  return /[\\/]/.test(value) ? resolve(value) : value;
+}
+
+export function absolute(value: string): string {
+  return resolve(value);
+}

@@ -1,0 +1,49 @@
+import { ownVersion } from '../system/install.ts';
+import { EXIT } from './exit-code.ts';
+import { print, tell } from './output.ts';
+
+interface Entry {
+  summary: string;
+  /** Loaded on demand, so that each command starts only its own code. */
+  load(): Promise<{ run(args: string[]): Promise<number> }>;
+}
+
+const COMMANDS: Record<string, Entry> = {
+  evaluate: { summary: 'run the cases, grade them, and write a scorecard', load: () => import('./evaluate.ts') },
+  'run-test': { summary: 'run one test.md', load: () => import('./run-test.ts') },
+  'run-hook-test': { summary: 'run one hook-test.md', load: () => import('./run-hook-test.ts') },
+  runs: { summary: 'list the stored runs, or follow one', load: () => import('./runs.ts') },
+  doctor: { summary: 'check Claude Code, the login, git and the sandbox', load: () => import('./doctor.ts') },
+};
+
+function usage(): string {
+  const commands = Object.entries(COMMANDS).map(([name, { summary }]) => `  ${name.padEnd(15)}${summary}`);
+  return ['Usage: skill-lab <command> [options]', '', ...commands, '', 'Each command takes --help.'].join('\n');
+}
+
+async function dispatch([name = '', ...args]: string[]): Promise<number> {
+  if (['--version', '-V', '-v'].includes(name)) {
+    print(ownVersion());
+    return EXIT.pass;
+  }
+  const wantsHelp = ['--help', '-h', 'help'].includes(name);
+  if (wantsHelp && args[0]) return dispatch([args[0], '--help']);
+  const entry = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  if (entry) return (await entry.load()).run(args);
+  if (wantsHelp) print(usage());
+  else tell(name ? `error: There is no command ${JSON.stringify(name)}.\n\n${usage()}` : usage());
+  return wantsHelp ? EXIT.pass : EXIT.unmeasured;
+}
+
+export async function main(args: string[]): Promise<void> {
+  // A reader such as `head` may close the pipe early; the run goes on.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  try {
+    process.exitCode = await dispatch(args);
+  } catch (error) {
+    // Commander has already printed its help or its message.
+    const fromCommander = error instanceof Error && 'exitCode' in error;
+    if (!fromCommander) (await import('./errors.ts')).reportError(error);
+    process.exitCode = fromCommander && error.exitCode === 0 ? EXIT.pass : EXIT.unmeasured;
+  }
+}

@@ -1,0 +1,57 @@
+import { type CaseResult, trialsOf } from '../model/case-result.ts';
+import { known, sum, sumOrUnknown } from '../stats/summary.ts';
+
+export const NO_VALUE = '–';
+
+/** Only a perfect score reads as 100%, and only nothing at all as 0%. */
+export function percent(share: number | null | undefined): string {
+  if (share === null || share === undefined) return NO_VALUE;
+  const rounded = Math.round(share * 100);
+  return `${share > 1e-9 && share < 1 - 1e-9 ? Math.min(99, Math.max(1, rounded)) : rounded}%`;
+}
+
+/** A difference of two scores, in points. */
+export function points(delta: number | null | undefined): string {
+  if (delta === null || delta === undefined) return NO_VALUE;
+  const rounded = Math.round(delta * 100);
+  return rounded > 0 ? `+${rounded}` : String(rounded + 0);
+}
+
+export function dollars(costUsd: number | null): string {
+  if (costUsd === null) return 'unknown';
+  return costUsd > 0 && costUsd < 0.005 ? '<$0.01' : `$${costUsd.toFixed(2)}`;
+}
+
+export function duration(ms: number): string {
+  if (ms < 9950) return `${(ms / 1000).toFixed(1)}s`;
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  const pad = (value: number): string => String(value % 60).padStart(2, '0');
+  return minutes < 60 ? `${minutes}m${pad(seconds)}s` : `${Math.floor(minutes / 60)}h${pad(minutes)}m`;
+}
+
+/** What a case's trials and their grading cost, when they were made. */
+export function caseCost(result: CaseResult): number | null {
+  return sumOrUnknown(trialsOf(result).flatMap((trial) => (trial.id ? [trial.cost_usd, trial.judge_cost_usd] : [])));
+}
+
+export function caseDuration(result: CaseResult): number {
+  return sum(known(trialsOf(result).map((trial) => trial.duration_ms)));
+}
+
+/** The shortest name that tells each case from the others. */
+export function caseLabels(cases: CaseResult[]): Map<string, string> {
+  const several = new Set(cases.map(({ target }) => target)).size > 1;
+  const short = ({ name, target }: CaseResult): string => (several && target ? `${target}/${name}` : name);
+  const counts = new Map<string, number>();
+  for (const each of cases) counts.set(short(each), (counts.get(short(each)) ?? 0) + 1);
+  return new Map(cases.map((each) => [each.id, counts.get(short(each)) === 1 ? short(each) : each.id]));
+}
+
+/** Lowest score first, then the cases that have none. */
+export function byScore(cases: CaseResult[]): CaseResult[] {
+  const order = ({ verdict, arms }: CaseResult): number =>
+    verdict ? (arms.with.score ?? 0) - (verdict === 'FAIL' ? 1 : 0) : 2;
+  return cases.toSorted((a, b) => order(a) - order(b));
+}

@@ -1,0 +1,57 @@
+import type { DryRun } from '../model/dry-run.ts';
+import { displayPath } from '../system/paths.ts';
+import { excerpt, plural } from '../system/text.ts';
+import { dollars } from './format.ts';
+import { renderProblems } from './problems.ts';
+import { inert, type Terminal, table, wrap } from './terminal-text.ts';
+
+/** What a run says before it spends. */
+export function renderForecast(plan: DryRun, terminal: Terminal): string {
+  const { trials, judge_calls, cost_usd, basis } = plan.forecast;
+  const size = `${plural(plan.cases.length, 'case')}, ${plural(trials, 'trial')}, ${plural(judge_calls, 'judge call')}.`;
+  const cost =
+    cost_usd === 0
+      ? `Free: ${basis}.`
+      : `${cost_usd === null ? 'Cost unknown' : `About ${dollars(cost_usd)}`} (${basis}), paid by ${plan.payer}.`;
+  return [
+    plan.warnings.length > 0 && renderProblems(plan.warnings, 'warning', terminal),
+    wrap(terminal, `Plan: ${size} ${cost}`),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function renderOwnCode(ownCode: DryRun['own_code']): string {
+  return ownCode
+    .flatMap(({ folder, commands, trusted }) => [
+      `Code that runs as you, outside the sandbox, from ${inert(displayPath(folder))} (${trusted ? 'trusted' : 'not yet trusted'}):`,
+      ...commands.map((command) => `  ${inert(excerpt(command, 400))}`),
+    ])
+    .join('\n');
+}
+
+export function renderDryRun(plan: DryRun, terminal: Terminal): string {
+  type Row = DryRun['cases'][number];
+  const cases = table<Row>(
+    terminal,
+    [
+      { title: 'Case', text: ({ id }) => id },
+      { title: 'Model', text: ({ model }) => model?.replace(/^claude-/, '') ?? 'none' },
+      { title: 'Graders', right: true, text: ({ graders }) => String(graders.length) },
+      { title: 'Trials', right: true, text: ({ trials, skipped }) => (skipped ? 'skip' : String(trials)) },
+    ],
+    plan.cases,
+  );
+  const skipped = plan.cases
+    .filter((each) => each.skipped)
+    .map(({ id, skipped }) => wrap(terminal, `${id} would not run: ${skipped}`, 0, 2));
+  return [
+    plan.cases.length > 0 && cases,
+    skipped.join('\n'),
+    plan.problems.length > 0 && renderProblems(plan.problems, 'error', terminal),
+    renderOwnCode(plan.own_code),
+    `${renderForecast(plan, terminal)}\nThis was a dry run: nothing was started.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

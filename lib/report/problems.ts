@@ -1,0 +1,27 @@
+import type { Problem } from '../model/problem.ts';
+import { displayPath } from '../system/paths.ts';
+import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
+
+const SHOWN_PER_CODE = 3;
+
+export function placeOf({ file, line }: Pick<Problem, 'file' | 'line'>): string {
+  return file ? displayPath(file) + (line ? `:${line}` : '') : '';
+}
+
+/** Each with its file, line, cause and mend. Warnings of one kind are cut short; errors never are. */
+export function renderProblems(problems: Problem[], level: 'error' | 'warning', terminal: Terminal): string {
+  const label = paint(terminal, level === 'error' ? 'red' : 'yellow', `${level}:`);
+  const counts = new Map<string, number>();
+  const shown = problems.filter(({ code }) => {
+    counts.set(code, (counts.get(code) ?? 0) + 1);
+    return level === 'error' || (counts.get(code) ?? 0) <= SHOWN_PER_CODE;
+  });
+  const blocks = shown.map((each) => {
+    const message = each.file
+      ? `${inert(placeOf(each))}\n${wrap(terminal, each.message, 2)}`
+      : wrap(terminal, each.message, level.length + 2, 2).trimStart();
+    return [`${label} ${message}`, each.fix && wrap(terminal, each.fix, 2)].filter(Boolean).join('\n');
+  });
+  const more = problems.length - shown.length;
+  return [...blocks, ...(more > 0 ? [`${label} ${more} more of these kinds; --json lists them all.`] : [])].join('\n');
+}

@@ -1,0 +1,68 @@
+import { stripVTControlCharacters, styleText } from 'node:util';
+import stringWidth from 'string-width';
+import wrapAnsi from 'wrap-ansi';
+
+export interface Terminal {
+  width: number;
+  colour: boolean;
+}
+
+export type Style = 'bold' | 'dim' | 'red' | 'yellow' | 'green';
+
+export function paint(terminal: Terminal, style: Style, text: string): string {
+  return terminal.colour ? styleText(style, text, { validateStream: false }) : text;
+}
+
+/** Text from a suite or a trial, on one line, with nothing in it that a terminal would obey. */
+export function inert(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/\s+/g, ' ')
+    .replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '')
+    .trim();
+}
+
+/** Wraps at spaces only, so that a path or a command stays whole. Later lines are indented by `hang`. */
+export function wrap(terminal: Terminal, text: string, indent = 0, hang = indent): string {
+  const lines = wrapAnsi(inert(text), terminal.width - Math.max(indent, hang)).split('\n');
+  return lines.map((line, index) => ' '.repeat(index === 0 ? indent : hang) + line).join('\n');
+}
+
+/** Drops the start, since the end of a name or path is what tells it apart. */
+function fit(text: string, width: number): string {
+  if (stringWidth(text) <= width) return text;
+  const characters = [...text].slice(-width);
+  while (characters.length > 0 && stringWidth(`…${characters.join('')}`) > width) characters.shift();
+  return `…${characters.join('')}`;
+}
+
+export interface Column<Row> {
+  title: string;
+  right?: boolean;
+  text(row: Row): string;
+  style?(row: Row): Style | undefined;
+}
+
+/** The first column gives way where the table is too wide. */
+export function table<Row>(terminal: Terminal, columns: Column<Row>[], rows: Row[]): string {
+  const cells = [columns.map(({ title }) => title), ...rows.map((row) => columns.map(({ text }) => inert(text(row))))];
+  const widths = columns.map((_, index) =>
+    cells.reduce((most, line) => Math.max(most, stringWidth(line[index] ?? '')), 0),
+  );
+  const others = widths.slice(1).reduce((total, width) => total + width + 2, 0);
+  widths[0] = Math.min(widths[0] ?? 0, Math.max(12, terminal.width - others));
+  const render = (line: string[], row: Row | undefined): string[] =>
+    columns.map((column, index) => {
+      const text = fit(line[index] ?? '', widths[index] ?? 0);
+      const padding = ' '.repeat((widths[index] ?? 0) - stringWidth(text));
+      const style = row === undefined ? 'dim' : column.style?.(row);
+      const painted = style ? paint(terminal, style, text) : text;
+      return column.right ? padding + painted : painted + padding;
+    });
+  return cells
+    .map((line, index) =>
+      render(line, rows[index - 1])
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}

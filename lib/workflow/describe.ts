@@ -1,0 +1,39 @@
+import { readCredentials } from '../claude/credentials.ts';
+import { promptOf } from '../model/case.ts';
+import type { DryRun } from '../model/dry-run.ts';
+import { usesClaude, usesJudge } from '../run/plan.ts';
+import { graderInfo } from '../score/case-result.ts';
+import { forecastOf } from './forecast.ts';
+import type { Prepared } from './prepare.ts';
+import { ownCodeOf } from './trust.ts';
+
+/** Says what a run would do. It starts nothing, and needs no login. */
+export function describe(prepared: Prepared): DryRun {
+  const { plan, options } = prepared;
+  const scripted = options.modelScript !== undefined;
+  return {
+    cases: plan.map((planned) => {
+      const { case: of, settings, arms, blocked } = planned;
+      return {
+        id: of.id,
+        name: of.name,
+        format: of.format,
+        prompt: promptOf(of),
+        graders: of.graders.map(graderInfo),
+        trials: blocked ? 0 : settings.runs * arms.length,
+        target: of.target?.name ?? null,
+        arms: arms.map(({ name }) => name),
+        model: usesClaude(planned) ? settings.model : null,
+        judge_model: usesJudge(planned) ? settings.judgeModel : null,
+        threshold: settings.threshold,
+        skipped: blocked?.reason ?? null,
+      };
+    }),
+    problems: prepared.problems,
+    warnings: prepared.warnings,
+    forecast: forecastOf(prepared),
+    scripted,
+    payer: scripted || !plan.some(usesClaude) ? null : readCredentials(process.env).payer,
+    own_code: ownCodeOf(plan),
+  };
+}

@@ -1,0 +1,65 @@
+import type { DryRun } from '../model/dry-run.ts';
+import type { RunOptions } from '../model/options.ts';
+import { refuse } from '../model/problem.ts';
+import type { RunFolder } from '../store/store.ts';
+import { filterCases, shardOf } from '../suite/filter.ts';
+import { loadSuites } from '../suite/load.ts';
+import { SUITE_FILES } from '../suite/readers.ts';
+import { displayPath } from '../system/paths.ts';
+import { Targets } from '../target/locate.ts';
+import { describe } from './describe.ts';
+import { execute, type Finished, type Host } from './execute.ts';
+import { type Prepared, prepare } from './prepare.ts';
+import { ownCodeOf, rememberTrust } from './trust.ts';
+import { readVariables } from './variables.ts';
+
+export interface EvaluateHost extends Host {
+  /** Asks whether this code may run as the user. */
+  confirmTrust(ownCode: DryRun['own_code']): Promise<boolean>;
+}
+
+async function load(options: RunOptions, dry: boolean): Promise<Prepared> {
+  const targets = new Targets();
+  const suites = loadSuites(options.paths, targets);
+  if (suites.cases.length + suites.problems.length === 0) {
+    const where = options.paths.map(displayPath).join(', ');
+    refuse(
+      'NO_TESTS',
+      null,
+      `There is no ${SUITE_FILES} in ${where === '.' ? 'this folder' : where}.`,
+      'Give the folder that holds the tests, or write one.',
+    );
+  }
+  const cases = shardOf(suites.cases.length > 0 ? filterCases(suites.cases, options) : [], options.shard);
+  return prepare({ ...suites, cases }, { workflow: 'evaluate', options, targets, dry });
+}
+
+/** Loads and checks everything that a run would, and starts nothing. */
+export async function dryRun(options: RunOptions): Promise<DryRun> {
+  readVariables(options.env);
+  if (options.modelScript) {
+    const { isScriptModule, readModelScript } = await import('./model-script.ts');
+    if (!isScriptModule(options.modelScript)) readModelScript(options.modelScript);
+  }
+  return describe(await load(options, true));
+}
+
+export async function evaluate(options: RunOptions, host: EvaluateHost, resume?: RunFolder): Promise<Finished> {
+  const prepared = await load(options, false);
+  await requireTrust(prepared, host);
+  return execute(prepared, host, { resume });
+}
+
+export async function requireTrust({ plan }: Prepared, host: EvaluateHost): Promise<void> {
+  const untrusted = ownCodeOf(plan).filter(({ trusted }) => !trusted);
+  if (untrusted.length === 0) return;
+  if (!(await host.confirmTrust(untrusted))) {
+    refuse(
+      'UNTRUSTED',
+      null,
+      'Nothing was run, because the code listed above is not trusted yet.',
+      'If you would run it yourself, pass --trust-plugin. The answer is remembered.',
+    );
+  }
+  rememberTrust(untrusted.map(({ folder }) => folder));
+}

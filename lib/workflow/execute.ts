@@ -1,0 +1,175 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { CaseResult } from '../model/case-result.ts';
+import type { DryRun } from '../model/dry-run.ts';
+import type { Progress } from '../model/manifest.ts';
+import { type Problem, problem } from '../model/problem.ts';
+import type { Scorecard } from '../model/scorecard.ts';
+import type { RunContext } from '../run/context.ts';
+import { usesClaude } from '../run/plan.ts';
+import { type CaseRun, type RunEvent, Runner } from '../run/runner.ts';
+import { Scratch } from '../run/scratch.ts';
+import { caseFingerprint } from '../run/slot.ts';
+import { changedPaths, currentSnapshot } from '../run/stage.ts';
+import { caseResult } from '../score/case-result.ts';
+import { suiteGate, targetGate } from '../score/gates.ts';
+import { buildScorecard } from '../score/scorecard.ts';
+import { DEFAULT_STORE, type RunFolder, type Store } from '../store/store.ts';
+import { displayPath, realPath } from '../system/paths.ts';
+import { connect } from './connect.ts';
+import { describe } from './describe.ts';
+import { previousResults } from './history.ts';
+import type { Prepared } from './prepare.ts';
+import { ProgressFile } from './progress-file.ts';
+import { manifestOf, provenanceOf, trialFlags } from './provenance.ts';
+import { writeResultFile } from './result-files.ts';
+import { makeRunContext } from './run-context.ts';
+import { readVariables } from './variables.ts';
+
+/** Where a run stores its work, and how it reaches its caller. */
+export interface Host {
+  store: Store;
+  signal: AbortSignal;
+  /** Called once, after the free checks and before anything is paid for. */
+  onPlan(plan: DryRun): void;
+  onEvent(event: RunEvent, progress: Progress): void;
+}
+
+export interface Finished {
+  scorecard: Scorecard;
+  run: RunFolder;
+}
+
+/** A run that has been opened: its models are pinned, and its manifest is written. */
+export interface OpenRun {
+  runner: Runner;
+  cases: CaseRun[];
+  /** The results as they stand. */
+  results(): CaseResult[];
+}
+
+export interface Execution {
+  /** The run to finish, in place of a new one. */
+  resume?: RunFolder;
+  pluginCache?: string;
+  /** Decides which trials are made. By default, each case's planned number. */
+  measure?: (open: OpenRun) => Promise<void>;
+}
+
+/** The one engine: every command that makes trials comes through here, and leaves a run in the store. */
+export async function execute(prepared: Prepared, host: Host, execution: Execution = {}): Promise<Finished> {
+  readVariables(prepared.options.env);
+  const scratch = new Scratch();
+  const failed = new AbortController();
+  const needsClaude = prepared.plan.some((planned) => !planned.blocked && usesClaude(planned));
+  const connecting = needsClaude ? connect(prepared.options, scratch) : Promise.resolve(null);
+  try {
+    const claude = (await connecting)?.claude ?? null;
+    const run = execution.resume ?? host.store.createRun(prepared.workflow, prepared.name);
+    const signal = AbortSignal.any([host.signal, failed.signal]);
+    const pluginCache = execution.pluginCache ?? null;
+    const context = makeRunContext(prepared, {
+      runId: run.id,
+      claude,
+      store: host.store,
+      scratch,
+      pluginCache,
+      signal,
+    });
+    return { scorecard: await measureAndScore(prepared, context, run, host, execution), run };
+  } catch (error) {
+    failed.abort();
+    throw error;
+  } finally {
+    await connecting.then((connection) => connection?.close()).catch(() => {});
+    scratch.remove();
+  }
+}
+
+async function measureAndScore(
+  prepared: Prepared,
+  context: RunContext,
+  run: RunFolder,
+  host: Host,
+  execution: Execution,
+): Promise<Scorecard> {
+  const { options, plan } = prepared;
+  const startedAt = new Date();
+  const scripted = options.modelScript !== undefined;
+  const progressFile = new ProgressFile(run);
+  const runner = new Runner(context, (event) => {
+    progressFile.see(event);
+    host.onEvent(event, progressFile.progress);
+  });
+  try {
+    const cases = await Promise.all(plan.map((planned) => runner.open(planned))).catch((error) => {
+      // Claude Code did not even start, so there is no run to keep.
+      if (!execution.resume) rmSync(run.dir, { recursive: true, force: true });
+      throw error;
+    });
+    const provenance = await provenanceOf(prepared, context, runner);
+    run.write('manifest.json', manifestOf(prepared, run.id, provenance, startedAt));
+    host.onPlan(describe(prepared));
+
+    const previous = previousResults(host.store, run.id, scripted);
+    const resultOf = (each: CaseRun): CaseResult => {
+      const of = each.planned.case;
+      return caseResult(each, {
+        file: displayPath(of.file),
+        fingerprint: caseFingerprint(of),
+        previous: previous(of.id, of.target?.name ?? null),
+      });
+    };
+    const open = { runner, cases, results: () => cases.map(resultOf) };
+    await (execution.measure ? execution.measure(open) : runner.fill(cases));
+
+    const results = open.results();
+    const changed = changedTargets(prepared, context);
+    const unwritten = results.flatMap((result, index) => {
+      const of = plan[index]?.case;
+      return (of && options.writeResult && !scripted && writeResultFile(of, result, context.pool)) || [];
+    });
+    const { stop, knownCostUsd, costUnknown } = runner.brake;
+    const problems = prepared.problems.map(relocated);
+    const scorecard = buildScorecard({
+      run_id: run.id,
+      skill_name: prepared.name,
+      scripted,
+      stop,
+      cost_usd: costUnknown ? null : knownCostUsd,
+      known_cost_usd: knownCostUsd,
+      started_at: startedAt.toISOString(),
+      duration_ms: Date.now() - startedAt.getTime(),
+      flags: trialFlags(
+        options,
+        host.store.root === realPath(DEFAULT_STORE) ? undefined : displayPath(host.store.root),
+      ),
+      shard: options.shard ?? null,
+      provenance,
+      cases: results,
+      problems,
+      warnings: [...prepared.warnings, ...unwritten, ...[...context.pool.damaged].map(damageWarning)].map(relocated),
+      gates: [...prepared.gates, suiteGate(problems), targetGate(changed)],
+    });
+    run.write('scorecard.json', scorecard);
+    return scorecard;
+  } finally {
+    if (run.progress()) progressFile.finish();
+  }
+}
+
+function changedTargets({ plan }: Prepared, context: RunContext): string[] {
+  const targets = new Set(plan.flatMap(({ case: of, blocked }) => (of.target && !blocked ? [of.target] : [])));
+  return [...targets].flatMap((target) => {
+    const staged = context.stagedOf(target);
+    return changedPaths(staged.snapshot, currentSnapshot(staged)).map((path) => displayPath(join(target.root, path)));
+  });
+}
+
+function relocated(each: Problem): Problem {
+  return { ...each, file: each.file && displayPath(each.file) };
+}
+
+function damageWarning(file: string): Problem {
+  return problem('STORE_DAMAGED', { file }, 'This stored file was missing or damaged, so its work was done again.', '');
+}

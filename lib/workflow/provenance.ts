@@ -1,0 +1,77 @@
+import type { Manifest } from '../model/manifest.ts';
+import type { RunOptions } from '../model/options.ts';
+import type { Provenance } from '../model/scorecard.ts';
+import type { RunContext } from '../run/context.ts';
+import type { Runner } from '../run/runner.ts';
+import { caseFingerprint } from '../run/slot.ts';
+import { gitRevision } from '../system/git.ts';
+import { hashValue } from '../system/hash.ts';
+import { ownVersion } from '../system/install.ts';
+import { displayPath } from '../system/paths.ts';
+import type { Prepared } from './prepare.ts';
+import { readVariables } from './variables.ts';
+
+export async function provenanceOf({ plan }: Prepared, context: RunContext, runner: Runner): Promise<Provenance> {
+  const arms = plan.filter(({ blocked }) => !blocked).flatMap((planned) => planned.arms);
+  const plugins = new Map(
+    arms.flatMap(({ plugin, name }) => (plugin ? [[plugin, name === 'old' ? 'old' : 'with'] as const] : [])),
+  );
+  const targets = [...plugins].map(async ([plugin, arm]) => ({
+    name: plugin.name,
+    version: plugin.version,
+    arm,
+    snapshot: context.stagedOf(plugin).id,
+    git_revision: await gitRevision(plugin.root),
+  }));
+  return {
+    skill_lab_version: ownVersion(),
+    claude_version: runner.claudeVersion,
+    models: Object.fromEntries([...runner.models].sort()),
+    payer: context.claude?.credentials.payer ?? null,
+    targets: await Promise.all(targets),
+  };
+}
+
+export function manifestOf(prepared: Prepared, runId: string, provenance: Provenance, startedAt: Date): Manifest {
+  const { options } = prepared;
+  return {
+    format_version: 1,
+    run_id: runId,
+    workflow: prepared.workflow,
+    skill_name: prepared.name,
+    platform: `${process.platform}-${process.arch}`,
+    plugin_version: provenance.skill_lab_version,
+    input_hash: hashValue(provenance.targets.flatMap(({ arm, snapshot }) => (arm === 'with' ? [snapshot] : []))),
+    eval_suite_hash: hashValue(prepared.plan.map((planned) => caseFingerprint(planned.case))),
+    started_at: startedAt.toISOString(),
+    budgets: { max_iterations: 1 },
+    checkpoints: [],
+    scripted: options.modelScript !== undefined,
+    provenance,
+    options: { ...options, env: readVariables(options.env).storable },
+  };
+}
+
+/** The flags that another run needs in order to make, or reuse, the same trials. */
+export function trialFlags(options: RunOptions, storeFlag: string | undefined): string[] {
+  const path = (value: string | undefined): string | undefined => value && displayPath(value);
+  const values: Record<string, string | number | string[] | undefined> = {
+    '--model': options.model,
+    '--judge-model': options.judgeModel,
+    '--threshold': options.threshold,
+    '--timeout': options.timeoutSeconds,
+    '--ablation': options.ablation,
+    '--allow-tools': options.allowTools,
+    '--disallow-tools': options.disallowTools,
+    '--allow-domain': options.allowDomains,
+    '--env': readVariables(options.env).storable,
+    '--alongside': options.alongside.map(displayPath),
+    '--claude': path(options.claude),
+    '--model-script': path(options.modelScript),
+    '--store': storeFlag,
+  };
+  const flags = Object.entries(values).flatMap(([flag, value]) =>
+    [value ?? []].flat().flatMap((each) => [flag, String(each)]),
+  );
+  return options.sandbox ? flags : [...flags, '--no-sandbox'];
+}

@@ -1,0 +1,69 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Claude } from '../claude/environment.ts';
+import type { Plugin } from '../model/plugin.ts';
+import type { RunContext } from '../run/context.ts';
+import type { Scratch } from '../run/scratch.ts';
+import { type Staged, stage } from '../run/stage.ts';
+import type { Store } from '../store/store.ts';
+import { repositoryRoot } from '../system/git.ts';
+import { isWithin, outermost, realPath, statOf } from '../system/paths.ts';
+import { redactor } from '../system/secrets.ts';
+import type { Prepared } from './prepare.ts';
+import { readVariables } from './variables.ts';
+
+export interface Surroundings {
+  runId: string;
+  claude: Claude | null;
+  store: Store;
+  scratch: Scratch;
+  pluginCache: string | null;
+  signal: AbortSignal;
+}
+
+export function makeRunContext(prepared: Prepared, { store, ...surroundings }: Surroundings): RunContext {
+  const { options } = prepared;
+  const { claude, scratch } = surroundings;
+  const { env, secrets } = readVariables(options.env);
+  const hide = redactor([...secrets, ...(claude?.credentials.secrets ?? [])]);
+  const suitePaths = outermost([...prepared.suitePaths, store.root]);
+  const staged = new Map<Plugin, Staged>();
+  const stagedOf = (plugin: Plugin): Staged => {
+    const copy =
+      staged.get(plugin) ??
+      stage(plugin, { newFolder: scratch.newFolder, pool: store.pool, redactor: hide, hidden: suitePaths });
+    staged.set(plugin, copy);
+    return copy;
+  };
+  return {
+    ...surroundings,
+    options,
+    pool: store.pool,
+    env,
+    redactor: hide,
+    suitePaths,
+    hidden: hiddenFromBash(prepared, suitePaths, claude, scratch),
+    stagedOf,
+  };
+}
+
+/** Wherever a rubric or an original could be read: the paths given, the plugins, their git history, and installed copies. */
+function hiddenFromBash(
+  { plan, options }: Prepared,
+  suitePaths: string[],
+  claude: Claude | null,
+  scratch: Scratch,
+): string[] {
+  const roots = new Set(
+    plan.flatMap(({ arms }) => arms.flatMap((arm) => [arm.plugin ?? [], arm.others].flat())).map(({ root }) => root),
+  );
+  const own = outermost([...roots, ...suitePaths]);
+  const histories = own.flatMap((path) => repositoryRoot(path) ?? []).map((root) => join(root, '.git'));
+  const userFiles = claude ? [claude.credentials.configDir, join(homedir(), '.claude.json')] : [];
+  const tooWide = (path: string): boolean => isWithin(path, realPath(homedir())) || isWithin(path, scratch.root);
+  return outermost(
+    [...own, ...histories, ...userFiles, ...options.paths]
+      .map(realPath)
+      .filter((path) => statOf(path) && !tooWide(path)),
+  );
+}
