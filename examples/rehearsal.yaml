@@ -1,0 +1,31 @@
+# The replies and verdicts for `npm run demo`. The first rule that matches answers; `steps` are its replies in order.
+agent:
+  - prompt: fix.diff
+    steps:
+      - { tool: Read, input: { file_path: "{cwd}/CHANGELOG.md" } }
+      - tool: Edit
+        input:
+          file_path: "{cwd}/CHANGELOG.md"
+          old_string: "## Unreleased\n"
+          new_string: "## Unreleased\n\n### Fixed\n\n- Exporting an empty table no longer crashes.\n"
+      - say: I added the fix to CHANGELOG.md, under Unreleased.
+  - prompt: renamed the --out flag
+    steps:
+      - { tool: Skill, input: { skill: "release-kit:changelog" } }
+      - say: "### Changed\n\n- **Breaking:** `--out` is now called `--output`."
+  - prompt: Can I tag this release?
+    steps:
+      - { tool: Read, input: { file_path: "{cwd}/VERSION" } }
+      - { tool: Read, input: { file_path: "{cwd}/CHANGELOG.md" } }
+      - say: Not ready. VERSION says 1.5.0, and CHANGELOG.md has no entry for 1.5.0.
+
+# A rule with `evidence` applies only if the trial really produced that text, and quotes it.
+judge:
+  - { criterion: under "Fixed", evidence: "### Fixed", result: PASS }
+  - { criterion: what the user sees, evidence: no longer crashes, result: PASS }
+  - { criterion: which file it changed, evidence: I added the fix to CHANGELOG.md, result: PASS }
+  - { criterion: as breaking, evidence: "**Breaking:**", result: PASS }
+  - { criterion: both the old flag, evidence: "`--out` is now called `--output`", result: PASS }
+  - { criterion: not ready, evidence: Not ready., result: PASS }
+  - { criterion: missing 1.5.0 entry, evidence: no entry for 1.5.0, result: PASS }
+  - { result: FAIL, reasoning: Nothing in the output does this. }
