@@ -1,0 +1,39 @@
+import { startScriptedModel } from '../../lib/claude/scripted-model.ts';
+import { readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
+
+/** A judge's reply that gives each criterion `resultFor(its text, the request)`, quoting a line that is in the evidence. */
+export function verdicts(judged, resultFor = () => 'PASS') {
+  const line = judged.evidence.split('\n').find((each) => each.trim() && !each.startsWith('=== '));
+  const quotes = line ? [line.slice(0, 200)] : [];
+  const criteria = judged.criteria.map(({ id, text }) => ({
+    id,
+    reasoning: 'Scripted.',
+    basis: line ? 'quote' : 'absence',
+    quotes,
+    result: resultFor(text, judged),
+  }));
+  return { json: { criteria, notes: '' } };
+}
+
+/** Gives the replies in order, one for each step of a conversation, and the last one from then on. */
+export function steps(...replies) {
+  return (request) => {
+    const reply = replies[Math.min(request.step, replies.length - 1)];
+    return typeof reply === 'function' ? reply(request) : reply;
+  };
+}
+
+/**
+ * A scripted model that keeps its requests. `agent(request)` answers trials, and `judge(judged, request)` the judge.
+ * Both can be replaced between runs, which keeps the endpoint the same. It closes when the test `t` ends.
+ */
+export async function scriptedModel(t, { agent = () => 'Ahoy there.', judge = (judged) => verdicts(judged) } = {}) {
+  const model = { agent, judge, agentRequests: [], judgeRequests: [] };
+  const server = await startScriptedModel((request) => {
+    const judged = request.schema && readJudgeRequest(request.prompt);
+    (judged ? model.judgeRequests : model.agentRequests).push({ ...request, judged });
+    return judged ? model.judge(judged, request) : model.agent(request);
+  });
+  t.after(() => server.close());
+  return Object.assign(model, { url: server.url });
+}
