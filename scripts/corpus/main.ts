@@ -1,0 +1,37 @@
+// Checks Skill Lab against other people's real suites, which are not part of this repository.
+// Usage: npm run corpus [-- word…]   The corpus is sought in $SKILL_LAB_CORPUS, else in ../shared/corpus.
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { listFolder, removeTree } from '../../lib/system/files.ts';
+import { isDirectory, realPath } from '../../lib/system/paths.ts';
+import { ROOT } from '../harness.ts';
+
+/** A check throws if it fails, and otherwise says what it measured. `folder` is its own, and is removed afterwards. */
+export type CorpusCheck = (corpus: string, folder: string) => Promise<string>;
+
+const corpus = resolve(process.env.SKILL_LAB_CORPUS ?? join(ROOT, '..', 'shared', 'corpus'));
+if (!isDirectory(corpus)) {
+  console.error(`There is no corpus at ${corpus}. Name its folder in SKILL_LAB_CORPUS.`);
+  process.exit(3);
+}
+
+const words = process.argv.slice(2);
+const names = listFolder(join(ROOT, 'scripts', 'corpus'))
+  .map(({ name }) => name)
+  .filter((name) => name.endsWith('.check.ts') && (words.length === 0 || words.some((word) => name.includes(word))));
+let failed = 0;
+for (const name of names) {
+  const folder = realPath(mkdtempSync(join(tmpdir(), 'lab-corpus-')));
+  try {
+    const { check }: { check: CorpusCheck } = await import(`./${name}`);
+    console.log(`ok    ${name}: ${await check(corpus, folder)}`);
+  } catch (error) {
+    failed++;
+    console.log(`FAIL  ${name}:`, error);
+  } finally {
+    removeTree(folder);
+  }
+}
+console.log(`corpus: ${names.length - failed} passed, ${failed} failed`);
+process.exit(failed > 0 || names.length === 0 ? 1 : 0);

@@ -1,0 +1,36 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { scorecardSchema } from '../../lib/model/scorecard.ts';
+import { copyTree } from '../../lib/system/files.ts';
+import { runProcess } from '../../lib/system/process.ts';
+import { isolatedEnv, SKILL_LAB } from '../harness.ts';
+import type { CorpusCheck } from './main.ts';
+import { readRecordings, recordedScore } from './recordings.ts';
+import { writeReplayScript } from './replay.ts';
+
+/** Runs a whole marketplace in one `evaluate`, replaying what each `result.md` recorded. */
+export const check: CorpusCheck = async (corpus, folder) => {
+  const cwd = join(folder, 'turtlestack');
+  const script = join(folder, 'replay.json');
+  copyTree(join(corpus, 'turtlestack'), cwd);
+  const recordings = readRecordings(cwd);
+  writeReplayScript(cwd, recordings, script);
+
+  const args = ['evaluate', '--json', '--trust-plugin', '--model-script', script];
+  const { stdout, stderr } = await runProcess(SKILL_LAB, args, { cwd, env: isolatedEnv(folder), timeoutMs: 1_800_000 });
+  assert.ok(stdout, stderr);
+  const card = scorecardSchema.parse(JSON.parse(stdout));
+
+  assert.equal(recordings.length, 72);
+  assert.equal(card.cases.length, 72);
+  for (const recording of recordings) {
+    const result = card.cases.find(({ id }) => id === recording.id);
+    assert.equal(result?.status, 'measured', `${recording.id}: ${result?.reason}`);
+    assert.equal(result.graders.length, recording.rows.length, recording.id);
+    const [score, expected] = [result.arms.with.score ?? Number.NaN, recordedScore(recording)];
+    assert.ok(Math.abs(score - expected) < 1e-9, `${recording.id} scored ${score}, and its rows add up to ${expected}`);
+  }
+  const criteria = recordings.flatMap(({ rows }) => rows).length;
+  const { passed, partial, failed } = card.totals;
+  return `72 replayed tests with ${criteria} criteria, each scoring what its rows add up to (${passed} PASS, ${partial} PARTIAL, ${failed} FAIL)`;
+};
