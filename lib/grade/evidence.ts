@@ -5,6 +5,16 @@ import type { Transcript } from '../model/transcript.ts';
 import type { StoredFile, Trial } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
 
+/** What a grader that starts a process needs. */
+export interface GradeContext {
+  /** Gives a new throw-away folder. */
+  newFolder(): string;
+  /** The variables given with `--env`. */
+  env: Record<string, string>;
+  redact(text: string): string;
+  signal?: AbortSignal;
+}
+
 /** What graders read: one stored trial of one case. */
 export class Evidence {
   readonly case: Case;

@@ -1,9 +1,9 @@
 import type { Grader, JudgeGrader, Verdict } from '../model/grader.ts';
 import { messageOf } from '../model/problem.ts';
 import { hashValue } from '../system/hash.ts';
-import type { Evidence } from './evidence.ts';
+import type { Evidence, GradeContext } from './evidence.ts';
 import { exhibitsOf } from './exhibits.ts';
-import { type GradeContext, gradeByCode } from './graders.ts';
+import { gradeByCode } from './graders.ts';
 import { type Judge, judgeAll } from './judge.ts';
 import { JUDGE_INSTRUCTIONS, taskOf } from './judge-prompt.ts';
 

@@ -1,16 +1,13 @@
 import type { Grader, JudgeGrader, Verdict } from '../model/grader.ts';
-import type { Evidence } from './evidence.ts';
+import { gradeCommand } from './command.ts';
+import type { Evidence, GradeContext } from './evidence.ts';
+import { gradeFileExists } from './file-exists.ts';
 import { gradeHookCheck } from './hook-check.ts';
+import { gradeRegex } from './regex.ts';
+import { gradeSelection } from './selection.ts';
+import { gradeToolOrder, gradeToolUsed } from './tool-calls.ts';
 
 export type CodeGrader = Exclude<Grader, JudgeGrader>;
-
-/** What a grader that starts a process needs. */
-export interface GradeContext {
-  /** Gives a new throw-away folder. */
-  newFolder(): string;
-  redact(text: string): string;
-  signal?: AbortSignal;
-}
 
 type Grade<G> = (grader: G, evidence: Evidence, context: GradeContext) => Verdict | Promise<Verdict>;
 
@@ -18,6 +15,15 @@ type Grade<G> = (grader: G, evidence: Evidence, context: GradeContext) => Verdic
 const CODE_GRADERS: { [T in CodeGrader['type']]: Grade<Extract<CodeGrader, { type: T }>> } = {
   skip: () => ({ result: 'skipped', explanation: 'The test marks it SKIP.' }),
   hook: gradeHookCheck,
+  regex: gradeRegex,
+  tool_used: gradeToolUsed,
+  tool_order: gradeToolOrder,
+  file_exists: gradeFileExists,
+  command: gradeCommand,
+  selection: gradeSelection,
+  // These two bring large libraries, which load only when a suite uses them.
+  json_schema: async (grader, evidence) => (await import('./json-schema.ts')).gradeJsonSchema(grader, evidence),
+  language: async (grader, evidence) => (await import('./language.ts')).gradeLanguage(grader, evidence),
 };
 
 export async function gradeByCode(grader: CodeGrader, evidence: Evidence, context: GradeContext): Promise<Verdict> {

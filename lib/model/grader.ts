@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { HookCheck } from './hook.ts';
+import type { Outcome } from './transcript.ts';
 
 /** The part of a trial that a grader looks at. A file's path is relative to the trial's working directory. */
 export type Source =
@@ -39,7 +40,82 @@ export interface SkipGrader extends GraderBase {
 
 export type HookGrader = GraderBase & { type: 'hook' } & HookCheck;
 
-export type Grader = JudgeGrader | SkipGrader | HookGrader;
+export interface RegexGrader extends GraderBase {
+  type: 'regex';
+  target: Source;
+  pattern: string;
+  flags: string;
+  /** A number asks for exactly that many matches. */
+  match: 'contains' | 'not_contains' | number;
+}
+
+export interface CallPattern {
+  tool: string;
+  /** A regular expression over the input as compact JSON. */
+  inputMatch: string | null;
+}
+
+export interface ToolUsedGrader extends GraderBase, CallPattern {
+  type: 'tool_used';
+  min: number;
+  max: number | null;
+  /** Count only the calls that ended so. Null counts every attempt. */
+  outcome: Outcome | null;
+}
+
+export interface ToolOrderGrader extends GraderBase {
+  type: 'tool_order';
+  before: CallPattern;
+  after: CallPattern;
+}
+
+export interface FileExistsGrader extends GraderBase {
+  type: 'file_exists';
+  /** A glob over the paths of new files. */
+  path: string;
+  exists: boolean;
+}
+
+/** Runs as the user in a copy of the finished workspace. Exit 0 passes. */
+export interface CommandGrader extends GraderBase {
+  type: 'command';
+  run: string;
+  timeoutSeconds: number;
+}
+
+export interface JsonSchemaGrader extends GraderBase {
+  type: 'json_schema';
+  target: Source;
+  schema: unknown;
+}
+
+export interface LanguageGrader extends GraderBase {
+  type: 'language';
+  target: Source;
+  /** An ISO 639-1 code. */
+  expect: string;
+}
+
+/** Passes when the trial's choice of skill is as the rule says. */
+export interface SelectionGrader extends GraderBase {
+  type: 'selection';
+  expect: 'fire' | 'quiet';
+  /** Empty means any skill of the target. */
+  skills: string[];
+}
+
+export type Grader =
+  | JudgeGrader
+  | SkipGrader
+  | HookGrader
+  | RegexGrader
+  | ToolUsedGrader
+  | ToolOrderGrader
+  | FileExistsGrader
+  | CommandGrader
+  | JsonSchemaGrader
+  | LanguageGrader
+  | SelectionGrader;
 
 export const resultSchema = z.enum(['pass', 'partial', 'fail', 'skipped', 'error']);
 export type Result = z.infer<typeof resultSchema>;

@@ -56,6 +56,13 @@ export const skillUseSchema = z.object({
 });
 export type SkillUse = z.infer<typeof skillUseSchema>;
 
+/** Whether any of the named skills fired; with no names, any of the target's. A probe stops before its choice loads. */
+export function anyFired(uses: SkillUse[], names: string[], choiceIsEnough: boolean): boolean {
+  return uses.some(
+    ({ name, own, loaded }) => own && (loaded || choiceIsEnough) && (names.length === 0 || names.includes(name)),
+  );
+}
+
 export const agentUseSchema = z.object({
   name: z.string(),
   own: z.boolean(),

@@ -104,6 +104,7 @@ export class Grading {
       };
       const verdicts = await gradeTrial(arm.graders, evidence, judge, {
         newFolder: scratch.newFolder,
+        env: this.#context.env,
         redact: redactor.text,
         signal,
       });

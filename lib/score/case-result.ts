@@ -1,11 +1,12 @@
 import type { CaseSettings } from '../model/case.ts';
 import type { ArmResult, CaseResult, CaseVerdict, GraderInfo, TrialResult } from '../model/case-result.ts';
 import type { Grader } from '../model/grader.ts';
+import { anyFired } from '../model/trial.ts';
 import type { PlannedCase } from '../run/plan.ts';
 import type { ArmRun, CaseRun } from '../run/runner.ts';
 import { clopperPearson } from '../stats/proportion.ts';
 import { known, mean, reaches, sum } from '../stats/summary.ts';
-import { anyFired, trialResult } from './trial-result.ts';
+import { trialResult } from './trial-result.ts';
 
 const PARTIAL_FROM = 0.6;
 

@@ -1,16 +1,9 @@
 import type { GraderResult, TrialResult } from '../model/case-result.ts';
 import type { Grader, Verdict } from '../model/grader.ts';
-import { type Failure, failure, type SkillUse } from '../model/trial.ts';
+import { anyFired, type Failure, failure } from '../model/trial.ts';
 import type { GradedTrial } from '../run/grading.ts';
 import type { PlannedArm, PlannedCase } from '../run/plan.ts';
 import { reaches, sum } from '../stats/summary.ts';
-
-/** Whether any of the named skills fired; with no names, any of the target's. A probe stops before its choice loads. */
-export function anyFired(uses: SkillUse[], names: string[], choiceIsEnough: boolean): boolean {
-  return uses.some(
-    ({ name, own, loaded }) => own && (loaded || choiceIsEnough) && (names.length === 0 || names.includes(name)),
-  );
-}
 
 export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: PlannedArm): TrialResult {
   const { trial } = graded;

@@ -67,7 +67,10 @@ export function writeAtomic(file: string, content: string | Buffer): void {
   mkdirSync(dirname(file), { recursive: true });
   const existing = statOf(file);
   // A device such as /dev/stdout cannot be replaced, and a link is written through.
-  if (existing && !existing.isFile()) return writeFileSync(file, content);
+  if (existing && !existing.isFile()) {
+    writeFileSync(file, content);
+    return;
+  }
   const destination = existing ? realPath(file) : file;
   const partial = join(dirname(destination), `.${randomUUID()}.partial`);
   try {

@@ -37,7 +37,7 @@ function caseCode({ case: { action, workspace, graders } }: PlannedCase): string
   return [
     ...(setup ? [`set-up: ${'file' in setup ? displayPath(setup.file) : setup.script}`] : []),
     ...(action.kind === 'hook-call' ? [`hook: ${action.command}`] : []),
-    ...graders.flatMap((grader) => ('run' in grader ? [`grader ${grader.name}: ${String(grader.run)}`] : [])),
+    ...graders.flatMap((grader) => (grader.type === 'command' ? [`grader ${grader.name}: ${grader.run}`] : [])),
   ];
 }
 
