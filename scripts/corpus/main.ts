@@ -2,19 +2,16 @@
 // Usage: npm run corpus [-- word…]   The corpus is sought in $SKILL_LAB_CORPUS, else in ../shared/corpus.
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { listFolder, removeTree } from '../../lib/system/files.ts';
-import { isDirectory, realPath } from '../../lib/system/paths.ts';
+import { realPath } from '../../lib/system/paths.ts';
 import { ROOT } from '../harness.ts';
+import { corpusFolder } from './location.ts';
 
 /** A check throws if it fails, and otherwise says what it measured. `folder` is its own, and is removed afterwards. */
 export type CorpusCheck = (corpus: string, folder: string) => Promise<string>;
 
-const corpus = resolve(process.env.SKILL_LAB_CORPUS ?? join(ROOT, '..', 'shared', 'corpus'));
-if (!isDirectory(corpus)) {
-  console.error(`There is no corpus at ${corpus}. Name its folder in SKILL_LAB_CORPUS.`);
-  process.exit(3);
-}
+const corpus = corpusFolder();
 
 const words = process.argv.slice(2);
 const names = listFolder(join(ROOT, 'scripts', 'corpus'))

@@ -2,10 +2,10 @@ import { dirname, join } from 'node:path';
 import { promptOf } from '../../lib/model/case.ts';
 import { leadingCommand } from '../../lib/model/plugin.ts';
 import { loadSuites } from '../../lib/suite/load.ts';
-import { writeJson } from '../../lib/system/files.ts';
+import { copyTree, writeJson } from '../../lib/system/files.ts';
 import { Targets } from '../../lib/target/locate.ts';
 import type { ModelScript } from '../../lib/workflow/model-script.ts';
-import { quotesIn, type Recording } from './recordings.ts';
+import { quotesIn, type Recording, readRecordings } from './recordings.ts';
 
 type Steps = ModelScript['agent'][number]['steps'];
 
@@ -20,7 +20,7 @@ function stepsOf({ artifacts, reply }: Recording): Steps {
 }
 
 /** Writes a model script that gives each test of a marketplace its recorded reply, files and verdicts. */
-export function writeReplayScript(root: string, recordings: Recording[], file: string): void {
+function writeReplayScript(root: string, recordings: Recording[], file: string): void {
   const { cases } = loadSuites([root], new Targets());
   const script: ModelScript = { agent: [], judge: [] };
   for (const each of cases) {
@@ -50,4 +50,14 @@ export function writeReplayScript(root: string, recordings: Recording[], file: s
     }
   }
   writeJson(file, script);
+}
+
+/** Copies the recorded marketplace into a folder, and gives the `skill-lab` arguments that replay it there. */
+export function stageReplay(corpus: string, folder: string): { cwd: string; args: string[]; recordings: Recording[] } {
+  const cwd = join(folder, 'turtlestack');
+  const script = join(folder, 'replay.json');
+  copyTree(join(corpus, 'turtlestack'), cwd);
+  const recordings = readRecordings(cwd);
+  writeReplayScript(cwd, recordings, script);
+  return { cwd, args: ['evaluate', '--json', '--trust-plugin', '--model-script', script], recordings };
 }

@@ -1,22 +1,14 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { scorecardSchema } from '../../lib/model/scorecard.ts';
-import { copyTree } from '../../lib/system/files.ts';
 import { runProcess } from '../../lib/system/process.ts';
 import { isolatedEnv, SKILL_LAB } from '../harness.ts';
 import type { CorpusCheck } from './main.ts';
-import { readRecordings, recordedScore } from './recordings.ts';
-import { writeReplayScript } from './replay.ts';
+import { recordedScore } from './recordings.ts';
+import { stageReplay } from './replay.ts';
 
 /** Runs a whole marketplace in one `evaluate`, replaying what each `result.md` recorded. */
 export const check: CorpusCheck = async (corpus, folder) => {
-  const cwd = join(folder, 'turtlestack');
-  const script = join(folder, 'replay.json');
-  copyTree(join(corpus, 'turtlestack'), cwd);
-  const recordings = readRecordings(cwd);
-  writeReplayScript(cwd, recordings, script);
-
-  const args = ['evaluate', '--json', '--trust-plugin', '--model-script', script];
+  const { cwd, args, recordings } = stageReplay(corpus, folder);
   const { stdout, stderr } = await runProcess(SKILL_LAB, args, { cwd, env: isolatedEnv(folder), timeoutMs: 1_800_000 });
   assert.ok(stdout, stderr);
   const card = scorecardSchema.parse(JSON.parse(stdout));
