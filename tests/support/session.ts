@@ -1,0 +1,95 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { pinnedClaude, ROOT } from '../../scripts/harness.ts';
+import { envFor } from './lab.ts';
+
+/**
+ * Types one message into the real Claude Code, with this repository as its plugin and the default permission mode.
+ * It stands in for the user: a question gets its first option, and a permission prompt is recorded and then refused,
+ * unless `permits(request)` says otherwise.
+ */
+export async function typeIn(message, { cwd, model, permits = () => false }) {
+  const flags = '-p --verbose --input-format stream-json --output-format stream-json --permission-prompt-tool stdio';
+  const args = [...flags.split(' '), '--permission-mode', 'default', '--plugin-dir', ROOT];
+  const child = spawn(pinnedClaude(), args, { cwd, env: envFor(cwd, model), stdio: ['pipe', 'pipe', 'inherit'] });
+  const closed = new Promise((resolve) => child.on('close', resolve));
+  const send = (value) => child.stdin.write(`${JSON.stringify(value)}\n`);
+  const session = { prompts: [], questions: [], result: null };
+  const answer = (request) => {
+    if (request.tool_name !== 'AskUserQuestion') {
+      session.prompts.push({ tool: request.tool_name, input: request.input });
+      return permits(request)
+        ? { behavior: 'allow', updatedInput: request.input }
+        : { behavior: 'deny', message: 'No.' };
+    }
+    const { questions } = request.input;
+    session.questions.push(...questions.map(({ question }) => question));
+    const answers = Object.fromEntries(questions.map(({ question, options }) => [question, options[0].label]));
+    return { behavior: 'allow', updatedInput: { questions, answers } };
+  };
+  send({ type: 'user', message: { role: 'user', content: message } });
+  for await (const line of createInterface({ input: child.stdout })) {
+    const event = JSON.parse(line);
+    if (event.type === 'control_request') {
+      const response = { subtype: 'success', request_id: event.request_id, response: answer(event.request) };
+      send({ type: 'control_response', response });
+    }
+    if (event.type === 'result') {
+      session.result ??= event;
+      child.stdin.end();
+    }
+  }
+  await closed;
+  return session;
+}
+
+/** The command lines in the `sh` blocks of a skill's text. */
+export function commandLines(text) {
+  return [...text.matchAll(/^ *```sh\n([\s\S]*?)^ *```/gm)].flatMap(([, block]) =>
+    block
+      .split('\n')
+      .map((line) => line.trim())
+      .filter(Boolean),
+  );
+}
+
+/**
+ * Plays the model's side of a skill. `script` is a generator: it yields each reply, and gets back the tool's result.
+ * Its `run(pattern, values)` makes a Bash call from the one command line that matches in the text that Claude Code
+ * sent, with each `<placeholder>` filled in. `unused()` lists the command lines that were never run.
+ */
+export function actor(script) {
+  const state = { text: '', used: new Set(), error: null, done: false };
+  const run = (pattern, values = {}, input = {}) => {
+    const lines = commandLines(state.text).filter((line) => pattern.test(line));
+    assert.equal(new Set(lines).size, 1, `${pattern} matches: ${lines.join(', ')}`);
+    state.used.add(lines[0]);
+    const command = lines[0].replace(
+      /<([\w-]+)>/g,
+      (_, name) => values[name] ?? assert.fail(`No value for <${name}>.`),
+    );
+    return { tool: 'Bash', input: { command, ...input } };
+  };
+  const replies = script({ run, sent: () => state.text });
+  return {
+    respond(request) {
+      if (state.error) return 'The script has failed.';
+      state.text ||= request.text;
+      try {
+        const { value, done } = replies.next(request.toolResults.at(-1));
+        state.done = done;
+        return value ?? 'Done.';
+      } catch (error) {
+        state.error = error;
+        return 'The script has failed.';
+      }
+    },
+    /** Throws what the script threw, or if it did not reach its end. */
+    check() {
+      if (state.error) throw state.error;
+      assert.ok(state.done, 'The session ended before the script did.');
+    },
+    unused: () => commandLines(state.text).filter((line) => !state.used.has(line)),
+  };
+}
