@@ -12,12 +12,16 @@ export const manifestSchema = z.object({
   plugin_version: z.string(),
   input_hash: z.string(),
   eval_suite_hash: z.string(),
+  /** The cases of all shards, in order. */
+  case_ids: z.array(z.string()).default([]),
   started_at: z.string(),
   budgets: z.object({ max_iterations: z.number().int() }),
   checkpoints: z.array(z.unknown()),
   scripted: z.boolean(),
   provenance: provenanceSchema,
   options: runOptionsSchema,
+  /** The shards that were joined into this run. */
+  merged_from: z.array(z.string()).optional(),
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 

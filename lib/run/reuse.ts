@@ -1,5 +1,6 @@
 import { findSkill, type Plugin } from '../model/plugin.ts';
 import type { Snapshot, Trial } from '../model/trial.ts';
+import { evidenceObjects } from '../store/contents.ts';
 import type { Pool } from '../store/pool.ts';
 import { relativePath } from '../system/paths.ts';
 import type { RunContext } from './context.ts';
@@ -101,10 +102,6 @@ function expiry(trial: Trial, runId: string): string | null {
   return ageDays > REUSE_DAYS && trial.run_id !== runId ? `the stored trials are over ${REUSE_DAYS} days old` : null;
 }
 
-function damage({ stream, files }: Trial, pool: Pool): string | null {
-  const objects = files.flatMap(({ type, hash, before }) => [
-    type === 'file' || type === 'executable' ? hash : undefined,
-    before,
-  ]);
-  return [stream, ...objects].every((hash) => !hash || pool.hasObject(hash)) ? null : 'a stored file is damaged';
+function damage(trial: Trial, pool: Pool): string | null {
+  return evidenceObjects(trial).every((hash) => pool.hasObject(hash)) ? null : 'a stored file is damaged';
 }

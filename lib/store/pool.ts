@@ -34,7 +34,7 @@ export class Pool {
 
   putObject(content: Buffer | string): string {
     const hash = hashOf(content);
-    if (!this.#intact.has(hash) && !(existsSync(this.objectPath(hash)) && this.hasObject(hash))) {
+    if (!this.#intact.has(hash) && !(this.holds(hash) && this.hasObject(hash))) {
       writeAtomic(this.objectPath(hash), content);
       this.#intact.add(hash);
     }
@@ -46,6 +46,11 @@ export class Pool {
     const hash = this.putObject(readFileSync(file));
     rmSync(file);
     return hash;
+  }
+
+  /** Whether the file is there, intact or not. */
+  holds(hash: string): boolean {
+    return existsSync(this.objectPath(hash));
   }
 
   hasObject(hash: string): boolean {
@@ -74,6 +79,13 @@ export class Pool {
     const id = `${slot}/${hashOf(content)}`;
     writeAtomic(this.trialPath(id), content);
     return { ...record, id };
+  }
+
+  /** Copies a trial's record and its verdicts from another pool. */
+  copyTrial(id: string, from: Pool): void {
+    writeAtomic(this.trialPath(id), readFileSync(from.trialPath(id)));
+    for (const { name } of listFolder(from.verdictFolder(id)).filter((each) => each.name.endsWith('.json')))
+      writeAtomic(join(this.verdictFolder(id), name), readFileSync(join(from.verdictFolder(id), name)));
   }
 
   trialPath(id: string): string {

@@ -117,13 +117,16 @@ export class Store {
       .map(({ run }) => run);
   }
 
-  /** Finds a run by its id, its folder, its scorecard, or `latest`. */
+  /** Finds a run by its id, its folder, its scorecard, or `latest`. Another store stands for its latest run. */
   findRun(reference: string): RunFolder {
+    const stores = reference === 'latest' ? [] : [reference, join(reference, DEFAULT_STORE)];
+    const other = stores.find((each) => isDirectory(join(each, 'runs')));
+    if (other) return new Store(other).findRun('latest');
     const path = basename(reference) === 'scorecard.json' ? dirname(reference) : reference;
     const isRun = (dir: string): boolean => isFile(join(dir, 'manifest.json')) || isFile(join(dir, 'scorecard.json'));
     const dir = [join(this.root, 'runs', path), resolve(path)].find((each) => isDirectory(each) && isRun(each));
     const run = dir
-      ? new RunFolder(dir)
+      ? new RunFolder(realPath(dir))
       : reference === 'latest'
         ? this.runs().find((each) => isRun(each.dir))
         : undefined;

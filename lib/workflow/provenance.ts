@@ -32,6 +32,10 @@ export async function provenanceOf({ plan }: Prepared, context: RunContext, runn
   };
 }
 
+export function inputHash({ targets }: Provenance): string {
+  return hashValue(targets.flatMap(({ arm, snapshot }) => (arm === 'with' ? [snapshot] : [])));
+}
+
 export function manifestOf(prepared: Prepared, runId: string, provenance: Provenance, startedAt: Date): Manifest {
   const { options } = prepared;
   return {
@@ -41,8 +45,9 @@ export function manifestOf(prepared: Prepared, runId: string, provenance: Proven
     skill_name: prepared.name,
     platform: `${process.platform}-${process.arch}`,
     plugin_version: provenance.skill_lab_version,
-    input_hash: hashValue(provenance.targets.flatMap(({ arm, snapshot }) => (arm === 'with' ? [snapshot] : []))),
-    eval_suite_hash: hashValue(prepared.plan.map((planned) => caseFingerprint(planned.case))),
+    input_hash: inputHash(provenance),
+    eval_suite_hash: hashValue(prepared.unsharded.map(caseFingerprint)),
+    case_ids: prepared.unsharded.map(({ id }) => id),
     started_at: startedAt.toISOString(),
     budgets: { max_iterations: 1 },
     checkpoints: [],

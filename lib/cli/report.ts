@@ -1,0 +1,40 @@
+import { Command } from '@commander-js/extra-typings';
+import { renderProblems } from '../report/problems.ts';
+import { renderScorecard } from '../report/terminal.ts';
+import { Store } from '../store/store.ts';
+import { displayPath } from '../system/paths.ts';
+import { mergeShards } from '../workflow/merge.ts';
+import { coverageProblems } from '../workflow/shards.ts';
+import { EXIT, exitCodeOf } from './exit-code.ts';
+import { deliver, takeJsonPath } from './json-flag.ts';
+import { tell, terminalOf } from './output.ts';
+import { parse } from './parse.ts';
+
+export async function run(args: string[]): Promise<number> {
+  const command = parse(
+    new Command('report')
+      .argument('[run...]', "a run's id or folder, a store for its latest run, or `latest` (the default)")
+      .option('--json [file]', 'the scorecard as JSON, on stdout or in a .json file')
+      .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)'),
+    args,
+    'Renders a run again. Several shards are merged into one run, which is stored.',
+  );
+  const flags = command.opts();
+  const references = command.processedArgs[0];
+  const json = takeJsonPath(flags.json, references);
+  const store = new Store(flags.store);
+  const runs = references.map((reference) => store.findRun(reference));
+  const only = runs.length > 1 ? null : (runs[0] ?? store.findRun('latest'));
+  const { scorecard, run: folder } = only ? { scorecard: only.scorecard(), run: only } : mergeShards(runs, store);
+
+  const errors = terminalOf(process.stderr);
+  const warnings = scorecard.warnings.filter(({ code }) => code.startsWith('SHARD_'));
+  if (warnings.length > 0) tell(renderProblems(warnings, 'warning', errors));
+  deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminalOf(process.stdout)));
+  const code = exitCodeOf(scorecard);
+  // Where CI has lost all shards but one, that one must not pass for the whole.
+  const missing = coverageProblems([{ run: folder, card: scorecard }]);
+  if (missing.length === 0) return code;
+  tell(renderProblems(missing, 'error', errors));
+  return code === EXIT.fail ? code : Math.max(code, EXIT.unmeasured);
+}

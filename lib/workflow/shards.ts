@@ -1,0 +1,99 @@
+import type { Manifest } from '../model/manifest.ts';
+import type { RunOptions } from '../model/options.ts';
+import { type Problem, problem } from '../model/problem.ts';
+import type { Scorecard } from '../model/scorecard.ts';
+import type { RunFolder } from '../store/store.ts';
+import { hashValue } from '../system/hash.ts';
+import { displayPath } from '../system/paths.ts';
+
+export interface Shard {
+  run: RunFolder;
+  card: Scorecard;
+  manifest: Manifest;
+}
+
+/** Options that say where and how fast a shard ran, and nothing of what it measured. */
+const LOCAL_OPTIONS: string[] = [
+  'paths',
+  'shard',
+  'concurrency',
+  'maxCostUsd',
+  'reuse',
+  'env',
+  'alongside',
+  'workspaceRoot',
+  'keepWorkspace',
+  'projectDir',
+  'writeResult',
+  'claude',
+  'modelScript',
+] satisfies (keyof RunOptions)[];
+
+const nameOf = ({ run }: Shard): string => displayPath(run.dir);
+
+/** Each shard that is missing or doubled among these runs. */
+export function coverageProblems(shards: Pick<Shard, 'run' | 'card'>[]): Problem[] {
+  const count = shards[0]?.card.shard?.count ?? 0;
+  const indexes = Array.from({ length: count }, (_, index) => index + 1);
+  const given = (index: number): string[] =>
+    shards.filter(({ card }) => card.shard?.index === index).map(({ run }) => displayPath(run.dir));
+  const missing = indexes.filter((index) => given(index).length === 0).map((index) => `${index}/${count}`);
+  const absent = missing.length > 1 ? `Shards ${missing.join(', ')} are missing.` : `Shard ${missing[0]} is missing.`;
+  return [
+    ...(missing.length > 0 ? [problem('SHARD_MISSING', null, absent, `Give the runs of all ${count} shards.`)] : []),
+    ...indexes
+      .filter((index) => given(index).length > 1)
+      .map((index) =>
+        problem(
+          'SHARD_DOUBLED',
+          null,
+          `Shard ${index}/${count} is given more than once: ${given(index).join(' and ')}.`,
+          'Give one run for each shard.',
+        ),
+      ),
+  ];
+}
+
+/** Why these runs do not add up to one. */
+export function mergeProblems(shards: Shard[]): Problem[] {
+  const whole = shards.filter(({ card }) => !card.shard);
+  if (whole.length > 0) {
+    const fix = 'Only runs made with --shard are merged. To set two runs side by side, use `skill-lab compare`.';
+    return whole.map(({ run }) => problem('SHARD_MISMATCH', { file: run.dir }, 'This run is not a shard.', fix));
+  }
+  const mismatches = mismatchesIn(shards);
+  return mismatches.length > 0 ? mismatches : coverageProblems(shards);
+}
+
+/** What must be the same in every shard that says anything of it. */
+function traitsOf({ card, manifest }: Shard): [string, unknown][] {
+  const { models, targets } = card.provenance;
+  const options: Record<string, unknown> = manifest.options;
+  return [
+    ['the number of shards', card.shard?.count],
+    ['whether the model was scripted', card.scripted],
+    ['the suite', [manifest.eval_suite_hash, manifest.case_ids]],
+    ...Object.entries(models).map(([alias, id]): [string, unknown] => [`the model behind "${alias}"`, id]),
+    ...targets.map(({ name, arm }): [string, unknown] => [
+      `the files of ${name}${arm === 'old' ? "'s old version" : ''}`,
+      targets.filter((each) => each.name === name && each.arm === arm).map(({ snapshot }) => snapshot),
+    ]),
+    ['their flags', Object.fromEntries(Object.entries(options).filter(([name]) => !LOCAL_OPTIONS.includes(name)))],
+  ];
+}
+
+function mismatchesIn(shards: Shard[]): Problem[] {
+  const seen = new Map<string, { shard: Shard; value: string }>();
+  const problems = new Map<string, Problem>();
+  for (const shard of shards) {
+    for (const [trait, each] of traitsOf(shard)) {
+      const first = seen.get(trait) ?? { shard, value: hashValue(each) };
+      seen.set(trait, first);
+      if (first.value === hashValue(each) || problems.has(trait)) continue;
+      const message = `${nameOf(first.shard)} and ${nameOf(shard)} differ in ${trait}.`;
+      const fix = 'Run every shard from the same revision, with the same flags.';
+      problems.set(trait, problem('SHARD_MISMATCH', null, message, fix));
+    }
+  }
+  return [...problems.values()];
+}
