@@ -1,16 +1,15 @@
 import type { RunOptions } from '../model/options.ts';
-import { refuse } from '../model/problem.ts';
 import { renderDryRun } from '../report/plan.ts';
 import { renderProblems } from '../report/problems.ts';
 import { renderScorecard } from '../report/terminal.ts';
 import { type RunFolder, Store } from '../store/store.ts';
-import { writeJson } from '../system/files.ts';
 import { displayPath } from '../system/paths.ts';
 import { dryRun, evaluate } from '../workflow/evaluate.ts';
 import { type EvaluateFlags, evaluateCommand, runOptions } from './evaluate-flags.ts';
 import { EXIT, exitCodeOf } from './exit-code.ts';
 import { withHost } from './host.ts';
-import { print, printJson, tell, terminalOf } from './output.ts';
+import { deliver, takeJsonPath } from './json-flag.ts';
+import { tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 
 export async function run(args: string[]): Promise<number> {
@@ -21,43 +20,26 @@ export async function run(args: string[]): Promise<number> {
   );
   const flags = command.opts();
   const paths = command.processedArgs[0];
-  // In `--json evals/` the word is a path to evaluate: a file for the scorecard ends in .json.
-  if (typeof flags.json === 'string' && !flags.json.endsWith('.json')) {
-    paths.push(flags.json);
-    flags.json = true;
-  }
-  if (typeof flags.json === 'string' && /(^|[\\/])(evals|routing|[\w-]*-evals?)\.json$/.test(flags.json)) {
-    refuse(
-      'USAGE',
-      { file: flags.json },
-      '--json would write the scorecard over this suite.',
-      'Put the path before --json.',
-    );
-  }
+  const json = takeJsonPath(flags.json, paths);
   const resumed =
     flags.resume === undefined
       ? undefined
       : new Store(flags.store).findRun(flags.resume === true ? 'latest' : flags.resume);
   const options = resumed ? resumedOptions(resumed, flags) : runOptions(paths, flags);
   const terminal = terminalOf(process.stdout);
-  const deliver = (value: unknown, text: () => string): void => {
-    if (typeof flags.json === 'string') writeJson(flags.json, value);
-    if (flags.json === true) printJson(value);
-    else print(text());
-  };
 
   if (flags.dryRun) {
     const plan = await dryRun(options);
-    deliver(plan, () => renderDryRun(plan, terminal));
+    deliver(json, plan, () => renderDryRun(plan, terminal));
     return plan.problems.length > 0 ? EXIT.fail : EXIT.pass;
   }
   return withHost(flags, async (host) => {
     const { scorecard, run: folder } = await evaluate(options, host, resumed);
     const late = scorecard.warnings.filter(({ code }) => code === 'STORE_DAMAGED' || code === 'RESULT_UNWRITABLE');
     if (late.length > 0) tell(renderProblems(late, 'warning', terminalOf(process.stderr)));
-    if (flags.json === true && scorecard.stop)
+    if (json === true && scorecard.stop)
       tell(`${scorecard.stop.message}\nResume with: skill-lab evaluate --resume ${scorecard.run_id}`);
-    deliver(scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminal));
+    deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminal));
     return exitCodeOf(scorecard);
   });
 }

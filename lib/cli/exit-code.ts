@@ -9,6 +9,8 @@ export function exitCodeOf(card: Scorecard): number {
   if (!card.hard_gates_passed || cases.some(({ verdict, arms }) => verdict === 'FAIL' && arms.with.errors === 0))
     return EXIT.fail;
   if (cases.flatMap(trialsOf).some(({ failure }) => failure?.from_api)) return EXIT.refused;
+  // A shard may be given no case.
+  if (card.shard && cases.length === 0) return EXIT.pass;
   if (!card.complete) return EXIT.unmeasured;
   return cases.some(({ verdict }) => verdict === 'PARTIAL') ? EXIT.partial : EXIT.pass;
 }

@@ -12,7 +12,8 @@ const COMMANDS: Record<string, Entry> = {
   evaluate: { summary: 'run the cases, grade them, and write a scorecard', load: () => import('./evaluate.ts') },
   'run-test': { summary: 'run one test.md', load: () => import('./run-test.ts') },
   'run-hook-test': { summary: 'run one hook-test.md', load: () => import('./run-hook-test.ts') },
-  runs: { summary: 'list the stored runs, or follow one', load: () => import('./runs.ts') },
+  report: { summary: 'render a run again, or merge its shards', load: () => import('./report.ts') },
+  runs: { summary: 'list the stored runs, follow one, or prune them', load: () => import('./runs.ts') },
   doctor: { summary: 'check Claude Code, the login, git and the sandbox', load: () => import('./doctor.ts') },
 };
 

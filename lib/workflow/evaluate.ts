@@ -2,7 +2,7 @@ import type { DryRun } from '../model/dry-run.ts';
 import type { RunOptions } from '../model/options.ts';
 import { refuse } from '../model/problem.ts';
 import type { RunFolder } from '../store/store.ts';
-import { filterCases, shardOf } from '../suite/filter.ts';
+import { filterCases } from '../suite/filter.ts';
 import { loadSuites } from '../suite/load.ts';
 import { SUITE_FILES } from '../suite/readers.ts';
 import { displayPath } from '../system/paths.ts';
@@ -30,7 +30,7 @@ async function load(options: RunOptions, dry: boolean): Promise<Prepared> {
       'Give the folder that holds the tests, or write one.',
     );
   }
-  const cases = shardOf(suites.cases.length > 0 ? filterCases(suites.cases, options) : [], options.shard);
+  const cases = suites.cases.length > 0 ? filterCases(suites.cases, options) : [];
   return prepare({ ...suites, cases }, { workflow: 'evaluate', options, targets, dry });
 }
 

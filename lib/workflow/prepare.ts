@@ -1,11 +1,13 @@
 import { basename } from 'node:path';
 import { sandboxMissing, sandboxProblem } from '../claude/sandbox.ts';
+import type { Case } from '../model/case.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { type Problem, refuse } from '../model/problem.ts';
 import type { Criterion } from '../model/scorecard.ts';
 import { toolName } from '../run/grants.ts';
 import { type PlanContext, type PlannedCase, planCase } from '../run/plan.ts';
+import { shardOf } from '../suite/filter.ts';
 import type { Suites } from '../suite/load.ts';
 import { realPath } from '../system/paths.ts';
 import { type Dependencies, resolveDependencies } from '../target/dependencies.ts';
@@ -17,6 +19,8 @@ export interface Prepared {
   name: string;
   options: RunOptions;
   plan: PlannedCase[];
+  /** The cases of every shard. */
+  unsharded: Case[];
   /** What stopped a case from loading. */
   problems: Problem[];
   warnings: Problem[];
@@ -54,7 +58,7 @@ export async function prepare(suites: Suites, preparation: Preparation): Promise
   };
   const dependencyFix = preparation.dependencyFix ?? 'Pass its folder with --alongside DIR.';
   const planWith = (canRunBash: boolean): PlannedCase[] =>
-    suites.cases.map((each) =>
+    shardOf(suites.cases, options.shard).map((each) =>
       planCase(each, { ...preparation, canRunBash, alongside, dependenciesOf, dependencyFix }),
     );
 
@@ -68,6 +72,7 @@ export async function prepare(suites: Suites, preparation: Preparation): Promise
     name: nameOf(suites, options),
     options,
     plan: noSandbox ? planWith(false) : hopeful,
+    unsharded: suites.cases,
     problems: suites.problems,
     warnings: [...(noSandbox ? [noSandbox] : []), ...suites.cases.flatMap(({ warnings }) => warnings)],
     gates: [],
