@@ -2,6 +2,7 @@ import type { Source } from '../model/grader.ts';
 import { decodeText } from '../system/text.ts';
 import type { Evidence } from './evidence.ts';
 import { createdPaths, exhibitsOf } from './exhibits.ts';
+import { mockCallLines } from './mock-calls.ts';
 
 /** The whole text that a code grader looks at, or why there is none, which fails the grader. */
 export async function sourceText(source: Source, evidence: Evidence): Promise<{ text: string } | { missing: string }> {
@@ -12,6 +13,8 @@ export async function sourceText(source: Source, evidence: Evidence): Promise<{ 
       return { text: (await exhibitsOf(source, evidence)).map(({ text }) => text).join('\n') };
     case 'trace':
       return { text: await rawTrace(evidence) };
+    case 'mock_calls':
+      return { text: await mockCallLines(evidence) };
     case 'files':
       return { text: createdPaths(evidence).join('\n') };
     case 'file': {

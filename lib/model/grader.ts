@@ -8,6 +8,7 @@ export type Source =
   | { source: 'last_message' }
   | { source: 'trace' }
   | { source: 'files' } // the paths of new files
+  | { source: 'mock_calls' }
   | { source: 'file'; path: string };
 
 export interface GraderBase {

@@ -45,8 +45,10 @@ export async function fillWorkspace(
   const { root, cwd } = workspace;
   const inPlace = context.options.projectDir !== undefined;
   for (const folder of [root, cwd, ...Object.values(workspace.env)]) mkdirSync(folder, { recursive: true });
-  if (spec.git !== 'none' && !inPlace)
-    cpSync(await repositoryTemplate(spec.git, context.scratch), cwd, { recursive: true });
+  if (spec.git !== 'none' && !inPlace) {
+    const template = await repositoryTemplate(spec.git === 'seeded' ? 'seeded' : 'empty', context.scratch);
+    cpSync(template, spec.git === 'above' ? root : cwd, { recursive: true });
+  }
   for (const file of spec.fixtures.flatMap(fixtureFiles)) {
     const to = resolve(cwd, file.to);
     if (!isWithin(cwd, to))

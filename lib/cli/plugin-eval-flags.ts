@@ -1,0 +1,15 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { InvalidArgumentError } from '@commander-js/extra-typings';
+import { installedPlugin } from '../claude/installed.ts';
+import { staysInside, wholeCase } from '../suite/plugin-eval/layout.ts';
+
+export function evalDir(value: string): string {
+  if (!staysInside(value)) throw new InvalidArgumentError('Give a folder below the plugin, without `..`.');
+  return value;
+}
+
+/** What to evaluate: a path, where either file of a case stands for the case, or else an installed plugin's name. */
+export function targetPath(value: string): string {
+  return existsSync(value) ? wholeCase(resolve(value)) : (installedPlugin(value) ?? resolve(value));
+}

@@ -1,0 +1,55 @@
+import { type Place, type Problem, problem, UserError } from '../../model/problem.ts';
+import { type Document, type KeyPath, parseYaml } from '../../system/documents.ts';
+import { splitFrontmatter } from '../../system/frontmatter.ts';
+import { readText } from '../../system/text.ts';
+
+/** Gathers all that is wrong with one case, so that its author can mend it in one go. */
+export class Faults {
+  /** These stop the case from loading. */
+  readonly problems: Problem[] = [];
+  readonly warnings: Problem[] = [];
+
+  stop(code: string, place: Place, message: string, fix: string): void {
+    this.problems.push(problem(code, place, message, fix));
+  }
+
+  warn(code: string, place: Place, message: string, fix: string): void {
+    this.warnings.push(problem(code, place, message, fix));
+  }
+
+  /** Undefined where the work was refused. */
+  attempt<T>(work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      this.problems.push(...error.problems);
+      return undefined;
+    }
+  }
+}
+
+export function placeIn(document: Document, ...path: KeyPath): Place {
+  return { file: document.file, line: document.lineOf(path) };
+}
+
+export interface Page {
+  header: Document;
+  hasHeader: boolean;
+  /** Trimmed. */
+  body: string;
+  bodyPlace: Place;
+}
+
+/** A Markdown file with optional YAML frontmatter: a prompt, a grader or a mock. */
+export function readPage(file: string): Page {
+  const { header, headerLine, body, bodyLine } = splitFrontmatter(readText(file), file);
+  const document = parseYaml(header ?? '', file, headerLine);
+  const blankLines = body.slice(0, body.length - body.trimStart().length).split('\n').length - 1;
+  return {
+    header: { ...document, value: document.value ?? {} },
+    hasHeader: header !== null,
+    body: body.trim(),
+    bodyPlace: { file, line: bodyLine + blankLines },
+  };
+}

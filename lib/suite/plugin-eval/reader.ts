@@ -1,0 +1,113 @@
+import { basename, dirname, join } from 'node:path';
+import { conversation, DEFAULT_SETTINGS, makeCase } from '../../model/case.ts';
+import type { Grader } from '../../model/grader.ts';
+import { isDirectory, isWithin, realPath } from '../../system/paths.ts';
+import { caseId, type Loaded, type ReadContext, type Reader } from '../reader.ts';
+import { Faults } from './faults.ts';
+import { readFields } from './fields.ts';
+import { checkGrader } from './grader-checks.ts';
+import { type Entry, readEntries } from './grader-files.ts';
+import { toGrader } from './graders.ts';
+import { evalDirOf, isCaseFile, ownedByCase, suiteFolder, wholeCase } from './layout.ts';
+import { isSkillGrader, selectionOf, subjectOf } from './selection.ts';
+import { agentOf, envOf, historyOf, pluginsOf, workspaceOf } from './setting.ts';
+
+/** The cases of `claude plugin eval`: a folder with prompt.md, case.yaml or both. */
+export const pluginEvalReader: Reader = { claims: isCaseFile, owns: ownedByCase, read: readCase };
+
+const ALWAYS_GRANTED = ['Read', 'Glob', 'Grep', 'Skill', 'Agent'];
+
+function readCase(file: string, context: ReadContext): Loaded {
+  const dir = dirname(file);
+  if (!isAskedFor(dir, context)) return { cases: [], problems: [] };
+  const faults = new Faults();
+  const files = readFields(dir, file, faults);
+  const { fields } = files;
+  const prompt = fields.prompt?.trim() ?? '';
+  if (files.whole && !prompt)
+    faults.stop(
+      'PROMPT_MISSING',
+      { file, line: 1 },
+      'The case has no prompt.',
+      'Write it in prompt.md, or as `execution.prompt` in case.yaml.',
+    );
+  const [target = null, ...companions] = pluginsOf(dir, files, context, faults);
+  const workspace = workspaceOf(dir, files, context.options?.scaffold ?? true, faults);
+  const action = conversation({
+    prompt,
+    agent: faults.attempt(() => agentOf(files, target)) ?? null,
+    turns: fields.turns ?? [],
+    answers: fields.answers ?? {},
+    maxTurns: fields.max_turns ?? 10,
+    appendSystemPrompt: fields.append_system_prompt ?? null,
+    historyFile: faults.attempt(() => historyOf(dir, files)) ?? null,
+    env: envOf(files, faults),
+    realServers: context.options?.mocks === 'off' || (context.options?.allowRealServers ?? false),
+    tools: { granted: ALWAYS_GRANTED, wanted: fields.allowed_tools ?? [], removed: fields.disallowed_tools ?? [] },
+  });
+  const graded = readEntries(dir, files.yaml, faults).flatMap((entry) => {
+    const grader = faults.attempt(() => toGrader(entry, dir));
+    if (grader) checkGrader(grader, entry, faults);
+    return grader ? [{ grader, entry }] : [];
+  });
+  if (graded.length === 0 && faults.problems.length === 0)
+    faults.stop(
+      'GRADER_MISSING',
+      { file, line: 1 },
+      'The case has no grader.',
+      'Add a file to graders/, or a `graders` list to case.yaml.',
+    );
+  if (faults.problems.length > 0) return { cases: [], problems: faults.problems };
+
+  const graders = withIndicators(graded);
+  const selection = selectionOf(graders, target, prompt);
+  const loaded = makeCase({
+    id: caseId(dir, context.target),
+    name: fields.name ?? basename(dir),
+    format: 'plugin-eval',
+    file,
+    scenario: fields.description ?? null,
+    tags: fields.tags ?? [],
+    language: graders.find((grader) => grader.type === 'language')?.expect ?? null,
+    group: fields.twin ?? null,
+    target,
+    companions,
+    subject: action.agent ? { kind: 'agent', name: action.agent } : subjectOf(selection, target, prompt),
+    action,
+    workspace,
+    graders,
+    selection,
+    settings: {
+      ...DEFAULT_SETTINGS,
+      runs: fields.runs ?? 3,
+      threshold: 1,
+      baseline: action.historyFile === null,
+      model: fields.model ?? DEFAULT_SETTINGS.model,
+      votes: 3,
+      timeoutSeconds: fields.timeout_seconds ?? 300,
+    },
+    warnings: faults.warnings,
+  });
+  return { cases: [loaded], problems: [] };
+}
+
+/** A plugin's cases are those in its eval directory, or a skill's own. Others run only when the path given leads to them. */
+function isAskedFor(dir: string, { target, options }: ReadContext): boolean {
+  if (!target || !options || !isWithin(target.root, dir) || dir === target.root) return true;
+  const { evalDir, paths } = options;
+  const chosen = evalDirOf(target.root, evalDir);
+  if (isWithin(chosen, dir) || (!evalDir && !isDirectory(chosen))) return true;
+  const suite = suiteFolder(dir);
+  if (!evalDir && target.skills.some((skill) => skill.dir && suite === join(skill.dir, 'evals'))) return true;
+  const given = paths.map((path) => realPath(wholeCase(path)));
+  return given.some((path) => !isWithin(path, target.root) && isWithin(path, dir));
+}
+
+/** A check that the baseline could never meet would inflate the gain, so it only indicates, unless nothing else is left to score. */
+function withIndicators(graded: { grader: Grader; entry: Entry }[]): Grader[] {
+  const marked = graded.map(({ grader, entry: { written } }) => ({
+    ...grader,
+    withOnly: written.arm ? written.arm === 'with-only' : isSkillGrader(grader),
+  }));
+  return marked.every(({ withOnly }) => withOnly) ? graded.map(({ grader }) => grader) : marked;
+}
