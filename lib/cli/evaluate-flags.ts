@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import { type RunOptions, runOptionsSchema } from '../model/options.ts';
 import { absolute, numberIn, programPath, repeated, seconds, toolRules, wholeNumberIn } from './flags.ts';
+import { evalDir, targetPath } from './plugin-eval-flags.ts';
 
 function shard(text: string): { index: number; count: number } {
   const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : [];
@@ -40,6 +41,7 @@ export function trialOptions(flags: TrialFlags): Partial<RunOptions> {
   };
 }
 
+/** The hidden flags let a `claude plugin eval` command line carry over. Nothing is published, and every trace is kept. */
 export function evaluateCommand() {
   return trialCommand('evaluate')
     .argument('[path...]', 'a marketplace, plugin, skill, suite or case, or a folder above them (default: .)')
@@ -62,6 +64,21 @@ export function evaluateCommand() {
     .option('--alongside <plugin...>', 'load other plugins too, in every arm')
     .option('--threshold <0..1>', "the score from which a case passes (default: the format's own)", numberIn(0, 1))
     .option('--trust-plugin', "run the target's hooks, servers and scripts without asking, and remember that")
+    .optionsGroup('For `claude plugin eval` suites:')
+    .option('--eval-dir <dir>', "the cases' folder below the plugin (default: the manifest's, else evals)", evalDir)
+    .option('--scaffold', "run each case's scaffold_script (the default, once the plugin is trusted)")
+    .option('--no-scaffold', 'run the cases without their scaffold_script')
+    .addOption(
+      new Option('--mocks <mode>', 'off starts the real MCP servers in place of mocks').choices([
+        'record',
+        'off',
+      ] as const),
+    )
+    .option('--allow-real-servers', 'start the MCP servers that have no mock')
+    .option('--output-dir <dir>', 'write aggregate-result.json there', absolute)
+    .addOption(new Option('--no-publish').hideHelp())
+    .addOption(new Option('--publish-report').hideHelp())
+    .addOption(new Option('--verbose').hideHelp())
     .optionsGroup('Cost:')
     .option('--dry-run', 'check everything and print the plan; start nothing')
     .option('-j, --concurrency <n>', 'trials at once (default: 4)', wholeNumberIn(1, 1000))
@@ -81,7 +98,7 @@ export function runOptions(paths: string[], flags: EvaluateFlags): RunOptions {
   return runOptionsSchema.parse({
     ...flags,
     ...trialOptions(flags),
-    paths: (paths.length > 0 ? paths : ['.']).map(absolute),
+    paths: (paths.length > 0 ? paths : ['.']).map(targetPath),
     cases: flags.case,
     tags: flags.tag,
     skills: flags.skill,

@@ -4,11 +4,15 @@ import type { Step } from '../model/transcript.ts';
 import type { StoredFile } from '../model/trial.ts';
 import { decodeText, plural } from '../system/text.ts';
 import type { Evidence } from './evidence.ts';
+import { type Image, imageOf } from './images.ts';
+import { mockCallLines } from './mock-calls.ts';
 
 /** One piece of evidence for the judge. Only `text` is the trial's own work, and can be quoted. */
 export interface Exhibit {
   label: string;
   text: string;
+  /** Shown beside the text. Nothing in it can be quoted. */
+  image?: Image;
 }
 
 /** What a package manager or compiler wrote. The judge is told of these folders, and not shown their files. */
@@ -34,10 +38,14 @@ export async function exhibitsOf(source: Source, evidence: Evidence): Promise<Ex
       return replies(evidence).slice(evidence.trial.question ? -2 : -1);
     case 'trace':
       return (await evidence.transcript()).flatMap(stepExhibit);
+    case 'mock_calls':
+      return [{ label: 'Calls of mocked tools, one on each line', text: await mockCallLines(evidence) }];
     case 'files':
       return [{ label: 'Paths of the files that were created', text: createdPaths(evidence).join('\n') }];
     case 'file': {
       const file = evidence.file(source.path);
+      const image = file && imageOf(evidence.content(file));
+      if (image) return [{ label: `File ${source.path} (the attached image)`, text: '', image }];
       return [
         file
           ? fileExhibit(file, evidence, `File ${source.path}`)

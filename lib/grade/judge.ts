@@ -54,7 +54,10 @@ async function vote(judge: Judge, of: Case, graders: JudgeGrader[], exhibits: Ex
     model: judge.model,
     system: [JUDGE_INSTRUCTIONS, judge.extraPrompt].filter(Boolean).join('\n\n'),
     shared: briefFor(of, graders),
-    parts: [{ type: 'text' as const, text: evidenceSection(exhibits) }],
+    parts: [
+      { type: 'text' as const, text: evidenceSection(exhibits) },
+      ...exhibits.flatMap(({ image }) => image ?? []),
+    ],
     schema,
     timeoutMs: judge.timeoutMs,
   };

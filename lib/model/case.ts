@@ -1,5 +1,6 @@
 import type { Grader } from './grader.ts';
 import type { HookCall } from './hook.ts';
+import type { MockServer } from './mock.ts';
 import type { Plugin } from './plugin.ts';
 import type { Problem } from './problem.ts';
 
@@ -33,6 +34,9 @@ export interface Conversation {
   historyFile: string | null;
   env: Record<string, string>;
   tools: ToolRequest;
+  mocks: MockServer[];
+  /** Whether the plugins' MCP servers start, where no mock replaces them. */
+  realServers: boolean;
 }
 
 export type Action = Conversation | HookCall;
@@ -46,8 +50,8 @@ export type Setup = { file: string } | { script: string };
 export interface WorkspaceSpec {
   /** The working directory, relative to the workspace. */
   cwd: 'work' | '.';
-  /** `seeded` has one commit, holding a README. */
-  git: 'seeded' | 'empty' | 'none';
+  /** `seeded` has one commit, holding a README. `above` is empty, and holds the working directory as a subfolder. */
+  git: 'seeded' | 'empty' | 'above' | 'none';
   /** Folders to create in the workspace, by the variable that names each to the trial. */
   folders: Record<string, string>;
   /** Paths in the workspace that are kept, but never presented as output. */
@@ -113,6 +117,8 @@ export interface Case {
   group: string | null;
   /** Null where no plugin or skill was found for it. */
   target: Plugin | null;
+  /** Plugins that load with the target, and are absent from the baseline as it is. */
+  companions: Plugin[];
   subject: Subject;
   action: Action;
   workspace: WorkspaceSpec;
@@ -139,6 +145,8 @@ export function conversation(fields: Partial<Conversation> & Pick<Conversation, 
     historyFile: null,
     env: {},
     tools: { granted: DEFAULT_TOOLS, wanted: [], removed: [] },
+    mocks: [],
+    realServers: true,
     ...fields,
   };
 }
@@ -152,6 +160,7 @@ type Essential = 'id' | 'name' | 'format' | 'file' | 'target' | 'subject' | 'act
 export function makeCase(fields: Partial<Case> & Pick<Case, Essential>): Case {
   return {
     title: fields.name,
+    companions: [],
     scenario: null,
     tags: [],
     language: null,

@@ -25,6 +25,14 @@ export const runOptionsSchema = z.object({
   /** `fresh` reuses nothing; `regrade` runs no trial. */
   reuse: z.enum(['reuse', 'fresh', 'regrade']).default('reuse'),
 
+  /** Below each plugin, the folder of its `claude plugin eval` cases. */
+  evalDir: z.string().optional(),
+  scaffold: z.boolean().default(true),
+  mocks: z.enum(['record', 'off']).default('record'),
+  allowRealServers: z.boolean().default(false),
+  /** Where to write aggregate-result.json. */
+  outputDir: z.string().optional(),
+
   allowTools: strings,
   disallowTools: strings,
   allowDomains: strings,

@@ -89,7 +89,7 @@ function planArms(of: Case, settings: CaseSettings, context: PlanContext): Plann
   const loading = (name: ArmName, plugin: Plugin): PlannedArm => ({
     name,
     plugin,
-    others: withNeeds([plugin, ...alongside]),
+    others: withNeeds([plugin, ...of.companions, ...alongside]),
     prompt: promptWith(plugin, of, action),
     agent: action.agent && `${plugin.name}:${action.agent}`,
     graders,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Case } from '../model/case.ts';
+import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
 import { isDirectory, isWithin, realPath } from '../system/paths.ts';
@@ -14,7 +15,7 @@ export interface Suites extends Loaded {
 }
 
 /** Loads the cases that the user's paths ask for. One bad file does not hide the others. */
-export function loadSuites(paths: string[], targets: Targets): Suites {
+export function loadSuites(paths: string[], targets: Targets, options?: RunOptions): Suites {
   const missing = paths.filter((path) => !existsSync(path));
   if (missing.length > 0) {
     const fix = 'Give a marketplace, plugin, skill, suite or test, or a folder above them.';
@@ -30,7 +31,7 @@ export function loadSuites(paths: string[], targets: Targets): Suites {
     const scope = scopeOf(path, targets);
     for (const suite of scope.roots.flatMap(findSuites)) {
       const loaded =
-        read.get(suite.file) ?? readSuite(suite, { targets, target: targets.forSuite(dirname(suite.file)) });
+        read.get(suite.file) ?? readSuite(suite, { targets, options, target: targets.forSuite(dirname(suite.file)) });
       read.set(suite.file, loaded);
       for (const each of suite.reader.owns(suite.file)) owned.add(each);
       const wanted = loaded.cases.filter((each) => scope.holds(suite.file) || scope.concerns(each));

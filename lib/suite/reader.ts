@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path';
 import type { Case } from '../model/case.ts';
+import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import type { Problem } from '../model/problem.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
@@ -9,6 +10,8 @@ export interface ReadContext {
   targets: Targets;
   /** The target found for the file, or the one that the user named. */
   target: Plugin | null;
+  /** The flags that bear on how a suite is read. */
+  options?: RunOptions;
   /** What a hook test's `hook:` is relative to, if the user said. */
   repoRoot?: string;
   /** A hook's plugin folder, if the user said. */

@@ -1,9 +1,10 @@
 import { hookTestReader } from './hook-test.ts';
+import { pluginEvalReader } from './plugin-eval/reader.ts';
 import type { Reader } from './reader.ts';
 import { rubricReader } from './rubric.ts';
 
 /** Every format. The first reader that claims a file reads it. */
-export const READERS: Reader[] = [rubricReader, hookTestReader];
+export const READERS: Reader[] = [rubricReader, hookTestReader, pluginEvalReader];
 
 /** For the message that says no suite was found. */
-export const SUITE_FILES = 'test.md or hook-test.md';
+export const SUITE_FILES = 'prompt.md, case.yaml, test.md or hook-test.md';

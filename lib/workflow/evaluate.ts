@@ -20,7 +20,7 @@ export interface EvaluateHost extends Host {
 
 async function load(options: RunOptions, dry: boolean): Promise<Prepared> {
   const targets = new Targets();
-  const suites = loadSuites(options.paths, targets);
+  const suites = loadSuites(options.paths, targets, options);
   if (suites.cases.length + suites.problems.length === 0) {
     const where = options.paths.map(displayPath).join(', ');
     refuse(
