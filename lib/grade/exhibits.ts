@@ -11,6 +11,8 @@ import { mockCallLines } from './mock-calls.ts';
 export interface Exhibit {
   label: string;
   text: string;
+  /** A file's name can be quoted too: it may be all that there is to see of a binary. */
+  path?: string;
   /** Shown beside the text. Nothing in it can be quoted. */
   image?: Image;
 }
@@ -77,8 +79,8 @@ function files(evidence: Evidence): Exhibit[] {
   const { written, generated } = splitGenerated(evidence.outputFiles());
   return [
     ...written.flatMap((file): Exhibit[] => {
-      if (file.change === 'deleted') return [{ label: `File deleted: ${file.path}`, text: '' }];
-      const whole = fileExhibit(file, evidence, `File ${file.change}: ${file.path}`);
+      if (file.change === 'deleted') return [{ label: `File deleted: ${file.path}`, text: '', path: file.path }];
+      const whole = { ...fileExhibit(file, evidence, `File ${file.change}: ${file.path}`), path: file.path };
       const before = file.before && decodeText(evidence.pool.getObject(file.before));
       const patch =
         before && whole.text && createPatch(file.path, before, whole.text, '', '', { context: 0, timeout: 2000 });
@@ -106,7 +108,7 @@ function stepExhibit(step: Step): Exhibit[] {
   return [
     {
       label: `Tool call ${step.name}${by}, outcome: ${step.outcome}`,
-      text: `${JSON.stringify(step.input)}\n${step.output}`,
+      text: `${step.name} ${JSON.stringify(step.input)}\n${step.output}`,
     },
   ];
 }

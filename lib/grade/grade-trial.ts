@@ -1,10 +1,11 @@
 import type { Grader, JudgeGrader, Verdict } from '../model/grader.ts';
 import { messageOf } from '../model/problem.ts';
 import { hashValue } from '../system/hash.ts';
+import type { Judge } from './ballot.ts';
 import type { Evidence, GradeContext } from './evidence.ts';
 import { exhibitsOf } from './exhibits.ts';
 import { gradeByCode } from './graders.ts';
-import { type Judge, judgeAll } from './judge.ts';
+import { judgeAll } from './judge.ts';
 import { JUDGE_INSTRUCTIONS, taskOf } from './judge-prompt.ts';
 
 /** Graders that share their evidence, and so one call of the judge. */
@@ -46,7 +47,7 @@ export async function gradeTrial(
   const judged = judgeGroups(graders.filter(({ name }) => !verdicts.has(name))).map(async (group) => {
     const [first] = group;
     const results = first
-      ? await judgeAll(judge, evidence.case, group, await exhibitsOf(first.evidence, evidence))
+      ? await judgeAll({ judge, case: evidence.case, graders: group }, await exhibitsOf(first.evidence, evidence))
       : [];
     group.forEach((grader, index) => {
       const verdict = results[index] ?? asError('The judge gave no verdict.');

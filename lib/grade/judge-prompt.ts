@@ -17,7 +17,7 @@ Judge each criterion by itself. Judge the substance: layout, length and confiden
 a promise to do something is not the thing. For each criterion give:
 - reasoning: one to three sentences, written before you decide.
 - basis: "quote" if the verdict rests on something in the evidence; "absence" if it rests on something not being there.
-- quotes: up to three short passages copied exactly from the evidence. They are checked by a program. Leave the list \
+- quotes: up to three passages, each a phrase or a sentence, copied exactly from the evidence. They are checked by a program. Leave the list \
 empty only when the basis is absence.
 - result: PASS if the evidence shows that the criterion is met; PARTIAL if it shows that a real part of it is; FAIL \
 otherwise. A criterion marked "yes or no" is PASS or FAIL.

@@ -5,6 +5,7 @@ import { known, median, reaches } from '../stats/summary.ts';
 import { shellQuote } from '../system/paths.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { byScore, caseCost, caseDuration, caseLabels, dollars, duration, percent } from './format.ts';
+import { doubtsAboutJudge, splitVotes } from './judge-attention.ts';
 
 export interface Item {
   text: string;
@@ -171,6 +172,8 @@ export function attentionFor(card: Scorecard): Attention[] {
       items: say((each) => trialsOf(each).some(({ ending }) => ending === 'turn-cap') && ['graded on unfinished work']),
     },
     { title: 'Outliers in cost or time', items: outliers(cases, label) },
+    { title: 'The judge disagreed with itself', items: say(splitVotes) },
+    { title: 'Worth testing the judge, with `skill-lab calibrate`', items: say(doubtsAboutJudge) },
     { title: 'For human review', items: card.remaining_human_review_points.map((text) => ({ text })) },
   ];
   return lists.filter(({ items }) => items.length > 0);
