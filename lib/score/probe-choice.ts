@@ -1,0 +1,99 @@
+import type { CaseResult, TrialResult } from '../model/case-result.ts';
+import type { Cause, Listed, Rate } from '../model/routing.ts';
+import type { SkillUse } from '../model/trial.ts';
+import { clopperPearson } from '../stats/proportion.ts';
+import { sum } from '../stats/summary.ts';
+
+/** A case as routing sees it: what it expects, and its measured trials in one arm. */
+export interface Observed {
+  result: CaseResult;
+  expect: 'fire' | 'quiet';
+  skill: string | null;
+  trials: TrialResult[];
+}
+
+/** Probes, and conversations in which no skill may fire. */
+export function isRouted({ action, selection }: CaseResult): boolean {
+  return action === 'probe' || selection.some(({ expect, skills }) => expect === 'quiet' && skills.length === 0);
+}
+
+export function observe(result: CaseResult, arm: 'with' | 'alone' = 'with'): Observed {
+  const rule = result.action === 'probe' ? result.selection[0] : undefined;
+  return {
+    result,
+    expect: rule?.expect ?? 'quiet',
+    skill: rule?.skills[0] ?? null,
+    trials: result.arms[arm]?.trials.filter(({ score }) => score !== null) ?? [],
+  };
+}
+
+/** The trial's call of a skill of the target; with no name, of any. */
+export function callOf({ skills }: TrialResult, skill: string | null): SkillUse | undefined {
+  return skills.find(({ own, name }) => own && (skill === null || name === skill));
+}
+
+export function firingRate({ trials }: Observed, skill: string | null): number {
+  return trials.filter((trial) => callOf(trial, skill)).length / trials.length;
+}
+
+export function rightRate(probe: Observed): number {
+  const rate = firingRate(probe, probe.skill);
+  return probe.expect === 'fire' ? rate : 1 - rate;
+}
+
+const UNHEARD: Partial<Record<Listed['state'], Cause>> = {
+  absent: 'not-listed',
+  hidden: 'hidden',
+  dropped: 'description-dropped',
+  cut: 'description-cut',
+};
+
+/** Why a trial chose wrongly; null if it did not. A description that never arrived comes before what the model did. */
+export function causeOf(probe: Observed, trial: TrialResult): { cause: Cause; chosen: string | null } | null {
+  const call = callOf(trial, probe.skill);
+  if (probe.expect === 'quiet') return call ? { cause: 'false-match', chosen: call.name } : null;
+  if (call) return null;
+  const [winner] = trial.skills;
+  const unheard = UNHEARD[probe.result.listed?.state ?? 'whole'];
+  return { cause: unheard ?? conduct(winner, trial), chosen: winner?.name ?? null };
+}
+
+function conduct(winner: SkillUse | undefined, { ending }: TrialResult): Cause {
+  if (winner) return winner.own ? 'sibling-won' : winner.name.includes(':') ? 'other-plugin-won' : 'bundled-won';
+  return ending === 'question' ? 'asked-first' : ending === 'turn-cap' ? 'turn-cap' : 'answered-alone';
+}
+
+export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key) ?? [];
+    group.push(item);
+    groups.set(key, group);
+  }
+  return groups;
+}
+
+/** What counts once: a probe with its twins, or a request that two suites both hold. */
+export function unitOf({ target, group, arms }: CaseResult): string {
+  return JSON.stringify([target, group ?? arms.with.prompt]);
+}
+
+export interface Share {
+  unit: string;
+  hits: number;
+  weight: number;
+}
+
+/**
+ * The interval takes a unit's trials to agree fully, which is the worst case. Units of unequal weight are worth fewer
+ * than their number, by Kish's formula.
+ */
+export function rateOf(shares: Share[]): Rate {
+  const counted = shares.filter(({ weight }) => weight > 0);
+  if (counted.length === 0) return { rate: null, interval: null, probes: 0 };
+  const weights = [...groupBy(counted, ({ unit }) => unit).values()].map((unit) => sum(unit.map((s) => s.weight)));
+  const size = sum(weights) ** 2 / sum(weights.map((weight) => weight ** 2));
+  const rate = Math.min(1, sum(counted.map(({ hits }) => hits)) / sum(weights));
+  return { rate, interval: clopperPearson(rate * size, size), probes: counted.length };
+}

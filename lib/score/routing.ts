@@ -1,0 +1,136 @@
+import type { CaseResult } from '../model/case-result.ts';
+import type { Miss, Rate, Routing } from '../model/routing.ts';
+import {
+  callOf,
+  causeOf,
+  firingRate,
+  groupBy,
+  isRouted,
+  type Observed,
+  observe,
+  rateOf,
+  rightRate,
+  unitOf,
+} from './probe-choice.ts';
+
+/** The routing report, from the cases alone and whatever their order, so that shards merge. Null without probes. */
+export function routingOf(cases: CaseResult[]): Routing | null {
+  const routed = cases.filter(isRouted).sort((a, b) => (a.id < b.id ? -1 : 1));
+  if (routed.length === 0) return null;
+  const measuredIn = (arm: 'with' | 'alone'): Observed[] =>
+    routed.map((each) => observe(each, arm)).filter(({ trials }) => trials.length > 0);
+  const probes = measuredIn('with');
+  const alone = measuredIn('alone').filter(({ result }) => result.arms.with.measured > 0);
+  const passed = probes.filter(passes).length;
+  return {
+    probes: routed.length,
+    passed,
+    failed: probes.length - passed,
+    unmeasured: routed.length - probes.length,
+    overall: accuracy(probes),
+    crowding:
+      alone.length > 0
+        ? { alone: accuracy(alone), crowded: accuracy(alone.map(({ result }) => observe(result))) }
+        : null,
+    skills: skillsIn(routed).map(({ target, skill }) => ({
+      target,
+      skill,
+      ...skillRates(probes, target, skill),
+      alone: alone.length > 0 ? skillRates(alone, target, skill) : null,
+    })),
+    confusion: confusionOf(probes),
+    by_language: slices(probes, ({ language }) => (language ? [language] : [])),
+    by_tag: slices(probes, ({ tags }) => tags),
+    by_split: slices(probes, ({ split }) => (split ? [split] : [])),
+    twins: twinsOf(probes),
+    misses: probes.flatMap(missOf),
+    late: probes.flatMap(lateOf),
+  };
+}
+
+/** A probe passes by its threshold. A conversation's verdict also covers its work, so only its rules count here. */
+function passes({ result }: Observed): boolean {
+  return result.action === 'probe' ? result.verdict === 'PASS' : result.selection.every(({ held }) => held);
+}
+
+function accuracy(probes: Observed[]): Rate {
+  return rateOf(probes.map((probe) => ({ unit: unitOf(probe.result), hits: rightRate(probe), weight: 1 })));
+}
+
+/** Each distinct row with its count, in a fixed order. */
+function tally<T extends object>(rows: T[]): (T & { trials: number })[] {
+  return [...groupBy(rows, (row) => JSON.stringify(row))]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .flatMap(([, [row, ...rest]]) => (row ? [{ ...row, trials: rest.length + 1 }] : []));
+}
+
+function skillsIn(routed: CaseResult[]): { target: string | null; skill: string }[] {
+  const named = routed.flatMap((result) => {
+    const { skill, trials } = observe(result);
+    const called = trials.flatMap(({ skills }) => skills.filter(({ own }) => own).map(({ name }) => name));
+    return [...(skill ? [skill] : []), ...called].map((name) => ({ target: result.target, skill: name }));
+  });
+  return tally(named);
+}
+
+function skillRates(probes: Observed[], target: string | null, skill: string): { recall: Rate; precision: Rate } {
+  const isWanted = (probe: Observed): boolean => probe.expect === 'fire' && probe.skill === skill;
+  // "Not that skill" and "any skill" do not say whether this one is right.
+  const isLabelled = (probe: Observed): boolean =>
+    probe.expect === 'fire' ? probe.skill !== null : probe.skill === null || probe.skill === skill;
+  const labelled = probes.filter((probe) => probe.result.target === target && isLabelled(probe));
+  const shares = labelled.map((probe) => {
+    const weight = firingRate(probe, skill);
+    return { unit: unitOf(probe.result), hits: isWanted(probe) ? weight : 0, weight };
+  });
+  return { recall: accuracy(labelled.filter(isWanted)), precision: rateOf(shares) };
+}
+
+function confusionOf(probes: Observed[]): Routing['confusion'] {
+  return tally(
+    probes.flatMap(({ result: { target }, expect, skill, trials }) =>
+      trials.map((trial) => {
+        const call = callOf(trial, skill) ?? trial.skills[0];
+        return { target, expect, skill, chosen: call?.name ?? null, own: call?.own ?? false };
+      }),
+    ),
+  );
+}
+
+function slices(probes: Observed[], namesOf: (result: CaseResult) => string[]): Routing['by_tag'] {
+  return [...new Set(probes.flatMap(({ result }) => namesOf(result)))]
+    .sort()
+    .map((name) => ({ name, ...accuracy(probes.filter(({ result }) => namesOf(result).includes(name))) }));
+}
+
+function summary({ result, expect, skill }: Observed): Routing['twins'][number]['passed'][number] {
+  const { id, target, language, arms } = result;
+  return { id, target, expect, skill, prompt: arms.with.prompt, language };
+}
+
+function twinsOf(probes: Observed[]): Routing['twins'] {
+  const grouped = probes.filter(({ result }) => result.group !== null);
+  return [...groupBy(grouped, ({ result }) => unitOf(result)).values()]
+    .map((twins) => ({
+      group: twins[0]?.result.group ?? '',
+      passed: twins.filter(passes).map(summary),
+      failed: twins.filter((twin) => !passes(twin)).map(summary),
+    }))
+    .filter(({ passed, failed }) => passed.length > 0 && failed.length > 0);
+}
+
+function missOf(probe: Observed): Miss[] {
+  const causes = tally(probe.trials.flatMap((trial) => causeOf(probe, trial) ?? []));
+  causes.sort((a, b) => b.trials - a.trials);
+  return causes.length > 0 ? [{ ...summary(probe), passed: passes(probe), measured: probe.trials.length, causes }] : [];
+}
+
+function lateOf(probe: Observed): Routing['late'] {
+  if (probe.expect === 'quiet') return [];
+  const positions = probe.trials.map((trial) => callOf(trial, probe.skill)?.position ?? 0);
+  const after = probe.trials.flatMap(({ skills }, index) =>
+    skills.filter(({ position }) => position < (positions[index] ?? 0)).map(({ name }) => name),
+  );
+  const position = Math.max(...positions);
+  return position > 0 ? [{ ...summary(probe), position, after: [...new Set(after)].sort() }] : [];
+}
