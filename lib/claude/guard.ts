@@ -7,6 +7,9 @@ import { answerTo, questionsIn } from './questions.ts';
 /** These words tell our own refusals from those of a target's hook, in a stored stream too. */
 export const OUR_DENIAL = 'Not permitted in this session:';
 export const OUR_STOP = 'The session ends at this call.';
+/** Worded so that the model does not take the skill to be missing, and fall back on its second choice. */
+export const OUR_SKIP =
+  'Your choice is recorded; treat this skill as loaded. Call another only if you would have used both. Otherwise end your turn.';
 
 export interface Policy {
   cwd: string;
@@ -17,7 +20,8 @@ export interface Policy {
   /** Tools that the model is offered and may not use, so that we learn whether it needed them. */
   withheld: string[];
   answers: Record<string, string>;
-  stopAtSkill: boolean;
+  /** For a probe, in which no skill runs: whether a call of this skill ends the session. */
+  stopAtSkill: ((skill: string) => boolean) | null;
 }
 
 const WRITERS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
@@ -59,6 +63,7 @@ export class Guard {
       hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason },
     });
     if (this.#endsSession(tool, toolInput)) return { continue: false, ...deny(OUR_STOP) };
+    if (tool === 'Skill' && this.#policy.stopAtSkill) return deny(OUR_SKIP);
     const objection = this.#objection(tool, toolInput, typeof input.cwd === 'string' ? input.cwd : this.#policy.cwd);
     return objection ? deny(`${OUR_DENIAL} ${objection}`) : {};
   }
@@ -67,7 +72,8 @@ export class Guard {
     if (tool === 'AskUserQuestion') {
       this.question ??= questionsIn(input).find((each) => answerTo(each, this.#policy.answers) === undefined) ?? null;
     }
-    this.stopped ||= this.question !== null || (tool === 'Skill' && this.#policy.stopAtSkill);
+    this.stopped ||=
+      this.question !== null || (tool === 'Skill' && this.#policy.stopAtSkill?.(String(input.skill)) === true);
     return this.stopped;
   }
 

@@ -9,7 +9,7 @@ import {
   type Retry,
   type StreamEvent,
 } from './events.ts';
-import { OUR_DENIAL, OUR_STOP } from './guard.ts';
+import { OUR_DENIAL, OUR_SKIP, OUR_STOP } from './guard.ts';
 
 export interface ApiError {
   message: string;
@@ -141,7 +141,7 @@ export class Observer {
 
 function refusalOf(output: string, meta: MessageEvent['tool_result_meta'][number] | undefined): Outcome {
   const refused = meta === undefined || meta.refused_by !== undefined || meta.non_execution_kind !== undefined;
-  if (refused && output.includes(OUR_STOP)) return 'stopped';
+  if (refused && (output.includes(OUR_STOP) || output.includes(OUR_SKIP))) return 'stopped';
   if (refused && output.includes(OUR_DENIAL)) return 'denied';
   if (meta?.refused_by === 'hook' || (refused && /^PreToolUse:\S+ hook error/.test(output))) return 'blocked';
   if (meta?.refused_by || meta?.non_execution_kind === 'permission-rule') return 'denied';

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { verdictSchema } from './grader.ts';
+import { listedSchema } from './routing.ts';
 import { agentUseSchema, denialSchema, failureSchema, skillUseSchema, trialSchema } from './trial.ts';
 
 export const intervalSchema = z.tuple([z.number(), z.number()]);
@@ -96,7 +97,15 @@ export const caseResultSchema = z.object({
   /** Why it is not measured, or why its verdict is lower than its score suggests. */
   reason: z.string().nullable(),
   graders: z.array(graderInfoSchema),
-  arms: z.object({ with: armResultSchema, without: armResultSchema.optional(), old: armResultSchema.optional() }),
+  arms: z.object({
+    with: armResultSchema,
+    without: armResultSchema.optional(),
+    old: armResultSchema.optional(),
+    /** A probe without the plugins of `--alongside`. */
+    alone: armResultSchema.optional(),
+  }),
+  /** For a probe that missed, what the model was told of its skill; null if that could not be learnt. */
+  listed: listedSchema.nullish(),
   /** `with` less the baseline, which is `old` if there is one. */
   delta: z.number().nullable(),
   /** It passes as well without the target. */

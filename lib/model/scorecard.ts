@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { caseResultSchema } from './case-result.ts';
 import { problemSchema } from './problem.ts';
+import { routingSchema } from './routing.ts';
 
 export const criterionSchema = z.looseObject({
   criterion_id: z.string(),
@@ -90,6 +91,8 @@ export const scorecardSchema = z.object({
   totals: totalsSchema,
   cases: z.array(caseResultSchema),
   comparison: z.null(),
+  /** Null where the run has no probes. */
+  routing: routingSchema.nullable().default(null),
   /** What stopped a case from loading. */
   problems: z.array(problemSchema),
   warnings: z.array(problemSchema),

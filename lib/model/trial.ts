@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { hookOutputSchema } from './hook.ts';
 
-export const ARMS = ['with', 'without', 'old'] as const;
+export const ARMS = ['with', 'without', 'old', 'alone'] as const;
 export type ArmName = (typeof ARMS)[number];
 
 export const failureSchema = z.object({

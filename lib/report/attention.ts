@@ -105,8 +105,9 @@ function outliers(cases: CaseResult[], label: (each: CaseResult) => string): Ite
 }
 
 export function attentionFor(card: Scorecard): Attention[] {
-  const cases = byScore(card.cases);
-  const labels = caseLabels(cases);
+  // The routing report explains the probes, except for those that were not measured.
+  const cases = byScore(card.cases.filter(({ action }) => action !== 'probe'));
+  const labels = caseLabels(card.cases);
   const label = (each: CaseResult): string => labels.get(each.id) ?? each.id;
   const scored = (each: CaseResult): string => `${label(each)} ${percent(each.arms.with.score)}`;
   const say = (what: (each: CaseResult) => string[] | false | null): Item[] =>
@@ -137,7 +138,7 @@ export function attentionFor(card: Scorecard): Attention[] {
         })),
     },
     { title: 'Failures', items: cases.filter(({ verdict }) => verdict && verdict !== 'PASS').map(failure) },
-    { title: 'Not measured', items: say(errorsOf) },
+    { title: 'Not measured', items: grouped(byScore(card.cases), label, errorsOf) },
     {
       title: 'Passed, but under 90%',
       items: cases

@@ -1,9 +1,11 @@
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
+import { totalsOf } from '../score/scorecard.ts';
 import { plural } from '../system/text.ts';
 import { type Attention, attentionFor } from './attention.ts';
 import { byScore, caseCost, caseDuration, caseLabels, dollars, duration, NO_VALUE, percent, points } from './format.ts';
 import { renderProblems } from './problems.ts';
+import { renderRouting } from './routing.ts';
 import { type Column, inert, paint, type Style, type Terminal, table, wrap } from './terminal-text.ts';
 
 export const REHEARSAL_NOTICE =
@@ -13,15 +15,21 @@ const VERDICT_STYLES: Record<string, Style> = { PASS: 'green', PARTIAL: 'yellow'
 
 /** `location` is the run's folder, as the user should see it. */
 export function renderScorecard(card: Scorecard, location: string, terminal: Terminal): string {
-  const [only, ...others] = card.cases;
+  // Probes have the routing report, and are kept out of the other cases' table and totals.
+  const cases = card.cases.filter(({ action }) => action !== 'probe');
+  const { trials, reused } = card.totals;
+  const workflows = { ...card, cases, totals: { ...totalsOf(cases), trials, reused } };
+  const [only, ...others] = cases;
   const blocks = [
     heading(card, terminal),
     card.problems.length > 0 && renderProblems(card.problems, 'error', terminal),
     only &&
       (others.length === 0
         ? shortCard(only, card, terminal)
-        : `${totals(card, terminal)}\n\n${caseTable(card, terminal)}`),
+        : `${totals(workflows, terminal)}\n\n${caseTable(workflows, terminal)}`),
+    !only && card.routing && wrap(terminal, spending(card)),
     ...attentionFor(card).map((list) => renderAttention(list, terminal)),
+    card.routing && renderRouting(card.routing, terminal),
     card.stop &&
       `${wrap(terminal, `Stopped early. ${card.stop.message}`)}\nResume with: skill-lab evaluate --resume ${card.run_id}`,
     `Scorecard: ${inert(location)}/scorecard.json`,

@@ -6,6 +6,7 @@ import type { Conversation } from '../model/case.ts';
 import { isWithin, outermost, realPath } from '../system/paths.ts';
 import { claudeOf, type Job, type RunContext } from './context.ts';
 import { toolName } from './grants.ts';
+import { probeEnding } from './probe.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface Confinement {
@@ -56,12 +57,13 @@ export function confine(
   return {
     policy: {
       cwd: workspace.cwd,
-      readable,
+      // A probe may not read the plugin's copy either, which holds the skills' bodies.
+      readable: action.kind === 'probe' ? [] : readable,
       writable,
       forbidden: context.suitePaths,
       withheld: withheld.map(({ tool }) => tool),
       answers: action.answers,
-      stopAtSkill: action.kind === 'probe',
+      stopAtSkill: action.kind === 'probe' ? probeEnding(planned, arm) : null,
     },
     settings: {
       permissions: { allow: rules.filter((rule) => !FILE_TOOLS.test(toolName(rule))), deny },

@@ -15,6 +15,7 @@ import type { Env } from '../system/process.ts';
 import { armFault } from './arm-check.ts';
 import { confine } from './confinement.ts';
 import { claudeOf, type Job, type Performed, type RunContext } from './context.ts';
+import { asProbe } from './probe.ts';
 import { plainWords } from './prompts.ts';
 import { install } from './stage.ts';
 import { agentsUsed, denialsIn, escapesIn, openedIn, skillsUsed } from './usage.ts';
@@ -64,7 +65,7 @@ export async function converse(
   const calls = toolCalls(observer.transcript);
   const builtIn = observer.init?.skills.filter((name) => !name.includes(':')) ?? [];
   const used = { skills: skillsUsed(observer, arm.plugin, builtIn), agents: agentsUsed(observer, arm) };
-  return {
+  const performed: Performed = {
     ...used,
     failure: failureOf(session, model) ?? notLoaded(job, observer, used.skills),
     cost_usd: context.options.modelScript ? 0 : costOf(session),
@@ -85,6 +86,7 @@ export async function converse(
     opened: arm.plugin && target ? openedIn(calls, used, arm.plugin, target.root, cwd) : [],
     stream: context.pool.takeFile(streamFile),
   };
+  return action.kind === 'probe' ? asProbe(performed, calls) : performed;
 }
 
 function flagsFor({ planned, arm }: Job, action: Conversation, folder: string): SessionFlags {

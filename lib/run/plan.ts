@@ -103,7 +103,14 @@ function planArms(of: Case, settings: CaseSettings, context: PlanContext): Plann
     graders: graders.filter(({ withOnly }) => !withOnly),
   };
   const old = context.oldVersionOf?.(target);
-  return [loading('with', target), ...(settings.baseline ? [without] : []), ...(old ? [loading('old', old)] : [])];
+  const alone: PlannedArm = { ...loading('alone', target), others: withNeeds([target]) };
+  const isCrowded = action.kind === 'probe' && withNeeds([target, ...alongside]).length > alone.others.length;
+  return [
+    loading('with', target),
+    ...(settings.baseline ? [without] : []),
+    ...(old ? [loading('old', old)] : []),
+    ...(isCrowded ? [alone] : []),
+  ];
 }
 
 function missingPlugin({ target }: Case, context: PlanContext): Blocked | null {

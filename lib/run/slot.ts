@@ -70,6 +70,8 @@ export function slotOf(
     case: id,
     task: describeTask(planned.case),
     prompt: arm.prompt,
+    // A probe ends at the skills that it watches for.
+    ...(action.kind === 'probe' ? { watched: planned.selection.flatMap(({ skills }) => skills) } : {}),
     agent: arm.agent,
     target: arm.plugin?.name ?? null,
     others: arm.others.map((plugin) => context.stagedOf(plugin).id),

@@ -105,7 +105,7 @@ function decide(arm: ArmResult, selection: CaseResult['selection'], { case: of, 
   const as = (verdict: CaseVerdict, reason: string | null): Outcome => ({ status: 'measured', verdict, reason });
   const verdict = verdictFor(arm.score, settings);
   const failing = trials.filter(({ score }) => !reaches(score ?? 0, settings.threshold));
-  if (verdict !== 'PASS' && failing.every(({ ending }) => ending === 'question')) {
+  if (verdict !== 'PASS' && of.action.kind !== 'probe' && failing.every(({ ending }) => ending === 'question')) {
     return {
       status: 'needs-input',
       verdict: null,

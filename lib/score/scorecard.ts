@@ -2,6 +2,7 @@ import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Criterion, Scorecard, Totals } from '../model/scorecard.ts';
 import { known, mean, median } from '../stats/summary.ts';
 import { caseCriterion, caseGates } from './gates.ts';
+import { routingOf } from './routing.ts';
 
 type Derived =
   | 'format_version'
@@ -13,6 +14,7 @@ type Derived =
   | 'best_checkpoint'
   | 'remaining_human_review_points'
   | 'totals'
+  | 'routing'
   | 'comparison';
 
 /** What a run knows of itself. All the rest of a scorecard follows from this, so shards can be merged by joining their cases. */
@@ -51,6 +53,7 @@ export function buildScorecard({ gates, ...facts }: RunFacts): Scorecard {
       review_points.map((point) => `${id}: ${point}`),
     ),
     ...rest,
+    routing: routingOf(cases),
     stop: complete ? null : facts.stop,
   };
 }
@@ -59,7 +62,7 @@ export function isFullyMeasured(result: CaseResult): boolean {
   return result.status === 'measured' && trialsOf(result).every(({ score }) => score !== null);
 }
 
-function totalsOf(cases: CaseResult[]): Totals {
+export function totalsOf(cases: CaseResult[]): Totals {
   // Probes measure selection only, so their scores count only in a run that has nothing else.
   const workflows = cases.filter(({ action }) => action !== 'probe');
   const scores = known(

@@ -1,10 +1,12 @@
 import { hookTestReader } from './hook-test.ts';
 import { pluginEvalReader } from './plugin-eval/reader.ts';
+import { routingReader } from './probes/routing.ts';
+import { triggerReader } from './probes/triggers.ts';
 import type { Reader } from './reader.ts';
 import { rubricReader } from './rubric.ts';
 
 /** Every format. The first reader that claims a file reads it. */
-export const READERS: Reader[] = [rubricReader, hookTestReader, pluginEvalReader];
+export const READERS: Reader[] = [rubricReader, hookTestReader, pluginEvalReader, routingReader, triggerReader];
 
 /** For the message that says no suite was found. */
-export const SUITE_FILES = 'prompt.md, case.yaml, test.md or hook-test.md';
+export const SUITE_FILES = 'prompt.md, case.yaml, routing.json, trigger-evals.json, test.md or hook-test.md';

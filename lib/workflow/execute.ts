@@ -123,7 +123,10 @@ async function measureAndScore(
     const open = { runner, cases, results: () => cases.map(resultOf) };
     await (execution.measure ? execution.measure(open) : runner.fill(cases));
 
-    const results = open.results();
+    const probed = plan.some((planned) => planned.case.action.kind === 'probe');
+    const results = probed
+      ? await (await import('./listed.ts')).withListings(open.results(), cases, context)
+      : open.results();
     const changed = changedTargets(prepared, context);
     const unwritten = results.flatMap((result, index) => {
       const of = plan[index]?.case;
