@@ -1,6 +1,7 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document as YamlDocument } from 'yaml';
 import type * as z from 'zod';
 import { messageOf, type Problem, problem, refuse, UserError } from '../model/problem.ts';
+import { jsonLineFinder } from './json-lines.ts';
 import { closest } from './text.ts';
 
 export const MAX_DEPTH = 100;
@@ -57,14 +58,7 @@ export function parseJson(text: string, file: string): Document {
     refuse('JSON_INVALID', { file, line: jsonErrorLine(text) }, `The JSON does not parse: ${cause}.`, fix);
   }
   checkDepth(value, file, 1);
-  // JSON is YAML, and that parser keeps positions. It is slow, so it runs only when a line is asked for.
-  const lines = new LineCounter();
-  let parsed: YamlDocument | undefined;
-  const lineOf = (path: KeyPath): number => {
-    parsed ??= parseDocument(text, { lineCounter: lines, uniqueKeys: false, logLevel: 'silent' });
-    return Math.max(1, lines.linePos(offsetOf(parsed, path)).line);
-  };
-  return { file, value, lineOf };
+  return { file, value, lineOf: jsonLineFinder(text) };
 }
 
 /** Node does not always say where JSON goes wrong, so this finds the first line at which it is more than unfinished. */
@@ -146,7 +140,7 @@ function describeIssue(issue: z.core.$ZodIssue, document: Document, path: KeyPat
   return [problem('VALUE_INVALID', at(path), `${name} is ${shown}: ${expected}.`, 'Correct the value.')];
 }
 
-function keyName(path: KeyPath): string {
+export function keyName(path: KeyPath): string {
   return path.map((key, i) => (typeof key === 'number' ? `[${key}]` : `${i ? '.' : ''}${String(key)}`)).join('');
 }
 
