@@ -2,6 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import type { Plugin } from '../model/plugin.ts';
 import { walkFiles } from '../system/files.ts';
 import { ancestors, isDirectory, isFile } from '../system/paths.ts';
+import { isResultFolder, NEVER_SEARCHED } from './passed-over.ts';
 import type { Reader } from './reader.ts';
 import { READERS } from './readers.ts';
 
@@ -10,13 +11,25 @@ export interface SuiteFile {
   reader: Reader;
 }
 
-/** Folders that hold neither a suite nor a part of a target. */
-export const NEVER_SEARCHED = new Set(['.git', '.skill-lab', 'node_modules', '.venv', '__pycache__', '.DS_Store']);
+export { NEVER_SEARCHED };
 
 /** The suite files at or below a path, in path order. A suite's own fixtures are not searched. */
 export function findSuites(path: string): SuiteFile[] {
-  const skip = (each: string, name: string): boolean =>
-    NEVER_SEARCHED.has(name) || each.endsWith(join('.claude', 'worktrees'));
+  return search(path).suites;
+}
+
+/** The files and folders of every suite at or below a path, and the results that other tools have left there. */
+export function suitesBelow(path: string): string[] {
+  const { suites, results } = search(path);
+  return [...suites.flatMap(({ file, reader }) => [file, ...reader.owns(file)]), ...results];
+}
+
+function search(path: string): { suites: SuiteFile[]; results: string[] } {
+  const results: string[] = [];
+  const skip = (each: string, name: string): boolean => {
+    if (isResultFolder(each)) results.push(each);
+    return results.at(-1) === each || NEVER_SEARCHED.has(name) || each.endsWith(join('.claude', 'worktrees'));
+  };
   const files = isFile(path) ? [path] : walkFiles(path, { skip }).map((each) => each.path);
   const suites = files.flatMap((file) => {
     const reader = READERS.find((each) => each.claims(file));
@@ -25,12 +38,12 @@ export function findSuites(path: string): SuiteFile[] {
   const suiteFolders = new Set(suites.map(({ file }) => dirname(file)));
   const isInput = (folder: string): boolean =>
     ['fixtures', 'files'].includes(basename(folder)) && suiteFolders.has(dirname(folder));
-  return suites.filter(({ file }) => !ancestors(dirname(file)).some(isInput));
+  return { suites: suites.filter(({ file }) => !ancestors(dirname(file)).some(isInput)), results };
 }
 
 /** The parts of a target that hold its suites and their results. A trial gets a copy without them. */
 export function suitePathsIn(plugin: Plugin): string[] {
   const folders = [plugin.root, ...plugin.skills.flatMap((skill) => skill.dir ?? [])];
   const evals = folders.map((folder) => join(folder, 'evals')).filter(isDirectory);
-  return [...new Set([...evals, ...findSuites(plugin.root).flatMap(({ file, reader }) => reader.owns(file))])];
+  return [...new Set([...evals, ...suitesBelow(plugin.root)])];
 }

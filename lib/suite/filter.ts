@@ -4,10 +4,11 @@ import type { RunOptions } from '../model/options.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
 import { hashOf } from '../system/hash.ts';
 
-type Filters = Pick<RunOptions, 'cases' | 'tags' | 'skills'>;
+type Filters = Pick<RunOptions, 'cases' | 'scenarios' | 'tags' | 'skills'>;
 
 const FILTERS: { key: keyof Filters; flag: string; valuesOf(each: Case): string[] }[] = [
   { key: 'cases', flag: '--case', valuesOf: (each) => [each.name, each.id] },
+  { key: 'scenarios', flag: '--scenario', valuesOf: (each) => [each.name] },
   { key: 'tags', flag: '--tag', valuesOf: (each) => each.tags },
   {
     key: 'skills',

@@ -6,7 +6,7 @@ import type { Plugin } from '../model/plugin.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
 import { isDirectory, isWithin, realPath } from '../system/paths.ts';
 import { mirrorOf, type Targets } from '../target/locate.ts';
-import { findSuites, type SuiteFile } from './discover.ts';
+import { findSuites, type SuiteFile, suitesBelow } from './discover.ts';
 import type { Loaded, ReadContext } from './reader.ts';
 
 export interface Suites extends Loaded {
@@ -25,7 +25,7 @@ export function loadSuites(paths: string[], targets: Targets, options?: RunOptio
   }
   const read = new Map<string, Loaded>();
   const cases = new Set<Case>();
-  const problems = new Set<Problem>();
+  const problems = new Map<string, Problem>();
   const owned = new Set<string>();
   for (const path of paths.map(realPath)) {
     const scope = scopeOf(path, targets);
@@ -36,15 +36,17 @@ export function loadSuites(paths: string[], targets: Targets, options?: RunOptio
       for (const each of suite.reader.owns(suite.file)) owned.add(each);
       const wanted = loaded.cases.filter((each) => scope.holds(suite.file) || scope.concerns(each));
       for (const each of wanted) cases.add(each);
-      if (wanted.length > 0 || scope.holds(suite.file)) for (const each of loaded.problems) problems.add(each);
+      if (wanted.length === 0 && !scope.holds(suite.file)) continue;
+      // Several suites may share one faulty file.
+      for (const each of loaded.problems) problems.set(JSON.stringify(each), each);
     }
   }
-  return { cases: withUniqueIds([...cases]), problems: [...problems], paths: [...owned] };
+  return { cases: withUniqueIds([...cases]), problems: [...problems.values()], paths: [...owned] };
 }
 
 export function readSuite({ file, reader }: SuiteFile, context: ReadContext): Loaded {
   try {
-    return reader.read(file, context);
+    return reader.read(file, context, suitesBelow);
   } catch (error) {
     if (error instanceof UserError) return { cases: [], problems: error.problems };
     throw error;

@@ -24,6 +24,9 @@ export interface Loaded {
   problems: Problem[];
 }
 
+/** The files and folders of every suite below a folder, and of their results. */
+export type SuitesBelow = (folder: string) => string[];
+
 /** One suite format. */
 export interface Reader {
   /** Whether a file is a suite in this format. It is asked about every file, so it should look at the name first. */
@@ -31,7 +34,7 @@ export interface Reader {
   /** The files and folders that belong to the suite: a trial never sees them. */
   owns(file: string): string[];
   /** May throw a UserError where nothing in the file loads. */
-  read(file: string, context: ReadContext): Loaded;
+  read(file: string, context: ReadContext, suitesBelow: SuitesBelow): Loaded;
 }
 
 /** A case's id: its path from the marketplace or target that holds it, so that it is the same from any folder. */

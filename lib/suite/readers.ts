@@ -1,3 +1,5 @@
+import { evalsJsonReader } from './evals/evals-json.ts';
+import { outputEvalsReader } from './evals/output-evals.ts';
 import { hookTestReader } from './hook-test.ts';
 import { pluginEvalReader } from './plugin-eval/reader.ts';
 import { routingReader } from './probes/routing.ts';
@@ -6,7 +8,16 @@ import type { Reader } from './reader.ts';
 import { rubricReader } from './rubric.ts';
 
 /** Every format. The first reader that claims a file reads it. */
-export const READERS: Reader[] = [rubricReader, hookTestReader, pluginEvalReader, routingReader, triggerReader];
+export const READERS: Reader[] = [
+  rubricReader,
+  hookTestReader,
+  pluginEvalReader,
+  routingReader,
+  triggerReader,
+  outputEvalsReader,
+  evalsJsonReader,
+];
 
 /** For the message that says no suite was found. */
-export const SUITE_FILES = 'prompt.md, case.yaml, routing.json, trigger-evals.json, test.md or hook-test.md';
+export const SUITE_FILES =
+  'evals.json, output-evals.json, prompt.md, case.yaml, routing.json, trigger-evals.json, test.md or hook-test.md';

@@ -1,0 +1,118 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, posix, resolve } from 'node:path';
+import type { Fixture } from '../../model/case.ts';
+import { type Problem, problem, refuse } from '../../model/problem.ts';
+import { isRecord } from '../../system/documents.ts';
+import { walkFiles } from '../../system/files.ts';
+import { repositoryRoot } from '../../system/git.ts';
+import { isDirectory, isWithin, realPath } from '../../system/paths.ts';
+import { excerpt } from '../../system/text.ts';
+import { NEVER_SEARCHED } from '../passed-over.ts';
+import type { Field } from './field.ts';
+import { folderAbove, type JsonSuite } from './suite-file.ts';
+
+export interface Inputs {
+  fixtures: Fixture[];
+  /** The prompt, followed by the names of any inputs that it does not mention. */
+  prompt: string;
+  warnings: Problem[];
+}
+
+/** The repository that holds a suite; without one, its target. */
+export function repositoryOf({ file, target }: JsonSuite): string {
+  return repositoryRoot(dirname(file)) ?? (target && isWithin(target.root, file) ? target.root : folderAbove(file));
+}
+
+/** Finds a path that a suite names. A suite cannot have a file from elsewhere on the machine sent to a model. */
+export function findInput(suite: JsonSuite, field: Field, first: string[] = []): string | undefined {
+  const given = (field.text() ?? '').replaceAll('\\', '/');
+  const folder = dirname(suite.file);
+  const repository = repositoryOf(suite);
+  const bases = [...first, suite.home, folder, join(folder, 'files'), join(folder, 'fixtures'), repository];
+  const found = [...bases, suite.target?.root ?? []].flat().map((base) => resolve(base, given));
+  const path = found.find((each) => existsSync(each));
+  if (!path || [repository, suite.target?.root ?? folder].some((root) => isWithin(root, realPath(path)))) return path;
+  const message = `${excerpt(given, 80)} lies outside the repository or plugin.`;
+  return refuse('INPUT_OUTSIDE', field.place, message, 'Copy it into evals/files/.');
+}
+
+export function requireInput(suite: JsonSuite, field: Field): string {
+  const path = field.blank ? field.reject('a path', 'Name a file, or remove the entry.') : findInput(suite, field);
+  if (path) return path;
+  const fix = "Give its path from the skill's folder, such as evals/files/a.csv.";
+  return refuse('INPUT_MISSING', field.place, `There is no file ${excerpt(field.text() ?? '', 80)}.`, fix);
+}
+
+/** The files at or below `from`, without any that would give away the answers or hand the skill to the baseline. */
+export function filesToStage(suite: JsonSuite, from: string, to: string): Fixture[] {
+  const withheld = new Set([
+    suite.file,
+    ...(suite.target?.skills.map(({ file }) => file) ?? []),
+    ...(isWithin(from, suite.file) ? suite.suitesBelow(from) : []),
+  ]);
+  if (!isDirectory(from)) return withheld.has(realPath(from)) ? [] : [{ from, to }];
+  const repository = repositoryOf(suite);
+  const skip = (path: string, name: string): boolean =>
+    NEVER_SEARCHED.has(name) || withheld.has(realPath(path)) || !isWithin(repository, realPath(path));
+  return walkFiles(from, { skip }).map(({ path, relative }) => ({ from: path, to: posix.join(to, relative) }));
+}
+
+/** Reads a list of paths and `{path, content}`. `asMeant` may mend the text of a `content`. */
+export function readInputs(
+  suite: JsonSuite,
+  list: Field,
+  prompt: string,
+  asMeant: (content: Field) => string = (content) => String(content.value),
+): Inputs {
+  const hasContent = (each: Field): boolean => (each.get('content').value ?? null) !== null;
+  const written = list
+    .items()
+    .filter(hasContent)
+    .map((each) => {
+      const content = each.get('content');
+      if (typeof content.value !== 'string') content.reject('text', "Give the file's content as one string.");
+      return { to: destination(each.get('path', 'name')), content: asMeant(content) };
+    });
+  const named = list
+    .items()
+    .filter((each) => !hasContent(each))
+    .map((each) => (isRecord(each.value) ? each.get('path') : each))
+    .map((field) => ({ field, from: requireInput(suite, field) }));
+  const warnings = named
+    .filter(({ from }) => filesToStage(suite, from, '.').length === 0)
+    .map(({ field }) => {
+      const message = `${excerpt(field.text() ?? '', 80)} is not staged: it is empty, or is the skill or the suite itself.`;
+      return problem('INPUT_WITHHELD', field.place, message, 'Remove it from the list.');
+    });
+  const kept = named.filter(({ from }) => filesToStage(suite, from, '.').length > 0);
+  const places = placesFor(
+    kept.map(({ field }) => field.text() ?? ''),
+    prompt,
+  );
+  const fixtures = [...kept.flatMap(({ from }, index) => filesToStage(suite, from, places[index] ?? '.')), ...written];
+  const unmentioned = [...places, ...written.map(({ to }) => to)].filter((path) => !prompt.includes(basename(path)));
+  const note = unmentioned.length > 0 ? `\n\nInput files, in the working directory: ${unmentioned.join(', ')}` : '';
+  return { fixtures, prompt: prompt + note, warnings };
+}
+
+function destination(field: Field): string {
+  const path = posix.normalize((field.text() ?? '').replaceAll('\\', '/'));
+  if (!/^(\/|[A-Za-z]:|\.\.?(\/|$))|\/$|\0|(^|\/)\.git\//.test(path)) return path;
+  return field.reject("a file's path within the workspace", 'Give a relative path, such as notes/a.md.');
+}
+
+/** Drops the folders that all the paths share, except those that the prompt spells out. The files keep their layout. */
+function placesFor(paths: string[], prompt: string): string[] {
+  const split = paths.map((path) => path.split(/[\\/]/).filter((part) => !['', '.', '..'].includes(part)));
+  const spoken = prompt.replaceAll('\\', '/');
+  const mayDrop = (depth: number): boolean =>
+    split.every(
+      (parts) =>
+        depth < parts.length - 1 &&
+        parts[depth] === split[0]?.[depth] &&
+        !spoken.includes(parts.slice(depth, depth + 2).join('/')),
+    );
+  let dropped = 0;
+  while (split.length > 0 && mayDrop(dropped)) dropped++;
+  return split.map((parts) => parts.slice(dropped).join('/') || '.');
+}
