@@ -47,6 +47,7 @@ export function evaluateCommand() {
     .argument('[path...]', 'a marketplace, plugin, skill, suite or case, or a folder above them (default: .)')
     .optionsGroup('Which cases:')
     .option('--case <glob>', 'by name or id; repeatable', repeated)
+    .option('--scenario <slug>', 'by the slug of a case in evals.json; repeatable', repeated)
     .option('--tag <tag...>', 'by tag')
     .option('--skill <name>', 'by the skill or agent under test; repeatable', repeated)
     .option('--shard <i/n>', 'a stable share of the cases, for a CI matrix', shard)
@@ -100,6 +101,7 @@ export function runOptions(paths: string[], flags: EvaluateFlags): RunOptions {
     ...trialOptions(flags),
     paths: (paths.length > 0 ? paths : ['.']).map(targetPath),
     cases: flags.case,
+    scenarios: flags.scenario,
     tags: flags.tag,
     skills: flags.skill,
     alongside: flags.alongside?.map(absolute),

@@ -3,6 +3,7 @@ import type { Source } from '../model/grader.ts';
 import type { Step } from '../model/transcript.ts';
 import type { StoredFile } from '../model/trial.ts';
 import { decodeText, plural } from '../system/text.ts';
+import { actionExhibits } from './actions.ts';
 import type { Evidence } from './evidence.ts';
 import { type Image, imageOf } from './images.ts';
 import { mockCallLines } from './mock-calls.ts';
@@ -35,7 +36,7 @@ export function splitGenerated(files: StoredFile[]): { written: StoredFile[]; ge
 export async function exhibitsOf(source: Source, evidence: Evidence): Promise<Exhibit[]> {
   switch (source.source) {
     case 'output':
-      return [...replies(evidence), ...files(evidence)];
+      return [...replies(evidence), ...files(evidence), ...(source.actions ? await actionExhibits(evidence) : [])];
     case 'last_message':
       return replies(evidence).slice(evidence.trial.question ? -2 : -1);
     case 'trace':

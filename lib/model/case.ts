@@ -50,8 +50,11 @@ export type Setup = { file: string } | { script: string };
 export interface WorkspaceSpec {
   /** The working directory, relative to the workspace. */
   cwd: 'work' | '.';
-  /** `seeded` has one commit, holding a README. `above` is empty, and holds the working directory as a subfolder. */
-  git: 'seeded' | 'empty' | 'above' | 'none';
+  /**
+   * `seeded` has one commit, holding a README, and `committed` one holding the fixtures. `above` is empty, and holds
+   * the working directory as a subfolder.
+   */
+  git: 'seeded' | 'committed' | 'empty' | 'above' | 'none';
   /** Folders to create in the workspace, by the variable that names each to the trial. */
   folders: Record<string, string>;
   /** Paths in the workspace that are kept, but never presented as output. */

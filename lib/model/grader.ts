@@ -4,7 +4,7 @@ import type { Outcome } from './transcript.ts';
 
 /** The part of a trial that a grader looks at. A file's path is relative to the trial's working directory. */
 export type Source =
-  | { source: 'output' } // every reply, and the files that the trial created or changed
+  | { source: 'output'; actions?: true } // every reply, the files created or changed and, if asked, the tool calls
   | { source: 'last_message' }
   | { source: 'trace' }
   | { source: 'files' } // the paths of new files

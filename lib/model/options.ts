@@ -6,6 +6,7 @@ const strings = z.array(z.string()).default([]);
 export const runOptionsSchema = z.object({
   paths: strings,
   cases: strings,
+  scenarios: strings,
   tags: strings,
   skills: strings,
   shard: z.object({ index: z.number(), count: z.number() }).optional(),

@@ -60,6 +60,7 @@ export async function fillWorkspace(
     if ('from' in file) copyFile(file.from, to);
     else writeFileSync(to, file.content);
   }
+  if (spec.git === 'committed' && !inPlace) await commitAll(cwd);
   if (spec.setup) await runSetup(spec.setup, workspace, context, setupEnv);
 }
 
@@ -85,27 +86,28 @@ function repositoryTemplate(kind: 'seeded' | 'empty', scratch: Scratch): Promise
   return template;
 }
 
-async function makeRepository(kind: 'seeded' | 'empty', folder: string): Promise<string> {
+async function runGit(folder: string, ...args: string[]): Promise<void> {
   const date = '2020-01-01T00:00:00Z';
-  const run = async (...args: string[]): Promise<void> => {
-    const { code, stderr } = await git(folder, args, { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date });
-    if (code !== 0)
-      refuse(
-        'GIT_FAILED',
-        null,
-        `git could not make the workspace's repository: ${excerpt(stderr)}.`,
-        'Install git 2.28 or later.',
-      );
-  };
-  await run('init', '--quiet', '--template=', '--initial-branch=main');
+  const { code, stderr } = await git(folder, args, { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date });
+  if (code === 0) return;
+  const message = `git could not make the workspace's repository: ${excerpt(stderr)}.`;
+  refuse('GIT_FAILED', null, message, 'Install git 2.28 or later.');
+}
+
+async function commitAll(folder: string): Promise<void> {
+  await runGit(folder, 'add', '--all');
+  await runGit(folder, 'commit', '--quiet', '--allow-empty', '--message', 'Initial commit');
+}
+
+async function makeRepository(kind: 'seeded' | 'empty', folder: string): Promise<string> {
+  await runGit(folder, 'init', '--quiet', '--template=', '--initial-branch=main');
   // A trial has no home of its own to take an identity from, and may need to commit.
   writeFileSync(join(folder, '.git', 'config'), '[user]\n\tname = Workspace\n\temail = workspace@example.invalid\n', {
     flag: 'a',
   });
   if (kind === 'seeded') {
     writeFileSync(join(folder, 'README.md'), '# Workspace\n');
-    await run('add', 'README.md');
-    await run('commit', '--quiet', '--message', 'Initial commit');
+    await commitAll(folder);
   }
   return folder;
 }

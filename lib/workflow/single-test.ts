@@ -7,7 +7,7 @@ import { leadingCommand, type Plugin } from '../model/plugin.ts';
 import { refuse, UserError } from '../model/problem.ts';
 import { Scratch } from '../run/scratch.ts';
 import { hookTestReader } from '../suite/hook-test.ts';
-import type { Suites } from '../suite/load.ts';
+import { readSuite, type Suites } from '../suite/load.ts';
 import type { ReadContext, Reader } from '../suite/reader.ts';
 import { rubricReader } from '../suite/rubric.ts';
 import { listFolder } from '../system/files.ts';
@@ -40,7 +40,7 @@ function testFile(dir: string, reader: Reader, name: string): string {
 
 /** Unlike `evaluate`, these runners take a test that does not load as an error, not as a failed gate. */
 function loadOne(file: string, reader: Reader, context: ReadContext): Suites & { only: Case } {
-  const { cases, problems } = reader.read(file, context);
+  const { cases, problems } = readSuite({ file, reader }, context);
   const [only] = cases;
   if (!only) throw new UserError(...problems);
   return { only, cases, problems, paths: reader.owns(file) };
