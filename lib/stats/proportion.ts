@@ -12,3 +12,10 @@ export function clopperPearson(successes: number, trials: number, confidence = 0
     failures < 1e-9 ? 1 : jstat.beta.inv(1 - tail, successes + 1, failures),
   ];
 }
+
+/** pass^k: the chance that `k` trials all pass, estimated without bias as C(passes, k) / C(trials, k). */
+export function passPowerK(passes: number, trials: number, k: number): number {
+  let chance = 1;
+  for (let drawn = 0; drawn < k; drawn++) chance *= Math.max(0, passes - drawn) / (trials - drawn);
+  return chance;
+}

@@ -24,3 +24,31 @@ export function known(values: readonly (number | null | undefined)[]): number[] 
 export function reaches(value: number, bound: number): boolean {
   return value >= bound - 1e-9;
 }
+
+/** The mean of values of which there is known to be at least one. */
+export function average(values: readonly number[]): number {
+  return sum(values) / values.length;
+}
+
+/** The sample variance; 0 for a single value. */
+export function variance(values: readonly number[]): number {
+  const centre = average(values);
+  return values.length > 1 ? sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1) : 0;
+}
+
+/** Drops the noise of floating point, so that equal means differ by exactly 0. */
+export function tidy(value: number): number {
+  return Math.round(value * 1e12) / 1e12 + 0;
+}
+
+/** The values that share a key, in the order in which the keys first appear. */
+export function groupBy<T>(values: readonly T[], keyOf: (value: T) => string): [T, ...T[]][] {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const value of values) {
+    const key = keyOf(value);
+    const group = groups.get(key);
+    if (group) group.push(value);
+    else groups.set(key, [value]);
+  }
+  return [...groups.values()];
+}
