@@ -1,16 +1,23 @@
 import { trialsOf } from '../model/case-result.ts';
+import { type Comparison, decidingCases, failsGate } from '../model/comparison.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 
 export const EXIT = { pass: 0, partial: 1, fail: 2, unmeasured: 3, refused: 4 } as const;
 
 /** The highest code that applies, except that a failure measured in full stays 2 whatever else went unmeasured. */
 export function exitCodeOf(card: Scorecard): number {
-  const { cases } = card;
-  if (!card.hard_gates_passed || cases.some(({ verdict, arms }) => verdict === 'FAIL' && arms.with.errors === 0))
-    return EXIT.fail;
-  if (cases.flatMap(trialsOf).some(({ failure }) => failure?.from_api)) return EXIT.refused;
-  // A shard may be given no case.
-  if (card.shard && cases.length === 0) return EXIT.pass;
+  const deciding = decidingCases(card.cases, card.decision);
+  const compared = card.comparison ? comparisonExitCode(card.comparison) : EXIT.pass;
+  const failed = deciding.some(({ verdict, arms }) => verdict === 'FAIL' && arms.with.errors === 0);
+  if (!card.hard_gates_passed || failed || compared === EXIT.fail) return EXIT.fail;
+  if (card.cases.flatMap(trialsOf).some(({ failure }) => failure?.from_api)) return EXIT.refused;
   if (!card.complete) return EXIT.unmeasured;
-  return cases.some(({ verdict }) => verdict === 'PARTIAL') ? EXIT.partial : EXIT.pass;
+  return Math.max(compared, deciding.some(({ verdict }) => verdict === 'PARTIAL') ? EXIT.partial : EXIT.pass);
+}
+
+export function comparisonExitCode(comparison: Comparison): number {
+  const estimates = [comparison, ...comparison.skills];
+  if (estimates.some((each) => each.complete && failsGate(each))) return EXIT.fail;
+  if (estimates.some(({ complete }) => !complete)) return EXIT.unmeasured;
+  return comparison.gate === 'undecided' ? EXIT.partial : EXIT.pass;
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { caseResultSchema } from './case-result.ts';
+import { comparisonSchema, DEFAULT_DECISION, decisionSchema } from './comparison.ts';
 import { problemSchema } from './problem.ts';
 import { routingSchema } from './routing.ts';
 
@@ -90,9 +91,11 @@ export const scorecardSchema = z.object({
   provenance: provenanceSchema,
   totals: totalsSchema,
   cases: z.array(caseResultSchema),
-  comparison: z.null(),
   /** Null where the run has no probes. */
   routing: routingSchema.nullable().default(null),
+  /** Null with one arm. */
+  comparison: comparisonSchema.nullable(),
+  decision: decisionSchema.default(DEFAULT_DECISION),
   /** What stopped a case from loading. */
   problems: z.array(problemSchema),
   warnings: z.array(problemSchema),

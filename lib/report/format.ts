@@ -1,4 +1,5 @@
-import { type CaseResult, trialsOf } from '../model/case-result.ts';
+import type { CaseResult, Interval } from '../model/case-result.ts';
+import { distinctTrials } from '../score/pairs.ts';
 import { known, sum, sumOrUnknown } from '../stats/summary.ts';
 
 export const NO_VALUE = '–';
@@ -17,6 +18,16 @@ export function points(delta: number | null | undefined): string {
   return rounded > 0 ? `+${rounded}` : String(rounded + 0);
 }
 
+/** The ends of an interval, in points. */
+export function span(interval: Interval | null): string {
+  return interval ? interval.map((end) => Math.round(end * 100) + 0).join(' to ') : NO_VALUE;
+}
+
+/** Such as "+41 points (22 to 58)". */
+export function gain({ delta, interval }: { delta: number | null; interval: Interval | null }): string {
+  return `${points(delta)} points (${span(interval)})`;
+}
+
 export function dollars(costUsd: number | null): string {
   if (costUsd === null) return 'unknown';
   return costUsd > 0 && costUsd < 0.005 ? '<$0.01' : `$${costUsd.toFixed(2)}`;
@@ -33,11 +44,11 @@ export function duration(ms: number): string {
 
 /** What a case's trials and their grading cost, when they were made. */
 export function caseCost(result: CaseResult): number | null {
-  return sumOrUnknown(trialsOf(result).flatMap((trial) => (trial.id ? [trial.cost_usd, trial.judge_cost_usd] : [])));
+  return sumOrUnknown(distinctTrials(result).flatMap((trial) => [trial.cost_usd, trial.judge_cost_usd]));
 }
 
 export function caseDuration(result: CaseResult): number {
-  return sum(known(trialsOf(result).map((trial) => trial.duration_ms)));
+  return sum(known(distinctTrials(result).map((trial) => trial.duration_ms)));
 }
 
 /** The shortest name that tells each case from the others. */

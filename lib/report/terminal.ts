@@ -1,17 +1,17 @@
-import { type CaseResult, trialsOf } from '../model/case-result.ts';
+import type { CaseResult } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { totalsOf } from '../score/scorecard.ts';
 import { plural } from '../system/text.ts';
-import { type Attention, attentionFor } from './attention.ts';
-import { byScore, caseCost, caseDuration, caseLabels, dollars, duration, NO_VALUE, percent, points } from './format.ts';
+import { attentionFor } from './attention.ts';
+import { comparisonLists } from './comparison-notes.ts';
+import { caseLabels, dollars, duration, percent } from './format.ts';
 import { renderProblems } from './problems.ts';
 import { renderRouting } from './routing.ts';
-import { type Column, inert, paint, type Style, type Terminal, table, wrap } from './terminal-text.ts';
+import { REHEARSAL_NOTICE, renderAnswer, renderAttention } from './terminal-comparison.ts';
+import { oneArmTable, twoArmTable, VERDICT_STYLES } from './terminal-table.ts';
+import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
 
-export const REHEARSAL_NOTICE =
-  'SCRIPTED REHEARSAL: the replies and verdicts came from a script, so these numbers say nothing about a real model.';
-
-const VERDICT_STYLES: Record<string, Style> = { PASS: 'green', PARTIAL: 'yellow', FAIL: 'red' };
+export { REHEARSAL_NOTICE };
 
 /** `location` is the run's folder, as the user should see it. */
 export function renderScorecard(card: Scorecard, location: string, terminal: Terminal): string {
@@ -20,15 +20,22 @@ export function renderScorecard(card: Scorecard, location: string, terminal: Ter
   const { trials, reused } = card.totals;
   const workflows = { ...card, cases, totals: { ...totalsOf(cases), trials, reused } };
   const [only, ...others] = cases;
+  const { comparison } = card;
+  const labels = caseLabels(card.cases);
+  const lists = [
+    ...(comparison ? comparisonLists(comparison, (id) => labels.get(id) ?? id) : []),
+    ...attentionFor(card),
+  ];
   const blocks = [
     heading(card, terminal),
+    comparison && renderAnswer(comparison, card.decision, terminal),
     card.problems.length > 0 && renderProblems(card.problems, 'error', terminal),
     only &&
       (others.length === 0
         ? shortCard(only, card, terminal)
-        : `${totals(workflows, terminal)}\n\n${caseTable(workflows, terminal)}`),
+        : `${totals(workflows, terminal)}\n\n${comparison ? twoArmTable(cases, comparison, terminal) : oneArmTable(cases, terminal)}`),
     !only && card.routing && wrap(terminal, spending(card)),
-    ...attentionFor(card).map((list) => renderAttention(list, terminal)),
+    ...lists.map((list) => renderAttention(list, terminal)),
     card.routing && renderRouting(card.routing, terminal),
     card.stop &&
       `${wrap(terminal, `Stopped early. ${card.stop.message}`)}\nResume with: skill-lab evaluate --resume ${card.run_id}`,
@@ -44,10 +51,13 @@ function heading(card: Scorecard, terminal: Terminal): string {
     distinct(card.cases.map(({ judge_model }) => judge_model)),
   ];
   const thresholds = distinct(card.cases.map(({ threshold }) => percent(threshold)));
+  const olds = card.provenance.targets.filter(({ arm }) => arm === 'old');
+  const old = distinct(olds.map(({ git_revision, version }) => git_revision?.slice(0, 8) ?? version));
   const facts = [
     models && `model ${models}`,
     judges && `judge ${judges}`,
     thresholds && `pass from ${thresholds}`,
+    old && `against ${old}`,
   ].filter(Boolean);
   return [
     paint(terminal, 'bold', wrap(terminal, `${card.skill_name}: ${plural(card.cases.length, 'case')}`)),
@@ -85,10 +95,11 @@ function shortCard(result: CaseResult, card: Scorecard, terminal: Terminal): str
   const scores = Object.entries(arms).flatMap(([name, arm]) => {
     if (!arm?.interval) return [];
     const [low, high] = arm.interval;
+    const steady = arm.pass_k && arm.pass_k.k > 1 ? `, pass^${arm.pass_k.k} ${percent(arm.pass_k.chance)}` : '';
     const range =
       result.action === 'hook-call'
         ? ''
-        : ` (95% interval ${percent(low)} to ${percent(high)}, ${plural(arm.measured, 'trial')})`;
+        : ` (95% interval ${percent(low)} to ${percent(high)}, ${plural(arm.measured, 'trial')}${steady})`;
     return [`${Object.keys(arms).length > 1 ? `${name}: ` : 'Score '}${percent(arm.score)}${range}`];
   });
   const tracked = verdict && arms.with.trials.some(({ fired }) => fired !== null);
@@ -101,52 +112,4 @@ function shortCard(result: CaseResult, card: Scorecard, terminal: Terminal): str
     `${paint(terminal, VERDICT_STYLES[verdict ?? ''] ?? 'dim', verdict ?? status)}  ${inert(result.id)}`,
     ...lines.map((line) => wrap(terminal, line, 2)),
   ].join('\n');
-}
-
-function caseTable(card: Scorecard, terminal: Terminal): string {
-  const labels = caseLabels(card.cases);
-  const number = (title: string, text: (each: CaseResult) => string): Column<CaseResult> => ({
-    title,
-    right: true,
-    text: (each) => (trialsOf(each).some(({ id }) => id) ? text(each) : NO_VALUE),
-  });
-  const score = (each: CaseResult): string => percent(each.verdict && each.arms.with.score);
-  const name: Column<CaseResult> = { title: 'Test', text: ({ id }) => labels.get(id) ?? id };
-  const verdict: Column<CaseResult> = {
-    title: 'Verdict',
-    text: (each) => each.verdict ?? each.status,
-    style: (each) => VERDICT_STYLES[each.verdict ?? ''],
-  };
-  const cost = number('Cost', (each) => dollars(caseCost(each)));
-  const baseline = (['old', 'without'] as const).find((arm) => card.cases.some(({ arms }) => arms[arm]));
-  const columns = baseline
-    ? [
-        name,
-        verdict,
-        number('WITH', score),
-        number(baseline === 'old' ? 'OLD' : 'W/OUT', ({ arms }) => percent(arms[baseline]?.score)),
-        number('Δ', ({ delta }) => points(delta)),
-        number('Fired', ({ arms }) => `${arms.with.fired}/${arms.with.measured}`),
-        number('Trials', (each) => String(trialsOf(each).length)),
-        cost,
-      ]
-    : [
-        name,
-        { title: 'Type', text: (each: CaseResult) => each.subject.kind },
-        verdict,
-        number('Score', score),
-        number('Denials', (each) => String(trialsOf(each).flatMap(({ denials }) => denials).length)),
-        cost,
-        number('Time', (each) => duration(caseDuration(each))),
-      ];
-  return table(terminal, columns, byScore(card.cases));
-}
-
-function renderAttention({ title, items }: Attention, terminal: Terminal): string {
-  const lines = items.flatMap(({ text, details = [], command }) => [
-    wrap(terminal, text, 2, 4),
-    ...details.map((detail) => wrap(terminal, `- ${detail}`, 4, 6)),
-    ...(command ? ['    Seen in one trial. Confirm it before editing anything:', `    ${inert(command)}`] : []),
-  ]);
-  return [paint(terminal, 'bold', title), ...lines].join('\n');
 }

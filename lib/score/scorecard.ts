@@ -1,7 +1,10 @@
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
+import { DEFAULT_DECISION, type Decision, decidingCases } from '../model/comparison.ts';
 import type { Criterion, Scorecard, Totals } from '../model/scorecard.ts';
 import { known, mean, median } from '../stats/summary.ts';
+import { compareCases } from './comparison.ts';
 import { caseCriterion, caseGates } from './gates.ts';
+import { distinctTrials } from './pairs.ts';
 import { routingOf } from './routing.ts';
 
 type Derived =
@@ -18,22 +21,27 @@ type Derived =
   | 'comparison';
 
 /** What a run knows of itself. All the rest of a scorecard follows from this, so shards can be merged by joining their cases. */
-export type RunFacts = Omit<Scorecard, Derived> & {
+export type RunFacts = Omit<Scorecard, Derived | 'decision'> & {
+  decision?: Decision;
   /** The gates that do not follow from the cases. */
   gates: Criterion[];
 };
 
-export function buildScorecard({ gates, ...facts }: RunFacts): Scorecard {
+export function buildScorecard({ gates, decision = DEFAULT_DECISION, ...facts }: RunFacts): Scorecard {
   const { cases } = facts;
   const criteria = [...gates, ...caseGates(cases), ...cases.map(caseCriterion)];
   const totals = totalsOf(cases);
   const gatesHeld = criteria.every(({ severity, passed }) => severity !== 'hard' || passed);
   const complete = cases.length > 0 && facts.problems.length === 0 && cases.every(isFullyMeasured);
+  const comparison = compareCases(cases, decision);
   const stopReason = ((): Scorecard['stop_reason'] => {
     if (!gatesHeld) return 'hard_gate_failed';
     if (cases.length === 0) return 'untested';
     if (!complete) return facts.stop?.reason ?? 'error';
-    return totals.passed === totals.cases ? 'passed' : 'below_threshold';
+    const held = comparison?.gate !== 'failed' && comparison?.gate !== 'undecided';
+    return held && decidingCases(cases, decision).every(({ verdict }) => verdict === 'PASS')
+      ? 'passed'
+      : 'below_threshold';
   })();
   const { run_id, skill_name, scripted, ...rest } = facts;
   return {
@@ -46,7 +54,8 @@ export function buildScorecard({ gates, ...facts }: RunFacts): Scorecard {
     overall_score: totals.mean,
     hard_gates_passed: gatesHeld,
     totals,
-    comparison: null,
+    comparison,
+    decision,
     criteria,
     best_checkpoint: null,
     remaining_human_review_points: cases.flatMap(({ id, review_points }) =>
@@ -69,7 +78,7 @@ export function totalsOf(cases: CaseResult[]): Totals {
     (workflows.length > 0 ? workflows : cases).map(({ verdict, arms }) => (verdict ? arms.with.score : null)),
   );
   const count = (wanted: CaseResult['verdict']): number => cases.filter(({ verdict }) => verdict === wanted).length;
-  const trials = cases.flatMap(trialsOf).filter(({ id }) => id !== null);
+  const trials = cases.flatMap(distinctTrials);
   return {
     cases: cases.length,
     passed: count('PASS'),

@@ -1,0 +1,37 @@
+import { Command } from '@commander-js/extra-typings';
+import type { RunComparison } from '../model/comparison.ts';
+import { renderRunComparison } from '../report/terminal-runs.ts';
+import { compareRuns } from '../score/compare-runs.ts';
+import { Store } from '../store/store.ts';
+import { comparisonExitCode, EXIT } from './exit-code.ts';
+import { numberIn } from './flags.ts';
+import { print, printJson, terminalOf } from './output.ts';
+import { parse } from './parse.ts';
+
+export async function run(args: string[]): Promise<number> {
+  const command = parse(
+    new Command('compare')
+      .argument('<old>', "the earlier run's id or folder")
+      .argument('<new>', "the later run's id or folder, or `latest`")
+      .option('--min-delta <-1..1>', 'the gain to demand, or if negative the loss to rule out', numberIn(-1, 1))
+      .option('--json', 'print JSON')
+      .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)'),
+    args,
+    'Says whether one stored run is better or worse than another. It costs nothing.',
+  );
+  const flags = command.opts();
+  const [older, newer] = command.processedArgs;
+  const store = new Store(flags.store);
+  const result = compareRuns(
+    store.findRun(older).scorecard(),
+    store.findRun(newer).scorecard(),
+    flags.minDelta ?? null,
+  );
+  if (flags.json) printJson(result);
+  else print(renderRunComparison(result, terminalOf(process.stdout)));
+  return exitCodeOfRuns(result);
+}
+
+function exitCodeOfRuns({ comparison, broken_hooks }: RunComparison): number {
+  return broken_hooks.length > 0 ? EXIT.fail : comparisonExitCode(comparison);
+}

@@ -1,0 +1,150 @@
+import * as z from 'zod';
+import { type CaseResult, caseResultSchema, intervalSchema } from './case-result.ts';
+import { problemSchema } from './problem.ts';
+
+/** What the flags ask of a run's verdict. It is kept with the run, so that merged shards are decided alike. */
+export const decisionSchema = z.object({
+  min_delta: z.number().nullable(),
+  max_runs: z.number().int().nullable(),
+  /** How often the comparison may be tested as trials are added. The error rate is divided among the looks. */
+  looks: z.number().int(),
+  /** Whether a case that has an `old` arm must reach its threshold too. */
+  thresholds: z.boolean(),
+});
+export type Decision = z.infer<typeof decisionSchema>;
+
+export const DEFAULT_DECISION: Decision = { min_delta: null, max_runs: null, looks: 1, thresholds: true };
+
+export const comparisonVerdictSchema = z.enum(['better', 'worse', 'inconclusive', 'unchanged']);
+export type ComparisonVerdict = z.infer<typeof comparisonVerdictSchema>;
+
+const bothArmsSchema = z.object({ with: z.number().nullable(), baseline: z.number().nullable() });
+export type BothArms = z.infer<typeof bothArmsSchema>;
+
+/** On tasks like these: the case is the unit, and a group of translations or paraphrases counts once. */
+export const tasksSchema = z.object({
+  n: z.number().int(),
+  delta: z.number(),
+  interval: intervalSchema,
+  p_value: z.number(),
+  verdict: comparisonVerdictSchema,
+  /** About how many tasks would settle it, if they went as these did. */
+  cases_needed: z.number().int().nullable(),
+});
+export type Tasks = z.infer<typeof tasksSchema>;
+
+/** On these cases: they are fixed, and their trials vary. */
+export const estimateSchema = z.object({
+  /** Null, with the verdict, where no case was measured in both arms. */
+  delta: z.number().nullable(),
+  /** Null too where the verdict is `unchanged`, which leaves nothing uncertain. */
+  interval: intervalSchema.nullable(),
+  verdict: comparisonVerdictSchema.nullable(),
+  p_value: z.number().nullable(),
+  /** Of the test and the interval: 0.95, or more after correcting for several skills or looks. */
+  confidence: z.number(),
+  /** Cases measured in both arms. */
+  paired: z.number().int(),
+  /** Those of them whose arms have the very same trials. */
+  shared: z.number().int(),
+  /** Every trial of every case was measured. */
+  complete: z.boolean(),
+  /** With so few trials, no outcome could have been told from chance. */
+  too_few_trials: z.boolean(),
+  /** About how many trials per case and arm would settle what is open, if the difference is as it seems. */
+  runs_needed: z.number().int().nullable(),
+  /** Where the interval lies against `--min-delta`. */
+  min_delta: z.enum(['met', 'straddled', 'below']).nullable(),
+  tasks: tasksSchema.nullable(),
+  score: bothArmsSchema,
+  /** Means per trial, without the judge. */
+  cost_usd: bothArmsSchema,
+  tokens: bothArmsSchema,
+  duration_ms: bothArmsSchema,
+});
+export type Estimate = z.infer<typeof estimateSchema>;
+
+/** One check, over the cases that have it. */
+export const graderDeltaSchema = z.object({
+  name: z.string(),
+  type: z.string(),
+  text: z.string(),
+  cases: z.array(z.string()),
+  /** The share of its weight that it earned in each arm. */
+  with: z.number().nullable(),
+  baseline: z.number().nullable(),
+  /** Its part of the skill's Δ. The parts add up to it. */
+  contribution: z.number(),
+});
+export type GraderDelta = z.infer<typeof graderDeltaSchema>;
+
+const trialShareSchema = z.object({ trials: z.number().int(), score: z.number().nullable() });
+
+/** The `with` trials of the cases that want the skill, by whether it fired. */
+export const firingSchema = z.object({ fired: trialShareSchema, not_fired: trialShareSchema });
+export type Firing = z.infer<typeof firingSchema>;
+
+export const skillComparisonSchema = estimateSchema.extend({
+  target: z.string().nullable(),
+  subject: caseResultSchema.shape.subject,
+  /** A skill's selection probes have a line of their own. */
+  probes: z.boolean(),
+  cases: z.array(z.string()),
+  /** The largest contribution first. */
+  graders: z.array(graderDeltaSchema),
+  firing: firingSchema.nullable(),
+  findings: z.array(z.enum(['never-fired', 'mend-description', 'format-only'])),
+});
+export type SkillComparison = z.infer<typeof skillComparisonSchema>;
+
+/** Its own figures are over the workflow cases, or over the probes in a run that has nothing else. */
+export const comparisonSchema = z.object({
+  baseline: z.enum(['without', 'old']),
+  ...estimateSchema.shape,
+  /** What a build should do, going by the whole and by each skill. Null where nothing was compared. */
+  gate: z.enum(['passed', 'undecided', 'failed']).nullable(),
+  skills: z.array(skillComparisonSchema),
+  /** Every case that scored lower than its baseline, the largest drop first. */
+  worse_cases: z.array(
+    z.object({
+      id: z.string(),
+      with: z.number(),
+      baseline: z.number(),
+      delta: z.number(),
+      interval: intervalSchema,
+      /** Of the case taken alone, with no correction for their number. */
+      verdict: comparisonVerdictSchema,
+    }),
+  ),
+  /** Cases that are in no figure here. */
+  unpaired: z.array(z.object({ id: z.string(), reason: z.string() })),
+});
+export type Comparison = z.infer<typeof comparisonSchema>;
+
+export function failsGate({ verdict, min_delta }: Estimate): boolean {
+  return verdict === 'worse' || min_delta === 'below';
+}
+
+/** The cases whose own verdict counts. Against an old version, those that have none to be compared with still do. */
+export function decidingCases(cases: CaseResult[], decision: Decision): CaseResult[] {
+  return cases.filter(({ arms }) => decision.thresholds || !arms.old);
+}
+
+/** What `compare <run> <run> --json` prints. */
+export const runComparisonSchema = z.object({
+  format_version: z.literal(1),
+  old_run: z.string(),
+  new_run: z.string(),
+  scripted: z.boolean(),
+  decision: decisionSchema,
+  /** The old run stands as the `old` arm. */
+  comparison: comparisonSchema,
+  only_in_old: z.array(z.string()),
+  only_in_new: z.array(z.string()),
+  /** In both runs, but with another task or other graders. */
+  changed: z.array(z.string()),
+  /** Direct calls of a hook that passed and now fail. They involve no chance, so each fails the comparison. */
+  broken_hooks: z.array(z.string()),
+  warnings: z.array(problemSchema),
+});
+export type RunComparison = z.infer<typeof runComparisonSchema>;

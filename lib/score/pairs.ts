@@ -1,0 +1,59 @@
+import { type CaseResult, type TrialResult, trialsOf } from '../model/case-result.ts';
+import type { Comparison } from '../model/comparison.ts';
+import type { Stratum } from '../stats/permutation.ts';
+import { groupBy, known } from '../stats/summary.ts';
+import { measuredTrials } from './case-result.ts';
+
+export type Baseline = Comparison['baseline'];
+
+/** A case that was measured in both arms, with its measured trials. */
+export interface Pair {
+  result: CaseResult;
+  with: TrialResult[];
+  baseline: TrialResult[];
+  /** The scores of the trials that the arms do not share, weighted by their share of all; null if there are none. */
+  stratum: Stratum | null;
+}
+
+export function baselineOf(cases: CaseResult[]): Baseline | undefined {
+  return (['old', 'without'] as const).find((arm) => cases.some(({ arms }) => arms[arm]));
+}
+
+/** The trials that were made for a case. One that two arms share counts once. */
+export function distinctTrials(result: CaseResult): TrialResult[] {
+  const made = trialsOf(result).filter(({ id }) => id !== null);
+  return groupBy(made, ({ id }) => id ?? '').map(([first]) => first);
+}
+
+export function scoresOf(trials: TrialResult[]): number[] {
+  return known(trials.map(({ score }) => score));
+}
+
+export function whyUnpaired(result: CaseResult, baseline: Baseline): string | null {
+  const arm = result.arms[baseline];
+  if (!arm) return `It has no "${baseline}" arm.`;
+  if (result.status !== 'measured') return 'It was not measured.';
+  if (arm.measured === 0) return `Its "${baseline}" arm was not measured.`;
+  const wasRefused = ({ skills, fired }: TrialResult): boolean =>
+    fired === false && skills.some(({ own }) => own) && !skills.some(({ own, loaded }) => own && loaded);
+  const unaided = baseline === 'without' && measuredTrials(result.arms.with).every(wasRefused);
+  return unaided ? 'The skill was selected but never loaded, so both arms ran unaided.' : null;
+}
+
+export function pairOf(result: CaseResult, baseline: Baseline): Pair | null {
+  if (whyUnpaired(result, baseline)) return null;
+  const [now, before] = [measuredTrials(result.arms.with), measuredTrials(result.arms[baseline])];
+  return { result, with: now, baseline: before, stratum: unshared(now, before) };
+}
+
+function unshared(now: TrialResult[], before: TrialResult[]): Stratum | null {
+  const earlier = new Map(before.map(({ id, score }) => [id, score]));
+  const common = now.filter(({ id }) => id !== null && earlier.has(id));
+  // Two judges may score one trial differently. Counting those trials as separate can only overstate the noise.
+  const shared = new Set(common.every(({ id, score }) => earlier.get(id) === score) ? common.map(({ id }) => id) : []);
+  const own = (trials: TrialResult[]): number[] => scoresOf(trials.filter(({ id }) => !shared.has(id)));
+  const [treated, control] = [own(now), own(before)];
+  // Where one arm only adds trials to the other's, both are samples of one thing.
+  if (treated.length === 0 || control.length === 0) return null;
+  return { treated, control, weight: (treated.length + control.length) / (now.length + before.length) };
+}
