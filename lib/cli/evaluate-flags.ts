@@ -59,6 +59,9 @@ export function evaluateCommand() {
         'with-without',
       ] as const),
     )
+    .option('--against <ref|dir>', "run the target's old version too: at a git ref, or in a folder")
+    .option('--min-delta <-1..1>', 'the gain to demand, or if negative the loss to rule out', numberIn(-1, 1))
+    .option('--max-runs <n>', 'add trials, up to n, until the comparison is settled', wholeNumberIn(1, 1000))
     .option('--model <model>', 'the model under test')
     .option('--judge-model <model>', 'the model that grades')
     .option('--votes <n>', 'votes of the judge on each criterion', wholeNumberIn(1, 15))

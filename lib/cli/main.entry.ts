@@ -14,6 +14,7 @@ const COMMANDS: Record<string, Entry> = {
   'run-hook-test': { summary: 'run one hook-test.md', load: () => import('./run-hook-test.ts') },
   report: { summary: 'render a run again, or merge its shards', load: () => import('./report.ts') },
   init: { summary: 'write a starter suite for a skill', load: () => import('./init.ts') },
+  compare: { summary: 'say whether one run is better than another', load: () => import('./compare.ts') },
   runs: { summary: 'list the stored runs, follow one, or prune them', load: () => import('./runs.ts') },
   doctor: { summary: 'check Claude Code, the login, git and the sandbox', load: () => import('./doctor.ts') },
 };

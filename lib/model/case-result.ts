@@ -46,6 +46,8 @@ export type TrialResult = z.infer<typeof trialResultSchema>;
 export const armResultSchema = z.object({
   score: z.number().nullable(),
   interval: intervalSchema.nullable(),
+  /** The chance that `k` trials all reach the threshold. `k` is 3, or the number measured if that is less. */
+  pass_k: z.object({ k: z.number().int(), chance: z.number() }).nullable().default(null),
   measured: z.number().int(),
   errors: z.number().int(),
   reused: z.number().int(),

@@ -35,6 +35,16 @@ export const dryRunSchema = z.object({
   problems: z.array(problemSchema),
   warnings: z.array(problemSchema),
   forecast: forecastSchema,
+  /** Null with one arm. */
+  sensitivity: z
+    .object({
+      /** Found four times in five, where scores are at their noisiest. Null if no difference could be. */
+      detectable_delta: z.number().nullable(),
+      max_runs: z.number().int().nullable(),
+      /** What `--max-runs` may add to the forecast. */
+      most_added_trials: z.number().int(),
+    })
+    .nullable(),
   scripted: z.boolean(),
   payer: z.string().nullable(),
   /** Code of the target's or the suite's that would run as the user, by folder. */

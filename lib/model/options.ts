@@ -13,6 +13,12 @@ export const runOptionsSchema = z.object({
 
   runs: z.number().optional(),
   ablation: z.enum(['none', 'with-without']).optional(),
+  /** A git ref, or a folder. */
+  against: z.string().optional(),
+  /** What that ref named when the run began. */
+  againstCommit: z.string().optional(),
+  minDelta: z.number().optional(),
+  maxRuns: z.number().optional(),
   model: z.string().optional(),
   judgeModel: z.string().optional(),
   /** Text added to the judge's instructions. */

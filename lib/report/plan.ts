@@ -3,6 +3,7 @@ import { displayPath } from '../system/paths.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { dollars } from './format.ts';
 import { renderProblems } from './problems.ts';
+import { sensitivitySentence } from './sensitivity.ts';
 import { inert, type Terminal, table, wrap } from './terminal-text.ts';
 
 /** What a run says before it spends. */
@@ -16,6 +17,7 @@ export function renderForecast(plan: DryRun, terminal: Terminal): string {
   return [
     plan.warnings.length > 0 && renderProblems(plan.warnings, 'warning', terminal),
     wrap(terminal, `Plan: ${size} ${cost}`),
+    wrap(terminal, sensitivitySentence(plan) ?? ''),
   ]
     .filter(Boolean)
     .join('\n');

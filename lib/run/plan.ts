@@ -5,6 +5,7 @@ import type { Plugin } from '../model/plugin.ts';
 import type { ArmName } from '../model/trial.ts';
 import type { Dependencies } from '../target/dependencies.ts';
 import { type Grants, grantsFor, NO_GRANTS } from './grants.ts';
+import { oldRequest } from './old-arm.ts';
 import { promptWith, promptWithout, selectionRules } from './prompts.ts';
 
 export interface PlannedArm {
@@ -43,7 +44,7 @@ export interface PlanContext {
   /** How to supply an unmet dependency, in the words of the command that is running. */
   dependencyFix: string;
   /** Gives a target's old version, where the run compares versions. */
-  oldVersionOf?: (plugin: Plugin) => Plugin;
+  oldVersionOf?: (plugin: Plugin) => Plugin | undefined;
 }
 
 export function planCase(of: Case, context: PlanContext): PlannedCase {
@@ -102,13 +103,22 @@ function planArms(of: Case, settings: CaseSettings, context: PlanContext): Plann
     agent: null,
     graders: graders.filter(({ withOnly }) => !withOnly),
   };
+  const earlier = (plugin: Plugin): PlannedArm => {
+    // Its own dependencies where they stand beside it, and otherwise today's.
+    const { found, unmet } = context.dependenciesOf(plugin);
+    const lent = context
+      .dependenciesOf(target)
+      .found.filter(({ name }) => unmet.some((id) => id.split('@')[0] === name));
+    const others = withNeeds([...found, ...lent, ...alongside]);
+    return { name: 'old', plugin, others, graders, ...oldRequest(plugin, target, of, action) };
+  };
   const old = context.oldVersionOf?.(target);
   const alone: PlannedArm = { ...loading('alone', target), others: withNeeds([target]) };
   const isCrowded = action.kind === 'probe' && withNeeds([target, ...alongside]).length > alone.others.length;
   return [
     loading('with', target),
     ...(settings.baseline ? [without] : []),
-    ...(old ? [loading('old', old)] : []),
+    ...(old ? [earlier(old)] : []),
     ...(isCrowded ? [alone] : []),
   ];
 }

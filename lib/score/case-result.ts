@@ -4,11 +4,12 @@ import type { Grader } from '../model/grader.ts';
 import { anyFired } from '../model/trial.ts';
 import type { PlannedCase } from '../run/plan.ts';
 import type { ArmRun, CaseRun } from '../run/runner.ts';
-import { clopperPearson } from '../stats/proportion.ts';
+import { clopperPearson, passPowerK } from '../stats/proportion.ts';
 import { known, mean, reaches, sum } from '../stats/summary.ts';
 import { trialResult } from './trial-result.ts';
 
 const PARTIAL_FROM = 0.6;
+const PASS_K = 3;
 
 export function verdictFor(
   score: number,
@@ -29,9 +30,12 @@ export function measuredTrials(arm: ArmResult | undefined): TrialResult[] {
 function armResult({ arm, trials: graded, rerunReason }: ArmRun, planned: PlannedCase): ArmResult {
   const trials = graded.map((each) => trialResult(each, planned, arm));
   const scores = known(trials.map(({ score }) => score));
+  const passes = scores.filter((score) => reaches(score, planned.settings.threshold)).length;
+  const k = Math.min(PASS_K, scores.length);
   return {
     score: mean(scores),
     interval: scores.length > 0 ? clopperPearson(sum(scores), scores.length) : null,
+    pass_k: k > 0 ? { k, chance: passPowerK(passes, scores.length, k) } : null,
     measured: scores.length,
     errors: trials.length - scores.length,
     reused: trials.filter(({ reused }) => reused).length,

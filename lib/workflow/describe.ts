@@ -5,6 +5,7 @@ import { usesClaude, usesJudge } from '../run/plan.ts';
 import { graderInfo } from '../score/case-result.ts';
 import { forecastOf } from './forecast.ts';
 import type { Prepared } from './prepare.ts';
+import { sensitivityOf } from './rounds.ts';
 import { ownCodeOf } from './trust.ts';
 
 /** Says what a run would do. It starts nothing, and needs no login. */
@@ -32,6 +33,7 @@ export function describe(prepared: Prepared): DryRun {
     problems: prepared.problems,
     warnings: prepared.warnings,
     forecast: forecastOf(prepared),
+    sensitivity: sensitivityOf(prepared),
     scripted,
     payer: scripted || !plan.some(usesClaude) ? null : readCredentials(process.env).payer,
     own_code: ownCodeOf(plan),

@@ -7,9 +7,11 @@ import { loadSuites } from '../suite/load.ts';
 import { SUITE_FILES } from '../suite/readers.ts';
 import { displayPath } from '../system/paths.ts';
 import { Targets } from '../target/locate.ts';
+import { prepareAgainst, withFolders } from './against.ts';
 import { describe } from './describe.ts';
 import { execute, type Finished, type Host } from './execute.ts';
-import { type Prepared, prepare } from './prepare.ts';
+import type { Prepared } from './prepare.ts';
+import { checkComparisonFlags } from './rounds.ts';
 import { ownCodeOf, rememberTrust } from './trust.ts';
 import { readVariables } from './variables.ts';
 
@@ -18,7 +20,7 @@ export interface EvaluateHost extends Host {
   confirmTrust(ownCode: DryRun['own_code']): Promise<boolean>;
 }
 
-async function load(options: RunOptions, dry: boolean): Promise<Prepared> {
+async function load(options: RunOptions, dry: boolean, newFolder: () => string): Promise<Prepared> {
   const targets = new Targets();
   const suites = loadSuites(options.paths, targets, options);
   if (suites.cases.length + suites.problems.length === 0) {
@@ -31,7 +33,13 @@ async function load(options: RunOptions, dry: boolean): Promise<Prepared> {
     );
   }
   const cases = suites.cases.length > 0 ? filterCases(suites.cases, options) : [];
-  return prepare({ ...suites, cases }, { workflow: 'evaluate', options, targets, dry });
+  const prepared = await prepareAgainst(
+    { ...suites, cases },
+    { workflow: 'evaluate', options, targets, dry },
+    newFolder,
+  );
+  checkComparisonFlags(prepared);
+  return prepared;
 }
 
 /** Loads and checks everything that a run would, and starts nothing. */
@@ -41,13 +49,15 @@ export async function dryRun(options: RunOptions): Promise<DryRun> {
     const { isScriptModule, readModelScript } = await import('./model-script.ts');
     if (!isScriptModule(options.modelScript)) readModelScript(options.modelScript);
   }
-  return describe(await load(options, true));
+  return withFolders(async (newFolder) => describe(await load(options, true, newFolder)));
 }
 
 export async function evaluate(options: RunOptions, host: EvaluateHost, resume?: RunFolder): Promise<Finished> {
-  const prepared = await load(options, false);
-  await requireTrust(prepared, host);
-  return execute(prepared, host, { resume });
+  return withFolders(async (newFolder) => {
+    const prepared = await load(options, false, newFolder);
+    await requireTrust(prepared, host);
+    return execute(prepared, host, { resume });
+  });
 }
 
 export async function requireTrust({ plan }: Prepared, host: EvaluateHost): Promise<void> {

@@ -23,6 +23,7 @@ import type { Prepared } from './prepare.ts';
 import { ProgressFile } from './progress-file.ts';
 import { manifestOf, provenanceOf, trialFlags } from './provenance.ts';
 import { writeResultFile } from './result-files.ts';
+import { decisionOf, measureInRounds } from './rounds.ts';
 import { makeRunContext } from './run-context.ts';
 import { readVariables } from './variables.ts';
 
@@ -121,7 +122,7 @@ async function measureAndScore(
       });
     };
     const open = { runner, cases, results: () => cases.map(resultOf) };
-    await (execution.measure ? execution.measure(open) : runner.fill(cases));
+    await (execution.measure ? execution.measure(open) : measureInRounds(prepared, open));
 
     const probed = plan.some((planned) => planned.case.action.kind === 'probe');
     const results = probed
@@ -150,6 +151,7 @@ async function measureAndScore(
       shard: options.shard ?? null,
       provenance,
       cases: results,
+      decision: decisionOf(prepared),
       problems,
       warnings: [...prepared.warnings, ...unwritten, ...[...context.pool.damaged].map(damageWarning)].map(relocated),
       gates: [...prepared.gates, suiteGate(problems), targetGate(changed)],

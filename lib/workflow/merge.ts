@@ -68,6 +68,7 @@ function factsOf(card: Scorecard): RunFacts {
     duration_ms: card.duration_ms,
     flags: card.flags,
     shard: card.shard,
+    decision: card.decision,
     provenance: card.provenance,
     cases: card.cases,
     problems: card.problems,

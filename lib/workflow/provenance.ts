@@ -11,7 +11,11 @@ import { displayPath } from '../system/paths.ts';
 import type { Prepared } from './prepare.ts';
 import { readVariables } from './variables.ts';
 
-export async function provenanceOf({ plan }: Prepared, context: RunContext, runner: Runner): Promise<Provenance> {
+export async function provenanceOf(
+  { plan, options }: Prepared,
+  context: RunContext,
+  runner: Runner,
+): Promise<Provenance> {
   const arms = plan.filter(({ blocked }) => !blocked).flatMap((planned) => planned.arms);
   const plugins = new Map(
     arms.flatMap(({ plugin, name }) => (plugin ? [[plugin, name === 'old' ? 'old' : 'with'] as const] : [])),
@@ -21,7 +25,7 @@ export async function provenanceOf({ plan }: Prepared, context: RunContext, runn
     version: plugin.version,
     arm,
     snapshot: context.stagedOf(plugin).id,
-    git_revision: await gitRevision(plugin.root),
+    git_revision: (arm === 'old' && options.againstCommit) || (await gitRevision(plugin.root)),
   }));
   return {
     skill_lab_version: ownVersion(),

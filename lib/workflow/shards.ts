@@ -21,6 +21,7 @@ const LOCAL_OPTIONS: string[] = [
   'reuse',
   'env',
   'alongside',
+  'against',
   'workspaceRoot',
   'keepWorkspace',
   'projectDir',

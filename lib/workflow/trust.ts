@@ -55,7 +55,7 @@ export function ownCodeOf(plan: PlannedCase[]): DryRun['own_code'] {
     // An old version stands in a temporary folder, and is trusted with the target.
     for (const arm of planned.arms) {
       if (arm.plugin) add(home, pluginCode(arm.plugin));
-      for (const other of arm.others) add(other.root, pluginCode(other));
+      for (const other of arm.others) add(arm.name === 'old' ? home : other.root, pluginCode(other));
     }
   }
   const trusted = trustedFolders();
