@@ -12,6 +12,7 @@ const COMMANDS: Record<string, Entry> = {
   evaluate: { summary: 'run the cases, grade them, and write a scorecard', load: () => import('./evaluate.ts') },
   'run-test': { summary: 'run one test.md', load: () => import('./run-test.ts') },
   'run-hook-test': { summary: 'run one hook-test.md', load: () => import('./run-hook-test.ts') },
+  calibrate: { summary: "test a run's judge on its stored trials", load: () => import('./calibrate.ts') },
   report: { summary: 'render a run again, or merge its shards', load: () => import('./report.ts') },
   init: { summary: 'write a starter suite for a skill', load: () => import('./init.ts') },
   compare: { summary: 'say whether one run is better than another', load: () => import('./compare.ts') },

@@ -1,0 +1,30 @@
+import { Command } from '@commander-js/extra-typings';
+import { renderCalibration } from '../report/calibration.ts';
+import { plural } from '../system/text.ts';
+import { calibrate } from '../workflow/calibrate/calibrate.ts';
+import { EXIT } from './exit-code.ts';
+import { numberIn, programPath, wholeNumberIn } from './flags.ts';
+import { withHost } from './host.ts';
+import { print, printJson, tell, terminalOf } from './output.ts';
+import { parse } from './parse.ts';
+
+export async function run(args: string[]): Promise<number> {
+  const command = new Command('calibrate')
+    .argument('[run]', 'an id, a folder or "latest"', 'latest')
+    .option('--judge-model <model>', 'the second judge (default: opus, or sonnet if the first was opus)')
+    .option('--labels <file>', 'your own verdicts, to measure both judges against')
+    .option('--max-cost-usd <usd>', 'stop at this cost; running it again carries on', numberIn(0, 1_000_000))
+    .option('-j, --concurrency <n>', 'trials graded at once', wholeNumberIn(1, 1000))
+    .option('--claude <path>', 'the Claude Code program', programPath)
+    .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)')
+    .option('--json', 'print JSON');
+  const flags = parse(command, args, "Tests a run's judge on its stored trials, with no new trial.").opts();
+  return withHost(flags, async ({ store, signal }) => {
+    const onPlan = (calls: number): void =>
+      tell(`Plan: no trial, and about ${plural(calls, 'judge call')}, less those already stored.`);
+    const found = await calibrate(store.findRun(command.processedArgs[0]), flags, { store, signal, onPlan });
+    if (flags.json) printJson(found);
+    else print(renderCalibration(found, terminalOf(process.stdout)));
+    return found.complete ? EXIT.pass : EXIT.unmeasured;
+  });
+}

@@ -1,0 +1,88 @@
+import type { Calibration, Rate } from '../model/calibration.ts';
+import { excerpt, plural } from '../system/text.ts';
+import { dollars, NO_VALUE, percent, points } from './format.ts';
+import { REHEARSAL_NOTICE } from './terminal.ts';
+import { inert, paint, type Terminal, table, wrap } from './terminal-text.ts';
+
+export function renderCalibration(found: Calibration, terminal: Terminal): string {
+  const section = (title: string, ...lines: (string | false)[]): string =>
+    [paint(terminal, 'bold', title), ...lines.filter(Boolean)].join('\n');
+  const { judges, labels_file: labels } = found;
+  const blocks = [
+    section(
+      `The judge of ${inert(found.run_id)}`,
+      wrap(
+        terminal,
+        `first ${judges.first.join(', ')}; second ${judges.second.join(', ')}; cost ${dollars(found.cost_usd)}`,
+      ),
+      found.scripted && wrap(terminal, REHEARSAL_NOTICE),
+    ),
+    found.agreement.length > 0 && section('Agreement', agreementTable(found, terminal)),
+    found.delta && section('Δ under each judge', ...deltaLines(found.delta).map((line) => wrap(terminal, line, 2))),
+    found.decoyed > 0 &&
+      section(
+        'Worthless replies: an empty one, an off-topic one, and one of placeholders',
+        ...decoyLines(found).map((line) => wrap(terminal, line, 2, 4)),
+      ),
+    found.accuracy && section('Against your labels', accuracyTable(found.accuracy, terminal)),
+    ...found.notes.map((note) => wrap(terminal, note)),
+    labels &&
+      `To learn which judge is right, label their disagreements in\n${inert(labels)}\nand run this again with --labels and that file.`,
+  ];
+  return blocks.filter(Boolean).join('\n\n');
+}
+
+function agreementTable({ agreement }: Calibration, terminal: Terminal): string {
+  type Row = Calibration['agreement'][number];
+  const number = (title: string, text: (row: Row) => string | number) => ({
+    title,
+    right: true,
+    text: (row: Row) => String(text(row)),
+  });
+  const columns = [
+    { title: 'Arm', text: (row: Row) => row.arm },
+    number('Verdicts', (row) => row.verdicts),
+    number('Agreed', (row) => percent(row.agreed / row.verdicts)),
+    number('First kinder', (row) => row.first_kinder),
+    number('Second kinder', (row) => row.second_kinder),
+  ];
+  return table(terminal, columns, agreement);
+}
+
+function deltaLines({ first, second }: NonNullable<Calibration['delta']>): string[] {
+  const line = (name: string, { delta, interval, verdict }: typeof first): string =>
+    delta === null
+      ? `${name}: not measured`
+      : `${name}: ${points(delta)} points${interval ? ` (${points(interval[0])} to ${points(interval[1])})` : ''}, ${verdict}`;
+  const differ = first.verdict !== second.verdict;
+  return [
+    line('first', first),
+    line('second', second),
+    ...(differ ? ['The verdict depends on the judge. Do not rely on it until you know which is right.'] : []),
+  ];
+}
+
+function decoyLines({ decoys, decoyed }: Calibration): string[] {
+  if (decoys.length === 0) return [`None of ${plural(decoyed, 'criterion', 'criteria')} passed on any of them.`];
+  const lines = decoys.map(
+    (each) =>
+      `${each.case} ${each.grader} ${each.cannot_fail ? 'cannot fail: it passed all three' : `passed on ${each.passed.join(' and ')}`} (${excerpt(each.text, 80)})`,
+  );
+  return [
+    ...lines,
+    'A criterion that only forbids something passes on any reply that does nothing. Pair it with one that asks for the work.',
+  ];
+}
+
+function accuracyTable(rows: NonNullable<Calibration['accuracy']>, terminal: Terminal): string {
+  const rate = ({ hits, of, interval }: Rate): string =>
+    interval ? `${hits}/${of} (${percent(interval[0])} to ${percent(interval[1])})` : NO_VALUE;
+  type Row = (typeof rows)[number];
+  const columns = [
+    { title: 'Arm', text: (row: Row) => row.arm },
+    { title: 'Judge', text: (row: Row) => row.judge },
+    { title: 'Sensitivity', text: (row: Row) => rate(row.sensitivity) },
+    { title: 'Specificity', text: (row: Row) => rate(row.specificity) },
+  ];
+  return table(terminal, columns, rows);
+}

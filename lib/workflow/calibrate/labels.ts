@@ -1,0 +1,86 @@
+import { stringify } from 'yaml';
+import * as z from 'zod';
+import { type Problem, problem, refuse, UserError } from '../../model/problem.ts';
+import type { Scorecard } from '../../model/scorecard.ts';
+import type { Label, Pairing } from '../../score/agreement.ts';
+import type { RunFolder } from '../../store/store.ts';
+import { checked, parseYaml } from '../../system/documents.ts';
+import { writeAtomic } from '../../system/files.ts';
+import { isFile } from '../../system/paths.ts';
+import { excerpt, readText } from '../../system/text.ts';
+
+const word = z.preprocess(
+  (value) => (value === null || value === undefined || value === '' ? null : String(value).trim().toLowerCase()),
+  z.enum(['pass', 'fail']).nullable(),
+);
+const entriesSchema = z.array(z.looseObject({ trial: z.string(), grader: z.coerce.string(), label: word }));
+
+const HEADER = `# Write pass or fail after each "label:", then run: skill-lab calibrate RUN --labels THIS-FILE
+# An entry needs only trial, grader and label. One with no label is passed over.
+# These are the hard cases. For a fair figure, add verdicts on which the judges agreed: the scorecard has every trial's id.
+`;
+const REPLY_SHOWN = 1500;
+
+/** Reads the user's own verdicts, from YAML or JSON, and checks that each is about a judged criterion of this run. */
+export function readLabels(file: string, card: Scorecard): Label[] {
+  const document = parseYaml(readText(file), file);
+  const known = new Set(
+    card.cases.flatMap(({ arms, graders }) =>
+      Object.values(arms)
+        .flatMap((arm) => arm?.trials ?? [])
+        .flatMap(({ id }) => graders.filter(({ type }) => type === 'judge').map(({ name }) => `${id} ${name}`)),
+    ),
+  );
+  const labels = new Map<string, Label>();
+  const problems: Problem[] = [];
+  checked(entriesSchema, document).forEach(({ trial, grader, label }, index) => {
+    if (label === null) return;
+    const [key, place] = [`${trial} ${grader}`, { file, line: document.lineOf([index]) }];
+    if (!known.has(key)) {
+      problems.push(
+        problem(
+          'LABEL_UNKNOWN',
+          place,
+          `This run has no verdict of the judge on ${grader} for that trial.`,
+          'Name the run that the file was made for.',
+        ),
+      );
+    } else if (labels.get(key)?.passes === (label !== 'pass')) {
+      problems.push(
+        problem(
+          'LABEL_CONFLICT',
+          place,
+          'An earlier entry gives the same verdict the other label.',
+          'Keep one of them.',
+        ),
+      );
+    }
+    labels.set(key, { trial, grader, passes: label === 'pass' });
+  });
+  if (problems.length > 0) throw new UserError(...problems);
+  if (labels.size === 0)
+    refuse('LABELS_EMPTY', { file }, 'No entry has a label yet.', 'Write pass or fail after `label:`.');
+  return [...labels.values()];
+}
+
+/** Writes the judges' disagreements as the start of a labels file. An earlier one may hold the user's work, and is kept. */
+export function writeDisagreements(run: RunFolder, disagreements: Pairing[]): string {
+  const pool = run.pool();
+  // The arm is left out, so that whoever labels is as blind as the judge was.
+  const entries = disagreements.map(({ case: id, trial, grader, criterion, first, second }) => ({
+    label: null,
+    case: id,
+    criterion,
+    reply: excerpt(pool.getTrial(trial)?.replies.join('\n') ?? '', REPLY_SHOWN),
+    first_judge: `${first.result}: ${first.explanation}`,
+    second_judge: `${second.result}: ${second.explanation}`,
+    trial,
+    grader,
+  }));
+  const text = `${HEADER}\n${stringify(entries, { nullStr: '' })}`;
+  for (let serial = 1; ; serial++) {
+    const file = run.path(serial === 1 ? 'labels.yaml' : `labels-${serial}.yaml`);
+    if (!isFile(file)) writeAtomic(file, text);
+    if (readText(file) === text) return file;
+  }
+}
