@@ -2,7 +2,7 @@ import { resolve, sep } from 'node:path';
 import { isRecord } from '../system/documents.ts';
 import { isWithin, realPath } from '../system/paths.ts';
 import type { ControlRequest } from './events.ts';
-import { answerTo, questionsIn } from './questions.ts';
+import { Interview, questionsIn } from './questions.ts';
 
 /** These words tell our own refusals from those of a target's hook, in a stored stream too. */
 export const OUR_DENIAL = 'Not permitted in this session:';
@@ -49,10 +49,12 @@ export class Guard {
   /** The question at which the session was ended. */
   question: string | null = null;
   stopped = false;
+  readonly interview: Interview;
   readonly #policy: Policy;
 
   constructor(policy: Policy) {
     this.#policy = policy;
+    this.interview = new Interview(policy.answers);
   }
 
   answer({ subtype, tool_name, input, decision_reason_type }: ControlRequest['request']): Record<string, unknown> {
@@ -70,7 +72,7 @@ export class Guard {
 
   #endsSession(tool: string, input: Record<string, unknown>): boolean {
     if (tool === 'AskUserQuestion') {
-      this.question ??= questionsIn(input).find((each) => answerTo(each, this.#policy.answers) === undefined) ?? null;
+      this.question ??= questionsIn(input).find((each) => !this.interview.knows(each)) ?? null;
     }
     this.stopped ||=
       this.question !== null || (tool === 'Skill' && this.#policy.stopAtSkill?.(String(input.skill)) === true);
@@ -91,7 +93,7 @@ export class Guard {
     const deny = (why: string) => ({ behavior: 'deny', message: `${OUR_DENIAL} ${why}` });
     if (reason === 'hook') return deny('a hook asks for approval, and nobody is here to give it.');
     if (tool === 'AskUserQuestion') {
-      const answers = questionsIn(input).map((each) => [each, answerTo(each, this.#policy.answers)]);
+      const answers = questionsIn(input).map((each) => [each, this.interview.answer(each)]);
       return { behavior: 'allow', updatedInput: { ...input, answers: Object.fromEntries(answers) } };
     }
     const access = fileAccess(tool, input, this.#policy.cwd);

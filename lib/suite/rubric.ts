@@ -1,15 +1,23 @@
 import { basename, dirname, join } from 'node:path';
-import { conversation, DEFAULT_SETTINGS, makeCase, type Subject, workspaceSpec } from '../model/case.ts';
+import {
+  type Conversation,
+  conversation,
+  DEFAULT_SETTINGS,
+  makeCase,
+  type Subject,
+  workspaceSpec,
+} from '../model/case.ts';
 import type { Grader } from '../model/grader.ts';
 import { findAgent, findSkill, leadingCommand, type Plugin } from '../model/plugin.ts';
 import { type Problem, problem, refuse, UserError } from '../model/problem.ts';
 import { isDirectory } from '../system/paths.ts';
 import { closest, excerpt, readText } from '../system/text.ts';
+import { readDialogue } from './dialogue.ts';
 import { caseId, type Reader } from './reader.ts';
 import { findSection, type Line, textOf, titleOf } from './sections.ts';
 import { ownedByTest, pathBelowTarget, readTestFile, type TestFile } from './test-file.ts';
 
-const FIELDS = ['target-model', 'judge-model', 'skill', 'agent'];
+const FIELDS = ['target-model', 'judge-model', 'skill', 'agent', 'delegates-to'];
 const CRITERIA_SECTIONS = ['criteria', 'output expectations'];
 const FOLDERS = {
   HANDOFF_DIR: 'handoff',
@@ -45,7 +53,7 @@ export const rubricReader: Reader = {
       scenario: scenarioOf(test),
       target,
       subject,
-      action: conversation({ prompt, agent: subject.kind === 'agent' ? subject.name : null }),
+      action: conversation({ prompt, ...agentRole(test, subject), ...readDialogue(file, test) }),
       workspace: workspaceSpec({
         cwd: 'work',
         git: 'seeded',
@@ -119,11 +127,12 @@ function findSubject(file: string, test: TestFile, prompt: string, target: Plugi
   const named = (kind: string): string | undefined =>
     test.fields.get(kind)?.value ||
     (folders.includes(`${kind}s`) ? folders[folders.indexOf(`${kind}s`) + 1] : undefined);
-  const agent = named('agent');
+  const delegate = test.fields.get('delegates-to');
+  const agent = delegate?.value || named('agent');
   if (agent && target && !findAgent(target, agent)) {
     const others = target.agents.map((each) => each.name).join(', ') || 'none';
     const message = `This is a test of the agent "${agent}", which ${target.name} does not have (it has: ${others}).`;
-    const place = { file, line: test.fields.get('agent')?.line ?? 1 };
+    const place = { file, line: (delegate ?? test.fields.get('agent'))?.line ?? 1 };
     refuse('AGENT_UNKNOWN', place, message, 'Rename the folder, or name the agent with `agent:` in the frontmatter.');
   }
   if (agent) return { kind: 'agent', name: (target && findAgent(target, agent)?.name) ?? agent };
@@ -144,6 +153,12 @@ function findSubject(file: string, test: TestFile, prompt: string, target: Plugi
   return skill ? { kind: 'skill', name: skill.name } : { kind: 'plugin', name: target.name };
 }
 
+/** A test of an agent runs as that agent, unless it checks that Claude delegates to it. */
+function agentRole(test: TestFile, { kind, name }: Subject): Partial<Conversation> {
+  if (kind !== 'agent') return {};
+  return test.fields.get('delegates-to')?.value ? { delegateTo: name } : { agent: name };
+}
+
 function outsidePaths(file: string, test: TestFile): Problem[] {
   const outside =
     /(?<=^|[\s`'"(=])(?:~\/|\/(?:Users|home|root|tmp|var|etc|opt|usr|private|mnt|srv|Volumes|work|data)\/|[A-Z]:\\)[^\s`'")]*/;
@@ -160,7 +175,7 @@ function outsidePaths(file: string, test: TestFile): Problem[] {
 
 /** The format drops these without a word, and each changes what is measured. */
 function droppedText(file: string, test: TestFile, criteriaLines: Line[]): Problem[] {
-  const known = ['prompt', ...CRITERIA_SECTIONS];
+  const known = ['prompt', 'answers', 'turns', ...CRITERIA_SECTIONS];
   const sections = test.sections.flatMap((section, index) => {
     const place = { file, line: section.heading.number };
     const heading = excerpt(section.heading.text, 50);
