@@ -52,6 +52,8 @@ async function runChecked(args: string[]): Promise<number> {
     .option('--write-result', 'write result.md beside the test (default)')
     .option('--no-write-result', 'leave result.md as it is')
     .option('--claude <path>', 'the Claude Code program, for a wired test', programPath)
+    .option('--no-sandbox', "run a wired test's Bash call unconfined")
+    .option('--allow-tools <tools...>', "let a wired test's call use these tools, such as WebFetch")
     .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)');
   const flags = parse(
     command,

@@ -1,36 +1,72 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { decisionOf } from '../claude/hook-decision.ts';
 import { type HookGrader, type Verdict, verdictOf } from '../model/grader.ts';
+import type { FileCheck, HookCheck, HookOutput, JsonExpectation } from '../model/hook.ts';
+import { type KeyPath, valueAt } from '../system/documents.ts';
 import { isFile, isWithin, relativePath } from '../system/paths.ts';
 import { withinRegexLimit } from '../system/regex.ts';
 import { excerpt } from '../system/text.ts';
 import type { Evidence } from './evidence.ts';
+import { gradeWired } from './wired-check.ts';
 
-export function gradeHookCheck(grader: HookGrader, evidence: Evidence): Verdict {
-  const { trial } = evidence;
-  const expand = (path: string): string => resolve(trial.workspace, path.replaceAll('{workspace}', trial.workspace));
-  if (grader.check === 'file-exists' || grader.check === 'file-contains') {
-    const text = fileText(expand(grader.path), evidence);
-    if (grader.check === 'file-exists')
-      return verdictOf((text !== null) === grader.expected, text === null ? 'It does not exist.' : 'It exists.');
-    if (text === null) return verdictOf(false, 'The file does not exist.');
-    return verdictOf(text.includes(grader.text) === grader.expected, `It holds: ${excerpt(text) || '(nothing)'}`);
+export function gradeHookCheck(grader: HookGrader, evidence: Evidence): Verdict | Promise<Verdict> {
+  const { hook, wiring } = evidence.trial;
+  const ofFile =
+    grader.check === 'file-exists' || grader.check === 'file-contains' ? gradeFile(grader, evidence) : null;
+  if (wiring) return gradeWired(grader, ofFile, wiring, evidence);
+  return (
+    ofFile ?? (hook && gradeOutput(grader, hook)) ?? { result: 'error', explanation: 'The trial has no hook output.' }
+  );
+}
+
+function gradeOutput(check: HookCheck, output: HookOutput): Verdict | null {
+  if (check.check === 'exit') return verdictOf(output.exit === check.code, `It exited with ${output.exit}.`);
+  if (check.check === 'json') return gradeJson(check.path, check, output.stdout);
+  if (check.check === 'decision') {
+    const { decision, reason } = decisionOf(check.event, output);
+    return verdictOf(decision === check.decision, `The decision is "${decision}": ${reason}`);
   }
-  if (!trial.hook) return { result: 'error', explanation: 'The trial has no hook output.' };
-  if (grader.check === 'exit') return verdictOf(trial.hook.exit === grader.code, `It exited with ${trial.hook.exit}.`);
-  const text = trial.hook[grader.stream];
-  const found = `${grader.stream} was: ${excerpt(text) || '(empty)'}`;
-  switch (grader.check) {
-    case 'empty':
-      return verdictOf(text.trim() === '', found);
-    case 'contains':
-      return verdictOf(text.includes(grader.text) === grader.expected, found);
-    case 'regex':
-      return verdictOf(
-        withinRegexLimit(() => new RegExp(grader.pattern, grader.flags).test(text)),
-        found,
-      );
+  if (!('stream' in check)) return null;
+  const text = output[check.stream];
+  const holds = ((): boolean => {
+    if (check.check === 'empty') return text.trim() === '';
+    if (check.check === 'contains') return text.includes(check.text);
+    return withinRegexLimit(() => new RegExp(check.pattern, check.flags).test(text));
+  })();
+  return verdictOf(holds === check.expected, `${check.stream} was: ${excerpt(text) || '(empty)'}`);
+}
+
+function gradeJson(path: KeyPath, expectation: JsonExpectation, stdout: string): Verdict {
+  let value: unknown;
+  try {
+    value = valueAt(JSON.parse(stdout), path);
+  } catch {
+    return verdictOf(false, `stdout is not one JSON value: ${excerpt(stdout) || '(empty)'}`);
   }
+  const found =
+    value === undefined
+      ? `There is nothing at that path in ${excerpt(stdout)}`
+      : `It is ${excerpt(JSON.stringify(value))}.`;
+  if ('exists' in expectation) return verdictOf((value !== undefined) === expectation.exists, found);
+  if ('equals' in expectation) return verdictOf(isDeepStrictEqual(value, expectation.equals), found);
+  return verdictOf((typeof value === 'string' || Array.isArray(value)) && value.includes(expectation.contains), found);
+}
+
+function gradeFile(check: FileCheck, evidence: Evidence): Verdict {
+  const { workspace } = evidence.trial;
+  const text = fileText(
+    resolve(
+      workspace,
+      check.path.replaceAll('{workspace}', () => workspace),
+    ),
+    evidence,
+  );
+  if (check.check === 'file-exists')
+    return verdictOf((text !== null) === check.expected, text === null ? 'It does not exist.' : 'It exists.');
+  if (text === null) return verdictOf(false, 'The file does not exist.');
+  return verdictOf(text.includes(check.text) === check.expected, `It holds: ${excerpt(text) || '(nothing)'}`);
 }
 
 /** Null if nothing is there; empty for a folder. A path outside the workspace is read as it is now. */

@@ -40,3 +40,12 @@ export type Transcript = Step[];
 export function toolCalls(transcript: Transcript): ToolCall[] {
   return transcript.filter((step) => step.kind === 'tool');
 }
+
+export function hookRuns(transcript: Transcript): HookRun[] {
+  return transcript.filter((step) => step.kind === 'hook');
+}
+
+/** A shell exits with 126 or 127 when it cannot run the hook's command at all. */
+export function started({ exit }: Pick<HookRun, 'exit'>): boolean {
+  return exit !== 126 && exit !== 127;
+}

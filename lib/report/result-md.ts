@@ -1,6 +1,6 @@
 import type { Case } from '../model/case.ts';
 import type { CaseResult, GraderResult, TrialResult } from '../model/case-result.ts';
-import type { HookCall, HookOutput } from '../model/hook.ts';
+import type { HookRun } from '../model/transcript.ts';
 import { verdictFor } from '../score/case-result.ts';
 import { sum } from '../stats/summary.ts';
 import { percent } from './format.ts';
@@ -23,6 +23,8 @@ export interface ResultInput {
   reply: string;
   artifacts: Artifact[];
 }
+
+type HookOutputs = (Pick<HookRun, 'exit' | 'stdout' | 'stderr'> & { name?: string })[];
 
 export function pointsOf(result: CaseResult, trial: TrialResult): { points: number; maximum: number } {
   const weights = new Map(result.graders.map(({ name, weight }) => [name, weight]));
@@ -81,6 +83,11 @@ export function renderRubricResult({ case: of, result, trial, reply, artifacts }
     of.scenario,
     copies.length > 0 && `**Output files:** ${copies.join(', ')}`,
     `## Prompt\n\n${blockQuote(prompt)}`,
+    trial.answers.length > 0 &&
+      `### Answers given\n\n${markdownTable(
+        ['Question', 'Answer'],
+        trial.answers.map(({ question, answer }) => [question, answer]),
+      )}`,
     `## Output\n\n### Chat response\n\n${reply}`,
     artifacts.length > 0 && ['### Artifacts written', ...artifacts.map(artifactSection)].join('\n\n'),
     `## Evaluation\n\n${markdownTable(['Field', 'Value'], fields)}`,
@@ -91,27 +98,29 @@ export function renderRubricResult({ case: of, result, trial, reply, artifacts }
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
 
-export function renderHookResult(
-  { case: of, result, trial }: ResultInput,
-  action: HookCall,
-  output: HookOutput,
-): string {
+/** `runs` are the hooks that ran: one in a direct test, and any number in a wired one. */
+export function renderHookResult({ case: of, result, trial }: ResultInput, runs: HookOutputs): string {
   const rows = result.graders.map(({ name, text }) => {
     const verdict = trial.verdicts.find(({ grader }) => grader === name);
     return [text, verdict?.result.toUpperCase() ?? '', verdict?.explanation ?? ''];
   });
+  const { action } = of;
   const fields = [
     ['Verdict', result.verdict ?? ''],
     ['Checks', `${rows.filter(([, word]) => word === 'PASS').length}/${rows.length}`],
-    ['Hook', `\`${action.label}\``],
-    ['Hook exit', String(output.exit)],
+    ['Hook', action.kind === 'hook-call' ? `\`${action.label}\`` : `wired through Claude Code: ${of.subject.name}`],
+    ['Hook exit', runs.map(({ name, exit }) => (name ? `${name} ${exit}` : exit)).join(', ') || 'no hook ran'],
   ];
+  const captured = runs.flatMap(({ name, ...output }) =>
+    (['stdout', 'stderr'] as const).map(
+      (stream) => `## Captured ${stream}${name ? ` of ${cell(name)}` : ''}\n\n${fenced(output[stream])}`,
+    ),
+  );
   const blocks = [
     `# Hook test result: ${cell(of.title)}`,
     markdownTable(['Field', 'Value'], fields),
     `## Assertions\n\n${markdownTable(['Assertion', 'Result', 'Detail'], rows)}`,
-    `## Captured stdout\n\n${fenced(output.stdout)}`,
-    `## Captured stderr\n\n${fenced(output.stderr)}`,
+    ...captured,
   ];
   return `${blocks.join('\n\n')}\n`;
 }

@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Init } from '../claude/events.ts';
-import { Guard } from '../claude/guard.ts';
+import { fileAccess, Guard } from '../claude/guard.ts';
 import type { Observer } from '../claude/observer.ts';
 import { costOf, failureOf, hitTurnCap, tokensOf } from '../claude/outcome.ts';
 import { runSession, type SessionFlags } from '../claude/session.ts';
@@ -15,26 +15,28 @@ import type { Env } from '../system/process.ts';
 import { armFault } from './arm-check.ts';
 import { confine } from './confinement.ts';
 import { claudeOf, type Job, type Performed, type RunContext } from './context.ts';
+import { usesClaude } from './plan.ts';
 import { asProbe } from './probe.ts';
 import { plainWords } from './prompts.ts';
 import { install } from './stage.ts';
-import { agentsUsed, denialsIn, escapesIn, openedIn, skillsUsed } from './usage.ts';
+import { agentsUsed, denialsIn, escapesIn, hooksRun, openedIn, skillsUsed } from './usage.ts';
 import type { Workspace } from './workspace.ts';
 
-/** Holds a case's conversation, or its probe, with the real Claude Code. */
+/** Holds a case's conversation, probe or wired hook test with the real Claude Code. */
 export async function converse(
   job: Job,
   action: Conversation,
   workspace: Workspace,
   context: RunContext,
-): Promise<Performed> {
+): Promise<{ performed: Performed; observer: Observer }> {
   const { planned, arm, model } = job;
   const { folder, cwd } = workspace;
   const target = arm.plugin && install(context.stagedOf(arm.plugin), folder);
   const others = arm.others.map((plugin) => install(context.stagedOf(plugin), folder));
   const { policy, settings, sandboxed } = confine(job, action, workspace, context);
-  const guard = new Guard(policy);
   const expand = (text: string): string => text.replaceAll('{workspace}', () => workspace.root);
+  const answers = Object.entries(policy.answers).map(([question, answer]) => [question, expand(answer)]);
+  const guard = new Guard({ ...policy, answers: Object.fromEntries(answers) });
   const turns = action.turns.map((turn) =>
     expand(!arm.plugin && planned.case.target ? plainWords(planned.case.target, turn) : turn),
   );
@@ -46,13 +48,14 @@ export async function converse(
     folder,
     model,
     prompt: expand(arm.prompt),
-    nextMessage: () => turns.shift() ?? null,
+    nextMessage: (reply) => guard.interview.answerReply(reply) ?? turns.shift() ?? null,
     tools: planned.grants.offered,
     pluginDirs: [target ?? [], others].flat().map(({ pluginDir }) => pluginDir),
     settings,
     flags: flagsFor(job, action, folder),
     env: { ...workspace.env, ...isolationEnv(workspace, context), ...action.env, ...context.env },
     guard,
+    alreadyRead: fileToChange(action, cwd),
     timeoutMs: planned.settings.timeoutSeconds * 1000,
     signal: context.signal,
     checkInit: (init) => initFault(init, job, sandboxed),
@@ -65,6 +68,7 @@ export async function converse(
   const calls = toolCalls(observer.transcript);
   const builtIn = observer.init?.skills.filter((name) => !name.includes(':')) ?? [];
   const used = { skills: skillsUsed(observer, arm.plugin, builtIn), agents: agentsUsed(observer, arm) };
+  const { text: redact } = context.redactor;
   const performed: Performed = {
     ...used,
     failure: failureOf(session, model) ?? notLoaded(job, observer, used.skills),
@@ -79,14 +83,25 @@ export async function converse(
           : hitTurnCap(observer.result)
             ? 'turn-cap'
             : 'completed',
-    question: guard.question && context.redactor.text(guard.question),
+    question: guard.question && redact(guard.question),
+    answers: guard.interview.given.map(({ question, answer }) => ({
+      question: redact(question),
+      answer: redact(answer),
+    })),
+    hooks_run: hooksRun(observer.transcript),
     replies: observer.replies,
     denials: denialsIn(calls),
     escapes: escapesIn(calls, { cwd, writable: policy.writable, suitePaths: context.suitePaths, sandboxed }),
     opened: arm.plugin && target ? openedIn(calls, used, arm.plugin, target.root, cwd) : [],
     stream: context.pool.takeFile(streamFile),
   };
-  return action.kind === 'probe' ? asProbe(performed, calls) : performed;
+  return { performed: action.kind === 'probe' ? asProbe(performed, calls) : performed, observer };
+}
+
+/** A wired test's call may change a file that a real model would have read first. */
+function fileToChange({ call }: Conversation, cwd: string): string | undefined {
+  const access = call && fileAccess(call.tool, call.input, cwd);
+  return access?.writes && isFile(access.path) ? access.path : undefined;
 }
 
 function flagsFor({ planned, arm }: Job, action: Conversation, folder: string): SessionFlags {
@@ -121,7 +136,7 @@ function isolationEnv({ root }: Workspace, { options, pluginCache }: RunContext)
 function initFault(init: Init, { planned, arm, model }: Job, sandboxed: boolean): Failure | null {
   const fault = armFault(init, planned, arm);
   if (fault) return failure('not-loaded', fault);
-  if (init.model !== model)
+  if (usesClaude(planned) && init.model !== model)
     return failure('model-changed', `Claude Code started with ${init.model} in place of ${model}.`);
   return sandboxed && init.sandbox_enabled === false
     ? failure('setup', 'Claude Code did not turn its sandbox on. Run `skill-lab doctor`.')
@@ -129,9 +144,9 @@ function initFault(init: Init, { planned, arm, model }: Job, sandboxed: boolean)
 }
 
 /** A skill that was chosen and then kept from loading leaves the arm unaided, which is no measure of the skill. */
-function notLoaded({ arm }: Job, observer: Observer, skills: SkillUse[]): Failure | null {
+function notLoaded({ planned, arm }: Job, observer: Observer, skills: SkillUse[]): Failure | null {
   const { plugin } = arm;
-  if (!plugin || skills.some(({ own, loaded }) => own && loaded)) return null;
+  if (!plugin || !usesClaude(planned) || skills.some(({ own, loaded }) => own && loaded)) return null;
   const command = leadingCommand(arm.prompt)?.name;
   if (command && findSkill(plugin, command) && observer.result?.num_turns) {
     return failure('not-loaded', `Claude Code sent /${command} on to the model without loading the skill.`);

@@ -1,3 +1,6 @@
+import { awaitedQuestion } from '../claude/plain-questions.ts';
+import { isOutput } from '../grade/evidence.ts';
+import { isHookTest, type WorkspaceSpec } from '../model/case.ts';
 import { UserError } from '../model/problem.ts';
 import { failure, type StoredFile, type TrialRecord } from '../model/trial.ts';
 import { removeTree } from '../system/files.ts';
@@ -5,7 +8,7 @@ import { capture, withChanges } from './capture.ts';
 import type { Job, Performed, RunContext } from './context.ts';
 import { converse } from './conversation.ts';
 import { callHook, hookEnvironment } from './hook-call.ts';
-import { fillWorkspace, newWorkspace } from './workspace.ts';
+import { fillWorkspace, newWorkspace, type Workspace } from './workspace.ts';
 
 /** Makes one attempt at a trial: a fresh workspace, the case's action, and all that it left behind. */
 export async function attemptTrial(job: Job, context: RunContext): Promise<TrialRecord> {
@@ -16,14 +19,13 @@ export async function attemptTrial(job: Job, context: RunContext): Promise<Trial
   let files: StoredFile[] = [];
   let durationMs = 0;
   try {
-    await fillWorkspace(workspace, spec, context, action.kind === 'hook-call' ? hookEnvironment(workspace) : {});
+    await fillWorkspace(workspace, spec, context, isHookTest(action.kind) ? hookEnvironment(workspace) : {});
     const before = capture(workspace, context);
     const start = performance.now();
-    performed = await (action.kind === 'hook-call'
-      ? callHook(job, action, workspace, context)
-      : converse(job, action, workspace, context));
+    performed = await perform(job, workspace, context);
     durationMs = Math.round(performance.now() - start);
     files = withChanges(before, capture(workspace, context));
+    if (action.kind === 'conversation') performed = { ...performed, ...waitingOn(performed, files, spec) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     performed = {
@@ -45,12 +47,14 @@ export async function attemptTrial(job: Job, context: RunContext): Promise<Trial
     failure: null,
     ending: 'completed',
     question: null,
+    answers: [],
     replies: [],
     skills: [],
     agents: [],
     denials: [],
     escapes: [],
     hook: null,
+    hooks_run: [],
     stream: null,
     workspace: workspace.root,
     cwd: workspace.cwdName,
@@ -59,4 +63,18 @@ export async function attemptTrial(job: Job, context: RunContext): Promise<Trial
     opened: [],
     ...performed,
   };
+}
+
+async function perform(job: Job, workspace: Workspace, context: RunContext): Promise<Performed> {
+  const { action } = job.planned.case;
+  if (action.kind === 'hook-call') return callHook(job, action, workspace, context);
+  if (action.kind === 'wired-hook') return (await import('./wired-hook.ts')).wireHook(job, action, workspace, context);
+  return (await converse(job, action, workspace, context)).performed;
+}
+
+/** A trial that changed no file, and whose last reply is only a new question, was waiting for an answer. */
+function waitingOn({ ending, replies, answers }: Performed, files: StoredFile[], spec: WorkspaceSpec): Performed {
+  if (ending !== 'completed' || files.some((file) => isOutput(file, spec))) return {};
+  const question = awaitedQuestion(replies?.at(-1) ?? '', answers ?? []);
+  return question ? { ending: 'question', question } : {};
 }

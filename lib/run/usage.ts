@@ -1,7 +1,7 @@
 import { fileAccess } from '../claude/guard.ts';
 import type { Observer } from '../claude/observer.ts';
 import { findAgent, findSkill, type Plugin } from '../model/plugin.ts';
-import { type ToolCall, toolCalls } from '../model/transcript.ts';
+import { hookRuns, started, type ToolCall, type Transcript, toolCalls } from '../model/transcript.ts';
 import type { AgentUse, Denial, SkillUse } from '../model/trial.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
 import { excerpt } from '../system/text.ts';
@@ -45,6 +45,16 @@ export function agentsUsed(observer: Observer, arm: PlannedArm): AgentUse[] {
   return [
     ...(arm.agent ? [use(arm.agent, 'main', observer.init?.model)] : []),
     ...[...new Set(delegated)].map((name) => use(name, 'delegated', observer.agentModels.get(name))),
+  ];
+}
+
+export function hooksRun(transcript: Transcript): string[] {
+  return [
+    ...new Set(
+      hookRuns(transcript)
+        .filter(started)
+        .map(({ name }) => name),
+    ),
   ];
 }
 

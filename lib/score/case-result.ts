@@ -6,6 +6,8 @@ import type { PlannedCase } from '../run/plan.ts';
 import type { ArmRun, CaseRun } from '../run/runner.ts';
 import { clopperPearson, passPowerK } from '../stats/proportion.ts';
 import { known, mean, reaches, sum } from '../stats/summary.ts';
+import { excerpt, plural } from '../system/text.ts';
+import { exercisedBy } from './coverage.ts';
 import { trialResult } from './trial-result.ts';
 
 const PARTIAL_FROM = 0.6;
@@ -97,7 +99,12 @@ export function caseResult(run: CaseRun, facts: CaseFacts): CaseResult {
       unaided !== null &&
       reaches(unaided, settings.threshold) &&
       reaches(unaided, score),
-    review_points: [...of.reviewPoints, ...unverifiedPoints(trials, of.graders)],
+    review_points: [
+      ...of.reviewPoints,
+      ...unverifiedPoints(trials, of.graders),
+      ...(outcome.verdict && of.action.kind === 'conversation' ? unansweredPoints(arms, settings.threshold) : []),
+    ],
+    exercised: exercisedBy(run),
   };
 }
 
@@ -113,7 +120,7 @@ function decide(arm: ArmResult, selection: CaseResult['selection'], { case: of, 
     return {
       status: 'needs-input',
       verdict: null,
-      reason: `It stopped to ask: "${failing[0]?.question}" Give the case an answer.`,
+      reason: `It stopped to ask: "${excerpt(failing[0]?.question ?? '', 400)}" Add that to the case's answers.`,
     };
   }
   const hard = of.graders.find(({ name, hard }) => hard && trials.some((trial) => missed(trial, name)));
@@ -126,6 +133,13 @@ function decide(arm: ArmResult, selection: CaseResult['selection'], { case: of, 
       broken.expect === 'quiet'
         ? `${skills} fired, and must not.`
         : `${skills} must fire, and did in under half of the trials.`,
+    );
+  }
+  const delegate = of.action.kind === 'conversation' && of.action.delegateTo;
+  if (delegate && 2 * arm.fired < trials.length) {
+    return as(
+      'FAIL',
+      `Claude must delegate to ${delegate}, and did in ${arm.fired} of ${plural(trials.length, 'trial')}.`,
     );
   }
   if (trials.every(({ empty }) => empty)) return as('FAIL', 'It gave neither a reply nor a file.');
@@ -157,4 +171,19 @@ function unverifiedPoints(trials: TrialResult[], graders: Grader[]): string[] {
       trials.some(({ verdicts }) => verdicts.some((each) => each.grader === name && each.unverified)),
     )
     .map(({ name, text }) => `The judge passed ${name} without a quote that is in the trial. Check by hand: ${text}`);
+}
+
+/** A trial that fell short only because nobody answered pulls its arm down, be that the target's or the baseline. */
+function unansweredPoints(arms: CaseResult['arms'], threshold: number): string[] {
+  return Object.entries(arms).flatMap(([name, arm]) => {
+    const cut = measuredTrials(arm).filter(
+      ({ ending, score }) => ending === 'question' && !reaches(score ?? 0, threshold),
+    );
+    const asked = excerpt(cut[0]?.question ?? '', 200);
+    return cut.length > 0
+      ? [
+          `${plural(cut.length, `"${name}" trial`)} stopped to ask "${asked}", which lowers that arm's score. Add an answer.`,
+        ]
+      : [];
+  });
 }

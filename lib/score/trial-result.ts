@@ -39,6 +39,7 @@ export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: Plan
     fired: trial && !graded.failure ? subjectFired(trial, planned) : null,
     ending: trial?.ending ?? null,
     question: trial?.question ?? null,
+    answers: trial?.answers ?? [],
     empty: graded.empty,
     skills: trial?.skills ?? [],
     agents: trial?.agents ?? [],
@@ -69,6 +70,8 @@ function whyUnmeasured(
   const broken = results.find(({ result }) => result === 'error');
   if (broken) return failure('judge', broken.explanation);
   if (score === null) return failure('judge', 'No grader that counts could decide.');
+  // A wired test's own checks know whether our refusal hid anything.
+  if (planned.case.action.kind === 'wired-hook') return null;
   return graded.withheld && !reaches(score, planned.settings.threshold) ? failure('withheld', graded.withheld) : null;
 }
 

@@ -1,29 +1,54 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { DEFAULT_SETTINGS, makeCase, workspaceSpec } from '../model/case.ts';
 import type { Grader } from '../model/grader.ts';
+import type { HookCall } from '../model/hook.ts';
+import type { Plugin } from '../model/plugin.ts';
 import { type Problem, problem, refuse, UserError } from '../model/problem.ts';
+import { repositoryRoot } from '../system/git.ts';
 import { isFile, relativePath } from '../system/paths.ts';
 import { withinProject } from '../target/locate.ts';
-import { parseCheck, validAssertions } from './hook-checks.ts';
+import { type CheckContext, parseCheck, validAssertions } from './hook-checks.ts';
 import { hookCommand } from './hook-command.ts';
+import { statedEvent } from './hook-events.ts';
+import { isWired, readWiring } from './hook-wiring.ts';
 import { caseId, type ReadContext, type Reader } from './reader.ts';
 import { findSection, titleOf, unfenced } from './sections.ts';
 import { ownedByTest, readTestFile, type TestFile } from './test-file.ts';
 
-/** `hook-test.md`: input for a hook, and assertions on what it does. */
+/** What a test aims at. A wired test need name no script. */
+interface Aim {
+  target: Plugin | null;
+  pluginRoot: string;
+  repoRoot: string;
+  script: { label: string; path: string } | null;
+}
+
+/** `hook-test.md`: input for a hook, or a tool call or prompt for Claude Code, and assertions on what follows. */
 export const hookTestReader: Reader = {
   claims: (file) => basename(file).toLowerCase() === 'hook-test.md',
   owns: ownedByTest,
   read(file, context) {
     const dir = dirname(file);
     const test = readTestFile(file);
-    const { label, script, repoRoot } = findScript(file, test, context);
-    const target = context.target ?? context.targets.enclosing(dirname(script));
-    const pluginRoot = context.pluginDir ?? target?.root ?? dirname(dirname(script));
-    const tokens: Record<string, string> = { plugin_dir: pluginRoot, test_dir: dir, repo_root: repoRoot };
+    checkKind(file, test);
+    const wired = isWired(file, test);
+    const aim = findAim(file, test, wired, context);
+    const { target, pluginRoot, script } = aim;
+    const tokens: Record<string, string> = { plugin_dir: pluginRoot, test_dir: dir, repo_root: aim.repoRoot };
     const expand = (text: string): string =>
       text.replace(/\{(plugin_dir|test_dir|repo_root)\}/g, (token, name: string) => tokens[name] ?? token);
     const setup = expand(unfenced(findSection(test, 'setup')));
+    const env = readEnv(test, expand);
+    const stated = statedEvent(file, test);
+    const action = script && !wired ? directCall(test, script, aim, stated) : readWiring(file, test, expand);
+    const checks: CheckContext =
+      action.kind === 'hook-call'
+        ? { kind: 'direct', event: action.event, expand }
+        : {
+            kind: action.call ? 'call' : 'prompt',
+            event: stated ?? (action.call ? 'PreToolUse' : 'UserPromptSubmit'),
+            expand,
+          };
     const loaded = makeCase({
       id: caseId(dir, target),
       name: basename(dir),
@@ -31,29 +56,47 @@ export const hookTestReader: Reader = {
       format: 'hook-test',
       file,
       target,
-      subject: { kind: 'hook', name: relativePath(pluginRoot, script) },
-      action: {
-        kind: 'hook-call',
-        label,
-        command: hookCommand(script, target),
-        pluginRoot,
-        stdin: unfenced(findSection(test, 'stdin')),
-        env: readEnv(test, expand),
-      },
+      subject: { kind: 'hook', name: script ? relativePath(pluginRoot, script.path) : (target?.name ?? basename(dir)) },
+      action: { ...action, env },
       workspace: workspaceSpec({ git: 'none', setup: setup ? { script: setup } : null }),
-      graders: readAssertions(file, test, expand),
-      settings: { ...DEFAULT_SETTINGS, runs: 1, baseline: false, threshold: 1, allOrNothing: true, timeoutSeconds: 30 },
+      graders: readAssertions(file, test, checks),
+      settings: {
+        ...DEFAULT_SETTINGS,
+        runs: 1,
+        baseline: false,
+        threshold: 1,
+        allOrNothing: true,
+        timeoutSeconds: wired ? 60 : 30,
+      },
       resultFile: join(dir, 'result.md'),
     });
     return { cases: [loaded], problems: [] };
   },
 };
 
-function findScript(
-  file: string,
+function directCall(
   test: TestFile,
-  context: ReadContext,
-): { label: string; script: string; repoRoot: string } {
+  script: NonNullable<Aim['script']>,
+  { target, pluginRoot }: Aim,
+  stated: string | null,
+): HookCall {
+  const command = hookCommand(script.path, target);
+  const [wiredTo, ...others] = new Set(
+    target?.hooks.filter((hook) => hook.command === command).map(({ event }) => event),
+  );
+  const event = stated ?? (others.length === 0 ? (wiredTo ?? null) : null);
+  return {
+    kind: 'hook-call',
+    label: script.label,
+    command,
+    event,
+    pluginRoot,
+    stdin: unfenced(findSection(test, 'stdin')),
+    env: {},
+  };
+}
+
+function checkKind(file: string, test: TestFile): void {
   const kind = test.fields.get('kind');
   if (kind?.value.toLowerCase() !== 'hook') {
     const place = { file, line: kind?.line ?? 1 };
@@ -64,13 +107,21 @@ function findScript(
       'Add that line between `---` lines at the top.',
     );
   }
+}
+
+function findAim(file: string, test: TestFile, wired: boolean, context: ReadContext): Aim {
   const hook = test.fields.get('hook');
+  if (wired && !hook?.value) {
+    const target = context.target ?? context.targets.forSuite(dirname(file));
+    const repoRoot = context.repoRoot ?? repositoryRoot(dirname(file)) ?? process.cwd();
+    return { target, pluginRoot: target?.root ?? dirname(file), repoRoot, script: null };
+  }
   if (!hook?.value) {
     refuse(
       'HOOK_MISSING',
       { file, line: 1 },
       'The test names no hook.',
-      "Add `hook: <path from the repository's root>`.",
+      "Add `hook: <path from the repository's root>`, or a `## Tool call` or `## Prompt` for a wired test.",
     );
   }
   const roots = context.repoRoot ? [context.repoRoot] : [...withinProject(dirname(file)), process.cwd()];
@@ -79,7 +130,10 @@ function findScript(
     const message = `The hook ${hook.value} is not in ${context.repoRoot ?? 'any folder above the test'}.`;
     refuse('HOOK_MISSING', { file, line: hook.line }, message, "Give its path from the repository's root.");
   }
-  return { label: hook.value, script: resolve(repoRoot, hook.value), repoRoot };
+  const path = resolve(repoRoot, hook.value);
+  const target = context.target ?? context.targets.enclosing(dirname(path));
+  const pluginRoot = context.pluginDir ?? target?.root ?? dirname(dirname(path));
+  return { target, pluginRoot, repoRoot, script: { label: hook.value, path } };
 }
 
 function readEnv(test: TestFile, expand: (text: string) => string): Record<string, string> {
@@ -97,7 +151,7 @@ function readEnv(test: TestFile, expand: (text: string) => string): Record<strin
   );
 }
 
-function readAssertions(file: string, test: TestFile, expand: (path: string) => string): Grader[] {
+function readAssertions(file: string, test: TestFile, context: CheckContext): Grader[] {
   const section = findSection(test, 'assertions');
   const graders: Grader[] = [];
   const problems: Problem[] = [];
@@ -105,7 +159,7 @@ function readAssertions(file: string, test: TestFile, expand: (path: string) => 
     const text = line.text.trim().replace(/^[-*+•]\s*(\[[ xX]\]\s*)?/, '');
     if (text === '' || /^(```|~~~)/.test(text)) continue;
     try {
-      const check = parseCheck(text, { file, line: line.number }, expand);
+      const check = parseCheck(text, { file, line: line.number }, context);
       graders.push({
         type: 'hook',
         name: `a${graders.length + 1}`,
@@ -123,7 +177,12 @@ function readAssertions(file: string, test: TestFile, expand: (path: string) => 
   if (graders.length + problems.length === 0) {
     const place = { file, line: section?.heading.number ?? 1 };
     problems.push(
-      problem('ASSERTIONS_MISSING', place, 'The test has nothing under `## Assertions`.', validAssertions()),
+      problem(
+        'ASSERTIONS_MISSING',
+        place,
+        'The test has nothing under `## Assertions`.',
+        validAssertions(context.kind),
+      ),
     );
   }
   if (problems.length > 0) throw new UserError(...problems.slice(0, 20));
