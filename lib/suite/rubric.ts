@@ -7,7 +7,7 @@ import {
   type Subject,
   workspaceSpec,
 } from '../model/case.ts';
-import type { Grader } from '../model/grader.ts';
+import type { Grader, Source } from '../model/grader.ts';
 import { findAgent, findSkill, leadingCommand, type Plugin } from '../model/plugin.ts';
 import { type Problem, problem, refuse, UserError } from '../model/problem.ts';
 import { isDirectory } from '../system/paths.ts';
@@ -40,7 +40,11 @@ export const rubricReader: Reader = {
     const lines = CRITERIA_SECTIONS.flatMap((name) => findSection(test, name)?.lines ?? []).filter(
       (line) => !line.fenced,
     );
-    const graders = lines.flatMap((line) => criterionText(line) ?? []).map(toGrader);
+    // Where Claude delegates, its reply alone would hide what the subagent did.
+    const evidence: Source = { source: 'output', ...(test.fields.get('delegates-to')?.value ? { actions: true } : {}) };
+    const graders = lines
+      .flatMap((line) => criterionText(line) ?? [])
+      .map((text, index) => toGrader(text, index, evidence));
     checkEssentials(file, test, prompt, graders);
     const subject = findSubject(file, test, prompt, target);
     const fixtures = join(dir, 'fixtures');
@@ -93,13 +97,13 @@ function criterionText(line: Line): string | undefined {
 }
 
 /** The prefix is a ceiling on the points, not an expected result. */
-function toGrader(line: string, index: number): Grader {
+function toGrader(line: string, index: number, evidence: Source): Grader {
   const match = /^[*_]{0,2}(PASS|PARTIAL|SKIP|FAIL-IF-[A-Z-]+)[*_]{0,2}\s*[:：][*_]{0,2}\s*(\S.*)$/i.exec(line);
   const prefix = match?.[1]?.toUpperCase();
   const base = { name: `c${index + 1}`, text: match?.[2] ?? line, hard: false, withOnly: false };
   if (prefix === 'SKIP') return { ...base, type: 'skip', weight: 0 };
   const points = prefix === 'PARTIAL' ? { weight: 0.5, partialCredit: 1 } : { weight: 1, partialCredit: 0.5 };
-  return { ...base, ...points, type: 'judge', evidence: { source: 'output' }, reference: null };
+  return { ...base, ...points, type: 'judge', evidence, reference: null };
 }
 
 function checkEssentials(file: string, test: TestFile, prompt: string, graders: Grader[]): void {
