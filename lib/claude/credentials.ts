@@ -38,9 +38,13 @@ const SETTINGS = ['apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'gcpA
 /** In the order in which Claude Code prefers them. */
 const KEY_VARIABLES = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'];
 
+export function configDirOf(callerEnv: Env): string {
+  return callerEnv.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
+}
+
 /** Reads files and variables only, so a dry run may call it. */
 export function readCredentials(callerEnv: Env): Credentials {
-  const configDir = callerEnv.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
+  const configDir = configDirOf(callerEnv);
   const file = tryReadJson(join(configDir, 'settings.json'));
   const user = isRecord(file) ? file : {};
   const fromSettings = Object.entries(isRecord(user.env) ? user.env : {}).map(([name, value]) => [name, String(value)]);
@@ -97,7 +101,7 @@ export function scriptedCredentials(url: string, callerEnv: Env = process.env): 
     },
     settings: {},
     needs: 'none',
-    configDir: callerEnv.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'),
+    configDir: configDirOf(callerEnv),
     endpoint: 'scripted',
     secrets: [],
   };

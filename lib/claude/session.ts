@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Failure } from '../model/trial.ts';
 import { linesOf } from '../system/lines.ts';
@@ -24,6 +24,8 @@ export interface SessionSpec {
   flags?: SessionFlags;
   env?: Env;
   guard?: Guard;
+  /** A file that counts as read, since Claude Code edits no other. */
+  alreadyRead?: string;
   timeoutMs: number;
   signal?: AbortSignal;
   /** A fault found here ends the session at once. */
@@ -92,6 +94,10 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
   if (spec.guard) {
     const hooks = { PreToolUse: [{ hookCallbackIds: ['guard'] }] };
     send({ type: 'control_request', request_id: 'start', request: { subtype: 'initialize', hooks } });
+  }
+  if (spec.alreadyRead) {
+    const file = { path: spec.alreadyRead, mtime: Math.ceil(statSync(spec.alreadyRead).mtimeMs) };
+    send({ type: 'control_request', request_id: 'read', request: { subtype: 'seed_read_state', ...file } });
   }
   say(spec.prompt);
   if (!spec.guard && !spec.nextMessage) child.closeInput();

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { readTranscript } from '../claude/observer.ts';
-import type { Case } from '../model/case.ts';
+import type { Case, WorkspaceSpec } from '../model/case.ts';
 import type { Transcript } from '../model/transcript.ts';
 import type { StoredFile, Trial } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
@@ -40,14 +40,7 @@ export class Evidence {
 
   /** What the trial created, changed or deleted. Untouched fixtures and git's own files are not among them. */
   outputFiles(): StoredFile[] {
-    const { notOutput } = this.case.workspace;
-    return this.trial.files.filter(
-      ({ path, change, type }) =>
-        change !== 'same' &&
-        type !== 'folder' &&
-        !path.split('/').includes('.git') &&
-        !notOutput.some((folder) => path.startsWith(`${folder}/`)),
-    );
+    return this.trial.files.filter((file) => isOutput(file, this.case.workspace));
   }
 
   /** A file of the final workspace, by its path from the working directory. */
@@ -69,4 +62,13 @@ export class Evidence {
       this.outputFiles().length === 0
     );
   }
+}
+
+export function isOutput({ path, change, type }: StoredFile, { notOutput }: WorkspaceSpec): boolean {
+  return (
+    change !== 'same' &&
+    type !== 'folder' &&
+    !path.split('/').includes('.git') &&
+    !notOutput.some((folder) => path.startsWith(`${folder}/`))
+  );
 }

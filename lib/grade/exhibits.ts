@@ -36,11 +36,16 @@ export function splitGenerated(files: StoredFile[]): { written: StoredFile[]; ge
 export async function exhibitsOf(source: Source, evidence: Evidence): Promise<Exhibit[]> {
   switch (source.source) {
     case 'output':
-      return [...replies(evidence), ...files(evidence), ...(source.actions ? await actionExhibits(evidence) : [])];
+      return [
+        ...answers(evidence),
+        ...replies(evidence),
+        ...files(evidence),
+        ...(source.actions ? await actionExhibits(evidence) : []),
+      ];
     case 'last_message':
-      return replies(evidence).slice(evidence.trial.question ? -2 : -1);
+      return [...answers(evidence), ...replies(evidence).slice(evidence.trial.question ? -2 : -1)];
     case 'trace':
-      return (await evidence.transcript()).flatMap(stepExhibit);
+      return [...answers(evidence), ...(await evidence.transcript()).flatMap(stepExhibit)];
     case 'mock_calls':
       return [{ label: 'Calls of mocked tools, one on each line', text: await mockCallLines(evidence) }];
     case 'files':
@@ -66,6 +71,14 @@ export function createdPaths(evidence: Evidence): string[] {
     .filter(({ change, path }) => change === 'created' && path.startsWith(prefix))
     .map(({ path }) => path.slice(prefix.length))
     .sort();
+}
+
+/** An answer is the user's, not the trial's work, so it stands in the label and cannot be quoted. */
+function answers({ trial }: Evidence): Exhibit[] {
+  return trial.answers.map(({ question, answer }) => ({
+    label: `Question put to the user, who answered ${JSON.stringify(answer)}`,
+    text: question,
+  }));
 }
 
 function replies({ trial }: Evidence): Exhibit[] {

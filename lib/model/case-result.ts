@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { verdictSchema } from './grader.ts';
 import { listedSchema } from './routing.ts';
-import { agentUseSchema, denialSchema, failureSchema, skillUseSchema, trialSchema } from './trial.ts';
+import { agentUseSchema, answerSchema, denialSchema, failureSchema, skillUseSchema, trialSchema } from './trial.ts';
 
 export const intervalSchema = z.tuple([z.number(), z.number()]);
 export type Interval = z.infer<typeof intervalSchema>;
@@ -27,6 +27,7 @@ export const trialResultSchema = z.object({
   fired: z.boolean().nullable(),
   ending: trialSchema.shape.ending.nullable(),
   question: z.string().nullable(),
+  answers: z.array(answerSchema),
   /** It produced neither a reply nor a file, and so scores 0. */
   empty: z.boolean(),
   skills: z.array(skillUseSchema),
@@ -73,6 +74,14 @@ export type GraderInfo = z.infer<typeof graderInfoSchema>;
 export const caseVerdictSchema = z.enum(['PASS', 'PARTIAL', 'FAIL']);
 export type CaseVerdict = z.infer<typeof caseVerdictSchema>;
 
+/** Parts of a target, by name. */
+export const partsSchema = z.object({
+  skills: z.array(z.string()),
+  agents: z.array(z.string()),
+  hooks: z.array(z.string()),
+});
+export type Parts = z.infer<typeof partsSchema>;
+
 export const caseResultSchema = z.object({
   id: z.string(),
   name: z.string(),
@@ -83,7 +92,7 @@ export const caseResultSchema = z.object({
   fingerprint: z.string(),
   target: z.string().nullable(),
   subject: z.object({ kind: z.enum(['skill', 'agent', 'hook', 'plugin']), name: z.string() }),
-  action: z.enum(['conversation', 'probe', 'hook-call']),
+  action: z.enum(['conversation', 'probe', 'hook-call', 'wired-hook']),
   tags: z.array(z.string()),
   language: z.string().nullable(),
   split: z.string().nullable(),
@@ -115,6 +124,8 @@ export const caseResultSchema = z.object({
   /** Its verdict in the last earlier run that measured it. */
   previous: z.object({ run_id: z.string(), verdict: caseVerdictSchema, score: z.number() }).nullable(),
   review_points: z.array(z.string()),
+  /** The parts of its target that were used in a measured trial. */
+  exercised: partsSchema,
 });
 export type CaseResult = z.infer<typeof caseResultSchema>;
 

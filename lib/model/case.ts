@@ -1,5 +1,5 @@
 import type { Grader } from './grader.ts';
-import type { HookCall } from './hook.ts';
+import type { HookCall, WiredCall } from './hook.ts';
 import type { MockServer } from './mock.ts';
 import type { Plugin } from './plugin.ts';
 import type { Problem } from './problem.ts';
@@ -16,8 +16,15 @@ export interface ToolRequest {
 }
 
 export interface Conversation {
-  /** A probe stops at the model's first choice of a skill, so that no skill runs. */
-  kind: 'conversation' | 'probe';
+  /**
+   * A probe stops at the model's first choice of a skill, so that no skill runs. A wired hook test talks to a scripted
+   * model of our own.
+   */
+  kind: 'conversation' | 'probe' | 'wired-hook';
+  /** The tool call of a wired hook test. */
+  call?: WiredCall;
+  /** The target's agent to which Claude must hand the work. */
+  delegateTo?: string;
   /** `{workspace}` is replaced as the trial starts. */
   prompt: string;
   /** Put before the prompt in the `without` arm. */
@@ -40,6 +47,11 @@ export interface Conversation {
 }
 
 export type Action = Conversation | HookCall;
+
+/** Hook tests cost nothing, give the same result each time, and are never reused. */
+export function isHookTest(kind: Action['kind']): boolean {
+  return kind === 'hook-call' || kind === 'wired-hook';
+}
 
 /** A file or folder to copy, or text to write, at `to`, which is relative to the working directory. */
 export type Fixture = { to: string; from: string; without?: string[] } | { to: string; content: string };

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { caseResultSchema } from './case-result.ts';
+import { caseResultSchema, partsSchema } from './case-result.ts';
 import { comparisonSchema, DEFAULT_DECISION, decisionSchema } from './comparison.ts';
 import { problemSchema } from './problem.ts';
 import { routingSchema } from './routing.ts';
@@ -30,6 +30,7 @@ export const provenanceSchema = z.object({
       git_revision: z.string().nullable(),
       /** The object in the pool that lists its files as they were tested. */
       snapshot: z.string(),
+      parts: partsSchema,
     }),
   ),
 });
@@ -91,6 +92,8 @@ export const scorecardSchema = z.object({
   provenance: provenanceSchema,
   totals: totalsSchema,
   cases: z.array(caseResultSchema),
+  /** For each target that has any, the parts that no case exercised. */
+  untested: z.array(partsSchema.extend({ target: z.string() })),
   /** Null where the run has no probes. */
   routing: routingSchema.nullable().default(null),
   /** Null with one arm. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { hookOutputSchema } from './hook.ts';
+import { hookOutputSchema, wiringSchema } from './hook.ts';
 
 export const ARMS = ['with', 'without', 'old', 'alone'] as const;
 export type ArmName = (typeof ARMS)[number];
@@ -73,6 +73,9 @@ export const agentUseSchema = z.object({
 });
 export type AgentUse = z.infer<typeof agentUseSchema>;
 
+export const answerSchema = z.object({ question: z.string(), answer: z.string() });
+export type Answer = z.infer<typeof answerSchema>;
+
 export const denialSchema = z.object({
   tool: z.string(),
   /** The path, command or host. */
@@ -95,6 +98,8 @@ export const trialSchema = z.object({
   ending: z.enum(['completed', 'turn-cap', 'question', 'stopped']),
   /** The question that no scripted answer met. */
   question: z.string().nullable(),
+  /** The questions that got a scripted answer. */
+  answers: z.array(answerSchema).default([]),
   /** The last text of each turn. */
   replies: z.array(z.string()),
   skills: z.array(skillUseSchema),
@@ -103,6 +108,9 @@ export const trialSchema = z.object({
   /** Writes outside the workspace and reads of the suite that succeeded. */
   escapes: z.array(z.string()),
   hook: hookOutputSchema.nullable(),
+  /** The hooks that ran, as Claude Code names them: `PreToolUse:Bash`. */
+  hooks_run: z.array(z.string()).default([]),
+  wiring: wiringSchema.optional(),
   /** The object that holds Claude Code's raw stream. */
   stream: z.string().nullable(),
   /** Where the workspace stood, to make sense of the paths in the stream. */

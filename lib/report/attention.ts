@@ -1,3 +1,4 @@
+import { isHookTest } from '../model/case.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { measuredTrials, missed } from '../score/case-result.ts';
@@ -41,7 +42,7 @@ export function missesOf(result: CaseResult): string[] {
 
 /** One trial can fail by chance, so a failure seen once is confirmed before anything is edited. */
 export function confirmCommand(result: CaseResult, card: Scorecard): string | undefined {
-  if (result.verdict === 'PASS' || result.arms.with.measured !== 1 || result.action === 'hook-call') return undefined;
+  if (result.verdict === 'PASS' || result.arms.with.measured !== 1 || isHookTest(result.action)) return undefined;
   const shared = !/test\.md$/i.test(result.file);
   return [
     'skill-lab',

@@ -1,3 +1,4 @@
+import { isHookTest } from '../model/case.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Comparison } from '../model/comparison.ts';
 import { skillSummary } from './comparison-notes.ts';
@@ -28,7 +29,7 @@ function verdictColumn(unmeasured: (each: CaseResult) => string): Column<CaseRes
 const score = ({ verdict, arms }: CaseResult): string => percent(verdict && arms.with.score);
 const COST = figure('Cost', (each) => dollars(caseCost(each)));
 const INTERVAL = figure('(95%)', ({ verdict, action, arms }) =>
-  verdict && action !== 'hook-call' && arms.with.interval
+  verdict && !isHookTest(action) && arms.with.interval
     ? arms.with.interval.map((end) => percent(end).slice(0, -1)).join('-')
     : NO_VALUE,
 );

@@ -1,9 +1,11 @@
+import { isHookTest } from '../model/case.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { totalsOf } from '../score/scorecard.ts';
 import { plural } from '../system/text.ts';
 import { attentionFor } from './attention.ts';
 import { comparisonLists } from './comparison-notes.ts';
+import { agentLines, untestedLine } from './coverage.ts';
 import { caseLabels, dollars, duration, percent } from './format.ts';
 import { renderProblems } from './problems.ts';
 import { renderRouting } from './routing.ts';
@@ -35,6 +37,9 @@ export function renderScorecard(card: Scorecard, location: string, terminal: Ter
         ? shortCard(only, card, terminal)
         : `${totals(workflows, terminal)}\n\n${comparison ? twoArmTable(cases, comparison, terminal) : oneArmTable(cases, terminal)}`),
     !only && card.routing && wrap(terminal, spending(card)),
+    ...[agentLines(card), untestedLine(card)].map((lines) =>
+      lines.map((line) => wrap(terminal, line, 0, 2)).join('\n'),
+    ),
     ...lists.map((list) => renderAttention(list, terminal)),
     card.routing && renderRouting(card.routing, terminal),
     card.stop &&
@@ -96,10 +101,9 @@ function shortCard(result: CaseResult, card: Scorecard, terminal: Terminal): str
     if (!arm?.interval) return [];
     const [low, high] = arm.interval;
     const steady = arm.pass_k && arm.pass_k.k > 1 ? `, pass^${arm.pass_k.k} ${percent(arm.pass_k.chance)}` : '';
-    const range =
-      result.action === 'hook-call'
-        ? ''
-        : ` (95% interval ${percent(low)} to ${percent(high)}, ${plural(arm.measured, 'trial')}${steady})`;
+    const range = isHookTest(result.action)
+      ? ''
+      : ` (95% interval ${percent(low)} to ${percent(high)}, ${plural(arm.measured, 'trial')}${steady})`;
     return [`${Object.keys(arms).length > 1 ? `${name}: ` : 'Score '}${percent(arm.score)}${range}`];
   });
   const tracked = verdict && arms.with.trials.some(({ fired }) => fired !== null);

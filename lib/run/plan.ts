@@ -1,4 +1,4 @@
-import type { Case, CaseSettings, SelectionRule } from '../model/case.ts';
+import { type Case, type CaseSettings, isHookTest, type SelectionRule } from '../model/case.ts';
 import type { Grader } from '../model/grader.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
@@ -112,7 +112,7 @@ function planArms(of: Case, settings: CaseSettings, context: PlanContext): Plann
     const others = withNeeds([...found, ...lent, ...alongside]);
     return { name: 'old', plugin, others, graders, ...oldRequest(plugin, target, of, action) };
   };
-  const old = context.oldVersionOf?.(target);
+  const old = action.kind === 'wired-hook' ? undefined : context.oldVersionOf?.(target);
   const alone: PlannedArm = { ...loading('alone', target), others: withNeeds([target]) };
   const isCrowded = action.kind === 'probe' && withNeeds([target, ...alongside]).length > alone.others.length;
   return [
@@ -139,7 +139,7 @@ export function usesJudge(planned: PlannedCase): boolean {
   return planned.case.graders.some(({ type }) => type === 'judge');
 }
 
-/** Whether its trials are Claude Code sessions, as opposed to direct calls of a hook. */
+/** Whether its trials are Claude Code sessions on the run's model. Hook tests are not: a wired one brings its own. */
 export function usesClaude(planned: PlannedCase): boolean {
-  return planned.case.action.kind !== 'hook-call';
+  return !isHookTest(planned.case.action.kind);
 }

@@ -1,4 +1,4 @@
-import type { Case, Conversation, SelectionRule } from '../model/case.ts';
+import { type Case, type Conversation, isHookTest, promptOf, type SelectionRule } from '../model/case.ts';
 import { findSkill, leadingCommand, type Plugin } from '../model/plugin.ts';
 
 /**
@@ -30,7 +30,8 @@ export function plainWords(target: Plugin, prompt: string): string {
 
 /** The case's own rules, and that a skill named by a leading slash command must fire. */
 export function selectionRules(of: Case): SelectionRule[] {
-  const command = of.action.kind === 'hook-call' ? null : leadingCommand(of.action.prompt);
+  // A hook may be there to block the command.
+  const command = isHookTest(of.action.kind) ? null : leadingCommand(promptOf(of));
   const skill = command && of.target && findSkill(of.target, command.name);
   const stated = of.selection.some(({ expect, skills }) => expect === 'fire' && skill && skills.includes(skill.name));
   return skill && !stated ? [...of.selection, { expect: 'fire', skills: [skill.name] }] : of.selection;

@@ -1,3 +1,4 @@
+import { isHookTest } from '../model/case.ts';
 import { findSkill, type Plugin } from '../model/plugin.ts';
 import type { Snapshot, Trial } from '../model/trial.ts';
 import { evidenceObjects } from '../store/contents.ts';
@@ -66,7 +67,7 @@ export function findReusable(
 ): Found {
   const { pool, options, runId } = context;
   const ownOnly =
-    options.reuse === 'fresh' || options.modelScript !== undefined || planned.case.action.kind === 'hook-call';
+    options.reuse === 'fresh' || options.modelScript !== undefined || isHookTest(planned.case.action.kind);
   const stored = pool
     .trialsIn(slot)
     .filter((trial) => trial.failure === null && (trial.run_id === runId || !ownOnly))

@@ -1,3 +1,4 @@
+import { isHookTest } from '../model/case.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import type { RunComparison } from '../model/comparison.ts';
 import { type Problem, problem, refuse } from '../model/problem.ts';
@@ -41,7 +42,7 @@ export function compareRuns(older: Scorecard, newer: Scorecard, minDelta: number
     only_in_new: missingFrom(older, newer),
     changed: common.filter((match) => !isSameCase(match)).map(({ now }) => now.id),
     broken_hooks: matches
-      .filter(({ before, now }) => now.action === 'hook-call' && before.verdict === 'PASS' && now.verdict === 'FAIL')
+      .filter(({ before, now }) => isHookTest(now.action) && before.verdict === 'PASS' && now.verdict === 'FAIL')
       .map(({ now }) => now.id),
     warnings: differences(older, newer, matches),
   };

@@ -3,6 +3,7 @@ import { DEFAULT_DECISION, type Decision, decidingCases } from '../model/compari
 import type { Criterion, Scorecard, Totals } from '../model/scorecard.ts';
 import { known, mean, median } from '../stats/summary.ts';
 import { compareCases } from './comparison.ts';
+import { untestedParts } from './coverage.ts';
 import { caseCriterion, caseGates } from './gates.ts';
 import { distinctTrials } from './pairs.ts';
 import { routingOf } from './routing.ts';
@@ -17,6 +18,7 @@ type Derived =
   | 'best_checkpoint'
   | 'remaining_human_review_points'
   | 'totals'
+  | 'untested'
   | 'routing'
   | 'comparison';
 
@@ -62,6 +64,7 @@ export function buildScorecard({ gates, decision = DEFAULT_DECISION, ...facts }:
       review_points.map((point) => `${id}: ${point}`),
     ),
     ...rest,
+    untested: untestedParts(facts.provenance, cases),
     routing: routingOf(cases),
     stop: complete ? null : facts.stop,
   };

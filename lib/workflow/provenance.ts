@@ -4,6 +4,7 @@ import type { Provenance } from '../model/scorecard.ts';
 import type { RunContext } from '../run/context.ts';
 import type { Runner } from '../run/runner.ts';
 import { caseFingerprint } from '../run/slot.ts';
+import { partsOf } from '../score/coverage.ts';
 import { gitRevision } from '../system/git.ts';
 import { hashValue } from '../system/hash.ts';
 import { ownVersion } from '../system/install.ts';
@@ -25,6 +26,7 @@ export async function provenanceOf(
     version: plugin.version,
     arm,
     snapshot: context.stagedOf(plugin).id,
+    parts: partsOf(plugin),
     git_revision: (arm === 'old' && options.againstCommit) || (await gitRevision(plugin.root)),
   }));
   return {

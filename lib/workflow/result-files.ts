@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { Evidence } from '../grade/evidence.ts';
 import { splitGenerated } from '../grade/exhibits.ts';
-import type { Case } from '../model/case.ts';
+import { type Case, isHookTest } from '../model/case.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import { messageOf, type Problem, problem } from '../model/problem.ts';
 import { type Artifact, renderHookResult, renderRubricResult } from '../report/result-md.ts';
@@ -23,10 +23,9 @@ export function writeResultFile(of: Case, result: CaseResult, pool: Pool): Probl
   const evidence = new Evidence(of, trial, pool);
   const input = { case: of, result, trial: shown, reply: trial.replies.join('\n\n'), artifacts: [] };
   try {
-    const text =
-      of.action.kind === 'hook-call' && trial.hook
-        ? renderHookResult(input, of.action, trial.hook)
-        : renderRubricResult({ ...input, artifacts: collectArtifacts(evidence, of.resultFile) });
+    const text = isHookTest(of.action.kind)
+      ? renderHookResult(input, trial.hook ? [trial.hook] : (trial.wiring?.runs ?? []))
+      : renderRubricResult({ ...input, artifacts: collectArtifacts(evidence, of.resultFile) });
     writeAtomic(of.resultFile, text);
     return null;
   } catch (error) {

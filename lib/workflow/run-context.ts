@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { configDirOf } from '../claude/credentials.ts';
 import type { Claude } from '../claude/environment.ts';
 import type { Plugin } from '../model/plugin.ts';
 import type { RunContext } from '../run/context.ts';
@@ -42,24 +43,19 @@ export function makeRunContext(prepared: Prepared, { store, ...surroundings }: S
     env,
     redactor: hide,
     suitePaths,
-    hidden: hiddenFromBash(prepared, suitePaths, claude, scratch),
+    hidden: hiddenFromBash(prepared, suitePaths, scratch),
     stagedOf,
   };
 }
 
 /** Wherever a rubric or an original could be read: the paths given, the plugins, their git history, and installed copies. */
-function hiddenFromBash(
-  { plan, options }: Prepared,
-  suitePaths: string[],
-  claude: Claude | null,
-  scratch: Scratch,
-): string[] {
+function hiddenFromBash({ plan, options }: Prepared, suitePaths: string[], scratch: Scratch): string[] {
   const roots = new Set(
     plan.flatMap(({ arms }) => arms.flatMap((arm) => [arm.plugin ?? [], arm.others].flat())).map(({ root }) => root),
   );
   const own = outermost([...roots, ...suitePaths]);
   const histories = own.flatMap((path) => repositoryRoot(path) ?? []).map((root) => join(root, '.git'));
-  const userFiles = claude ? [claude.credentials.configDir, join(homedir(), '.claude.json')] : [];
+  const userFiles = [configDirOf(process.env), join(homedir(), '.claude.json')];
   const tooWide = (path: string): boolean => isWithin(path, realPath(homedir())) || isWithin(path, scratch.root);
   return outermost(
     [...own, ...histories, ...userFiles, ...options.paths]
