@@ -2,7 +2,8 @@ import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Docume
 import type * as z from 'zod';
 import { messageOf, type Problem, problem, refuse, UserError } from '../model/problem.ts';
 import { jsonLineFinder } from './json-lines.ts';
-import { closest } from './text.ts';
+import { closest, excerpt } from './text.ts';
+import { isWrittenTooDeep, yamlFault } from './yaml-faults.ts';
 
 export const MAX_DEPTH = 100;
 const MAX_ALIASES = 100;
@@ -21,34 +22,33 @@ export interface Document {
 export function parseYaml(text: string, file: string, firstLine = 1): Document {
   const lines = new LineCounter();
   const lineAt = (offset: number): number => lines.linePos(offset).line + firstLine - 1;
-  const place = { file, line: firstLine };
-  if (/[[{](?:[^\]}]{0,40}?[[{]){400}|(?:- ){400}/.test(text.slice(0, 1_000_000))) tooDeep(file, firstLine);
+  if (isWrittenTooDeep(text, MAX_DEPTH)) tooDeep(file, firstLine);
   let value: unknown;
   let parsed: YamlDocument;
   try {
-    parsed = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true, logLevel: 'silent' });
-    const [error] = parsed.errors;
-    if (error?.code === 'RESOURCE_EXHAUSTION') tooDeep(file, firstLine);
-    if (error) {
-      const fix = 'Check the indentation, and quote any value that holds ": " or " #" or begins with a symbol.';
-      refuse('YAML_INVALID', { file, line: lineAt(error.pos[0]) }, `The YAML does not parse: ${error.message}.`, fix);
-    }
+    // The library's own search for repeated keys takes minutes on a large map.
+    const options = { lineCounter: lines, prettyErrors: false, merge: true, uniqueKeys: false };
+    parsed = parseDocument(text, { ...options, logLevel: 'silent' });
+    if (parsed.errors[0]?.code === 'RESOURCE_EXHAUSTION') tooDeep(file, firstLine);
+    const fault = yamlFault(parsed);
+    if (fault) refuse('YAML_INVALID', { file, line: lineAt(fault.offset) }, fault.message, fault.fix);
     value = parsed.toJS({ maxAliasCount: MAX_ALIASES });
   } catch (error) {
     if (error instanceof UserError) throw error;
     if (error instanceof RangeError) tooDeep(file, firstLine);
-    refuse(
-      'YAML_INVALID',
-      place,
-      `The YAML does not load: ${messageOf(error)}.`,
-      'Write the values out, without aliases.',
+    const cause = messageOf(error).replace(
+      /^Excessive alias.*/s,
+      `its aliases repeat a value over ${MAX_ALIASES} times`,
     );
+    const fix = 'Write the values out, without aliases.';
+    refuse('YAML_INVALID', { file, line: firstLine }, `The YAML does not load: ${excerpt(cause, 200)}.`, fix);
   }
   checkDepth(value, file, firstLine);
   return { file, value, lineOf: (path) => Math.max(firstLine, lineAt(offsetOf(parsed, path))) };
 }
 
 export function parseJson(text: string, file: string): Document {
+  if (text.trim() === '') refuse('JSON_INVALID', { file, line: 1 }, 'The file is empty.', 'Fill it in, or remove it.');
   let value: unknown;
   try {
     value = JSON.parse(text);

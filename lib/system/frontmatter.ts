@@ -1,4 +1,3 @@
-import matter from 'gray-matter';
 import { refuse } from '../model/problem.ts';
 
 export interface Frontmatter {
@@ -8,9 +7,6 @@ export interface Frontmatter {
   body: string;
   bodyLine: number;
 }
-
-/** gray-matter only splits here. Left to itself it would run `---js` headers, and cache a failed parse as empty data. */
-const SPLIT_ONLY = { engines: { yaml: () => ({}), javascript: () => ({}), json: () => ({}) } };
 
 /** Splits a suite file's frontmatter from its body. Skills and agents follow Claude Code's own rules instead. */
 export function splitFrontmatter(text: string, file: string): Frontmatter {
@@ -37,7 +33,6 @@ export function splitFrontmatter(text: string, file: string): Frontmatter {
       'End it with a line that holds only `---`.',
     );
   }
-  const tidy = ['---', ...lines.slice(open + 1, close), '---', ...lines.slice(close + 1)].join('\n');
-  const parts = matter(tidy, SPLIT_ONLY);
-  return { header: parts.matter.replace(/^\n/, ''), headerLine: open + 2, body: parts.content, bodyLine: close + 2 };
+  const [header, body] = [lines.slice(open + 1, close).join('\n'), lines.slice(close + 1).join('\n')];
+  return { header, headerLine: open + 2, body, bodyLine: close + 2 };
 }

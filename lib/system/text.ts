@@ -25,7 +25,7 @@ export function readText(file: string): string {
     const line = lines.findIndex((each) => each.includes('\0') || !isUtf8(Buffer.from(each, 'latin1'))) + 1;
     refuse('FILE_ENCODING', { file, line: line || 1 }, 'The file is not UTF-8 or UTF-16 text.', 'Save it as UTF-8.');
   }
-  return text.replace(/\r+\n|\r/g, '\n');
+  return text.replace(/\r{1,3}\n|\r/g, '\n');
 }
 
 function readBytes(file: string): Buffer {
