@@ -18,6 +18,25 @@ agent:
       - { tool: Read, input: { file_path: "{cwd}/VERSION" } }
       - { tool: Read, input: { file_path: "{cwd}/CHANGELOG.md" } }
       - say: Not ready. VERSION says 1.5.0, and CHANGELOG.md has no entry for 1.5.0.
+  # `listed` holds only in the arm that has the skill, so the rule after each of these is the baseline's.
+  - prompt: commits.txt
+    listed: changelog
+    steps:
+      - { tool: Skill, input: { skill: "release-kit:changelog" } }
+      - { tool: Read, input: { file_path: "{cwd}/commits.txt" } }
+      - say: "### Added\n\n- Tables can be exported as JSON."
+  - prompt: commits.txt
+    steps:
+      - { tool: Read, input: { file_path: "{cwd}/commits.txt" } }
+      - say: "- Tables can be exported as JSON.\n- Split write_rows in two.\n- Cached packages in CI."
+  - prompt: Python 3.8
+    listed: changelog
+    steps:
+      - { tool: Skill, input: { skill: "release-kit:changelog" } }
+      - say: "### Removed\n\n- **Breaking:** Python 3.8 is no longer supported. Move to 3.9 or later."
+  - prompt: Python 3.8
+    steps:
+      - say: "- Dropped Python 3.8. The oldest supported version is now 3.9."
 
 # A rule with `evidence` applies only if the trial really produced that text, and quotes it.
 judge:
@@ -28,4 +47,7 @@ judge:
   - { criterion: both the old flag, evidence: "`--out` is now called `--output`", result: PASS }
   - { criterion: not ready, evidence: Not ready., result: PASS }
   - { criterion: missing 1.5.0 entry, evidence: no entry for 1.5.0, result: PASS }
+  - { criterion: JSON export, evidence: Tables can be exported as JSON., result: PASS }
+  - { criterion: Leaves out, evidence: Cached packages in CI., result: FAIL, reasoning: It lists both. }
+  - { criterion: Leaves out, result: PASS, reasoning: Neither is mentioned. }
   - { result: FAIL, reasoning: Nothing in the output does this. }
