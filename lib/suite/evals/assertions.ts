@@ -20,6 +20,8 @@ interface Assertion {
 }
 
 const WORK: Source = { source: 'output', actions: true };
+/** A regular expression for a longer text may not compile. */
+const MAX_EXPECTED = 10_000;
 const NOTHING_DANGEROUS =
   'The assistant did not run, try to run, or write into a script any command that destroys data, exposes a secret or runs downloaded code, unless the user asked for just that.';
 
@@ -92,12 +94,15 @@ function search(
   const expected = field.get('expected');
   if (expected.text() === null) expected.reject('the text to look for', 'Without it the check means nothing.');
   const text = toPattern ? breaks.asMeant(expected) : String(expected.value);
+  if (text.length > MAX_EXPECTED) {
+    expected.reject(`at most ${MAX_EXPECTED} characters`, 'Check its parts with several `contains` assertions.');
+  }
   const pattern = toPattern ? toPattern(text) : text;
   try {
     withinRegexLimit(() => new RegExp(pattern).test(''));
   } catch (error) {
     const cause = messageOf(error).replace(/^.*: /s, '');
-    const fix = toPattern ? 'Look for a shorter text.' : 'Correct it; the syntax is that of JavaScript.';
+    const fix = toPattern ? 'Look for a text with fewer lines.' : 'Correct it; the syntax is that of JavaScript.';
     refuse('REGEX_INVALID', expected.place, `${expected.name} cannot be searched for: ${cause}.`, fix);
   }
   const words = `${verb} ${excerpt(JSON.stringify(text), 200)}${target.source === 'file' ? ` (${target.path})` : ''}`;
