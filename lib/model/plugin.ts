@@ -10,6 +10,8 @@ export interface Skill {
   /** Its own folder; null for a single file under `commands/`. */
   dir: string | null;
   description: string | null;
+  /** `when_to_use`, which follows the description in the listing. */
+  whenToUse: string | null;
   /** `disable-model-invocation`: only its slash command loads it. */
   hidden: boolean;
   userInvocable: boolean;

@@ -1,44 +1,41 @@
+import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
-import { parse } from 'yaml';
-import { isRecord } from '../system/documents.ts';
+import { messageOf } from '../model/problem.ts';
+import { type Header, parseHeader } from './header-yaml.ts';
 
-export interface Definition {
-  /** The frontmatter's text; null where Claude Code sees none. */
+export interface Definition extends Header {
+  /** The whole file, less a BOM, with Windows line ends made plain. */
+  text: string;
+  /** The frontmatter's text, which begins on line 2; null where Claude Code sees none. */
   header: string | null;
-  fields: Record<string, unknown>;
   body: string;
+  /** False where some bytes were not UTF-8, and became U+FFFD. */
+  isUtf8: boolean;
+  /** Why the file could not be read. */
+  unreadable: string | null;
 }
 
 /** Reads a skill or agent file as Claude Code does, which is neither strict YAML nor forgiving. */
 export function readDefinition(file: string): Definition {
-  const text = readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
-  const match = /^---[^\S\n]*\n([\s\S]*?)---[^\S\n]*\n?/.exec(text);
-  if (!match) return { header: null, fields: {}, body: text };
-  const header = match[1] ?? '';
-  return { header, fields: tryYaml(header) ?? tryYaml(repair(header)) ?? {}, body: text.slice(match[0].length) };
-}
-
-function tryYaml(text: string): Record<string, unknown> | undefined {
   try {
-    const value: unknown = parse(text, { uniqueKeys: false, logLevel: 'error' });
-    return isRecord(value) ? value : {};
-  } catch {
-    return undefined;
+    const text = readFileSync(file, 'utf8');
+    return { ...parseDefinition(text), isUtf8: !text.includes('\uFFFD') || isUtf8(readFileSync(file)) };
+  } catch (error) {
+    return { ...parseDefinition(''), unreadable: messageOf(error) };
   }
 }
 
-/** Claude Code's second attempt: tabs become spaces, and awkward top-level values are quoted. */
-function repair(header: string): string {
-  return header
-    .replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length))
-    .replace(/^([\w-]+):[ \t]+(\S.*?)[ \t]*$/gm, (line, key: string, value: string) => {
-      const awkward = /: | #|^[{}[\]*&!|>%@`]/.test(value) && !/^(["']).*\1$/.test(value);
-      return awkward ? `${key}: ${JSON.stringify(value)}` : line;
-    });
+export function parseDefinition(source: string): Definition {
+  const text = source.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+  // The block ends at the next three dashes, even in the middle of a line.
+  const match = /^---[^\S\n]*\n([\s\S]*?)---[^\S\n]*\n?/.exec(text);
+  const header = match?.[1] ?? null;
+  const body = text.slice(match?.[0].length ?? 0);
+  return { text, header, body, isUtf8: true, unreadable: null, ...parseHeader(header ?? '') };
 }
 
 export function textField(value: unknown): string | null {
-  return typeof value === 'string' || typeof value === 'number' ? String(value).trim() || null : null;
+  return ['string', 'number', 'boolean'].includes(typeof value) ? String(value).trim() || null : null;
 }
 
 export function booleanField(value: unknown, fallback: boolean): boolean {

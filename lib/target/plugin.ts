@@ -2,10 +2,19 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Agent, Hook, Plugin, Server, Skill, TargetKind } from '../model/plugin.ts';
 import { isRecord } from '../system/documents.ts';
 import { listFolder, tryReadJson, walkFiles } from '../system/files.ts';
-import { isDirectory, isFile } from '../system/paths.ts';
-import { booleanField, listField, readDefinition, textField } from './header.ts';
+import { isDirectory, isFile, isWithin } from '../system/paths.ts';
+import { booleanField, type Definition, listField, readDefinition, textField } from './header.ts';
 
 export const MANIFEST = join('.claude-plugin', 'plugin.json');
+
+const INLINE_SHELL = /(?<=^|\s)!`([^`\n]+)`|^```!\s*\n([\s\S]*?)\n```/gm;
+
+const definitions = new WeakMap<Skill | Agent, Definition>();
+
+/** The file as it was when its plugin was read, so that the rules need not parse it again. */
+export function definitionOf(part: Skill | Agent): Definition {
+  return definitions.get(part) ?? readDefinition(part.file);
+}
 
 /** Reads what Claude Code would load from a target. It never throws on a faulty one: that is for validation to report. */
 export function readPlugin(root: string, kind: TargetKind): Plugin {
@@ -14,9 +23,11 @@ export function readPlugin(root: string, kind: TargetKind): Plugin {
   const folderName = basename(kind === 'project' ? dirname(root) : root);
   const paths = (key: string): string[] =>
     [manifest[key]].flat().flatMap((path) => (typeof path === 'string' ? [resolve(root, path)] : []));
+  const inside = (path: string): boolean => isWithin(root, path);
   const orDefault = (key: string): string[] => (paths(key).length > 0 ? paths(key) : [join(root, key)]);
-  const skillFolders = kind === 'skill' ? [root] : [join(root, 'skills'), ...paths('skills')].flatMap(skillsIn);
-  if (skillFolders.length === 0 && isFile(join(root, 'SKILL.md'))) skillFolders.push(root);
+  const skills =
+    kind === 'skill' ? [skillAt(root)] : readSkills([join(root, 'skills'), ...paths('skills').filter(inside)]);
+  if (skills.length === 0) skills.push(...readSkills([root].filter(holdsSkill)));
   const whole = kind !== 'skill';
   return {
     kind,
@@ -24,10 +35,7 @@ export function readPlugin(root: string, kind: TargetKind): Plugin {
     version: textField(manifest.version),
     root,
     manifest,
-    skills: [
-      ...[...new Set(skillFolders)].map((dir) => readSkill(join(dir, 'SKILL.md'), registeredName(basename(dir)), dir)),
-      ...(whole ? orDefault('commands').flatMap(markdownIn) : []).map(({ file, name }) => readSkill(file, name, null)),
-    ],
+    skills: [...skills, ...(whole ? orDefault('commands').flatMap(readCommands) : [])],
     agents: (whole ? orDefault('agents').flatMap(markdownIn) : []).map(({ file, name }) => readAgent(file, name)),
     hooks: kind === 'plugin' ? configurations(root, 'hooks/hooks.json', manifest.hooks).flatMap(hooksIn) : [],
     servers: kind === 'plugin' ? readServers(root, manifest) : [],
@@ -39,11 +47,42 @@ function registeredName(folder: string): string {
   return folder.replace(/[^\w-]/g, '-');
 }
 
-function skillsIn(folder: string): string[] {
-  if (isFile(join(folder, 'SKILL.md'))) return [folder];
-  return listFolder(folder)
-    .map((entry) => join(folder, entry.name))
-    .filter((dir) => isFile(join(dir, 'SKILL.md')));
+export function holdsSkill(folder: string): boolean {
+  return isFile(join(folder, 'SKILL.md'));
+}
+
+export function skillAt(dir: string): Skill {
+  return readSkill(join(dir, 'SKILL.md'), registeredName(basename(dir)), dir);
+}
+
+/** A folder that is itself a skill hides those below it, and takes its name from the frontmatter. */
+function readSkills(folders: string[]): Skill[] {
+  const found = new Map<string, Skill>();
+  for (const folder of folders) {
+    const direct = holdsSkill(folder);
+    const dirs = direct
+      ? [folder]
+      : listFolder(folder)
+          .map(({ name }) => join(folder, name))
+          .filter(holdsSkill);
+    for (const dir of dirs.filter((each) => !found.has(each))) {
+      const skill = skillAt(dir);
+      if (direct && skill.alias) skill.name = registeredName(skill.alias);
+      found.set(dir, skill);
+    }
+  }
+  return [...found.values()];
+}
+
+/** A folder with a SKILL.md is one command, whatever else it holds. */
+function readCommands(path: string): Skill[] {
+  const files = markdownIn(path);
+  const folders = files.filter(({ file }) => basename(file) === 'SKILL.md').map(({ file }) => dirname(file));
+  return files.flatMap(({ file, name }) => {
+    if (!folders.includes(dirname(file))) return [readSkill(file, name, null)];
+    const folderName = name.split(':').slice(0, -1).join(':') || basename(dirname(file));
+    return basename(file) === 'SKILL.md' ? [readSkill(file, folderName, dirname(file))] : [];
+  });
 }
 
 function markdownIn(path: string): { file: string; name: string }[] {
@@ -54,37 +93,43 @@ function markdownIn(path: string): { file: string; name: string }[] {
 }
 
 function readSkill(file: string, name: string, dir: string | null): Skill {
-  const { fields, body } = readDefinition(file);
-  const inlineShell = [...body.matchAll(/(?<=^|\s)!`([^`\n]+)`|^```!\s*\n([\s\S]*?)\n```/gm)].map(
-    (m) => m[1] ?? m[2] ?? '',
-  );
+  const definition = readDefinition(file);
+  const { fields, body } = definition;
+  const shell = body.includes('!`') || body.includes('```!') ? [...body.matchAll(INLINE_SHELL)] : [];
+  const inlineShell = shell.map((match) => match[1] ?? match[2] ?? '');
   const ownCode = [...inlineShell, ...hooksIn({ file, value: fields.hooks }).map((hook) => hook.command)];
-  return {
+  const skill: Skill = {
     name,
     alias: textField(fields.name),
     file,
     dir,
     description: textField(fields.description),
+    whenToUse: fields.when_to_use == null ? null : String(fields.when_to_use) || null,
     hidden: booleanField(fields['disable-model-invocation'], false),
     userInvocable: booleanField(fields['user-invocable'], true),
     allowedTools: listField(fields['allowed-tools']),
-    readsUnseen: ownCode.length > 0 || /(^|\s)@"?(\$\{CLAUDE_|\.{0,2}\/)/.test(body),
+    readsUnseen: ownCode.length > 0 || (body.includes('@') && /(^|\s)@"?(\$\{CLAUDE_|\.{0,2}\/)/.test(body)),
     ownCode,
   };
+  definitions.set(skill, definition);
+  return skill;
 }
 
-function readAgent(file: string, fileName: string): Agent {
-  const { fields } = readDefinition(file);
+export function readAgent(file: string, fileName: string): Agent {
+  const definition = readDefinition(file);
+  const { fields } = definition;
   const folders = fileName.slice(0, fileName.lastIndexOf(':') + 1);
   const name = textField(fields.name);
-  return {
+  const agent: Agent = {
     name: name ? folders + name : fileName,
     file,
-    description: textField(fields.description),
-    tools: fields.tools === undefined ? null : listField(fields.tools),
+    description: textField(fields.description) ?? textField(fields['when-to-use']),
+    tools: fields.tools == null ? null : listField(fields.tools),
     model: textField(fields.model),
     preloadedSkills: listField(fields.skills),
   };
+  definitions.set(agent, definition);
+  return agent;
 }
 
 interface Configuration {

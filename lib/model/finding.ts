@@ -1,0 +1,35 @@
+import * as z from 'zod';
+
+export const findingSchema = z.object({
+  /** Follows from the rule and the profile. An error fails validation. */
+  severity: z.enum(['error', 'warning']),
+  code: z.string(),
+  message: z.string(),
+  /** `broken`: Claude Code loses something that the author meant. `portability`: it fails in another tool or place. */
+  impact: z.enum(['broken', 'portability', 'style']),
+  file: z.string(),
+  /** 1 where the finding is about the whole file. */
+  line: z.number().int(),
+  fix: z.string(),
+});
+export type Finding = z.infer<typeof findingSchema>;
+export type Impact = Finding['impact'];
+
+export const profileSchema = z.enum(['default', 'claude-code', 'portable']);
+export type Profile = z.infer<typeof profileSchema>;
+
+const count = z.number().int();
+
+/** What `validate --json` prints. */
+export const validationSchema = z.object({
+  /** The folder that was validated; for several, the nearest one above them all. */
+  skill_dir: z.string(),
+  skill_name: z.string(),
+  passed: z.boolean(),
+  error_count: count,
+  findings: z.array(findingSchema),
+  warning_count: count,
+  profile: profileSchema,
+  checked: z.object({ marketplaces: count, plugins: count, skills: count, agents: count, hooks: count, cases: count }),
+});
+export type Validation = z.infer<typeof validationSchema>;

@@ -1,0 +1,84 @@
+import { basename, dirname, join } from 'node:path';
+import type { Agent, Plugin, Skill } from '../../model/plugin.ts';
+import { listFolder, walkFiles } from '../../system/files.ts';
+import { isDirectory, outermost, relativePath, statOf } from '../../system/paths.ts';
+import { readDefinition } from '../header.ts';
+import { type Fault, fault } from './table.ts';
+
+export function missingSkillFile(dir: string): Fault {
+  const other = listFolder(dir).find(({ name }) => name !== 'SKILL.md' && /^skills?\.md(\.txt)?$/i.test(name));
+  if (!other)
+    return fault(
+      'MISSING_SKILL_MD',
+      { file: join(dir, 'SKILL.md') },
+      'There is no SKILL.md in this folder.',
+      'Create it, or give the folder that holds it.',
+    );
+  const message = `Claude Code looks for SKILL.md, in capitals, and does not load ${other.name}.`;
+  return fault('MISSING_SKILL_MD', { file: join(dir, other.name) }, message, 'Rename it to SKILL.md.');
+}
+
+/** Skills under `skills/` that never load. `isCheckedApart` says of a folder that something else loads it. */
+export function unloadedSkills(plugin: Plugin, isCheckedApart: (dir: string) => boolean): Fault[] {
+  const folder = join(plugin.root, 'skills');
+  const loaded = new Set(plugin.skills.map(({ dir }) => dir));
+  const others = listFolder(folder)
+    .map(({ name }) => join(folder, name))
+    .filter((path) => !loaded.has(path) && !loaded.has(folder) && !/^[._]/.test(basename(path)));
+  return others.flatMap((path) => {
+    const notLoaded = (message: string, fix: string): Fault[] => [
+      fault('SKILL_NOT_LOADED', { file: path }, message, fix),
+    ];
+    if (!statOf(path))
+      return notLoaded(
+        'This link leads nowhere, so the skill is not loaded.',
+        'Point it at a folder that exists, or remove it.',
+      );
+    if (!isDirectory(path)) {
+      if (!path.endsWith('.md') || /^readme/i.test(basename(path)) || !readDefinition(path).fields.description)
+        return [];
+      return notLoaded(
+        'A single file under skills/ is not loaded.',
+        `Move it to skills/${basename(path, '.md')}/SKILL.md.`,
+      );
+    }
+    const missing = missingSkillFile(path);
+    if (statOf(missing.file)) return [missing];
+    return skillsBelow(path)
+      .filter((dir) => !loaded.has(dir) && !isCheckedApart(dir))
+      .map((dir) => nested(plugin, dir));
+  });
+}
+
+function skillsBelow(folder: string): string[] {
+  const dirs = walkFiles(folder, { skip: (_, name) => name === 'node_modules' || name.startsWith('.') })
+    .filter(({ path }) => basename(path) === 'SKILL.md')
+    .map(({ path }) => dirname(path));
+  return outermost(dirs);
+}
+
+function nested({ root, kind, manifest }: Plugin, dir: string): Fault {
+  const listed = kind === 'plugin' ? `, or add "./${relativePath(root, dirname(dir))}" to "skills" in plugin.json` : '';
+  // A manifest that picks its skills may leave some out on purpose.
+  const impact = Array.isArray(manifest.skills) ? 'style' : 'broken';
+  const message = 'This skill is nested too deep under skills/, and is not loaded.';
+  return fault(
+    'SKILL_NOT_LOADED',
+    { file: join(dir, 'SKILL.md') },
+    message,
+    `Move it to skills/${basename(dir)}${listed}.`,
+    impact,
+  );
+}
+
+export function collisions(plugin: Plugin, parts: (Skill | Agent)[]): Fault[] {
+  const first = new Map<string, string>();
+  return parts.flatMap(({ name, file }) => {
+    const other = first.get(name);
+    if (!other) first.set(name, file);
+    // A project's skills keep the characters that a plugin turns into hyphens.
+    if (!other || (plugin.kind === 'project' && /[^ -~]/.test(basename(dirname(file))))) return [];
+    const message = `This and ${relativePath(plugin.root, other)} are both registered as "${name}", so one of them vanishes.`;
+    return [fault('NAME_COLLISION', { file }, message, 'Rename one, in ASCII letters, digits and hyphens.')];
+  });
+}

@@ -1,0 +1,88 @@
+import { join, resolve } from 'node:path';
+import { isRecord, type KeyPath } from '../../system/documents.ts';
+import { isDirectory } from '../../system/paths.ts';
+import { MARKETPLACE } from '../dependencies.ts';
+import { isFault, placeIn, readConfiguration } from './json-file.ts';
+import { type Fault, fault } from './table.ts';
+
+/** What each kind of remote source must name. */
+const SOURCES = new Map([
+  ['github', ['repo']],
+  ['url', ['url']],
+  ['git-subdir', ['url', 'path']],
+  ['npm', ['package']],
+  ['archive', ['url']],
+  ['command', ['command']],
+]);
+
+export interface Marketplace {
+  faults: Fault[];
+  /** The folders of its own plugins, and of the skills that its entries name. Null if it does not load. */
+  local: { plugins: string[]; skills: string[] } | null;
+}
+
+export function checkMarketplace(root: string): Marketplace {
+  const document = readConfiguration(join(root, MARKETPLACE), 'MARKETPLACE_INVALID', 'allowed');
+  if (isFault(document)) return { faults: [document], local: null };
+  const { name, owner, plugins, metadata } = isRecord(document.value)
+    ? document.value
+    : ({} as Record<string, unknown>);
+  const faults: Fault[] = [];
+  const invalid = (path: KeyPath, message: string, fix: string): void => {
+    faults.push(fault('MARKETPLACE_INVALID', placeIn(document, ...path), message, fix));
+  };
+  if (!isName(name))
+    invalid(['name'], 'The marketplace needs a "name" without spaces.', 'Write one such as "my-tools".');
+  if (!isRecord(owner) || typeof owner.name !== 'string')
+    invalid(['owner'], 'The marketplace has no "owner.name".', 'Add "owner": {"name": "…"}.');
+  if (!Array.isArray(plugins)) {
+    invalid(['plugins'], 'The marketplace has no "plugins" array.', 'List each plugin with its "name" and "source".');
+    return { faults, local: null };
+  }
+  const pluginRoot = isRecord(metadata) && typeof metadata.pluginRoot === 'string' ? metadata.pluginRoot : null;
+  const local = { plugins: [] as string[], skills: [] as string[] };
+  const names = new Set<unknown>();
+  for (const [index, each] of plugins.entries()) {
+    const entry: Record<string, unknown> = isRecord(each) ? each : {};
+    const { source } = entry;
+    const at = ['plugins', index, 'source'];
+    if (!isName(entry.name))
+      invalid(['plugins', index], 'The entry needs a "name" without spaces.', 'Write one such as "my-plugin".');
+    else if (names.has(entry.name))
+      invalid(['plugins', index, 'name'], `"${entry.name}" is listed twice.`, 'Rename or remove one.');
+    names.add(entry.name);
+    if (isRecord(source)) {
+      const lacking = SOURCES.get(String(source.source))?.find((key) => typeof source[key] !== 'string');
+      if (typeof source.source !== 'string')
+        invalid(at, 'The source does not say its kind.', `Add "source" with one of ${[...SOURCES.keys()].join(', ')}.`);
+      else if (lacking) invalid(at, `A ${source.source} source needs "${lacking}".`, 'Add it.');
+    } else if (typeof source !== 'string')
+      invalid(at, 'The entry has no "source".', 'Give a path such as "./plugins/my-plugin".');
+    else if (source.split('/').includes('..') || !(/^\.(\/|$)/.test(source) || pluginRoot)) {
+      invalid(
+        at,
+        `The source "${source}" must begin with "./" and stay inside the marketplace.`,
+        "Give the path from the marketplace's root.",
+      );
+    } else {
+      const folder = [resolve(root, source), resolve(root, pluginRoot ?? '.', source)].find(isDirectory);
+      const skills = [entry.skills].flat().filter((path) => typeof path === 'string');
+      if (folder) local.plugins.push(folder);
+      if (folder) local.skills.push(...skills.map((path) => resolve(folder, path)));
+      else
+        faults.push(
+          fault(
+            'MARKETPLACE_SOURCE_MISSING',
+            placeIn(document, ...at),
+            `There is no folder ${source}, so the plugin cannot be installed.`,
+            'Correct the path, or remove the entry.',
+          ),
+        );
+    }
+  }
+  return { faults, local };
+}
+
+function isName(value: unknown): value is string {
+  return typeof value === 'string' && /^\S+$/.test(value);
+}

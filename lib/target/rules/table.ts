@@ -1,0 +1,88 @@
+import type { Finding, Impact, Profile } from '../../model/finding.ts';
+import type { Place } from '../../model/problem.ts';
+
+/**
+ * When a finding that is not `broken` fails validation. `default`: unless the profile is `claude-code`.
+ * `portable`: under that profile, and no other reports it. `never`: it is a warning.
+ */
+export type ErrorUnder = 'default' | 'portable' | 'never';
+
+/** Every code, with its usual impact. One file's findings are listed in this order. */
+export const RULES = {
+  MISSING_SKILL_MD: ['broken', 'default', 'A skill folder has no SKILL.md'],
+  SKILL_NOT_LOADED: ['broken', 'never', 'A skill stands where Claude Code does not look'],
+  FILE_UNREADABLE: ['broken', 'default', 'A file cannot be read'],
+  FILE_ENCODING: ['portability', 'never', 'A file is not plain UTF-8'],
+  FRONTMATTER_MISSING: ['broken', 'default', 'Claude Code sees no frontmatter'],
+  FRONTMATTER_UNCLOSED: ['broken', 'default', 'The frontmatter is never closed'],
+  FRONTMATTER_CUT: ['broken', 'default', 'Three dashes end the frontmatter early'],
+  FRONTMATTER_INVALID: ['broken', 'default', 'The frontmatter does not parse, so every field is dropped'],
+  FRONTMATTER_NOT_YAML: ['portability', 'portable', 'Only Claude Code repairs this YAML'],
+  NAME_MISSING: ['portability', 'default', 'There is no name'],
+  NAME_INVALID: ['portability', 'default', 'The name is not lower-case words joined by hyphens'],
+  NAME_DIR_MISMATCH: ['portability', 'default', "The name differs from the folder's"],
+  NAME_COLLISION: ['broken', 'default', 'Two parts of a plugin have one name'],
+  DESCRIPTION_MISSING: ['broken', 'default', 'There is no usable description'],
+  DESCRIPTION_LENGTH: ['portability', 'default', 'The description is over 1,024 characters'],
+  DESCRIPTION_CUT: ['broken', 'never', 'Part of the description never reaches the model'],
+  FORBIDDEN_PLACEHOLDER: ['style', 'never', 'A placeholder such as TODO is left'],
+  KEY_MISSPELT: ['broken', 'never', 'A misspelt key is ignored'],
+  KEY_DUPLICATE: ['style', 'never', 'A key is given twice'],
+  KEY_IGNORED: ['broken', 'never', "A plugin's agent cannot have this setting"],
+  KEY_NOT_PORTABLE: ['portability', 'portable', 'A key is outside the Agent Skills specification'],
+  VALUE_IGNORED: ['broken', 'never', 'A setting has a value that Claude Code does not know'],
+  VALUE_NOT_PORTABLE: ['portability', 'portable', 'A value is outside the Agent Skills specification'],
+  TOOL_UNKNOWN: ['broken', 'never', 'Claude Code has no such tool'],
+  MODEL_UNKNOWN: ['broken', 'never', 'Claude Code has no such model'],
+  BODY_EMPTY: ['style', 'never', 'There are no instructions'],
+  LINK_MISSING: ['portability', 'never', 'A link leads to a missing file'],
+  AGENT_STRAY: ['style', 'never', 'A document in agents/ is loaded as an agent'],
+  HOOKS_MISPLACED: ['broken', 'never', 'hooks.json stands where Claude Code does not look'],
+  HOOKS_INVALID: ['broken', 'never', 'A hooks file does not load'],
+  HOOK_INVALID: ['broken', 'never', 'A hook is malformed'],
+  HOOK_EVENT_UNKNOWN: ['broken', 'never', 'Claude Code has no such hook event'],
+  HOOK_MATCHER_INVALID: ['broken', 'never', "A hook's matcher cannot match"],
+  HOOK_SCRIPT_MISSING: ['broken', 'never', "A hook's script does not exist"],
+  HOOK_SCRIPT_RELATIVE: ['broken', 'never', "A hook's script is named relative to the user's folder"],
+  HOOK_SCRIPT_NOT_EXECUTABLE: ['broken', 'never', "A hook's script is not executable"],
+  HOOK_SCRIPT_CRLF: ['broken', 'never', "A hook's script has Windows line ends"],
+  MANIFEST_INVALID: ['broken', 'never', 'Claude Code refuses plugin.json'],
+  MANIFEST_PATH_MISSING: ['broken', 'never', 'A path in plugin.json leads nowhere, or out of the plugin'],
+  MANIFEST_FIELD_IGNORED: ['portability', 'never', 'A field of plugin.json has the wrong type'],
+  SERVERS_INVALID: ['broken', 'never', 'A file of MCP or language servers does not load'],
+  MARKETPLACE_INVALID: ['broken', 'never', 'marketplace.json is malformed'],
+  MARKETPLACE_SOURCE_MISSING: ['broken', 'never', "A marketplace's entry leads nowhere"],
+  LISTING_OVER_BUDGET: ['portability', 'never', 'The descriptions do not all fit the listing'],
+} as const satisfies Record<string, readonly [Impact, ErrorUnder, string]>;
+
+export type Code = keyof typeof RULES;
+
+/** A finding before a profile has given it a severity. */
+export interface Fault extends Omit<Finding, 'severity'> {
+  errorUnder: ErrorUnder;
+  /** Claude Code loads nothing of the plugin because of it. */
+  refusesPlugin?: boolean;
+}
+
+export function fault(code: Code, place: Place, message: string, fix: string, impact?: Impact): Fault {
+  const [usual, errorUnder] = RULES[code];
+  return { code, message, impact: impact ?? usual, file: place.file, line: place.line ?? 1, fix, errorUnder };
+}
+
+export function refusing(each: Fault): Fault {
+  return { ...each, message: `${each.message} Claude Code refuses the whole plugin.`, refusesPlugin: true };
+}
+
+const ORDER = Object.keys(RULES);
+
+export function inRuleOrder(faults: Fault[]): Fault[] {
+  return faults.sort((a, b) => ORDER.indexOf(a.code) - ORDER.indexOf(b.code));
+}
+
+/** Null where the profile does not report it. */
+export function underProfile(each: Fault, profile: Profile): Finding | null {
+  const { code, message, impact, file, line, fix, errorUnder } = each;
+  if (errorUnder === 'portable' && profile !== 'portable') return null;
+  const isError = impact === 'broken' || (errorUnder !== 'never' && profile !== 'claude-code');
+  return { severity: isError ? 'error' : 'warning', code, message, impact, file, line, fix };
+}
