@@ -1,0 +1,49 @@
+import { Command, Option } from '@commander-js/extra-typings';
+import type { Validation } from '../model/finding.ts';
+import { summaryOf } from '../report/validation-summary.ts';
+import { writeJson } from '../system/files.ts';
+import { ownVersion } from '../system/install.ts';
+import { validate } from '../workflow/validate.ts';
+import { CODE, printLine, runCommand } from './compat/conventions.ts';
+import { print, printJson, terminalOf } from './output.ts';
+import { profileOption } from './profile-flag.ts';
+
+export function run(args: string[]): Promise<number> {
+  const command = new Command('skill-lab validate')
+    .description(
+      'Checks files as Claude Code really loads them. It is free, and executes nothing. Exits 1 on an error.',
+    )
+    .argument('[path...]', 'a skill, agent, plugin or marketplace, or a folder above them (default: .)')
+    .addOption(profileOption())
+    .option('--model <model>', 'whose listing budget applies (default: sonnet)')
+    .option('--all', 'print every warning in full')
+    .option('--json', 'print JSON')
+    .addOption(new Option('--sarif [file]', 'SARIF for code scanning, on stdout or in a .sarif file'));
+  return runCommand(command, args, async () => {
+    const { profile, model, all = false, json, sarif } = command.opts();
+    const paths = command.processedArgs[0];
+    // In `--sarif skills/` the word is a path to validate.
+    const sarifFile = typeof sarif === 'string' && /\.sarif(\.json)?$/.test(sarif) ? sarif : null;
+    if (typeof sarif === 'string' && !sarifFile) paths.push(sarif);
+    if (sarif && !sarifFile && json)
+      command.error('--json and --sarif cannot both have stdout. Give --sarif a .sarif file.');
+    const report = await validate(paths.length > 0 ? paths : ['.'], { profile, model });
+    if (sarifFile) writeJson(sarifFile, await sarifLog(report));
+    if (sarif && !sarifFile) printJson(await sarifLog(report));
+    else if (json) printLine(report);
+    else await printText(report, all);
+    return report.passed ? CODE.ok : CODE.failed;
+  });
+}
+
+async function sarifLog(report: Validation): Promise<unknown> {
+  return (await import('../report/sarif.ts')).renderSarif(report, ownVersion());
+}
+
+async function printText(report: Validation, all: boolean): Promise<void> {
+  if (report.findings.length > 0) {
+    const { renderFindings } = await import('../report/findings.ts');
+    print(`${renderFindings(report.findings, terminalOf(process.stdout), all)}\n`);
+  }
+  print(summaryOf(report));
+}

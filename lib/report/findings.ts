@@ -1,0 +1,40 @@
+import type { Finding } from '../model/finding.ts';
+import { plural } from '../system/text.ts';
+import { placeOf } from './problems.ts';
+import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
+
+const WARNINGS_IN_FULL = 3;
+const KINDS_SHOWN = 8;
+
+/** Errors in full, the broken last so that they stay on screen. Many warnings shrink to one example of each kind. */
+export function renderFindings(findings: Finding[], terminal: Terminal, all: boolean): string {
+  const warnings = findings.filter(({ severity }) => severity === 'warning');
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  const isBroken = ({ impact }: Finding): number => Number(impact === 'broken');
+  const inFull = (each: Finding): string => renderFinding(each, terminal);
+  return [
+    ...(all || warnings.length <= WARNINGS_IN_FULL ? warnings.map(inFull) : digest(warnings, terminal)),
+    ...errors.sort((a, b) => isBroken(a) - isBroken(b)).map(inFull),
+  ].join('\n');
+}
+
+function renderFinding(finding: Finding, terminal: Terminal): string {
+  const { severity, impact, code, message, fix } = finding;
+  const label = paint(terminal, severity === 'error' ? 'red' : 'yellow', `${severity}:`);
+  const head = `${label} ${inert(placeOf(finding))} ${paint(terminal, 'dim', `${code} (${impact})`)}`;
+  return [head, wrap(terminal, message, 2), fix && wrap(terminal, fix, 2)].filter(Boolean).join('\n');
+}
+
+function digest(warnings: Finding[], terminal: Terminal): string[] {
+  const kinds = new Map<string, { first: Finding; count: number }>();
+  for (const each of warnings) {
+    const { first = each, count = 0 } = kinds.get(each.code) ?? {};
+    kinds.set(each.code, { first, count: count + 1 });
+  }
+  const lines = [...kinds.values()].slice(0, KINDS_SHOWN).map(({ first, count }) => {
+    const times = count > 1 ? `, ${count} times, first` : '';
+    return `${paint(terminal, 'yellow', 'warning:')} ${first.code}${times} at ${inert(placeOf(first))}`;
+  });
+  const more = kinds.size > KINDS_SHOWN ? `And ${plural(kinds.size - KINDS_SHOWN, 'more kind')}. ` : '';
+  return [...lines, `${more}\`skill-lab validate --all\` explains each warning.`];
+}

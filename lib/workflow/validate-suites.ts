@@ -1,0 +1,45 @@
+import { basename, dirname } from 'node:path';
+import type { Problem } from '../model/problem.ts';
+import { checkShapes } from '../suite/skill-lab-shape.ts';
+import type { Targets } from '../target/locate.ts';
+import type { ErrorUnder, Fault } from '../target/rules/table.ts';
+
+export interface SuiteFaults {
+  faults: Fault[];
+  /** The suite files that were read. */
+  files: string[];
+  cases: number;
+}
+
+/** What would stop a case from loading or running, and the shape rules of Skill Lab's own two formats. */
+export async function checkSuites(
+  paths: string[],
+  targets: Targets,
+  depth: 'all' | 'shape' | 'none',
+): Promise<SuiteFaults> {
+  if (depth === 'none') return { faults: [], files: [], cases: 0 };
+  const { cases, problems } =
+    depth === 'all' ? (await import('../suite/load.ts')).loadSuites(paths, targets) : { cases: [], problems: [] };
+  const files = new Set([...cases, ...problems].flatMap(({ file }) => file ?? []));
+  const folders = [...files]
+    .filter((file) => basename(dirname(file)) === 'evals')
+    .map((file) => dirname(dirname(file)));
+  const shapes = [...new Set([...paths, ...folders])].flatMap(checkShapes).flatMap((each) => each.problems);
+  // The shape rules cover the same ground as the reader, so a file gets one set of findings or the other.
+  const misshapen = new Set(shapes.map(({ file }) => file));
+  const asFaults = (list: Problem[], errorUnder: ErrorUnder): Fault[] =>
+    list.map((each) => ({
+      ...each,
+      impact: 'portability',
+      file: each.file ?? paths[0] ?? '',
+      line: each.line ?? 1,
+      errorUnder,
+    }));
+  const warnings = [...new Set(cases.flatMap(({ skip, warnings }) => [...(skip ? [skip] : []), ...warnings]))];
+  const others = (list: Problem[]): Problem[] => list.filter(({ file }) => !misshapen.has(file));
+  return {
+    faults: [...asFaults([...shapes, ...others(problems)], 'default'), ...asFaults(others(warnings), 'never')],
+    files: [...files],
+    cases: cases.length,
+  };
+}
