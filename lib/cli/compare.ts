@@ -9,6 +9,10 @@ import { print, printJson, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 
 export async function run(args: string[]): Promise<number> {
+  const words = args.filter((arg) => arg !== '--json');
+  if (words.length < 2 && !words.some((word) => /^(-|latest$)/.test(word))) {
+    return (await import('./compare-checkpoints.ts')).run(args);
+  }
   const command = parse(
     new Command('compare')
       .argument('<old>', "the earlier run's id or folder")
@@ -17,7 +21,8 @@ export async function run(args: string[]): Promise<number> {
       .option('--json', 'print JSON')
       .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)'),
     args,
-    'Says whether one stored run is better or worse than another. It costs nothing.',
+    'Says whether one stored run is better or worse than another. It costs nothing. ' +
+      'Given one checkpoints.json in place of two runs, it chooses the best checkpoint.',
   );
   const flags = command.opts();
   const [older, newer] = command.processedArgs;

@@ -3,13 +3,15 @@ import { EXIT } from './exit-code.ts';
 import { print, tell } from './output.ts';
 
 interface Entry {
-  summary: string;
+  /** Null keeps it out of the usage. */
+  summary: string | null;
   /** Loaded on demand, so that each command starts only its own code. */
   load(): Promise<{ run(args: string[]): Promise<number> }>;
 }
 
 const COMMANDS: Record<string, Entry> = {
   evaluate: { summary: 'run the cases, grade them, and write a scorecard', load: () => import('./evaluate.ts') },
+  validate: { summary: 'check files as Claude Code loads them; free', load: () => import('./validate.ts') },
   'run-test': { summary: 'run one test.md', load: () => import('./run-test.ts') },
   'run-hook-test': { summary: 'run one hook-test.md', load: () => import('./run-hook-test.ts') },
   calibrate: { summary: "test a run's judge on its stored trials", load: () => import('./calibrate.ts') },
@@ -17,11 +19,15 @@ const COMMANDS: Record<string, Entry> = {
   init: { summary: 'write a starter suite for a skill', load: () => import('./init.ts') },
   compare: { summary: 'say whether one run is better than another', load: () => import('./compare.ts') },
   runs: { summary: 'list the stored runs, follow one, or prune them', load: () => import('./runs.ts') },
+  aggregate: { summary: 'total criteria into a scorecard', load: () => import('./aggregate.ts') },
+  compat: { summary: null, load: () => import('./compat/commands.ts') },
   doctor: { summary: 'check Claude Code, the login, git and the sandbox', load: () => import('./doctor.ts') },
 };
 
 function usage(): string {
-  const commands = Object.entries(COMMANDS).map(([name, { summary }]) => `  ${name.padEnd(15)}${summary}`);
+  const commands = Object.entries(COMMANDS).flatMap(([name, { summary }]) =>
+    summary ? `  ${name.padEnd(15)}${summary}` : [],
+  );
   return ['Usage: skill-lab <command> [options]', '', ...commands, '', 'Each command takes --help.'].join('\n');
 }
 
