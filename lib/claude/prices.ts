@@ -16,6 +16,8 @@ export const INPUT_PRICES: Record<string, number> = {
   'claude-fable-5-2': 8,
 };
 
+export const DEAREST_MODEL = 'claude-fable-5-2';
+
 export interface Usage {
   input_tokens: number;
   output_tokens: number;

@@ -5,7 +5,7 @@ import { renderScorecard } from '../report/terminal.ts';
 import { table } from '../report/terminal-text.ts';
 import { type RunFolder, Store } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
-import { follow, isLive } from '../workflow/follow.ts';
+import { follow } from '../workflow/follow.ts';
 import { EXIT } from './exit-code.ts';
 import { seconds } from './flags.ts';
 import { print, printJson, terminalOf } from './output.ts';
@@ -45,7 +45,7 @@ export async function run(args: string[]): Promise<number> {
   const followed = await follow(store, flags.follow === true ? undefined : flags.follow, flags.wait * 1000);
   const progress = followed.progress();
   if (flags.json) printJson(summaryOf(followed));
-  else if (progress && isLive(followed))
+  else if (progress && followed.isLive())
     print(`Still running: ${progressLine(progress)}.\nFollow it with: skill-lab runs --follow ${followed.id}`);
   else print(renderScorecard(followed.scorecard(), displayPath(followed.dir), terminal));
   return EXIT.pass;
@@ -55,7 +55,7 @@ function summaryOf(folder: RunFolder) {
   const card = folder.tryScorecard();
   return {
     run_id: folder.id,
-    state: isLive(folder) ? 'running' : (card?.stop_reason ?? 'unfinished'),
+    state: folder.isLive() ? 'running' : (card?.stop_reason ?? 'unfinished'),
     scripted: card?.scripted ?? false,
     overall_score: card?.overall_score ?? null,
     cost_usd: card?.cost_usd ?? null,

@@ -3,9 +3,15 @@ import { graderInfoSchema } from './case-result.ts';
 import { problemSchema } from './problem.ts';
 
 export const forecastSchema = z.object({
+  /** Those that will run. Stored ones are not among them. */
   trials: z.number().int(),
+  reused: z.number().int(),
+  /** If the judge's votes agree. */
   judge_calls: z.number().int(),
   cost_usd: z.number().nullable(),
+  duration_ms: z.number().nullable(),
+  /** Why trials that were stored will run again. */
+  rerun_reasons: z.array(z.object({ reason: z.string(), trials: z.number().int() })),
   /** What the cost rests on, in words. */
   basis: z.string(),
 });

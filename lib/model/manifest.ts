@@ -20,21 +20,37 @@ export const manifestSchema = z.object({
   scripted: z.boolean(),
   provenance: provenanceSchema,
   options: runOptionsSchema,
+  /** Where it ran, so that it can be resumed after a move. */
+  origin: z.object({ cwd: z.string(), store: z.string() }).optional(),
+  /** Its places in the pool, which a prune spares until it has finished. */
+  slots: z.array(z.string()).default([]),
   /** The shards that were joined into this run. */
   merged_from: z.array(z.string()).optional(),
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 
-/** How far a run has come. It is rewritten as trials end. */
-export const progressSchema = z.object({
+/** What a run has spent, over all its sittings. */
+export const spendingSchema = z.object({
+  known_cost_usd: z.number(),
+  /** Something was paid for whose price is not known. */
+  cost_unknown: z.boolean(),
+  /** What a cost limit counts for that. */
+  assumed_cost_usd: z.number(),
+});
+export type Spending = z.infer<typeof spendingSchema>;
+
+/** How far one sitting of a run has come. It is rewritten as trials end. */
+export const progressSchema = spendingSchema.extend({
   pid: z.number(),
   host: z.string(),
+  updated_at: z.string(),
+  /** Over all sittings. */
+  elapsed_ms: z.number(),
   finished: z.boolean(),
   total: z.number(),
   done: z.number(),
   errors: z.number(),
   reused: z.number(),
-  known_cost_usd: z.number(),
   running: z.array(z.string()),
 });
 export type Progress = z.infer<typeof progressSchema>;

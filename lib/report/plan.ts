@@ -1,22 +1,32 @@
 import type { DryRun } from '../model/dry-run.ts';
 import { displayPath } from '../system/paths.ts';
 import { excerpt, plural } from '../system/text.ts';
-import { dollars } from './format.ts';
+import { dollars, duration } from './format.ts';
 import { renderProblems } from './problems.ts';
 import { sensitivitySentence } from './sensitivity.ts';
 import { inert, type Terminal, table, wrap } from './terminal-text.ts';
 
+const REASONS_SHOWN = 5;
+
 /** What a run says before it spends. */
 export function renderForecast(plan: DryRun, terminal: Terminal): string {
-  const { trials, judge_calls, cost_usd, basis } = plan.forecast;
-  const size = `${plural(plan.cases.length, 'case')}, ${plural(trials, 'trial')}, ${plural(judge_calls, 'judge call')}.`;
+  const { trials, reused, judge_calls, cost_usd, duration_ms, basis, rerun_reasons } = plan.forecast;
+  const stored = reused > 0 ? ` to run, ${reused} reused` : '';
+  const size = `${plural(plan.cases.length, 'case')}, ${plural(trials, 'trial')}${stored}, ${plural(judge_calls, 'judge call')}.`;
+  const time = duration_ms ? ` and ${duration(duration_ms)}` : '';
   const cost =
     cost_usd === 0
       ? `Free: ${basis}.`
-      : `${cost_usd === null ? 'Cost unknown' : `About ${dollars(cost_usd)}`} (${basis}), paid by ${plan.payer}.`;
+      : `${cost_usd === null ? 'Cost unknown' : `About ${dollars(cost_usd)}${time}`} (${basis}), paid by ${plan.payer}.`;
+  const reasons = rerun_reasons.toSorted((a, b) => b.trials - a.trials);
+  const unshown = reasons.length - REASONS_SHOWN;
   return [
     plan.warnings.length > 0 && renderProblems(plan.warnings, 'warning', terminal),
     wrap(terminal, `Plan: ${size} ${cost}`),
+    ...reasons
+      .slice(0, REASONS_SHOWN)
+      .map((each) => wrap(terminal, `${plural(each.trials, 'trial')} to run again: ${each.reason}.`, 2, 4)),
+    unshown > 0 && `  And ${plural(unshown, 'more reason')}.`,
     wrap(terminal, sensitivitySentence(plan) ?? ''),
   ]
     .filter(Boolean)

@@ -1,13 +1,16 @@
 import type { Ask } from '../claude/ask.ts';
 import { makeAsk } from '../claude/make-ask.ts';
 import { Evidence } from '../grade/evidence.ts';
-import { gradeTrial } from '../grade/grade-trial.ts';
+import { gradeTrial, judgeGroups, verdictKey } from '../grade/grade-trial.ts';
 import type { Verdict } from '../model/grader.ts';
 import { type Failure, failure, type Trial } from '../model/trial.ts';
 import { sumOrUnknown } from '../stats/summary.ts';
 import type { Brake } from './brake.ts';
+import type { CaseRun } from './case-run.ts';
 import { claudeOf, type RunContext } from './context.ts';
+import { assumedUsd } from './estimates.ts';
 import type { PlannedArm, PlannedCase } from './plan.ts';
+import type { Lookup } from './reuse.ts';
 import { Throttle } from './throttle.ts';
 import { withheldFrom } from './withheld.ts';
 
@@ -20,6 +23,8 @@ export interface GradedTrial {
   empty: boolean;
   verdicts: Map<string, Verdict>;
   judgeCostUsd: number | null;
+  /** Those that were paid for. */
+  judgeCalls: number;
   /** Why it is not measured, should it fail. */
   withheld: string | null;
 }
@@ -34,8 +39,29 @@ export function notRun(repeat: number, message: string): GradedTrial {
     empty: false,
     verdicts: new Map(),
     judgeCostUsd: 0,
+    judgeCalls: 0,
     withheld: null,
   };
+}
+
+/** How many calls of the judge a trial needs if the votes agree: a new one, or a stored one whose verdicts may be there too. */
+export function judgeCallsFor(
+  { planned, judgeModel }: CaseRun,
+  { graders }: PlannedArm,
+  trialId: string | null,
+  { pool, options }: Pick<Lookup, 'pool' | 'options'>,
+): number {
+  const { votes } = planned.settings;
+  const groups = judgeGroups(graders);
+  const trial = trialId && groups.length > 0 ? pool.getTrial(trialId) : null;
+  const evidence = trial && new Evidence(planned.case, trial, pool);
+  const judge = { model: judgeModel ?? '', votes, extraPrompt: options.judgePrompt };
+  const lacking = groups.filter(
+    (group) =>
+      !evidence ||
+      (!evidence.isEmpty() && group.some((grader) => !pool.getVerdict(trial.id, verdictKey(grader, evidence, judge)))),
+  );
+  return lacking.length * (Math.floor(votes / 2) + 1);
 }
 
 /** After these, the judge would fail as the trials did. */
@@ -62,21 +88,36 @@ export class Grading {
     this.#calls.run(async () => {
       const { scratch, signal } = this.#context;
       const { stop } = this.#brake;
-      if (stop && POINTLESS.includes(stop.reason))
+      const free = this.#context.options.modelScript !== undefined;
+      if ((stop && POINTLESS.includes(stop.reason)) || !(free || this.#brake.hasFunds()))
         return { value: undefined, failure: failure('not-run', 'The run had stopped.'), costUsd: 0 };
       this.#ask ??= makeAsk(claudeOf(this.#context), {
         newFolder: scratch.newFolder,
         signal,
         onRateLimit: () => this.#calls.slowDown(),
       });
-      const answer = { ...(await this.#ask(question)), ...(this.#context.options.modelScript ? { costUsd: 0 } : {}) };
-      this.#brake.pay(answer.costUsd);
+      const answer = { ...(await this.#ask(question)), ...(free ? { costUsd: 0 } : {}) };
+      this.#brake.pay(answer.costUsd, assumedUsd());
       this.#brake.note('judge', answer.failure);
       if (!answer.failure) this.#calls.succeeded();
       return answer;
     });
 
   grade(planned: PlannedCase, arm: PlannedArm, trial: Trial, judgeModel: string): Promise<GradedTrial> {
+    return this.#trials.run(() => this.#grade(planned, arm, trial, judgeModel));
+  }
+
+  /** The trial is read only when its turn comes, so that a long queue holds no more than ids. */
+  gradeStored({ planned, judgeModel }: CaseRun, arm: PlannedArm, id: string, repeat: number): Promise<GradedTrial> {
+    return this.#trials.run(async () => {
+      const trial = this.#context.pool.getTrial(id);
+      return trial
+        ? this.#grade(planned, arm, trial, judgeModel ?? '')
+        : notRun(repeat, 'The stored trial went missing during the run.');
+    });
+  }
+
+  async #grade(planned: PlannedCase, arm: PlannedArm, trial: Trial, judgeModel: string): Promise<GradedTrial> {
     const { pool, options, runId, scratch, redactor, signal } = this.#context;
     const { files: _files, replies: _replies, hook: _hook, ...summary } = trial;
     const base = {
@@ -85,36 +126,39 @@ export class Grading {
       failure: trial.failure,
       reused: trial.run_id !== runId,
     };
-    if (trial.failure) return Promise.resolve(base);
-    return this.#trials.run(async () => {
-      const evidence = new Evidence(planned.case, trial, pool);
-      const costs: (number | null)[] = [];
-      const ask: Ask = async (question) => {
-        const answer = await this.ask(question);
-        costs.push(answer.costUsd);
-        return answer;
-      };
-      const { votes, timeoutSeconds } = planned.settings;
-      const judge = {
-        ask,
-        model: judgeModel,
-        votes,
-        extraPrompt: options.judgePrompt,
-        timeoutMs: timeoutSeconds * 1000,
-      };
-      const verdicts = await gradeTrial(arm.graders, evidence, judge, {
-        newFolder: scratch.newFolder,
-        env: this.#context.env,
-        redact: redactor.text,
-        signal,
-      });
-      return {
-        ...base,
-        verdicts,
-        empty: evidence.isEmpty(),
-        judgeCostUsd: sumOrUnknown(costs),
-        withheld: withheldFrom(planned, trial.denials),
-      };
+    if (trial.failure) return base;
+    const evidence = new Evidence(planned.case, trial, pool);
+    const costs: (number | null)[] = [];
+    let ungraded: Failure | null = null;
+    const ask: Ask = async (question) => {
+      const answer = await this.ask(question);
+      if (answer.failure?.kind === 'not-run')
+        ungraded = failure('not-run', 'The run stopped before this trial was graded.');
+      if (answer.costUsd !== 0) costs.push(answer.costUsd);
+      return answer;
+    };
+    const { votes, timeoutSeconds } = planned.settings;
+    const judge = {
+      ask,
+      model: judgeModel,
+      votes,
+      extraPrompt: options.judgePrompt,
+      timeoutMs: timeoutSeconds * 1000,
+    };
+    const verdicts = await gradeTrial(arm.graders, evidence, judge, {
+      newFolder: scratch.newFolder,
+      env: this.#context.env,
+      redact: redactor.text,
+      signal,
     });
+    return {
+      ...base,
+      failure: ungraded,
+      verdicts,
+      empty: evidence.isEmpty(),
+      judgeCostUsd: sumOrUnknown(costs),
+      judgeCalls: costs.length,
+      withheld: withheldFrom(planned, trial.denials),
+    };
   }
 }

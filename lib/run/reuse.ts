@@ -1,9 +1,11 @@
+import { posix } from 'node:path';
 import { isHookTest } from '../model/case.ts';
-import { findSkill, type Plugin } from '../model/plugin.ts';
+import { findAgent, findSkill, type Plugin } from '../model/plugin.ts';
 import type { Snapshot, Trial } from '../model/trial.ts';
 import { evidenceObjects } from '../store/contents.ts';
 import type { Pool } from '../store/pool.ts';
 import { relativePath } from '../system/paths.ts';
+import { readDefinition } from '../target/header.ts';
 import type { RunContext } from './context.ts';
 import type { PlannedArm, PlannedCase } from './plan.ts';
 import { changedPaths, type Staged } from './stage.ts';
@@ -12,10 +14,18 @@ import { changedPaths, type Staged } from './stage.ts';
 export const REUSE_DAYS = 30;
 /** Loaded into every session, whatever it does. */
 const ALWAYS_LOADED = /^(\.claude-plugin|hooks|monitors|output-styles|workflows)\/|^(\.mcp|\.lsp|settings)\.json$/;
+/** The manifest's keys for the parts that load only when they are used. */
+const LOADED_ON_USE = ['skills', 'agents', 'commands'];
+const DAMAGED = 'a stored file is damaged';
+
+/** What it takes to look for stored trials. A dry run has this much too. */
+export interface Lookup extends Pick<RunContext, 'pool' | 'options' | 'runId' | 'env'> {
+  stagedOf(plugin: Plugin): Pick<Staged, 'id' | 'snapshot'>;
+}
 
 export interface Found {
-  /** By repeat number. */
-  trials: Map<number, Trial>;
+  /** Their ids, by repeat number. */
+  trials: Map<number, string>;
   /** Why stored trials of this task no longer stand. */
   reason: string | null;
 }
@@ -27,6 +37,12 @@ function isOpaque({ hooks, servers, skills, agents }: Plugin): boolean {
     skills.some((skill) => skill.readsUnseen) ||
     agents.some((agent) => agent.preloadedSkills.length > 0)
   );
+}
+
+/** Where the manifest keeps hooks, servers, output styles and the like. One that is empty today may not have been. */
+function manifestPaths({ manifest }: Plugin): string[] {
+  const text = JSON.stringify(Object.entries(manifest).filter(([key]) => !LOADED_ON_USE.includes(key)));
+  return [...text.matchAll(/"(\.\/[^"]*)"/g)].map(([, path = '']) => posix.normalize(`${path}/.`));
 }
 
 /** The files and folders of the target that a case depends on, beyond what is always loaded. */
@@ -41,68 +57,82 @@ export function reachOf(
     ...(of.action.kind === 'probe' ? [] : selection.flatMap(({ expect, skills }) => (expect === 'fire' ? skills : []))),
     ...(of.subject.kind === 'skill' && !quiet ? [of.subject.name] : []),
   ];
-  const skills = expected.flatMap((name) => findSkill(plugin, name) ?? []);
-  return [
-    ...skills.map((skill) => relativePath(plugin.root, skill.dir ?? skill.file)),
+  const within = (path: string): string => relativePath(plugin.root, path);
+  const reach = new Set([
+    ...manifestPaths(plugin),
+    ...expected.flatMap((name) => findSkill(plugin, name) ?? []).map((skill) => within(skill.dir ?? skill.file)),
     ...trials.flatMap(({ opened }) => opened),
-  ];
+  ]);
+  // A forked skill runs as the agent that it names, with no Agent call to show for it.
+  const agents = plugin.skills
+    .filter((skill) => plugin.agents.length > 0 && reach.has(within(skill.dir ?? skill.file)))
+    .flatMap((skill) => findAgent(plugin, String(readDefinition(skill.file).fields.agent)) ?? []);
+  return [...reach, ...agents.map(({ file }) => within(file))];
 }
 
 /** The first file that differs between two versions of a target, and that a case with this reach could have seen. */
 export function reachedChange(before: Snapshot, after: Snapshot, reach: string[]): string | undefined {
+  // On macOS and Windows a file opens under any case of its name.
+  const parts = reach.map((part) => `${part.toLowerCase()}/`);
   return changedPaths(before, after).find(
     (path) =>
       ALWAYS_LOADED.test(path) ||
       before[path]?.head !== after[path]?.head ||
-      reach.some((part) => part === '.' || path === part || path.startsWith(`${part}/`)),
+      parts.some((part) => part === './' || `${path.toLowerCase()}/`.startsWith(part)),
   );
 }
 
 /** The stored trials of one arm that still stand. */
-export function findReusable(
-  slot: string,
-  planned: PlannedCase,
-  arm: PlannedArm,
-  context: Pick<RunContext, 'pool' | 'options' | 'runId' | 'stagedOf'>,
-): Found {
-  const { pool, options, runId } = context;
+export function findReusable(slot: string, planned: PlannedCase, arm: PlannedArm, lookup: Lookup): Found {
+  const { pool, options, runId } = lookup;
   const ownOnly =
     options.reuse === 'fresh' || options.modelScript !== undefined || isHookTest(planned.case.action.kind);
-  const stored = pool
-    .trialsIn(slot)
-    .filter((trial) => trial.failure === null && (trial.run_id === runId || !ownOnly))
-    .sort((a, b) => (a.started_at < b.started_at ? 1 : -1));
+  const isOwn = (trial: Trial): boolean => trial.run_id === runId;
+  const damagedBefore = pool.damaged.size;
+  const all = pool.trialsIn(slot).filter((trial) => isOwn(trial) || !ownOnly);
+  const found: Found = { trials: new Map(), reason: pool.damaged.size > damagedBefore ? DAMAGED : null };
+  if (all.length === 0) return found;
   // The reach is that of all the trials together. Keeping only those that missed an edited skill would bias its rate.
   const staleness = arm.plugin
-    ? stalenessFor(context.stagedOf(arm.plugin), reachOf(planned, arm.plugin, stored), pool)
+    ? stalenessFor(lookup.stagedOf(arm.plugin), reachOf(planned, arm.plugin, all), pool)
     : () => null;
-  const found: Found = { trials: new Map(), reason: null };
-  for (const trial of stored) {
+  const order = (trial: Trial): string => `${Number(isOwn(trial))} ${trial.started_at}`;
+  const candidates = all.filter(({ failure }) => !failure).sort((a, b) => (order(a) < order(b) ? 1 : -1));
+  for (const trial of candidates) {
     if (found.trials.has(trial.repeat)) continue;
-    const reason = staleness(trial) ?? expiry(trial, runId) ?? damage(trial, pool);
+    const reason = staleness(trial) ?? (isOwn(trial) ? null : unfitness(trial, planned)) ?? damage(trial, pool);
     if (reason) found.reason ??= reason;
-    else found.trials.set(trial.repeat, trial);
+    else found.trials.set(trial.repeat, trial.id);
   }
   return found;
 }
 
-function stalenessFor(staged: Staged, reach: string[], pool: Pool): (trial: Trial) => string | null {
+function stalenessFor(
+  staged: Pick<Staged, 'id' | 'snapshot'>,
+  reach: string[],
+  pool: Pool,
+): (trial: Trial) => string | null {
   const reasons = new Map<string | null, string | null>([[staged.id, null]]);
   return ({ snapshot: id }) => {
     if (!reasons.has(id)) {
       const snapshot = id ? pool.getSnapshot(id) : null;
       const path = snapshot && reachedChange(snapshot, staged.snapshot, reach);
-      reasons.set(id, snapshot ? (path ? `${path} changed` : null) : 'a stored file is damaged');
+      reasons.set(id, snapshot ? (path ? `${path} changed` : null) : DAMAGED);
     }
     return reasons.get(id) ?? null;
   };
 }
 
-function expiry(trial: Trial, runId: string): string | null {
-  const ageDays = (Date.now() - Date.parse(trial.started_at)) / 86_400_000;
-  return ageDays > REUSE_DAYS && trial.run_id !== runId ? `the stored trials are over ${REUSE_DAYS} days old` : null;
+/** Why a trial of another run cannot stand for one made today, though its inputs were the same. */
+function unfitness({ started_at, escapes, duration_ms }: Trial, { settings }: PlannedCase): string | null {
+  if (Date.now() - Date.parse(started_at) > REUSE_DAYS * 86_400_000)
+    return `the stored trials are over ${REUSE_DAYS} days old`;
+  // What it found outside its workspace is in no snapshot.
+  if (escapes.length > 0) return 'a stored trial reached outside its workspace';
+  const { timeoutSeconds } = settings;
+  return duration_ms > timeoutSeconds * 1000 ? `a stored trial took longer than today's ${timeoutSeconds} s` : null;
 }
 
 function damage(trial: Trial, pool: Pool): string | null {
-  return evidenceObjects(trial).every((hash) => pool.hasObject(hash)) ? null : 'a stored file is damaged';
+  return evidenceObjects(trial).every((hash) => pool.hasObject(hash)) ? null : DAMAGED;
 }

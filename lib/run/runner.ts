@@ -1,15 +1,20 @@
+import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../model/problem.ts';
-import type { Failure, Trial } from '../model/trial.ts';
+import { type Failure, failure, type Trial, type TrialRecord } from '../model/trial.ts';
+import { sum } from '../stats/summary.ts';
 import { Brake } from './brake.ts';
+import { type ArmRun, type CaseRun, mayShare, openCase } from './case-run.ts';
 import type { Job, RunContext } from './context.ts';
-import { type GradedTrial, Grading, notRun } from './grading.ts';
-import { type Blocked, type PlannedArm, type PlannedCase, usesClaude, usesJudge } from './plan.ts';
+import { Estimates, type Figures, type Price } from './estimates.ts';
+import { type GradedTrial, Grading, judgeCallsFor, notRun } from './grading.ts';
+import { type PlannedArm, type PlannedCase, usesClaude, usesJudge } from './plan.ts';
 import { Preflights } from './preflight.ts';
-import { findReusable, reachedChange, reachOf } from './reuse.ts';
-import { slotOf } from './slot.ts';
+import { findReusable } from './reuse.ts';
 import { Throttle } from './throttle.ts';
 import { attemptTrial } from './trial.ts';
+
+export type { ArmRun, CaseRun };
 
 export type RunEvent =
   | { type: 'queued'; trials: number }
@@ -21,32 +26,14 @@ export type RunEvent =
       planned: PlannedCase;
       arm: PlannedArm;
       graded: GradedTrial;
-      knownCostUsd: number;
     };
-
-export interface ArmRun {
-  arm: PlannedArm;
-  slot: string;
-  /** By repeat number. */
-  trials: GradedTrial[];
-  rerunReason: string | null;
-}
-
-/** A case with what has been measured of it so far. */
-export interface CaseRun {
-  planned: PlannedCase;
-  blocked: Blocked | null;
-  /** Full ids; null where the case uses none. */
-  model: string | null;
-  judgeModel: string | null;
-  arms: ArmRun[];
-}
 
 interface Task {
   run: CaseRun;
   armRun: ArmRun;
   repeat: number;
-  stored: Trial | undefined;
+  /** The id of the stored trial that serves. */
+  stored: string | undefined;
 }
 
 /** How often a trial is attempted in all, by how it failed. Claude Code has already retried each request. */
@@ -70,15 +57,19 @@ export class Runner {
   readonly #emit: (event: RunEvent) => void;
   readonly #preflights: Preflights;
   readonly #throttle: Throttle;
+  readonly #estimates: Estimates;
 
-  constructor(context: RunContext, emit: (event: RunEvent) => void) {
+  constructor(context: RunContext, emit: (event: RunEvent) => void, onPay?: () => void) {
     this.#context = context;
     this.#emit = emit;
-    this.brake = new Brake(context.options.maxCostUsd);
+    this.brake = new Brake(context.options.maxCostUsd, onPay);
+    this.#estimates = new Estimates(context.options.modelScript !== undefined);
     this.grading = new Grading(context, this.brake);
     this.#preflights = new Preflights(context);
     this.#throttle = new Throttle(context.options.projectDir ? 1 : context.options.concurrency);
-    context.signal.addEventListener('abort', () => this.brake.halt('manual_stop', 'The run was interrupted.'));
+    const interrupted = (): void => this.brake.halt('manual_stop', 'The run was interrupted.');
+    context.signal.addEventListener('abort', interrupted);
+    if (context.signal.aborted) interrupted();
   }
 
   /** The full id of a model. Asking Claude Code costs nothing. */
@@ -96,15 +87,10 @@ export class Runner {
       !blocked && usesClaude(planned) ? this.pin(settings.model) : null,
       !blocked && usesJudge(planned) ? this.pin(settings.judgeModel) : null,
     ]);
-    const endpoint = model && (this.#context.claude?.credentials.endpoint ?? null);
-    const engine = { claudeVersion: model && this.claudeVersion, endpoint, model: model ?? '' };
-    const arms = planned.arms.map((arm) => ({
-      arm,
-      slot: blocked ? '' : slotOf(planned, arm, engine, this.#context),
-      trials: [],
-      rerunReason: null,
-    }));
-    return { planned, blocked, model, judgeModel, arms };
+    const endpoint = this.#context.claude?.credentials.endpoint ?? null;
+    const run = openCase(planned, { model, judgeModel, endpoint, claudeVersion: this.claudeVersion }, this.#context);
+    this.#estimates.recall(run);
+    return run;
   }
 
   /** Brings each arm of each case up to a number of trials. It may be called again with a higher one. */
@@ -116,34 +102,43 @@ export class Runner {
     // By repeat first, so that arms alternate in time and a stopped run has something for every case.
     const tasks = needed.filter(({ run }) => !run.blocked).sort((a, b) => a.repeat - b.repeat);
     this.#emit({ type: 'queued', trials: tasks.length });
-    const waiting = new Set(tasks.filter((task) => this.#mayShare(task)));
+    const waiting = new Set(tasks.filter(({ run, armRun, stored }) => !stored && mayShare(run, armRun, this.#context)));
     await Promise.all(tasks.filter((task) => !waiting.has(task)).map((task) => this.#complete(task)));
+    for (const [armRun, run] of new Map([...waiting].map((task) => [task.armRun, task.run])))
+      this.#lookAgain(run, armRun);
     await Promise.all(
-      [...waiting].map((task) =>
-        this.#complete({ ...task, stored: this.#find(task.run, task.armRun).get(task.repeat) }),
-      ),
+      [...waiting].map((task) => this.#complete({ ...task, stored: task.armRun.found.trials.get(task.repeat) })),
     );
   }
 
-  #find({ planned }: CaseRun, armRun: ArmRun): Map<number, Trial> {
-    const { trials, reason } = findReusable(armRun.slot, planned, armRun.arm, this.#context);
-    armRun.rerunReason ??= trials.size < planned.settings.runs ? reason : null;
-    return trials;
+  /** What it should cost to finish these cases, after a stop. */
+  remainingUsd(runs: CaseRun[]): number {
+    const unfinished = (run: CaseRun, armRun: ArmRun): Task[] =>
+      armRun.trials
+        .filter(({ failure }) => failure?.kind === 'not-run')
+        .map(({ repeat, trial }) => ({ run, armRun, repeat, stored: trial && !trial.failure ? trial.id : undefined }));
+    const tasks = runs.flatMap((run) => run.arms.flatMap((armRun) => unfinished(run, armRun)));
+    return sum(tasks.map((task) => this.#priceOf(task).usd));
+  }
+
+  #lookAgain({ planned }: CaseRun, armRun: ArmRun): void {
+    armRun.found = findReusable(armRun.slot, planned, armRun.arm, this.#context);
   }
 
   #tasksFor(run: CaseRun, armRun: ArmRun, count: number): Task[] {
-    const stored = this.#find(run, armRun);
     const repeats = Array.from({ length: count }, (_, repeat) => repeat).slice(armRun.trials.length);
-    return repeats.map((repeat) => ({ run, armRun, repeat, stored: stored.get(repeat) }));
+    if (repeats.length > 0 && armRun.trials.length > 0) this.#lookAgain(run, armRun);
+    return repeats.map((repeat) => ({ run, armRun, repeat, stored: armRun.found.trials.get(repeat) }));
   }
 
-  /** Whether an `old` trial should wait for `with`, whose trials will serve for both unless they open an edited file. */
-  #mayShare({ run, armRun, stored }: Task): boolean {
-    const [first] = run.arms;
-    const [now, old] = [first?.arm.plugin, armRun.arm.plugin];
-    if (stored || !now || !old || first === armRun || first?.slot !== armRun.slot) return false;
-    const { stagedOf } = this.#context;
-    return reachedChange(stagedOf(old).snapshot, stagedOf(now).snapshot, reachOf(run.planned, now, [])) === undefined;
+  /** The trial, unless it is stored, and its grading. */
+  #priceOf({ run, armRun, stored }: Task): Price {
+    const call = this.#estimates.call(run, armRun);
+    const grading = { ...call, usd: call.usd * judgeCallsFor(run, armRun.arm, stored ?? null, this.#context) };
+    if (stored) return grading;
+    const trial = this.#estimates.trial(run, armRun);
+    const guessed = grading.usd > 0 && grading.basis === 'listed' && trial.basis === 'measured';
+    return { usd: trial.usd + grading.usd, basis: guessed ? 'listed' : trial.basis };
   }
 
   /** Every arm that has a trial to pay for is proved before the first one starts. */
@@ -172,12 +167,8 @@ export class Runner {
       .join(' ');
     let graded: GradedTrial;
     try {
-      const regrading = this.#context.options.reuse === 'regrade';
-      const trial = task.stored ?? (regrading ? null : await this.#throttle.run(() => this.#perform(task, label)));
-      const why = regrading
-        ? 'There is no stored trial to grade again. Run without --regrade.'
-        : 'The run stopped before this trial.';
-      graded = trial ? await this.grading.grade(planned, armRun.arm, trial, run.judgeModel ?? '') : notRun(repeat, why);
+      if (!task.stored) armRun.rerunReason ??= armRun.found.reason;
+      graded = await this.#obtain(task, label);
     } catch (error) {
       // A full disk, most likely. What is stored stays good, so the run ends in order and can be resumed.
       if (!(error instanceof Error && 'syscall' in error)) throw error;
@@ -185,32 +176,83 @@ export class Runner {
       graded = notRun(repeat, messageOf(error));
     }
     armRun.trials[repeat] = graded;
-    this.#emit({ type: 'finished', label, planned, arm: armRun.arm, graded, knownCostUsd: this.brake.knownCostUsd });
+    this.#emit({ type: 'finished', label, planned, arm: armRun.arm, graded });
   }
 
-  /** Null if the run stopped first. Each attempt is stored as it ends, before any grading. */
-  async #perform({ run, armRun, repeat }: Task, label: string): Promise<Trial | null> {
-    const job: Job = {
-      planned: run.planned,
-      arm: armRun.arm,
-      repeat,
-      model: run.model ?? '',
-      onRateLimit: () => this.#throttle.slowDown(),
+  /** Money for a trial is set aside from its start until it is graded. Its slot is free again as soon as it has ended. */
+  async #obtain(task: Task, label: string): Promise<GradedTrial> {
+    const { run, armRun, repeat, stored } = task;
+    if (!stored && this.#context.options.reuse === 'regrade')
+      return notRun(repeat, 'There is no stored trial to grade again. Run without --regrade.');
+    let release: (() => void) | null | undefined;
+    const start = async (): Promise<string | null> => {
+      release = await this.brake.reserve(() => this.#priceOf(task));
+      return release && (stored ?? this.#perform(task, label));
     };
+    try {
+      const id = await (stored ? start() : this.#throttle.run(start));
+      if (!id) return notRun(repeat, `The run stopped before this trial${stored ? ' was graded' : ''}.`);
+      const graded = await this.grading.gradeStored(run, armRun.arm, id, repeat);
+      if (graded.judgeCalls > 0 && graded.judgeCostUsd !== null)
+        this.#learn(task, { call_usd: graded.judgeCostUsd / graded.judgeCalls });
+      return graded;
+    } finally {
+      release?.();
+    }
+  }
+
+  /** Gives the id of the last attempt, or null if the run stopped first. Each is stored as it ends, before any grading. */
+  async #perform(task: Task, label: string): Promise<string | null> {
+    const { run, armRun } = task;
     let trial: Trial | null = null;
-    for (let attempt = 1; this.brake.mayStart(); attempt++) {
+    for (let attempt = 1; this.#mayStart(task); attempt++) {
       if (attempt === 1) this.#emit({ type: 'started', label });
-      const record = await attemptTrial(job, this.#context);
-      this.brake.pay(record.cost_usd);
+      const record = await this.#attempt(task);
       trial = this.#context.pool.putTrial(armRun.slot, record);
       const { failure } = record;
-      if (!failure) this.#throttle.succeeded();
+      if (!failure) {
+        this.#throttle.succeeded();
+        this.#learn(task, { trial_usd: record.cost_usd, trial_ms: record.duration_ms });
+      }
       if (!failure || !usesClaude(run.planned) || attempt >= (ATTEMPTS[failure.kind] ?? 1)) break;
       this.#emit({ type: 'retrying', label, failure });
       if (failure.kind === 'rate-limit')
         await sleep(RATE_LIMIT_PAUSE_MS * attempt, undefined, { signal: this.#context.signal }).catch(() => {});
     }
     if (trial && usesClaude(run.planned)) this.brake.note('trial', trial.failure);
-    return trial;
+    return trial?.id ?? null;
+  }
+
+  #mayStart({ run, armRun }: Task): boolean {
+    const free = this.#estimates.trial(run, armRun).usd === 0;
+    return this.brake.stop === null && (free || this.brake.hasFunds()) && this.#hasRoom();
+  }
+
+  #hasRoom(): boolean {
+    const { scratch } = this.#context;
+    const full = scratch.isFull();
+    if (full) this.brake.halt('error', `The disk that holds ${dirname(scratch.root)} is full.`);
+    return !full;
+  }
+
+  async #attempt({ run, armRun, repeat }: Task): Promise<TrialRecord> {
+    const onRateLimit = (): void => this.#throttle.slowDown();
+    const job: Job = { planned: run.planned, arm: armRun.arm, repeat, model: run.model ?? '', onRateLimit };
+    const { usd } = this.#estimates.trial(run, armRun);
+    let record: TrialRecord | undefined;
+    try {
+      record = await attemptTrial(job, this.#context);
+    } finally {
+      // An attempt that could not even be recorded may still have been paid for.
+      this.brake.pay(record ? record.cost_usd : usd === 0 ? 0 : null, usd);
+    }
+    return this.#hasRoom()
+      ? record
+      : { ...record, failure: failure('not-run', 'The disk filled up during this trial.') };
+  }
+
+  #learn({ run, armRun }: Task, figures: Figures): void {
+    this.#estimates.learn(run, armRun, figures);
+    if (armRun.memoKey) this.#context.pool.putMemo(armRun.memoKey, this.#estimates.memoOf(run, armRun));
   }
 }

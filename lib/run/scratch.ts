@@ -1,12 +1,19 @@
-import { mkdirSync, mkdtempSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, mkdtempSync, statfsSync, writeFileSync } from 'node:fs';
+import { homedir, hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { removeTree } from '../system/files.ts';
+import * as z from 'zod';
+import { listFolder, removeTree, tryReadJson } from '../system/files.ts';
 import { repositoryRoot } from '../system/git.ts';
-import { isDirectory, isWithin, realPath } from '../system/paths.ts';
+import { isDirectory, isWithin, realPath, statOf } from '../system/paths.ts';
+import { isAlive } from '../system/strays.ts';
 
 /** Sockets are made below it, and their paths may have only about 100 characters. */
 const LONGEST_ROOT = 28;
+const PREFIX = 'sl-';
+const OWNER_FILE = 'skill-lab-owner.json';
+const ABANDONED_AFTER_MS = 86_400_000;
+const LEAST_FREE_BYTES = 16 * 1024 * 1024;
 
 /** A temporary folder outside the home folder and any repository, whose memory files and history would leak into a trial. */
 export function temporaryRoot(): string {
@@ -15,10 +22,46 @@ export function temporaryRoot(): string {
   return clean.find((each) => each.length <= LONGEST_ROOT) ?? clean[0] ?? realPath(tmpdir());
 }
 
+const ownerSchema = z.object({ pid: z.number(), host: z.string(), family: z.uuid() });
+
+/** Null for any folder that is not a run's. */
+export function ownerOf(root: string): z.infer<typeof ownerSchema> | null {
+  return ownerSchema.safeParse(tryReadJson(join(root, OWNER_FILE))).data ?? null;
+}
+
+/**
+ * Removes what runs left behind when their watchdogs died with them, as in a power cut. A process in a container may
+ * look dead from here, so the folder must have lain untouched for long, too.
+ */
+export function removeAbandoned(parent: string = temporaryRoot()): void {
+  for (const { name } of listFolder(parent).filter((entry) => entry.name.startsWith(PREFIX) && entry.isDirectory())) {
+    const root = join(parent, name);
+    const owner = Date.now() - (statOf(root)?.mtimeMs ?? Date.now()) > ABANDONED_AFTER_MS && ownerOf(root);
+    try {
+      if (owner && owner.host === hostname() && !isAlive(owner.pid)) removeTree(root);
+    } catch {
+      // Another run is removing it too, or it is another user's.
+    }
+  }
+}
+
 /** All the temporary files of one run. */
 export class Scratch {
-  readonly root = mkdtempSync(join(temporaryRoot(), 'sl-'));
+  readonly root = mkdtempSync(join(temporaryRoot(), PREFIX));
+  /** The mark of every process that works in it. */
+  readonly family = randomUUID();
   #count = 0;
+
+  constructor() {
+    const owner = { pid: process.pid, host: hostname(), family: this.family };
+    writeFileSync(join(this.root, OWNER_FILE), JSON.stringify(owner));
+  }
+
+  /** A trial whose own writes fail would only look like a bad one. */
+  isFull(): boolean {
+    const { blocks, bavail, bsize } = statfsSync(this.root);
+    return blocks > 0 && bavail * bsize < LEAST_FREE_BYTES;
+  }
 
   readonly newFolder = (): string => {
     const folder = join(this.root, (++this.#count).toString(36));

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Case, WorkspaceSpec } from '../model/case.ts';
+import type { Memo } from '../model/memo.ts';
 import { isExecutable } from '../system/files.ts';
 import { hashOf, hashValue } from '../system/hash.ts';
-import type { RunContext } from './context.ts';
 import type { PlannedArm, PlannedCase } from './plan.ts';
+import type { Lookup } from './reuse.ts';
 import { fixtureContent, fixtureFiles } from './workspace.ts';
 
 /** Raise this when a change to how trials are run makes earlier ones unlike today's. */
@@ -17,10 +18,15 @@ export interface Engine {
   model: string;
 }
 
-const described = new WeakMap<Case, unknown>();
+interface Task {
+  action: unknown;
+  workspace: ReturnType<typeof describeWorkspace>;
+}
+
+const described = new WeakMap<Case, Task>();
 
 /** The task by content, with no absolute path, so that a store moved to another machine still matches. */
-function describeTask(of: Case): unknown {
+function describeTask(of: Case): Task {
   const { action, workspace } = of;
   const ownAction =
     action.kind === 'hook-call'
@@ -37,7 +43,7 @@ function describeTask(of: Case): unknown {
   return task;
 }
 
-function describeWorkspace({ fixtures, readable, setup, ...layout }: WorkspaceSpec): unknown {
+function describeWorkspace({ fixtures, readable, setup, ...layout }: WorkspaceSpec) {
   const folders = readable.map((from) => ({ from, to: basename(from) }));
   const files = [fixtures, folders].map((list) =>
     list
@@ -53,18 +59,14 @@ export function caseFingerprint(of: Case): string {
 }
 
 /**
- * Names all that is known of a trial beforehand, except the target's files and the repeat number. Neither the arm's
- * name nor the graders are in it, so `with` and `old` share a slot, and editing a grader costs no trial.
+ * All that is known of a trial beforehand, except the target's files and the repeat number. Its hash names a slot of
+ * the pool. Neither the arm's name nor the graders are in it, so `with` and `old` share a slot, and editing a grader
+ * costs no trial.
  */
-export function slotOf(
-  planned: PlannedCase,
-  arm: PlannedArm,
-  engine: Engine,
-  context: Pick<RunContext, 'options' | 'env' | 'stagedOf'>,
-): string {
+export function setupOf(planned: PlannedCase, arm: PlannedArm, engine: Engine, context: Lookup) {
   const { sandbox, allowDomains, disallowTools, isolateConfig, projectDir } = context.options;
   const { action, id } = planned.case;
-  return hashValue({
+  return {
     harness: HARNESS,
     // Two cases with one prompt must not share trials: a comparison takes its cases to be independent.
     case: id,
@@ -79,5 +81,36 @@ export function slotOf(
     removed: [disallowTools, action.kind === 'hook-call' ? [] : action.tools.removed],
     engine,
     settings: { sandbox, allowDomains, isolateConfig, projectDir, env: context.env },
-  });
+  };
+}
+
+/** These are kept as they are, and shown. The others are hashes, since they may hold a secret. */
+const SHOWN = ['the model', 'Claude Code'];
+
+/** The parts of a set-up that a user would know by name, the likeliest cause of a change first. */
+export function traitsOf(setup: ReturnType<typeof setupOf>): Memo['traits'] {
+  const { engine, task } = setup;
+  const fixtures = task.workspace.files.flat().map(([path, ...content]) => [`the fixture ${path}`, content]);
+  const hashed = {
+    'the endpoint': engine.endpoint,
+    'the prompt': setup.prompt,
+    ...Object.fromEntries(fixtures),
+    'the set-up script': task.workspace.setup,
+    'the tools granted': [setup.grants, setup.removed],
+    'another loaded plugin': setup.others,
+    'a variable or an isolation flag': setup.settings,
+    'the way that Skill Lab runs trials': setup.harness,
+  };
+  return {
+    'the model': engine.model,
+    'Claude Code': engine.claudeVersion ?? '',
+    ...Object.fromEntries(Object.entries(hashed).map(([name, value]) => [name, hashValue(value).slice(0, 12)])),
+  };
+}
+
+/** Why two set-ups that are known to differ do so. */
+export function changeBetween(before: Memo['traits'], after: Memo['traits']): string {
+  const name = Object.keys({ ...after, ...before }).find((each) => before[each] !== after[each]);
+  if (!name) return "the case's set-up changed";
+  return SHOWN.includes(name) ? `${name} changed from ${before[name]} to ${after[name]}` : `${name} changed`;
 }

@@ -1,15 +1,17 @@
-import { fstatSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Plugin } from '../model/plugin.ts';
 import type { Snapshot } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
+import { isStore } from '../store/store.ts';
 import { NEVER_SEARCHED, suitePathsIn } from '../suite/discover.ts';
 import { copyFile, isExecutable, walkFiles } from '../system/files.ts';
 import { hashOf, hashValue } from '../system/hash.ts';
-import { isWithin, relativePath, statOf } from '../system/paths.ts';
+import { isWithin, relativePath } from '../system/paths.ts';
 import type { Redactor } from '../system/secrets.ts';
 import { readDefinition } from '../target/header.ts';
 import { MANIFEST } from '../target/plugin.ts';
+import { isOwnOutput } from './own-output.ts';
 
 /** A copy of a target without its suites, made once as the run begins, so that a later edit cannot change what is tested. */
 export interface Staged {
@@ -29,14 +31,6 @@ const PROJECT_PARTS = ['skills', 'agents', 'commands'];
 /** These are staged and hashed, but their content stays out of the store. */
 const PRIVATE_FILE = /^\.env(\.|$)|^\.(npmrc|netrc|pypirc)$|^\.credentials\.json$|\.(pem|key|p12)$/;
 
-/** Our own output, where the user has redirected it into the target's folder. */
-function isOurOutput(path: string): boolean {
-  const stat = statOf(path);
-  return [1, 2]
-    .map((fd) => fstatSync(fd))
-    .some((ours) => ours.isFile() && ours.ino === stat?.ino && ours.dev === stat.dev);
-}
-
 function listTarget(plugin: Plugin, leftOut: string[]): { paths: string[]; packages: string[] } {
   const hidden = new Set(leftOut);
   const packages: string[] = [];
@@ -47,9 +41,9 @@ function listTarget(plugin: Plugin, leftOut: string[]): { paths: string[]; packa
     )
       return true;
     if (PACKAGE_FOLDERS.has(name)) packages.push(relativePath(plugin.root, path));
-    return NEVER_SEARCHED.has(name) || path.endsWith(join('.claude', 'worktrees'));
+    return NEVER_SEARCHED.has(name) || path.endsWith(join('.claude', 'worktrees')) || isStore(path);
   };
-  const files = walkFiles(plugin.root, { skip }).filter(({ path }) => !isOurOutput(path));
+  const files = walkFiles(plugin.root, { skip }).filter(({ path }) => !isOwnOutput(path, plugin));
   return { paths: files.map(({ relative }) => relative), packages };
 }
 
@@ -80,11 +74,12 @@ export interface StageContext {
   hidden: string[];
 }
 
+function leftOutOf(plugin: Plugin, hidden: string[]): string[] {
+  return [...suitePathsIn(plugin), ...hidden.filter((path) => path !== plugin.root && isWithin(plugin.root, path))];
+}
+
 export function stage(plugin: Plugin, { newFolder, pool, redactor, hidden }: StageContext): Staged {
-  const leftOut = [
-    ...suitePathsIn(plugin),
-    ...hidden.filter((path) => path !== plugin.root && isWithin(plugin.root, path)),
-  ];
+  const leftOut = leftOutOf(plugin, hidden);
   const { paths, packages } = listTarget(plugin, leftOut);
   const dir = newFolder();
   for (const path of paths) copyFile(join(plugin.root, path), join(dir, path));
@@ -94,9 +89,16 @@ export function stage(plugin: Plugin, { newFolder, pool, redactor, hidden }: Sta
   return { plugin, dir, snapshot, id: pool.putObject(JSON.stringify(snapshot)), packages, leftOut };
 }
 
-/** The target's files as they are now. */
-export function currentSnapshot({ plugin, leftOut }: Pick<Staged, 'plugin' | 'leftOut'>): Snapshot {
-  return snapshotOf(plugin, plugin.root, listTarget(plugin, [...leftOut, ...suitePathsIn(plugin)]).paths);
+/** The target's files as they are now, and the id that staging would give them. Nothing is written. */
+export function unstaged(plugin: Plugin, hidden: string[]): Pick<Staged, 'id' | 'snapshot'> {
+  const snapshot = snapshotOf(plugin, plugin.root, listTarget(plugin, leftOutOf(plugin, hidden)).paths);
+  return { snapshot, id: hashOf(JSON.stringify(snapshot)) };
+}
+
+/** The files that have changed since a target was staged. A log of ours was still empty then, and is known only now. */
+export function changedSince({ plugin, leftOut, snapshot }: Staged): string[] {
+  const changed = changedPaths(snapshot, unstaged(plugin, leftOut).snapshot);
+  return changed.filter((path) => !isOwnOutput(join(plugin.root, path), plugin));
 }
 
 export function changedPaths(before: Snapshot, after: Snapshot): string[] {

@@ -1,12 +1,15 @@
-import { createReadStream, existsSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { createReadStream, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { type Verdict, verdictSchema } from '../model/grader.ts';
+import { type Memo, memoSchema } from '../model/memo.ts';
 import { refuse } from '../model/problem.ts';
 import { type Snapshot, snapshotSchema, type Trial, type TrialRecord, trialSchema } from '../model/trial.ts';
-import { listFolder, tryReadJson, writeAtomic } from '../system/files.ts';
-import { hashOf, hashValue } from '../system/hash.ts';
+import { copyFile, listFolder, tryReadJson, writeAtomic } from '../system/files.ts';
+import { hashOf, hashOfFile, hashValue } from '../system/hash.ts';
 import { linesOf } from '../system/lines.ts';
+import { isFile, isWithin } from '../system/paths.ts';
 
 const storedVerdictSchema = z.object({ trial: z.string(), verdict: verdictSchema, check: z.string() });
 
@@ -17,6 +20,7 @@ const storedVerdictSchema = z.object({ trial: z.string(), verdict: verdictSchema
  *     objects/<2>/<hash>              streams, workspace files, target files, snapshots
  *     trials/<slot>/<hash>.json       a slot holds the trials that had the same task and set-up
  *     verdicts/<trial hash>/<key>.json
+ *     memos/<key>.json                the one kind that is rewritten, and that nothing depends on
  */
 export class Pool {
   readonly root: string;
@@ -41,10 +45,17 @@ export class Pool {
     return hash;
   }
 
-  /** Moves a file into the pool. */
+  /** Moves a file into the pool, without holding it in memory. */
   takeFile(file: string): string {
-    const hash = this.putObject(readFileSync(file));
-    rmSync(file);
+    const hash = hashOfFile(file);
+    const partial = join(dirname(this.objectPath(hash)), `.${randomUUID()}.partial`);
+    try {
+      copyFile(file, partial);
+      renameSync(partial, this.objectPath(hash));
+    } finally {
+      for (const each of [partial, file]) rmSync(each, { force: true });
+    }
+    this.#intact.add(hash);
     return hash;
   }
 
@@ -54,7 +65,11 @@ export class Pool {
   }
 
   hasObject(hash: string): boolean {
-    return this.#intact.has(hash) || this.#verified(this.objectPath(hash), hash) !== null;
+    if (this.#intact.has(hash)) return true;
+    const intact = isFile(this.objectPath(hash)) && hashOfFile(this.objectPath(hash)) === hash;
+    if (intact) this.#intact.add(hash);
+    else this.damaged.add(this.objectPath(hash));
+    return intact;
   }
 
   getObject(hash: string): Buffer {
@@ -71,7 +86,7 @@ export class Pool {
 
   getSnapshot(hash: string): Snapshot | null {
     const content = this.#verified(this.objectPath(hash), hash);
-    return content && snapshotSchema.parse(JSON.parse(content.toString()));
+    return (content && snapshotSchema.safeParse(JSON.parse(content.toString())).data) ?? null;
   }
 
   putTrial(slot: string, record: TrialRecord): Trial {
@@ -123,8 +138,21 @@ export class Pool {
     return null;
   }
 
+  getMemo(key: string): Memo | null {
+    return memoSchema.safeParse(tryReadJson(join(this.root, 'memos', `${key}.json`))).data ?? null;
+  }
+
+  putMemo(key: string, memo: Memo): void {
+    writeAtomic(join(this.root, 'memos', `${key}.json`), JSON.stringify(memo));
+  }
+
+  /** A damaged record would be found again by every run, though another has taken its place. */
+  discardDamagedTrials(): void {
+    for (const file of this.damaged) if (isWithin(join(this.root, 'trials'), file)) rmSync(file, { force: true });
+  }
+
   #verified(file: string, hash: string): Buffer | null {
-    const content = existsSync(file) ? readFileSync(file) : null;
+    const content = isFile(file) ? readFileSync(file) : null;
     if (content && hashOf(content) === hash) {
       this.#intact.add(hash);
       return content;

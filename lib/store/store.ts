@@ -1,15 +1,37 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type * as z from 'zod';
 import { type Manifest, manifestSchema, type Progress, progressSchema } from '../model/manifest.ts';
 import { messageOf, refuse } from '../model/problem.ts';
 import { type Scorecard, scorecardSchema } from '../model/scorecard.ts';
 import { isRecord } from '../system/documents.ts';
-import { listFolder, tryReadJson, writeJson } from '../system/files.ts';
+import { listFolder, tryReadJson, writeAtomic, writeJson } from '../system/files.ts';
 import { isDirectory, isFile, realPath } from '../system/paths.ts';
+import { isAlive } from '../system/strays.ts';
 import { Pool } from './pool.ts';
 
 export const DEFAULT_STORE = '.skill-lab';
+/** How often a process at work says that it still is. */
+export const HEARTBEAT_MS = 10_000;
+/** After this long in silence it is taken for dead: its number may have gone to another process, or its machine away. */
+const SILENCE_MS = 60_000;
+const OWN_ENTRIES = ['.gitignore', 'runs', 'pool', 'pruning.json'];
+
+export function isAtWork({ pid, host, updated_at }: Pick<Progress, 'pid' | 'host' | 'updated_at'>): boolean {
+  if (Date.now() - Date.parse(updated_at) > SILENCE_MS) return false;
+  // In a container, this process may have the number of the one that was killed.
+  return host !== hostname() || (pid !== process.pid && isAlive(pid));
+}
+
+/** Whether a folder is a store and nothing else, under whatever name. */
+export function isStore(folder: string): boolean {
+  return (
+    isDirectory(join(folder, 'runs')) &&
+    isDirectory(join(folder, 'pool', 'objects')) &&
+    listFolder(folder).every(({ name }) => OWN_ENTRIES.includes(name))
+  );
+}
 
 /** One run's folder under `runs/`. */
 export class RunFolder {
@@ -21,9 +43,13 @@ export class RunFolder {
     this.dir = dir;
   }
 
+  store(): Store {
+    return new Store(dirname(dirname(this.dir)));
+  }
+
   /** The pool that its trials are in. */
   pool(): Pool {
-    return new Pool(join(dirname(dirname(this.dir)), 'pool'));
+    return this.store().pool;
   }
 
   path(...names: string[]): string {
@@ -38,6 +64,10 @@ export class RunFolder {
     return this.#read('manifest.json', manifestSchema);
   }
 
+  tryManifest(): Manifest | null {
+    return manifestSchema.safeParse(tryReadJson(this.path('manifest.json'))).data ?? null;
+  }
+
   scorecard(): Scorecard {
     return this.#read('scorecard.json', scorecardSchema);
   }
@@ -47,8 +77,35 @@ export class RunFolder {
     return scorecardSchema.safeParse(tryReadJson(this.path('scorecard.json'))).data ?? null;
   }
 
+  /** How often a process has taken it up: once, and again with each `--resume`. */
+  sittings(): number {
+    return Math.max(0, ...listFolder(this.path('sittings')).map(({ name }) => Number.parseInt(name, 10) || 0));
+  }
+
+  /** That of the last sitting which can be read. */
   progress(): Progress | null {
-    return progressSchema.safeParse(tryReadJson(this.path('progress.json'))).data ?? null;
+    for (let number = this.sittings(); number > 0; number--) {
+      const { data } = progressSchema.safeParse(tryReadJson(this.path('sittings', `${number}.json`)));
+      if (data) return data;
+    }
+    return null;
+  }
+
+  isLive(): boolean {
+    const progress = this.progress();
+    return progress !== null && !progress.finished && isAtWork(progress);
+  }
+
+  /** Of two processes that claim the same sitting, only one gets it. */
+  claimSitting(number: number, progress: Progress): boolean {
+    mkdirSync(this.path('sittings'), { recursive: true });
+    return claim(() =>
+      writeFileSync(this.path('sittings', `${number}.json`), JSON.stringify(progress), { flag: 'wx' }),
+    );
+  }
+
+  writeSitting(number: number, progress: Progress): void {
+    this.write(join('sittings', `${number}.json`), progress);
   }
 
   #read<T>(name: string, schema: z.ZodType<T>): T {
@@ -88,10 +145,10 @@ export class Store {
     const base = `${stamp}-${workflow}-${name.replace(/[^\p{L}\p{N}_-]+/gu, '-').slice(0, 48)}`;
     try {
       mkdirSync(join(this.root, 'runs'), { recursive: true });
-      if (!existsSync(join(this.root, '.gitignore'))) writeFileSync(join(this.root, '.gitignore'), '*\n');
+      this.#ignoreInGit();
       for (let serial = 1; ; serial++) {
         const dir = join(this.root, 'runs', serial === 1 ? base : `${base}-${serial}`);
-        if (claim(dir)) return new RunFolder(dir);
+        if (claim(() => mkdirSync(dir))) return new RunFolder(dir);
       }
     } catch (error) {
       return refuse(
@@ -105,16 +162,33 @@ export class Store {
 
   /** Newest first. */
   runs(): RunFolder[] {
-    const started = (run: RunFolder): string => {
-      const manifest = tryReadJson(run.path('manifest.json'));
-      return `${run.id.slice(0, 16)} ${isRecord(manifest) ? String(manifest.started_at) : ''}`;
-    };
+    const stamp = ({ id }: RunFolder): string => id.slice(0, 16);
+    const started = (run: RunFolder): string => run.tryManifest()?.started_at ?? '';
     return listFolder(join(this.root, 'runs'))
-      .filter((entry) => entry.isDirectory())
+      .filter((entry) => entry.isDirectory() && /^\d{8}T\d{6}Z-/.test(entry.name))
       .map((entry) => new RunFolder(join(this.root, 'runs', entry.name)))
-      .map((run) => ({ run, order: started(run) }))
-      .sort((a, b) => (a.order < b.order ? 1 : -1))
-      .map(({ run }) => run);
+      .sort((a, b) => ((stamp(a) === stamp(b) ? started(a) < started(b) : stamp(a) < stamp(b)) ? 1 : -1));
+  }
+
+  /** Stands while a prune is at work. */
+  get pruningFile(): string {
+    return join(this.root, 'pruning.json');
+  }
+
+  isBeingPruned(): boolean {
+    const { data } = progressSchema
+      .pick({ pid: true, host: true, updated_at: true })
+      .safeParse(tryReadJson(this.pruningFile));
+    return data !== undefined && isAtWork(data);
+  }
+
+  /** In a folder that holds the user's own files too, only ours are ignored. */
+  #ignoreInGit(): void {
+    const alone = listFolder(this.root).every(({ name }) => OWN_ENTRIES.includes(name));
+    for (const folder of alone ? ['.'] : ['runs', 'pool']) {
+      const file = join(this.root, folder, '.gitignore');
+      if (!existsSync(file)) writeAtomic(file, '*\n');
+    }
   }
 
   /** Finds a run by its id, its folder, its scorecard, or `latest`. Another store stands for its latest run. */
@@ -143,9 +217,9 @@ export class Store {
   }
 }
 
-function claim(dir: string): boolean {
+function claim(create: () => void): boolean {
   try {
-    mkdirSync(dir);
+    create();
     return true;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;

@@ -1,15 +1,14 @@
 import { readCredentials } from '../claude/credentials.ts';
 import { promptOf } from '../model/case.ts';
-import type { DryRun } from '../model/dry-run.ts';
+import type { DryRun, Forecast } from '../model/dry-run.ts';
 import { usesClaude, usesJudge } from '../run/plan.ts';
 import { graderInfo } from '../score/case-result.ts';
-import { forecastOf } from './forecast.ts';
 import type { Prepared } from './prepare.ts';
 import { sensitivityOf } from './rounds.ts';
 import { ownCodeOf } from './trust.ts';
 
 /** Says what a run would do. It starts nothing, and needs no login. */
-export function describe(prepared: Prepared): DryRun {
+export function describe(prepared: Prepared, forecast: Forecast): DryRun {
   const { plan, options } = prepared;
   const scripted = options.modelScript !== undefined;
   return {
@@ -32,7 +31,7 @@ export function describe(prepared: Prepared): DryRun {
     }),
     problems: prepared.problems,
     warnings: prepared.warnings,
-    forecast: forecastOf(prepared),
+    forecast,
     sensitivity: sensitivityOf(prepared),
     scripted,
     payer: scripted || !plan.some(usesClaude) ? null : readCredentials(process.env).payer,

@@ -1,30 +1,33 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CaseResult } from '../model/case-result.ts';
 import type { DryRun } from '../model/dry-run.ts';
 import type { Progress } from '../model/manifest.ts';
-import { type Problem, problem } from '../model/problem.ts';
-import type { Scorecard } from '../model/scorecard.ts';
+import { messageOf, type Problem, problem, refuse } from '../model/problem.ts';
+import type { Scorecard, Stop } from '../model/scorecard.ts';
+import { resumeCommand } from '../report/resume.ts';
 import type { RunContext } from '../run/context.ts';
 import { usesClaude } from '../run/plan.ts';
 import { type CaseRun, type RunEvent, Runner } from '../run/runner.ts';
-import { Scratch } from '../run/scratch.ts';
+import { removeAbandoned, Scratch } from '../run/scratch.ts';
 import { caseFingerprint } from '../run/slot.ts';
-import { changedPaths, currentSnapshot } from '../run/stage.ts';
+import { changedSince } from '../run/stage.ts';
+import { watchOver } from '../run/watchdog.ts';
 import { caseResult } from '../score/case-result.ts';
 import { suiteGate, targetGate } from '../score/gates.ts';
 import { buildScorecard } from '../score/scorecard.ts';
 import { DEFAULT_STORE, type RunFolder, type Store } from '../store/store.ts';
-import { displayPath, realPath } from '../system/paths.ts';
+import { removeTree } from '../system/files.ts';
+import { displayPath, isFile, realPath } from '../system/paths.ts';
 import { connect } from './connect.ts';
 import { describe } from './describe.ts';
+import { forecastOf } from './forecast.ts';
 import { previousResults } from './history.ts';
 import type { Prepared } from './prepare.ts';
-import { ProgressFile } from './progress-file.ts';
 import { manifestOf, provenanceOf, trialFlags } from './provenance.ts';
 import { writeResultFile } from './result-files.ts';
 import { decisionOf, measureInRounds } from './rounds.ts';
 import { makeRunContext } from './run-context.ts';
+import { Sitting } from './sitting.ts';
 import { readVariables } from './variables.ts';
 
 /** Where a run stores its work, and how it reaches its caller. */
@@ -60,115 +63,138 @@ export interface Execution {
 /** The one engine: every command that makes trials comes through here, and leaves a run in the store. */
 export async function execute(prepared: Prepared, host: Host, execution: Execution = {}): Promise<Finished> {
   readVariables(prepared.options.env);
+  const { resume } = execution;
+  const store = resume?.store() ?? host.store;
+  removeAbandoned();
   const scratch = new Scratch();
+  const callOff = watchOver(scratch);
   const failed = new AbortController();
   const needsClaude = prepared.plan.some((planned) => !planned.blocked && usesClaude(planned));
   const connecting = needsClaude ? connect(prepared.options, scratch) : Promise.resolve(null);
+  let sitting: Sitting | undefined;
   try {
     const claude = (await connecting)?.claude ?? null;
-    const run = execution.resume ?? host.store.createRun(prepared.workflow, prepared.name);
+    const run = resume ?? store.createRun(prepared.workflow, prepared.name);
+    sitting = new Sitting(run, !needsClaude || prepared.options.modelScript !== undefined);
     const signal = AbortSignal.any([host.signal, failed.signal]);
+    await sitting.poolIsFree(signal);
     const pluginCache = execution.pluginCache ?? null;
-    const context = makeRunContext(prepared, {
-      runId: run.id,
-      claude,
-      store: host.store,
-      scratch,
-      pluginCache,
-      signal,
-    });
-    return { scorecard: await measureAndScore(prepared, context, run, host, execution), run };
+    const context = makeRunContext(prepared, { runId: run.id, claude, store, scratch, pluginCache, signal });
+    const scorecard = await measureAndScore(prepared, context, sitting, { ...host, store }, execution);
+    keep(scorecard, run);
+    return { scorecard, run };
   } catch (error) {
     failed.abort();
     throw error;
   } finally {
+    sitting?.finish();
+    // Claude Code did not even start, so there is no run to keep.
+    if (sitting && !resume && !isFile(sitting.run.path('manifest.json'))) removeTree(sitting.run.dir);
     await connecting.then((connection) => connection?.close()).catch(() => {});
     scratch.remove();
+    await callOff();
   }
 }
 
 async function measureAndScore(
   prepared: Prepared,
   context: RunContext,
-  run: RunFolder,
+  sitting: Sitting,
   host: Host,
   execution: Execution,
 ): Promise<Scorecard> {
   const { options, plan } = prepared;
-  const startedAt = new Date();
+  const { run } = sitting;
+  const startedAt = new Date(execution.resume?.manifest().started_at ?? Date.now());
   const scripted = options.modelScript !== undefined;
-  const progressFile = new ProgressFile(run);
-  const runner = new Runner(context, (event) => {
-    progressFile.see(event);
-    host.onEvent(event, progressFile.progress);
+  const onEvent = (event: RunEvent): void => {
+    sitting.see(event);
+    host.onEvent(event, sitting.progress);
+  };
+  const runner: Runner = new Runner(context, onEvent, () => sitting.account(runner.brake));
+  runner.brake.carryOver(sitting.carried);
+  const cases = await Promise.all(plan.map((planned) => runner.open(planned)));
+  const provenance = await provenanceOf(prepared, context, runner);
+  run.write('manifest.json', {
+    ...manifestOf(prepared, run.id, provenance, startedAt),
+    origin: { cwd: process.cwd(), store: host.store.root },
+    slots: cases.flatMap(({ arms }) => arms.flatMap(({ slot }) => slot || [])),
   });
+  host.onPlan(describe(prepared, forecastOf(cases, context)));
+
+  const previous = previousResults(host.store, run.id, scripted);
+  const resultOf = (each: CaseRun): CaseResult => {
+    const of = each.planned.case;
+    return caseResult(each, {
+      file: displayPath(of.file),
+      fingerprint: caseFingerprint(of),
+      previous: previous(of.id, of.target?.name ?? null),
+    });
+  };
+  const open = { runner, cases, results: () => cases.map(resultOf) };
+  await (execution.measure ? execution.measure(open) : measureInRounds(prepared, open));
+
+  const probed = plan.some((planned) => planned.case.action.kind === 'probe');
+  const results = probed
+    ? await (await import('./listed.ts')).withListings(open.results(), cases, context)
+    : open.results();
+  const changed = changedTargets(prepared, context);
+  const unwritten = results.flatMap((result, index) => {
+    const of = plan[index]?.case;
+    return (of && options.writeResult && !scripted && writeResultFile(of, result, context.pool)) || [];
+  });
+  const { knownCostUsd, costUnknown } = runner.brake;
+  const problems = prepared.problems.map(relocated);
+  const scorecard = buildScorecard({
+    run_id: run.id,
+    skill_name: prepared.name,
+    scripted,
+    stop: stopOf(runner, cases),
+    cost_usd: costUnknown ? null : knownCostUsd,
+    known_cost_usd: knownCostUsd,
+    started_at: startedAt.toISOString(),
+    duration_ms: sitting.elapsedMs(),
+    flags: trialFlags(options, host.store.root === realPath(DEFAULT_STORE) ? undefined : displayPath(host.store.root)),
+    shard: options.shard ?? null,
+    provenance,
+    cases: results,
+    decision: decisionOf(prepared),
+    problems,
+    warnings: [...prepared.warnings, ...unwritten, ...[...context.pool.damaged].map(damageWarning)].map(relocated),
+    gates: [...prepared.gates, suiteGate(problems), targetGate(changed)],
+  });
+  context.pool.discardDamagedTrials();
+  return scorecard;
+}
+
+const HEADROOM = 1.25;
+
+function stopOf(runner: Runner, cases: CaseRun[]): Stop | null {
+  const { stop, knownCostUsd, assumedCostUsd } = runner.brake;
+  if (stop?.reason !== 'budget_exhausted') return stop;
+  const neededUsd = knownCostUsd + assumedCostUsd + HEADROOM * runner.remainingUsd(cases);
+  return { ...stop, needed_usd: Math.ceil(neededUsd * 100) / 100 };
+}
+
+function keep(scorecard: Scorecard, run: RunFolder): void {
   try {
-    const cases = await Promise.all(plan.map((planned) => runner.open(planned))).catch((error) => {
-      // Claude Code did not even start, so there is no run to keep.
-      if (!execution.resume) rmSync(run.dir, { recursive: true, force: true });
-      throw error;
-    });
-    const provenance = await provenanceOf(prepared, context, runner);
-    run.write('manifest.json', manifestOf(prepared, run.id, provenance, startedAt));
-    host.onPlan(describe(prepared));
-
-    const previous = previousResults(host.store, run.id, scripted);
-    const resultOf = (each: CaseRun): CaseResult => {
-      const of = each.planned.case;
-      return caseResult(each, {
-        file: displayPath(of.file),
-        fingerprint: caseFingerprint(of),
-        previous: previous(of.id, of.target?.name ?? null),
-      });
-    };
-    const open = { runner, cases, results: () => cases.map(resultOf) };
-    await (execution.measure ? execution.measure(open) : measureInRounds(prepared, open));
-
-    const probed = plan.some((planned) => planned.case.action.kind === 'probe');
-    const results = probed
-      ? await (await import('./listed.ts')).withListings(open.results(), cases, context)
-      : open.results();
-    const changed = changedTargets(prepared, context);
-    const unwritten = results.flatMap((result, index) => {
-      const of = plan[index]?.case;
-      return (of && options.writeResult && !scripted && writeResultFile(of, result, context.pool)) || [];
-    });
-    const { stop, knownCostUsd, costUnknown } = runner.brake;
-    const problems = prepared.problems.map(relocated);
-    const scorecard = buildScorecard({
-      run_id: run.id,
-      skill_name: prepared.name,
-      scripted,
-      stop,
-      cost_usd: costUnknown ? null : knownCostUsd,
-      known_cost_usd: knownCostUsd,
-      started_at: startedAt.toISOString(),
-      duration_ms: Date.now() - startedAt.getTime(),
-      flags: trialFlags(
-        options,
-        host.store.root === realPath(DEFAULT_STORE) ? undefined : displayPath(host.store.root),
-      ),
-      shard: options.shard ?? null,
-      provenance,
-      cases: results,
-      decision: decisionOf(prepared),
-      problems,
-      warnings: [...prepared.warnings, ...unwritten, ...[...context.pool.damaged].map(damageWarning)].map(relocated),
-      gates: [...prepared.gates, suiteGate(problems), targetGate(changed)],
-    });
     run.write('scorecard.json', scorecard);
-    return scorecard;
-  } finally {
-    if (run.progress()) progressFile.finish();
+  } catch (error) {
+    const message = `The scorecard could not be written: ${messageOf(error)}.`;
+    refuse(
+      'STORE_UNWRITABLE',
+      { file: run.dir },
+      message,
+      `The trials that were stored are kept. Make room, then run \`${resumeCommand(scorecard)}\`.`,
+    );
   }
 }
 
 function changedTargets({ plan }: Prepared, context: RunContext): string[] {
   const targets = new Set(plan.flatMap(({ case: of, blocked }) => (of.target && !blocked ? [of.target] : [])));
-  return [...targets].flatMap((target) => {
-    const staged = context.stagedOf(target);
-    return changedPaths(staged.snapshot, currentSnapshot(staged)).map((path) => displayPath(join(target.root, path)));
-  });
+  return [...targets].flatMap((target) =>
+    changedSince(context.stagedOf(target)).map((path) => displayPath(join(target.root, path))),
+  );
 }
 
 function relocated(each: Problem): Problem {

@@ -10,17 +10,23 @@ export function previousResults(
   scripted: boolean,
 ): (id: string, target: string | null) => CaseResult['previous'] {
   const found = new Map<string, CaseResult['previous']>();
-  for (const run of store
+  const unread = store
     .runs()
     .filter(({ id }) => id !== runId)
-    .slice(0, RUNS_SEARCHED)) {
-    const card = run.tryScorecard();
-    if (card?.scripted !== scripted) continue;
+    .slice(0, RUNS_SEARCHED);
+  const readNext = (): void => {
+    const card = unread.shift()?.tryScorecard();
+    if (card?.scripted !== scripted) return;
     for (const { id, target, verdict, arms } of card.cases) {
       const key = `${target}\0${id}`;
       if (verdict && arms.with.score !== null && !found.has(key))
-        found.set(key, { run_id: run.id, verdict, score: arms.with.score });
+        found.set(key, { run_id: card.run_id, verdict, score: arms.with.score });
     }
-  }
-  return (id, target) => found.get(`${target}\0${id}`) ?? null;
+  };
+  return (id, target) => {
+    const key = `${target}\0${id}`;
+    // Scorecards can be large, and the last one usually answers for every case.
+    while (!found.has(key) && unread.length > 0) readNext();
+    return found.get(key) ?? null;
+  };
 }

@@ -57,6 +57,7 @@ export function manifestOf(prepared: Prepared, runId: string, provenance: Proven
     started_at: startedAt.toISOString(),
     budgets: { max_iterations: 1 },
     checkpoints: [],
+    slots: [],
     scripted: options.modelScript !== undefined,
     provenance,
     options: { ...options, env: readVariables(options.env).storable },

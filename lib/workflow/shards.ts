@@ -16,6 +16,9 @@ export interface Shard {
 const LOCAL_OPTIONS: string[] = [
   'paths',
   'shard',
+  'against',
+  'againstCommit',
+  'outputDir',
   'concurrency',
   'maxCostUsd',
   'reuse',

@@ -1,0 +1,18 @@
+import * as z from 'zod';
+
+/**
+ * What one arm of a case was like when it last ran. It explains why trials run again and forecasts their cost, and
+ * never decides what is reused.
+ */
+export const memoSchema = z.object({
+  slot: z.string(),
+  /** The parts of the set-up, by the words that name them to a user. */
+  traits: z.record(z.string(), z.string()),
+  model: z.string().nullable(),
+  judge_model: z.string().nullable(),
+  /** Means, for one trial and for one call of the judge. */
+  trial_usd: z.number().nullable(),
+  trial_ms: z.number().nullable(),
+  call_usd: z.number().nullable(),
+});
+export type Memo = z.infer<typeof memoSchema>;

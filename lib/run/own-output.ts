@@ -1,0 +1,40 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Plugin } from '../model/plugin.ts';
+import { isWithin, statOf } from '../system/paths.ts';
+
+const HEAD_BYTES = 16_384;
+const LOG = /\.(log|txt|out|err)$/i;
+
+/** How each of our reports is known by its first bytes. */
+const REPORTS: { name: RegExp; head: RegExp }[] = [
+  { name: /\.(json|log|txt|out)$/i, head: /^\{\s+"format_version": \d+,\s+"run_id": "\d{8}T\d{6}Z-/ },
+  { name: /\.json$/i, head: /^\{\s+"cases": \[\s+\{\s+"id": ".*",\s+"name": ".*",\s+"format": ".*",\s+"prompt": / },
+  { name: LOG, head: /^Plan: \d+ cases?, \d+ trials?/m },
+  { name: LOG, head: /^.+: \d+ cases?\n.*pass from \d+%/m },
+];
+
+function headOf(path: string): string {
+  const buffer = Buffer.alloc(HEAD_BYTES);
+  const fd = openSync(path, 'r');
+  try {
+    return buffer.toString('utf8', 0, readSync(fd, buffer));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/**
+ * Whether a file in the target's folder is a report or a log of ours. It is no part of the target: it would show a
+ * trial the rubric, and count as an edit on every run. What lies in a skill's own folders is the skill's.
+ */
+export function isOwnOutput(path: string, plugin: Plugin): boolean {
+  const stat = statOf(path);
+  if (!stat?.isFile()) return false;
+  if ([1, 2].map((fd) => fstatSync(fd)).some(({ ino, dev }) => ino === stat.ino && dev === stat.dev)) return true;
+  const kinds = REPORTS.filter(({ name }) => name.test(path));
+  if (kinds.length === 0) return false;
+  if (dirname(path) !== plugin.root && plugin.skills.some(({ dir }) => dir && isWithin(dir, path))) return false;
+  const text = headOf(path);
+  return kinds.some(({ head }) => head.test(text));
+}

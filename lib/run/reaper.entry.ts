@@ -1,0 +1,15 @@
+// Started by the watchdog of a run that was killed, with the run's temporary folder.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { removeTree } from '../system/files.ts';
+import { endStrays } from '../system/strays.ts';
+import { ownerOf } from './scratch.ts';
+
+const root = process.argv[2] ?? '';
+const owner = ownerOf(root);
+if (owner) {
+  endStrays(owner.family);
+  // One of them may have been starting another.
+  await sleep(200);
+  endStrays(owner.family);
+  removeTree(root);
+}

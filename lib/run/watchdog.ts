@@ -1,0 +1,28 @@
+import { entryFile } from '../system/install.ts';
+import { startProcess } from '../system/process.ts';
+import { FAMILY_VARIABLE } from '../system/strays.ts';
+import type { Scratch } from './scratch.ts';
+
+/** A shell waits at no cost. If its input ends with no line, this process has been killed, and only then does Node start. */
+const SCRIPT = 'read -r line || exec "$0" "$1" "$2"';
+
+/**
+ * Sees to it that a run which is killed outright leaves no Claude Code spending money, and no temporary files.
+ * Gives the function that calls the watch off.
+ */
+export function watchOver(scratch: Scratch): () => Promise<void> {
+  if (process.platform === 'win32') return async () => {};
+  const args = ['-c', SCRIPT, process.execPath, entryFile('reaper'), scratch.root];
+  const watchdog = startProcess('/bin/sh', args, { cwd: '/', env: { PATH: process.env.PATH }, timeoutMs: Infinity });
+  watchdog.stdout.resume();
+  // Every process started from here on inherits the mark.
+  const marks = (): string[] => process.env[FAMILY_VARIABLE]?.split(',').filter(Boolean) ?? [];
+  process.env[FAMILY_VARIABLE] = [...marks(), scratch.family].join(',');
+  return async () => {
+    process.env[FAMILY_VARIABLE] = marks()
+      .filter((mark) => mark !== scratch.family)
+      .join(',');
+    watchdog.write('\n');
+    await watchdog.exited;
+  };
+}
