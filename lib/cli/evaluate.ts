@@ -1,10 +1,12 @@
 import type { RunOptions } from '../model/options.ts';
 import { renderDryRun } from '../report/plan.ts';
 import { renderProblems } from '../report/problems.ts';
+import { resumeCommand } from '../report/resume.ts';
 import { renderScorecard } from '../report/terminal.ts';
 import { type RunFolder, Store } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
 import { dryRun, evaluate } from '../workflow/evaluate.ts';
+import { findResumable, optionsOf } from '../workflow/resume.ts';
 import { type EvaluateFlags, evaluateCommand, runOptions } from './evaluate-flags.ts';
 import { EXIT, exitCodeOf } from './exit-code.ts';
 import { withHost } from './host.ts';
@@ -24,21 +26,21 @@ export async function run(args: string[]): Promise<number> {
   const resumed =
     flags.resume === undefined
       ? undefined
-      : new Store(flags.store).findRun(flags.resume === true ? 'latest' : flags.resume);
+      : findResumable(new Store(flags.store), flags.resume === true ? 'latest' : flags.resume);
   const options = resumed ? resumedOptions(resumed, flags) : runOptions(paths, flags);
   const terminal = terminalOf(process.stdout);
 
   if (flags.dryRun) {
-    const plan = await dryRun(options);
+    const plan = await dryRun(options, new Store(flags.store), resumed);
     deliver(json, plan, () => renderDryRun(plan, terminal));
     return plan.problems.length > 0 ? EXIT.fail : EXIT.pass;
   }
+  if (resumed?.tryScorecard()?.complete) tell(`${resumed.id} had already finished. This is its report.`);
   return withHost(flags, async (host) => {
     const { scorecard, run: folder } = await evaluate(options, host, resumed);
     const late = scorecard.warnings.filter(({ code }) => code === 'STORE_DAMAGED' || code === 'RESULT_UNWRITABLE');
     if (late.length > 0) tell(renderProblems(late, 'warning', terminalOf(process.stderr)));
-    if (json === true && scorecard.stop)
-      tell(`${scorecard.stop.message}\nResume with: skill-lab evaluate --resume ${scorecard.run_id}`);
+    if (json === true && scorecard.stop) tell(`${scorecard.stop.message}\nResume with: ${resumeCommand(scorecard)}`);
     deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminal));
     return exitCodeOf(scorecard);
   });
@@ -46,7 +48,7 @@ export async function run(args: string[]): Promise<number> {
 
 /** The options that the run began with. Only its limits and secrets can be given anew, since they do not change what is measured. */
 function resumedOptions(resumed: RunFolder, flags: EvaluateFlags): RunOptions {
-  const { options } = resumed.manifest();
+  const options = optionsOf(resumed);
   const given = new Map(flags.env?.map((entry) => [entry.split('=')[0], entry]));
   return {
     ...options,

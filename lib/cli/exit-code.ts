@@ -11,6 +11,8 @@ export function exitCodeOf(card: Scorecard): number {
   const failed = deciding.some(({ verdict, arms }) => verdict === 'FAIL' && arms.with.errors === 0);
   if (!card.hard_gates_passed || failed || compared === EXIT.fail) return EXIT.fail;
   if (card.cases.flatMap(trialsOf).some(({ failure }) => failure?.from_api)) return EXIT.refused;
+  // A shard may be given no case.
+  if (card.shard && card.cases.length === 0) return EXIT.pass;
   if (!card.complete) return EXIT.unmeasured;
   return Math.max(compared, deciding.some(({ verdict }) => verdict === 'PARTIAL') ? EXIT.partial : EXIT.pass);
 }

@@ -39,6 +39,8 @@ export type Provenance = z.infer<typeof provenanceSchema>;
 export const stopSchema = z.object({
   reason: z.enum(['usage_limit', 'login_failed', 'repeated_errors', 'budget_exhausted', 'manual_stop', 'error']),
   message: z.string(),
+  /** After a budget stop, a limit under which the run should finish. */
+  needed_usd: z.number().optional(),
 });
 /** Why a run launched no more trials. */
 export type Stop = z.infer<typeof stopSchema>;

@@ -176,6 +176,10 @@ export function attentionFor(card: Scorecard): Attention[] {
     { title: 'Outliers in cost or time', items: outliers(cases, label) },
     { title: 'The judge disagreed with itself', items: say(splitVotes) },
     { title: 'Worth testing the judge, with `skill-lab calibrate`', items: say(doubtsAboutJudge) },
+    {
+      title: 'Not reused',
+      items: say(({ arms }) => Object.values(arms).flatMap((arm) => arm?.rerun_reason ?? [])),
+    },
     { title: 'For human review', items: card.remaining_human_review_points.map((text) => ({ text })) },
   ];
   return lists.filter(({ items }) => items.length > 0);

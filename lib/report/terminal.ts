@@ -8,6 +8,7 @@ import { comparisonLists } from './comparison-notes.ts';
 import { agentLines, untestedLine } from './coverage.ts';
 import { caseLabels, dollars, duration, percent } from './format.ts';
 import { renderProblems } from './problems.ts';
+import { resumeCommand } from './resume.ts';
 import { renderRouting } from './routing.ts';
 import { REHEARSAL_NOTICE, renderAnswer, renderAttention } from './terminal-comparison.ts';
 import { oneArmTable, twoArmTable, VERDICT_STYLES } from './terminal-table.ts';
@@ -42,8 +43,7 @@ export function renderScorecard(card: Scorecard, location: string, terminal: Ter
     ),
     ...lists.map((list) => renderAttention(list, terminal)),
     card.routing && renderRouting(card.routing, terminal),
-    card.stop &&
-      `${wrap(terminal, `Stopped early. ${card.stop.message}`)}\nResume with: skill-lab evaluate --resume ${card.run_id}`,
+    card.stop && `${wrap(terminal, `Stopped early. ${card.stop.message}`)}\nResume with: ${inert(resumeCommand(card))}`,
     `Scorecard: ${inert(location)}/scorecard.json`,
   ];
   return blocks.filter(Boolean).join('\n\n');

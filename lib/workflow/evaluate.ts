@@ -1,7 +1,7 @@
 import type { DryRun } from '../model/dry-run.ts';
 import type { RunOptions } from '../model/options.ts';
 import { refuse } from '../model/problem.ts';
-import type { RunFolder } from '../store/store.ts';
+import type { RunFolder, Store } from '../store/store.ts';
 import { filterCases } from '../suite/filter.ts';
 import { loadSuites } from '../suite/load.ts';
 import { SUITE_FILES } from '../suite/readers.ts';
@@ -12,6 +12,7 @@ import { describe } from './describe.ts';
 import { execute, type Finished, type Host } from './execute.ts';
 import type { Prepared } from './prepare.ts';
 import { checkComparisonFlags } from './rounds.ts';
+import { survey } from './survey.ts';
 import { ownCodeOf, rememberTrust } from './trust.ts';
 import { readVariables } from './variables.ts';
 
@@ -43,16 +44,22 @@ async function load(options: RunOptions, dry: boolean, newFolder: () => string):
 }
 
 /** Loads and checks everything that a run would, and starts nothing. */
-export async function dryRun(options: RunOptions): Promise<DryRun> {
+export async function dryRun(options: RunOptions, store: Store, resume?: RunFolder): Promise<DryRun> {
   readVariables(options.env);
   if (options.modelScript) {
     const { isScriptModule, readModelScript } = await import('./model-script.ts');
     if (!isScriptModule(options.modelScript)) readModelScript(options.modelScript);
   }
-  return withFolders(async (newFolder) => describe(await load(options, true, newFolder)));
+  return withFolders(async (newFolder) => {
+    const prepared = await load(options, true, newFolder);
+    return describe(prepared, survey(prepared, resume?.store() ?? store, resume));
+  });
 }
 
 export async function evaluate(options: RunOptions, host: EvaluateHost, resume?: RunFolder): Promise<Finished> {
+  // A run that is complete has nothing left to do, and is not rewritten by today's files.
+  const earlier = resume?.tryScorecard();
+  if (resume && earlier?.complete) return { scorecard: earlier, run: resume };
   return withFolders(async (newFolder) => {
     const prepared = await load(options, false, newFolder);
     await requireTrust(prepared, host);
