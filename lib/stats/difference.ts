@@ -69,9 +69,17 @@ function around(centre: number, margin: number): Range {
   return [Math.max(-1, centre - margin), Math.min(1, centre + margin)];
 }
 
+/**
+ * The chance in one tail at which a test decides. It keeps a fifth of the error rate in hand, so that the stated rate
+ * is a ceiling even where the normal curve stands in for the count.
+ */
+export function tailLevel(alpha: number): number {
+  return (0.8 * alpha) / 2;
+}
+
 function signOf({ above, below }: Tails, alpha: number): Difference['sign'] {
-  if (above <= alpha / 2) return 1;
-  return below <= alpha / 2 ? -1 : 0;
+  if (above <= tailLevel(alpha)) return 1;
+  return below <= tailLevel(alpha) ? -1 : 0;
 }
 
 /** Moves an end of the interval to 0 where it would otherwise contradict the test. */

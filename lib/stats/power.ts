@@ -1,4 +1,4 @@
-import { effectiveSize, samplingVariance, weightOf } from './difference.ts';
+import { effectiveSize, samplingVariance, tailLevel, weightOf } from './difference.ts';
 import { criticalZ } from './normal.ts';
 import type { Stratum } from './permutation.ts';
 import { average, variance } from './summary.ts';
@@ -14,7 +14,7 @@ export function canDecide(sizes: [number, number][], alpha: number): boolean {
   for (const [treated, control] of sizes) {
     for (let drawn = 1; drawn <= treated; drawn++) chance *= drawn / (control + drawn);
   }
-  return chance <= alpha / 2;
+  return chance <= tailLevel(alpha);
 }
 
 /**
@@ -25,14 +25,14 @@ export function detectableDifference(trials: number[], alpha: number): number | 
   const sizes = trials.map((size): [number, number] => [size, size]);
   if (!canDecide(sizes, alpha)) return null;
   const size = effectiveSize(trials.map((each) => ({ size: each, weight: 1 })));
-  return Math.min(1, (criticalZ(alpha) + POWER_Z) * Math.sqrt(0.5 / size) + 1 / size);
+  return Math.min(1, (criticalZ(2 * tailLevel(alpha)) + POWER_Z) * Math.sqrt(0.5 / size) + 1 / size);
 }
 
 /** The trials in each arm of each stratum at which a difference of `distance` would show; null if beyond reason. */
 export function trialsToSettle(strata: Stratum[], distance: number, alpha: number): number | null {
   const now = average(strata.map(({ treated, control }) => Math.min(treated.length, control.length)));
   const perTrial = samplingVariance(strata) * now;
-  const z = criticalZ(alpha) + POWER_Z;
+  const z = criticalZ(2 * tailLevel(alpha)) + POWER_Z;
   const total = weightOf(strata);
   for (let trials = Math.floor(now) + 1; trials <= MOST_TRIALS; trials++) {
     const margin = z * total * Math.sqrt(perTrial / trials + 2 / (strata.length * trials + 2) ** 2);
@@ -48,7 +48,7 @@ export function unitsToSettle(gaps: number[], alpha: number): number | null {
   for (let units = gaps.length + 1; units <= MOST_UNITS; units++) {
     const total = units * centre;
     const squares = (units - 1) * spread + units * centre ** 2 + 2 - total ** 2 / (units + 2);
-    if (0.5 ** units <= alpha / 2 && Math.abs(total) > z * Math.sqrt(squares)) return units;
+    if (0.5 ** units <= tailLevel(alpha) && Math.abs(total) > z * Math.sqrt(squares)) return units;
   }
   return null;
 }
