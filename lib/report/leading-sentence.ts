@@ -36,10 +36,13 @@ function answer(comparison: Comparison): string[] {
     return [`Not shown: ${names} on ${these}, so ${found} is not put down to ${measured.length === 1 ? 'it' : 'one'}.`];
   }
   if (comparison.too_few_trials) {
-    return [`Inconclusive: too few trials on ${these} to tell any difference from chance.`, moreRuns(comparison) ?? ''];
+    return [
+      `Inconclusive: too few trials on ${these} to tell any difference from chance.`,
+      moreRuns(comparison) ?? 'Raise --runs, or add cases.',
+    ];
   }
   if (verdict === 'inconclusive') {
-    const next = moreRuns(comparison) ?? 'Any difference is too small for more trials to show.';
+    const next = moreRuns(comparison) ?? 'Four times the trials would about halve that range.';
     return [`Inconclusive on ${these}: ${gain(comparison)}.`, comparison.min_delta ? '' : next];
   }
   return [`${WORDS[baseline][verdict]} on ${these}: ${gain(comparison)}.`, beyondTheseCases(comparison)];
@@ -73,5 +76,5 @@ export function minDeltaSentence(comparison: Comparison, minDelta: number | null
   const [below, open] = [lying('below'), lying('straddled')];
   if (below) return `The ${below[0]} is below ${bar}.`;
   if (!open) return `The Δ is at least ${bar}.`;
-  return `The ${open[0]} may be above or below ${bar}. ${moreRuns(open[1]) ?? 'It is too close for more trials to tell.'}`;
+  return `The ${open[0]} may be above or below ${bar}. ${moreRuns(open[1]) ?? 'It lies too near that bar for any sensible number of trials.'}`;
 }

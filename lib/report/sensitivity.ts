@@ -12,5 +12,6 @@ export function sensitivitySentence({ sensitivity }: DryRun): string | null {
   if (detectable_delta === null) {
     return `${rounds}With so few trials no difference can be told from chance: raise ${max_runs ? '--max-runs' : '--runs'}, or add cases.`;
   }
+  if (detectable_delta === 1) return `${rounds}With so few trials only a clean sweep is sure to be told from chance.`;
   return `${rounds}It can detect a difference of about ${Math.round(detectable_delta * 100)} points, or less where scores are steady.`;
 }

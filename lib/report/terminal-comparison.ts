@@ -22,7 +22,7 @@ export function renderAnswer(comparison: Comparison, decision: Decision, termina
 
 function correction({ skills }: Comparison, { looks }: Decision): string | null {
   const tested = skills.filter(({ interval }) => interval).length;
-  const reasons = [tested > 1 && `${tested} comparisons`, looks > 1 && `up to ${looks} looks at the trials`];
+  const reasons = [tested > 1 && `${tested} skills`, looks > 1 && `up to ${looks} looks at the trials`];
   const allowed = reasons.filter(Boolean).join(' and ');
   return allowed && tested > 0 ? `The 95% intervals of Δ are widened to allow for ${allowed}.` : null;
 }

@@ -2,8 +2,9 @@ import { type CaseResult, type Interval, type TrialResult, trialsOf } from '../m
 import type { BothArms, ComparisonVerdict, Estimate, Tasks } from '../model/comparison.ts';
 import { type Difference, fixedDifference, gapOf, sampledDifference } from '../stats/difference.ts';
 import { canDecide, trialsToSettle, unitsToSettle } from '../stats/power.ts';
-import { average, groupBy, known, mean, tidy } from '../stats/summary.ts';
+import { average, known, mean, tidy } from '../stats/summary.ts';
 import type { Pair } from './pairs.ts';
+import { byTask } from './tasks.ts';
 
 export interface Standard {
   /** The error rate that this one estimate may spend. */
@@ -77,9 +78,7 @@ function against(minDelta: number, [low, high]: Interval, sign: Difference['sign
 }
 
 function onTasks(pairs: Pair[], signOnCases: Difference['sign'], alpha: number): Tasks {
-  const tasks = groupBy(pairs, ({ result }) =>
-    JSON.stringify(result.group ? [result.target, result.group] : result.id),
-  );
+  const tasks = byTask(pairs);
   const gaps = tasks.map((each) => average(each.map(({ stratum }) => (stratum ? stratum.weight * gapOf(stratum) : 0))));
   const { delta, interval, p, sign } = sampledDifference(gaps, alpha);
   // What is not shown for these cases is not claimed for others.

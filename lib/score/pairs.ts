@@ -33,11 +33,7 @@ export function whyUnpaired(result: CaseResult, baseline: Baseline): string | nu
   const arm = result.arms[baseline];
   if (!arm) return `It has no "${baseline}" arm.`;
   if (result.status !== 'measured') return 'It was not measured.';
-  if (arm.measured === 0) return `Its "${baseline}" arm was not measured.`;
-  const wasRefused = ({ skills, fired }: TrialResult): boolean =>
-    fired === false && skills.some(({ own }) => own) && !skills.some(({ own, loaded }) => own && loaded);
-  const unaided = baseline === 'without' && measuredTrials(result.arms.with).every(wasRefused);
-  return unaided ? 'The skill was selected but never loaded, so both arms ran unaided.' : null;
+  return arm.measured === 0 ? `Its "${baseline}" arm was not measured.` : null;
 }
 
 export function pairOf(result: CaseResult, baseline: Baseline): Pair | null {

@@ -23,7 +23,7 @@ function git(cwd, ...args) {
 }
 
 function commit(cwd) {
-  git(cwd, 'init', '-q', '-b', 'main');
+  git(cwd, '-c', 'init.defaultBranch=main', 'init', '-q');
   git(cwd, 'add', '-A');
   git(cwd, 'commit', '-qm', 'A version');
   return cwd;

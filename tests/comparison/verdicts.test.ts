@@ -35,6 +35,12 @@ test('translations of one task count once', () => {
   assert.deepEqual([comparison.verdict, comparison.tasks.n, comparison.tasks.verdict], ['better', 1, 'inconclusive']);
 });
 
+test('a case counts once with the twin that it names, one way, both ways or in a chain', () => {
+  const twins = { a: 'b', b: null, c: 'd', d: 'c', e: 'f', f: 'g', g: null, h: null };
+  const cases = Object.entries(twins).map(([id, group]) => pair(id, ALL, NONE, { group }));
+  assert.equal(compareCases(cases).tasks.n, 4);
+});
+
 test('one case with one trial is inconclusive, gets no number, and says what would settle it', () => {
   const comparison = compareCases([pair('a', [1], [0], {}, 'old')]);
   assert.deepEqual([comparison.delta, comparison.verdict, comparison.runs_needed], [1, 'inconclusive', 4]);
