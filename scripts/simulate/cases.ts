@@ -17,6 +17,7 @@ export function trialOf(id: string, score: number | null, fields: Partial<TrialR
     empty: false,
     skills: [],
     agents: [],
+    answers: [],
     denials: [],
     escapes: [],
     verdicts: [],
@@ -73,6 +74,7 @@ export function caseOf(id: string, arms: CaseResult['arms'], fields: Partial<Cas
     no_gain: false,
     previous: null,
     review_points: [],
+    exercised: { skills: [], agents: [], hooks: [] },
     ...fields,
   };
 }
