@@ -17,14 +17,15 @@ export interface StarterCase {
 }
 
 const UNRELATED = 'How many minutes are there in three and a half hours?';
-const WHEN = /\b(?:use|invoke|trigger)[sd]?(?: this)?(?: skill| it)? (?:only )?(?:when(?:ever)?|if|for)\s+/i;
+const WHEN = /^when\s+|\b(?:use|invoke|trigger)[sd]?(?: this)?(?: skill| it)? (?:only )?(?:when(?:ever)?|if|for)\s+/i;
 
 /** A direct request, one that gives only the situation, and a negative control. */
 export function starterCases(plugin: Plugin, skill: Skill, prompts: StarterPrompts): StarterCase[] {
   const drafts = draftPrompts(skill);
   const command = `/${plugin.name}:${skill.name} `;
   const call = { type: 'tool_used', tool: 'Skill', input_match: `"skill":"/?([^"]*:)?${namePattern(skill)}"` };
-  const purpose = skill.description ? ` The kind of work that is wanted: ${purposeOf(skill.description)}` : '';
+  const does = purposeOf(skill.description ?? '');
+  const purpose = does ? ` The kind of work that is wanted: ${does}` : '';
   const helps = markdown(
     { type: 'llm' },
     `The reply does the work itself, in a form that the user could use as it stands. Describing how it might be done, or only asking for more detail, is not enough.${purpose}`,
@@ -59,30 +60,29 @@ function namePattern({ name, alias }: Skill): string {
   return names.length > 1 ? `(${names.join('|')})` : names.join('');
 }
 
-function sentence(text: string): string {
-  const [first = ''] = text
+function sentencesOf(text: string): string[] {
+  const sentences = text
     .replace(/\s+/g, ' ')
     .trim()
-    .split(/(?<=[.!?])\s|(?<=。)/);
-  return /[.!?。]$/.test(first) ? first : `${first}.`;
+    .split(/(?<=[.!?]['"]?)\s|(?<=。)/);
+  return sentences.filter(Boolean).map((each) => (/[.!?。]['"]?$/.test(each) ? each : `${each}.`));
 }
 
-/** What the description says before it says when to use the skill. */
-function purposeOf(description: string): string {
-  const [what = ''] = description.split(WHEN);
-  return sentence(what.trim().length > 12 ? what : description);
+/** The first sentence that says what the skill does, and not when to use it. */
+function purposeOf(description: string): string | undefined {
+  return sentencesOf(description).find((each) => each.search(WHEN) !== 0 && !/^(also|for)\b/i.test(each));
 }
 
 function draftPrompts({ name, description }: Skill): Required<StarterPrompts> {
   const words = name.replace(/[-_:]+/g, ' ');
   const example = 'Make up a small, realistic example to work on.';
-  const situation = description?.split(WHEN)[1];
+  const [situation = `I am stuck on ${words}.`] = sentencesOf(description?.split(WHEN)[1] ?? description ?? '');
   const mine = situation
-    ?.replace(/^(?:the |a )?user (?:asks|wants|needs)\b|^(?:you are )?asked\b/i, 'I need')
+    .replace(/^(?:the |a )?user (?:asks|wants|needs)\b|^(?:you are )?asked\b/i, 'I need')
     .replace(/^I need for\b/, 'I need');
   return {
-    direct: [`I need help with this: ${words}.`, description ? purposeOf(description) : [], example].flat().join(' '),
-    symptom: `Here is where I am: ${sentence(mine ?? description ?? `I am stuck on ${words}`)} ${example}`,
+    direct: [`I need help with this: ${words}.`, purposeOf(description ?? '') ?? [], example].flat().join(' '),
+    symptom: `Here is where I am: ${mine} ${example}`,
     control: UNRELATED,
   };
 }

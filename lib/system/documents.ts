@@ -22,6 +22,7 @@ export interface Document {
 export function parseYaml(text: string, file: string, firstLine = 1): Document {
   const lines = new LineCounter();
   const lineAt = (offset: number): number => lines.linePos(offset).line + firstLine - 1;
+  refuseFence('YAML_INVALID', text, file, firstLine);
   if (isWrittenTooDeep(text, MAX_DEPTH)) tooDeep(file, firstLine);
   let value: unknown;
   let parsed: YamlDocument;
@@ -30,7 +31,7 @@ export function parseYaml(text: string, file: string, firstLine = 1): Document {
     const options = { lineCounter: lines, prettyErrors: false, merge: true, uniqueKeys: false };
     parsed = parseDocument(text, { ...options, logLevel: 'silent' });
     if (parsed.errors[0]?.code === 'RESOURCE_EXHAUSTION') tooDeep(file, firstLine);
-    const fault = yamlFault(parsed);
+    const fault = yamlFault(parsed, text);
     if (fault) refuse('YAML_INVALID', { file, line: lineAt(fault.offset) }, fault.message, fault.fix);
     value = parsed.toJS({ maxAliasCount: MAX_ALIASES });
   } catch (error) {
@@ -49,6 +50,7 @@ export function parseYaml(text: string, file: string, firstLine = 1): Document {
 
 export function parseJson(text: string, file: string): Document {
   if (text.trim() === '') refuse('JSON_INVALID', { file, line: 1 }, 'The file is empty.', 'Fill it in, or remove it.');
+  refuseFence('JSON_INVALID', text, file, 1);
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -59,6 +61,11 @@ export function parseJson(text: string, file: string): Document {
   }
   checkDepth(value, file, 1);
   return { file, value, lineOf: jsonLineFinder(text) };
+}
+
+function refuseFence(code: string, text: string, file: string, line: number): void {
+  if (!text.trimStart().startsWith('```')) return;
+  refuse(code, { file, line }, 'The data is inside a Markdown code fence.', 'Remove the two lines of backticks.');
 }
 
 /** Node does not always say where JSON goes wrong, so this finds the first line at which it is more than unfinished. */

@@ -21,8 +21,13 @@ export function isWrittenTooDeep(text: string, limit: number): boolean {
 }
 
 /** The first thing wrong with a parsed document. */
-export function yamlFault(document: Document): YamlFault | undefined {
+export function yamlFault(document: Document, text: string): YamlFault | undefined {
   const [error] = document.errors;
+  const hardSpace = error ? text.search(/:\u00a0|^\u00a0/m) : -1;
+  if (hardSpace !== -1) {
+    const message = 'The YAML has a no-break space, as text copied from a web page does.';
+    return { offset: hardSpace, message, fix: 'Type an ordinary space in its place.' };
+  }
   if (error) {
     const fix = 'Check the indentation, and quote any value that holds ": " or " #" or begins with a symbol.';
     return { offset: error.pos[0], message: `The YAML does not parse: ${excerpt(error.message, 200)}.`, fix };

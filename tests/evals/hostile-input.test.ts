@@ -162,6 +162,7 @@ test('the line of any value in JSON is the line on which it stands', () => {
 });
 
 test('broken JSON is reported at its line', () => {
+  assert.match(refusal(() => parseJson('```json\n{}\n```', 'f')).message, /code fence/);
   for (const line of ['"b": 2,}', '// note', '“b”: 2}', "'b': 2}", '"b": True}']) {
     assert.equal(refusal(() => parseJson(`{\n"a": 1,\n${line}\n\n`, 'f')).line, 3, line);
   }
@@ -171,6 +172,7 @@ test('a fault in YAML is named at its line, and brackets in text are not nesting
   const rows = [
     ['a: 2', /`a` is given twice/],
     ['b: *bold*', /`\*bold\*` is read as an alias/],
+    ['b:\u00a0c\nd: e', /no-break space/],
     ['b: c: d', /does not parse/],
   ];
   for (const [text, expected] of rows) {

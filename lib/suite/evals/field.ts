@@ -5,7 +5,10 @@ import { closest, excerpt } from '../../system/text.ts';
 
 /** `expected_output`, `expectedOutput` and `Expected Output` are one key. */
 export function simpleKey(key: string): string {
-  return key.toLowerCase().replace(/[\s_-]/g, '');
+  return key
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s_-]|\.$/g, '');
 }
 
 function isBlank(value: unknown): boolean {
