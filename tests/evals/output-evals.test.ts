@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { evaluate } from '../support/lab.ts';
+import { evaluate, lab } from '../support/lab.ts';
 import { scriptedModel, steps } from '../support/model.ts';
 import { demoPlugin, project } from '../support/project.ts';
 import { loadGreet } from '../support/suites.ts';
@@ -86,6 +86,16 @@ test('a check that could never fail or never run is refused, with all its neighb
     load({ assertions }).problems.map(({ code }) => code),
     ['VALUE_INVALID', 'REGEX_INVALID', 'INPUT_MISSING', 'VALUE_INVALID', 'VALUE_INVALID', 'VALUE_INVALID'],
   );
+});
+
+test('a schema that is not valid is reported before any trial', async () => {
+  const { root } = load(
+    { id: 'bad', assertions: [check('json-schema', { type: 'objet' })] },
+    { id: 'good', assertions: [check('json-schema', { type: 'object' })] },
+  );
+  const { json } = await lab(['evaluate', '--dry-run', '--json'], { cwd: root });
+  assert.deepEqual([json.cases.map(({ name }) => name), json.problems.length], [['good'], 1]);
+  assert.match(json.problems[0].message, /case bad.*type must be/);
 });
 
 test('a backslash and n is a line break only where the text has no other and plainly means one', () => {
