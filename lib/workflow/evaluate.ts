@@ -2,6 +2,7 @@ import type { DryRun } from '../model/dry-run.ts';
 import type { RunOptions } from '../model/options.ts';
 import { refuse } from '../model/problem.ts';
 import type { RunFolder, Store } from '../store/store.ts';
+import { checkSchemas } from '../suite/check-schemas.ts';
 import { filterCases } from '../suite/filter.ts';
 import { loadSuites } from '../suite/load.ts';
 import { SUITE_FILES } from '../suite/readers.ts';
@@ -23,7 +24,7 @@ export interface EvaluateHost extends Host {
 
 async function load(options: RunOptions, dry: boolean, newFolder: () => string): Promise<Prepared> {
   const targets = new Targets();
-  const suites = loadSuites(options.paths, targets, options);
+  const suites = await checkSchemas(loadSuites(options.paths, targets, options));
   if (suites.cases.length + suites.problems.length === 0) {
     const where = options.paths.map(displayPath).join(', ');
     refuse(
