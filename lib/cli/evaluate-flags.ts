@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import { type RunOptions, runOptionsSchema } from '../model/options.ts';
 import { absolute, numberIn, programPath, repeated, seconds, toolRules, wholeNumberIn } from './flags.ts';
+import { JUNIT_FLAG, MARKDOWN_FLAG } from './outputs.ts';
 import { evalDir, targetPath } from './plugin-eval-flags.ts';
 
 function shard(text: string): { index: number; count: number } {
@@ -92,6 +93,8 @@ export function evaluateCommand() {
     .option('--resume [run]', 'finish a run with the options it began with (default: the latest)')
     .optionsGroup('Output:')
     .option('--json [file]', 'the scorecard as JSON, on stdout or in a .json file')
+    .option(...JUNIT_FLAG)
+    .option(...MARKDOWN_FLAG)
     .option('--no-write-result', 'leave each result.md as it is')
     .option('--keep-temp', "keep each trial's workspace");
 }

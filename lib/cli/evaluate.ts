@@ -12,6 +12,7 @@ import { EXIT, exitCodeOf } from './exit-code.ts';
 import { withHost } from './host.ts';
 import { deliver, takeJsonPath } from './json-flag.ts';
 import { tell, terminalOf } from './output.ts';
+import { writeOutputs } from './outputs.ts';
 import { parse } from './parse.ts';
 
 export async function run(args: string[]): Promise<number> {
@@ -42,6 +43,7 @@ export async function run(args: string[]): Promise<number> {
     if (late.length > 0) tell(renderProblems(late, 'warning', terminalOf(process.stderr)));
     if (json === true && scorecard.stop) tell(`${scorecard.stop.message}\nResume with: ${resumeCommand(scorecard)}`);
     deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminal));
+    await writeOutputs(flags, scorecard);
     return exitCodeOf(scorecard);
   });
 }

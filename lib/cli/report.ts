@@ -8,6 +8,7 @@ import { coverageProblems } from '../workflow/shards.ts';
 import { EXIT, exitCodeOf } from './exit-code.ts';
 import { deliver, takeJsonPath } from './json-flag.ts';
 import { tell, terminalOf } from './output.ts';
+import { JUNIT_FLAG, MARKDOWN_FLAG, writeOutputs } from './outputs.ts';
 import { parse } from './parse.ts';
 
 export async function run(args: string[]): Promise<number> {
@@ -15,6 +16,8 @@ export async function run(args: string[]): Promise<number> {
     new Command('report')
       .argument('[run...]', "a run's id or folder, a store for its latest run, or `latest` (the default)")
       .option('--json [file]', 'the scorecard as JSON, on stdout or in a .json file')
+      .option(...JUNIT_FLAG)
+      .option(...MARKDOWN_FLAG)
       .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)'),
     args,
     'Renders a run again. Several shards are merged into one run, which is stored.',
@@ -31,6 +34,7 @@ export async function run(args: string[]): Promise<number> {
   const warnings = scorecard.warnings.filter(({ code }) => code.startsWith('SHARD_'));
   if (warnings.length > 0) tell(renderProblems(warnings, 'warning', errors));
   deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminalOf(process.stdout)));
+  await writeOutputs(flags, scorecard);
   const code = exitCodeOf(scorecard);
   // Where CI has lost all shards but one, that one must not pass for the whole.
   const missing = coverageProblems([{ run: folder, card: scorecard }]);

@@ -72,7 +72,7 @@ function grouped(
   });
 }
 
-function errorsOf(result: CaseResult): string[] {
+export function errorsOf(result: CaseResult): string[] {
   if (!result.verdict) return [`${result.status}. ${result.reason ?? ''}`];
   return Object.entries(result.arms).flatMap(([name, arm]) => {
     const cause = arm?.trials.find(({ failure }) => failure)?.failure;

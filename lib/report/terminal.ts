@@ -1,15 +1,13 @@
 import { isHookTest } from '../model/case.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import { totalsOf } from '../score/scorecard.ts';
 import { plural } from '../system/text.ts';
-import { attentionFor } from './attention.ts';
-import { comparisonLists } from './comparison-notes.ts';
 import { agentLines, untestedLine } from './coverage.ts';
-import { caseLabels, dollars, duration, percent } from './format.ts';
+import { percent } from './format.ts';
 import { renderProblems } from './problems.ts';
 import { resumeCommand } from './resume.ts';
 import { renderRouting } from './routing.ts';
+import { factsLine, listsOf, spendingLine, totalsLines } from './summary.ts';
 import { REHEARSAL_NOTICE, renderAnswer, renderAttention } from './terminal-comparison.ts';
 import { oneArmTable, twoArmTable, VERDICT_STYLES } from './terminal-table.ts';
 import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
@@ -20,15 +18,8 @@ export { REHEARSAL_NOTICE };
 export function renderScorecard(card: Scorecard, location: string, terminal: Terminal): string {
   // Probes have the routing report, and are kept out of the other cases' table and totals.
   const cases = card.cases.filter(({ action }) => action !== 'probe');
-  const { trials, reused } = card.totals;
-  const workflows = { ...card, cases, totals: { ...totalsOf(cases), trials, reused } };
   const [only, ...others] = cases;
   const { comparison } = card;
-  const labels = caseLabels(card.cases);
-  const lists = [
-    ...(comparison ? comparisonLists(comparison, (id) => labels.get(id) ?? id) : []),
-    ...attentionFor(card),
-  ];
   const blocks = [
     heading(card, terminal),
     comparison && renderAnswer(comparison, card.decision, terminal),
@@ -36,12 +27,14 @@ export function renderScorecard(card: Scorecard, location: string, terminal: Ter
     only &&
       (others.length === 0
         ? shortCard(only, card, terminal)
-        : `${totals(workflows, terminal)}\n\n${comparison ? twoArmTable(cases, comparison, terminal) : oneArmTable(cases, terminal)}`),
-    !only && card.routing && wrap(terminal, spending(card)),
+        : `${totalsLines(card)
+            .map((line) => wrap(terminal, line))
+            .join('\n')}\n\n${comparison ? twoArmTable(cases, comparison, terminal) : oneArmTable(cases, terminal)}`),
+    !only && card.routing && wrap(terminal, spendingLine(card)),
     ...[agentLines(card), untestedLine(card)].map((lines) =>
       lines.map((line) => wrap(terminal, line, 0, 2)).join('\n'),
     ),
-    ...lists.map((list) => renderAttention(list, terminal)),
+    ...listsOf(card).map((list) => renderAttention(list, terminal)),
     card.routing && renderRouting(card.routing, terminal),
     card.stop && `${wrap(terminal, `Stopped early. ${card.stop.message}`)}\nResume with: ${inert(resumeCommand(card))}`,
     `Scorecard: ${inert(location)}/scorecard.json`,
@@ -50,48 +43,12 @@ export function renderScorecard(card: Scorecard, location: string, terminal: Ter
 }
 
 function heading(card: Scorecard, terminal: Terminal): string {
-  const distinct = (values: (string | null)[]): string => [...new Set(values.filter(Boolean))].join(', ');
-  const [models, judges] = [
-    distinct(card.cases.map(({ model }) => model)),
-    distinct(card.cases.map(({ judge_model }) => judge_model)),
-  ];
-  const thresholds = distinct(card.cases.map(({ threshold }) => percent(threshold)));
-  const olds = card.provenance.targets.filter(({ arm }) => arm === 'old');
-  const old = distinct(olds.map(({ git_revision, version }) => git_revision?.slice(0, 8) ?? version));
-  const facts = [
-    models && `model ${models}`,
-    judges && `judge ${judges}`,
-    thresholds && `pass from ${thresholds}`,
-    old && `against ${old}`,
-  ].filter(Boolean);
   return [
     paint(terminal, 'bold', wrap(terminal, `${card.skill_name}: ${plural(card.cases.length, 'case')}`)),
-    facts.length > 0 && wrap(terminal, facts.join('; ')),
+    wrap(terminal, factsLine(card)),
     card.scripted && paint(terminal, 'yellow', wrap(terminal, REHEARSAL_NOTICE)),
   ]
     .filter(Boolean)
-    .join('\n');
-}
-
-function spending(card: Scorecard): string {
-  const cost =
-    card.cost_usd === null
-      ? `cost unknown (at least ${dollars(card.known_cost_usd)})`
-      : `cost ${dollars(card.cost_usd)}`;
-  const reused = card.totals.reused > 0 ? ` (${card.totals.reused} reused)` : '';
-  return `${plural(card.totals.trials, 'trial')}${reused}, ${cost}, time ${duration(card.duration_ms)}`;
-}
-
-function totals(card: Scorecard, terminal: Terminal): string {
-  const { passed, partial, failed, errors, min, max, mean, median } = card.totals;
-  return [
-    `${passed} passed, ${partial} partial, ${failed} failed, ${plural(errors, 'error')}`,
-    mean === null
-      ? 'No score: nothing was measured'
-      : `Scores ${percent(min)} to ${percent(max)}, mean ${percent(mean)}, median ${percent(median)}`,
-    spending(card),
-  ]
-    .map((line) => wrap(terminal, line))
     .join('\n');
 }
 
@@ -110,7 +67,7 @@ function shortCard(result: CaseResult, card: Scorecard, terminal: Terminal): str
   const lines = [
     `${subject.kind} ${subject.name}${tracked ? `: used in ${arms.with.fired} of ${plural(arms.with.measured, 'trial')}` : ''}`,
     ...(verdict ? scores : []),
-    spending(card),
+    spendingLine(card),
   ];
   return [
     `${paint(terminal, VERDICT_STYLES[verdict ?? ''] ?? 'dim', verdict ?? status)}  ${inert(result.id)}`,

@@ -1,0 +1,123 @@
+import XmlBuilder from 'fast-xml-builder';
+import type { CaseResult } from '../model/case-result.ts';
+import { trialsOf } from '../model/case-result.ts';
+import { type Comparison, decidingCases, failsGate } from '../model/comparison.ts';
+import type { Scorecard } from '../model/scorecard.ts';
+import { sum } from '../stats/summary.ts';
+import { errorsOf, missesOf } from './attention.ts';
+import { skillSummary } from './comparison-notes.ts';
+import { caseDuration, percent } from './format.ts';
+import { leadingSentence, skillLabel } from './leading-sentence.ts';
+import { REHEARSAL_NOTICE } from './terminal-comparison.ts';
+
+interface Test {
+  name: string;
+  durationMs?: number;
+  /** An outage is an `error`; only a measured shortfall is a `failure`. */
+  outcome: 'passed' | 'failure' | 'error' | 'skipped';
+  message: string;
+  details?: string[];
+}
+
+/** XML 1.0 forbids these even as entities. */
+const FORBIDDEN = /[^\t\n\r\u0020-\u007e\u00a0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
+const legal = (text: string): string => text.replace(FORBIDDEN, '');
+
+function caseTest(result: CaseResult, decides: boolean): Test {
+  const { id, verdict, status, reason, arms, threshold } = result;
+  const test = { name: id, durationMs: caseDuration(result) };
+  if (status === 'skipped' && trialsOf(result).length === 0)
+    return { ...test, outcome: 'skipped', message: reason ?? status };
+  const errors = errorsOf(result);
+  const failedInFull = decides && verdict === 'FAIL' && arms.with.errors === 0;
+  if (errors.length > 0 && !failedInFull)
+    return { ...test, outcome: 'error', message: errors[0] ?? '', details: errors };
+  const message = `${verdict}: ${percent(arms.with.score)}, and ${percent(threshold)} passes. ${reason ?? ''}`.trim();
+  return { ...test, outcome: decides && verdict !== 'PASS' ? 'failure' : 'passed', message, details: missesOf(result) };
+}
+
+function gateTests({ criteria }: Scorecard): Test[] {
+  return criteria
+    .filter(({ severity }) => severity === 'hard')
+    .map(({ criterion_id, passed, observed, evidence }) => ({
+      name: criterion_id,
+      outcome: passed ? 'passed' : 'failure',
+      message: String(observed),
+      details: evidence.filter((each) => typeof each === 'string'),
+    }));
+}
+
+function comparisonTests(comparison: Comparison): Test[] {
+  const lines = [
+    { name: `with against ${comparison.baseline}`, estimate: comparison, message: leadingSentence(comparison) },
+    ...(comparison.skills.length > 1 ? comparison.skills : []).map((skill) => ({
+      name: skillLabel(skill, comparison),
+      estimate: skill,
+      message: skillSummary(skill),
+    })),
+  ];
+  return lines.map(({ name, estimate, message }) => {
+    const undecided = estimate === comparison && comparison.gate === 'undecided';
+    return {
+      name,
+      message,
+      outcome: !estimate.complete ? 'error' : failsGate(estimate) || undecided ? 'failure' : 'passed',
+    };
+  });
+}
+
+function counts(tests: Test[]): Record<string, string | number> {
+  const count = (outcome: Test['outcome']): number => tests.filter((test) => test.outcome === outcome).length;
+  const time = (sum(tests.map(({ durationMs = 0 }) => durationMs)) / 1000).toFixed(3);
+  return {
+    '@_tests': tests.length,
+    '@_failures': count('failure'),
+    '@_errors': count('error'),
+    '@_skipped': count('skipped'),
+    '@_time': time,
+  };
+}
+
+export function renderJunit(card: Scorecard): string {
+  const deciding = new Set(decidingCases(card.cases, card.decision));
+  const suites = new Map<string, Test[]>();
+  for (const result of card.cases) {
+    const name = `${result.target ?? 'no plugin'}${result.action === 'probe' ? ' selection' : ''}`;
+    const tests = suites.get(name) ?? [];
+    tests.push(caseTest(result, deciding.has(result)));
+    suites.set(name, tests);
+  }
+  suites.set('Skill Lab gates', [
+    ...gateTests(card),
+    ...(card.comparison ? comparisonTests(card.comparison) : []),
+    ...(card.complete
+      ? []
+      : [
+          {
+            name: 'everything measured',
+            outcome: 'error' as const,
+            message:
+              card.stop?.message ??
+              (card.cases.length > 0 ? 'A part of the run was not measured.' : 'No case was run.'),
+          },
+        ]),
+  ]);
+  const mark = (name: string): string => legal(card.scripted ? `${name} (scripted rehearsal)` : name);
+  const testsuite = [...suites].map(([suite, tests]) => ({
+    '@_name': mark(suite),
+    ...counts(tests),
+    '@_timestamp': card.started_at.slice(0, 19),
+    testcase: tests.map(({ name, durationMs = 0, outcome, message, details = [] }) => ({
+      '@_name': legal(name),
+      '@_classname': mark(suite),
+      '@_time': (durationMs / 1000).toFixed(3),
+      ...(outcome === 'passed'
+        ? { 'system-out': legal([message, ...details].join('\n')) }
+        : { [outcome]: { '@_message': legal(message), '#text': legal(details.join('\n')) } }),
+    })),
+    ...(card.scripted ? { 'system-out': REHEARSAL_NOTICE } : {}),
+  }));
+  const builder = new XmlBuilder({ ignoreAttributes: false, format: true, suppressBooleanAttributes: false });
+  const testsuites = { '@_name': mark(card.run_id), ...counts([...suites.values()].flat()), testsuite };
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${builder.build({ testsuites })}`;
+}
