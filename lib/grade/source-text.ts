@@ -14,7 +14,7 @@ export async function sourceText(source: Source, evidence: Evidence): Promise<{ 
     case 'trace':
       return { text: await rawTrace(evidence) };
     case 'mock_calls':
-      return { text: await mockCallLines(evidence) };
+      return { text: mockCallLines(evidence) };
     case 'files':
       return { text: createdPaths(evidence).join('\n') };
     case 'file': {

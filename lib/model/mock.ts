@@ -1,13 +1,13 @@
+import * as z from 'zod';
+
 /** What one field of a call's input must be. Any other value ends the trial. */
 export type Expectation =
-  | { kind: 'type'; type: 'string' | 'number' | 'boolean' | 'array' | 'object' }
-  | { kind: 'one-of'; values: (string | number | boolean | null)[] }
+  | { kind: 'type'; type: string }
+  | { kind: 'one-of'; values: string[] }
   | { kind: 'pattern'; pattern: string; flags: string };
 
-export interface MockAnswer {
-  output: string;
-  verdict: 'ok' | 'tool_error' | 'abort';
-}
+export const mockAnswerSchema = z.object({ output: z.string(), verdict: z.enum(['ok', 'tool_error', 'abort']) });
+export type MockAnswer = z.infer<typeof mockAnswerSchema>;
 
 export interface MockTool {
   name: string;
@@ -15,10 +15,12 @@ export interface MockTool {
   inputSchema: Record<string, unknown> | null;
   /** By dotted path. */
   expect: Record<string, Expectation>;
-  /** A fixed mock's template, or what an agent mock's model is told about the server. */
+  /** A template: a fixed mock's answer, or what an agent mock's model is told about the server. */
   body: string;
+  /** The files that the template can insert, by their path from the server's folder. */
+  files: Record<string, string>;
   responder:
-    | { kind: 'fixed'; error: boolean; fixtures: Record<string, string> }
+    | { kind: 'fixed'; error: boolean }
     | { kind: 'agent'; abortWhen: string | null; replays: (MockAnswer & { input: unknown })[] };
 }
 
@@ -33,10 +35,29 @@ export interface MockServer {
   tools: MockTool[];
 }
 
-export function mockToolName(server: MockServer, tool: Pick<MockTool, 'name'>): string {
-  return `mcp__${server.id}__${tool.name}`;
+/** A call as the mock got and answered it, whatever a hook then made of the answer. */
+export const mockCallSchema = mockAnswerSchema.extend({
+  server: z.string(),
+  tool: z.string(),
+  input: z.record(z.string(), z.unknown()),
+  by: z.enum(['fixed', 'agent', 'replay']),
+  cost_usd: z.number().nullable(),
+});
+export type MockCall = z.infer<typeof mockCallSchema>;
+
+/** `{{input.a.b}}`, or `{{file:fixtures/{input.id}.json}}`. */
+export const PLACEHOLDER = /\{\{ *(?:input\.([\w.-]+)|file: *((?:[^{}\s]|\{input\.[\w.-]+\}| (?! *\}\}))+)) *\}\}/g;
+export const PATH_PLACEHOLDER = /\{input\.([\w.-]+)\}/g;
+
+export function mockToolName(server: Pick<MockServer, 'id'>, tool: string): string {
+  return `mcp__${server.id}__${tool}`;
 }
 
-export function mockedTools(servers: MockServer[]): string[] {
-  return servers.flatMap((server) => server.tools.map((tool) => mockToolName(server, tool)));
+export function hasAgentMock(servers: MockServer[]): boolean {
+  return servers.some(({ tools }) => tools.some(({ responder }) => responder.kind === 'agent'));
+}
+
+/** The call at which a mock ended the trial. */
+export function abortIn(calls: MockCall[] | undefined): MockCall | undefined {
+  return calls?.find(({ verdict }) => verdict === 'abort');
 }

@@ -67,6 +67,7 @@ export function confine(
     },
     settings: {
       permissions: { allow: rules.filter((rule) => !FILE_TOOLS.test(toolName(rule))), deny },
+      deniedMcpServers: action.mocks.flatMap(({ shadows }) => (shadows ? [{ serverName: shadows }] : [])),
       ...(sandboxed ? { sandbox } : {}),
     },
     sandboxed,

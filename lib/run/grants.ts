@@ -1,6 +1,9 @@
 import type { Case, Conversation } from '../model/case.ts';
 import type { RunOptions } from '../model/options.ts';
 import { findAgent, findSkill } from '../model/plugin.ts';
+import { covers, HARMLESS, toolName } from '../model/tools.ts';
+
+export { toolName };
 
 /** The tools of a case. They are the same in every arm. */
 export interface Grants {
@@ -13,21 +16,6 @@ export interface Grants {
 }
 
 export const NO_GRANTS: Grants = { offered: [], rules: [], withheld: [] };
-
-/** Tools that can neither change anything nor reach the network, so declaring one is enough. */
-const HARMLESS =
-  /^(Read|Glob|Grep|NotebookRead|Skill|AskUserQuestion|Agent|TodoWrite|Task(Create|Get|List|Update|Stop))$/;
-
-export function toolName(rule: string): string {
-  const name = rule.replace(/\(.*$/s, '');
-  return name === 'Task' ? 'Agent' : name;
-}
-
-function covers(rule: string, tool: string): boolean {
-  const name = toolName(rule);
-  if (!name.startsWith('mcp__')) return name === tool;
-  return name.endsWith('*') ? tool.startsWith(name.slice(0, -1)) : tool === name || tool.startsWith(`${name}__`);
-}
 
 /** The tools that the case, or the skill or agent under test, says it needs. */
 export function declaredTools(of: Case, action: Conversation): string[] {

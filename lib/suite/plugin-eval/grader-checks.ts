@@ -1,5 +1,6 @@
 import type { CallPattern, Grader, RegexGrader, Source } from '../../model/grader.ts';
 import { messageOf, type Place } from '../../model/problem.ts';
+import { compileSchema } from '../../system/json-schema.ts';
 import { withinRegexLimit } from '../../system/regex.ts';
 import type { Faults } from './faults.ts';
 import type { Entry } from './grader-files.ts';
@@ -41,6 +42,7 @@ export function checkGrader(grader: Grader, { placeOf }: Entry, faults: Faults):
   for (const { call, key } of callsOf(grader)) {
     if (call.inputMatch !== null) matchesAnything(call.inputMatch, '', placeOf(...key, 'input_match'), faults);
   }
+  if (grader.type === 'json_schema') checkSchema(grader.schema, placeOf('schema'), settled, faults);
   if (grader.type === 'regex') checkRegex(grader, placeOf('pattern'), settled, faults);
   if (grader.type === 'tool_used' && grader.max !== null && grader.min > grader.max)
     settled(
@@ -66,6 +68,15 @@ type Settled = (passes: boolean, key: string, why: string, fix: string) => void;
 function checkRegex({ pattern, flags, match }: RegexGrader, place: Place, settled: Settled, faults: Faults): void {
   if (matchesAnything(pattern, flags, place, faults) && typeof match !== 'number' && !/[$^]|\(\?|\\B/.test(pattern))
     settled(match === 'contains', 'pattern', `/${pattern}/ matches any text`, 'Look for a stray `|`, `*` or `?`.');
+}
+
+function checkSchema(schema: unknown, place: Place, settled: Settled, faults: Faults): void {
+  try {
+    compileSchema(schema);
+    if (schema === false) settled(false, 'schema', 'nothing fits the schema `false`', 'Describe the value.');
+  } catch (error) {
+    faults.stop('SCHEMA_INVALID', place, `It is not a valid JSON Schema: ${messageOf(error).slice(0, 300)}.`, 'Correct it.');
+  }
 }
 
 /** Also reports a pattern that is not valid. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { LANGUAGES } from '../../model/languages.ts';
 
 const text = z.string().min(1);
 const SOURCES = 'expected last_message, trace, files, mock_calls or { source: file, path: … }';
@@ -60,7 +61,7 @@ export const GRADER_SCHEMAS = {
     schema: z.union([text, z.looseObject({})], "expected a file's name or a schema"),
     target: source,
   }),
-  language: grader('language', { expect: z.string().toLowerCase(), target: source }),
+  language: grader('language', { expect: z.string().trim().toLowerCase().pipe(z.enum(LANGUAGES, `expected one of ${LANGUAGES.join(' ')}`)), target: source }),
 };
 
 export type GraderType = keyof typeof GRADER_SCHEMAS;

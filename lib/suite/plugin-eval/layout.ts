@@ -78,10 +78,15 @@ function hasSignsOfCase(dir: string): boolean {
 }
 
 function namesSchema(file: string): boolean {
+  return /^\s*schema_version\s*:/m.test(textOrNothing(file));
+}
+
+/** For a glance at a file whose faults are reported when it is read in earnest. */
+export function textOrNothing(file: string): string {
   try {
-    return /^\s*schema_version\s*:/m.test(readText(file));
+    return readText(file);
   } catch {
-    return false;
+    return '';
   }
 }
 

@@ -3,9 +3,12 @@ import { conversation, DEFAULT_SETTINGS, makeCase } from '../../model/case.ts';
 import type { Grader } from '../../model/grader.ts';
 import { isDirectory, isWithin, realPath } from '../../system/paths.ts';
 import { caseId, type Loaded, type ReadContext, type Reader } from '../reader.ts';
+import type { MockServer } from '../../model/mock.ts';
+import { checkManifest, groupOf, mocksOf } from './suite-wide.ts';
+import { ToolChecks } from './tool-checks.ts';
 import { Faults } from './faults.ts';
 import { readFields } from './fields.ts';
-import { checkGrader } from './grader-checks.ts';
+import { checkGrader, sourceOf } from './grader-checks.ts';
 import { type Entry, readEntries } from './grader-files.ts';
 import { toGrader } from './graders.ts';
 import { evalDirOf, isCaseFile, ownedByCase, suiteFolder, wholeCase } from './layout.ts';
@@ -33,6 +36,9 @@ function readCase(file: string, context: ReadContext): Loaded {
     );
   const [target = null, ...companions] = pluginsOf(dir, files, context, faults);
   const workspace = workspaceOf(dir, files, context.options?.scaffold ?? true, faults);
+  checkManifest(context, faults);
+  const group = groupOf(dir, files, context, faults);
+  const mocks = mocksOf(dir, [target ?? [], companions].flat(), context, faults);
   const action = conversation({
     prompt,
     agent: faults.attempt(() => agentOf(files, target)) ?? null,
@@ -42,12 +48,17 @@ function readCase(file: string, context: ReadContext): Loaded {
     appendSystemPrompt: fields.append_system_prompt ?? null,
     historyFile: faults.attempt(() => historyOf(dir, files)) ?? null,
     env: envOf(files, faults),
+    mocks,
     realServers: context.options?.mocks === 'off' || (context.options?.allowRealServers ?? false),
-    tools: { granted: ALWAYS_GRANTED, wanted: fields.allowed_tools ?? [], removed: fields.disallowed_tools ?? [] },
+    tools: { granted: [...ALWAYS_GRANTED, ...mocks.map(({ id }) => `mcp__${id}`)], wanted: fields.allowed_tools ?? [], removed: fields.disallowed_tools ?? [] },
   });
+  const tools = new ToolChecks(action, target, context.options, faults);
+  tools.checkWanted((index) => files.placeOf('allowed_tools', index));
   const graded = readEntries(dir, files.yaml, faults).flatMap((entry) => {
+    const before = faults.problems.length;
     const grader = faults.attempt(() => toGrader(entry, dir));
     if (grader) checkGrader(grader, entry, faults);
+    if (grader && faults.problems.length === before) tools.checkGrader(grader, entry);
     return grader ? [{ grader, entry }] : [];
   });
   if (graded.length === 0 && faults.problems.length === 0)
@@ -59,7 +70,7 @@ function readCase(file: string, context: ReadContext): Loaded {
     );
   if (faults.problems.length > 0) return { cases: [], problems: faults.problems };
 
-  const graders = withIndicators(graded);
+  const graders = withIndicators(graded, mocks);
   const selection = selectionOf(graders, target, prompt);
   const loaded = makeCase({
     id: caseId(dir, context.target),
@@ -69,7 +80,7 @@ function readCase(file: string, context: ReadContext): Loaded {
     scenario: fields.description ?? null,
     tags: fields.tags ?? [],
     language: graders.find((grader) => grader.type === 'language')?.expect ?? null,
-    group: fields.twin ?? null,
+    group,
     target,
     companions,
     subject: action.agent ? { kind: 'agent', name: action.agent } : subjectOf(selection, target, prompt),
@@ -104,10 +115,12 @@ function isAskedFor(dir: string, { target, options }: ReadContext): boolean {
 }
 
 /** A check that the baseline could never meet would inflate the gain, so it only indicates, unless nothing else is left to score. */
-function withIndicators(graded: { grader: Grader; entry: Entry }[]): Grader[] {
+function withIndicators(graded: { grader: Grader; entry: Entry }[], mocks: MockServer[]): Grader[] {
+  const needsTarget = (grader: Grader): boolean =>
+    isSkillGrader(grader) || (sourceOf(grader)?.source === 'mock_calls' && mocks.every(({ shadows }) => shadows));
   const marked = graded.map(({ grader, entry: { written } }) => ({
     ...grader,
-    withOnly: written.arm ? written.arm === 'with-only' : isSkillGrader(grader),
+    withOnly: written.arm ? written.arm === 'with-only' : needsTarget(grader),
   }));
   return marked.every(({ withOnly }) => withOnly) ? graded.map(({ grader }) => grader) : marked;
 }
