@@ -11,10 +11,15 @@ const SIGNATURES: [Image['source']['media_type'], (head: string) => boolean][] =
   ['image/webp', (head) => head.startsWith('RIFF') && head.endsWith('WEBP')],
 ];
 
-/** Goes by the content, not the name. Undefined for anything that the judge could not be shown. */
-export function imageOf(bytes: Buffer): Image | undefined {
+/** Goes by the content, not the name. */
+export function imageType(bytes: Buffer): Image['source']['media_type'] | undefined {
   const head = bytes.toString('latin1', 0, 12);
-  const type = SIGNATURES.find(([, fits]) => fits(head))?.[0];
+  return SIGNATURES.find(([, fits]) => fits(head))?.[0];
+}
+
+/** Undefined for anything that the judge could not be shown. */
+export function imageOf(bytes: Buffer): Image | undefined {
+  const type = imageType(bytes);
   if (!type || bytes.length > MAX_BYTES) return undefined;
   return { type: 'image', source: { type: 'base64', media_type: type, data: bytes.toString('base64') } };
 }

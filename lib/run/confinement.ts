@@ -3,9 +3,9 @@ import { privateFolders } from '../claude/environment.ts';
 import type { Policy } from '../claude/guard.ts';
 import { sandboxSettings } from '../claude/sandbox.ts';
 import type { Conversation } from '../model/case.ts';
+import { toolName } from '../model/tools.ts';
 import { isWithin, outermost, realPath } from '../system/paths.ts';
 import { claudeOf, type Job, type RunContext } from './context.ts';
-import { toolName } from './grants.ts';
 import { probeEnding } from './probe.ts';
 import type { Workspace } from './workspace.ts';
 

@@ -3,8 +3,6 @@ import type { RunOptions } from '../model/options.ts';
 import { findAgent, findSkill } from '../model/plugin.ts';
 import { covers, HARMLESS, toolName } from '../model/tools.ts';
 
-export { toolName };
-
 /** The tools of a case. They are the same in every arm. */
 export interface Grants {
   /** The tools that exist in the session. */

@@ -4,7 +4,7 @@ import { makeAsk } from '../claude/make-ask.ts';
 import { Responder } from '../claude/mocks/responder.ts';
 import type { HostedServer } from '../claude/session.ts';
 import type { Conversation } from '../model/case.ts';
-import { type MockCall, type MockServer } from '../model/mock.ts';
+import type { MockCall, MockServer } from '../model/mock.ts';
 import { covers, serverId } from '../model/tools.ts';
 import { type Failure, failure } from '../model/trial.ts';
 import { sumOrUnknown } from '../stats/summary.ts';
@@ -21,7 +21,9 @@ export function mocksIn(arm: Pick<PlannedArm, 'plugin'>, action: Conversation): 
 export function realServersIn(arm: PlannedArm, action: Conversation): string[] {
   return [arm.plugin ?? [], arm.others]
     .flat()
-    .flatMap(({ name, servers }) => servers.filter(({ kind }) => kind === 'mcp').map((each) => `plugin:${name}:${each.name}`))
+    .flatMap(({ name, servers }) =>
+      servers.filter(({ kind }) => kind === 'mcp').map((each) => `plugin:${name}:${each.name}`),
+    )
     .filter((name) => action.realServers && !action.mocks.some(({ shadows }) => shadows === name));
 }
 
@@ -29,15 +31,21 @@ export function realServersIn(arm: PlannedArm, action: Conversation): string[] {
 export function serverFault(init: Init, { planned, arm }: Job, action: Conversation): Failure | null {
   const plugins = [arm.plugin ?? [], arm.others].flat();
   const mocks = mocksIn(arm, action).map(({ id }) => id);
-  const isOwn = (name: string): boolean => mocks.includes(name) || plugins.some((each) => name.startsWith(`plugin:${each.name}:`));
+  const isOwn = (name: string): boolean =>
+    mocks.includes(name) || plugins.some((each) => name.startsWith(`plugin:${each.name}:`));
   const foreign = realServersIn(arm, action).length > 0 && init.mcp_servers.find(({ name }) => !isOwn(name));
-  if (foreign) return failure('setup', `Claude Code also loaded the MCP server ${foreign.name}, which is not the plugin's.`);
-  const isGranted = (prefix: string): boolean => planned.grants.rules.some((rule) => covers(prefix, rule) || covers(rule, `${prefix}__`));
+  if (foreign)
+    return failure('setup', `Claude Code also loaded the MCP server ${foreign.name}, which is not the plugin's.`);
+  const isGranted = (prefix: string): boolean =>
+    planned.grants.rules.some((rule) => covers(prefix, rule) || covers(rule, `${prefix}__`));
   const down = init.mcp_servers.find(
     ({ name, status }) => (status === 'failed' || status === 'needs-auth') && isGranted(`mcp__${serverId(name)}`),
   );
   return down
-    ? failure('not-loaded', `The MCP server ${down.name} did not start (${down.status}). Pass what it needs with --env.`)
+    ? failure(
+        'not-loaded',
+        `The MCP server ${down.name} did not start (${down.status}). Pass what it needs with --env.`,
+      )
     : null;
 }
 
@@ -47,7 +55,12 @@ export interface TrialMocks {
   addTo(performed: Performed): Promise<Performed>;
 }
 
-export async function startMocks(job: Job, action: Conversation, guard: Guard, context: RunContext): Promise<TrialMocks> {
+export async function startMocks(
+  job: Job,
+  action: Conversation,
+  guard: Guard,
+  context: RunContext,
+): Promise<TrialMocks> {
   const mocks = mocksIn(job.arm, action);
   if (mocks.length === 0) return { hosted: new Map(), addTo: async (performed) => performed };
   const { scratch, signal, options, redactor } = context;

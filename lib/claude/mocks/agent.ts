@@ -21,12 +21,19 @@ export interface AgentCall {
 }
 
 export function mockQuestion(call: AgentCall): Omit<Question, 'model' | 'timeoutMs'> {
-  const earlier = call.earlier.map(({ tool, input, output, verdict }) => JSON.stringify({ tool, input, output, verdict }));
+  const earlier = call.earlier.map(({ tool, input, output, verdict }) =>
+    JSON.stringify({ tool, input, output, verdict }),
+  );
   const current = JSON.stringify({ tool: call.tool, input: call.input });
   return {
     system: INSTRUCTIONS,
     shared: `# The server\n\n${call.description}\n\n# When to end the test\n\n${call.abortWhen ?? 'No condition is given.'}`,
-    parts: [{ type: 'text', text: `# Earlier calls\n\n${earlier.join('\n') || 'None.'}\n\n# The call to answer\n\n${current}` }],
+    parts: [
+      {
+        type: 'text',
+        text: `# Earlier calls\n\n${earlier.join('\n') || 'None.'}\n\n# The call to answer\n\n${current}`,
+      },
+    ],
     schema: replySchema,
   };
 }

@@ -52,7 +52,8 @@ export class Responder {
   async #answer(server: MockServer, tool: MockTool, input: Input): Promise<MockAnswer> {
     if (this.#ended) return ENDED;
     const reply = await this.#reply(server, tool, input).catch((error) => failure('setup', messageOf(error)));
-    if ('kind' in reply) this.failure = { ...reply, message: `The mock ${server.name}/${tool.name} failed: ${reply.message}` };
+    if ('kind' in reply)
+      this.failure = { ...reply, message: `The mock ${server.name}/${tool.name} failed: ${reply.message}` };
     else this.calls.push({ server: server.name, tool: tool.name, input, ...reply });
     if (!('kind' in reply) && reply.verdict !== 'abort') return reply;
     this.#ended = true;
@@ -62,7 +63,12 @@ export class Responder {
 
   async #reply(server: MockServer, tool: MockTool, input: Input): Promise<Reply | Failure> {
     const { responder } = tool;
-    const free = (answer: MockAnswer, by: Reply['by'] = 'fixed'): Reply => ({ output: answer.output, verdict: answer.verdict, by, cost_usd: 0 });
+    const free = (answer: MockAnswer, by: Reply['by'] = 'fixed'): Reply => ({
+      output: answer.output,
+      verdict: answer.verdict,
+      by,
+      cost_usd: 0,
+    });
     const broken = violation(tool, input);
     if (broken) return free({ output: broken, verdict: 'abort' });
     const rendered = render(tool, input);
@@ -77,8 +83,13 @@ export class Responder {
     if (replay) return free(replay, 'replay');
     const { budget } = this.#context;
     if (this.calls.filter(({ by }) => by === 'agent').length >= budget)
-      return free({ output: `Agent mocks answer ${budget} calls in a trial, four for each of max_turns.`, verdict: 'abort' });
-    return this.#ask(mockQuestion({ description: rendered.output, abortWhen: responder.abortWhen, earlier, tool: tool.name, input }));
+      return free({
+        output: `Agent mocks answer ${budget} calls in a trial, four for each of max_turns.`,
+        verdict: 'abort',
+      });
+    return this.#ask(
+      mockQuestion({ description: rendered.output, abortWhen: responder.abortWhen, earlier, tool: tool.name, input }),
+    );
   }
 
   async #ask(question: Parameters<ResponderContext['ask']>[0]): Promise<Reply | Failure> {

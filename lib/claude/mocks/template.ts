@@ -19,7 +19,8 @@ export function render({ body, files }: Pick<MockTool, 'body' | 'files'>, input:
   const fileText = (template: string): string => {
     const path = template.replace(PATH_PLACEHOLDER, (_, field: string) => {
       const name = asText(fieldAt(input, field));
-      if (/^\.{0,2}$|[\\/]/.test(name)) faults.push(`${field} is ${JSON.stringify(name)}, which is not a plain file name`);
+      if (/^\.{0,2}$|[\\/]/.test(name))
+        faults.push(`${field} is ${JSON.stringify(name)}, which is not a plain file name`);
       return name;
     });
     const key = posix.normalize(path);
@@ -35,7 +36,8 @@ export function render({ body, files }: Pick<MockTool, 'body' | 'files'>, input:
 
 /** Literals and patterns go by a value's text, so 1 and "1" are alike. */
 function meets(value: unknown, expected: Expectation): boolean {
-  if (expected.kind === 'type') return value !== null && (Array.isArray(value) ? 'array' : typeof value) === expected.type;
+  if (expected.kind === 'type')
+    return value !== null && (Array.isArray(value) ? 'array' : typeof value) === expected.type;
   if (value === undefined) return false;
   if (expected.kind === 'one-of') return expected.values.includes(asText(value));
   return withinRegexLimit(() => new RegExp(expected.pattern, expected.flags).test(asText(value)));

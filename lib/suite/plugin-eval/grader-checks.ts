@@ -75,7 +75,12 @@ function checkSchema(schema: unknown, place: Place, settled: Settled, faults: Fa
     compileSchema(schema);
     if (schema === false) settled(false, 'schema', 'nothing fits the schema `false`', 'Describe the value.');
   } catch (error) {
-    faults.stop('SCHEMA_INVALID', place, `It is not a valid JSON Schema: ${messageOf(error).slice(0, 300)}.`, 'Correct it.');
+    faults.stop(
+      'SCHEMA_INVALID',
+      place,
+      `It is not a valid JSON Schema: ${messageOf(error).slice(0, 300)}.`,
+      'Correct it.',
+    );
   }
 }
 

@@ -61,7 +61,14 @@ export const GRADER_SCHEMAS = {
     schema: z.union([text, z.looseObject({})], "expected a file's name or a schema"),
     target: source,
   }),
-  language: grader('language', { expect: z.string().trim().toLowerCase().pipe(z.enum(LANGUAGES, `expected one of ${LANGUAGES.join(' ')}`)), target: source }),
+  language: grader('language', {
+    expect: z
+      .string()
+      .trim()
+      .toLowerCase()
+      .pipe(z.enum(LANGUAGES, `expected one of ${LANGUAGES.join(' ')}`)),
+    target: source,
+  }),
 };
 
 export type GraderType = keyof typeof GRADER_SCHEMAS;

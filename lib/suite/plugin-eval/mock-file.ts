@@ -10,7 +10,10 @@ const TYPES = ['string', 'number', 'boolean', 'array', 'object'];
 const NAME = /^[\w-]+$/;
 
 const literal = z.union([z.string(), z.number(), z.boolean(), z.null()]);
-const expected = z.union([literal, z.array(literal).min(1)], 'expected a type, a value, a list of values or /a pattern/');
+const expected = z.union(
+  [literal, z.array(literal).min(1)],
+  'expected a type, a value, a list of values or /a pattern/',
+);
 const toolSchema = z.strictObject({
   type: z.enum(['fixed', 'agent']).default('fixed'),
   expect: z.record(z.string(), expected).default({}),
@@ -28,20 +31,33 @@ export type MockBehaviour = Omit<MockTool, 'description' | 'inputSchema'>;
 export function readMockFile(file: string, folder: Map<string, string>): MockBehaviour[] {
   const stem = basename(file).slice(0, -3);
   if (!NAME.test(stem))
-    refuse('MOCK_INVALID', { file }, `${stem} is not a tool's name.`, 'Name the file with letters, digits, _ and - only.');
+    refuse(
+      'MOCK_INVALID',
+      { file },
+      `${stem} is not a tool's name.`,
+      'Name the file with letters, digits, _ and - only.',
+    );
   const page = readPage(file);
   const { header, body } = page;
   const keys = Object.keys(serverSchema.shape);
-  const written = stem === '_server' ? checked(serverSchema, header, [], keys) : { ...checked(toolSchema, header, [], keys), tools: [stem] };
-  const wrong = (key: string, message: string, fix: string): never => refuse('MOCK_INVALID', placeIn(header, key), message, fix);
+  const written =
+    stem === '_server'
+      ? checked(serverSchema, header, [], keys)
+      : { ...checked(toolSchema, header, [], keys), tools: [stem] };
+  const wrong = (key: string, message: string, fix: string): never =>
+    refuse('MOCK_INVALID', placeIn(header, key), message, fix);
   const isAgent = written.type === 'agent';
   if (isAgent && written.error) wrong('error', '`error` is for fixed mocks.', 'Say in the body when the call fails.');
-  if (!isAgent && written.abort_when) wrong('abort_when', '`abort_when` is for agent mocks.', 'Add `type: agent`, or use `expect`.');
+  if (!isAgent && written.abort_when)
+    wrong('abort_when', '`abort_when` is for agent mocks.', 'Add `type: agent`, or use `expect`.');
   if (isAgent && !body) wrong('type', 'The agent mock has no body.', 'Describe the server below the frontmatter.');
   if (written.tools.length > 1 && Object.keys(written.expect).length > 0)
     wrong('expect', '`expect` cannot cover several tools.', 'Give the tool a file of its own.');
 
-  const expect = Object.entries(written.expect).map(([path, value]) => [path, expectation(value, placeIn(header, 'expect', path))]);
+  const expect = Object.entries(written.expect).map(([path, value]) => [
+    path,
+    expectation(value, placeIn(header, 'expect', path)),
+  ]);
   const abortWhen = [written.abort_when ?? []].flat().join('\n') || null;
   const files = insertedFiles(page, folder);
   return written.tools.map((name) => ({
@@ -60,7 +76,12 @@ function expectation(value: z.infer<typeof expected>, place: Place): Expectation
   try {
     new RegExp(pattern, flags).test('');
   } catch (error) {
-    refuse('REGEX_INVALID', place, `${messageOf(error).slice(0, 300)}.`, 'Correct it. To expect this very text, put it in a list.');
+    refuse(
+      'REGEX_INVALID',
+      place,
+      `${messageOf(error).slice(0, 300)}.`,
+      'Correct it. To expect this very text, put it in a list.',
+    );
   }
   return { kind: 'pattern', pattern, flags };
 }
@@ -69,11 +90,19 @@ function expectation(value: z.infer<typeof expected>, place: Place): Expectation
 function insertedFiles({ body, bodyPlace }: Page, folder: Map<string, string>): Record<string, string> {
   const found = [...body.matchAll(PLACEHOLDER)].flatMap(({ 2: template, index }) => {
     if (!template) return [];
-    const literals = posix.normalize(template).split(PATH_PLACEHOLDER).filter((_, position) => position % 2 === 0);
+    const literals = posix
+      .normalize(template)
+      .split(PATH_PLACEHOLDER)
+      .filter((_, position) => position % 2 === 0);
     const fitting = [...folder].filter(([path]) => fits(path, literals));
     if (fitting.length > 0) return fitting;
     const line = (bodyPlace.line ?? 1) + body.slice(0, index).split('\n').length - 1;
-    return refuse('FILE_MISSING', { ...bodyPlace, line }, `No file in the mock's folder fits ${template}.`, 'Add it, or correct the path.');
+    return refuse(
+      'FILE_MISSING',
+      { ...bodyPlace, line },
+      `No file in the mock's folder fits ${template}.`,
+      'Add it, or correct the path.',
+    );
   });
   return Object.fromEntries(found.map(([path, file]) => [path, readText(file)]));
 }

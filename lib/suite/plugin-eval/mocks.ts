@@ -19,15 +19,25 @@ const replaySchema = mockAnswerSchema.extend({ input: z.unknown(), recordedAt: z
 
 /** The files of several folders by relative path. A later folder overrides an earlier one, file by file. */
 function merged(folders: string[]): Map<string, string> {
-  return new Map(folders.filter(isDirectory).flatMap((folder) => walkFiles(folder).map(({ relative, path }) => [relative, path] as const)));
+  return new Map(
+    folders
+      .filter(isDirectory)
+      .flatMap((folder) => walkFiles(folder).map(({ relative, path }) => [relative, path] as const)),
+  );
 }
 
 /** Reads the `mocks` folders that apply to a case, the suite's first. */
 export function readMocks(folders: string[], plugins: Plugin[], faults: Faults): MockServer[] {
   const declared = plugins.flatMap((plugin) =>
-    plugin.servers.filter(({ kind }) => kind === 'mcp').map(({ name }) => ({ short: serverId(name), full: `plugin:${plugin.name}:${name}` })),
+    plugin.servers
+      .filter(({ kind }) => kind === 'mcp')
+      .map(({ name }) => ({ short: serverId(name), full: `plugin:${plugin.name}:${name}` })),
   );
-  const names = folders.flatMap((folder) => listFolder(folder).map(({ name }) => name).filter((name) => !name.startsWith('.') && isDirectory(join(folder, name))));
+  const names = folders.flatMap((folder) =>
+    listFolder(folder)
+      .map(({ name }) => name)
+      .filter((name) => !name.startsWith('.') && isDirectory(join(folder, name))),
+  );
   return [...new Set(names)].sort().flatMap((name) => {
     const own = folders.map((folder) => join(folder, name));
     const place = { file: own.findLast(isDirectory) ?? name };
@@ -35,10 +45,21 @@ export function readMocks(folders: string[], plugins: Plugin[], faults: Faults):
     const tools = readTools(merged(own), merged(folders.map((folder) => join(folder, '.replay', name))), faults);
     if (tools.length === 0 && faults.problems.length === before)
       faults.warn('MOCK_EMPTY', place, 'This folder mocks no tool.', 'Add a <tool>.md for each tool.');
-    const shadows = declared.find(({ short, full }) => short === serverId(name) || serverId(full) === name)?.full ?? null;
-    const meant = !shadows && closest(name, declared.map(({ short }) => short));
+    const shadows =
+      declared.find(({ short, full }) => short === serverId(name) || serverId(full) === name)?.full ?? null;
+    const meant =
+      !shadows &&
+      closest(
+        name,
+        declared.map(({ short }) => short),
+      );
     if (meant)
-      faults.warn('MOCK_STANDALONE', place, `The plugin has no server ${name}, so this mock is a server of its own, in both arms.`, `To stand in for ${meant}, give the folder that name.`);
+      faults.warn(
+        'MOCK_STANDALONE',
+        place,
+        `The plugin has no server ${name}, so this mock is a server of its own, in both arms.`,
+        `To stand in for ${meant}, give the folder that name.`,
+      );
     return tools.length > 0 ? [{ name, id: serverId(shadows ?? name), shadows, tools }] : [];
   });
 }

@@ -1,19 +1,19 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { conversation, DEFAULT_SETTINGS, makeCase } from '../../model/case.ts';
 import type { Grader } from '../../model/grader.ts';
-import { isDirectory, isWithin, realPath } from '../../system/paths.ts';
-import { caseId, type Loaded, type ReadContext, type Reader } from '../reader.ts';
 import type { MockServer } from '../../model/mock.ts';
-import { checkManifest, groupOf, mocksOf } from './suite-wide.ts';
-import { ToolChecks } from './tool-checks.ts';
+import { caseId, type Loaded, type ReadContext, type Reader } from '../reader.ts';
 import { Faults } from './faults.ts';
 import { readFields } from './fields.ts';
 import { checkGrader, sourceOf } from './grader-checks.ts';
 import { type Entry, readEntries } from './grader-files.ts';
 import { toGrader } from './graders.ts';
-import { evalDirOf, isCaseFile, ownedByCase, suiteFolder, wholeCase } from './layout.ts';
+import { isCaseFile, ownedByCase } from './layout.ts';
+import { isAskedFor, isFilteredOut } from './scope.ts';
 import { isSkillGrader, selectionOf, subjectOf } from './selection.ts';
 import { agentOf, envOf, historyOf, pluginsOf, workspaceOf } from './setting.ts';
+import { checkManifest, groupOf, mocksOf } from './suite-wide.ts';
+import { ToolChecks } from './tool-checks.ts';
 
 /** The cases of `claude plugin eval`: a folder with prompt.md, case.yaml or both. */
 export const pluginEvalReader: Reader = { claims: isCaseFile, owns: ownedByCase, read: readCase };
@@ -50,7 +50,11 @@ function readCase(file: string, context: ReadContext): Loaded {
     env: envOf(files, faults),
     mocks,
     realServers: context.options?.mocks === 'off' || (context.options?.allowRealServers ?? false),
-    tools: { granted: [...ALWAYS_GRANTED, ...mocks.map(({ id }) => `mcp__${id}`)], wanted: fields.allowed_tools ?? [], removed: fields.disallowed_tools ?? [] },
+    tools: {
+      granted: [...ALWAYS_GRANTED, ...mocks.map(({ id }) => `mcp__${id}`)],
+      wanted: fields.allowed_tools ?? [],
+      removed: fields.disallowed_tools ?? [],
+    },
   });
   const tools = new ToolChecks(action, target, context.options, faults);
   tools.checkWanted((index) => files.placeOf('allowed_tools', index));
@@ -68,7 +72,8 @@ function readCase(file: string, context: ReadContext): Loaded {
       'The case has no grader.',
       'Add a file to graders/, or a `graders` list to case.yaml.',
     );
-  if (faults.problems.length > 0) return { cases: [], problems: faults.problems };
+  if (faults.problems.length > 0)
+    return { cases: [], problems: isFilteredOut(dir, files, context) ? [] : faults.problems };
 
   const graders = withIndicators(graded, mocks);
   const selection = selectionOf(graders, target, prompt);
@@ -100,18 +105,6 @@ function readCase(file: string, context: ReadContext): Loaded {
     warnings: faults.warnings,
   });
   return { cases: [loaded], problems: [] };
-}
-
-/** A plugin's cases are those in its eval directory, or a skill's own. Others run only when the path given leads to them. */
-function isAskedFor(dir: string, { target, options }: ReadContext): boolean {
-  if (!target || !options || !isWithin(target.root, dir) || dir === target.root) return true;
-  const { evalDir, paths } = options;
-  const chosen = evalDirOf(target.root, evalDir);
-  if (isWithin(chosen, dir) || (!evalDir && !isDirectory(chosen))) return true;
-  const suite = suiteFolder(dir);
-  if (!evalDir && target.skills.some((skill) => skill.dir && suite === join(skill.dir, 'evals'))) return true;
-  const given = paths.map((path) => realPath(wholeCase(path)));
-  return given.some((path) => !isWithin(path, target.root) && isWithin(path, dir));
 }
 
 /** A check that the baseline could never meet would inflate the gain, so it only indicates, unless nothing else is left to score. */

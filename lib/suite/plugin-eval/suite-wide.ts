@@ -4,13 +4,13 @@ import type { Plugin } from '../../model/plugin.ts';
 import { ancestors, isDirectory, isWithin } from '../../system/paths.ts';
 import { closest } from '../../system/text.ts';
 import type { Targets } from '../../target/locate.ts';
+import { MANIFEST } from '../../target/plugin.ts';
 import { caseId, type ReadContext } from '../reader.ts';
 import { Faults } from './faults.ts';
 import type { CaseFiles } from './fields.ts';
 import { declaredEvalDir, staysInside, suiteFolder } from './layout.ts';
 import { readMocks } from './mocks.ts';
 import { readTwins } from './twins.ts';
-import { MANIFEST } from '../../target/plugin.ts';
 
 const known = new WeakMap<Targets, Map<string, { value: unknown; faults: Faults }>>();
 
@@ -43,7 +43,12 @@ export function mocksOf(dir: string, plugins: Plugin[], context: ReadContext, fa
   return once(key, context, faults, (own) => readMocks(folders, plugins, own));
 }
 
-export function groupOf(dir: string, { fields, placeOf }: CaseFiles, context: ReadContext, faults: Faults): string | null {
+export function groupOf(
+  dir: string,
+  { fields, placeOf }: CaseFiles,
+  context: ReadContext,
+  faults: Faults,
+): string | null {
   const suite = suiteOf(dir, context);
   const { groups, unmatched, names } = once(['twins', suite], context, faults, () => readTwins(suite));
   if (unmatched.has(dir)) {

@@ -12,7 +12,8 @@ import { callsOf, sourceOf } from './grader-checks.ts';
 import type { Entry } from './grader-files.ts';
 import { isSkillGrader, skillsMatching } from './selection.ts';
 
-const BUILT_IN = 'Read Glob Grep Skill Agent Write Edit Bash WebFetch WebSearch NotebookEdit TodoWrite AskUserQuestion'.split(' ');
+const BUILT_IN =
+  'Read Glob Grep Skill Agent Write Edit Bash WebFetch WebSearch NotebookEdit TodoWrite AskUserQuestion'.split(' ');
 
 /** Checks a case's tools and graders against what its trials will have. */
 export class ToolChecks {
@@ -41,7 +42,10 @@ export class ToolChecks {
     if (meant && meant !== tool) return ['is not a tool', `Write ${meant}.`];
     if (tool.startsWith('mcp__') && !realServers)
       return ['has no mock', `Add one under mocks/, or pass --allow-real-servers --allow-tools ${shellQuote(tool)}.`];
-    if (among([...tools.granted, ...allowTools, 'AskUserQuestion']) || (tool === 'Edit' && allowTools.includes('Write')))
+    if (
+      among([...tools.granted, ...allowTools, 'AskUserQuestion']) ||
+      (tool === 'Edit' && allowTools.includes('Write'))
+    )
       return undefined;
     if (!HARMLESS.test(tool)) return ['is not granted', `Pass --allow-tools ${shellQuote(tool)}.`];
     return among(tools.wanted) ? undefined : ['is not granted', 'Add it to `allowed_tools`.'];
@@ -54,9 +58,12 @@ export class ToolChecks {
     });
   }
 
-  checkGrader(grader: Grader, { placeOf }: Entry): void {
+  checkGrader(grader: Grader, { placeOf, written }: Entry): void {
     const forbids = grader.type === 'tool_used' && grader.min === 0;
-    for (const { call: { tool }, key } of callsOf(grader)) {
+    for (const {
+      call: { tool },
+      key,
+    } of callsOf(grader)) {
       const place = placeOf(...key, 'tool');
       const meant = BUILT_IN.find((name) => name.toLowerCase() === toolName(tool.trim()).toLowerCase()) ?? tool;
       const [why, fix = ''] = this.#obstacle(tool) ?? [];
@@ -71,10 +78,30 @@ export class ToolChecks {
     if (sourceOf(grader)?.source === 'mock_calls' && this.#action.mocks.length === 0) {
       const message = `${grader.name} can never pass: it reads mock_calls, and no mock is active.`;
       const place = placeOf(grader.type === 'judge' ? 'focus' : 'target');
-      this.#faults.stop('GRADER_NEVER_PASSES', place, message, 'Add mocks/<server>/<tool>.md, and run without `--mocks off`.');
-    }
+      this.#faults.stop(
+        'GRADER_NEVER_PASSES',
+        place,
+        message,
+        'Add mocks/<server>/<tool>.md, and run without `--mocks off`.',
+      );
+    } else if (
+      written.arm === 'both' &&
+      sourceOf(grader)?.source === 'mock_calls' &&
+      this.#action.mocks.every(({ shadows }) => shadows)
+    )
+      this.#faults.warn(
+        'GRADER_UNFAIR',
+        placeOf('arm'),
+        `${grader.name} always fails in the baseline, which has no mock, and so inflates the gain.`,
+        'Remove `arm: both`.',
+      );
     if (grader.type === 'file_exists' && grader.exists && !this.#canWrite())
-      this.#faults.warn('TOOL_NOT_GRANTED', placeOf('path'), `${grader.name} looks for a new file, and no tool that writes is granted.`, 'Pass --allow-tools Write.');
+      this.#faults.warn(
+        'TOOL_NOT_GRANTED',
+        placeOf('path'),
+        `${grader.name} looks for a new file, and no tool that writes is granted.`,
+        'Pass --allow-tools Write.',
+      );
     this.#checkSkill(grader, placeOf);
   }
 
@@ -89,7 +116,12 @@ export class ToolChecks {
     const typed = findSkill(target, leadingCommand(this.#action.prompt)?.name ?? '')?.name;
     if (skills.length === 0 && !grader.inputMatch?.includes('args')) {
       const fix = `Its skills are: ${target.skills.map(({ name }) => name).join(', ')}.`;
-      this.#faults.warn('SKILL_UNMATCHED', placeOf('input_match'), `/${grader.inputMatch}/ matches the name of no skill of ${target.name}.`, fix);
+      this.#faults.warn(
+        'SKILL_UNMATCHED',
+        placeOf('input_match'),
+        `/${grader.inputMatch}/ matches the name of no skill of ${target.name}.`,
+        fix,
+      );
     } else if (grader.min > 0 && skills.length === 1 && skills[0] === typed) {
       const message = `${grader.name} waits for a Skill call, and a prompt that begins with /${typed} makes none.`;
       this.#faults.warn('SKILL_UNMATCHED', placeOf('tool'), message, 'Remove the grader, or ask in plain words.');

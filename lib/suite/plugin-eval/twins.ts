@@ -15,7 +15,9 @@ export interface Twins {
 
 /** A case cannot tell from its own files that it is another's twin, so the whole suite is read. */
 export function readTwins(suite: string): Twins {
-  const files = walkFiles(suite, { skip: (_, name) => name === 'node_modules' || name === '.git' }).map(({ path }) => path);
+  const files = walkFiles(suite, { skip: (_, name) => name === 'node_modules' || name === '.git' }).map(
+    ({ path }) => path,
+  );
   const anyTwin = files.some((file) => /^case\.yaml$/i.test(basename(file)) && textOrNothing(file).includes('twin'));
   const cases = (anyTwin ? files.filter(isCaseFile) : []).map((file) => {
     const dir = dirname(file);
@@ -25,7 +27,9 @@ export function readTwins(suite: string): Twins {
   const unmatched = new Set<string>();
   for (const each of cases) {
     const others = cases.filter((other) => other !== each && each.twin);
-    const named = others.filter(({ name, dir }) => name === each.twin || dir.replaceAll('\\', '/').endsWith(`/${each.twin}`));
+    const named = others.filter(
+      ({ name, dir }) => name === each.twin || dir.replaceAll('\\', '/').endsWith(`/${each.twin}`),
+    );
     const twin = named.find(({ dir }) => isWithin(dirname(each.dir), dir)) ?? named[0];
     if (each.twin && !twin) unmatched.add(each.dir);
     if (!twin) continue;
