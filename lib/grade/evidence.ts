@@ -5,6 +5,8 @@ import type { Transcript } from '../model/transcript.ts';
 import type { StoredFile, Trial } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
 
+const MAX_LINKS = 8;
+
 /** What a grader that starts a process needs. */
 export interface GradeContext {
   /** Gives a new throw-away folder. */
@@ -43,10 +45,16 @@ export class Evidence {
     return this.trial.files.filter((file) => isOutput(file, this.case.workspace));
   }
 
-  /** A file of the final workspace, by its path from the working directory. */
+  /** A file of the final workspace, by its path from the working directory. A link is followed within the workspace. */
   file(path: string): StoredFile | undefined {
-    const wanted = posix.join(this.trial.cwd, path);
-    return this.trial.files.find((each) => each.path === wanted && each.change !== 'deleted');
+    const { files, cwd, workspace } = this.trial;
+    const find = (wanted: string, linksLeft: number): StoredFile | undefined => {
+      const file = files.find((each) => each.path === wanted && each.change !== 'deleted' && each.type !== 'folder');
+      if (file?.type !== 'link') return file;
+      const destination = posix.relative(workspace, posix.resolve(workspace, posix.dirname(wanted), file.hash));
+      return linksLeft > 0 ? find(destination, linksLeft - 1) : undefined;
+    };
+    return find(posix.join(cwd, path), MAX_LINKS);
   }
 
   content(file: StoredFile): Buffer {

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import { trialsOf } from '../model/case-result.ts';
 import { abortIn } from '../model/mock.ts';
+import type { RunOptions } from '../model/options.ts';
 import { messageOf, refuse } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { type AggregateInput, aggregateResult } from '../report/aggregate-result.ts';
@@ -10,7 +11,7 @@ import type { Pool } from '../store/pool.ts';
 import { entryIn } from '../suite/plugin-eval/layout.ts';
 import { writeAtomic, writeJson } from '../system/files.ts';
 import { hashValue } from '../system/hash.ts';
-import { relativePath } from '../system/paths.ts';
+import { realPath, relativePath } from '../system/paths.ts';
 import type { Finished } from './execute.ts';
 import type { Prepared } from './prepare.ts';
 
@@ -19,15 +20,22 @@ To have the same calls answered the same way, with no model, read them and copy 
 into mocks/.replay/ in the eval directory, or in one case.
 `;
 
+const AGGREGATE = 'aggregate-result.json';
+const RECORDINGS = 'mock-recordings';
+
+/** They show graders and answers, so a later trial must not find them, should they lie in the target. */
+export function outputPaths({ outputDir }: RunOptions): string[] {
+  return outputDir ? [AGGREGATE, RECORDINGS].map((name) => join(realPath(outputDir), name)) : [];
+}
+
 /** Writes what `claude plugin eval` leaves in its results folder. Without `--output-dir`, only recordings, in the run's folder. */
 export function writePluginEvalOutput(prepared: Prepared, { scorecard, run }: Finished): void {
   const { outputDir } = prepared.options;
   const pool = run.pool();
   const asksModel = prepared.plan.some(mocksAskModel);
   try {
-    if (outputDir)
-      writeJson(join(outputDir, 'aggregate-result.json'), aggregateResult(scorecard, inputOf(prepared, pool)));
-    if (asksModel) writeRecordings(join(outputDir ?? run.dir, 'mock-recordings'), scorecard, pool);
+    if (outputDir) writeJson(join(outputDir, AGGREGATE), aggregateResult(scorecard, inputOf(prepared, pool)));
+    if (asksModel) writeRecordings(join(outputDir ?? run.dir, RECORDINGS), scorecard, pool);
   } catch (error) {
     if (!(error instanceof Error && 'syscall' in error)) throw error;
     const fix = 'Give --output-dir a folder that you can write to, and run again: the trials are kept.';

@@ -162,7 +162,8 @@ export const FILES = demoPlugin({
   }),
   ...evalCase('standalone', {
     graders: {
-      error: mockCalls('"output":"No room.","isError":true'),
+      // The built-in's `output` of an error also holds the advice that Claude Code appends to it.
+      error: mockCalls('"output":"No room\\..*","isError":true'),
       agent: regex('a forecast for Oslo'),
       'own-file': regex('fixed tides'),
       checked: mockCalls('"output":"Booked."'),
