@@ -83,5 +83,6 @@ export function claudeEnvironment(credentials: Credentials, root: string): Env {
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
+    ENABLE_CLAUDEAI_MCP_SERVERS: 'false',
   };
 }

@@ -85,6 +85,8 @@ const controlSchema = z.object({
     subtype: text,
     tool_name: text,
     decision_reason_type: text,
+    server_name: text,
+    message: z.unknown().optional(),
     input: record.default({}).catch({}),
   }),
 });

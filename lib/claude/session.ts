@@ -8,6 +8,9 @@ import { type Init, parseEvent } from './events.ts';
 import type { Guard } from './guard.ts';
 import { Observer } from './observer.ts';
 
+/** An MCP server in our own process: it gives the reply to a message. */
+export type HostedServer = (message: unknown) => Promise<unknown>;
+
 export interface SessionSpec {
   cwd: string;
   /** A throw-away folder for its home, temporary files and settings. */
@@ -19,6 +22,10 @@ export interface SessionSpec {
   nextMessage?: (reply: string) => string | null;
   tools: string[];
   pluginDirs?: string[];
+  /** Whether the plugins' own MCP servers start. `--strict-mcp-config` would keep them out with the user's. */
+  pluginServers?: boolean;
+  /** By name. They need a guard, which keeps the control channel open. */
+  hosted?: Map<string, HostedServer>;
   settings?: Record<string, unknown>;
   /** Further flags, by name. A null value leaves the flag out. */
   flags?: SessionFlags;
@@ -58,7 +65,7 @@ export interface Session {
 const HEADLESS = [
   ...['-p', '--output-format', 'stream-json', '--input-format', 'stream-json', '--verbose', '--replay-user-messages'],
   ...['--include-hook-events', '--forward-subagent-text', '--no-session-persistence'],
-  ...['--setting-sources', '', '--strict-mcp-config'],
+  ...['--setting-sources', ''],
 ];
 
 function argumentsFor(claude: Claude, spec: SessionSpec): string[] {
@@ -70,6 +77,7 @@ function argumentsFor(claude: Claude, spec: SessionSpec): string[] {
   const permissions = spec.guard ? ['default', '--permission-prompt-tool', 'stdio'] : ['dontAsk'];
   return [
     ...HEADLESS,
+    ...(spec.pluginServers ? [] : ['--strict-mcp-config']),
     `--model=${spec.model}`,
     '--tools',
     spec.tools.join(','),
@@ -93,7 +101,8 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
 
   if (spec.guard) {
     const hooks = { PreToolUse: [{ hookCallbackIds: ['guard'] }] };
-    send({ type: 'control_request', request_id: 'start', request: { subtype: 'initialize', hooks } });
+    const sdkMcpServers = [...(spec.hosted?.keys() ?? [])];
+    send({ type: 'control_request', request_id: 'start', request: { subtype: 'initialize', hooks, sdkMcpServers } });
   }
   if (spec.alreadyRead) {
     const file = { path: spec.alreadyRead, mtime: Math.ceil(statSync(spec.alreadyRead).mtimeMs) };
@@ -108,12 +117,12 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
       const line = raw.startsWith('{"type":"control_') ? raw : (spec.redact?.(raw) ?? raw);
       const event = parseEvent(line);
       if (event?.kind === 'control_request') {
-        const response = {
-          subtype: 'success',
-          request_id: event.request_id,
-          response: spec.guard?.answer(event.request),
-        };
-        send({ type: 'control_response', response });
+        const { request_id, request } = event;
+        const respond = (response: unknown): void =>
+          send({ type: 'control_response', response: { subtype: 'success', request_id, response } });
+        const server = request.subtype === 'mcp_message' && spec.hosted?.get(request.server_name ?? '');
+        if (server) void server(request.message).then((reply) => respond({ mcp_response: reply }));
+        else respond(spec.guard?.answer(request));
       }
       if (event?.kind.startsWith('control_')) continue;
       spec.onLine?.(line);

@@ -47,7 +47,7 @@ export async function exhibitsOf(source: Source, evidence: Evidence): Promise<Ex
     case 'trace':
       return [...answers(evidence), ...(await evidence.transcript()).flatMap(stepExhibit)];
     case 'mock_calls':
-      return [{ label: 'Calls of mocked tools, one on each line', text: await mockCallLines(evidence) }];
+      return [{ label: 'Calls of mocked tools, one on each line', text: mockCallLines(evidence) }];
     case 'files':
       return [{ label: 'Paths of the files that were created', text: createdPaths(evidence).join('\n') }];
     case 'file': {

@@ -7,6 +7,8 @@ import { exhibitsOf } from './exhibits.ts';
 import { gradeByCode } from './graders.ts';
 import { judgeAll } from './judge.ts';
 import { JUDGE_INSTRUCTIONS, taskOf } from './judge-prompt.ts';
+import { abortVerdicts } from './mock-calls.ts';
+import { nothingToJudge } from './source-text.ts';
 
 /** Graders that share their evidence, and so one call of the judge. */
 export function judgeGroups(graders: Grader[]): JudgeGrader[][] {
@@ -34,13 +36,17 @@ export async function gradeTrial(
   context: GradeContext,
 ): Promise<Map<string, Verdict>> {
   const { pool, trial } = evidence;
+  const aborted = abortVerdicts(graders, trial);
+  if (aborted) return aborted;
   const verdicts = new Map<string, Verdict>();
   const asError = (error: unknown): Verdict => ({ result: 'error', explanation: messageOf(error) });
   for (const grader of graders) {
     const known = ((): Promise<Verdict> | Verdict | null => {
       if (grader.type !== 'judge') return gradeByCode(grader, evidence, context).catch(asError);
       if (evidence.isEmpty()) return { result: 'fail', explanation: 'The trial gave neither a reply nor a file.' };
-      return pool.getVerdict(trial.id, verdictKey(grader, evidence, judge));
+      return (
+        nothingToJudge(grader.evidence, evidence) ?? pool.getVerdict(trial.id, verdictKey(grader, evidence, judge))
+      );
     })();
     if (known) verdicts.set(grader.name, await known);
   }

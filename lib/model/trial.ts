@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { hookOutputSchema, wiringSchema } from './hook.ts';
+import { mockCallSchema } from './mock.ts';
 
 export const ARMS = ['with', 'without', 'old', 'alone'] as const;
 export type ArmName = (typeof ARMS)[number];
@@ -111,6 +112,8 @@ export const trialSchema = z.object({
   /** The hooks that ran, as Claude Code names them: `PreToolUse:Bash`. */
   hooks_run: z.array(z.string()).default([]),
   wiring: wiringSchema.optional(),
+  /** Absent where the arm has no mock. */
+  mock_calls: z.array(mockCallSchema).optional(),
   /** The object that holds Claude Code's raw stream. */
   stream: z.string().nullable(),
   /** Where the workspace stood, to make sense of the paths in the stream. */

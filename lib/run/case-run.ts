@@ -2,7 +2,7 @@ import { isHookTest } from '../model/case.ts';
 import type { Memo } from '../model/memo.ts';
 import { hashValue } from '../system/hash.ts';
 import type { GradedTrial } from './grading.ts';
-import type { Blocked, PlannedArm, PlannedCase } from './plan.ts';
+import { type Blocked, mocksAskModel, type PlannedArm, type PlannedCase } from './plan.ts';
 import { type Found, findReusable, type Lookup, reachedChange, reachOf } from './reuse.ts';
 import { changeBetween, type Engine, setupOf, traitsOf } from './slot.ts';
 
@@ -38,7 +38,12 @@ const NOTHING: Found = { trials: new Map(), reason: null };
 export function openCase(planned: PlannedCase, pins: Pins, lookup: Lookup): CaseRun {
   const { blocked, case: of } = planned;
   const { model, judgeModel } = pins;
-  const engine = { claudeVersion: model && pins.claudeVersion, endpoint: model && pins.endpoint, model: model ?? '' };
+  const engine = {
+    claudeVersion: model && pins.claudeVersion,
+    endpoint: model && pins.endpoint,
+    model: model ?? '',
+    mockModel: mocksAskModel(planned) ? judgeModel : null,
+  };
   const arms = planned.arms.map((arm): ArmRun => {
     const empty = { arm, slot: '', trials: [], rerunReason: null, found: NOTHING, traits: {} };
     if (blocked) return { ...empty, memoKey: null, memo: null };

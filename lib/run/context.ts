@@ -36,6 +36,8 @@ export interface Job {
   repeat: number;
   /** The full id. */
   model: string;
+  /** The full id of the model that answers for agent mocks. */
+  judgeModel: string;
   onRateLimit(): void;
 }
 

@@ -18,6 +18,7 @@ import { claudeOf, type Job, type Performed, type RunContext } from './context.t
 import { usesClaude } from './plan.ts';
 import { asProbe } from './probe.ts';
 import { plainWords } from './prompts.ts';
+import { realServersIn, serverFault, startMocks } from './servers.ts';
 import { install } from './stage.ts';
 import { agentsUsed, denialsIn, escapesIn, hooksRun, openedIn, skillsUsed } from './usage.ts';
 import type { Workspace } from './workspace.ts';
@@ -37,6 +38,7 @@ export async function converse(
   const expand = (text: string): string => text.replaceAll('{workspace}', () => workspace.root);
   const answers = Object.entries(policy.answers).map(([question, answer]) => [question, expand(answer)]);
   const guard = new Guard({ ...policy, answers: Object.fromEntries(answers) });
+  const mocks = await startMocks(job, action, guard, context);
   const turns = action.turns.map((turn) =>
     expand(!arm.plugin && planned.case.target ? plainWords(planned.case.target, turn) : turn),
   );
@@ -51,6 +53,8 @@ export async function converse(
     nextMessage: (reply) => guard.interview.answerReply(reply) ?? turns.shift() ?? null,
     tools: planned.grants.offered,
     pluginDirs: [target ?? [], others].flat().map(({ pluginDir }) => pluginDir),
+    pluginServers: realServersIn(arm, action).length > 0,
+    hosted: mocks.hosted,
     settings,
     flags: flagsFor(job, action, folder),
     env: { ...workspace.env, ...isolationEnv(workspace, context), ...action.env, ...context.env },
@@ -58,7 +62,7 @@ export async function converse(
     alreadyRead: fileToChange(action, cwd),
     timeoutMs: planned.settings.timeoutSeconds * 1000,
     signal: context.signal,
-    checkInit: (init) => initFault(init, job, sandboxed),
+    checkInit: (init) => initFault(init, job, sandboxed) ?? serverFault(init, job, action),
     redact: context.redactor.text,
     onLine: (line) => appendFileSync(streamFile, `${line}\n`),
     onRateLimit: job.onRateLimit,
@@ -95,7 +99,7 @@ export async function converse(
     opened: arm.plugin && target ? openedIn(calls, used, arm.plugin, target.root, cwd) : [],
     stream: context.pool.takeFile(streamFile),
   };
-  return { performed: action.kind === 'probe' ? asProbe(performed, calls) : performed, observer };
+  return { performed: action.kind === 'probe' ? asProbe(performed, calls) : await mocks.addTo(performed), observer };
 }
 
 /** A wired test's call may change a file that a real model would have read first. */

@@ -1,5 +1,6 @@
 import { type Case, type CaseSettings, isHookTest, type SelectionRule } from '../model/case.ts';
 import type { Grader } from '../model/grader.ts';
+import { hasAgentMock } from '../model/mock.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import type { ArmName } from '../model/trial.ts';
@@ -136,7 +137,12 @@ function missingPlugin({ target }: Case, context: PlanContext): Blocked | null {
 }
 
 export function usesJudge(planned: PlannedCase): boolean {
-  return planned.case.graders.some(({ type }) => type === 'judge');
+  return planned.case.graders.some(({ type }) => type === 'judge') || mocksAskModel(planned);
+}
+
+/** The judge's model also answers for agent mocks. */
+export function mocksAskModel({ case: { action } }: PlannedCase): boolean {
+  return action.kind !== 'hook-call' && hasAgentMock(action.mocks);
 }
 
 /** Whether its trials are Claude Code sessions on the run's model. Hook tests are not: a wired one brings its own. */

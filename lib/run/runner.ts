@@ -237,7 +237,8 @@ export class Runner {
 
   async #attempt({ run, armRun, repeat }: Task): Promise<TrialRecord> {
     const onRateLimit = (): void => this.#throttle.slowDown();
-    const job: Job = { planned: run.planned, arm: armRun.arm, repeat, model: run.model ?? '', onRateLimit };
+    const [model, judgeModel] = [run.model ?? '', run.judgeModel ?? ''];
+    const job: Job = { planned: run.planned, arm: armRun.arm, repeat, model, judgeModel, onRateLimit };
     const { usd } = this.#estimates.trial(run, armRun);
     let record: TrialRecord | undefined;
     try {

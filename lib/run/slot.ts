@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Case, WorkspaceSpec } from '../model/case.ts';
 import type { Memo } from '../model/memo.ts';
+import { valueAt } from '../system/documents.ts';
 import { isExecutable } from '../system/files.ts';
 import { hashOf, hashValue } from '../system/hash.ts';
 import type { PlannedArm, PlannedCase } from './plan.ts';
@@ -16,6 +17,8 @@ export interface Engine {
   endpoint: string | null;
   /** The full id. */
   model: string;
+  /** The model that answers for agent mocks, where the case has any. */
+  mockModel?: string | null;
 }
 
 interface Task {
@@ -96,6 +99,7 @@ export function traitsOf(setup: ReturnType<typeof setupOf>): Memo['traits'] {
     'the prompt': setup.prompt,
     ...Object.fromEntries(fixtures),
     'the set-up script': task.workspace.setup,
+    'a mock': [valueAt(task.action, ['mocks']), engine.mockModel],
     'the tools granted': [setup.grants, setup.removed],
     'another loaded plugin': setup.others,
     'a variable or an isolation flag': setup.settings,

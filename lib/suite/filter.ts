@@ -20,8 +20,11 @@ const FILTERS: { key: keyof Filters; flag: string; valuesOf(each: Case): string[
   },
 ];
 
-/** Keeps the cases that meet any value of every filter. A value that matches nothing is an error. */
-export function filterCases(cases: Case[], filters: Filters): Case[] {
+/**
+ * Keeps the cases that meet any value of every filter. A value that matches nothing is an error, which comes with
+ * the faults of `unloaded` cases, since it may have meant one of them.
+ */
+export function filterCases(cases: Case[], filters: Filters, unloaded: Problem[] = []): Case[] {
   const problems: Problem[] = [];
   let kept = cases;
   for (const { key, flag, valuesOf } of FILTERS.filter((filter) => filters[filter.key].length > 0)) {
@@ -46,7 +49,7 @@ export function filterCases(cases: Case[], filters: Filters): Case[] {
   if (problems.length === 0 && kept.length === 0 && cases.length > 0) {
     problems.push(problem('FILTER_EMPTY', null, 'No case meets all the filters together.', 'Drop one of them.'));
   }
-  if (problems.length > 0) throw new UserError(...problems);
+  if (problems.length > 0) throw new UserError(...unloaded, ...problems);
   return kept;
 }
 

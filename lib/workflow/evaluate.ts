@@ -11,6 +11,7 @@ import { Targets } from '../target/locate.ts';
 import { prepareAgainst, withFolders } from './against.ts';
 import { describe } from './describe.ts';
 import { execute, type Finished, type Host } from './execute.ts';
+import { writePluginEvalOutput } from './plugin-eval-output.ts';
 import type { Prepared } from './prepare.ts';
 import { checkComparisonFlags } from './rounds.ts';
 import { survey } from './survey.ts';
@@ -34,7 +35,7 @@ async function load(options: RunOptions, dry: boolean, newFolder: () => string):
       'Give the folder that holds the tests, or write one.',
     );
   }
-  const cases = suites.cases.length > 0 ? filterCases(suites.cases, options) : [];
+  const cases = suites.cases.length > 0 ? filterCases(suites.cases, options, suites.problems) : [];
   const prepared = await prepareAgainst(
     { ...suites, cases },
     { workflow: 'evaluate', options, targets, dry },
@@ -64,7 +65,9 @@ export async function evaluate(options: RunOptions, host: EvaluateHost, resume?:
   return withFolders(async (newFolder) => {
     const prepared = await load(options, false, newFolder);
     await requireTrust(prepared, host);
-    return execute(prepared, host, { resume });
+    const finished = await execute(prepared, host, { resume });
+    writePluginEvalOutput(prepared, finished);
+    return finished;
   });
 }
 

@@ -5,7 +5,7 @@ import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { type Problem, refuse } from '../model/problem.ts';
 import type { Criterion } from '../model/scorecard.ts';
-import { toolName } from '../run/grants.ts';
+import { toolName } from '../model/tools.ts';
 import { type PlanContext, type PlannedCase, planCase } from '../run/plan.ts';
 import { shardOf } from '../suite/filter.ts';
 import type { Suites } from '../suite/load.ts';
@@ -74,7 +74,7 @@ export async function prepare(suites: Suites, preparation: Preparation): Promise
     plan: noSandbox ? planWith(false) : hopeful,
     unsharded: suites.cases,
     problems: suites.problems,
-    warnings: [...(noSandbox ? [noSandbox] : []), ...suites.cases.flatMap(({ warnings }) => warnings)],
+    warnings: [...(noSandbox ? [noSandbox] : []), ...new Set(suites.cases.flatMap(({ warnings }) => warnings))],
     gates: [],
     suitePaths: suites.paths,
   };

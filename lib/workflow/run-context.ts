@@ -10,6 +10,7 @@ import type { Store } from '../store/store.ts';
 import { repositoryRoot } from '../system/git.ts';
 import { isWithin, outermost, realPath, statOf } from '../system/paths.ts';
 import { redactor } from '../system/secrets.ts';
+import { outputPaths } from './plugin-eval-output.ts';
 import type { Prepared } from './prepare.ts';
 import { readVariables } from './variables.ts';
 
@@ -27,7 +28,7 @@ export function makeRunContext(prepared: Prepared, { store, ...surroundings }: S
   const { claude, scratch } = surroundings;
   const { env, secrets } = readVariables(options.env);
   const hide = redactor([...secrets, ...(claude?.credentials.secrets ?? [])]);
-  const suitePaths = outermost([...prepared.suitePaths, store.root]);
+  const suitePaths = outermost([...prepared.suitePaths, ...outputPaths(prepared.options), store.root]);
   const staged = new Map<Plugin, Staged>();
   const stagedOf = (plugin: Plugin): Staged => {
     const copy =
