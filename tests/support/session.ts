@@ -6,33 +6,22 @@ import { envFor } from './lab.ts';
 
 /**
  * Types one message into the real Claude Code, with this repository as its plugin and the default permission mode.
- * It stands in for the user: a question gets its first option, and a permission prompt is recorded and then refused,
- * unless `permits(request)` says otherwise.
+ * Each prompt that a user would have seen is recorded, and refused.
  */
-export async function typeIn(message, { cwd, model, permits = () => false }) {
+export async function typeIn(message, { cwd, model }) {
   const flags = '-p --verbose --input-format stream-json --output-format stream-json --permission-prompt-tool stdio';
   const args = [...flags.split(' '), '--permission-mode', 'default', '--plugin-dir', ROOT];
   const child = spawn(pinnedClaude(), args, { cwd, env: envFor(cwd, model), stdio: ['pipe', 'pipe', 'inherit'] });
   const closed = new Promise((resolve) => child.on('close', resolve));
   const send = (value) => child.stdin.write(`${JSON.stringify(value)}\n`);
-  const session = { prompts: [], questions: [], result: null };
-  const answer = (request) => {
-    if (request.tool_name !== 'AskUserQuestion') {
-      session.prompts.push({ tool: request.tool_name, input: request.input });
-      return permits(request)
-        ? { behavior: 'allow', updatedInput: request.input }
-        : { behavior: 'deny', message: 'No.' };
-    }
-    const { questions } = request.input;
-    session.questions.push(...questions.map(({ question }) => question));
-    const answers = Object.fromEntries(questions.map(({ question, options }) => [question, options[0].label]));
-    return { behavior: 'allow', updatedInput: { questions, answers } };
-  };
+  const session = { prompts: [], result: null };
   send({ type: 'user', message: { role: 'user', content: message } });
   for await (const line of createInterface({ input: child.stdout })) {
     const event = JSON.parse(line);
     if (event.type === 'control_request') {
-      const response = { subtype: 'success', request_id: event.request_id, response: answer(event.request) };
+      session.prompts.push({ tool: event.request.tool_name, input: event.request.input });
+      const refusal = { behavior: 'deny', message: 'No.' };
+      const response = { subtype: 'success', request_id: event.request_id, response: refusal };
       send({ type: 'control_response', response });
     }
     if (event.type === 'result') {
@@ -92,4 +81,14 @@ export function actor(script) {
     },
     unused: () => commandLines(state.text).filter((line) => !state.used.has(line)),
   };
+}
+
+export function readTool(file_path) {
+  return { tool: 'Read', input: { file_path } };
+}
+
+/** The values in the `json` blocks of a text, which may have the Read tool's line numbers. */
+export function jsonBlocks(text) {
+  const plain = text.replace(/^ *\d+\t/gm, '');
+  return [...plain.matchAll(/^```json\n([\s\S]*?)^```/gm)].map(([, block]) => JSON.parse(block));
 }

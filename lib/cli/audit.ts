@@ -1,0 +1,38 @@
+import { Command, Option } from '@commander-js/extra-typings';
+import { refuse } from '../model/problem.ts';
+import { renderAudit } from '../report/audit.ts';
+import { renderProblems } from '../report/problems.ts';
+import { Store } from '../store/store.ts';
+import { displayPath } from '../system/paths.ts';
+import { audit, foldAudit, JUDGEMENTS_FILE } from '../workflow/audit/audit.ts';
+import { EXIT } from './exit-code.ts';
+import { absolute } from './flags.ts';
+import { print, printJson, tell, terminalOf } from './output.ts';
+import { parse } from './parse.ts';
+
+export async function run(args: string[]): Promise<number> {
+  const command = new Command('audit')
+    .argument('[target...]', 'a path, a name, or `all` for everything below this folder')
+    .addOption(new Option('--kind <kind>', 'only skills, or only agents').choices(['skill', 'agent'] as const))
+    .addOption(
+      new Option('--preset <name>', 'add line bands, named sections, bootstrap phases and model by role').choices([
+        'house-style',
+      ] as const),
+    )
+    .option('--fold <audit>', "check judgements, and add them to the scorecard in an audit's folder", absolute)
+    .option('--from <file>', `the judgements for --fold (default: ${JUDGEMENTS_FILE} in that folder)`)
+    .option('--store <dir>', 'where audits are kept (default: ./.skill-lab)')
+    .option('--json', 'print the scorecard as JSON');
+  const parsed = parse(command, args, 'Checks how a skill or agent is written, and ranks what to mend.');
+  const [flags, [words]] = [parsed.opts(), parsed.processedArgs];
+  if (flags.fold ? words.length > 0 || flags.preset : words.length === 0 || flags.from)
+    refuse('USAGE', null, 'Give either something to audit, or --fold.', 'For example: skill-lab audit all');
+  const { scorecard, folder, refused } = flags.fold
+    ? foldAudit(flags.fold, flags.from)
+    : audit(words, flags, new Store(flags.store));
+  if (flags.json) printJson(scorecard);
+  else print(renderAudit(scorecard, displayPath(folder.dir), terminalOf(process.stdout)));
+  if (refused.length > 0) tell(renderProblems(refused, 'error', terminalOf(process.stderr)));
+  if (!scorecard.hard_gates_passed) return EXIT.fail;
+  return refused.length > 0 ? EXIT.unmeasured : EXIT.pass;
+}
