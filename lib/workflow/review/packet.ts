@@ -1,0 +1,118 @@
+import { join } from 'node:path';
+import { Evidence } from '../../grade/evidence.ts';
+import { exhibitsOf } from '../../grade/exhibits.ts';
+import { conversation, makeCase } from '../../model/case.ts';
+import type { CaseResult, TrialResult } from '../../model/case-result.ts';
+import type { Scorecard } from '../../model/scorecard.ts';
+import type { Snapshot } from '../../model/trial.ts';
+import { percent } from '../../report/format.ts';
+import type { Pool } from '../../store/pool.ts';
+import { removeTree, writeAtomic } from '../../system/files.ts';
+import { relativePath } from '../../system/paths.ts';
+import { decodeText, excerpt } from '../../system/text.ts';
+import type { Reviewed } from './scope.ts';
+
+const MAX_COPY_BYTES = 1024 * 1024;
+
+/** Files by their path in the packet, and the lines that list them. */
+interface Shelf {
+  files: [path: string, text: string][];
+  lines: string[];
+}
+
+/** The skill as it was tested. The pool never holds a private file, so none can reach the packet. */
+function skillShelf({ plugin, skill }: Reviewed, snapshot: Snapshot, pool: Pool): Shelf {
+  const own = relativePath(plugin.root, skill.dir ?? skill.file);
+  const prefix = own === '.' ? '' : `${own}/`;
+  const shelf: Shelf = { files: [], lines: [] };
+  for (const [path, { hash }] of Object.entries(snapshot)) {
+    if (path !== own && !path.startsWith(prefix)) continue;
+    const name = `skill/${path === own ? 'SKILL.md' : path.slice(prefix.length)}`;
+    const content = pool.hasObject(hash) ? pool.getObject(hash) : null;
+    const text = content && content.length <= MAX_COPY_BYTES ? decodeText(content) : null;
+    if (text !== null) shelf.files.push([name, text]);
+    shelf.lines.push(`- ${name}${text === null ? ' (exists, but is binary, private or too large to copy)' : ''}`);
+  }
+  return shelf;
+}
+
+async function trialText(result: CaseResult, trial: TrialResult, prompt: string, pool: Pool): Promise<string | null> {
+  const stored = trial.id && pool.getTrial(trial.id);
+  if (!stored) return null;
+  const { id, name, format, file, subject } = result;
+  const of = makeCase({ id, name, format, file, subject, target: null, action: conversation({ prompt }), graders: [] });
+  const exhibits = await exhibitsOf({ source: 'output' }, new Evidence(of, stored, pool));
+  const whole = exhibits.map(({ label, text }) => `=== ${label} ===\n${text}\n`).join('\n');
+  return whole.length > MAX_COPY_BYTES ? `${whole.slice(0, MAX_COPY_BYTES)}\n=== The rest is left out ===\n` : whole;
+}
+
+/** The worst and the best trial with the skill, and one of each baseline. */
+async function caseShelf(result: CaseResult, index: number, pool: Pool): Promise<Shelf> {
+  const { id, verdict, status, arms, graders } = result;
+  const shelf: Shelf = {
+    files: [],
+    lines: [
+      '',
+      `### ${id}: ${verdict ?? `not measured (${status})`}`,
+      '',
+      `Prompt: ${excerpt(arms.with.prompt, 4000)}`,
+      '',
+    ],
+  };
+  for (const [name, arm] of result.action === 'conversation' ? Object.entries(arms) : []) {
+    const measured = (arm?.trials ?? []).filter(({ score }) => score !== null);
+    const [worst, ...others] = measured.toSorted((a, b) => (a.score ?? 0) - (b.score ?? 0));
+    const best = name === 'with' ? others.slice(-1).filter(({ score }) => score !== worst?.score) : [];
+    for (const trial of worst ? [worst, ...best] : []) {
+      const text = await trialText(result, trial, arm?.prompt ?? '', pool);
+      if (text === null) continue;
+      const path = `outputs/${index + 1}-${name}-${trial.repeat}.txt`;
+      const loaded =
+        trial.fired === null || name !== 'with' ? '' : `; the skill ${trial.fired ? 'loaded' : 'never loaded'}`;
+      const misses = trial.verdicts.filter(({ result: said }) => said === 'fail' || said === 'partial');
+      shelf.files.push([path, text]);
+      shelf.lines.push(
+        `- ${path}: arm \`${name}\`, one of ${measured.length} measured, scored ${percent(trial.score)}${loaded}`,
+        ...misses.map(({ grader, explanation }) => {
+          const check = graders.find((each) => each.name === grader)?.text ?? grader;
+          return `  - missed: ${excerpt(check, 300)} (${excerpt(explanation, 300)})`;
+        }),
+      );
+    }
+  }
+  return shelf;
+}
+
+/** Writes all that the evaluator may read, as plain files in one folder, and returns the index among them. */
+export async function writePacket(
+  folder: string,
+  card: Scorecard,
+  reviewed: Reviewed,
+  snapshot: Snapshot,
+  pool: Pool,
+): Promise<string> {
+  const { skill, plugin } = reviewed;
+  const own = skillShelf(reviewed, snapshot, pool);
+  const cases = await Promise.all(card.cases.map((result, index) => caseShelf(result, index, pool)));
+  const siblings = plugin.skills.filter((each) => each !== skill);
+  const index = [
+    `# Review packet\n\nrun_id: ${card.run_id}\nskill: ${skill.name}\n\nPaths are relative to this file's folder.`,
+    `## The skill\n\n${own.lines.join('\n')}`,
+    skill.hidden && 'Only its slash command loads it: the model is never shown its description.',
+    siblings.length > 0 &&
+      `## Skills beside it\n\n${siblings.map(({ name, description }) => `- ${name}: ${excerpt(description ?? '', 400)}`).join('\n')}`,
+    '## Cases',
+    card.scripted && 'This run was a rehearsal. A script wrote the outputs, so they say nothing about the skill.',
+    cases.every(({ files }) => files.length === 0) &&
+      'There are no stored outputs: nothing shows how the skill behaves.',
+    cases
+      .flatMap(({ lines }) => lines)
+      .join('\n')
+      .trim(),
+  ];
+  removeTree(folder);
+  for (const [path, text] of [own, ...cases].flatMap(({ files }) => files)) writeAtomic(join(folder, path), text);
+  const file = join(folder, 'packet.md');
+  writeAtomic(file, `${index.filter(Boolean).join('\n\n')}\n`);
+  return file;
+}
