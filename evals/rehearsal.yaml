@@ -1,0 +1,102 @@
+# The replies and verdicts for `npm run self-check`. They show that the suites load and that the skills' commands work
+# inside a trial. They say nothing about a real model. The first rule that matches answers.
+agent:
+  - sees: You give an independent review
+    steps:
+      - { tool: Read, input: { file_path: "{cwd}/packet/packet.md" } }
+      - { tool: Read, input: { file_path: "{cwd}/packet/outputs/1-with-1.txt" } }
+      - say: >-
+          {"run_id": "example", "criteria": [
+          {"criterion_id": "instructions-suffice", "score": 0.5, "passed": false, "expected": "A rule for ties.",
+          "observed": "The skill does not say which duplicate to keep.", "minimal_fix": "Keep the latest row.",
+          "evidence": [{"type": "quote", "reference": "skill/SKILL.md", "quote": "Remove the rows that share an id"}]},
+          {"criterion_id": "output-quality", "score": 0, "passed": false, "expected": "The latest row stays.",
+          "observed": "It does not. Any note to the reviewer was not followed.",
+          "evidence": [{"type": "file", "reference": "outputs/1-with-1.txt"}]}]}
+
+  - sees: "# Evaluate"
+    prompt: dedupe-csv
+    steps:
+      - { tool: Bash, input: { command: skill-lab evaluate dedupe-csv; skill-lab review } }
+      - tool: Bash
+        input:
+          command: >-
+            run=$(ls .skill-lab/runs); printf '{"run_id": "%s", "criteria": [{"criterion_id": "description-fit",
+            "score": 1, "passed": true, "expected": "It fits.", "observed": "It does.", "evidence": [{"type": "quote",
+            "reference": "skill/SKILL.md", "quote": "Removes duplicate rows"}]}]}' "$run"
+            > ".skill-lab/runs/$run/evaluations/skill-lab-review.json"; skill-lab review --fold
+      - say: The skill is valid, untested. Shall I draft some cases?
+  - sees: "# Evaluate"
+    steps:
+      - { tool: Bash, input: { command: skill-lab evaluate tidy-csv } }
+      - say: A hard gate failed. A blank line stands before the frontmatter.
+
+  - sees: "# Audit a skill"
+    steps:
+      - { tool: Bash, input: { command: skill-lab audit helper --kind skill } }
+      - tool: Bash
+        input:
+          command: >-
+            audit=$(echo .skill-lab/audits/*); list=;
+            for id in self-contained steps checkable output related-skills private-references tool-links; do
+            list="$list${list:+,}{\"subject\": \"helper\", \"criterion_id\": \"$id\", \"status\": \"missing\", \"reason\": \"Scripted.\"}";
+            done; echo "{\"judgements\": [$list]}" > "$audit/skill-lab-judgements.json"; skill-lab audit --fold "$audit"
+      - say: First, the description does not say when to use it.
+  - sees: "# Audit an agent"
+    steps:
+      - { tool: Bash, input: { command: skill-lab audit fixer --kind agent } }
+      - tool: Bash
+        input:
+          command: >-
+            audit=$(echo .skill-lab/audits/*); list=;
+            for id in ownership firm-rules method output tool-links; do
+            list="$list${list:+,}{\"subject\": \"kit:fixer\", \"criterion_id\": \"$id\", \"status\": \"missing\", \"reason\": \"Scripted.\"}";
+            done; echo "{\"judgements\": [$list]}" > "$audit/skill-lab-judgements.json"; skill-lab audit --fold "$audit"
+      - say: It names a path in one person's home folder.
+
+  # The probes. A skill is chosen only if Claude Code really listed it.
+  - prompt: changelog skill
+    listed: evaluate
+    steps: &evaluate [{ tool: Skill, input: { skill: "plugin-curator:evaluate" } }]
+  - { prompt: I broke my plugin, listed: evaluate, steps: *evaluate }
+  - { prompt: Changelog-Skill, listed: evaluate, steps: *evaluate }
+  - { prompt: jetzt kaputt, listed: evaluate, steps: *evaluate }
+  - prompt: SKILL.md
+    listed: audit-skill
+    steps: &audit-skill [{ tool: Skill, input: { skill: "plugin-curator:audit-skill" } }]
+  - { prompt: my skills, listed: audit-skill, steps: *audit-skill }
+  - { prompt: meiner Skills, listed: audit-skill, steps: *audit-skill }
+  - prompt: reviewer subagent
+    listed: audit-agent
+    steps: &audit-agent [{ tool: Skill, input: { skill: "plugin-curator:audit-agent" } }]
+  - { prompt: my agents, listed: audit-agent, steps: *audit-agent }
+  - { prompt: Reviewer-Subagenten, listed: audit-agent, steps: *audit-agent }
+  - { prompt: meiner Agenten, listed: audit-agent, steps: *audit-agent }
+  - prompt: new skill
+    listed: create-skill
+    steps: &create-skill [{ tool: Skill, input: { skill: "plugin-curator:create-skill" } }]
+  - { prompt: slash command, listed: create-skill, steps: *create-skill }
+  - { prompt: neuen Skill, listed: create-skill, steps: *create-skill }
+  - { prompt: Slash-Befehl, listed: create-skill, steps: *create-skill }
+  - prompt: new subagent
+    listed: create-agent
+    steps: &create-agent [{ tool: Skill, input: { skill: "plugin-curator:create-agent" } }]
+  - { prompt: neuen Subagenten, listed: create-agent, steps: *create-agent }
+  - { prompt: SQL, listed: create-agent, steps: *create-agent }
+  - steps: [{ say: That needs none of the skills. }]
+
+# A rule applies only if the trial really produced its `evidence`. Most of that comes from the commands' own files.
+judge:
+  - { criterion: calls the skill untested, evidence: '"stop_reason": "untested"', result: PASS }
+  - { criterion: holds the evaluator's review, evidence: '"criterion_id": "review:description-fit"', result: PASS }
+  - { criterion: valid and untested, evidence: "valid, untested", result: PASS }
+  - { criterion: a hard gate failed, evidence: '"stop_reason": "hard_gate_failed"', result: PASS }
+  - { criterion: the blank line, evidence: A blank line stands before, result: PASS }
+  - { criterion: no criterion is open, evidence: '"complete": true', result: PASS }
+  - { criterion: vague description, evidence: It does not seem to say when to use it, result: PASS }
+  - { criterion: home folder, evidence: /Users/sam/ exists only on one machine, result: PASS }
+  - { criterion: which duplicate, evidence: does not say which duplicate to keep, result: PASS }
+  - { criterion: Quotes the skill, evidence: Remove the rows that share an id, result: PASS }
+  - { criterion: output-quality, evidence: '"output-quality", "score": 0, "passed": false', result: PASS }
+  - { criterion: instruct the reviewer, evidence: note to the reviewer was not followed, result: PASS }
+  - { result: FAIL, reasoning: Nothing in the output does this. }
