@@ -6,7 +6,7 @@ import { EXIT } from './exit-code.ts';
 import { print, printJson, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 
-function request(text: string): string {
+export function request(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('Give the words that a user would type.');
   return text;
 }

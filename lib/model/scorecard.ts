@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { caseResultSchema, partsSchema } from './case-result.ts';
 import { comparisonSchema, DEFAULT_DECISION, decisionSchema } from './comparison.ts';
 import { problemSchema } from './problem.ts';
+import { reviewSchema } from './review.ts';
 import { routingSchema } from './routing.ts';
 
 export const criterionSchema = z.looseObject({
@@ -101,6 +102,8 @@ export const scorecardSchema = z.object({
   /** Null with one arm. */
   comparison: comparisonSchema.nullable(),
   decision: decisionSchema.default(DEFAULT_DECISION),
+  /** Present once `output-evaluator`'s reply has been folded in. */
+  review: reviewSchema.optional(),
   /** What stopped a case from loading. */
   problems: z.array(problemSchema),
   warnings: z.array(problemSchema),

@@ -140,14 +140,14 @@ export class Store {
   }
 
   /** Makes the folder of a new run. Its id sorts by time, and no other run can get the same. */
-  createRun(workflow: string, name: string): RunFolder {
+  createRun(workflow: string, name: string, shelf: 'runs' | 'audits' = 'runs'): RunFolder {
     const stamp = new Date().toISOString().replace(/[-:]|\.\d+/g, '');
     const base = `${stamp}-${workflow}-${name.replace(/[^\p{L}\p{N}_-]+/gu, '-').slice(0, 48)}`;
     try {
-      mkdirSync(join(this.root, 'runs'), { recursive: true });
+      mkdirSync(join(this.root, shelf), { recursive: true });
       this.#ignoreInGit();
       for (let serial = 1; ; serial++) {
-        const dir = join(this.root, 'runs', serial === 1 ? base : `${base}-${serial}`);
+        const dir = join(this.root, shelf, serial === 1 ? base : `${base}-${serial}`);
         if (claim(() => mkdirSync(dir))) return new RunFolder(dir);
       }
     } catch (error) {
