@@ -32,16 +32,18 @@ function gradeOutput(check: HookCheck, output: HookOutput): Verdict | null {
   const text = output[check.stream];
   const holds = ((): boolean => {
     if (check.check === 'empty') return text.trim() === '';
-    if (check.check === 'contains') return text.includes(check.text);
+    if (check.check === 'contains') return text.includes(check.substring);
     return withinRegexLimit(() => new RegExp(check.pattern, check.flags).test(text));
   })();
   return verdictOf(holds === check.expected, `${check.stream} was: ${excerpt(text) || '(empty)'}`);
 }
 
 function gradeJson(path: KeyPath, expectation: JsonExpectation, stdout: string): Verdict {
+  const child = (parent: unknown, key: PropertyKey): unknown =>
+    parent instanceof Object && Object.hasOwn(parent, key) ? valueAt(parent, [key]) : undefined;
   let value: unknown;
   try {
-    value = valueAt(JSON.parse(stdout), path);
+    value = path.reduce(child, JSON.parse(stdout));
   } catch {
     return verdictOf(false, `stdout is not one JSON value: ${excerpt(stdout) || '(empty)'}`);
   }
@@ -66,7 +68,7 @@ function gradeFile(check: FileCheck, evidence: Evidence): Verdict {
   if (check.check === 'file-exists')
     return verdictOf((text !== null) === check.expected, text === null ? 'It does not exist.' : 'It exists.');
   if (text === null) return verdictOf(false, 'The file does not exist.');
-  return verdictOf(text.includes(check.text) === check.expected, `It holds: ${excerpt(text) || '(nothing)'}`);
+  return verdictOf(text.includes(check.substring) === check.expected, `It holds: ${excerpt(text) || '(nothing)'}`);
 }
 
 /** Null if nothing is there; empty for a folder. A path outside the workspace is read as it is now. */

@@ -71,7 +71,7 @@ function verdictOn(check: HookCheck, session: Session): Verdict {
       const displaced = hooks.filter(
         (run) => call?.outcome === 'denied' && rulingOn('PreToolUse', [run]).decision === 'deny',
       );
-      const found = [seen ?? '', ...displaced.map(blockMessage)].some((text) => text.includes(check.text));
+      const found = [seen ?? '', ...displaced.map(blockMessage)].some((text) => text.includes(check.substring));
       const how =
         seen === null ? 'The model was never called.' : `It is in ${found ? 'a' : 'no'} message to the model.`;
       return verdictOf(found === check.expected, how);

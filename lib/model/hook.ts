@@ -48,14 +48,14 @@ export type JsonExpectation = { equals: unknown } | { contains: string } | { exi
 
 export type FileCheck =
   | { check: 'file-exists'; path: string; expected: boolean }
-  | { check: 'file-contains'; path: string; text: string; expected: boolean };
+  | { check: 'file-contains'; path: string; substring: string; expected: boolean };
 
 export type DecisionCheck = { check: 'decision'; event: string; decision: Decision };
 
 export type DirectCheck =
   | { check: 'exit'; code: number }
   | { check: 'empty'; stream: HookStream; expected: boolean }
-  | { check: 'contains'; stream: HookStream; text: string; expected: boolean }
+  | { check: 'contains'; stream: HookStream; substring: string; expected: boolean }
   | { check: 'regex'; stream: HookStream; pattern: string; flags: string; expected: boolean }
   | ({ check: 'json'; path: (string | number)[] } & JsonExpectation);
 
@@ -64,7 +64,7 @@ export type WiredCheck =
   | { check: 'tool-ran' }
   | { check: 'prompt-blocked' }
   | { check: 'hook-ran'; event: string; expected: boolean }
-  | { check: 'model-sees'; text: string; expected: boolean };
+  | { check: 'model-sees'; substring: string; expected: boolean };
 
 export type HookCheck = FileCheck | DecisionCheck | DirectCheck | WiredCheck;
 

@@ -42,7 +42,7 @@ const FORMS: Form[] = [
     usage: 'stdout|stderr [not] contains: TEXT',
     syntax: /^(stdout|stderr)\s+(not\s+)?contains\s*:\s*(\S.*)$/i,
     only: ['direct'],
-    build: ([name, not, text = '']) => ({ check: 'contains', stream: stream(name), text, expected: !not }),
+    build: ([name, not, text = '']) => ({ check: 'contains', stream: stream(name), substring: text, expected: !not }),
   },
   {
     usage: 'stdout|stderr [not] regex: PATTERN',
@@ -83,7 +83,7 @@ const FORMS: Form[] = [
     usage: 'model sees|does not see: TEXT',
     syntax: /^model\s+(?:sees|(does\s+not\s+see))\s*:\s*(\S.*)$/i,
     only: ['call', 'prompt'],
-    build: ([not, text = '']) => ({ check: 'model-sees', text, expected: !not }),
+    build: ([not, text = '']) => ({ check: 'model-sees', substring: text, expected: !not }),
   },
   {
     usage: 'file [not] exists: PATH',
@@ -96,7 +96,7 @@ const FORMS: Form[] = [
     build: ([not, path = '', text = ''], _, { expand }) => ({
       check: 'file-contains',
       path: expand(path.trim()),
-      text,
+      substring: text,
       expected: !not,
     }),
   },

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type Conversation, conversation, DEFAULT_TOOLS } from '../model/case.ts';
 import type { WiredCall } from '../model/hook.ts';
 import { refuse } from '../model/problem.ts';
-import { checked, parseJson } from '../system/documents.ts';
+import { checked, type KeyPath, parseJson } from '../system/documents.ts';
 import { findSection, type Section, textOf, unfenced } from './sections.ts';
 import type { TestFile } from './test-file.ts';
 
@@ -50,7 +50,8 @@ function readCall(file: string, section: Section, expand: (text: string) => stri
     fence ?? (section.lines.find(({ text }) => text.trim())?.number ?? section.heading.number + 1) - 1;
   // Blank lines in front make an error's line that of the file.
   const document = parseJson('\n'.repeat(linesBefore) + (unfenced(section) || '{}'), file);
-  const { tool_name: tool, tool_input: input } = checked(callSchema, document);
+  const lineOf = (path: KeyPath): number => Math.max(document.lineOf(path), linesBefore + 1);
+  const { tool_name: tool, tool_input: input } = checked(callSchema, { ...document, lineOf });
   const expanded = JSON.parse(JSON.stringify(input), (_, value) => (typeof value === 'string' ? expand(value) : value));
   return { tool: tool === 'Task' ? 'Agent' : tool, input: expanded };
 }
