@@ -46,6 +46,23 @@ function evidenceOf({ explanation, quotes = [], unverified }: GraderResult): str
   ].join(' ');
 }
 
+function paragraph(text: string): string {
+  return cell(text).replace(/^[#`~]/, '\\$&');
+}
+
+/** Markdown stays as it is, unless it holds HTML or a fence that may stay open: either could hide what follows. */
+function contained(text: string): string {
+  let open = '';
+  for (const line of text.split(/\r\n?|\n/)) {
+    const [, indent = '', marker = '', rest = ''] = /^(\s*)(`{3,}|~{3,})(.*)$/s.exec(line) ?? [];
+    if (marker && (indent || rest.includes('`'))) return fenced(text);
+    if (!open && /<[A-Za-z!?/]/.test(line)) return fenced(text);
+    if (!open) open = marker;
+    else if (marker.startsWith(open) && /^[ \t]*$/.test(rest)) open = '';
+  }
+  return open ? fenced(text) : text;
+}
+
 function artifactSection({ path, text, size }: Artifact): string {
   return `#### \`${path.replace(/[`\n]/g, ' ')}\`\n\n${text === null ? `(binary, ${size} bytes)` : fenced(text)}`;
 }
@@ -80,20 +97,20 @@ export function renderRubricResult({ case: of, result, trial, reply, artifacts }
   const notes = trial.verdicts.find((each) => each.notes)?.notes;
   const blocks = [
     `# ${of.name.replace(/[-_]+/g, ' ').replace(/(^| )\p{Ll}/gu, (start) => start.toUpperCase())}`,
-    of.scenario,
+    of.scenario && paragraph(of.scenario),
     copies.length > 0 && `**Output files:** ${copies.join(', ')}`,
-    `## Prompt\n\n${blockQuote(prompt)}`,
+    `## Prompt\n\n${blockQuote(contained(prompt))}`,
     trial.answers.length > 0 &&
       `### Answers given\n\n${markdownTable(
         ['Question', 'Answer'],
         trial.answers.map(({ question, answer }) => [question, answer]),
       )}`,
-    `## Output\n\n### Chat response\n\n${reply}`,
+    `## Output\n\n### Chat response\n\n${contained(reply)}`,
     artifacts.length > 0 && ['### Artifacts written', ...artifacts.map(artifactSection)].join('\n\n'),
     `## Evaluation\n\n${markdownTable(['Field', 'Value'], fields)}`,
     `### Criteria\n\n${markdownTable(['#', 'Criterion', 'Result', 'Evidence'], rows)}`,
     // Readers take the last `## Evaluation` line, so the judge's notes must not be able to add one.
-    notes && `### Notes\n\n${cell(notes).replace(/^[#`~]/, '\\$&')}`,
+    notes && `### Notes\n\n${paragraph(notes)}`,
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
