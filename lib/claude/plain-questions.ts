@@ -21,6 +21,8 @@ const PLEASANTRY =
   /^(sure|ok(ay)?|great|thanks|thank you|got it|of course|certainly|absolutely|hi|hello|(i['’]d be |i['’]m )?(happy|glad) to( help)?|i can (help|do that))( with (that|this))?\W*$/i;
 const NEEDS_INPUT =
   /\bbefore (i|we) \w|\bi(['’]ll|['’]d| will| would| just| first| still)? need (to (know|ask|understand|confirm)|a (few|couple|bit|little)|some|more|one|two|your?)\b|\b(a few|a couple of|some|one|two|three|first|next|last|quick|clarifying)( \w+)? questions?\b|^question \d|\bto get started\b|\b(you|please) (clarify|tell me)\b/i;
+/** Questions can be the very thing that was asked for. */
+const DELIVERS = /^here(['’]s| is| are)\b(?!.*\b(before|need)\b)/i;
 
 function sentencesOf(reply: string): string[] {
   let inFence = false;
@@ -53,11 +55,17 @@ export function closingQuestions(reply: string): Closing {
   }
   const questions = sentences.slice(first).filter((sentence) => QUESTION.test(sentence));
   const leadIn = sentences.slice(0, first).filter((sentence) => !PLEASANTRY.test(sentence));
-  const announced = leadIn.join(' ').length <= MAX_LEAD_IN_CHARS && leadIn.some((each) => NEEDS_INPUT.test(each));
+  const announced =
+    leadIn.join(' ').length <= MAX_LEAD_IN_CHARS &&
+    leadIn.some((each) => NEEDS_INPUT.test(each) && !DELIVERS.test(each));
   // "Why does it fail? The cache is stale." answers its own question.
   const onlyAsks =
     sentences.slice(first).every((each) => QUESTION.test(each) || PLEASANTRY.test(each) || isAside(each, reply)) &&
-    (leadIn.length === 0 || (leadIn.length === 1 && /[:：]$/.test(leadIn[0] ?? '') && questions.length === 1));
+    (leadIn.length === 0 ||
+      (leadIn.length === 1 &&
+        /[:：]$/.test(leadIn[0] ?? '') &&
+        questions.length === 1 &&
+        !DELIVERS.test(leadIn[0] ?? '')));
   const asks = questions.some((question) => !COURTESY.test(question));
   return { questions, waiting: asks && reply.length <= TAIL_CHARS && (announced || onlyAsks) };
 }
