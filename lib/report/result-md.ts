@@ -64,7 +64,7 @@ function contained(text: string): string {
 }
 
 function artifactSection({ path, text, size }: Artifact): string {
-  return `#### \`${path.replace(/[`\n]/g, ' ')}\`\n\n${text === null ? `(binary, ${size} bytes)` : fenced(text)}`;
+  return `#### \`${path.replace(/[`\r\n]/g, ' ')}\`\n\n${text === null ? `(binary, ${size} bytes)` : fenced(text)}`;
 }
 
 export function renderRubricResult({ case: of, result, trial, reply, artifacts }: ResultInput): string {

@@ -7,11 +7,13 @@ import type { Job, Performed, RunContext } from './context.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The caller's variables, less those of the caller's own Claude Code: a hook must not find the user's configuration. */
-export function hookEnvironment(workspace: Workspace): Env {
+export function hookEnvironment({ folder }: Workspace, direct = true): Env {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(CLAUDE|ANTHROPIC_|XDG_(CONFIG|DATA|STATE)_HOME$)/.test(name),
   );
-  return { ...Object.fromEntries(inherited), ...plainEnvironment(workspace.folder) };
+  // Making and removing three more folders would take longer than most hooks run.
+  const folders = direct ? { home: folder, tmp: folder, cache: folder } : undefined;
+  return { ...Object.fromEntries(inherited), ...plainEnvironment(folder, folders) };
 }
 
 /** Calls a hook as Claude Code would: through a shell, with the event on stdin and the plugin's variables set. */

@@ -19,7 +19,12 @@ export async function attemptTrial(job: Job, context: RunContext): Promise<Trial
   let files: StoredFile[] = [];
   let durationMs = 0;
   try {
-    await fillWorkspace(workspace, spec, context, isHookTest(action.kind) ? hookEnvironment(workspace) : {});
+    await fillWorkspace(
+      workspace,
+      spec,
+      context,
+      isHookTest(action.kind) ? hookEnvironment(workspace, action.kind === 'hook-call') : {},
+    );
     const before = capture(workspace, context);
     const start = performance.now();
     performed = await perform(job, workspace, context);

@@ -100,6 +100,7 @@ test('wired tests show what Claude Code does with a hook, with no login', async 
     [],
   );
   assert.deepEqual([card.scripted, card.cost_usd, card.provenance.payer], [false, 0, null]);
+  assert.match(card.provenance.claude_version, /^\d+\.\d+\.\d+$/);
   assert.deepEqual(Object.keys(cases.blocks.arms), ['with']);
   assert.deepEqual(card.untested, [
     { target: 'demo', skills: ['greet'], agents: [], hooks: ['hooks/guard.sh (PreToolUse read)'] },
