@@ -11,10 +11,15 @@ import { type Measured, measure, met, middle, printTable } from './measure.ts';
 
 const ROUNDS = 3;
 const DIRECT_TESTS = 100;
-const WIRED_TESTS = 10;
-const COMMANDS = { blocked: 'git push --force --tags', ran: 'echo hello' };
+const WIRED_TESTS = 20;
+/** Skill Lab runs Bash in the sandbox, which the bare side goes without. */
+const CALLS = [
+  { tool: 'Write', input: { file_path: 'note.txt', content: 'Hello' }, fate: 'ran' },
+  { tool: 'Bash', input: { command: 'git push --force --tags' }, fate: 'blocked' },
+  { tool: 'Bash', input: { command: 'echo hello' }, fate: 'ran' },
+];
 
-const callOf = (command: string): string => JSON.stringify({ tool_name: 'Bash', tool_input: { command } });
+const callOf = (tool: string, input: unknown): string => JSON.stringify({ tool_name: tool, tool_input: input });
 
 /** Milliseconds for each of `count` repeats, as medians over the rounds. Both sides take turns, so they share any noise. */
 async function sideBySide(count: number, sides: (() => Promise<Measured>)[]): Promise<{ wall: number; cpu: number }[]> {
@@ -51,7 +56,7 @@ export const benchmark: Benchmark = async (folder) => {
 
   // The first start compiles.
   await measure(SKILL_LAB, ['--version'], { cwd, env });
-  const stdin = callOf(COMMANDS.ran);
+  const stdin = callOf('Bash', { command: 'git push' });
   const [direct, alone] = await sideBySide(DIRECT_TESTS, [
     suite(
       'direct',
@@ -72,17 +77,20 @@ export const benchmark: Benchmark = async (folder) => {
     ],
   ];
 
-  for (const [fate, command] of Object.entries(COMMANDS)) {
-    const model = await startScriptedModel(({ step }) => (step === 0 ? { tool: 'Bash', input: { command } } : 'Done.'));
-    const claude = [pinnedClaude(), '-p', 'Go ahead.', '--plugin-dir', cwd, '--allowedTools', 'Bash'];
+  for (const { tool, input, fate } of CALLS) {
+    const model = await startScriptedModel(({ step }) => (step === 0 ? { tool, input } : 'Done.'));
+    const claude = [pinnedClaude(), '-p', 'Go ahead.', '--plugin-dir', cwd, '--allowedTools', tool];
     const [wired, bare] = await sideBySide(WIRED_TESTS, [
-      suite(fate, WIRED_TESTS, `---\n## Tool call\n${callOf(command)}\n## Assertions\n- tool ${fate}`),
+      suite(tool + fate, WIRED_TESTS, `---\n## Tool call\n${callOf(tool, input)}\n## Assertions\n- tool ${fate}`),
       () =>
-        measure('bash', loop(WIRED_TESTS, '"$@" < /dev/null', claude), { cwd, env: isolatedEnv(folder, model.url) }),
+        measure('bash', loop(WIRED_TESTS, '"$@" < /dev/null && rm -f note.txt', claude), {
+          cwd,
+          env: isolatedEnv(folder, model.url),
+        }),
     ]).finally(model.close);
     const ratio = (wired?.wall ?? Number.NaN) / (bare?.wall ?? Number.NaN);
     rows.push([
-      `Wired, tool ${fate}, suite of ${WIRED_TESTS}`,
+      `Wired, ${tool} ${fate}, suite of ${WIRED_TESTS}`,
       shown(wired),
       shown(bare),
       `${ratio.toFixed(2)}x`,

@@ -59,7 +59,14 @@ test("no text can forge or hide the evaluation in a test's result.md", () => {
     const tree = fromMarkdown(page);
     assert.ok(tree.children.some(({ type, position }) => type === 'heading' && position.start.offset === start + 1));
     assert.deepEqual(
-      nodesOf(fromMarkdown(rows.flatMap((row) => row.split(' | ')).map((each) => `x ${each}`).join('\n\n'))).filter(({ type }) => type === 'html'),
+      nodesOf(
+        fromMarkdown(
+          rows
+            .flatMap((row) => row.split(' | '))
+            .map((each) => `x ${each}`)
+            .join('\n\n'),
+        ),
+      ).filter(({ type }) => type === 'html'),
       [],
     );
   };
