@@ -43,8 +43,7 @@ export function privateFolders(root: string): { home: string; tmp: string; cache
 }
 
 /** An environment built from nothing, with no credential in it: for Claude Code, set-up scripts and command graders. */
-export function plainEnvironment(root: string): Env {
-  const { home, tmp, cache } = privateFolders(root);
+export function plainEnvironment(root: string, { home, tmp, cache } = privateFolders(root)): Env {
   for (const folder of [home, tmp, cache]) mkdirSync(folder, { recursive: true });
   const toolchains = Object.entries(TOOLCHAINS).map(
     ([name, folder]) => [name, process.env[name] ?? join(homedir(), folder)] as const,

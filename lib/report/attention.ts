@@ -156,12 +156,14 @@ export function attentionFor(card: Scorecard): Attention[] {
     },
     {
       title: 'Denied tools',
-      items: say((each) =>
-        trialsOf(each).flatMap(({ denials }) =>
-          denials.map(
-            ({ tool, detail, by }) => `${tool} ${excerpt(detail, 60)} (by ${by === 'hook' ? 'a hook' : `the ${by}`})`,
+      items: say(
+        (each) =>
+          !isHookTest(each.action) &&
+          trialsOf(each).flatMap(({ denials }) =>
+            denials.map(
+              ({ tool, detail, by }) => `${tool} ${excerpt(detail, 60)} (by ${by === 'hook' ? 'a hook' : `the ${by}`})`,
+            ),
           ),
-        ),
       ),
     },
     {

@@ -2,11 +2,15 @@ import { inert } from './terminal-text.ts';
 
 /** For a table cell of `result.md`, whose readers split rows at unescaped pipes. */
 export function cell(text: string): string {
+  // After an escaped backtick, what looks like a code span may not be one.
+  const unsure = /\\\p{Cc}*`/u.test(text);
   return text
     .replace(/\s+/g, ' ')
     .replace(/\p{Cc}/gu, '')
     .replace(/(\\*)\|/g, '$1$1\\|')
-    .replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|</g, (match) => (match === '<' ? '&lt;' : match))
+    .replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|</g, (match) =>
+      match === '<' || unsure ? match.replaceAll('<', '&lt;') : match,
+    )
     .trim();
 }
 

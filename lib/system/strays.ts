@@ -34,17 +34,26 @@ function startTicks(pid: string): number {
   return Number(stat.slice(stat.lastIndexOf(')') + 2).split(' ')[19]);
 }
 
+/** The processes that the last search found to be older than this one. An id is not given out again so soon. */
+const elders = { pids: new Set<string>(), foundAt: 0 };
+const ELDERS_KEPT_MS = 5000;
+
 function fromProc(family: string): number[] {
   const ownStart = startTicks('self');
+  const known = performance.now() - elders.foundAt < ELDERS_KEPT_MS ? elders.pids : new Set();
+  Object.assign(elders, { pids: new Set(), foundAt: performance.now() });
   const isOurs = (pid: string): boolean => {
     try {
       // A process older than this one cannot be ours, so its environment is not read.
-      return /^\d+$/.test(pid) && startTicks(pid) >= ownStart && readFileSync(`/proc/${pid}/environ`).includes(family);
+      if (known.has(pid) || startTicks(pid) < ownStart) elders.pids.add(pid);
+      return !elders.pids.has(pid) && readFileSync(`/proc/${pid}/environ`).includes(family);
     } catch {
       return false;
     }
   };
-  return readdirSync('/proc').filter(isOurs).map(Number);
+  return readdirSync('/proc')
+    .filter((name) => /^\d+$/.test(name) && isOurs(name))
+    .map(Number);
 }
 
 function fromPs(family: string): number[] {

@@ -1,3 +1,4 @@
+import { claudeVersion } from '../claude/version.ts';
 import type { Manifest } from '../model/manifest.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Provenance } from '../model/scorecard.ts';
@@ -29,9 +30,11 @@ export async function provenanceOf(
     parts: partsOf(plugin),
     git_revision: (arm === 'old' && options.againstCommit) || (await gitRevision(plugin.root)),
   }));
+  const wired = plan.some((planned) => planned.case.action.kind === 'wired-hook');
   return {
     skill_lab_version: ownVersion(),
-    claude_version: runner.claudeVersion,
+    claude_version:
+      runner.claudeVersion ?? (wired ? await claudeVersion(context.options.claude, context.scratch.newFolder()) : null),
     models: Object.fromEntries([...runner.models].sort()),
     payer: context.claude?.credentials.payer ?? null,
     targets: await Promise.all(targets),

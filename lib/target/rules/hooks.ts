@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { HOOK_EVENTS } from '../../model/hook.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import type { Place } from '../../model/problem.ts';
 import { type Document, isRecord, type KeyPath, valueAt } from '../../system/documents.ts';
@@ -9,13 +10,6 @@ import { checkMatcher } from './hook-matcher.ts';
 import { checkScript } from './hook-script.ts';
 import { isFault, placeIn, readConfiguration } from './json-file.ts';
 import { type Fault, fault, refusing } from './table.ts';
-
-const EVENTS = [
-  'SessionStart Setup SessionEnd UserPromptSubmit UserPromptExpansion PreToolUse PermissionRequest PermissionDenied',
-  'PostToolUse PostToolUseFailure PostToolBatch Notification MessageDisplay SubagentStart SubagentStop TaskCreated',
-  'TaskCompleted Stop StopFailure TeammateIdle InstructionsLoaded ConfigChange CwdChanged DirectoryAdded FileChanged',
-  'WorktreeCreate WorktreeRemove PreCompact PostCompact Elicitation ElicitationResult PreSkillShellCommand',
-].flatMap((line) => line.split(' '));
 
 /** These may be what guards a permission, so Claude Code drops the plugin before it drops one of them. */
 const GUARDS = ['PreToolUse', 'PermissionRequest', 'PreSkillShellCommand'];
@@ -59,7 +53,7 @@ export function checkHooks({ root }: Plugin, manifest: Document | null): Fault[]
   const hasHooks = [...files].some(isFile) || entries.some(isRecord);
   return [
     ...misplaced
-      .filter((file) => !hasHooks && EVENTS.some((event) => valueAt(tryReadJson(file), ['hooks', event])))
+      .filter((file) => !hasHooks && HOOK_EVENTS.some((event) => valueAt(tryReadJson(file), ['hooks', event])))
       .map((file) =>
         fault(
           'HOOKS_MISPLACED',
@@ -77,7 +71,7 @@ function checkFile(file: string, root: string): Fault[] {
   const document = readConfiguration(file, 'HOOKS_INVALID', 'refused');
   if (isFault(document)) return [{ ...document, message: `${document.message} Every hook is lost.` }];
   const top = isRecord(document.value) ? document.value : {};
-  const outside = EVENTS.filter((event) => event in top);
+  const outside = HOOK_EVENTS.filter((event) => event in top);
   const fix = 'Use the shape {"hooks": {"Event": [{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]}}.';
   if (outside.length > 0) {
     const message = `${outside.join(' and ')} must stand inside the "hooks" wrapper, and ${outside.length > 1 ? 'do' : 'does'} not load.`;
@@ -108,7 +102,7 @@ function checkEvents(document: Document, base: KeyPath, root: string): Fault[] {
       (...path: KeyPath) =>
       (): Place =>
         placeIn(document, ...base, event, ...path);
-    if (!EVENTS.includes(event)) return [unknownEvent(event, at()())];
+    if (!HOOK_EVENTS.includes(event)) return [unknownEvent(event, at()())];
     const malformed = (place: () => Place, message: string, fix: string): Fault[] => {
       const found = fault('HOOK_INVALID', place(), `${event}: ${message}`, fix);
       return [
@@ -140,7 +134,7 @@ function checkEvents(document: Document, base: KeyPath, root: string): Fault[] {
 }
 
 function unknownEvent(event: string, place: Place): Fault {
-  const meant = closest(event, EVENTS);
+  const meant = closest(event, HOOK_EVENTS);
   if (meant)
     return fault(
       'HOOK_EVENT_UNKNOWN',
