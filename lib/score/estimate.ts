@@ -1,4 +1,4 @@
-import { type CaseResult, type Interval, type TrialResult, trialsOf } from '../model/case-result.ts';
+import type { CaseResult, Interval, TrialResult } from '../model/case-result.ts';
 import type { BothArms, ComparisonVerdict, Estimate, Tasks } from '../model/comparison.ts';
 import { type Difference, fixedDifference, gapOf, sampledDifference } from '../stats/difference.ts';
 import { canDecide, trialsToSettle, unitsToSettle } from '../stats/power.ts';
@@ -35,8 +35,7 @@ export function estimateOf(cases: CaseResult[], pairs: Pair[], standard: Standar
     confidence: tidy(1 - standard.alpha),
     paired: pairs.length,
     shared: pairs.filter(({ stratum }) => !stratum).length,
-    complete:
-      pairs.length === cases.length && cases.every((each) => trialsOf(each).every(({ score }) => score !== null)),
+    complete: pairs.length === cases.length && pairs.every(({ complete }) => complete),
     score: perTrial(pairs, 'score'),
     cost_usd: perTrial(pairs, 'cost_usd'),
     tokens: perTrial(pairs, 'tokens'),

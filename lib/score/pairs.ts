@@ -11,6 +11,8 @@ export interface Pair {
   result: CaseResult;
   with: TrialResult[];
   baseline: TrialResult[];
+  /** Neither arm has a trial that was not measured. */
+  complete: boolean;
   /** The scores of the trials that the arms do not share, weighted by their share of all; null if there are none. */
   stratum: Stratum | null;
 }
@@ -39,7 +41,8 @@ export function whyUnpaired(result: CaseResult, baseline: Baseline): string | nu
 export function pairOf(result: CaseResult, baseline: Baseline): Pair | null {
   if (whyUnpaired(result, baseline)) return null;
   const [now, before] = [measuredTrials(result.arms.with), measuredTrials(result.arms[baseline])];
-  return { result, with: now, baseline: before, stratum: unshared(now, before) };
+  const complete = result.arms.with.errors === 0 && result.arms[baseline]?.errors === 0;
+  return { result, with: now, baseline: before, complete, stratum: unshared(now, before) };
 }
 
 function unshared(now: TrialResult[], before: TrialResult[]): Stratum | null {

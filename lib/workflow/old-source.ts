@@ -4,6 +4,7 @@ import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { type Problem, problem, refuse } from '../model/problem.ts';
 import { NEVER_SEARCHED } from '../suite/discover.ts';
+import { walkFiles } from '../system/files.ts';
 import { exportCommit, ignoredPaths, repositoryRoot, resolveCommit } from '../system/git.ts';
 import { displayPath, isDirectory, isFile, isWithin, realPath, statOf } from '../system/paths.ts';
 import { excerpt } from '../system/text.ts';
@@ -43,12 +44,13 @@ export async function oldSource(
   }
   const placeOf = ({ root }: Plugin): string => join(folder, relative(repository, root));
   const tracked = targets.filter((each) => isWithin(repository, each.root) && isDirectory(placeOf(each)));
+  const hollow = tracked.flatMap((target) => missingSubmodules(target, placeOf(target)));
   const warnings = await Promise.all(tracked.map((target) => lendIgnored(target, placeOf(target))));
   return {
     folder,
     pinned: { against, againstCommit: commit },
     placesOf: (target) => (tracked.includes(target) ? [placeOf(target)] : []),
-    warnings: warnings.flat(),
+    warnings: [...hollow, ...warnings.flat()],
   };
 }
 
@@ -73,6 +75,16 @@ function inFolder(folder: string): OldSource {
     },
     warnings: [],
   };
+}
+
+/** git keeps no empty folder, so one in an export is a submodule. */
+function missingSubmodules(target: Plugin, oldRoot: string): Problem[] {
+  const empty: string[] = [];
+  walkFiles(oldRoot, { keepLinks: true, onEmptyFolder: (path) => empty.push(path) });
+  const fix = 'If the target needs it, check the old version out in a folder and give --against that.';
+  return empty.map((path) =>
+    problem('AGAINST_SUBMODULE', { file: target.root }, `The old version lacks the submodule ${path}.`, fix),
+  );
 }
 
 /** Packages and build output have no old version. Without today's, the old arm would fail for want of them. */

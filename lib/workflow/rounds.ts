@@ -1,7 +1,7 @@
 import type { Decision } from '../model/comparison.ts';
 import type { DryRun } from '../model/dry-run.ts';
 import { refuse } from '../model/problem.ts';
-import type { PlannedCase } from '../run/plan.ts';
+import type { PlannedArm, PlannedCase } from '../run/plan.ts';
 import type { CaseRun } from '../run/runner.ts';
 import { compareCases, errorRates, isSettled, skillKey } from '../score/comparison.ts';
 import { baselineOf, pairOf } from '../score/pairs.ts';
@@ -12,8 +12,12 @@ import type { Prepared } from './prepare.ts';
 
 type Planned = Pick<Prepared, 'plan' | 'options'>;
 
+function hasBaseline(arms: PlannedArm[]): boolean {
+  return arms.some(({ name }) => name === 'old' || name === 'without');
+}
+
 function compared({ plan }: Planned): PlannedCase[] {
-  return plan.filter(({ blocked, arms }) => !blocked && arms.length > 1);
+  return plan.filter(({ blocked, arms }) => !blocked && hasBaseline(arms));
 }
 
 /** The trials per case and arm at which the comparison is tested, fixed before any is made. None without --max-runs. */
@@ -37,7 +41,7 @@ export function decisionOf(planned: Planned): Decision {
 export function checkComparisonFlags({ plan, options }: Planned): void {
   const { minDelta, maxRuns, runs, shard } = options;
   const flag = maxRuns !== undefined ? '--max-runs' : minDelta !== undefined && '--min-delta';
-  if (flag && !shard && plan.length > 0 && plan.every(({ arms }) => arms.length === 1)) {
+  if (flag && !shard && plan.length > 0 && plan.every(({ arms }) => !hasBaseline(arms))) {
     const message = `${flag} needs a comparison, and these cases run in one arm.`;
     refuse('USAGE', null, message, 'Add --against REF or --ablation with-without.');
   }

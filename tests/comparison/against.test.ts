@@ -143,6 +143,13 @@ test('a broken hook fails the build, although it has no old arm', async () => {
   assert.deepEqual([code, card.hard_gates_passed, card.cases[0].verdict], [2, true, 'FAIL']);
 });
 
+test('a submodule, which an export lacks, is named before anything is spent', async () => {
+  const cwd = commit(project(demoPlugin(tests('greet', 1))));
+  git(cwd, 'update-index', '--add', '--cacheinfo', `160000,${git(cwd, 'rev-parse', 'HEAD')},vendor`);
+  git(cwd, 'commit', '-qm', 'A submodule');
+  assert.match((await lab(['evaluate', '--against', 'HEAD', '--dry-run'], { cwd })).text, /lacks the submodule vendor/);
+});
+
 test('a bad ref, or a flag with nothing to decide, gets a plain answer and no number', async () => {
   const cwd = commit(project({ 'README.md': 'Nothing yet.' }));
   write(cwd, under('demo', demoPlugin(tests('greet', 1))));

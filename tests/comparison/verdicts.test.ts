@@ -91,6 +91,13 @@ test('an error is left out, never scored, and a loss that was not measured in fu
   assert.match(leadingSentence(comparison), /1 other case could not be compared/);
 });
 
+test('a loss against the old version stays exit 2 when only a third arm has errors', () => {
+  const cases = times(3, (n) =>
+    caseOf(`a${n}`, { with: arm('a', NONE), old: arm('b', ALL), without: arm('c', [null]) }),
+  );
+  assert.equal(comparisonExitCode(compareCases(cases)), 2);
+});
+
 test('--min-delta is met, straddled or missed by the interval', () => {
   const cases = times(10, (n) => pair(`a${n}`, [1, 1, 1], [1, 0, 0]));
   const level = times(10, (n) => pair(`a${n}`, ALL, ALL));
