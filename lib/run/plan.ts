@@ -110,7 +110,7 @@ function planArms(of: Case, settings: CaseSettings, context: PlanContext): Plann
     const lent = context
       .dependenciesOf(target)
       .found.filter(({ name }) => unmet.some((id) => id.split('@')[0] === name));
-    const others = withNeeds([...found, ...lent, ...alongside]);
+    const others = withNeeds([...found, ...lent, ...of.companions, ...alongside]);
     return { name: 'old', plugin, others, graders, ...oldRequest(plugin, target, of, action) };
   };
   const old = action.kind === 'wired-hook' ? undefined : context.oldVersionOf?.(target);
