@@ -1,3 +1,4 @@
+import type { Conversation } from '../model/case.ts';
 import { findSkill } from '../model/plugin.ts';
 import type { ToolCall } from '../model/transcript.ts';
 import type { Performed } from './context.ts';
@@ -5,8 +6,6 @@ import type { PlannedArm, PlannedCase } from './plan.ts';
 
 /** The call that ends a probe, whichever skill it names. */
 const MOST_SKILL_CALLS = 3;
-/** A longer reply that ends in a question is an answer with an offer of more. */
-const LONGEST_QUESTION = 400;
 
 /** Says of each Skill call whether the probe is decided. The model may call another skill first and this one next. */
 export function probeEnding(planned: PlannedCase, { plugin }: PlannedArm): (invoked: string) => boolean {
@@ -19,12 +18,13 @@ export function probeEnding(planned: PlannedCase, { plugin }: PlannedArm): (invo
   };
 }
 
-/** Reads a finished session as a probe. */
+/** Claude Code refuses a hidden or unknown skill before we are asked. It would not have run for a user, so it is no choice. */
 export function asProbe(performed: Performed, calls: ToolCall[]): Performed {
-  // Claude Code refuses a hidden or unknown skill before we are asked. That skill would not have run for a user either.
-  const skills = performed.skills?.filter(({ position }) => calls[position]?.outcome !== 'error');
-  const reply = performed.replies?.at(-1)?.trim() ?? '';
-  const asked =
-    performed.ending === 'completed' && !skills?.length && reply.length <= LONGEST_QUESTION && /[?？؟]\W*$/.test(reply);
-  return { ...performed, skills, ...(asked ? { ending: 'question', question: reply } : {}) };
+  return { ...performed, skills: performed.skills?.filter(({ position }) => calls[position]?.outcome !== 'error') };
+}
+
+/** A full listing drops the descriptions of the plugins that load last, so a probe's target takes that place: the worst one. */
+export function loadOrder<T>(kind: Conversation['kind'], target: T | null, others: T[]): T[] {
+  const own = target ? [target] : [];
+  return kind === 'probe' ? [...others, ...own] : [...own, ...others];
 }

@@ -3,8 +3,14 @@ import type { CaseResult } from '../model/case-result.ts';
 import { findSkill, type Plugin, type Skill } from '../model/plugin.ts';
 import type { Listed } from '../model/routing.ts';
 import { claudeOf, type RunContext } from '../run/context.ts';
+import { loadOrder } from '../run/probe.ts';
 import type { CaseRun } from '../run/runner.ts';
 import { install } from '../run/stage.ts';
+import { listingEntry } from '../target/listing.ts';
+import { definitionOf } from '../target/plugin.ts';
+import { yamlCuts } from '../target/rules/description.ts';
+import { unseenFrontmatter } from '../target/rules/frontmatter.ts';
+import type { Source } from '../target/rules/source.ts';
 
 type Listing = Record<string, string> | null;
 
@@ -20,13 +26,13 @@ export async function withListings(results: CaseResult[], runs: CaseRun[], conte
       explained.push(result);
       continue;
     }
-    const plugins = [arm.plugin, ...arm.others];
+    const plugins = loadOrder('probe', arm.plugin, arm.others);
     const key = JSON.stringify([run.model, plugins.map(({ root }) => root)]);
     if (!listings.has(key)) listings.set(key, await listingFor(run, plugins, context));
     const listing = listings.get(key);
     explained.push({
       ...result,
-      listed: listing ? listedAs(skill, listing[`${arm.plugin.name}:${skill.name}`]) : null,
+      listed: listing ? listedAs(arm.plugin, skill, listing) : null,
     });
   }
   return explained;
@@ -49,9 +55,18 @@ function listingFor({ planned, model }: CaseRun, plugins: Plugin[], context: Run
   });
 }
 
-function listedAs(skill: Skill, text: string | undefined): Listed {
+function listedAs(plugin: Plugin, skill: Skill, listing: Record<string, string>): Listed {
+  const text = listing[`${plugin.name}:${skill.name}`];
   if (text === undefined) return { state: skill.hidden ? 'hidden' : 'absent', text: null };
   if (text === '') return { state: 'dropped', text };
-  const letters = (words: string): string => words.replace(/&[lg]t;|[<>\s]/g, '');
-  return { state: letters(text).includes(letters(skill.description ?? '')) ? 'whole' : 'cut', text };
+  return { state: isCut(plugin, skill) ? 'cut' : 'whole', text };
+}
+
+/** At the limit of one entry, or already as the frontmatter is read. */
+function isCut(plugin: Plugin, skill: Skill): boolean {
+  const source: Source = { ...definitionOf(skill), file: skill.file, role: 'skill', owner: plugin };
+  const lostInYaml = ['description', 'when_to_use'].some((key) => yamlCuts(source, key).length > 0);
+  return (
+    lostInYaml || unseenFrontmatter(source)?.code === 'FRONTMATTER_CUT' || Boolean(listingEntry(plugin, skill)?.cut)
+  );
 }

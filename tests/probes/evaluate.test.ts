@@ -75,6 +75,8 @@ test('a description that never reached the model is named as the cause', async (
   const skills = {
     broken: '\n---\nname: broken\ndescription: Use when asked to mend.\n---\nBody.\n',
     long: skillFile('long', { description: `${'Use it often. '.repeat(120)}Stretch.` }),
+    commented: skillFile('commented', { description: 'Use for issue #12 and for remarks.' }),
+    dashed: skillFile('dashed', { description: 'Use it --- and use it often.' }),
     secret: skillFile('secret', { extra: 'disable-model-invocation: true' }),
   };
   const root = project(
@@ -89,6 +91,8 @@ test('a description that never reached the model is named as the cause', async (
   assert.deepEqual(causesOf(card), {
     broken: ['not-listed', null],
     long: ['description-cut', null],
+    commented: ['description-cut', null],
+    dashed: ['description-cut', null],
     secret: ['hidden', null],
   });
   assert.match(stderr, /secret has `disable-model-invocation`/);
@@ -144,4 +148,24 @@ test('an outage is neither a miss nor a passed negative, and a slash command is 
   assert.deepEqual([passed, failed, unmeasured, overall.rate, misses, confusion, code], [0, 0, 3, null, [], [], 4]);
   assert.match(named['greet-en-2'].reason, /begins with \/greet/);
   assert.ok(model.agentRequests.every(({ text }) => !text.includes('Ahoy')));
+});
+
+test("a duck suite's no-skill case counts in the routing report, and probes stay out of the other cases' score", async (t) => {
+  const evals = [
+    { id: 1, type: 'negative', skill: null, prompt: 'sum up', expect: 'No skill fires.', reason: 'It is arithmetic.' },
+  ];
+  const root = project(
+    demoPlugin({
+      'evals/evals.json': { plugin: 'demo', evals },
+      'evals/routing.json': { cases: [entry('greet', ['wave'])] },
+    }),
+  );
+  const model = await scriptedModel(t, { agent: byListing });
+  const args = ['--runs', '1', '--ablation', 'none'];
+  const { card } = await evaluate(root, model, args);
+  assert.deepEqual([card.overall_score, card.routing.probes, card.routing.overall.rate], [1, 2, 0.5]);
+  const { stdout } = await lab(['evaluate', ...args], { cwd: root, model });
+  const [workflows, routing] = stdout.split('Routing: 2 probes');
+  assert.doesNotMatch(workflows, /wave|greet-en|FAIL/);
+  assert.match(routing, /"wave"/);
 });

@@ -41,8 +41,9 @@ export const triggerReader: Reader = {
   claims(file) {
     const name = basename(file);
     if (!/\.json$/i.test(name)) return false;
-    if (KNOWN_NAMES.test(name)) return true;
-    return (LIKELY_NAMES.test(name) || basename(dirname(file)) === 'evals') && holdsProbes(peek(file));
+    const inEvals = basename(dirname(file)) === 'evals';
+    if (KNOWN_NAMES.test(name) || (inEvals && name === 'eval_set.json')) return true;
+    return (inEvals || LIKELY_NAMES.test(name)) && holdsProbes(peek(file));
   },
   owns: (file) => [file],
   read(file, { target }) {
