@@ -1,0 +1,98 @@
+import * as z from 'zod';
+import { rateSchema } from './routing.ts';
+import { stopSchema } from './scorecard.ts';
+
+export const tuneSettingsSchema = z.object({
+  /** The skill's file. */
+  file: z.string(),
+  rounds: z.number().int(),
+  maxChars: z.number().int(),
+  /** The author's own wordings. With any, no model is asked for more. */
+  candidates: z.array(z.string()),
+  proposerModel: z.string(),
+});
+export type TuneSettings = z.infer<typeof tuneSettingsSchema>;
+
+/** What `--resume` needs beyond the manifest and the pool. */
+export const tuneStateSchema = z.object({
+  settings: tuneSettingsSchema,
+  /** Covers the description and each probe's split. */
+  fingerprint: z.string(),
+  proposals: z.array(z.string()),
+});
+export type TuneState = z.infer<typeof tuneStateSchema>;
+
+const countsSchema = z.object({ train: z.number().int(), validation: z.number().int(), held_out: z.number().int() });
+
+/** What `tune --dry-run --json` prints, and what a search announces. Its figures are upper bounds. */
+export const tunePlanSchema = z.object({
+  skill: z.string(),
+  probes: countsSchema,
+  candidates: z.number().int(),
+  trials: z.number().int(),
+  cost_usd: z.number().nullable(),
+  basis: z.string(),
+  payer: z.string().nullable(),
+  /** What would limit the result. */
+  notes: z.array(z.string()),
+});
+export type TunePlan = z.infer<typeof tunePlanSchema>;
+
+export const attemptSchema = z.object({
+  description: z.string(),
+  source: z.enum(['current', 'model', 'author']),
+  /** How often the choice was right; null if it was not tried. These chose the winner, so they flatter it. */
+  train: z.number().nullable(),
+  validation: z.number().nullable(),
+  rejection: z
+    .object({
+      reason: z.enum(['too-long', 'unusable', 'repeated', 'takes-sibling', 'fires-on-negative']),
+      /** The probe on which it fired. */
+      prompt: z.string().nullable(),
+    })
+    .nullable(),
+});
+export type Attempt = z.infer<typeof attemptSchema>;
+
+const changeSchema = z.object({ before: rateSchema, after: rateSchema });
+
+export const findingSchema = z.object({
+  /** `inconclusive` did better on some held-out probes and worse on none, but chance could explain it. Null if the search did not finish. */
+  verdict: z.enum(['better', 'inconclusive', 'none']).nullable(),
+  /** Why there is no better description. */
+  reason: z.enum(['no-training-miss', 'flat', 'no-gain', 'not-confirmed']).nullable(),
+  /** The description on offer: null unless the verdict is `better` or `inconclusive`. */
+  description: z.string().nullable(),
+  attempts: z.array(attemptSchema),
+  /** The chosen attempt on probes that played no part in the search. */
+  held_out: z
+    .object({
+      attempt: z.number().int(),
+      recall: changeSchema,
+      false_matches: changeSchema,
+      /** The change in how often the choice is right, with its 95% interval. */
+      delta: z.number(),
+      interval: z.tuple([z.number(), z.number()]),
+    })
+    .nullable(),
+});
+export type Finding = z.infer<typeof findingSchema>;
+
+/** What `tune --json` prints. It also stands in the run's folder as `tune.json`. */
+export const tuningSchema = findingSchema.extend({
+  format_version: z.literal(1),
+  run_id: z.string(),
+  skill: z.string(),
+  file: z.string(),
+  scripted: z.boolean(),
+  probes: countsSchema,
+  diff: z.string().nullable(),
+  applied: z.boolean(),
+  /** Why the search did not finish. */
+  stop: stopSchema.extend({ from_api: z.boolean() }).nullable(),
+  /** Finishes the search or, with `--apply`, applies what it found. */
+  resume_command: z.string(),
+  notes: z.array(z.string()),
+  cost_usd: z.number().nullable(),
+});
+export type Tuning = z.infer<typeof tuningSchema>;

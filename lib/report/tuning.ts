@@ -1,0 +1,125 @@
+import type { Attempt, Finding, TunePlan, Tuning } from '../model/tuning.ts';
+import { excerpt, plural } from '../system/text.ts';
+import { dollars, percent, points } from './format.ts';
+import { rateText } from './routing.ts';
+import { REHEARSAL_NOTICE } from './terminal.ts';
+import { inert, paint, type Terminal, table, wrap } from './terminal-text.ts';
+
+const REASONS: Record<NonNullable<Finding['reason']>, string> = {
+  'no-training-miss':
+    'The current one gets every training probe right, so there is nothing to learn from. Add harder probes: symptoms, paraphrases, other languages, near misses.',
+  flat: 'Every description gave the same choice on every probe, so these probes cannot tell them apart. Add requests that need the skill and do not depend on absent files, and see the cause of each miss with `skill-lab evaluate`.',
+  'no-gain': 'No candidate beat the current one on the validation probes without a new false match.',
+  'not-confirmed': 'The held-out probes did not confirm the best candidate.',
+};
+
+const REJECTIONS: Record<NonNullable<Attempt['rejection']>['reason'], string> = {
+  'too-long': 'it is over --max-chars',
+  unusable: 'it would not load from the frontmatter',
+  repeated: 'it was tried already',
+  'takes-sibling': "it takes a sibling's request",
+  'fires-on-negative': 'it fires on a negative',
+};
+
+function splitsText({ train, validation, held_out }: TunePlan['probes']): string {
+  return `${train} training, ${validation} validation and ${plural(held_out, 'held-out probe')}`;
+}
+
+export function renderTunePlan(plan: TunePlan, terminal: Terminal): string {
+  const { cost_usd, basis } = plan;
+  const cost =
+    cost_usd === 0
+      ? `Free: ${basis}.`
+      : `${cost_usd === null ? 'Cost unknown' : `Up to about ${dollars(cost_usd)}`} (${basis}), paid by ${plan.payer}.`;
+  const size = `at most ${plural(plan.candidates, 'candidate')} and ${plural(plan.trials, 'trial')}`;
+  return [`Plan: tune ${plan.skill} on ${splitsText(plan.probes)}, with ${size}. ${cost}`, ...plan.notes]
+    .map((line) => wrap(terminal, line))
+    .join('\n');
+}
+
+export function renderTuning(tuning: Tuning, terminal: Terminal): string {
+  const heading = [
+    paint(terminal, 'bold', wrap(terminal, `${tuning.skill}: ${splitsText(tuning.probes)}`)),
+    tuning.scripted && paint(terminal, 'yellow', wrap(terminal, REHEARSAL_NOTICE)),
+  ];
+  return [
+    heading.filter(Boolean).join('\n'),
+    tuning.attempts.length > 0 && attemptsText(tuning.attempts, terminal),
+    heldOutText(tuning, terminal),
+    wrap(terminal, conclusion(tuning)),
+    tuning.diff && diffText(tuning.diff, terminal),
+    ...tuning.notes.map((note) => wrap(terminal, note)),
+    [`Cost ${dollars(tuning.cost_usd)}.`, nextStep(tuning)].filter(Boolean).join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+const label = (index: number): string => (index === 0 ? 'Current' : `Candidate ${index}`);
+
+function attemptsText(attempts: Attempt[], terminal: Terminal): string {
+  const rows = attempts.map((attempt, index) => ({ ...attempt, name: label(index) }));
+  const scores = table(
+    terminal,
+    [
+      { title: 'Right choice', text: ({ name }) => name },
+      { title: 'Training', right: true, text: ({ train }) => percent(train) },
+      { title: 'Validation', right: true, text: ({ validation }) => percent(validation) },
+      { title: 'Wording', text: ({ description }) => excerpt(description, Math.max(12, terminal.width - 37)) },
+    ],
+    rows,
+  );
+  const rejections = rows.flatMap(({ name, rejection }) => {
+    const probe = rejection?.prompt ? `: "${excerpt(rejection.prompt, 80)}"` : '.';
+    return rejection
+      ? [wrap(terminal, `${name} is rejected, since ${REJECTIONS[rejection.reason]}${probe}`, 0, 2)]
+      : [];
+  });
+  return [scores, ...rejections].join('\n');
+}
+
+function heldOutText({ held_out }: Tuning, terminal: Terminal): string | null {
+  if (!held_out) return null;
+  const { attempt, recall, false_matches, delta, interval } = held_out;
+  const rates = table(
+    terminal,
+    [
+      { title: 'Held out', text: ({ name }) => name },
+      { title: 'Probes', right: true, text: ({ before }) => String(before.probes) },
+      { title: label(0), right: true, text: ({ before }) => rateText(before) },
+      { title: label(attempt), right: true, text: ({ after }) => rateText(after) },
+    ],
+    [
+      { name: 'Recall', ...recall },
+      { name: 'False matches', ...false_matches },
+    ],
+  );
+  const change = `Right choice: ${points(delta)} points (95% interval ${points(interval[0])} to ${points(interval[1])}), on probes that played no part in the search.`;
+  return `${rates}\n${wrap(terminal, change)}`;
+}
+
+function conclusion({ verdict, reason, stop, held_out }: Tuning): string {
+  const name = label(held_out?.attempt ?? 0);
+  if (verdict === 'better') return `${name} is better, with no new false match.`;
+  if (verdict === 'inconclusive')
+    return `Inconclusive. ${name} did worse on no held-out probe, but too few changed to rule out chance. Add probes to settle it.`;
+  return reason ? `No better description found. ${REASONS[reason]}` : `Stopped early, with no result. ${stop?.message}`;
+}
+
+function diffText(diff: string, terminal: Terminal): string {
+  return diff
+    .trimEnd()
+    .split('\n')
+    .map((line) => {
+      const text = line.replace(/\S.*/s, inert).replace(/\p{Cc}/gu, '');
+      return /^[+-]/.test(line) ? paint(terminal, line.startsWith('+') ? 'green' : 'red', text) : text;
+    })
+    .join('\n');
+}
+
+function nextStep({ stop, applied, description, scripted, resume_command, file }: Tuning): string | null {
+  if (stop) return `Resume with: ${inert(resume_command)}`;
+  if (applied) return `Applied to ${inert(file)}.`;
+  if (description === null || scripted) return null;
+  return `No file was changed. To apply it, at no further cost:\n  ${inert(resume_command)} --apply`;
+}
