@@ -37,6 +37,12 @@ agent:
   - prompt: Python 3.8
     steps:
       - say: "- Dropped Python 3.8. The oldest supported version is now 3.9."
+  # The probes. A Skill call ends one, so each has a single step.
+  - { prompt: schnelleren Start, steps: [{ tool: Skill, input: { skill: "release-kit:changelog" } }] }
+  - { prompt: faster start-up, steps: [{ tool: Skill, input: { skill: "release-kit:changelog" } }] }
+  - { prompt: Customers keep asking, steps: [{ tool: Skill, input: { skill: "release-kit:changelog" } }] }
+  - { prompt: third number, steps: [{ say: It is the patch level. }] }
+  - { prompt: log level, steps: [{ say: There is no logging set up here. }] }
 
 # A rule with `evidence` applies only if the trial really produced that text, and quotes it.
 judge:

@@ -1,5 +1,7 @@
 import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import { type RunOptions, runOptionsSchema } from '../model/options.ts';
+import type { RunFolder } from '../store/store.ts';
+import { optionsOf } from '../workflow/resume.ts';
 import { absolute, numberIn, programPath, repeated, seconds, toolRules, wholeNumberIn } from './flags.ts';
 import { JUNIT_FLAG, MARKDOWN_FLAG } from './outputs.ts';
 import { evalDir, targetPath } from './plugin-eval-flags.ts';
@@ -114,4 +116,21 @@ export function runOptions(paths: string[], flags: EvaluateFlags): RunOptions {
     reuse: flags.fresh ? 'fresh' : flags.regrade ? 'regrade' : 'reuse',
     keepWorkspace: flags.keepTemp,
   });
+}
+
+/** The options that the run began with. Only its limits and secrets can be given anew, since they do not change what is measured. */
+export function resumedOptions(
+  resumed: RunFolder,
+  flags: TrialFlags & Pick<EvaluateFlags, 'concurrency' | 'maxCostUsd'>,
+): RunOptions {
+  const options = optionsOf(resumed);
+  const given = new Map(flags.env?.map((entry) => [entry.split('=')[0], entry]));
+  return {
+    ...options,
+    concurrency: flags.concurrency ?? options.concurrency,
+    maxCostUsd: flags.maxCostUsd ?? options.maxCostUsd,
+    timeoutSeconds: flags.timeout ?? options.timeoutSeconds,
+    claude: flags.claude ?? options.claude,
+    env: options.env.map((entry) => given.get(entry) ?? entry),
+  };
 }

@@ -1,13 +1,12 @@
-import type { RunOptions } from '../model/options.ts';
 import { renderDryRun } from '../report/plan.ts';
 import { renderProblems } from '../report/problems.ts';
 import { resumeCommand } from '../report/resume.ts';
 import { renderScorecard } from '../report/terminal.ts';
-import { type RunFolder, Store } from '../store/store.ts';
+import { Store } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
 import { dryRun, evaluate } from '../workflow/evaluate.ts';
-import { findResumable, optionsOf } from '../workflow/resume.ts';
-import { type EvaluateFlags, evaluateCommand, runOptions } from './evaluate-flags.ts';
+import { findResumable } from '../workflow/resume.ts';
+import { evaluateCommand, resumedOptions, runOptions } from './evaluate-flags.ts';
 import { EXIT, exitCodeOf } from './exit-code.ts';
 import { withHost } from './host.ts';
 import { deliver, takeJsonPath } from './json-flag.ts';
@@ -46,18 +45,4 @@ export async function run(args: string[]): Promise<number> {
     await writeOutputs(flags, scorecard);
     return exitCodeOf(scorecard);
   });
-}
-
-/** The options that the run began with. Only its limits and secrets can be given anew, since they do not change what is measured. */
-function resumedOptions(resumed: RunFolder, flags: EvaluateFlags): RunOptions {
-  const options = optionsOf(resumed);
-  const given = new Map(flags.env?.map((entry) => [entry.split('=')[0], entry]));
-  return {
-    ...options,
-    concurrency: flags.concurrency ?? options.concurrency,
-    maxCostUsd: flags.maxCostUsd ?? options.maxCostUsd,
-    timeoutSeconds: flags.timeout ?? options.timeoutSeconds,
-    claude: flags.claude ?? options.claude,
-    env: options.env.map((entry) => given.get(entry) ?? entry),
-  };
 }

@@ -16,6 +16,7 @@ const COMMANDS: Record<string, Entry> = {
   'run-hook-test': { summary: 'run one hook-test.md', load: () => import('./run-hook-test.ts') },
   calibrate: { summary: "test a run's judge on its stored trials", load: () => import('./calibrate.ts') },
   report: { summary: 'render a run again, or merge its shards', load: () => import('./report.ts') },
+  tune: { summary: 'search for a description that triggers better', load: () => import('./tune.ts') },
   init: { summary: 'write a starter suite for a skill', load: () => import('./init.ts') },
   compare: { summary: 'say whether one run is better than another', load: () => import('./compare.ts') },
   create: { summary: 'write a new skill or agent, with a test', load: () => import('./create.ts') },

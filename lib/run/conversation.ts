@@ -16,7 +16,7 @@ import { armFault } from './arm-check.ts';
 import { confine } from './confinement.ts';
 import { claudeOf, type Job, type Performed, type RunContext } from './context.ts';
 import { usesClaude } from './plan.ts';
-import { asProbe } from './probe.ts';
+import { asProbe, loadOrder } from './probe.ts';
 import { plainWords } from './prompts.ts';
 import { realServersIn, serverFault, startMocks } from './servers.ts';
 import { install } from './stage.ts';
@@ -52,9 +52,9 @@ export async function converse(
     prompt: expand(arm.prompt),
     nextMessage: (reply) => guard.interview.answerReply(reply) ?? turns.shift() ?? null,
     tools: planned.grants.offered,
-    pluginDirs: [target ?? [], others].flat().map(({ pluginDir }) => pluginDir),
     pluginServers: realServersIn(arm, action).length > 0,
     hosted: mocks.hosted,
+    pluginDirs: loadOrder(action.kind, target, others).map(({ pluginDir }) => pluginDir),
     settings,
     flags: flagsFor(job, action, folder),
     env: { ...workspace.env, ...isolationEnv(workspace, context), ...action.env, ...context.env },

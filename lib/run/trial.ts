@@ -30,7 +30,8 @@ export async function attemptTrial(job: Job, context: RunContext): Promise<Trial
     performed = await perform(job, workspace, context);
     durationMs = Math.round(performance.now() - start);
     files = withChanges(before, capture(workspace, context));
-    if (action.kind === 'conversation') performed = { ...performed, ...waitingOn(performed, files, spec) };
+    if (action.kind === 'conversation' || action.kind === 'probe')
+      performed = { ...performed, ...waitingOn(performed, files, spec) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     performed = {

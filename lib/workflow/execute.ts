@@ -46,6 +46,8 @@ export interface Finished {
 
 /** A run that has been opened: its models are pinned, and its manifest is written. */
 export interface OpenRun {
+  run: RunFolder;
+  context: RunContext;
   runner: Runner;
   cases: CaseRun[];
   /** The results as they stand. */
@@ -131,7 +133,7 @@ async function measureAndScore(
       previous: previous(of.id, of.target?.name ?? null),
     });
   };
-  const open = { runner, cases, results: () => cases.map(resultOf) };
+  const open = { run, context, runner, cases, results: () => cases.map(resultOf) };
   await (execution.measure ? execution.measure(open) : measureInRounds(prepared, open));
 
   const probed = plan.some((planned) => planned.case.action.kind === 'probe');

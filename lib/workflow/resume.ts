@@ -5,13 +5,13 @@ import { refuse } from '../model/problem.ts';
 import type { RunFolder, Store } from '../store/store.ts';
 import { isDirectory, isWithin } from '../system/paths.ts';
 
-/** The run that `--resume` means. With no reference it is the latest that `evaluate` made. */
-export function findResumable(store: Store, reference: string): RunFolder {
-  const latest = reference === 'latest' && store.runs().find((each) => each.tryManifest()?.workflow === 'evaluate');
+/** The run that `--resume` means. With no reference it is the latest that the command made. */
+export function findResumable(store: Store, reference: string, command = 'evaluate'): RunFolder {
+  const latest = reference === 'latest' && store.runs().find((each) => each.tryManifest()?.workflow === command);
   const run = latest || store.findRun(reference);
   const { workflow } = run.manifest();
-  if (workflow !== 'evaluate') {
-    const message = `This run was made by \`skill-lab ${workflow}\`, not by \`evaluate\`.`;
+  if (workflow !== command) {
+    const message = `This run was made by \`skill-lab ${workflow}\`, not by \`${command}\`.`;
     refuse('RUN_FOREIGN', { file: run.dir }, message, 'Run that command again.');
   }
   return run;
