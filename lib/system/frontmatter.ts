@@ -1,3 +1,4 @@
+import matter from 'gray-matter';
 import { refuse } from '../model/problem.ts';
 
 export interface Frontmatter {
@@ -7,6 +8,11 @@ export interface Frontmatter {
   body: string;
   bodyLine: number;
 }
+
+/** gray-matter only splits here. Left to itself it would run `---js` headers, and cache a failed parse as empty data. */
+const SPLIT_ONLY = { engines: { yaml: () => ({}), javascript: () => ({}), json: () => ({}) } };
+/** gray-matter takes quadratic time over a run of blank lines. */
+const MOST_HEADER_LINES = 5000;
 
 /** Splits a suite file's frontmatter from its body. Skills and agents follow Claude Code's own rules instead. */
 export function splitFrontmatter(text: string, file: string): Frontmatter {
@@ -33,6 +39,15 @@ export function splitFrontmatter(text: string, file: string): Frontmatter {
       'End it with a line that holds only `---`.',
     );
   }
-  const [header, body] = [lines.slice(open + 1, close).join('\n'), lines.slice(close + 1).join('\n')];
-  return { header, headerLine: open + 2, body, bodyLine: close + 2 };
+  if (close - open > MOST_HEADER_LINES) {
+    refuse(
+      'FRONTMATTER_TOO_LONG',
+      place,
+      `The frontmatter has over ${MOST_HEADER_LINES} lines.`,
+      'Move long text into the body.',
+    );
+  }
+  const header = lines.slice(open + 1, close).map((line) => (line.trim() ? line : ''));
+  const parts = matter(['---', ...header, '---', ...lines.slice(close + 1)].join('\n'), SPLIT_ONLY);
+  return { header: parts.matter.replace(/^\n/, ''), headerLine: open + 2, body: parts.content, bodyLine: close + 2 };
 }
