@@ -3,7 +3,7 @@ import { type RunOptions, runOptionsSchema } from '../model/options.ts';
 import type { RunFolder } from '../store/store.ts';
 import { optionsOf } from '../workflow/resume.ts';
 import { absolute, numberIn, programPath, repeated, seconds, toolRules, wholeNumberIn } from './flags.ts';
-import { JUNIT_FLAG, MARKDOWN_FLAG } from './outputs.ts';
+import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG } from './outputs.ts';
 import { evalDir, targetPath } from './plugin-eval-flags.ts';
 
 function shard(text: string): { index: number; count: number } {
@@ -95,6 +95,7 @@ export function evaluateCommand() {
     .option('--resume [run]', 'finish a run with the options it began with (default: the latest)')
     .optionsGroup('Output:')
     .option('--json [file]', 'the scorecard as JSON, on stdout or in a .json file')
+    .option(...REPORT_FLAG)
     .option(...JUNIT_FLAG)
     .option(...MARKDOWN_FLAG)
     .option('--no-write-result', 'leave each result.md as it is')

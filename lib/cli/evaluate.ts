@@ -42,7 +42,7 @@ export async function run(args: string[]): Promise<number> {
     if (late.length > 0) tell(renderProblems(late, 'warning', terminalOf(process.stderr)));
     if (json === true && scorecard.stop) tell(`${scorecard.stop.message}\nResume with: ${resumeCommand(scorecard)}`);
     deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminal));
-    await writeOutputs(flags, scorecard);
+    await writeOutputs(flags, scorecard, folder);
     return exitCodeOf(scorecard);
   });
 }

@@ -1,14 +1,21 @@
 import { Command } from '@commander-js/extra-typings';
 import { renderProblems } from '../report/problems.ts';
 import { renderScorecard } from '../report/terminal.ts';
+import { REHEARSAL_NOTICE } from '../report/terminal-comparison.ts';
+import { renderCaseStory } from '../report/terminal-story.ts';
+import { wrap } from '../report/terminal-text.ts';
 import { Store } from '../store/store.ts';
+import { openInBrowser } from '../system/open.ts';
 import { displayPath } from '../system/paths.ts';
+import { findCase, storiesOf } from '../workflow/case-story.ts';
+import { writeHtmlReport } from '../workflow/html-report.ts';
 import { mergeShards } from '../workflow/merge.ts';
 import { coverageProblems } from '../workflow/shards.ts';
 import { EXIT, exitCodeOf } from './exit-code.ts';
+import { wholeNumberIn } from './flags.ts';
 import { deliver, takeJsonPath } from './json-flag.ts';
 import { tell, terminalOf } from './output.ts';
-import { JUNIT_FLAG, MARKDOWN_FLAG, writeOutputs } from './outputs.ts';
+import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG, writeOutputs } from './outputs.ts';
 import { parse } from './parse.ts';
 
 export async function run(args: string[]): Promise<number> {
@@ -16,6 +23,10 @@ export async function run(args: string[]): Promise<number> {
     new Command('report')
       .argument('[run...]', "a run's id or folder, a store for its latest run, or `latest` (the default)")
       .option('--json [file]', 'the scorecard as JSON, on stdout or in a .json file')
+      .option('--open', 'show report.html in the browser')
+      .option('--case <name>', "tell one case's story: what it did, and each verdict")
+      .option('--trial <n>', 'with --case, the trial to tell (default: the worst)', wholeNumberIn(1, 1000))
+      .option(...REPORT_FLAG)
       .option(...JUNIT_FLAG)
       .option(...MARKDOWN_FLAG)
       .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)'),
@@ -30,11 +41,21 @@ export async function run(args: string[]): Promise<number> {
   const only = runs.length > 1 ? null : (runs[0] ?? store.findRun('latest'));
   const { scorecard, run: folder } = only ? { scorecard: only.scorecard(), run: only } : mergeShards(runs, store);
 
+  if (flags.case) {
+    const result = findCase(scorecard, flags.case);
+    const stories = await storiesOf(result, folder.pool(), flags.trial);
+    const notice = scorecard.scripted ? `${wrap(terminalOf(process.stdout), REHEARSAL_NOTICE)}\n\n` : '';
+    deliver(json, result, () => notice + renderCaseStory(result, stories, terminalOf(process.stdout)));
+    return EXIT.pass;
+  }
+  const page = await writeHtmlReport(scorecard, folder);
+  if (flags.open && !openInBrowser(page)) tell(`No browser could be started. Open this file yourself: ${page}`);
+
   const errors = terminalOf(process.stderr);
   const warnings = scorecard.warnings.filter(({ code }) => code.startsWith('SHARD_'));
   if (warnings.length > 0) tell(renderProblems(warnings, 'warning', errors));
   deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminalOf(process.stdout)));
-  await writeOutputs(flags, scorecard);
+  await writeOutputs(flags, scorecard, folder);
   const code = exitCodeOf(scorecard);
   // Where CI has lost all shards but one, that one must not pass for the whole.
   const missing = coverageProblems([{ run: folder, card: scorecard }]);

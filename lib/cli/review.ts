@@ -1,11 +1,13 @@
 import { Command } from '@commander-js/extra-typings';
 import { refuse } from '../model/problem.ts';
 import { percent } from '../report/format.ts';
-import { renderReview } from '../report/review.ts';
+import { reviewList } from '../report/review.ts';
+import { renderAttention } from '../report/terminal-comparison.ts';
 import { inert, type Terminal, wrap } from '../report/terminal-text.ts';
 import { Store } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
 import { plural } from '../system/text.ts';
+import { writeHtmlReport } from '../workflow/html-report.ts';
 import { foldReview, prepareReview } from '../workflow/review/review.ts';
 import { EXIT } from './exit-code.ts';
 import { print, printJson, terminalOf } from './output.ts';
@@ -30,8 +32,12 @@ export async function run(args: string[]): Promise<number> {
   const terminal = terminalOf(process.stdout);
   if (flags.fold) {
     const { scorecard, review } = foldReview(folder, store, flags.from);
+    await writeHtmlReport(scorecard, folder);
     if (flags.json) printJson(scorecard);
-    else print(`${renderReview(review, terminal)}\n\nScorecard: ${inert(displayPath(folder.path('scorecard.json')))}`);
+    else
+      print(
+        `${renderAttention(reviewList(review), terminal)}\n\nScorecard: ${inert(displayPath(folder.path('scorecard.json')))}`,
+      );
   } else {
     const prepared = await prepareReview(folder, store);
     if (flags.json) printJson(prepared);

@@ -96,17 +96,20 @@ function files(evidence: Evidence): Exhibit[] {
       if (file.change === 'deleted') return [{ label: `File deleted: ${file.path}`, text: '', path: file.path }];
       const whole = { ...fileExhibit(file, evidence, `File ${file.change}: ${file.path}`), path: file.path };
       const before = file.before && decodeText(evidence.pool.getObject(file.before));
-      const patch =
-        before && whole.text && createPatch(file.path, before, whole.text, '', '', { context: 0, timeout: 2000 });
-      return patch
-        ? [whole, { label: `What changed in ${file.path}`, text: patch.slice(patch.indexOf('\n@@') + 1) }]
-        : [whole];
+      const patch = before && whole.text && diffOf(before, whole.text, 0);
+      return patch ? [whole, { label: `What changed in ${file.path}`, text: patch }] : [whole];
     }),
     ...[...generated].map(([folder, count]) => ({
       label: `Generated folder, not shown: ${folder} (${plural(count, 'file')})`,
       text: '',
     })),
   ];
+}
+
+/** The hunks of a unified diff; undefined if the texts differ too much to compare quickly. */
+export function diffOf(before: string, after: string, context: number): string | undefined {
+  const patch = createPatch('', before, after, '', '', { context, timeout: 2000 });
+  return patch?.slice(patch.indexOf('\n@@') + 1);
 }
 
 function fileExhibit(file: StoredFile, evidence: Evidence, label: string): Exhibit {

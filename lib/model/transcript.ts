@@ -32,7 +32,7 @@ export interface HookRun {
   stderr: string;
 }
 
-export type Step = Message | ToolCall | HookRun;
+export type Step = (Message & { kind: 'user' }) | (Message & { kind: 'assistant' }) | ToolCall | HookRun;
 
 /** What happened in a trial, in order. It is read from the stored stream whenever it is needed. */
 export type Transcript = Step[];

@@ -1,7 +1,7 @@
 import type { CheckedOpinion, Review } from '../model/review.ts';
-import { paint, type Terminal, wrap } from './terminal-text.ts';
+import type { Attention, Item } from './attention.ts';
 
-function opinionLines(each: CheckedOpinion, terminal: Terminal): string[] {
+function opinionItem(each: CheckedOpinion): Item {
   const label = each.unverified ? 'unverified' : each.passed ? 'holds' : 'falls short';
   const evidence = each.evidence.map(({ type, reference, quote, summary }) => {
     const words = quote ?? (type === 'quote' ? summary : undefined);
@@ -12,24 +12,22 @@ function opinionLines(each: CheckedOpinion, terminal: Terminal): string[] {
     each.minimal_fix && `Smallest fix: ${each.minimal_fix}`,
   ];
   const details = each.unverified ? [`Not counted. ${each.unverified}`] : each.passed ? [] : [...evidence, ...advice];
-  return [
-    wrap(terminal, `${each.criterion_id} (${label}): ${each.observed}`, 2, 4),
-    ...details.flatMap((detail) => (detail ? [wrap(terminal, `- ${detail}`, 4, 6)] : [])),
-  ];
+  return {
+    text: `${each.criterion_id} (${label}): ${each.observed}`,
+    details: details.flatMap((detail) => detail || []),
+  };
 }
 
 /** What falls short comes first. */
-export function renderReview(review: Review, terminal: Terminal): string {
+export function reviewList(review: Review): Attention {
   const order = ({ unverified, passed }: CheckedOpinion): number => (unverified ? 2 : Number(passed));
   const next = review.recommended_next_action;
-  return [
-    paint(
-      terminal,
-      'bold',
-      wrap(terminal, `Review of ${review.skill}: a model's opinions, which are no part of the score`),
-    ),
-    ...review.opinions.toSorted((a, b) => order(a) - order(b)).flatMap((each) => opinionLines(each, terminal)),
-    ...review.review_points.map((point) => wrap(terminal, `For a person to judge: ${point}`, 2, 4)),
-    ...(next ? [wrap(terminal, `It recommends: ${next}`, 2, 4)] : []),
-  ].join('\n');
+  return {
+    title: `Review of ${review.skill}: a model's opinions, which are no part of the score`,
+    items: [
+      ...review.opinions.toSorted((a, b) => order(a) - order(b)).map(opinionItem),
+      ...review.review_points.map((point) => ({ text: `For a person to judge: ${point}` })),
+      ...(next ? [{ text: `It recommends: ${next}` }] : []),
+    ],
+  };
 }

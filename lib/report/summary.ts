@@ -4,6 +4,8 @@ import { plural } from '../system/text.ts';
 import { type Attention, attentionFor } from './attention.ts';
 import { comparisonLists } from './comparison-notes.ts';
 import { caseLabels, dollars, duration, percent } from './format.ts';
+import { leadingSentence } from './leading-sentence.ts';
+import { reviewList } from './review.ts';
 
 /** The sentences and lists that every kind of report shares, as plain text. */
 
@@ -50,5 +52,31 @@ export function listsOf(card: Scorecard): Attention[] {
   return [
     ...(card.comparison ? comparisonLists(card.comparison, (id) => labels.get(id) ?? id) : []),
     ...attentionFor(card),
+    ...(card.review ? [reviewList(card.review)] : []),
   ];
+}
+
+/** The run's result in a sentence or two. A failed gate and an outage come before any good news. */
+export function verdictSentence(card: Scorecard): string {
+  const workflows = card.cases.filter(({ action }) => action !== 'probe');
+  const noun = workflows.length > 0 ? 'case' : 'probe';
+  const { cases, passed, errors } = workflows.length > 0 ? totalsOf(workflows) : card.totals;
+  const measured = cases - errors;
+  const tally = ((): string => {
+    if (card.cases.length === 0) return card.hard_gates_passed ? 'Valid, untested.' : 'No case was run.';
+    if (measured === 0) return 'Nothing was measured, so there is no score.';
+    if (errors > 0)
+      return `Incomplete: ${errors} of ${plural(cases, noun)} not measured, and ${passed} of the other ${measured} passed.`;
+    return passed === cases
+      ? `${cases === 1 ? `The ${noun}` : `All ${cases} ${noun}s`} passed.`
+      : `${passed} of ${plural(cases, noun)} passed.`;
+  })();
+  const { comparison, routing } = card;
+  const compared = comparison && measured > 0 && leadingSentence(comparison);
+  const missed =
+    workflows.length > 0 &&
+    routing &&
+    routing.failed > 0 &&
+    `${routing.failed} of ${plural(routing.probes, 'probe')} failed.`;
+  return [!card.hard_gates_passed && 'A hard gate failed.', compared || tally, missed].filter(Boolean).join(' ');
 }

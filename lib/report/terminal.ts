@@ -6,7 +6,6 @@ import { agentLines, untestedLine } from './coverage.ts';
 import { percent } from './format.ts';
 import { renderProblems } from './problems.ts';
 import { resumeCommand } from './resume.ts';
-import { renderReview } from './review.ts';
 import { renderRouting } from './routing.ts';
 import { factsLine, listsOf, spendingLine, totalsLines } from './summary.ts';
 import { REHEARSAL_NOTICE, renderAnswer, renderAttention } from './terminal-comparison.ts';
@@ -37,9 +36,8 @@ export function renderScorecard(card: Scorecard, location: string, terminal: Ter
     ),
     ...listsOf(card).map((list) => renderAttention(list, terminal)),
     card.routing && renderRouting(card.routing, terminal),
-    card.review && renderReview(card.review, terminal),
     card.stop && `${wrap(terminal, `Stopped early. ${card.stop.message}`)}\nResume with: ${inert(resumeCommand(card))}`,
-    `Scorecard: ${inert(location)}/scorecard.json`,
+    `Scorecard: ${inert(location)}/scorecard.json\nTranscripts: skill-lab report --open, or --case NAME`,
   ];
   return blocks.filter(Boolean).join('\n\n');
 }

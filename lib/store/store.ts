@@ -11,6 +11,7 @@ import { isDirectory, isFile, realPath } from '../system/paths.ts';
 import { isAlive } from '../system/strays.ts';
 import { Pool } from './pool.ts';
 
+export const HTML_REPORT = 'report.html';
 export const DEFAULT_STORE = '.skill-lab';
 /** How often a process at work says that it still is. */
 export const HEARTBEAT_MS = 10_000;

@@ -83,7 +83,7 @@ export async function execute(prepared: Prepared, host: Host, execution: Executi
     const pluginCache = execution.pluginCache ?? null;
     const context = makeRunContext(prepared, { runId: run.id, claude, store, scratch, pluginCache, signal });
     const scorecard = await measureAndScore(prepared, context, sitting, { ...host, store }, execution);
-    keep(scorecard, run);
+    await keep(scorecard, run);
     return { scorecard, run };
   } catch (error) {
     failed.abort();
@@ -178,11 +178,13 @@ function stopOf(runner: Runner, cases: CaseRun[]): Stop | null {
   return { ...stop, needed_usd: Math.ceil(neededUsd * 100) / 100 };
 }
 
-function keep(scorecard: Scorecard, run: RunFolder): void {
+async function keep(scorecard: Scorecard, run: RunFolder): Promise<void> {
   try {
     run.write('scorecard.json', scorecard);
+    await (await import('./html-report.ts')).writeHtmlReport(scorecard, run);
   } catch (error) {
-    const message = `The scorecard could not be written: ${messageOf(error)}.`;
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    const message = `The scorecard or its report could not be written: ${messageOf(error)}.`;
     refuse(
       'STORE_UNWRITABLE',
       { file: run.dir },

@@ -1,0 +1,26 @@
+import type { Transcript } from './transcript.ts';
+import type { StoredFile } from './trial.ts';
+
+export interface FileStory extends Pick<StoredFile, 'path' | 'change' | 'size'> {
+  /** A new file's content, or a changed file's diff. Null for a binary, a link or a deleted file. */
+  text: string | null;
+}
+
+/** What one trial did, read back from the pool for a report. */
+export interface Story {
+  steps: Transcript;
+  files: FileStory[];
+  /** Folders that a package manager or compiler wrote, with their number of files. */
+  generated: [string, number][];
+  /** Where its raw stream is, from the store. */
+  stream: string | null;
+}
+
+/** An earlier run of the same target, or this one. */
+export interface TrendPoint {
+  runId: string;
+  startedAt: string;
+  /** The mean over the cases that it shares with this run. */
+  score: number;
+  cases: number;
+}

@@ -1,0 +1,163 @@
+import type { JSX } from 'preact';
+import type { CaseResult, Interval } from '../../model/case-result.ts';
+import type { Scorecard } from '../../model/scorecard.ts';
+import type { TrendPoint } from '../../model/story.ts';
+import { measuredTrials } from '../../score/case-result.ts';
+import { fixedDifference } from '../../stats/difference.ts';
+import { known } from '../../stats/summary.ts';
+import { plural } from '../../system/text.ts';
+import { byScore, caseLabels, percent, points } from '../format.ts';
+import { skillLabel } from '../leading-sentence.ts';
+import { caseAnchor } from './parts.tsx';
+
+interface Row {
+  label: string;
+  /** A case links to its transcripts; a row for several cases does not. */
+  anchor?: string;
+  value: number;
+  interval: Interval | null;
+  tone: string;
+}
+
+const CASES_PLOTTED = 40;
+
+function deltaRow({ arms, delta }: CaseResult): Pick<Row, 'value' | 'interval' | 'tone'> | null {
+  if (delta === null) return null;
+  const [now, before] = [measuredTrials(arms.with), measuredTrials(arms.old ?? arms.without)];
+  const shared = now.every(({ id }) => before.some((each) => each.id === id));
+  const [treated = [], control = []] = [now, before].map((trials) => known(trials.map(({ score }) => score)));
+  const interval = shared ? null : fixedDifference([{ treated, control, weight: 1 }], 0.05).interval;
+  return {
+    value: delta,
+    interval,
+    tone: interval && interval[0] > 0 ? 'better' : interval && interval[1] < 0 ? 'worse' : 'soft',
+  };
+}
+
+function scoreRow({ verdict, model, arms }: CaseResult): Pick<Row, 'value' | 'interval' | 'tone'> | null {
+  // A hook test gives the same result each time, so it has no interval to show.
+  return verdict && arms.with.score !== null
+    ? { value: arms.with.score, interval: model ? arms.with.interval : null, tone: verdict.toLowerCase() }
+    : null;
+}
+
+/** Δ for each case where there is a baseline, and otherwise its score. */
+export function CasePlot({ card }: { card: Scorecard }): JSX.Element | null {
+  const { comparison } = card;
+  const labels = caseLabels(card.cases);
+  const cases = byScore(card.cases)
+    .flatMap((result, index): Row[] => {
+      const row = result.action === 'probe' ? null : comparison ? deltaRow(result) : scoreRow(result);
+      return row ? [{ ...row, label: labels.get(result.id) ?? result.id, anchor: caseAnchor(index) }] : [];
+    })
+    .sort((a, b) => a.value - b.value);
+  if (cases.length === 0) return null;
+  const wholes = comparison
+    ? [
+        { label: 'All cases', estimate: comparison },
+        ...(comparison.skills.length > 1 ? comparison.skills : []).map((skill) => ({
+          label: skillLabel(skill, comparison),
+          estimate: skill,
+        })),
+      ]
+    : [];
+  const rows = [
+    ...wholes.flatMap(({ label, estimate: { delta, interval, verdict } }): Row[] =>
+      delta === null
+        ? []
+        : [{ label, value: delta, interval, tone: verdict === 'better' || verdict === 'worse' ? verdict : 'soft' }],
+    ),
+    ...cases.slice(0, CASES_PLOTTED),
+  ];
+  const [low, show] = comparison ? [-1, points] : [0, percent];
+  const x = (value: number): string => `${((100 * (value - low)) / (1 - low)).toFixed(1)}%`;
+  const ticks = [low, (low + 1) / 2, 1];
+  return (
+    <section>
+      <h2>
+        {comparison
+          ? `Δ in points, against ${comparison.baseline === 'old' ? 'the old version' : 'no plugin'}`
+          : 'Scores'}
+      </h2>
+      <div class="card">
+        <div class="plot">
+          {rows.map(({ label, anchor, value, interval, tone }) => [
+            anchor ? <a href={`#${anchor}`}>{label}</a> : <span class="whole">{label}</span>,
+            <svg class={tone} aria-hidden="true">
+              {ticks.map((tick) => (
+                <line class={comparison && tick === 0 ? 'zero' : 'rule'} x1={x(tick)} x2={x(tick)} y1="-3" y2="23" />
+              ))}
+              {interval && <line x1={x(interval[0])} x2={x(interval[1])} y1="10" y2="10" />}
+              <circle cx={x(value)} cy="10" r={anchor ? 4 : 5.5} />
+            </svg>,
+            <span class={anchor ? 'number' : 'number whole'}>
+              {show(value)}{' '}
+              {interval && (
+                <span class="soft small wide">
+                  ({show(interval[0])} to {show(interval[1])})
+                </span>
+              )}
+            </span>,
+          ])}
+          <span />
+          <svg aria-hidden="true">
+            {ticks.map((tick) => (
+              <text x={x(tick)} y="14" text-anchor="middle">
+                {show(tick)}
+              </text>
+            ))}
+          </svg>
+        </div>
+        <p class="soft small">
+          Lines are 95% intervals.
+          {cases.length > CASES_PLOTTED && ` These are the lowest ${CASES_PLOTTED} of ${cases.length} cases.`}
+        </p>
+      </div>
+    </section>
+  );
+}
+
+export function Trend({ points: runs }: { points: TrendPoint[] }): JSX.Element | null {
+  if (runs.length < 2) return null;
+  const places = runs.map((run, index) => ({
+    run,
+    x: `${(4 + (92 * index) / (runs.length - 1)).toFixed(1)}%`,
+    y: 105 - 85 * run.score,
+  }));
+  const when = (run: TrendPoint | undefined): string => `${run?.startedAt.slice(0, 16).replace('T', ' ')} UTC`;
+  return (
+    <section>
+      <h2>Trend</h2>
+      <div class="card">
+        <svg
+          class="trend"
+          role="img"
+          aria-label={`Mean score by run, oldest first: ${runs.map(({ score }) => percent(score)).join(', ')}`}
+        >
+          {[20, 105].map((y) => (
+            <line class="rule" x1="0" x2="100%" y1={y} y2={y} />
+          ))}
+          {places.map(({ run, x, y }, index) => [
+            index > 0 && <line x1={places[index - 1]?.x} y1={places[index - 1]?.y} x2={x} y2={y} />,
+            <circle cx={x} cy={y} r="4">
+              <title>{run.runId}</title>
+            </circle>,
+            <text x={x} y={y - 9} text-anchor="middle">
+              {percent(run.score)}
+            </text>,
+          ])}
+          <text x="0" y="126">
+            {when(runs[0])}
+          </text>
+          <text x="100%" y="126" text-anchor="end">
+            this run
+          </text>
+        </svg>
+        <p class="soft small">
+          The mean of the same {plural(runs[0]?.cases ?? 0, 'case')}, on the same models. Use{' '}
+          <code>skill-lab compare</code> to tell a change from chance.
+        </p>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,109 @@
+import type { JSX } from 'preact';
+import type { Routing } from '../../model/routing.ts';
+import { excerpt, plural } from '../../system/text.ts';
+import { CAUSES, rateText } from '../routing.ts';
+
+type Cell = Routing['confusion'][number];
+
+const expectedOf = ({ expect, skill }: Pick<Cell, 'expect' | 'skill'>): string =>
+  expect === 'fire' ? (skill ?? 'any skill') : skill ? `not ${skill}` : 'none';
+
+function isRight({ expect, skill, chosen, own }: Cell): boolean {
+  return (own && chosen !== null && (skill === null || chosen === skill)) === (expect === 'fire');
+}
+
+function Matrix({ confusion }: Routing): JSX.Element {
+  const several = new Set(confusion.map(({ target }) => target)).size > 1;
+  const rowOf = (cell: Cell): string => (several ? `${cell.target}: ` : '') + expectedOf(cell);
+  const columns = [...new Set(confusion.map(({ chosen }) => chosen))].sort((a, b) =>
+    a === null ? 1 : b === null ? -1 : a.localeCompare(b),
+  );
+  return (
+    <table>
+      <caption>Trials, by the skill that was chosen</caption>
+      <thead>
+        <tr>
+          <th>Expected</th>
+          {columns.map((name) => (
+            <th class="number">{name ?? 'none'}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {[...new Set(confusion.map(rowOf))].map((row) => (
+          <tr>
+            <th scope="row">{row}</th>
+            {columns.map((name) => {
+              const cell = confusion.find((each) => rowOf(each) === row && each.chosen === name);
+              return cell ? (
+                <td class={`number ${isRight(cell) ? 'right' : 'wrong'}`}>
+                  {cell.trials} {isRight(cell) ? '✓' : '✗'}
+                </td>
+              ) : (
+                <td class="number soft">·</td>
+              );
+            })}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function RoutingView({ routing }: { routing: Routing }): JSX.Element {
+  const { skills, crowding, misses, twins } = routing;
+  const slices = [routing.by_language, routing.by_split, routing.by_tag].filter((each) => each.length > 1).flat();
+  return (
+    <section>
+      <h2>Routing: which skill the model chose</h2>
+      <div class="card">
+        <p>
+          {routing.passed} of {plural(routing.probes, 'probe')} passed
+          {routing.unmeasured > 0 && `, and ${routing.unmeasured} were not measured`}.
+          {crowding && ` Right alone: ${rateText(crowding.alone)}. Crowded: ${rateText(crowding.crowded)}.`}
+        </p>
+        <div class="scroll">
+          <Matrix {...routing} />
+          <table>
+            <thead>
+              <tr>
+                <th>Skill</th>
+                <th>Recall</th>
+                <th>Precision</th>
+              </tr>
+            </thead>
+            <tbody>
+              {skills.map(({ skill, recall, precision }) => (
+                <tr>
+                  <th scope="row">{skill}</th>
+                  <td>{rateText(recall)}</td>
+                  <td>{rateText(precision)}</td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+        {slices.length > 0 && (
+          <p class="soft small">{slices.map((slice) => `${slice.name}: ${rateText(slice)}`).join(' · ')}</p>
+        )}
+        <ul>
+          {misses.map((miss) => (
+            <li>
+              <q>{excerpt(miss.prompt, 160)}</q> (expected {expectedOf(miss)}):{' '}
+              {miss.causes
+                .map(({ cause, chosen, trials }) => `${CAUSES[cause](chosen)} (${trials} of ${miss.measured})`)
+                .join('; ')}
+            </li>
+          ))}
+          {twins.map(({ passed, failed }) => (
+            <li>
+              <q>{excerpt(passed[0]?.prompt ?? '', 100)}</q> passes in{' '}
+              {passed.map(({ language }) => language).join(', ')} and fails in{' '}
+              {failed.map(({ language }) => language).join(', ')}.
+            </li>
+          ))}
+        </ul>
+      </div>
+    </section>
+  );
+}

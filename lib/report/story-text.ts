@@ -1,0 +1,73 @@
+import { isHookTest } from '../model/case.ts';
+import type { ArmResult, CaseResult, TrialResult } from '../model/case-result.ts';
+import type { HookRun, Step, ToolCall } from '../model/transcript.ts';
+import { excerpt, plural } from '../system/text.ts';
+import { dollars, duration, percent } from './format.ts';
+
+/** The words in which the HTML report and the terminal both tell what a trial did. */
+
+export const ARM_TITLES: Record<keyof CaseResult['arms'], string> = {
+  with: 'With the plugin',
+  without: 'Without it',
+  old: 'The old version',
+  alone: 'With no other plugin',
+};
+
+export function armFacts(arm: ArmResult, { action }: CaseResult): string[] {
+  const { score, interval, measured, errors, fired, trials, pass_k, rerun_reason } = arm;
+  const range =
+    interval && !isHookTest(action) ? ` (95% interval ${percent(interval[0])} to ${percent(interval[1])})` : '';
+  return [
+    score === null ? 'not measured' : `${percent(score)}${range} in ${plural(measured, 'trial')}`,
+    pass_k && pass_k.k > 1 && `pass^${pass_k.k} ${percent(pass_k.chance)}`,
+    fired > 0 && trials.some((trial) => trial.fired !== null) && `fired in ${fired}`,
+    errors > 0 && score !== null && `${errors} not measured`,
+    rerun_reason && `run again because ${rerun_reason}`,
+  ].filter((each) => typeof each === 'string');
+}
+
+export function trialFacts({
+  id,
+  ending,
+  skills,
+  duration_ms,
+  cost_usd,
+  judge_cost_usd,
+  empty,
+}: TrialResult): string[] {
+  if (!id) return [];
+  const chosen = [...new Set(skills.map(({ name }) => name))];
+  return [
+    chosen.length > 0 && `skill ${chosen.join(', ')}`,
+    ending === 'turn-cap' && 'stopped by the turn cap',
+    ending === 'question' && 'ended on a question',
+    empty && 'no reply and no file',
+    duration_ms !== null && duration(duration_ms),
+    cost_usd === null ? 'cost unknown' : cost_usd > 0 && dollars(cost_usd + (judge_cost_usd ?? 0)),
+  ].filter((each) => typeof each === 'string');
+}
+
+/** The trial to show first: the worst with the plugin, since that is the one to learn from, and a typical one of a baseline. */
+export function tellingTrial({ trials }: ArmResult, name: string): TrialResult | undefined {
+  const measured = trials.filter(({ score }) => score !== null).sort((a, b) => (a.score ?? 0) - (b.score ?? 0));
+  return measured[name === 'with' ? 0 : (measured.length - 1) >> 1] ?? trials[0];
+}
+
+export function callSummary(step: ToolCall | HookRun): string {
+  if (step.kind === 'hook') return `Hook ${step.name}: exit ${step.exit ?? 'unknown'}`;
+  const { command, file_path, skill, pattern, url, subagent_type, query } = step.input;
+  const about = String(command ?? file_path ?? skill ?? pattern ?? url ?? subagent_type ?? query ?? '');
+  return `${step.agent ? `${step.agent}: ` : ''}${step.name} ${excerpt(about.replace(/\S*\/eval-\d+-[0-9a-f]{8}\//g, ''), 70)}`.trim();
+}
+
+export function stepText(step: Step): string {
+  if (step.kind === 'hook')
+    return [step.stdout && `stdout: ${step.stdout}`, step.stderr && `stderr: ${step.stderr}`]
+      .filter(Boolean)
+      .join('\n');
+  if (step.kind !== 'tool') return step.text;
+  const input = Object.entries(step.input).map(
+    ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+  );
+  return [...input, ...(step.output ? [`\n→ ${step.output}`] : [])].join('\n');
+}

@@ -1,0 +1,92 @@
+import type { CaseResult, TrialResult } from '../model/case-result.ts';
+import type { Story } from '../model/story.ts';
+import type { Step } from '../model/transcript.ts';
+import { excerpt, plural } from '../system/text.ts';
+import { percent, points } from './format.ts';
+import { ARM_TITLES, armFacts, callSummary, stepText, trialFacts } from './story-text.ts';
+import { VERDICT_STYLES } from './terminal-table.ts';
+import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
+
+const LINES_SHOWN = 20;
+const STEPS_SHOWN = 40;
+
+/** Tells one case: in each arm, every trial on a line, and in full those that have a story. */
+export function renderCaseStory(result: CaseResult, stories: Map<string, Story | null>, terminal: Terminal): string {
+  const { verdict, status, reason, delta } = result;
+  const head = [
+    `${paint(terminal, VERDICT_STYLES[verdict ?? ''] ?? 'dim', verdict ?? status)}  ${inert(result.id)}${delta === null ? '' : `  Δ ${points(delta)}`}`,
+    reason && wrap(terminal, reason),
+  ];
+  const arms = Object.entries(result.arms).flatMap(([name, arm]) => {
+    if (!arm) return [];
+    const title = wrap(
+      terminal,
+      `${ARM_TITLES[name as keyof CaseResult['arms']]}: ${armFacts(arm, result).join(', ')}`,
+      0,
+      2,
+    );
+    const trials = arm.trials.flatMap((trial) =>
+      trialLines(trial, result, trial.id ? stories.get(trial.id) : undefined, terminal),
+    );
+    return [[paint(terminal, 'bold', title), ...block(arm.prompt, '  > ', terminal), ...trials].join('\n')];
+  });
+  return [head.filter(Boolean).join('\n'), ...arms].join('\n\n');
+}
+
+/** Each line has a gutter, so that a trial's text cannot pass for the report's own. */
+function block(text: string, gutter: string, terminal: Terminal): string[] {
+  const all = text.split('\n').filter((line) => line.trim());
+  const inner = { ...terminal, width: terminal.width - gutter.length };
+  const lines = all.slice(0, LINES_SHOWN).flatMap((line) => wrap(inner, excerpt(line, 600)).split('\n'));
+  const more = all.length > LINES_SHOWN ? [`… ${plural(all.length - LINES_SHOWN, 'more line')}`] : [];
+  return [...lines, ...more].map((line) => gutter + line);
+}
+
+function stepLines(step: Step, terminal: Terminal): string[] {
+  if (step.kind === 'user' || step.kind === 'assistant')
+    return block(step.text, step.kind === 'user' ? '    > ' : '    | ', terminal);
+  const failed = step.kind === 'tool' && step.outcome !== 'ok' && step.outcome !== 'stopped';
+  const after = step.kind === 'hook' ? stepText(step) : failed ? `${step.outcome}: ${step.output}` : '';
+  return [wrap(terminal, `${callSummary(step)}${after && ` (${excerpt(after, 160)})`}`, 4, 6)];
+}
+
+function trialLines(
+  trial: TrialResult,
+  { graders }: CaseResult,
+  story: Story | null | undefined,
+  terminal: Terminal,
+): string[] {
+  const facts = [
+    trial.score === null ? 'not measured' : percent(trial.score),
+    ...(trial.reused ? ['reused'] : []),
+    ...trialFacts(trial),
+  ];
+  const head = [
+    wrap(terminal, `Trial ${trial.repeat + 1}: ${facts.join(', ')}`, 2, 4),
+    ...(trial.failure ? [wrap(terminal, trial.failure.message, 4)] : []),
+  ];
+  if (story === undefined) return head;
+  const opening = story?.steps.find(({ kind }) => kind === 'user');
+  const steps = story?.steps.filter((step) => step !== opening) ?? [];
+  const verdicts = trial.verdicts.flatMap(({ grader, result, explanation, quotes = [], unverified }) => [
+    wrap(
+      terminal,
+      `${result.toUpperCase()}${unverified ? ' (unverified)' : ''} ${grader}: ${excerpt(graders.find(({ name }) => name === grader)?.text ?? '', 200)}`,
+      4,
+      6,
+    ),
+    wrap(terminal, [excerpt(explanation, 400), ...quotes.map((quote) => `"${excerpt(quote, 120)}"`)].join(' '), 6),
+  ]);
+  return [
+    ...head,
+    ...(story ? [] : ['    Its transcript is no longer in the store.']),
+    ...(steps.length > STEPS_SHOWN ? [`    … ${plural(steps.length - STEPS_SHOWN, 'earlier step')}`] : []),
+    ...steps.slice(-STEPS_SHOWN).flatMap((step) => stepLines(step, terminal)),
+    ...(story?.files.slice(0, STEPS_SHOWN) ?? []).flatMap(({ path, change, text }) => [
+      wrap(terminal, `File ${change}: ${path}`, 4, 6),
+      ...block(text ?? '', '    | ', terminal),
+    ]),
+    ...verdicts,
+    ...(story?.stream ? [`    Raw stream, in the store: ${story.stream}`] : []),
+  ];
+}
