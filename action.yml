@@ -1,0 +1,109 @@
+name: Skill Lab
+description: Validates Claude Code skills, agents and hooks, and evaluates them against the base branch.
+branding: { icon: check-circle, color: blue }
+
+inputs:
+  path:
+    description: The marketplace, plugin or skill to evaluate.
+    default: .
+  anthropic-api-key:
+    description: Pays for the trials. With neither this nor a token, only the free checks run.
+    default: ""
+  claude-code-oauth-token:
+    description: A token from `claude setup-token`, in place of an API key.
+    default: ""
+  against:
+    description: The branch, tag or commit to compare with. Empty compares with no plugin, as each suite's format does.
+    default: ${{ github.base_ref }}
+  max-cost-usd:
+    description: The most that one job may spend.
+    default: "10"
+  shard:
+    description: This job's share of the cases, as I/N.
+    default: ""
+  args:
+    description: More flags for `skill-lab evaluate`, quoted as for a shell.
+    default: ""
+  merge:
+    description: Set to true in a last job, to merge the shards that earlier jobs uploaded and run nothing.
+    default: "false"
+  claude-version:
+    description: The release of Claude Code to install. Trials from one release are not reused for another.
+    default: 2.1.358
+  name:
+    description: Tells apart the caches and artifacts of several uses in one workflow.
+    default: skill-lab
+
+outputs:
+  exit-code:
+    description: The exit code of `skill-lab evaluate`, or of the free checks.
+    value: ${{ steps.evaluate.outputs.exit-code }}
+  evaluated:
+    description: False if only the free checks ran.
+    value: ${{ steps.evaluate.outputs.evaluated }}
+  report-dir:
+    description: The folder with report.html, scorecard.json, junit.xml and summary.md.
+    value: ${{ steps.install.outputs.work }}/report
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-node@v4
+      with:
+        node-version: 22
+
+    - name: Install Claude Code and the sandbox
+      id: install
+      shell: bash
+      env:
+        CLAUDE_VERSION: ${{ inputs.claude-version }}
+        MERGE: ${{ inputs.merge }}
+        NAME: ${{ inputs.name }}
+        SHARD: ${{ inputs.shard }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/install.sh"
+
+    - name: Restore the store
+      if: inputs.merge != 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.install.outputs.work }}/store
+        key: ${{ steps.install.outputs.label }}.${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: ${{ steps.install.outputs.label }}.
+
+    - name: Download the shards
+      if: inputs.merge == 'true'
+      uses: actions/download-artifact@v4
+      with:
+        pattern: ${{ inputs.name }}-shard-*
+        path: ${{ steps.install.outputs.work }}/shards
+
+    - name: Validate and evaluate
+      id: evaluate
+      shell: bash
+      env:
+        WORK: ${{ steps.install.outputs.work }}
+        TARGET: ${{ inputs.path }}
+        API_KEY: ${{ inputs.anthropic-api-key }}
+        OAUTH_TOKEN: ${{ inputs.claude-code-oauth-token }}
+        AGAINST: ${{ inputs.against }}
+        MAX_COST_USD: ${{ inputs.max-cost-usd }}
+        SHARD: ${{ inputs.shard }}
+        ARGS: ${{ inputs.args }}
+        MERGE: ${{ inputs.merge }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/evaluate.sh"
+
+    # Also after a failure or a cancellation: what finished has been paid for.
+    - name: Save the store
+      if: always() && inputs.merge != 'true' && steps.evaluate.outputs.evaluated == 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.install.outputs.work }}/store
+        key: ${{ steps.install.outputs.label }}.${{ github.run_id }}-${{ github.run_attempt }}
+
+    - name: Upload the report
+      if: always() && steps.install.outputs.work != ''
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ steps.install.outputs.label }}
+        path: ${{ steps.install.outputs.work }}/report
+        overwrite: true

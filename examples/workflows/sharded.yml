@@ -1,0 +1,25 @@
+name: Skill Lab, sharded
+on: pull_request
+permissions:
+  contents: read
+jobs:
+  shard:
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        index: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: OWNER/skill-lab@main
+        with:
+          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+          shard: ${{ matrix.index }}/4
+  merge:
+    needs: shard
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    steps:
+      - uses: OWNER/skill-lab@main
+        with:
+          merge: true
