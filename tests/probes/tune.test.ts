@@ -122,3 +122,21 @@ test('what cannot be tuned is refused before anything starts, and a dry run fore
   assert.ok(json.cost_usd > 0);
   assert.equal(existsSync(join(root, '.skill-lab')), false);
 });
+
+test('a loose skill is tuned from a skill-creator query set, and nothing better is a normal result', async (t) => {
+  const queries = [...UNSEEN.slice(0, 4), 'count the rows'].map((query) => ({
+    query,
+    should_trigger: query.startsWith('welcome'),
+  }));
+  const root = project({
+    '.claude/skills/greet/SKILL.md': skillFile('greet'),
+    '.claude/skills/greet/evals/eval_set.json': queries,
+  });
+  const model = await scriptedModel(t, { agent: () => 'Done.' });
+  const args = ['tune', '.claude/skills/greet', '--candidate', 'Welcomes people.', '--runs', '1', '--apply'];
+  const { code, text } = await lab(args, { cwd: root, model });
+  assert.match(text, /No better description found\. Every description gave the same choice/);
+  assert.deepEqual([code, read(root, '.claude/skills/greet/SKILL.md')], [0, skillFile('greet')]);
+  const sent = new Set(model.agentRequests.map(({ skills }) => skills['greet:greet']));
+  assert.deepEqual([...sent], ['Use when asked to greet.', 'Welcomes people.']);
+});
