@@ -12,16 +12,19 @@ export interface Header {
   fields: Record<string, unknown>;
   /** Why it is not YAML as written. */
   fault: YamlFault | null;
-  /** Why Claude Code's second attempt failed too. Every field is then dropped. */
+  /** Why Claude Code's repairs failed too. Every field is then dropped. */
   fatal: YamlFault | null;
 }
 
-export function parseHeader(header: string): Header {
+export function parseHeader(header: string, hadCrlf: boolean): Header {
   const plain = plainFields(header);
   if (plain) return { fields: plain, fault: null, fatal: null };
   const first = tryYaml(header);
-  const second = first.fault ? tryYaml(repair(header)) : first;
-  return { fields: isRecord(second.value) ? second.value : {}, fault: first.fault, fatal: second.fault };
+  let last = first;
+  for (const repaired of first.fault ? repairs(header, hadCrlf) : []) {
+    if (last.fault) last = tryYaml(repaired);
+  }
+  return { fields: isRecord(last.value) ? last.value : {}, fault: first.fault, fatal: last.fault };
 }
 
 const PLAIN_LINE = /^([a-z][\w-]*): +(?:"([^"\\]*)"|([a-z].*?)) *$/i;
@@ -32,11 +35,11 @@ export function plainFields(header: string): Record<string, unknown> | null {
   if (/[^\P{Cc}\n]|[\u2028\u2029\ufeff]/u.test(header)) return null;
   const fields: Record<string, unknown> = {};
   for (const line of header.split('\n').filter(Boolean)) {
-    const [, key, quoted, bare = ''] = (line.length < 4000 && PLAIN_LINE.exec(line)) || [];
+    const [, key, inQuotes, bare = ''] = (line.length < 4000 && PLAIN_LINE.exec(line)) || [];
     if (!key || key.length > 100 || NOT_PLAIN_TEXT.test(key)) return null;
     if (bare === 'true' || bare === 'false') fields[key] = bare === 'true';
     else if (NOT_PLAIN_TEXT.test(bare)) return null;
-    else fields[key] = quoted ?? bare;
+    else fields[key] = inQuotes ?? bare;
   }
   return fields;
 }
@@ -54,15 +57,32 @@ function tryYaml(text: string): { value?: unknown; fault: YamlFault | null } {
   }
 }
 
-/** Claude Code's second attempt: tabs become spaces, and awkward top-level values are quoted, block headers included. */
-function repair(header: string): string {
-  return header
-    .replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length))
-    .replace(/^([a-z_-]+):[ \t]+(\S.*)$/gim, (line, key: string, rest: string) => {
-      const value = rest.trimEnd();
-      const stands = /^(["']).*\1$/.test(value) || (/^["'[]/.test(value) && isWholeValue(value));
-      return /: |[{}[\]*&#!|>%@`]/.test(value) && !stands ? `${key}: ${JSON.stringify(value)}` : line;
-    });
+const TOP_LEVEL = /^([a-z_-]+):[ \t]+(\S.*)$/gim;
+const TOO_AWKWARD_FOR_CRLF = /^[>|!&"'#]| #|^\[.*[^\] ] *$/;
+
+/**
+ * Claude Code's further attempts: tabs become spaces, and awkward top-level values are quoted, block headers included.
+ * A line that ends in CRLF is passed over at first, and then quoted only if no value is too awkward.
+ */
+function repairs(header: string, hadCrlf: boolean): string[] {
+  const spaced = header.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
+  if (!hadCrlf) return [quoted(spaced)];
+  const end = spaced.lastIndexOf('\n') + 1;
+  const givesUp = [...spaced.matchAll(TOP_LEVEL)].some(
+    ([, , value = '']) => isAwkward(value) && TOO_AWKWARD_FOR_CRLF.test(value),
+  );
+  return [spaced.slice(0, end) + quoted(spaced.slice(end)), ...(givesUp ? [] : [quoted(spaced)])];
+}
+
+function quoted(lines: string): string {
+  return lines.replace(TOP_LEVEL, (line, key: string, value: string) =>
+    isAwkward(value) ? `${key}: ${JSON.stringify(value)}` : line,
+  );
+}
+
+function isAwkward(value: string): boolean {
+  const stands = /^(["']).*\1$/.test(value) || (/^["'[]/.test(value) && isWholeValue(value));
+  return !stands && /: |[{}[\]*&#!|>%@`]/.test(value);
 }
 
 function isWholeValue(text: string): boolean {

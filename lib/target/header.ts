@@ -31,7 +31,7 @@ export function parseDefinition(source: string): Definition {
   const match = /^---[^\S\n]*\n([\s\S]*?)---[^\S\n]*\n?/.exec(text);
   const header = match?.[1] ?? null;
   const body = text.slice(match?.[0].length ?? 0);
-  return { text, header, body, isUtf8: true, unreadable: null, ...parseHeader(header ?? '') };
+  return { text, header, body, isUtf8: true, unreadable: null, ...parseHeader(header ?? '', /^.*\r\n/.test(source)) };
 }
 
 export function textField(value: unknown): string | null {

@@ -20,7 +20,7 @@ export interface Survey {
 const NOT_SEARCHED = /^(node_modules|__pycache__|fixtures?|__fixtures__|testdata|evals|\.(?!claude$|agents$).*)$/;
 
 /** Finds the marketplaces, plugins and loose skills at, around and below some real paths. */
-export function survey(paths: string[], targets: Targets): Survey {
+export function survey(paths: string[], targets: Targets, skip: (folder: string) => boolean): Survey {
   const plugins = new Set<Plugin>();
   const marketplaces: Survey['marketplaces'] = [];
   const scope = new Set(paths);
@@ -53,7 +53,8 @@ export function survey(paths: string[], targets: Targets): Survey {
       if (isClosed ? entry.name !== '.claude' : NOT_SEARCHED.test(entry.name)) continue;
       const child = join(folder, entry.name);
       const isPart = plugin && ['agents', 'commands', 'hooks'].includes(entry.name);
-      if (!isPart && (entry.isDirectory() || (entry.isSymbolicLink() && holdsSkill(child)))) visit(child);
+      if (!isPart && !skip(child) && (entry.isDirectory() || (entry.isSymbolicLink() && holdsSkill(child))))
+        visit(child);
     }
   };
   for (const path of paths) {
