@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { type Problem, problem } from '../model/problem.ts';
-import { type Criterion, type Scorecard, scorecardSchema } from '../model/scorecard.ts';
+import type { Criterion, Scorecard } from '../model/scorecard.ts';
 import { criteriaOfFindings, FIX_FINDINGS_FIRST } from '../score/findings.ts';
+import { buildScorecard } from '../score/scorecard.ts';
 import { checked, type Document, isRecord, parseJson, valueAt } from '../system/documents.ts';
 import { ownVersion } from '../system/install.ts';
 import { readText } from '../system/text.ts';
@@ -96,20 +97,11 @@ function doubts(criteria: Criterion[], passesWithNothing: boolean): Problem[] {
 }
 
 function emptyScorecard(): Scorecard {
-  const noCases = { cases: 0, passed: 0, partial: 0, failed: 0, errors: 0, trials: 0, reused: 0 };
-  return scorecardSchema.parse({
-    format_version: 1,
+  const card = buildScorecard({
     run_id: '',
     skill_name: '',
     scripted: false,
-    complete: true,
-    stop_reason: 'passed',
     stop: null,
-    overall_score: null,
-    hard_gates_passed: true,
-    criteria: [],
-    best_checkpoint: null,
-    remaining_human_review_points: [],
     cost_usd: null,
     known_cost_usd: 0,
     started_at: new Date().toISOString(),
@@ -117,10 +109,10 @@ function emptyScorecard(): Scorecard {
     flags: [],
     shard: null,
     provenance: { skill_lab_version: ownVersion(), claude_version: null, models: {}, payer: null, targets: [] },
-    totals: { ...noCases, min: null, max: null, mean: null, median: null },
     cases: [],
-    comparison: null,
     problems: [],
     warnings: [],
+    gates: [],
   });
+  return { ...card, complete: true };
 }
