@@ -8,6 +8,8 @@ const { pathToFileURL } = require('node:url');
 const ROOT = path.dirname(__dirname);
 const DAY_MS = 86_400_000;
 const INSTALL_LOCK_MS = 300_000;
+/** Commands so short that loading their code is most of their time. They must start no other entry. */
+const QUICK_COMMANDS = ['validate', 'compat'];
 
 function sourceFiles(dir) {
   return fs
@@ -86,21 +88,33 @@ function build(files, id) {
   installDependencies();
   const work = makeWorkFolder();
   const entries = files.filter((file) => file.endsWith('.entry.ts'));
-  require('esbuild').buildSync({
-    entryPoints: Object.fromEntries(entries.map((file) => [path.basename(file, '.entry.ts'), file])),
+  const common = {
     absWorkingDir: ROOT,
-    outdir: work,
-    outExtension: { '.js': '.mjs' },
     bundle: true,
-    splitting: true,
-    format: 'esm',
     platform: 'node',
     target: 'node20',
     jsx: 'automatic',
     jsxImportSource: 'preact',
     define: { INSTALL_ROOT: JSON.stringify(ROOT) },
-    banner: { js: "import { createRequire as __cr } from 'node:module'; const require = __cr(import.meta.url);" },
     logLevel: 'silent',
+  };
+  require('esbuild').buildSync({
+    ...common,
+    entryPoints: Object.fromEntries(entries.map((file) => [path.basename(file, '.entry.ts'), file])),
+    outdir: work,
+    outExtension: { '.js': '.mjs' },
+    splitting: true,
+    format: 'esm',
+    banner: { js: "import { createRequire as __cr } from 'node:module'; const require = __cr(import.meta.url);" },
+  });
+  require('esbuild').buildSync({
+    ...common,
+    entryPoints: [path.join(ROOT, 'lib', 'cli', 'main.entry.ts')],
+    outfile: path.join(work, 'quick.cjs'),
+    format: 'cjs',
+    minifyWhitespace: true,
+    external: ['@anthropic-ai/sdk', '@modelcontextprotocol/sdk', 'eld'],
+    supported: { 'dynamic-import': false },
   });
   const parent = path.dirname(work);
   const output = path.join(parent, id);
@@ -134,7 +148,27 @@ function compile() {
   return built.find((folder) => fs.existsSync(folder)) ?? build(files, id);
 }
 
+/** Runs the one-file build with V8's compiled code from its first run, which Node 20 cannot keep for ES modules. */
+async function runQuickly(folder, args) {
+  const filename = path.join(folder, 'quick.cjs');
+  const cache = path.join(folder, `quick-${args[0]}-${process.versions.v8}-${process.arch}.cache`);
+  const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
+  const source = `(function (module, require) {${fs.readFileSync(filename, 'utf8')}\n})`;
+  const script = new (require('node:vm').Script)(source, { filename, cachedData });
+  const loaded = { exports: {} };
+  script.runInThisContext()(loaded, require);
+  await loaded.exports.main(args);
+  if (cachedData && !script.cachedDataRejected) return;
+  try {
+    fs.writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
+    fs.renameSync(`${cache}.${process.pid}`, cache);
+  } catch {
+    // Without the cache the next run is only slower.
+  }
+}
+
 async function run(args) {
+  if (QUICK_COMMANDS.includes(args[0])) return runQuickly(compile(), args);
   const { main } = await import(pathToFileURL(path.join(compile(), 'main.mjs')).href);
   await main(args);
 }
