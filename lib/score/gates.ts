@@ -1,4 +1,5 @@
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
+import type { Finding } from '../model/finding.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Criterion } from '../model/scorecard.ts';
 import { measuredTrials, missed } from './case-result.ts';
@@ -20,6 +21,13 @@ export function gate(id: string, expected: string, found: string[]): Criterion {
 export function suiteGate(problems: Problem[]): Criterion {
   const found = problems.map(({ file, line, message }) => `${[file, line].filter(Boolean).join(':')}: ${message}`);
   return gate('suites-load', 'Every suite loads', found);
+}
+
+export function packageGate(findings: Finding[]): Criterion {
+  const found = findings
+    .filter(({ severity }) => severity === 'error')
+    .map(({ file, line, code, message, fix }) => `${file}:${line}: ${code}: ${message} ${fix}`);
+  return gate('package-valid', 'The skills, agents and manifests under test validate', found);
 }
 
 export function targetGate(changed: string[]): Criterion {

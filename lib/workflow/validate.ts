@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import type { Finding, Profile, Validation } from '../model/finding.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { problem, UserError } from '../model/problem.ts';
+import { isResultFolder } from '../suite/passed-over.ts';
 import { ancestors, isDirectory, isWithin, realPath } from '../system/paths.ts';
 import { Targets } from '../target/locate.ts';
 import { readAgent } from '../target/plugin.ts';
@@ -27,41 +28,43 @@ export interface ValidateOptions {
 export async function validate(given: string[], options: ValidateOptions = {}): Promise<Validation> {
   const { targets = new Targets(), profile = 'default' } = options;
   const paths = existingPaths(given);
-  const found = survey(paths, targets);
+  const found = survey(paths, targets, isResultFolder);
   const suites = await checkSuites(paths, targets, options.suites ?? 'all');
-  const held = <T extends { file: string }>(parts: (plugin: Plugin) => T[]): T[] =>
-    found.plugins.flatMap(parts).filter(({ file }) => found.holds(file));
-  const [skills, agents, hooks] = [
-    held((each) => each.skills),
-    held((each) => each.agents),
-    held((each) => each.hooks),
-  ];
-  const faults = [
-    ...found.marketplaces.flatMap((each) => each.faults),
-    ...checkTargets(found, options.model).flatMap((each) => each.faults),
-  ];
-
-  // A path that holds nothing to check must not pass.
-  const known = [...found.marketplaces, ...found.plugins].map(({ root }) => root);
-  const files = [...skills, ...agents, ...hooks, ...faults].map(({ file }) => file);
-  const isEmpty = (path: string): boolean =>
-    ![known, files, suites.files].some((list) => list.some((each) => isWithin(path, each))) && !isManifest(path);
-  const strays = paths.filter((path) => isEmpty(path) || lacksSkillFile(path, [...known, ...files]));
+  const faults = [...found.marketplaces, ...checkTargets(found, options.model)].flatMap((each) => each.faults);
+  const strays = emptyPaths(paths, found, faults, suites.files);
   const looseAgents = strays.filter((path) => !isDirectory(path) && /(?<!^skill)\.md$/i.test(basename(path)));
-  for (const path of strays) {
-    const folder = isDirectory(path) ? path : dirname(path);
-    if (!looseAgents.includes(path)) faults.push(missingSkillFile(folder));
-    else faults.push(...checkAgent({ kind: 'skill', root: folder }, readAgent(path, basename(path, '.md'))));
-  }
-
-  return reportOf(paths, profile, [...faults, ...suites.faults], {
-    marketplaces: found.marketplaces.length,
-    plugins: found.plugins.filter(({ kind, root }) => kind === 'plugin' && found.holds(root)).length,
-    skills: skills.length,
-    agents: agents.length + looseAgents.length,
-    hooks: hooks.length,
-    cases: suites.cases,
+  const stray = strays.flatMap((path) => {
+    const root = isDirectory(path) ? path : dirname(path);
+    return looseAgents.includes(path)
+      ? checkAgent({ kind: 'skill', root }, readAgent(path, basename(path, '.md')))
+      : missingSkillFile(root);
   });
+  const counts = countParts(found);
+  const checked = { ...counts, agents: counts.agents + looseAgents.length, cases: suites.cases };
+  return reportOf(paths, profile, [...faults, ...stray, ...suites.faults], checked);
+}
+
+/** A path that holds nothing to check must not pass, and nor must a skill's folder that has only its suites. */
+function emptyPaths(paths: string[], found: Survey, faults: Fault[], suiteFiles: string[]): string[] {
+  const parts = found.plugins.flatMap(({ skills, agents, hooks }) => [...skills, ...agents, ...hooks]);
+  const roots = [...found.marketplaces, ...found.plugins].map(({ root }) => root);
+  const known = [...roots, ...[...parts, ...faults].map(({ file }) => file)];
+  return paths.filter((path) => {
+    if (isManifest(path) || known.some((each) => isWithin(path, each))) return false;
+    return isDirectory(join(path, 'evals')) || !suiteFiles.some((file) => isWithin(path, file));
+  });
+}
+
+export function countParts({ marketplaces, plugins, holds }: Survey): Omit<Validation['checked'], 'cases'> {
+  const count = (kind: 'skills' | 'agents' | 'hooks'): number =>
+    plugins.flatMap((plugin): { file: string }[] => plugin[kind]).filter(({ file }) => holds(file)).length;
+  return {
+    marketplaces: marketplaces.length,
+    plugins: plugins.filter(({ kind, root }) => kind === 'plugin' && holds(root)).length,
+    skills: count('skills'),
+    agents: count('agents'),
+    hooks: count('hooks'),
+  };
 }
 
 export function checkTargets(
@@ -96,7 +99,7 @@ export function reportOf(
   };
 }
 
-function existingPaths(given: string[]): string[] {
+export function existingPaths(given: string[]): string[] {
   const missing = given.filter((path) => !existsSync(path));
   const fix = 'Give a skill, agent, plugin or marketplace, or a folder above them.';
   if (missing.length > 0)
@@ -108,9 +111,4 @@ function existingPaths(given: string[]): string[] {
 
 function isManifest(path: string): boolean {
   return /[\\/]\.claude-plugin([\\/](plugin|marketplace)\.json)?$|[\\/]hooks\.json$/.test(path);
-}
-
-/** A folder with a skill's own suites, and nothing for them to test. */
-function lacksSkillFile(path: string, known: string[]): boolean {
-  return isDirectory(join(path, 'evals')) && !known.some((each) => isWithin(path, each));
 }
