@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path';
 import type { Problem } from '../model/problem.ts';
+import type { Loaded } from '../suite/reader.ts';
 import { checkShapes } from '../suite/skill-lab-shape.ts';
 import type { Targets } from '../target/locate.ts';
 import type { ErrorUnder, Fault } from '../target/rules/table.ts';
@@ -18,8 +19,7 @@ export async function checkSuites(
   depth: 'all' | 'shape' | 'none',
 ): Promise<SuiteFaults> {
   if (depth === 'none') return { faults: [], files: [], cases: 0 };
-  const { cases, problems } =
-    depth === 'all' ? (await import('../suite/load.ts')).loadSuites(paths, targets) : { cases: [], problems: [] };
+  const { cases, problems } = depth === 'all' ? await loadAll(paths, targets) : { cases: [], problems: [] };
   const files = new Set([...cases, ...problems].flatMap(({ file }) => file ?? []));
   const folders = [...files]
     .filter((file) => basename(dirname(file)) === 'evals')
@@ -42,4 +42,13 @@ export async function checkSuites(
     files: [...files],
     cases: cases.length,
   };
+}
+
+/** The readers are loaded on demand, since the shape rules need none. */
+async function loadAll(paths: string[], targets: Targets): Promise<Loaded> {
+  const [{ loadSuites }, { checkSchemas }] = await Promise.all([
+    import('../suite/load.ts'),
+    import('../suite/check-schemas.ts'),
+  ]);
+  return checkSchemas(loadSuites(paths, targets));
 }
