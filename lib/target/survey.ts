@@ -20,7 +20,7 @@ export interface Survey {
 const NOT_SEARCHED = /^(node_modules|__pycache__|fixtures?|__fixtures__|testdata|evals|\.(?!claude$|agents$).*)$/;
 
 /** Finds the marketplaces, plugins and loose skills at, around and below some real paths. */
-export function survey(paths: string[], targets: Targets, skip: (folder: string) => boolean): Survey {
+export function survey(paths: string[], targets: Targets, skip = (_folder: string) => false): Survey {
   const plugins = new Set<Plugin>();
   const marketplaces: Survey['marketplaces'] = [];
   const scope = new Set(paths);
