@@ -5,6 +5,7 @@ import { optionsOf } from '../workflow/resume.ts';
 import { absolute, numberIn, programPath, repeated, seconds, toolRules, wholeNumberIn } from './flags.ts';
 import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG } from './outputs.ts';
 import { evalDir, targetPath } from './plugin-eval-flags.ts';
+import { profileOption } from './profile-flag.ts';
 
 function shard(text: string): { index: number; count: number } {
   const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : [];
@@ -70,6 +71,8 @@ export function evaluateCommand() {
     .option('--votes <n>', 'votes of the judge on each criterion', wholeNumberIn(1, 15))
     .option('--alongside <plugin...>', 'load other plugins too, in every arm')
     .option('--threshold <0..1>', "the score from which a case passes (default: the format's own)", numberIn(0, 1))
+    .addOption(profileOption())
+    .option('--keep-going', 'run the trials of a broken skill or plugin too')
     .option('--trust-plugin', "run the target's hooks, servers and scripts without asking, and remember that")
     .optionsGroup('For `claude plugin eval` suites:')
     .option('--eval-dir <dir>', "the cases' folder below the plugin (default: the manifest's, else evals)", evalDir)

@@ -33,7 +33,8 @@ export async function run(args: string[]): Promise<number> {
   if (flags.dryRun) {
     const plan = await dryRun(options, new Store(flags.store), resumed);
     deliver(json, plan, () => renderDryRun(plan, terminal));
-    return plan.problems.length > 0 ? EXIT.fail : EXIT.pass;
+    if (plan.problems.length > 0 || plan.findings.some(({ severity }) => severity === 'error')) return EXIT.fail;
+    return plan.warnings.some(({ code }) => code === 'NO_TESTS') ? EXIT.unmeasured : EXIT.pass;
   }
   if (resumed?.tryScorecard()?.complete) tell(`${resumed.id} had already finished. This is its report.`);
   return withHost(flags, async (host) => {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { graderInfoSchema } from './case-result.ts';
+import { findingSchema } from './finding.ts';
 import { problemSchema } from './problem.ts';
 
 export const forecastSchema = z.object({
@@ -40,6 +41,8 @@ export const dryRunSchema = z.object({
   /** Only what stops a case from loading. */
   problems: z.array(problemSchema),
   warnings: z.array(problemSchema),
+  /** What `validate` finds in the run's scope. An error fails a hard gate. */
+  findings: z.array(findingSchema),
   forecast: forecastSchema,
   /** Null with one arm. */
   sensitivity: z

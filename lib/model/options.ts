@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { profileSchema } from './finding.ts';
 
 const strings = z.array(z.string()).default([]);
 
@@ -25,6 +26,10 @@ export const runOptionsSchema = z.object({
   judgePrompt: z.string().optional(),
   votes: z.number().optional(),
   threshold: z.number().optional(),
+  /** Which findings fail the package gate. */
+  profile: profileSchema.optional(),
+  /** Run the trials that a broken finding would skip. */
+  keepGoing: z.boolean().optional(),
 
   concurrency: z.number().default(4),
   timeoutSeconds: z.number().optional(),

@@ -1,6 +1,7 @@
 import type { DryRun } from '../model/dry-run.ts';
 import { displayPath } from '../system/paths.ts';
 import { excerpt, plural } from '../system/text.ts';
+import { renderFindings } from './findings.ts';
 import { dollars, duration } from './format.ts';
 import { renderProblems } from './problems.ts';
 import { sensitivitySentence } from './sensitivity.ts';
@@ -59,6 +60,7 @@ export function renderDryRun(plan: DryRun, terminal: Terminal): string {
     .map(({ id, skipped }) => wrap(terminal, `${id} would not run: ${skipped}`, 0, 2));
   return [
     plan.cases.length > 0 && cases,
+    renderFindings(plan.findings, terminal, false),
     skipped.join('\n'),
     plan.problems.length > 0 && renderProblems(plan.problems, 'error', terminal),
     renderOwnCode(plan.own_code),

@@ -35,6 +35,7 @@ export function renderScorecard(card: Scorecard, location: string, terminal: Ter
       lines.map((line) => wrap(terminal, line, 0, 2)).join('\n'),
     ),
     ...listsOf(card).map((list) => renderAttention(list, terminal)),
+    ...card.warnings.map(({ code, message, fix }) => code === 'NO_TESTS' && wrap(terminal, `${message} ${fix}`)),
     card.routing && renderRouting(card.routing, terminal),
     card.stop && `${wrap(terminal, `Stopped early. ${card.stop.message}`)}\nResume with: ${inert(resumeCommand(card))}`,
     `Scorecard: ${inert(location)}/scorecard.json\nTranscripts: skill-lab report --open, or --case NAME`,

@@ -31,6 +31,7 @@ export function describe(prepared: Prepared, forecast: Forecast): DryRun {
     }),
     problems: prepared.problems,
     warnings: prepared.warnings,
+    findings: prepared.validation?.findings ?? [],
     forecast,
     sensitivity: sensitivityOf(prepared),
     scripted,

@@ -5,12 +5,11 @@ import type { RunFolder, Store } from '../store/store.ts';
 import { checkSchemas } from '../suite/check-schemas.ts';
 import { filterCases } from '../suite/filter.ts';
 import { loadSuites } from '../suite/load.ts';
-import { SUITE_FILES } from '../suite/readers.ts';
-import { displayPath } from '../system/paths.ts';
 import { Targets } from '../target/locate.ts';
 import { prepareAgainst, withFolders } from './against.ts';
 import { describe } from './describe.ts';
 import { execute, type Finished, type Host } from './execute.ts';
+import { applyPackageGates, type Gated, writeEvaluations } from './package-gates.ts';
 import { writePluginEvalOutput } from './plugin-eval-output.ts';
 import type { Prepared } from './prepare.ts';
 import { checkComparisonFlags } from './rounds.ts';
@@ -23,26 +22,18 @@ export interface EvaluateHost extends Host {
   confirmTrust(ownCode: DryRun['own_code']): Promise<boolean>;
 }
 
-async function load(options: RunOptions, dry: boolean, newFolder: () => string): Promise<Prepared> {
+async function load(options: RunOptions, dry: boolean, newFolder: () => string): Promise<Gated> {
   const targets = new Targets();
   const suites = await checkSchemas(loadSuites(options.paths, targets, options));
-  if (suites.cases.length + suites.problems.length === 0) {
-    const where = options.paths.map(displayPath).join(', ');
-    refuse(
-      'NO_TESTS',
-      null,
-      `There is no ${SUITE_FILES} in ${where === '.' ? 'this folder' : where}.`,
-      'Give the folder that holds the tests, or write one.',
-    );
-  }
   const cases = suites.cases.length > 0 ? filterCases(suites.cases, options, suites.problems) : [];
   const prepared = await prepareAgainst(
     { ...suites, cases },
     { workflow: 'evaluate', options, targets, dry },
     newFolder,
   );
+  const gated = applyPackageGates(prepared, targets);
   checkComparisonFlags(prepared);
-  return prepared;
+  return gated;
 }
 
 /** Loads and checks everything that a run would, and starts nothing. */
@@ -66,6 +57,7 @@ export async function evaluate(options: RunOptions, host: EvaluateHost, resume?:
     const prepared = await load(options, false, newFolder);
     await requireTrust(prepared, host);
     const finished = await execute(prepared, host, { resume });
+    writeEvaluations(finished.run, prepared);
     writePluginEvalOutput(prepared, finished);
     return finished;
   });

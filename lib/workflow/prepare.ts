@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { sandboxMissing, sandboxProblem } from '../claude/sandbox.ts';
 import type { Case } from '../model/case.ts';
+import type { Validation } from '../model/finding.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { type Problem, refuse } from '../model/problem.ts';
@@ -27,6 +28,8 @@ export interface Prepared {
   /** Gates that were decided before any trial. */
   gates: Criterion[];
   suitePaths: string[];
+  /** Only `evaluate` validates its targets. */
+  validation?: Validation;
 }
 
 export interface Preparation extends Pick<PlanContext, 'options' | 'oldVersionOf'> {

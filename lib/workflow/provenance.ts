@@ -74,6 +74,7 @@ export function trialFlags(options: RunOptions, storeFlag: string | undefined): 
     '--model': options.model,
     '--judge-model': options.judgeModel,
     '--threshold': options.threshold,
+    '--profile': options.profile,
     '--timeout': options.timeoutSeconds,
     '--ablation': options.ablation,
     '--allow-tools': options.allowTools,

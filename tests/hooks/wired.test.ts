@@ -110,7 +110,8 @@ test('wired tests show what Claude Code does with a hook, with no login', async 
 test("beside paid cases a wired test never reaches the user's model, and is never reused", async (t) => {
   const model = await scriptedModel(t);
   const wired = [`## Env\nANTHROPIC_BASE_URL=${model.url}\n${writing('{workspace}/secret')}`, ['tool blocked']];
-  const cwd = project(plugin({ ...suite({ wired }), 'tests/paid/test.md': rubric('Greet me.') }));
+  const files = { ...suite({ wired }), 'tests/paid/test.md': rubric('Greet me.') };
+  const cwd = project(plugin(files, { PreToolUse: [group('Write')] }));
   for (const reused of [0, 1]) {
     const { cases, code } = await evaluate(cwd, model, ['--trust-plugin']);
     assert.deepEqual([code, cases.paid.arms.with.reused, cases.wired.arms.with.reused], [0, reused, 0]);

@@ -87,7 +87,7 @@ test('a description that never reached the model is named as the cause', async (
   );
   // A model that guesses a hidden skill's name is refused by Claude Code, so the skill has not fired.
   const model = await scriptedModel(t, { agent: byPrompt({ secret: call('demo:secret') }) });
-  const { card, stderr } = await evaluate(root, model, ['--runs', '1']);
+  const { card, stderr } = await evaluate(root, model, ['--runs', '1', '--keep-going']);
   assert.deepEqual(causesOf(card), {
     broken: ['not-listed', null],
     long: ['description-cut', null],
