@@ -7,7 +7,7 @@ import { isStore } from '../store/store.ts';
 import { NEVER_SEARCHED, suitePathsIn } from '../suite/discover.ts';
 import { copyFile, isExecutable, walkFiles } from '../system/files.ts';
 import { hashOf, hashValue } from '../system/hash.ts';
-import { isWithin, relativePath } from '../system/paths.ts';
+import { isWithin, realPath, relativePath } from '../system/paths.ts';
 import type { Redactor } from '../system/secrets.ts';
 import { readDefinition } from '../target/header.ts';
 import { MANIFEST } from '../target/plugin.ts';
@@ -122,7 +122,7 @@ export function install({ plugin, dir, snapshot, packages }: Staged, folder: str
   for (const path of Object.keys(snapshot)) copyFile(join(dir, path), join(root, path));
   for (const path of packages) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
-    symlinkSync(join(plugin.root, path), join(root, path), 'junction');
+    symlinkSync(realPath(join(plugin.root, path)), join(root, path), 'junction');
   }
   if (plugin.kind !== 'plugin') {
     mkdirSync(dirname(join(pluginDir, MANIFEST)), { recursive: true });
