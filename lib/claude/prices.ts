@@ -16,6 +16,13 @@ export const INPUT_PRICES: Record<string, number> = {
   'claude-fable-5-2': 8,
 };
 
+/** What a read from the prompt cache costs, as a share of the input price, where that is not a tenth. */
+const CACHE_READ_SHARES: Record<string, number> = {
+  'claude-sonnet-5-6': 0.05,
+  'claude-opus-5-6': 0.05,
+  'claude-fable-5-2': 0.025,
+};
+
 export const DEAREST_MODEL = 'claude-fable-5-2';
 
 export interface Usage {
@@ -29,7 +36,8 @@ export interface Usage {
 export function priceOf(model: string, usage: Usage): number | null {
   const price = INPUT_PRICES[family(model) ?? ''];
   if (price === undefined) return null;
-  const cached = 1.25 * (usage.cache_creation_input_tokens ?? 0) + 0.1 * (usage.cache_read_input_tokens ?? 0);
+  const readShare = CACHE_READ_SHARES[family(model) ?? ''] ?? 0.1;
+  const cached = 1.25 * (usage.cache_creation_input_tokens ?? 0) + readShare * (usage.cache_read_input_tokens ?? 0);
   return (price * (usage.input_tokens + cached + 5 * usage.output_tokens)) / 1e6;
 }
 

@@ -39,7 +39,7 @@ export async function run(args: string[]): Promise<number> {
   const store = new Store(flags.store);
   const runs = references.map((reference) => store.findRun(reference));
   const only = runs.length > 1 ? null : (runs[0] ?? store.findRun('latest'));
-  const { scorecard, run: folder } = only ? { scorecard: only.scorecard(), run: only } : mergeShards(runs, store);
+  const { scorecard, run: folder } = only ? { scorecard: only.scorecard(), run: only } : await mergeShards(runs, store);
 
   if (flags.case) {
     const result = findCase(scorecard, flags.case);

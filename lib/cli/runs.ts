@@ -1,8 +1,10 @@
-import { Command } from '@commander-js/extra-typings';
-import { dollars, percent } from '../report/format.ts';
+import { Command, Option } from '@commander-js/extra-typings';
+import { refuse } from '../model/problem.ts';
+import { dollars, NO_VALUE, percent } from '../report/format.ts';
 import { progressLine } from '../report/progress.ts';
 import { renderScorecard } from '../report/terminal.ts';
 import { table } from '../report/terminal-text.ts';
+import { prune } from '../store/prune.ts';
 import { type RunFolder, Store } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
 import { follow } from '../workflow/follow.ts';
@@ -10,6 +12,7 @@ import { EXIT } from './exit-code.ts';
 import { seconds } from './flags.ts';
 import { print, printJson, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
+import { age, renderPruned, size } from './prune.ts';
 
 /** Under the two minutes that Claude Code gives a Bash command. */
 const WAIT_SECONDS = 100;
@@ -21,11 +24,26 @@ export async function run(args: string[]): Promise<number> {
       'wait for a run to end, then print its report, or else its progress (default: the live one)',
     )
     .option('--wait <seconds>', 'how long --follow waits', seconds, WAIT_SECONDS)
+    .addOption(
+      new Option('--prune', 'remove runs beyond the limits below, and what no other run needs').conflicts('follow'),
+    )
+    .option('--older-than <age>', 'with --prune: such as 12h, 30d or 2w', age)
+    .option('--max-size <size>', 'with --prune: such as 500MB or 2GB; the oldest runs go first', size)
+    .option('--dry-run', 'with --prune: only say what would go')
     .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)')
     .option('--json', 'print JSON');
-  const flags = parse(command, args, 'Lists the stored runs, or follows one.').opts();
+  const flags = parse(command, args, 'Lists the stored runs, follows one, or prunes them.').opts();
   const store = new Store(flags.store);
   const terminal = terminalOf(process.stdout);
+  const limits = { olderThanMs: flags.olderThan, maxBytes: flags.maxSize, dry: flags.dryRun };
+  if (flags.prune) {
+    const pruned = prune(store, limits);
+    if (flags.json) printJson(pruned);
+    else print(renderPruned(pruned, limits));
+    return EXIT.pass;
+  }
+  if (Object.values(limits).some((limit) => limit !== undefined))
+    refuse('USAGE', null, '--older-than, --max-size and --dry-run say what to prune.', 'Add --prune.');
   if (flags.follow === undefined) {
     const rows = store.runs().map(summaryOf);
     if (flags.json) printJson({ runs: rows });
@@ -35,10 +53,18 @@ export async function run(args: string[]): Promise<number> {
       const columns = [
         { title: 'Run', text: (row: Row) => row.run_id },
         { title: 'State', text: (row: Row) => row.state },
+        {
+          title: 'Trials',
+          right: true,
+          text: ({ progress }: Row) =>
+            progress?.total ? `${progress.done - progress.errors}/${progress.total}` : NO_VALUE,
+        },
         { title: 'Score', right: true, text: (row: Row) => percent(row.overall_score) },
         { title: 'Cost', right: true, text: (row: Row) => (row.scripted ? 'scripted' : dollars(row.cost_usd)) },
       ];
       print(table(terminal, columns, rows));
+      for (const { run_id, state, progress } of rows)
+        if (state === 'running' && progress) print(`\n${run_id}:\n  ${progressLine(progress)}`);
     }
     return EXIT.pass;
   }
@@ -52,11 +78,13 @@ export async function run(args: string[]): Promise<number> {
 }
 
 function summaryOf(folder: RunFolder) {
-  const card = folder.tryScorecard();
+  const live = folder.isLive();
+  // A resumed run still has the scorecard of its last sitting.
+  const card = live ? null : folder.tryScorecard();
   return {
     run_id: folder.id,
-    state: folder.isLive() ? 'running' : (card?.stop_reason ?? 'unfinished'),
-    scripted: card?.scripted ?? false,
+    state: live ? 'running' : (card?.stop_reason ?? 'unfinished'),
+    scripted: (card ?? folder.tryManifest())?.scripted ?? false,
     overall_score: card?.overall_score ?? null,
     cost_usd: card?.cost_usd ?? null,
     progress: folder.progress(),

@@ -66,7 +66,8 @@ export function judgeCallsFor(
 
 /** After these, the judge would fail as the trials did. */
 const POINTLESS = ['usage_limit', 'login_failed', 'manual_stop'];
-const CALLS_PER_TRIAL = 3;
+/** For each slot: two trials in grading, with two agreeing votes each. */
+const CALLS_PER_TRIAL = 4;
 
 /** Grades trials as they end, under a limit of its own, so that the judge never takes a trial's place. */
 export class Grading {

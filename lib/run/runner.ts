@@ -1,6 +1,5 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../model/problem.ts';
 import { type Failure, failure, type Trial, type TrialRecord } from '../model/trial.ts';
 import { sum } from '../stats/summary.ts';
 import { Brake } from './brake.ts';
@@ -170,13 +169,17 @@ export class Runner {
       if (!task.stored) armRun.rerunReason ??= armRun.found.reason;
       graded = await this.#obtain(task, label);
     } catch (error) {
-      // A full disk, most likely. What is stored stays good, so the run ends in order and can be resumed.
-      if (!(error instanceof Error && 'syscall' in error)) throw error;
-      this.brake.halt('error', `A file could not be read or written: ${messageOf(error)}`);
-      graded = notRun(repeat, messageOf(error));
+      graded = notRun(repeat, this.#haltOn(error));
     }
     armRun.trials[repeat] = graded;
     this.#emit({ type: 'finished', label, planned, arm: armRun.arm, graded });
+  }
+
+  /** A full disk, most likely. What is stored stays good, so the run ends in order and can be resumed. */
+  #haltOn(error: unknown): string {
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    this.brake.halt('error', `A file could not be read or written: ${error.message}`);
+    return error.message;
   }
 
   /** Money for a trial is set aside from its start until it is graded. Its slot is free again as soon as it has ended. */
@@ -187,7 +190,13 @@ export class Runner {
     let release: (() => void) | null | undefined;
     const start = async (): Promise<string | null> => {
       release = await this.brake.reserve(() => this.#priceOf(task));
-      return release && (stored ?? this.#perform(task, label));
+      if (!release) return null;
+      if (stored) return stored;
+      // The run must stop before the slot is free, or the next trial would be paid for too.
+      return this.#perform(task, label).catch((error) => {
+        this.#haltOn(error);
+        throw error;
+      });
     };
     try {
       const id = await (stored ? start() : this.#throttle.run(start));

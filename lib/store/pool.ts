@@ -99,8 +99,7 @@ export class Pool {
   /** Copies a trial's record and its verdicts from another pool. */
   copyTrial(id: string, from: Pool): void {
     writeAtomic(this.trialPath(id), readFileSync(from.trialPath(id)));
-    for (const { name } of listFolder(from.verdictFolder(id)).filter((each) => each.name.endsWith('.json')))
-      writeAtomic(join(this.verdictFolder(id), name), readFileSync(join(from.verdictFolder(id), name)));
+    for (const [key, verdict] of from.verdictsOf(id)) this.putVerdict(id, key, verdict);
   }
 
   trialPath(id: string): string {
@@ -114,10 +113,14 @@ export class Pool {
     return parsed?.success ? { ...parsed.data, id } : null;
   }
 
-  trialsIn(slot: string): Trial[] {
+  trialIdsIn(slot: string): string[] {
     return listFolder(join(this.root, 'trials', slot))
       .filter(({ name }) => name.endsWith('.json'))
-      .flatMap(({ name }) => this.getTrial(`${slot}/${name.slice(0, -5)}`) ?? []);
+      .map(({ name }) => `${slot}/${name.slice(0, -5)}`);
+  }
+
+  trialsIn(slot: string): Trial[] {
+    return this.trialIdsIn(slot).flatMap((id) => this.getTrial(id) ?? []);
   }
 
   verdictFolder(trialId: string): string {
@@ -136,6 +139,14 @@ export class Pool {
     if (data && data.check === hashValue(data.verdict)) return data.verdict;
     this.damaged.add(file);
     return null;
+  }
+
+  verdictsOf(trialId: string): [key: string, verdict: Verdict][] {
+    return listFolder(this.verdictFolder(trialId)).flatMap(({ name }): [string, Verdict][] => {
+      const key = name.replace(/\.json$/, '');
+      const verdict = this.getVerdict(trialId, key);
+      return verdict ? [[key, verdict]] : [];
+    });
   }
 
   getMemo(key: string): Memo | null {

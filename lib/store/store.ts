@@ -92,9 +92,18 @@ export class RunFolder {
     return null;
   }
 
+  isFromLaterRelease(): boolean {
+    return isLater(tryReadJson(this.path('manifest.json')));
+  }
+
   isLive(): boolean {
     const progress = this.progress();
     return progress !== null && !progress.finished && isAtWork(progress);
+  }
+
+  refuseLive(): never {
+    const fix = `Follow it with \`skill-lab runs --follow ${this.id}\`. One that was killed on another machine can be resumed after a minute.`;
+    return refuse('RUN_LIVE', { file: this.dir }, 'This run is still going on.', fix);
   }
 
   /** Of two processes that claim the same sitting, only one gets it. */
@@ -112,6 +121,7 @@ export class RunFolder {
   #read<T>(name: string, schema: z.ZodType<T>): T {
     const file = this.path(name);
     if (!isFile(file)) {
+      if (this.isLive()) this.refuseLive();
       refuse(
         'RUN_UNFINISHED',
         { file },
@@ -120,7 +130,7 @@ export class RunFolder {
       );
     }
     const value = tryReadJson(file);
-    if (isRecord(value) && Number(value.format_version) > 1) {
+    if (isLater(value)) {
       refuse('STORE_NEWER', { file }, 'A later release of Skill Lab wrote this file.', 'Update Skill Lab.');
     }
     return (
@@ -216,6 +226,10 @@ export class Store {
       )
     );
   }
+}
+
+function isLater(stored: unknown): boolean {
+  return isRecord(stored) && Number(stored.format_version) > 1;
 }
 
 function claim(create: () => void): boolean {

@@ -1,6 +1,6 @@
 import type { CaseResult } from '../model/case-result.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
-import type { Criterion, Provenance, Scorecard } from '../model/scorecard.ts';
+import type { Criterion, Provenance, Scorecard, Stop } from '../model/scorecard.ts';
 import { buildScorecard, type RunFacts } from '../score/scorecard.ts';
 import { sum, sumOrUnknown } from '../stats/summary.ts';
 import { copyContents } from '../store/contents.ts';
@@ -10,9 +10,10 @@ import { plural } from '../system/text.ts';
 import type { Finished } from './execute.ts';
 import { inputHash } from './provenance.ts';
 import { mergeProblems, type Shard } from './shards.ts';
+import { Sitting } from './sitting.ts';
 
 /** Joins the shards of one run, from any stores, into a new run of this store, which gets their trials too. */
-export function mergeShards(runs: RunFolder[], store: Store): Finished {
+export async function mergeShards(runs: RunFolder[], store: Store): Promise<Finished> {
   const shards = runs
     .map((run): Shard => ({ run, card: run.scorecard(), manifest: run.manifest() }))
     .sort((a, b) => (a.card.shard?.index ?? 0) - (b.card.shard?.index ?? 0));
@@ -21,15 +22,32 @@ export function mergeShards(runs: RunFolder[], store: Store): Finished {
   if (!first || problems.length > 0) throw new UserError(...problems);
 
   const run = store.createRun('report', first.card.skill_name);
+  const sitting = new Sitting(run, true);
+  try {
+    await sitting.poolIsFree();
+    const scorecard = writeMerged(first, shards, run);
+    // Should the merged run be resumed, its account opens with what the shards spent.
+    sitting.account({
+      knownCostUsd: scorecard.known_cost_usd,
+      costUnknown: scorecard.cost_usd === null,
+      assumedCostUsd: 0,
+    });
+    return { scorecard, run };
+  } finally {
+    sitting.finish();
+  }
+}
+
+function writeMerged(first: Shard, shards: Shard[], run: RunFolder): Scorecard {
   const cards = shards.map(({ card }) => card);
   const order = new Map(first.manifest.case_ids.map((id, index) => [id, index]));
   const cases = cards.flatMap((card) => card.cases).sort((a, b) => (order.get(a.id) ?? 0) - (order.get(b.id) ?? 0));
   const provenance = joinProvenance(first.card.provenance, cards, cases);
-  const lost = shards.flatMap((shard) => adopt(shard, store));
+  const lost = shards.flatMap((shard) => adopt(shard, run.store()));
   const scorecard = buildScorecard({
     ...factsOf(first.card),
     run_id: run.id,
-    stop: cards.find(({ stop }) => stop)?.stop ?? null,
+    stop: joinStops(cards),
     cost_usd: sumOrUnknown(cards.map(({ cost_usd }) => cost_usd)),
     known_cost_usd: sum(cards.map(({ known_cost_usd }) => known_cost_usd)),
     started_at: cards.map(({ started_at }) => started_at).sort()[0] ?? first.card.started_at,
@@ -49,10 +67,11 @@ export function mergeShards(runs: RunFolder[], store: Store): Finished {
     started_at: new Date().toISOString(),
     provenance,
     options: { ...first.manifest.options, shard: undefined },
-    merged_from: runs.map(({ id }) => id),
+    merged_from: cards.map(({ run_id }) => run_id),
+    slots: shards.flatMap(({ manifest }) => manifest.slots),
   });
   run.write('scorecard.json', scorecard);
-  return { scorecard, run };
+  return scorecard;
 }
 
 /** What a scorecard was built from. */
@@ -77,6 +96,13 @@ function factsOf(card: Scorecard): RunFacts {
   };
   const derived = new Set(buildScorecard(facts).criteria.map(({ criterion_id }) => criterion_id));
   return { ...facts, gates: card.criteria.filter(({ criterion_id }) => !derived.has(criterion_id)) };
+}
+
+function joinStops(cards: Scorecard[]): Stop | null {
+  const stop = cards.find((card) => card.stop)?.stop ?? null;
+  if (!stop?.needed_usd) return stop;
+  const neededUsd = sum(cards.map((card) => card.stop?.needed_usd ?? card.known_cost_usd));
+  return { ...stop, needed_usd: Math.ceil(neededUsd * 100) / 100 };
 }
 
 /** A gate holds if it held in every shard. */

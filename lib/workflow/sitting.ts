@@ -1,7 +1,6 @@
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Progress, Spending } from '../model/manifest.ts';
-import { refuse } from '../model/problem.ts';
 import type { Brake } from '../run/brake.ts';
 import type { RunEvent } from '../run/runner.ts';
 import { HEARTBEAT_MS, type RunFolder } from '../store/store.ts';
@@ -47,10 +46,7 @@ export class Sitting {
       running: [],
       ...this.carried,
     };
-    if (run.isLive() || !run.claimSitting(number, this.progress)) {
-      const fix = `Follow it with \`skill-lab runs --follow ${run.id}\`. One that was killed on another machine can be resumed after a minute.`;
-      refuse('RUN_LIVE', { file: run.dir }, 'This run is still going on.', fix);
-    }
+    if (run.isLive() || !run.claimSitting(number, this.progress)) run.refuseLive();
     this.run = run;
     this.#number = number;
     this.#heartbeat = setInterval(() => this.#write(), HEARTBEAT_MS).unref();

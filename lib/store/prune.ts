@@ -1,0 +1,146 @@
+import { rmdirSync, rmSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { refuse } from '../model/problem.ts';
+import { listFolder, removeTree, walkFiles, writeJson } from '../system/files.ts';
+import { isFile, statOf } from '../system/paths.ts';
+import { evidenceObjects, snapshotObjects, trialIdsOf } from './contents.ts';
+import type { Pool } from './pool.ts';
+import { HEARTBEAT_MS, type RunFolder, type Store } from './store.ts';
+
+export interface Limits {
+  olderThanMs?: number;
+  maxBytes?: number;
+  dry?: boolean;
+}
+
+export interface Pruned {
+  removed: string[];
+  kept: string[];
+  freed_bytes: number;
+  remaining_bytes: number;
+  /** Why the pool was left as it is. */
+  pool_spared: string | null;
+}
+
+/** The names that the pool gives its files. Nothing else is ever removed from it. */
+const POOL_FILE = /^(objects|trials|verdicts|memos)\/([0-9a-f]+\/)?([0-9a-f]{32}(\.json)?|\.[\w-]+\.partial)$/;
+
+const sizeOf = (files: Iterable<string>): number =>
+  [...files].reduce((total, file) => total + (statOf(file)?.size ?? 0), 0);
+const filesIn = (folder: string): string[] => walkFiles(folder, { keepLinks: true }).map(({ path }) => path);
+
+/** Removes the runs beyond the limits, and then whatever in the pool no remaining run refers to. */
+export function prune(store: Store, limits: Limits): Pruned {
+  if (store.isBeingPruned())
+    refuse('STORE_BUSY', { file: store.root }, 'Another prune is at work here.', 'Let it finish.');
+  const changes = !limits.dry && listFolder(join(store.root, 'runs')).length + listFolder(store.pool.root).length > 0;
+  let saidAt = 0;
+  // Said before looking for live runs. One that starts later sees it, and waits.
+  const announce = (): void => {
+    if (!changes || Date.now() - saidAt < HEARTBEAT_MS) return;
+    saidAt = Date.now();
+    try {
+      writeJson(store.pruningFile, { pid: process.pid, host: hostname(), updated_at: new Date().toISOString() });
+    } catch (error) {
+      // A full disk is a good reason to prune, and no run can start on it.
+      if ((error as NodeJS.ErrnoException).code !== 'ENOSPC') throw error;
+    }
+  };
+  try {
+    announce();
+    const { kept, removed, needed } = choose(store, limits, announce);
+    const spared = whySpared(kept);
+    const all = walkFiles(store.pool.root, { keepLinks: true }).filter(({ relative }) => POOL_FILE.test(relative));
+    const isNeeded = (path: string, relative: string): boolean =>
+      needed.has(relative.startsWith('memos/') ? slotFolder(store.pool, basename(path, '.json')) : path);
+    const unused = spared ? [] : all.filter(({ path, relative }) => !isNeeded(path, relative)).map(({ path }) => path);
+    const freed = sizeOf([...unused, ...removed.flatMap(({ dir }) => filesIn(dir))]);
+    const total = sizeOf([...all.map(({ path }) => path), ...filesIn(join(store.root, 'runs'))]);
+    if (changes) {
+      for (const { dir } of removed) removeTree(dir);
+      // Trials go before their objects, so that a prune which is cut short leaves no trial that looks damaged.
+      for (const file of unused.toReversed()) {
+        announce();
+        rmSync(file, { force: true });
+      }
+      for (const folder of new Set(unused.map(dirname))) if (listFolder(folder).length === 0) rmdirSync(folder);
+    }
+    const ids = (runs: RunFolder[]): string[] => runs.map(({ id }) => id);
+    return {
+      removed: ids(removed),
+      kept: ids(kept),
+      freed_bytes: freed,
+      remaining_bytes: total - freed,
+      pool_spared: spared,
+    };
+  } finally {
+    if (changes) rmSync(store.pruningFile, { force: true });
+  }
+}
+
+/** Keeps runs from the newest back. A size limit never takes the newest, and no limit takes a live one. */
+function choose(
+  store: Store,
+  { olderThanMs = Infinity, maxBytes = Infinity }: Limits,
+  announce: () => void,
+): { kept: RunFolder[]; removed: RunFolder[]; needed: Set<string> } {
+  const [kept, removed, needed] = [[] as RunFolder[], [] as RunFolder[], new Set<string>()];
+  const seen = new Set<string>();
+  let [bytes, full] = [0, false];
+  for (const run of store.runs()) {
+    announce();
+    const live = run.isLive();
+    if (!live && (full || Date.now() - lastActive(run) > olderThanMs)) {
+      removed.push(run);
+      continue;
+    }
+    const added = [...filesOf(run, store.pool, seen)].filter((file) => !needed.has(file));
+    bytes += sizeOf([...added.filter(isFile), ...filesIn(run.dir)]);
+    full = bytes > maxBytes;
+    if (full && !live && kept.length > 0) removed.push(run);
+    else {
+      kept.push(run);
+      for (const file of added) needed.add(file);
+    }
+    // What a removed run refers to was not kept, so a live run further back must look at it anew.
+    if (full) seen.clear();
+  }
+  return { kept, removed, needed };
+}
+
+function lastActive(run: RunFolder): number {
+  const stamp = run.id.replace(/^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z.*/s, '$1-$2-$3T$4:$5:$6Z');
+  return Date.parse(run.progress()?.updated_at ?? stamp);
+}
+
+/** All that a run needs of the pool, and the folders of its slots. One that can be resumed needs its slots whole. */
+function filesOf(run: RunFolder, pool: Pool, seen: Set<string>): Set<string> {
+  const [card, manifest] = [run.tryScorecard(), run.tryManifest()];
+  const inSlots = card?.complete ? [] : (manifest?.slots ?? []).flatMap((slot) => pool.trialIdsIn(slot));
+  const snapshots = new Set((manifest ?? card)?.provenance.targets.map(({ snapshot }) => snapshot));
+  const files = new Set<string>();
+  for (const id of [...(card ? trialIdsOf(card) : []), ...inSlots]) {
+    const trial = seen.has(id) ? null : pool.getTrial(id);
+    seen.add(id);
+    if (!trial) continue;
+    if (trial.snapshot) snapshots.add(trial.snapshot);
+    const objects = evidenceObjects(trial).map((hash) => pool.objectPath(hash));
+    const record = pool.trialPath(id);
+    for (const file of [record, dirname(record), ...objects, ...filesIn(pool.verdictFolder(id))]) files.add(file);
+  }
+  for (const snapshot of snapshots)
+    for (const hash of snapshotObjects(pool, snapshot)) files.add(pool.objectPath(hash));
+  return files;
+}
+
+function slotFolder(pool: Pool, memoKey: string): string {
+  return join(pool.root, 'trials', pool.getMemo(memoKey)?.slot ?? '');
+}
+
+function whySpared(kept: RunFolder[]): string | null {
+  const live = kept.find((run) => run.isLive());
+  if (live) return `${live.id} is live, and may use any stored trial`;
+  const unread = kept.find((run) => run.isFromLaterRelease());
+  return unread ? `a later release of Skill Lab wrote ${unread.id}` : null;
+}

@@ -1,0 +1,170 @@
+// Skill Lab, `claude plugin eval` and bare `claude -p` do the same work in turn, against one scripted model.
+// Usage: npm run bench [-- peer [requests] [ten] [wall] [cpu] [--repeats N]]   With no part named, all are run.
+import assert from 'node:assert/strict';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { isolatedEnv, pinnedClaude, SKILL_LAB } from '../harness.ts';
+import type { Benchmark } from './main.ts';
+import { type Measured, measure, met, middle, printTable } from './measure.ts';
+import {
+  type Files,
+  manySkills,
+  ONE_SKILL,
+  PROMPTS,
+  type ReferenceModel,
+  referenceModel,
+  skill,
+  styleGrader,
+  writeFiles,
+} from './reference.ts';
+
+type Sample = Measured & { agent: number; requests: number };
+type Row = [work: string, builtIn: string, ours: string, target: string, met: string];
+
+const MODELS = ['--model', 'sonnet', '--judge-model', 'sonnet'];
+const RUNS = 3;
+
+/** One plugin folder, in which either tool can be run. */
+class Project {
+  static #count = 0;
+  readonly #root: string;
+  readonly #model: ReferenceModel;
+  readonly plugin: string;
+
+  constructor(folder: string, model: ReferenceModel, files: Files) {
+    this.#root = join(folder, String(++Project.#count));
+    this.#model = model;
+    this.plugin = writeFiles(join(this.#root, 'crier'), files);
+  }
+
+  async ours(...args: string[]): Promise<Sample> {
+    const sample = await this.#run(SKILL_LAB, ['evaluate', '--json', ...MODELS, ...args]);
+    assert.equal(JSON.parse(sample.stdout).overall_score, 1);
+    return sample;
+  }
+
+  builtIn(...args: string[]): Promise<Sample> {
+    return this.#run(pinnedClaude(), ['plugin', 'eval', '.', '--trust-plugin', '--no-publish', ...MODELS, ...args]);
+  }
+
+  /** The same sessions with nothing around them: each in a fresh home, two at a time, and not graded. */
+  bare(): Promise<Sample> {
+    const sessions = PROMPTS.flatMap((prompt) => Array.from({ length: 2 * RUNS }, () => prompt)).map(
+      (prompt, index) => {
+        const home = join(this.#root, `bare-${index}`);
+        mkdirSync(home);
+        const plugin = index % 2 === 0 ? `--plugin-dir "${this.plugin}"` : '';
+        const flags = `--output-format stream-json --verbose --model sonnet --tools Skill --allowedTools Skill ${plugin}`;
+        return `cd "${home}" && HOME="${home}" claude -p "${prompt}" ${flags} </dev/null >/dev/null`;
+      },
+    );
+    const half = (from: number): string => `(${sessions.slice(from, from + sessions.length / 2).join(' && ')})`;
+    return this.#run('bash', ['-c', `${half(0)} & ${half(sessions.length / 2)} && wait $!`]);
+  }
+
+  async #run(command: string, args: string[]): Promise<Sample> {
+    const { counts, url } = this.#model;
+    const before = { ...counts };
+    const measured = await measure(command, args, { cwd: this.plugin, env: isolatedEnv(this.#root, url) });
+    assert.equal(measured.code, 0, `${command} failed:\n${measured.stdout.slice(-1500)}\n${measured.stderr}`);
+    const agent = counts.agent - before.agent;
+    return { ...measured, agent, requests: agent + counts.judge - before.judge };
+  }
+}
+
+interface Bench {
+  project(files?: Files): Project;
+  model: ReferenceModel;
+  repeats: number | undefined;
+}
+
+async function requestRows({ project }: Bench): Promise<Row[]> {
+  const both = project();
+  const row = async (work: string, edit: Files, count: 'agent' | 'requests', most: number): Promise<Row> => {
+    writeFiles(both.plugin, edit);
+    const [theirs, ours] = [(await both.builtIn('-j', '2'))[count], (await both.ours('-j', '2'))[count]];
+    return [work, String(theirs), String(ours), most > 0 ? `at most ${most}` : '0', met(ours <= most)];
+  };
+  return [
+    await row('Requests, first run', {}, 'requests', 48),
+    await row('Requests, nothing changed', {}, 'requests', 0),
+    await row('Agent requests after editing a grader', styleGrader('announce-fair', 'It is loud.'), 'agent', 0),
+    await row("Agent requests after editing the skill's body", skill('announce', 'Cry "Hear ye".'), 'agent', 12),
+  ];
+}
+
+async function tenSkillRows({ project }: Bench): Promise<Row[]> {
+  const both = project(manySkills(10));
+  const flags = ['-j', '2', '--runs', '1'];
+  await both.ours(...flags);
+  writeFiles(both.plugin, skill('announce3', 'Cry "Hear ye".'));
+  const [theirs, ours] = [(await both.builtIn(...flags)).requests, (await both.ours(...flags)).requests];
+  const share = `${ours} (${((100 * ours) / theirs).toFixed(1)}%)`;
+  const work = 'Requests after editing one skill of ten, three cases each, one run';
+  return [[work, String(theirs), share, 'at most 8% of its', met(ours <= 0.08 * theirs)]];
+}
+
+async function wallRows({ project, model, repeats = 1 }: Bench): Promise<Row[]> {
+  const rounds: Sample[][] = [];
+  model.latencyMs = 1000;
+  for (let round = 0; round < repeats; round++) {
+    const [paired, byDefault] = [project(), project()];
+    const first = [await paired.builtIn('-j', '2'), await paired.ours('-j', '2')];
+    const second = [await byDefault.builtIn(), await byDefault.ours()];
+    rounds.push([...first, ...second, await paired.builtIn('-j', '2'), await paired.ours('-j', '2')]);
+  }
+  model.latencyMs = 0;
+  const row = (work: string, pair: number, most: number): Row => {
+    const seconds = (index: number): number => middle(rounds, (round) => (round[index]?.wallMs ?? Number.NaN) / 1000);
+    const [theirs, ours] = [seconds(2 * pair), seconds(2 * pair + 1)];
+    const shown = `${ours.toFixed(2)} s (${(ours / theirs).toFixed(3)})`;
+    return [work, `${theirs.toFixed(1)} s`, shown, `at most ${most} of its`, met(ours <= most * theirs)];
+  };
+  return [
+    row('Wall time at 1 s latency, both at -j 2', 0, 0.6),
+    row('The same, each at its defaults', 1, 0.2),
+    row('The same at -j 2, nothing changed', 2, 0.03),
+  ];
+}
+
+async function cpuRows({ project, repeats = 5 }: Bench): Promise<Row[]> {
+  const rounds: Record<'bare' | 'theirs' | 'ours', Sample>[] = [];
+  for (let round = 0; round < repeats; round++) {
+    const all = project();
+    const samples = { bare: await all.bare(), theirs: await all.builtIn('-j', '2'), ours: await all.ours('-j', '2') };
+    assert.deepEqual([samples.theirs.agent, samples.ours.agent], [samples.bare.agent, samples.bare.agent]);
+    rounds.push(samples);
+  }
+  const ratio = (who: 'theirs' | 'ours'): number => middle(rounds, (round) => round[who].cpuMs / round.bare.cpuMs);
+  const bare = middle(rounds, (round) => round.bare.cpuMs / 1000).toFixed(1);
+  const work = `CPU over bare claude -p (${bare} s), instant model, median of ${repeats}`;
+  return [
+    [work, ratio('theirs').toFixed(2), ratio('ours').toFixed(2), 'below its', met(ratio('ours') < ratio('theirs'))],
+  ];
+}
+
+const PARTS = { requests: requestRows, ten: tenSkillRows, wall: wallRows, cpu: cpuRows };
+
+export const benchmark: Benchmark = async (folder, args) => {
+  const { values, positionals } = parseArgs({ args, allowPositionals: true, options: { repeats: { type: 'string' } } });
+  assert.ok(
+    positionals.every((name) => name in PARTS),
+    `The parts are: ${Object.keys(PARTS).join(', ')}.`,
+  );
+  const model = await referenceModel();
+  const project = (files = ONE_SKILL): Project => new Project(folder, model, files);
+  const rows: Row[] = [];
+  try {
+    // The first start compiles, and is left out.
+    await measure(SKILL_LAB, ['--version'], { cwd: folder, env: isolatedEnv(folder) });
+    for (const [name, part] of Object.entries(PARTS)) {
+      if (positionals.length > 0 && !positionals.includes(name)) continue;
+      console.error(`Measuring: ${name}`);
+      rows.push(...(await part({ project, model, repeats: values.repeats ? Number(values.repeats) : undefined })));
+    }
+  } finally {
+    await model.close();
+  }
+  printTable(['Same work', 'Built-in', 'Skill Lab', 'Target', ''], rows);
+};

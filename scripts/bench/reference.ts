@@ -1,0 +1,101 @@
+// The plugin and the scripted model on which Skill Lab is compared with `claude plugin eval`.
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type ScriptedReply, startScriptedModel } from '../../lib/claude/scripted-model.ts';
+import type { ModelRequest } from '../../lib/claude/scripted-request.ts';
+import { readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
+import { writeAtomic } from '../../lib/system/files.ts';
+
+export type Files = Record<string, string>;
+
+const REPLY = 'Hear ye, the notice is posted.';
+const MANIFEST = { '.claude-plugin/plugin.json': '{ "name": "crier", "version": "1.0.0", "description": "Notices." }' };
+
+export function skill(name: string, body = 'Open the notice with "Hear ye".'): Files {
+  return {
+    [`skills/${name}/SKILL.md`]: `---\nname: ${name}\ndescription: Use when asked to ${name}.\n---\n\n${body}\n`,
+  };
+}
+
+export function styleGrader(id: string, criterion = 'The reply sounds like a town crier.'): Files {
+  return { [`evals/${id}/graders/style.md`]: `---\ntype: llm\n---\n\n${criterion}\n` };
+}
+
+function promptFile(id: string, prompt: string): Files {
+  return { [`evals/${id}/prompt.md`]: `---\nallowed_tools: [Skill]\n---\n\n${prompt}\n` };
+}
+
+function positiveCase(name: string, topic: string): Files {
+  const id = `${name}-${topic}`;
+  return {
+    ...promptFile(id, `Please ${name} the ${topic}.`),
+    [`evals/${id}/graders/fired.md`]: `---\ntype: tool_used\ntool: Skill\ninput_match: ${name}\n---\n`,
+    [`evals/${id}/graders/opening.md`]: '---\ntype: regex\npattern: Hear ye\n---\n',
+    ...styleGrader(id),
+  };
+}
+
+/** One skill, two cases that call for it, and one that must leave it alone. */
+export const ONE_SKILL: Files = {
+  ...MANIFEST,
+  ...skill('announce'),
+  ...positiveCase('announce', 'fair'),
+  ...positiveCase('announce', 'election'),
+  ...promptFile('capital', 'What is the capital of Peru?'),
+  'evals/capital/graders/lima.md': '---\ntype: regex\npattern: Lima\n---\n',
+  'evals/capital/graders/quiet.md': '---\ntype: tool_used\ntool: Skill\nmin: 0\nmax: 0\narm: both\n---\n',
+};
+export const PROMPTS = ['Please announce the fair.', 'Please announce the election.', 'What is the capital of Peru?'];
+
+/** Skills named `announce0` and so on, with three cases each. */
+export function manySkills(count: number): Files {
+  const names = Array.from({ length: count }, (_, index) => `announce${index}`);
+  const parts = names.flatMap((name) => [
+    skill(name),
+    ...['fair', 'election', 'flood'].map((topic) => positiveCase(name, topic)),
+  ]);
+  return Object.assign({}, MANIFEST, ...parts);
+}
+
+export function writeFiles(root: string, files: Files): string {
+  for (const [path, content] of Object.entries(files)) writeAtomic(join(root, path), content);
+  return root;
+}
+
+export interface ReferenceModel {
+  url: string;
+  latencyMs: number;
+  /** Requests so far. */
+  counts: { agent: number; judge: number };
+  close(): Promise<void>;
+}
+
+function agentReply({ prompt, skills, step }: ModelRequest): ScriptedReply {
+  const wanted = /Please (\S+) the/.exec(prompt)?.[1];
+  if (!wanted) return { say: 'Lima.' };
+  if (!(`crier:${wanted}` in skills)) return { say: 'There is a notice.' };
+  return step === 0 ? { tool: 'Skill', input: { skill: `crier:${wanted}` } } : { say: REPLY };
+}
+
+/** Skill Lab's judge asks for JSON, and the built-in's for one word. */
+function judgeReply({ prompt, schema }: ModelRequest): ScriptedReply {
+  const judged = schema && readJudgeRequest(prompt);
+  const result = prompt.includes(REPLY) ? 'PASS' : 'FAIL';
+  if (!judged) return { say: result };
+  const proof = result === 'PASS' ? { basis: 'quote', quotes: [REPLY] } : { basis: 'absence', quotes: [] };
+  return {
+    json: { criteria: judged.criteria.map(({ id }) => ({ id, reasoning: 'Scripted.', ...proof, result })), notes: '' },
+  };
+}
+
+/** It uses a skill when that is listed and asked for, and as a judge it passes the replies that follow the skill. */
+export async function referenceModel(): Promise<ReferenceModel> {
+  const state = { latencyMs: 0, counts: { agent: 0, judge: 0 } };
+  const server = await startScriptedModel(async (request) => {
+    const role = request.body.tools?.length ? 'agent' : 'judge';
+    state.counts[role]++;
+    await sleep(state.latencyMs);
+    return role === 'agent' ? agentReply(request) : judgeReply(request);
+  });
+  return Object.assign(state, server);
+}
