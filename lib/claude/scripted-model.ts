@@ -15,6 +15,8 @@ export interface ScriptedReply {
   error?: { status: number; message?: string; headers?: Record<string, string> };
   /** The model to answer as, in place of the one that was asked for. */
   model?: string;
+  /** Token counts to report, in place of an estimate from the sizes. */
+  usage?: Record<string, number>;
 }
 
 export type Respond = (request: ModelRequest) => ScriptedReply | string | Promise<ScriptedReply | string>;
@@ -56,7 +58,7 @@ export async function startScriptedModel(respond: Respond): Promise<ScriptedMode
       stop_reason: content.some(({ type }) => type === 'tool_use') ? 'tool_use' : 'end_turn',
       stop_sequence: null,
       // About four bytes to a token.
-      usage: {
+      usage: reply.usage ?? {
         input_tokens: Number(incoming.headers['content-length'] ?? 0) >> 2,
         output_tokens: JSON.stringify(content).length >> 2,
       },
