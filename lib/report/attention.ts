@@ -105,7 +105,8 @@ function outliers(cases: CaseResult[], label: (each: CaseResult) => string): Ite
   });
 }
 
-export function attentionFor(card: Scorecard): Attention[] {
+/** `compared` holds what a comparison has to say. It follows whatever failed or went unmeasured. */
+export function attentionFor(card: Scorecard, compared: Attention[]): Attention[] {
   // The routing report explains the probes, except for those that were not measured.
   const cases = byScore(card.cases.filter(({ action }) => action !== 'probe'));
   const labels = caseLabels(card.cases);
@@ -140,6 +141,7 @@ export function attentionFor(card: Scorecard): Attention[] {
     },
     { title: 'Failures', items: cases.filter(({ verdict }) => verdict && verdict !== 'PASS').map(failure) },
     { title: 'Not measured', items: grouped(byScore(card.cases), label, errorsOf) },
+    ...compared,
     {
       title: 'Passed, but under 90%',
       items: cases

@@ -49,11 +49,8 @@ export function totalsLines(card: Scorecard): string[] {
 
 export function listsOf(card: Scorecard): Attention[] {
   const labels = caseLabels(card.cases);
-  return [
-    ...(card.comparison ? comparisonLists(card.comparison, (id) => labels.get(id) ?? id) : []),
-    ...attentionFor(card),
-    ...(card.review ? [reviewList(card.review)] : []),
-  ];
+  const compared = card.comparison ? comparisonLists(card.comparison, (id) => labels.get(id) ?? id) : [];
+  return [...attentionFor(card, compared), ...(card.review ? [reviewList(card.review)] : [])];
 }
 
 /** The run's result in a sentence or two. A failed gate and an outage come before any good news. */
@@ -78,5 +75,7 @@ export function verdictSentence(card: Scorecard): string {
     routing &&
     routing.failed > 0 &&
     `${routing.failed} of ${plural(routing.probes, 'probe')} failed.`;
-  return [!card.hard_gates_passed && 'A hard gate failed.', compared || tally, missed].filter(Boolean).join(' ');
+  const short = passed < cases || !compared;
+  const sentences = errors > 0 ? [tally, compared] : [compared, short && tally];
+  return [!card.hard_gates_passed && 'A hard gate failed.', ...sentences, missed].filter(Boolean).join(' ');
 }

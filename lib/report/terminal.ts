@@ -44,8 +44,11 @@ export function renderScorecard(card: Scorecard, location: string, terminal: Ter
 }
 
 function heading(card: Scorecard, terminal: Terminal): string {
+  const probes = card.cases.filter(({ action }) => action === 'probe').length;
+  const others = card.cases.length - probes;
+  const size = [(others > 0 || probes === 0) && plural(others, 'case'), probes > 0 && plural(probes, 'probe')];
   return [
-    paint(terminal, 'bold', wrap(terminal, `${card.skill_name}: ${plural(card.cases.length, 'case')}`)),
+    paint(terminal, 'bold', wrap(terminal, `${card.skill_name}: ${size.filter(Boolean).join(', ')}`)),
     wrap(terminal, factsLine(card)),
     card.scripted && paint(terminal, 'yellow', wrap(terminal, REHEARSAL_NOTICE)),
   ]

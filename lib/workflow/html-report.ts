@@ -24,14 +24,16 @@ export async function writeHtmlReport(card: Scorecard, run: RunFolder): Promise<
   const trials = card.cases.flatMap(trialsOf).length;
   const perArm = trials > MOST_STORIES ? Math.max(1, Math.floor(MOST_STORIES / arms)) : Infinity;
   const budget = Math.min(LONGEST_STORY, TEXT_BUDGET / Math.min(trials, arms * perArm));
-  const cases: string[] = [];
+  const rendered = { cases: [] as string[], probes: [] as string[] };
   // One case at a time, so that only its transcripts are in memory.
   for (const [index, result] of byScore(card.cases).entries()) {
     const stories = new Map<string, Story | null>();
     for (const id of shownTrials(result, perArm)) stories.set(id, await readStory(id, pool));
-    cases.push(renderCase({ result, label: labels.get(result.id) ?? result.id, index, stories, budget }));
+    rendered[result.action === 'probe' ? 'probes' : 'cases'].push(
+      renderCase({ result, label: labels.get(result.id) ?? result.id, index, stories, budget }),
+    );
   }
-  writeAtomic(run.path(HTML_REPORT), renderPage(card, trendOf(card, run), cases));
+  writeAtomic(run.path(HTML_REPORT), renderPage(card, trendOf(card, run), rendered));
   return run.path(HTML_REPORT);
 }
 

@@ -20,8 +20,12 @@ import { STYLE } from './style.ts';
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 const ITEMS_SHOWN = 6;
 
-/** `cases` are the rendered cases, lowest score first. */
-export function renderPage(card: Scorecard, trend: TrendPoint[], cases: string[]): string {
+/** The cases and probes come rendered, lowest score first. */
+export function renderPage(
+  card: Scorecard,
+  trend: TrendPoint[],
+  { cases, probes }: Record<'cases' | 'probes', string[]>,
+): string {
   const { claude_version, skill_lab_version, targets } = card.provenance;
   const sources = [
     `Run ${card.run_id}`,
@@ -52,6 +56,8 @@ export function renderPage(card: Scorecard, trend: TrendPoint[], cases: string[]
           <Trend points={trend} />
           {cases.length > 0 && <h2>Cases</h2>}
           <div dangerouslySetInnerHTML={{ __html: cases.join('\n') }} />
+          {probes.length > 0 && <h2>Selection probes</h2>}
+          <div dangerouslySetInnerHTML={{ __html: probes.join('\n') }} />
         </main>
         <footer class="soft small">
           <p>{sources.filter(Boolean).join(' · ')}</p>
@@ -66,6 +72,7 @@ function Header({ card }: { card: Scorecard }): JSX.Element {
   const { comparison } = card;
   const workflows = card.cases.filter(({ action }) => action !== 'probe');
   const { passed, partial, failed, errors } = workflows.length > 0 ? totalsOf(workflows) : card.totals;
+  const [headline, ...rest] = verdictSentence(card).split(/(?<=\.) (?=[A-Z\d])/);
   const { trials, reused } = card.totals;
   const tiles: [string, string | number, string?][] = [
     ['Mean score', percent(card.overall_score)],
@@ -86,7 +93,8 @@ function Header({ card }: { card: Scorecard }): JSX.Element {
       <div class="soft">
         <b>{card.skill_name}</b> · {card.started_at.slice(0, 16).replace('T', ' ')} UTC
       </div>
-      <h1>{verdictSentence(card)}</h1>
+      <h1>{headline}</h1>
+      {rest.length > 0 && <p class="lead">{rest.join(' ')}</p>}
       {qualifiers.map((line) => line && <p>{line}</p>)}
       {card.stop && (
         <p class="banner">
@@ -151,7 +159,7 @@ function Items({ items }: Pick<Attention, 'items'>): JSX.Element {
           ))}
           {command && (
             <div class="soft small">
-              Seen in one trial. Confirm it before editing anything: <code>{command}</code>
+              Seen in one trial. Confirm it before editing anything: <pre>{command}</pre>
             </div>
           )}
         </li>

@@ -54,7 +54,7 @@ export function CasePlot({ card }: { card: Scorecard }): JSX.Element | null {
   if (cases.length === 0) return null;
   const wholes = comparison
     ? [
-        { label: 'All cases', estimate: comparison },
+        { label: 'Together', estimate: comparison },
         ...(comparison.skills.length > 1 ? comparison.skills : []).map((skill) => ({
           label: skillLabel(skill, comparison),
           estimate: skill,

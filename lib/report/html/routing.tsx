@@ -65,6 +65,7 @@ export function RoutingView({ routing }: { routing: Routing }): JSX.Element {
         <div class="scroll">
           <Matrix {...routing} />
           <table>
+            <caption>By skill, with 95% intervals</caption>
             <thead>
               <tr>
                 <th>Skill</th>
@@ -82,10 +83,26 @@ export function RoutingView({ routing }: { routing: Routing }): JSX.Element {
               ))}
             </tbody>
           </table>
+          {slices.length > 0 && (
+            <table>
+              <caption>By language, split and tag</caption>
+              <thead>
+                <tr>
+                  <th>Probes</th>
+                  <th>Right choice</th>
+                </tr>
+              </thead>
+              <tbody>
+                {slices.map((slice) => (
+                  <tr>
+                    <th scope="row">{slice.name}</th>
+                    <td>{rateText(slice)}</td>
+                  </tr>
+                ))}
+              </tbody>
+            </table>
+          )}
         </div>
-        {slices.length > 0 && (
-          <p class="soft small">{slices.map((slice) => `${slice.name}: ${rateText(slice)}`).join(' · ')}</p>
-        )}
         <ul>
           {misses.map((miss) => (
             <li>

@@ -9,6 +9,7 @@ export const STYLE = `
 body { margin: 0 auto; max-width: 74rem; padding: 2rem 1rem 4rem; background: var(--page); color: var(--ink);
   font: 15px/1.5 system-ui, -apple-system, "Segoe UI", sans-serif; overflow-wrap: anywhere; }
 h1 { font-size: clamp(1.3rem, 3.6vw, 1.85rem); line-height: 1.25; margin: .3rem 0 .6rem; max-width: 56rem; }
+.lead { font-size: 1.1rem; }
 h2 { font-size: 1.1rem; margin: 2.2rem 0 .7rem; }
 h3, h4 { font-size: .95rem; margin: 0 0 .3rem; }
 h4 { color: var(--soft); font-size: .75rem; letter-spacing: .05em; margin-top: .9rem; text-transform: uppercase; }
@@ -24,10 +25,10 @@ mark { background: var(--mark); border-radius: 2px; color: inherit; scroll-margi
 .card { background: var(--card); border: 1px solid var(--line); border-radius: 10px; padding: .9rem 1rem; }
 .card + .card { margin-top: .6rem; }
 .banner { border: 2px dashed var(--partial); border-radius: 10px; font-weight: 600; margin: 0 0 1rem; padding: .6rem 1rem; }
-.tiles { display: grid; gap: .6rem; grid-template-columns: repeat(auto-fit, minmax(6.5rem, 1fr)); margin: 1.1rem 0 .6rem; }
+.tiles { display: grid; gap: .6rem; grid-template-columns: repeat(auto-fit, minmax(7.5rem, 1fr)); margin: 1.1rem 0 .6rem; }
 .tiles .card { margin: 0; padding: .6rem .9rem; } .tiles dt { color: var(--soft); font-size: .8rem; } .tiles dd { font-size: 1.35rem; font-weight: 650; margin: 0; }
 .notes > div + div { border-top: 1px solid var(--line); margin-top: .7rem; padding-top: .7rem; }
-.badge { border: 1px solid; border-radius: 5px; font-size: .72rem; font-weight: 650; padding: .05rem .4rem; white-space: nowrap; }
+.badge { display: inline-block; border: 1px solid; border-radius: 5px; font-size: .72rem; font-weight: 650; padding: .05rem .4rem; white-space: nowrap; }
 .badge.unmeasured, .badge.skipped, .badge.error { border-style: dashed; color: var(--soft); }
 .badge.reused { border-color: transparent; background: var(--well); color: var(--soft); }
 .badge.unverified, .badge.scripted { border-style: dotted; color: var(--partial); }
@@ -40,8 +41,8 @@ summary { cursor: pointer; } summary > * + * { margin-left: .45rem; }
 .arms > * { min-width: 0; } .trial { border: 1px solid var(--line); border-radius: 8px; margin-top: .5rem; padding: .45rem .7rem; }
 .verdicts { list-style: none; padding: 0; } .verdicts li { margin: .45rem 0; } .verdicts q { display: block; font-size: .85rem; }
 .step { font-size: .85rem; margin: .25rem 0; }
-.scroll { overflow-x: auto; } table { border-collapse: collapse; margin: .3rem 0 .8rem; overflow-wrap: normal; }
-th, td { border-bottom: 1px solid var(--line); padding: .3rem .7rem; text-align: left; } thead th { color: var(--soft); font-size: .8rem; }
+.scroll { align-items: start; display: flex; flex-wrap: wrap; font-size: .9rem; gap: 0 2.5rem; overflow-x: auto; } table { border-collapse: collapse; margin: .3rem 0 .8rem; overflow-wrap: normal; }
+tbody th { font-weight: 500; } th, td { white-space: nowrap; border-bottom: 1px solid var(--line); padding: .3rem .7rem; text-align: left; } thead th { color: var(--soft); font-size: .8rem; }
 td.right { background: var(--added); } td.wrong { background: var(--removed); font-weight: 650; } caption { font-weight: 600; text-align: left; }
 .plot { align-items: center; display: grid; gap: .15rem 1rem; grid-template-columns: minmax(5rem, 2fr) minmax(6rem, 4fr) auto; }
 .plot svg { display: block; height: 20px; overflow: visible; width: 100%; } .plot .whole { font-weight: 650; }
