@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { envFor, evaluate } from '../support/lab.ts';
+import { envFor, evaluate, lab } from '../support/lab.ts';
 import { scriptedModel } from '../support/model.ts';
 import { byCase, call, evalCase, page, realServers, regex, resultsOf } from '../support/plugin-eval.ts';
 import { demoPlugin, project, read, rubric, temporaryFolder, write } from '../support/project.ts';
@@ -126,6 +126,8 @@ test('an outage of the model behind a mock is no score; an abort and a spent bud
     assert.deepEqual([verdict, arms.with.score], ['FAIL', 0]);
   assert.ok(!model.agentRequests.some(({ prompt, step }) => prompt.includes('Do wrong') && step > 1));
   assert.equal(model.judgeRequests.length, 0);
+  const again = await lab(['evaluate', 'evals/wrong', ...ONCE, '--dry-run', '--json'], { cwd, model });
+  assert.equal(again.json.forecast.judge_calls, 0);
 });
 
 test("a trial's key holds its mocks by content, and the trial cannot find their files", async (t) => {

@@ -160,7 +160,6 @@ const STOPS = [
   [grader(regex('(?i)a')), /g.md:3 .*`flags: i`/],
   [grader(regex('a|', { match: 'not_contains' })), /g.md:3 g can never pass/],
   [grader(regex('a', { target: { source: 'file', path: '../x' } })), /g.md:4 g can never pass/],
-  [grader(regex('a', { target: 'mock_calls' })), /g.md:4 .*no mock is active/],
   [grader(used('Read', { input_match: '[' })), /g.md:4 Invalid regular expression/],
   [grader(used('Read', { max: 0 })), /g.md:4 g can never pass.*`min: 0`/],
   [grader(used('Task')), /g.md:3 g can never pass.*Write Agent/],
@@ -177,6 +176,7 @@ const WARNINGS = [
   [{ ...OK, yaml: { owner: 'docs' } }, /case.yaml:3 `owner` is not a known key, and has no effect/],
   [{ ...OK, fields: { allowed_tools: ['Read', 'Bash(git *)'] } }, /prompt.md:4 .*not granted. Pass --allow-tools Bash/],
   [{ ...OK, fields: { allowed_tools: ['mcp__db__get'] } }, /prompt.md:3 .*has no mock/],
+  [grader(regex('a', { target: 'mock_calls', arm: 'both' })), /g.md:5 .*inflates the gain/],
   [grader(regex('a*')), /g.md:3 g can never fail/],
   [grader(used('Read', { min: 0 })), /g.md:4 g can never fail/],
   [grader(used('read', { min: 0, max: 0 })), /g.md:3 g can never fail.*Write Read/],
@@ -191,19 +191,12 @@ const WARNINGS = [
 test('each fault is reported at its line with its mend, and the other cases load', () => {
   const cases = (list, prefix) =>
     Object.assign({}, ...list.map(([spec], index) => evalCase(`${prefix}${index}`, spec)));
-  const {
-    root,
-    problems,
-    named,
-    cases: loaded,
-  } = load({ ...realServers('tracker'), ...evalCase('good', OK), ...cases(STOPS, 's'), ...cases(WARNINGS, 'w') });
-  const only = (found, expected) =>
-    assert.match(
-      found.length === 1
-        ? found[0]
-        : `${found.length} faults, for ${expected.source.replace(/\W/g, '')}: ${found.map((each) => each.slice(0, 12))}`,
-      expected,
-    );
+  const files = { ...realServers('tracker'), ...evalCase('good', OK), ...cases(STOPS, 's'), ...cases(WARNINGS, 'w') };
+  const { root, problems, named, ids } = load({ ...files, 'evals/mocks/tracker/get.md': 'An issue.' });
+  const only = (found, expected) => {
+    assert.equal(found.length, 1, `${expected}: ${found}`);
+    assert.match(found[0], expected);
+  };
   for (const [index, [, expected]] of STOPS.entries())
     only(
       problems.map((each) => said(root, each)).filter((text) => text.startsWith(`evals/s${index}/`)),
@@ -214,9 +207,21 @@ test('each fault is reported at its line with its mend, and the other cases load
       named[`w${index}`].warnings.map((each) => said(root, each)),
       expected,
     );
-  assert.deepEqual([loaded.length, named.good.warnings], [WARNINGS.length + 1, []]);
+  assert.deepEqual([ids.length, named.good.warnings], [WARNINGS.length + 1, []]);
   assert.deepEqual(loadFrom(root, { cases: ['good'] }).problems, []);
   assert.equal(loadFrom(root, { cases: ['s1'] }).problems.length, 1);
+});
+
+test('a server with no mock is pointed out, and a grader of mock calls needs a mock', () => {
+  const files = {
+    ...realServers('db'),
+    ...evalCase('a', OK),
+    ...evalCase('b', grader(regex('a', { target: 'mock_calls' }))),
+  };
+  const { root, named, problems } = load(files);
+  assert.match(said(root, named.a.warnings[0]), /server db has no mock.*--allow-real-servers/);
+  assert.match(said(root, problems[0]), /g.md:4 .*no mock is active/);
+  assert.deepEqual(loadFrom(root, { allowRealServers: true }).named.a.warnings, []);
 });
 
 const SUITE_FILES = Object.keys(FILES).filter((path) => /^evals.*\.(md|yaml|json)$/.test(path));

@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { MockServer } from '../../model/mock.ts';
 import type { Plugin } from '../../model/plugin.ts';
+import { serverId } from '../../model/tools.ts';
 import { ancestors, isDirectory, isWithin } from '../../system/paths.ts';
 import { closest } from '../../system/text.ts';
 import type { Targets } from '../../target/locate.ts';
@@ -40,7 +41,18 @@ export function mocksOf(dir: string, plugins: Plugin[], context: ReadContext, fa
     .filter(isDirectory)
     .reverse();
   const key = ['mocks', ...folders, ...plugins.map(({ root }) => root)];
-  return once(key, context, faults, (own) => readMocks(folders, plugins, own));
+  const mocks = once(key, context, faults, (own) => readMocks(folders, plugins, own));
+  for (const plugin of context.options?.allowRealServers ? [] : plugins) {
+    for (const { kind, name } of plugin.servers) {
+      if (kind !== 'mcp' || mocks.some(({ shadows }) => shadows === `plugin:${plugin.name}:${name}`)) continue;
+      const message = `The MCP server ${name} has no mock, so it does not start and its tools are absent.`;
+      const fix = `Add mocks/${serverId(name)}/<tool>.md to the suite, or pass --allow-real-servers.`;
+      once(['server', plugin.root, name], context, faults, (own) =>
+        own.warn('SERVER_NOT_STARTED', { file: plugin.root }, message, fix),
+      );
+    }
+  }
+  return mocks;
 }
 
 export function groupOf(
