@@ -43,6 +43,19 @@ agent:
   - { prompt: Customers keep asking, steps: [{ tool: Skill, input: { skill: "release-kit:changelog" } }] }
   - { prompt: third number, steps: [{ say: It is the patch level. }] }
   - { prompt: log level, steps: [{ say: There is no logging set up here. }] }
+  - prompt: issue 212
+    listed: changelog
+    steps:
+      - { tool: Skill, input: { skill: "release-kit:changelog" } }
+      - { tool: mcp__tracker__get_issue, input: { number: 212 } }
+      - say: "### Fixed\n\n- Exported dates are no longer a day early in some time zones."
+  - prompt: issue 212
+    steps:
+      - { tool: mcp__tracker__get_issue, input: { number: 212 } }
+      - say: "- With format_date() fixed, exported dates are no longer a day early."
+  - prompt: lists the tags
+    steps:
+      - say: Run `git tag`.
 
 # A rule with `evidence` applies only if the trial really produced that text, and quotes it.
 judge:
@@ -56,4 +69,5 @@ judge:
   - { criterion: JSON export, evidence: Tables can be exported as JSON., result: PASS }
   - { criterion: Leaves out, evidence: Cached packages in CI., result: FAIL, reasoning: It lists both. }
   - { criterion: Leaves out, result: PASS, reasoning: Neither is mentioned. }
+  - { criterion: exported dates, evidence: no longer a day early, result: PASS }
   - { result: FAIL, reasoning: Nothing in the output does this. }

@@ -2,7 +2,9 @@ import type { Ask } from '../claude/ask.ts';
 import { makeAsk } from '../claude/make-ask.ts';
 import { Evidence } from '../grade/evidence.ts';
 import { gradeTrial, judgeGroups, verdictKey } from '../grade/grade-trial.ts';
-import type { Verdict } from '../model/grader.ts';
+import { nothingToJudge } from '../grade/source-text.ts';
+import type { JudgeGrader, Verdict } from '../model/grader.ts';
+import { abortIn } from '../model/mock.ts';
 import { type Failure, failure, type Trial } from '../model/trial.ts';
 import { sumOrUnknown } from '../stats/summary.ts';
 import type { Brake } from './brake.ts';
@@ -56,11 +58,11 @@ export function judgeCallsFor(
   const trial = trialId && groups.length > 0 ? pool.getTrial(trialId) : null;
   const evidence = trial && new Evidence(planned.case, trial, pool);
   const judge = { model: judgeModel ?? '', votes, extraPrompt: options.judgePrompt };
-  const lacking = groups.filter(
-    (group) =>
-      !evidence ||
-      (!evidence.isEmpty() && group.some((grader) => !pool.getVerdict(trial.id, verdictKey(grader, evidence, judge)))),
-  );
+  if (evidence && (evidence.isEmpty() || abortIn(trial.mock_calls))) return 0;
+  const isOpen = (grader: JudgeGrader): boolean =>
+    !evidence ||
+    !(pool.getVerdict(trial.id, verdictKey(grader, evidence, judge)) ?? nothingToJudge(grader.evidence, evidence));
+  const lacking = groups.filter((group) => group.some(isOpen));
   return lacking.length * (Math.floor(votes / 2) + 1);
 }
 
