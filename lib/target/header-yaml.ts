@@ -44,12 +44,20 @@ export function plainFields(header: string): Record<string, unknown> | null {
   return fields;
 }
 
+const TOO_DEEP = /(?:[[{]\s*){200}|(?:- ){200}/;
+
+/** Throws on an alias that contains itself, and leaves nothing that cannot be turned into text. */
+function plainData(value: unknown): unknown {
+  return JSON.parse(JSON.stringify(value ?? null, (key, each) => (key === 'toString' ? undefined : each)));
+}
+
 function tryYaml(text: string): { value?: unknown; fault: YamlFault | null } {
+  if (TOO_DEEP.test(text)) return { fault: { message: 'It is nested too deeply', line: 1 } };
   try {
     const document = parseDocument(text, { uniqueKeys: false, merge: true, prettyErrors: false, logLevel: 'silent' });
     // Claude Code's parser lets a value begin with a comma.
     const error = document.errors.find(({ code, pos }) => !(code === 'BAD_SCALAR_START' && text[pos[0]] === ','));
-    if (!error) return { value: document.toJS(), fault: null };
+    if (!error) return { value: plainData(document.toJS()), fault: null };
     const line = text.trimEnd().slice(0, error.pos[0]).split('\n').length;
     return { fault: { message: error.message, line } };
   } catch (error) {

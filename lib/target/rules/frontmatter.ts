@@ -24,24 +24,35 @@ export function unseenFrontmatter(source: Source): Fault | null {
     const key = header.split('\n').map(keyOf).findLast(Boolean) ?? 'the frontmatter';
     const closesLater = text.includes('\n---', text.indexOf('\n') + header.length);
     // With no proper close further down, these dashes were meant as one, and they work.
-    if (closesLater) {
+    if (closesLater && !/\n\n#+ /.test(header)) {
       const message = `Claude Code ends the frontmatter at the \`---\` inside \`${key}\`, so the rest of it is cut off.`;
       return fault('FRONTMATTER_CUT', place, message, 'Write a single dash or an em dash there.');
     }
   }
   if (!fatal) return null;
   const first = source.fault ?? fatal;
-  const line = header.split('\n')[first.line - 1] ?? '';
+  const lines = header.split('\n');
+  // The dashes that ended it belong to the body: a rule, or a table.
+  if (/\n\n#+ /.test(lines.slice(0, first.line - 1).join('\n')) && !keyOf(lines[first.line - 1] ?? ''))
+    return unclosed(source);
+  const line = lines[first.line - 1] ?? '';
   const message = `The frontmatter's YAML does not parse (${first.message}), so every field is dropped. ${consequence(source)}`;
   return fault('FRONTMATTER_INVALID', { file, line: first.line + 1 }, message, yamlFix(line));
 }
 
 function yamlFix(line: string): string {
+  if (/^[^:]*:?\u00a0/.test(line))
+    return 'This line has no-break spaces, as text copied from a page does. Retype them.';
   const key = keyOf(line);
   if (!key)
     return 'Indent this line if it continues a value. Text of several lines is safest under `key: >-`, indented.';
   if (/^[\w-]+:\S/.test(line)) return `Put a space after \`${key}:\`.`;
   return `Put the whole value of \`${key}\` in single quotes, or indented below \`${key}: >-\`.`;
+}
+
+function unclosed(source: Source): Fault {
+  const message = `The frontmatter is not closed before the body, so Claude Code reads none of it. ${consequence(source)}`;
+  return fault('FRONTMATTER_UNCLOSED', { file: source.file }, message, 'End it with a line that holds only `---`.');
 }
 
 function noHeader(source: Source): Fault | null {
@@ -51,10 +62,7 @@ function noHeader(source: Source): Fault | null {
     const message = `The file is UTF-16, which Claude Code reads as UTF-8, so it sees no frontmatter. ${lost}`;
     return fault('FILE_ENCODING', { file }, message, 'Save it as UTF-8.', 'broken');
   }
-  if (/^---[^\S\n]*(\n|$)/.test(text)) {
-    const message = `The frontmatter is never closed, so Claude Code sees none. ${lost}`;
-    return fault('FRONTMATTER_UNCLOSED', { file }, message, 'End it with a line that holds only `---`.');
-  }
+  if (/^---[^\S\n]*(\n|$)/.test(text)) return unclosed(source);
   const missing = (cause: string, fix: string): Fault =>
     fault('FRONTMATTER_MISSING', { file }, `${cause}, so Claude Code sees no frontmatter. ${lost}`, fix);
   if (text.startsWith('---\r')) return missing('The lines end in a bare carriage return', 'Save it with LF line ends.');

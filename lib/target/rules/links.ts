@@ -3,6 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { lineAt, type Source } from './source.ts';
 import { type Fault, fault } from './table.ts';
 
+const MOST_REPORTED = 100;
 const LINK = /\]\((?:<([^<>\n]+)>|([^\s()]+))(?: +"[^"\n]*")?\)/g;
 const VARIABLE_PATH = /\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT)\}"?(\/[^\s"'`),;:|\\]*)/g;
 const NOT_A_FILE = /^([a-z][\w+.-]*:|[#/~]|www\.)|[{}<>[\]$*…]|\.\.\./i;
@@ -12,7 +13,7 @@ export function checkLinks(source: Source): Fault[] {
   const { file, text, body, owner } = source;
   const missing = new Map<string, number>();
   const look = (shown: string, offset: number, ...paths: string[]): void => {
-    if (!missing.has(shown) && !paths.some(existsSync)) missing.set(shown, offset);
+    if (missing.size < MOST_REPORTED && !missing.has(shown) && !paths.some(existsSync)) missing.set(shown, offset);
   };
   for (const match of body.includes('](') ? withoutCode(body).matchAll(LINK) : []) {
     const link = (match[1] ?? match[2] ?? '').replace(/[#?].*/, '');

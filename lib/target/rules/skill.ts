@@ -14,6 +14,7 @@ import { type Fault, fault, inRuleOrder } from './table.ts';
 const NAME_LIMIT = 64;
 const DESCRIPTION_LIMIT = 1024;
 const COMPATIBILITY_LIMIT = 500;
+const MOST_KEYS = 100;
 
 export function checkSkill(plugin: Plugin, skill: Skill): Fault[] {
   const { dir, file } = skill;
@@ -93,29 +94,31 @@ function placeholders({ file, text }: Source): Fault[] {
 /** The agentskills.io specification, beyond the name and the description. */
 function checkPortable(source: Source): Fault[] {
   const isText = (value: unknown): value is string => typeof value === 'string';
-  return Object.entries(source.fields).flatMap(([key, value]) => {
-    if (!PORTABLE_KEYS.includes(key)) {
-      const message = `\`${key}\` is not in the Agent Skills specification, so an upload to claude.ai or the API is refused.`;
-      return [fault('KEY_NOT_PORTABLE', placeOfKey(source, key), message, 'Remove it, or move it under `metadata`.')];
-    }
-    const wanted = (fits: boolean, shape: string): Fault[] =>
-      fits
-        ? []
-        : [
-            fault(
-              'VALUE_NOT_PORTABLE',
-              placeOfKey(source, key),
-              `The specification wants ${shape} for \`${key}\`.`,
-              'Write it so.',
-            ),
-          ];
-    if (key === 'metadata') return wanted(isRecord(value) && Object.values(value).every(isText), 'a map of strings');
-    if (key === 'allowed-tools')
-      return wanted(isText(value) && !/,(?![^(]*\))/.test(value), 'one space-separated string');
-    if (key !== 'compatibility') return wanted(value === null || isText(value), 'a string');
-    return wanted(
-      isText(value) && value !== '' && [...value].length <= COMPATIBILITY_LIMIT,
-      `1 to ${COMPATIBILITY_LIMIT} characters`,
-    );
-  });
+  return Object.entries(source.fields)
+    .slice(0, MOST_KEYS)
+    .flatMap(([key, value]) => {
+      if (!PORTABLE_KEYS.includes(key)) {
+        const message = `\`${key}\` is not in the Agent Skills specification, so an upload to claude.ai or the API is refused.`;
+        return [fault('KEY_NOT_PORTABLE', placeOfKey(source, key), message, 'Remove it, or move it under `metadata`.')];
+      }
+      const wanted = (fits: boolean, shape: string): Fault[] =>
+        fits
+          ? []
+          : [
+              fault(
+                'VALUE_NOT_PORTABLE',
+                placeOfKey(source, key),
+                `The specification wants ${shape} for \`${key}\`.`,
+                'Write it so.',
+              ),
+            ];
+      if (key === 'metadata') return wanted(isRecord(value) && Object.values(value).every(isText), 'a map of strings');
+      if (key === 'allowed-tools')
+        return wanted(isText(value) && !/,(?![^(]*\))/.test(value), 'one space-separated string');
+      if (key !== 'compatibility') return wanted(value === null || isText(value), 'a string');
+      return wanted(
+        isText(value) && value !== '' && [...value].length <= COMPATIBILITY_LIMIT,
+        `1 to ${COMPATIBILITY_LIMIT} characters`,
+      );
+    });
 }
