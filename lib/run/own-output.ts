@@ -10,6 +10,10 @@ const LOG = /\.(log|txt|out|err)$/i;
 const REPORTS: { name: RegExp; head: RegExp }[] = [
   { name: /\.(json|log|txt|out)$/i, head: /^\{\s+"format_version": \d+,\s+"run_id": "\d{8}T\d{6}Z-/ },
   { name: /\.json$/i, head: /^\{\s+"cases": \[\s+\{\s+"id": ".*",\s+"name": ".*",\s+"format": ".*",\s+"prompt": / },
+  { name: /\.json$/i, head: /^\{\s+"schemaVersion": 1,\s+"claudeVersion": .*,\s+"startedAt": / },
+  { name: /\.html?$/i, head: /^<!doctype html>\n.*<title>[^<]*: Skill Lab report/ },
+  { name: /\.xml$/i, head: /^<\?xml [^>]*>\s*<testsuites name="[^"]*\d{8}T\d{6}Z-/ },
+  { name: /\.md$/i, head: /^## Skill Lab: .+, [a-z ]+\n/ },
   { name: LOG, head: /^Plan: \d+ cases?, \d+ trials?/m },
   { name: LOG, head: /^.+: \d+ cases?\n.*pass from \d+%/m },
 ];

@@ -103,7 +103,8 @@ test('each other cause for running again is named', async (t) => {
     'hooks/hooks.json': { hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] } },
   });
   const cwd = project(files);
-  await lab(['evaluate', '--trust-plugin', '--json', 'scorecard.json'], { cwd, model });
+  const reports = ['--json', 'card.json', '--report', 'page.html', '--junit', 'junit.xml', '--markdown', 'summary.md'];
+  await lab(['evaluate', '--trust-plugin', ...reports], { cwd, model });
   const store = new Store(join(cwd, '.skill-lab'));
   const { id, ...record } = store.pool.getTrial(store.runs()[0].scorecard().cases[0].arms.with.trials[0].id);
   const reasonAfter = async (edit, ...args) => {
