@@ -15,10 +15,16 @@ export const benchmark: Benchmark = async (folder, [count = '50']) => {
   model.latencyMs = 50;
   try {
     const { card } = await killAndResume(join(folder, 'calm'), model.url, FLAGS, () => new Promise(() => {}));
-    const shares = fc.sample(fc.noBias(fc.integer({ min: 0, max: 1100 })), { seed: 6, numRuns: Number(count) });
+    // A moment is a random while after a random number of trials, which spreads the kills whatever the machine's load.
+    const { trials } = card.totals;
+    const anyMoment = fc.noBias(fc.tuple(fc.nat(trials), fc.nat(Math.round(card.duration_ms / 3))));
+    const moments = fc.sample(anyMoment, { seed: 6, numRuns: Number(count) });
     const kills = new Map<number | null, number>();
-    for (const [index, share] of shares.entries()) {
-      const moment = (): Promise<void> => sleep((share / 1000) * card.duration_ms);
+    for (const [index, [after, delayMs]] of moments.entries()) {
+      const moment = async (stored: () => number): Promise<void> => {
+        while (stored() < after) await sleep(25, undefined, { ref: false });
+        await sleep(delayMs);
+      };
       const survivor = await killAndResume(join(folder, String(index)), model.url, FLAGS, moment);
       assert.deepEqual(scoresOf(survivor.card), scoresOf(card));
       kills.set(survivor.storedAtKill, (kills.get(survivor.storedAtKill) ?? 0) + 1);
