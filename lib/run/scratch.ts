@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, mkdtempSync, statfsSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, mkdtempSync, statfsSync, writeFileSync } from 'node:fs';
 import { homedir, hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
@@ -15,9 +15,19 @@ const OWNER_FILE = 'skill-lab-owner.json';
 const ABANDONED_AFTER_MS = 86_400_000;
 const LEAST_FREE_BYTES = 16 * 1024 * 1024;
 
+/** Inside a sandbox, /tmp may be there and read-only. */
+function isWritable(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** A temporary folder outside the home folder and any repository, whose memory files and history would leak into a trial. */
 export function temporaryRoot(): string {
-  const candidates = [tmpdir(), '/tmp', '/var/tmp'].filter(isDirectory).map(realPath);
+  const candidates = [tmpdir(), '/tmp', '/var/tmp'].filter(isDirectory).filter(isWritable).map(realPath);
   const clean = candidates.filter((each) => !isWithin(realPath(homedir()), each) && !repositoryRoot(each));
   return clean.find((each) => each.length <= LONGEST_ROOT) ?? clean[0] ?? realPath(tmpdir());
 }
