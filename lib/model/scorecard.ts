@@ -62,6 +62,17 @@ export const totalsSchema = z.object({
 });
 export type Totals = z.infer<typeof totalsSchema>;
 
+/** The totals under the names of `claude plugin eval`, for scripts that read its `--json`. */
+export const aggregatesSchema = z.object({
+  casesTotal: z.number().int(),
+  casesPassed: z.number().int(),
+  overallScore: z.number().nullable(),
+  overallPassRate: z.number().nullable(),
+  /** Absent where no case was measured both with and without the target. */
+  meanDelta: z.number().optional(),
+});
+export type Aggregates = z.infer<typeof aggregatesSchema>;
+
 export const scorecardSchema = z.object({
   format_version: z.literal(1),
   run_id: z.string(),
@@ -94,6 +105,7 @@ export const scorecardSchema = z.object({
   shard: z.object({ index: z.number(), count: z.number() }).nullable(),
   provenance: provenanceSchema,
   totals: totalsSchema,
+  aggregates: aggregatesSchema,
   cases: z.array(caseResultSchema),
   /** For each target that has any, the parts that no case exercised. */
   untested: z.array(partsSchema.extend({ target: z.string() })),

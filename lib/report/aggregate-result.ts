@@ -4,7 +4,8 @@ import type { CallPattern, Grader, Source } from '../model/grader.ts';
 import { abortIn, type MockCall, type MockServer } from '../model/mock.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Scorecard, Stop } from '../model/scorecard.ts';
-import { known, mean, reaches, sumOrUnknown } from '../stats/summary.ts';
+import { caseAggregates } from '../score/aggregates.ts';
+import { reaches, sumOrUnknown } from '../stats/summary.ts';
 
 /** What the document tells that a scorecard does not hold. */
 export interface AggregateInput {
@@ -25,8 +26,6 @@ const PARTIAL_REASONS: Partial<Record<Stop['reason'], string>> = {
 export function aggregateResult(card: Scorecard, input: AggregateInput): object {
   const { options } = input;
   const cases = card.cases.map((result) => caseEntry(result, input));
-  const meanOf = (key: 'score' | 'passRate' | 'delta'): number | null =>
-    mean(known(cases.map(({ aggregates }) => aggregates[key] ?? null)));
   const targets = new Set([...input.cases.values()].flatMap((each) => each.case.target ?? []));
   const partial = !card.complete || card.problems.length > 0;
   return {
@@ -50,13 +49,7 @@ export function aggregateResult(card: Scorecard, input: AggregateInput): object 
       plugins: [...targets].map(({ name, version, root }) => ({ name, version, path: root })),
     },
     cases,
-    aggregates: {
-      casesTotal: cases.length,
-      casesPassed: card.cases.filter(({ verdict }) => verdict === 'PASS').length,
-      overallScore: meanOf('score'),
-      overallPassRate: meanOf('passRate'),
-      meanDelta: meanOf('delta') ?? undefined,
-    },
+    aggregates: card.aggregates,
   };
 }
 
@@ -64,13 +57,6 @@ function caseEntry(result: CaseResult, input: AggregateInput) {
   const { case: of, dir, source } = input.cases.get(result.id) ?? {};
   const action = of?.action.kind === 'hook-call' ? undefined : of?.action;
   const { with: aided, without } = result.arms;
-  // A case with no verdict, such as one that stopped to ask a question, has no score either.
-  const scoreOf = (arm: ArmResult | undefined): number | null => (result.verdict && arm ? arm.score : null);
-  const passRateOf = (arm: ArmResult | undefined): number | null =>
-    result.verdict && arm
-      ? mean(known(arm.trials.map(({ score }) => score)).map((each) => Number(reaches(each, 1))))
-      : null;
-  const [score, scoreWithout] = [scoreOf(aided), scoreOf(without)];
   const runs = (arm: ArmResult, mocks: MockServer[]): object[] =>
     arm.trials.map((trial) => runEntry(trial, of?.graders ?? [], Boolean(without), mocks, input));
   const mocks = action?.mocks ?? [];
@@ -94,13 +80,7 @@ function caseEntry(result: CaseResult, input: AggregateInput) {
           mocks.filter(({ shadows }) => !shadows),
         ),
     },
-    aggregates: {
-      score,
-      passRate: passRateOf(aided),
-      scoreWithout: scoreWithout ?? undefined,
-      passRateWithout: passRateOf(without) ?? undefined,
-      delta: score !== null && scoreWithout !== null ? score - scoreWithout : undefined,
-    },
+    aggregates: caseAggregates(result),
   };
 }
 

@@ -2,6 +2,7 @@ import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import { DEFAULT_DECISION, type Decision, decidingCases } from '../model/comparison.ts';
 import type { Criterion, Scorecard, Totals } from '../model/scorecard.ts';
 import { known, mean, median } from '../stats/summary.ts';
+import { aggregatesOf } from './aggregates.ts';
 import { compareCases } from './comparison.ts';
 import { untestedParts } from './coverage.ts';
 import { caseCriterion, caseGates } from './gates.ts';
@@ -18,6 +19,7 @@ type Derived =
   | 'best_checkpoint'
   | 'remaining_human_review_points'
   | 'totals'
+  | 'aggregates'
   | 'untested'
   | 'routing'
   | 'comparison';
@@ -66,6 +68,7 @@ export function buildScorecard({ gates, decision = DEFAULT_DECISION, ...facts }:
     ...rest,
     untested: untestedParts(facts.provenance, cases),
     routing: routingOf(cases),
+    aggregates: aggregatesOf(totalled(cases)),
     stop: complete ? null : facts.stop,
   };
 }
@@ -74,12 +77,14 @@ export function isFullyMeasured(result: CaseResult): boolean {
   return result.status === 'measured' && trialsOf(result).every(({ score }) => score !== null);
 }
 
-export function totalsOf(cases: CaseResult[]): Totals {
-  // Probes measure selection only, so their scores count only in a run that has nothing else.
+/** Probes measure selection only, so their scores count only in a run that has nothing else. */
+function totalled(cases: CaseResult[]): CaseResult[] {
   const workflows = cases.filter(({ action }) => action !== 'probe');
-  const scores = known(
-    (workflows.length > 0 ? workflows : cases).map(({ verdict, arms }) => (verdict ? arms.with.score : null)),
-  );
+  return workflows.length > 0 ? workflows : cases;
+}
+
+export function totalsOf(cases: CaseResult[]): Totals {
+  const scores = known(totalled(cases).map(({ verdict, arms }) => (verdict ? arms.with.score : null)));
   const count = (wanted: CaseResult['verdict']): number => cases.filter(({ verdict }) => verdict === wanted).length;
   const trials = cases.flatMap(distinctTrials);
   return {

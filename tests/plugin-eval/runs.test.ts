@@ -160,6 +160,7 @@ test('aggregate-result.json shows no gain and no 0 where the judge was down for 
   const [[aided], [unaided]] = [cases[0].arms.with, cases[0].arms.without];
 
   assert.deepEqual([code, partial, aggregates.meanDelta], [3, true, undefined]);
+  assert.deepEqual(JSON.parse((await lab(['report', '--json'], { cwd })).stdout).aggregates, aggregates);
   assert.deepEqual(cases[0].aggregates, { score: 1, passRate: 1 });
   assert.deepEqual([unaided.score, unaided.passed, unaided.graders[0].passed], [null, null, null]);
   assert.match(unaided.error, /The judge failed/);
