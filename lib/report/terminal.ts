@@ -38,7 +38,7 @@ export function renderScorecard(card: Scorecard, location: string, terminal: Ter
     ...card.warnings.map(({ code, message, fix }) => code === 'NO_TESTS' && wrap(terminal, `${message} ${fix}`)),
     card.routing && renderRouting(card.routing, terminal),
     card.stop && `${wrap(terminal, `Stopped early. ${card.stop.message}`)}\nResume with: ${inert(resumeCommand(card))}`,
-    `Scorecard: ${inert(location)}/scorecard.json\nTranscripts: skill-lab report --open, or --case NAME`,
+    `Scorecard: ${inert(location)}/scorecard.json${card.totals.trials > 0 ? '\nTranscripts: skill-lab report --open, or --case NAME' : ''}`,
   ];
   return blocks.filter(Boolean).join('\n\n');
 }

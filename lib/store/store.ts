@@ -17,7 +17,7 @@ export const DEFAULT_STORE = '.skill-lab';
 export const HEARTBEAT_MS = 10_000;
 /** After this long in silence it is taken for dead: its number may have gone to another process, or its machine away. */
 const SILENCE_MS = 60_000;
-const OWN_ENTRIES = ['.gitignore', 'runs', 'pool', 'pruning.json'];
+const OWN_ENTRIES = ['.gitignore', 'runs', 'audits', 'pool', 'pruning.json'];
 
 export function isAtWork({ pid, host, updated_at }: Pick<Progress, 'pid' | 'host' | 'updated_at'>): boolean {
   if (Date.now() - Date.parse(updated_at) > SILENCE_MS) return false;
@@ -156,7 +156,7 @@ export class Store {
     const base = `${stamp}-${workflow}-${name.replace(/[^\p{L}\p{N}_-]+/gu, '-').slice(0, 48)}`;
     try {
       mkdirSync(join(this.root, shelf), { recursive: true });
-      this.#ignoreInGit();
+      this.#ignoreInGit(shelf);
       for (let serial = 1; ; serial++) {
         const dir = join(this.root, shelf, serial === 1 ? base : `${base}-${serial}`);
         if (claim(() => mkdirSync(dir))) return new RunFolder(dir);
@@ -194,9 +194,9 @@ export class Store {
   }
 
   /** In a folder that holds the user's own files too, only ours are ignored. */
-  #ignoreInGit(): void {
+  #ignoreInGit(shelf: string): void {
     const alone = listFolder(this.root).every(({ name }) => OWN_ENTRIES.includes(name));
-    for (const folder of alone ? ['.'] : ['runs', 'pool']) {
+    for (const folder of alone ? ['.'] : [shelf, 'pool']) {
       const file = join(this.root, folder, '.gitignore');
       if (!existsSync(file)) writeAtomic(file, '*\n');
     }
