@@ -3,8 +3,10 @@ import type { CaseResult } from '../model/case-result.ts';
 import type { RunComparison } from '../model/comparison.ts';
 import { type Problem, problem, refuse } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
+import { known, mean } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
 import { compareCases } from './comparison.ts';
+import { weightedScore } from './trial-result.ts';
 
 interface Match {
   before: CaseResult;
@@ -22,7 +24,7 @@ export function compareRuns(older: Scorecard, newer: Scorecard, minDelta: number
     const before = earlier.get(now.id);
     return before ? [{ before, now }] : [];
   });
-  const matches = common.filter(isSameCase);
+  const matches = common.filter(isSameCase).map(scoredAlike);
   // A run that stopped once it was settled has already looked at its trials that often.
   const looks = Math.max(older.decision.looks, newer.decision.looks);
   const decision = { min_delta: minDelta, max_runs: null, looks, thresholds: false };
@@ -54,20 +56,29 @@ function refuseDisjoint(changed: number): never {
   return refuse('RUNS_UNLIKE', null, `The runs have no case in common${why}.`, fix);
 }
 
-/** A grader that is only an indicator beside a baseline is scored without one, which makes the scores unlike. */
 function isSameCase({ before, now }: Match): boolean {
-  const unscored = ({ arms }: CaseResult, name: string): boolean | undefined => {
-    const verdicts = arms.with.trials.flatMap((trial) => trial.verdicts);
-    const decided = verdicts.find(
-      ({ grader, result }) => grader === name && result !== 'skipped' && result !== 'error',
-    );
-    return decided && decided.credit === null;
+  return before.fingerprint === now.fingerprint;
+}
+
+/** A grader that is only an indicator beside a baseline is scored without one, so both runs are scored on what both scored. */
+function scoredAlike({ before, now }: Match): Match {
+  const decided = [before, now].flatMap(({ arms }) => arms.with.trials.flatMap(({ verdicts }) => verdicts));
+  const unscored = new Set(
+    decided
+      .filter(({ credit, result }) => credit === null && result !== 'skipped' && result !== 'error')
+      .map(({ grader }) => grader),
+  );
+  const weights = new Map(now.graders.map(({ name, weight }) => [name, weight]));
+  const rescored = (result: CaseResult): CaseResult => {
+    const trials = result.arms.with.trials.map((trial) => {
+      const verdicts = trial.verdicts.map((each) => (unscored.has(each.grader) ? { ...each, credit: null } : each));
+      const rows = verdicts.map(({ grader, credit }) => ({ weight: weights.get(grader) ?? 0, credit }));
+      return { ...trial, verdicts, score: trial.score === null ? null : weightedScore(rows, trial.empty) };
+    });
+    const scores = known(trials.map(({ score }) => score));
+    return { ...result, arms: { with: { ...result.arms.with, trials, score: mean(scores), measured: scores.length } } };
   };
-  const scoredAlike = now.graders.every(({ name }) => {
-    const [was, is] = [unscored(before, name), unscored(now, name)];
-    return was === undefined || is === undefined || was === is;
-  });
-  return before.fingerprint === now.fingerprint && scoredAlike;
+  return { before: rescored(before), now: rescored(now) };
 }
 
 function asArms({ before, now }: Match): CaseResult {

@@ -14,12 +14,14 @@ export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: Plan
       ? [{ grader, result: { grader: grader.name, ...verdict, credit: scored ? creditOf(grader, verdict) : null } }]
       : [];
   });
-  const scoreBy = (credit: (result: GraderResult) => number): number | null => {
-    const scored = rows.filter(({ result }) => result.credit !== null);
-    if (scored.length === 0) return null;
-    const points = sum(scored.map(({ grader, result }) => grader.weight * credit(result)));
-    return graded.empty ? 0 : points / sum(scored.map(({ grader }) => grader.weight));
-  };
+  const scoreBy = (credit: (result: GraderResult) => number): number | null =>
+    weightedScore(
+      rows.map(({ grader, result }) => ({
+        weight: grader.weight,
+        credit: result.credit === null ? null : credit(result),
+      })),
+      graded.empty,
+    );
   const score = scoreBy(({ credit }) => credit ?? 0);
   const unmeasured =
     graded.failure ??
@@ -53,6 +55,15 @@ export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: Plan
     cost_usd: trial?.cost_usd ?? null,
     judge_cost_usd: graded.judgeCostUsd,
   };
+}
+
+/** Null if nothing counts. A trial that produced nothing scores 0, whatever its graders say. */
+export function weightedScore(rows: { weight: number; credit: number | null }[], empty: boolean): number | null {
+  const scored = rows.filter(({ credit }) => credit !== null);
+  if (scored.length === 0) return null;
+  return empty
+    ? 0
+    : sum(scored.map(({ weight, credit }) => weight * (credit ?? 0))) / sum(scored.map(({ weight }) => weight));
 }
 
 function creditOf(grader: Grader, { result }: Verdict): number | null {
