@@ -2,11 +2,11 @@ import { Command } from '@commander-js/extra-typings';
 import type { RunComparison } from '../model/comparison.ts';
 import { renderRunComparison } from '../report/terminal-runs.ts';
 import { compareRuns } from '../score/compare-runs.ts';
-import { Store } from '../store/store.ts';
 import { comparisonExitCode, EXIT } from './exit-code.ts';
 import { numberIn } from './flags.ts';
 import { print, printJson, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
+import { openStore } from './store-flag.ts';
 
 export async function run(args: string[]): Promise<number> {
   const words = args.filter((arg) => arg !== '--json');
@@ -26,7 +26,7 @@ export async function run(args: string[]): Promise<number> {
   );
   const flags = command.opts();
   const [older, newer] = command.processedArgs;
-  const store = new Store(flags.store);
+  const store = openStore(flags.store);
   const result = compareRuns(
     store.findRun(older).scorecard(),
     store.findRun(newer).scorecard(),

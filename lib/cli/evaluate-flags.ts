@@ -64,7 +64,11 @@ export function evaluateCommand() {
       ] as const),
     )
     .option('--against <ref|dir>', "run the target's old version too: at a git ref, or in a folder")
-    .option('--min-delta <-1..1>', 'the gain to demand, or if negative the loss to rule out', numberIn(-1, 1))
+    .option(
+      '--min-delta <-1..1>',
+      'the gain to demand, or if negative the loss to rule out; `worse` fails either way',
+      numberIn(-1, 1),
+    )
     .option('--max-runs <n>', 'add trials, up to n, until the comparison is settled', wholeNumberIn(1, 1000))
     .option('--model <model>', 'the model under test')
     .option('--judge-model <model>', 'the model that grades')

@@ -13,6 +13,7 @@ import { deliver, takeJsonPath } from './json-flag.ts';
 import { tell, terminalOf } from './output.ts';
 import { writeOutputs } from './outputs.ts';
 import { parse } from './parse.ts';
+import { openStore } from './store-flag.ts';
 
 export async function run(args: string[]): Promise<number> {
   const command = parse(
@@ -31,7 +32,7 @@ export async function run(args: string[]): Promise<number> {
   const terminal = terminalOf(process.stdout);
 
   if (flags.dryRun) {
-    const plan = await dryRun(options, new Store(flags.store), resumed);
+    const plan = await dryRun(options, openStore(flags.store), resumed);
     deliver(json, plan, () => renderDryRun(plan, terminal));
     if (plan.problems.length > 0 || plan.findings.some(({ severity }) => severity === 'error')) return EXIT.fail;
     return plan.warnings.some(({ code }) => code === 'NO_TESTS') ? EXIT.unmeasured : EXIT.pass;

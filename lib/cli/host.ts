@@ -3,10 +3,10 @@ import { constants } from 'node:os';
 import { createInterface } from 'node:readline/promises';
 import type { DryRun } from '../model/dry-run.ts';
 import { renderForecast, renderOwnCode } from '../report/plan.ts';
-import { Store } from '../store/store.ts';
 import type { EvaluateHost } from '../workflow/evaluate.ts';
 import { tell, terminalOf } from './output.ts';
 import { ProgressView } from './progress.ts';
+import { openStore } from './store-flag.ts';
 
 export interface HostFlags {
   store?: string;
@@ -32,7 +32,7 @@ export async function withHost(flags: HostFlags, command: (host: EvaluateHost) =
   for (const name of SIGNALS) process.on(name, onSignal);
   try {
     const code = await command({
-      store: new Store(flags.store),
+      store: openStore(flags.store),
       signal: interrupt.signal,
       onPlan: (plan) => (plan.cases.length > 0 ? tell(renderForecast(plan, terminalOf(process.stderr))) : undefined),
       onEvent: (event, progress) => view.show(event, progress),

@@ -4,7 +4,6 @@ import { renderScorecard } from '../report/terminal.ts';
 import { REHEARSAL_NOTICE } from '../report/terminal-comparison.ts';
 import { renderCaseStory } from '../report/terminal-story.ts';
 import { wrap } from '../report/terminal-text.ts';
-import { Store } from '../store/store.ts';
 import { openInBrowser } from '../system/open.ts';
 import { displayPath } from '../system/paths.ts';
 import { findCase, storiesOf } from '../workflow/case-story.ts';
@@ -17,6 +16,7 @@ import { deliver, takeJsonPath } from './json-flag.ts';
 import { tell, terminalOf } from './output.ts';
 import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG, writeOutputs } from './outputs.ts';
 import { parse } from './parse.ts';
+import { openStore } from './store-flag.ts';
 
 export async function run(args: string[]): Promise<number> {
   const command = parse(
@@ -36,7 +36,7 @@ export async function run(args: string[]): Promise<number> {
   const flags = command.opts();
   const references = command.processedArgs[0];
   const json = takeJsonPath(flags.json, references);
-  const store = new Store(flags.store);
+  const store = openStore(flags.store);
   const runs = references.map((reference) => store.findRun(reference));
   const only = runs.length > 1 ? null : (runs[0] ?? store.findRun('latest'));
   const { scorecard, run: folder } = only ? { scorecard: only.scorecard(), run: only } : await mergeShards(runs, store);

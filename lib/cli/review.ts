@@ -4,7 +4,6 @@ import { percent } from '../report/format.ts';
 import { reviewList } from '../report/review.ts';
 import { renderAttention } from '../report/terminal-comparison.ts';
 import { inert, type Terminal, wrap } from '../report/terminal-text.ts';
-import { Store } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
 import { plural } from '../system/text.ts';
 import { writeHtmlReport } from '../workflow/html-report.ts';
@@ -12,6 +11,7 @@ import { foldReview, prepareReview } from '../workflow/review/review.ts';
 import { EXIT } from './exit-code.ts';
 import { print, printJson, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
+import { openStore } from './store-flag.ts';
 
 type Prepared = Awaited<ReturnType<typeof prepareReview>>;
 
@@ -27,7 +27,7 @@ export async function run(args: string[]): Promise<number> {
   const parsed = parse(command, args, 'Compares a run with earlier checkpoints, and prepares it for output-evaluator.');
   const flags = parsed.opts();
   if (flags.from && !flags.fold) refuse('USAGE', null, '--from is for --fold.', 'Add --fold.');
-  const store = new Store(flags.store);
+  const store = openStore(flags.store);
   const folder = store.findRun(parsed.processedArgs[0]);
   const terminal = terminalOf(process.stdout);
   if (flags.fold) {

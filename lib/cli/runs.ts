@@ -5,7 +5,7 @@ import { progressLine } from '../report/progress.ts';
 import { renderScorecard } from '../report/terminal.ts';
 import { table } from '../report/terminal-text.ts';
 import { prune } from '../store/prune.ts';
-import { type RunFolder, Store } from '../store/store.ts';
+import type { RunFolder } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
 import { follow } from '../workflow/follow.ts';
 import { EXIT } from './exit-code.ts';
@@ -13,6 +13,7 @@ import { seconds } from './flags.ts';
 import { print, printJson, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 import { age, renderPruned, size } from './prune.ts';
+import { openStore } from './store-flag.ts';
 
 /** Under the two minutes that Claude Code gives a Bash command. */
 const WAIT_SECONDS = 100;
@@ -33,7 +34,7 @@ export async function run(args: string[]): Promise<number> {
     .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)')
     .option('--json', 'print JSON');
   const flags = parse(command, args, 'Lists the stored runs, follows one, or prunes them.').opts();
-  const store = new Store(flags.store);
+  const store = openStore(flags.store);
   const terminal = terminalOf(process.stdout);
   const limits = { olderThanMs: flags.olderThan, maxBytes: flags.maxSize, dry: flags.dryRun };
   if (flags.prune) {
@@ -59,7 +60,7 @@ export async function run(args: string[]): Promise<number> {
           text: ({ progress }: Row) =>
             progress?.total ? `${progress.done - progress.errors}/${progress.total}` : NO_VALUE,
         },
-        { title: 'Score', right: true, text: (row: Row) => percent(row.overall_score) },
+        { title: 'Score', right: true, text: (row: Row) => percent(row.complete ? row.overall_score : null) },
         { title: 'Cost', right: true, text: (row: Row) => (row.scripted ? 'scripted' : dollars(row.cost_usd)) },
       ];
       print(table(terminal, columns, rows));
@@ -85,6 +86,7 @@ function summaryOf(folder: RunFolder) {
     run_id: folder.id,
     state: live ? 'running' : (card?.stop_reason ?? 'unfinished'),
     scripted: (card ?? folder.tryManifest())?.scripted ?? false,
+    complete: card?.complete ?? false,
     overall_score: card?.overall_score ?? null,
     cost_usd: card?.cost_usd ?? null,
     progress: folder.progress(),

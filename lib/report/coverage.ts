@@ -19,8 +19,8 @@ export function agentLines({ cases }: Scorecard): string[] {
   });
 }
 
-/** The line that names what no case exercised, unless there is nothing to name or nothing was measured. */
-export function untestedLine({ untested, cases }: Scorecard): string[] {
+/** The line that names what no case exercised, unless there is nothing to name or the run measured nothing or stopped early. */
+export function untestedLine({ untested, cases, stop }: Scorecard): string[] {
   const several = new Set(cases.map(({ target }) => target)).size > 1;
   const lists = (['skill', 'agent', 'hook'] as const).flatMap((kind) => {
     const names = untested.flatMap((each) =>
@@ -31,7 +31,7 @@ export function untestedLine({ untested, cases }: Scorecard): string[] {
       ? [`${kind}${names.length > 1 ? 's' : ''} ${names.slice(0, NAMES_SHOWN).join(', ')}${more}`]
       : [];
   });
-  return lists.length > 0 && cases.some(({ verdict }) => verdict)
+  return lists.length > 0 && !stop && cases.some(({ verdict }) => verdict)
     ? [`No case in this run exercised: ${lists.join('; ')}.`]
     : [];
 }

@@ -68,10 +68,10 @@ function trialLines(
   if (story === undefined) return head;
   const opening = story?.steps.find(({ kind }) => kind === 'user');
   const steps = story?.steps.filter((step) => step !== opening) ?? [];
-  const verdicts = trial.verdicts.flatMap(({ grader, result, explanation, quotes = [], unverified }) => [
+  const verdicts = trial.verdicts.flatMap(({ grader, result, explanation, quotes = [], unverified, credit }) => [
     wrap(
       terminal,
-      `${result.toUpperCase()}${unverified ? ' (unverified)' : ''} ${grader}: ${excerpt(graders.find(({ name }) => name === grader)?.text ?? '', 200)}`,
+      `${result.toUpperCase()}${unverified ? ' (unverified)' : ''}${credit === null && result !== 'error' ? ' (not scored)' : ''} ${grader}: ${excerpt(graders.find(({ name }) => name === grader)?.text ?? '', 200)}`,
       4,
       6,
     ),

@@ -49,6 +49,8 @@ function heading(card: Scorecard, terminal: Terminal): string {
   const size = [(others > 0 || probes === 0) && plural(others, 'case'), probes > 0 && plural(probes, 'probe')];
   return [
     paint(terminal, 'bold', wrap(terminal, `${card.skill_name}: ${size.filter(Boolean).join(', ')}`)),
+    card.shard &&
+      `Shard ${card.shard.index} of ${card.shard.count}${card.cases.length > 0 ? '' : ', to which no case falls'}`,
     wrap(terminal, factsLine(card)),
     card.scripted && paint(terminal, 'yellow', wrap(terminal, REHEARSAL_NOTICE)),
   ]

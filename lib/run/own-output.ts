@@ -15,7 +15,7 @@ const REPORTS: { name: RegExp; head: RegExp }[] = [
   { name: /\.xml$/i, head: /^<\?xml [^>]*>\s*<testsuites name="[^"]*\d{8}T\d{6}Z-/ },
   { name: /\.md$/i, head: /^## Skill Lab: .+, [a-z ]+\n/ },
   { name: LOG, head: /^Plan: \d+ cases?, \d+ trials?/m },
-  { name: LOG, head: /^.+: \d+ cases?\n.*pass from \d+%/m },
+  { name: LOG, head: /^.+: \d+ (case|probe).*\n(Shard .*\n)?.*pass from \d+%/m },
 ];
 
 function headOf(path: string): string {

@@ -59,7 +59,7 @@ function refuseUnknown(against: string, repository: string | undefined): never {
     ? `--against "${against}" is neither a folder nor a branch, tag or commit of ${displayPath(repository) === '.' ? 'this repository' : displayPath(repository)}.`
     : `--against "${against}" is not a folder, and the target is in no git repository.`;
   const fix = repository
-    ? 'Correct the name, or fetch it: a shallow clone, as in CI, has no other branch and no history.'
+    ? 'Correct the name, commit the old version, or fetch it: a shallow clone, as in CI, has no other branch and no history.'
     : 'Give the folder that holds the old version.';
   return refuse('AGAINST_INVALID', null, message, fix);
 }

@@ -4,6 +4,7 @@ import type { Place } from '../../model/problem.ts';
 import { checked, type Document, isRecord, type KeyPath, valueAt } from '../../system/documents.ts';
 import { listFolder } from '../../system/files.ts';
 import { isFile } from '../../system/paths.ts';
+import { readText } from '../../system/text.ts';
 import { type Faults, placeIn, readPage } from './faults.ts';
 import { BODY_KEY, GRADER_SCHEMAS, type GraderType, OUR_KEYS, OUR_TYPES, type Written } from './grader-schemas.ts';
 import { entryIn } from './layout.ts';
@@ -41,6 +42,14 @@ export function readEntries(dir: string, yaml: Document | undefined, faults: Fau
       fix,
     );
   }
+  for (const file of files.filter((each) => !/\.md$/i.test(each) && isFile(each) && looksLikeGrader(each))) {
+    faults.warn(
+      'GRADER_IGNORED',
+      { file, line: 1 },
+      'Its name does not end in .md, so it is not a grader.',
+      'Rename it.',
+    );
+  }
   const names = new Set<string>();
   for (const { written, placeOf } of entries) {
     if (names.has(written.name))
@@ -48,6 +57,14 @@ export function readEntries(dir: string, yaml: Document | undefined, faults: Fau
     names.add(written.name);
   }
   return entries;
+}
+
+function looksLikeGrader(file: string): boolean {
+  try {
+    return /^type *: *\S/m.test(readText(file).slice(0, 2000));
+  } catch {
+    return false;
+  }
 }
 
 function readGraderFile(file: string, bare: string[], faults: Faults): Entry | undefined {

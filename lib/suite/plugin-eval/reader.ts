@@ -2,13 +2,15 @@ import { basename, dirname } from 'node:path';
 import { conversation, DEFAULT_SETTINGS, makeCase } from '../../model/case.ts';
 import type { Grader } from '../../model/grader.ts';
 import type { MockServer } from '../../model/mock.ts';
+import { refuse } from '../../model/problem.ts';
+import { closest } from '../../system/text.ts';
 import { caseId, type Loaded, type ReadContext, type Reader } from '../reader.ts';
 import { Faults } from './faults.ts';
 import { readFields } from './fields.ts';
 import { checkGrader, sourceOf } from './grader-checks.ts';
 import { type Entry, readEntries } from './grader-files.ts';
 import { toGrader } from './graders.ts';
-import { isCaseFile, ownedByCase } from './layout.ts';
+import { entryIn, isCaseFile, ownedByCase } from './layout.ts';
 import { isAskedFor, isFilteredOut } from './scope.ts';
 import { isSkillGrader, selectionOf, subjectOf } from './selection.ts';
 import { agentOf, envOf, historyOf, pluginsOf, workspaceOf } from './setting.ts';
@@ -16,13 +18,37 @@ import { checkManifest, groupOf, mocksOf } from './suite-wide.ts';
 import { ToolChecks } from './tool-checks.ts';
 
 /** The cases of `claude plugin eval`: a folder with prompt.md, case.yaml or both. */
-export const pluginEvalReader: Reader = { claims: isCaseFile, owns: ownedByCase, read: readCase };
+export const pluginEvalReader: Reader = {
+  claims: (file) => isCaseFile(file) || misspeltCaseFile(file) !== undefined,
+  owns: ownedByCase,
+  read: readCase,
+};
 
 const ALWAYS_GRANTED = ['Read', 'Glob', 'Grep', 'Skill', 'Agent'];
+
+const CHOICE_ONLY =
+  'Its graders check only that the skill is called, which a baseline cannot do. Its Δ says nothing of the work: add a check on the reply.';
+
+/** The case file that this one was meant to be, where a folder has graders and neither of the two. */
+function misspeltCaseFile(file: string): string | undefined {
+  const names = ['prompt.md', 'case.yaml'];
+  const name = basename(file);
+  if (!/^(p\w{3,6}\.(md|txt)|cases?\.ya?ml)$/i.test(name) || names.includes(name.toLowerCase())) return undefined;
+  const isOrphan = entryIn(dirname(file), 'graders') && !names.some((each) => entryIn(dirname(file), each));
+  return isOrphan ? closest(name.replace(/txt$/i, 'md'), names) : undefined;
+}
 
 function readCase(file: string, context: ReadContext): Loaded {
   const dir = dirname(file);
   if (!isAskedFor(dir, context)) return { cases: [], problems: [] };
+  const meant = misspeltCaseFile(file);
+  if (meant)
+    refuse(
+      'CASE_FILE_MISNAMED',
+      { file },
+      `The folder has graders/ and no ${meant}, so it is not run.`,
+      `Rename this file to ${meant}.`,
+    );
   const faults = new Faults();
   const files = readFields(dir, file, faults);
   const { fields } = files;
@@ -77,7 +103,9 @@ function readCase(file: string, context: ReadContext): Loaded {
 
   const graders = withIndicators(graded, mocks);
   const selection = selectionOf(graders, target, prompt);
+  const choiceOnly = graders.every(isSkillGrader) && selection.some(({ expect }) => expect === 'fire');
   const loaded = makeCase({
+    reviewPoints: choiceOnly ? [CHOICE_ONLY] : [],
     id: caseId(dir, context.target),
     name: fields.name ?? basename(dir),
     format: 'plugin-eval',
