@@ -78,7 +78,8 @@ function fileText(path: string, evidence: Evidence): string | null {
   const relative = relativePath(workspace, path);
   const file = evidence.file(relative);
   if (file) return evidence.content(file).toString();
-  return relative === '.' || files.some((each) => each.change !== 'deleted' && each.path.startsWith(`${relative}/`))
+  return relative === '.' ||
+    files.some((each) => each.change !== 'deleted' && `${each.path}/`.startsWith(`${relative}/`))
     ? ''
     : null;
 }
