@@ -11,8 +11,8 @@ export interface Frontmatter {
 
 /** gray-matter only splits here. Left to itself it would run `---js` headers, and cache a failed parse as empty data. */
 const SPLIT_ONLY = { engines: { yaml: () => ({}), javascript: () => ({}), json: () => ({}) } };
-/** gray-matter takes quadratic time over a run of blank lines. */
-const MOST_HEADER_LINES = 5000;
+/** Stands for a blank line, since gray-matter takes quadratic time over a run of them. No text that we read holds it. */
+const BLANK = '\0';
 
 /** Splits a suite file's frontmatter from its body. Skills and agents follow Claude Code's own rules instead. */
 export function splitFrontmatter(text: string, file: string): Frontmatter {
@@ -39,15 +39,12 @@ export function splitFrontmatter(text: string, file: string): Frontmatter {
       'End it with a line that holds only `---`.',
     );
   }
-  if (close - open > MOST_HEADER_LINES) {
-    refuse(
-      'FRONTMATTER_TOO_LONG',
-      place,
-      `The frontmatter has over ${MOST_HEADER_LINES} lines.`,
-      'Move long text into the body.',
-    );
-  }
-  const header = lines.slice(open + 1, close).map((line) => (line.trim() ? line : ''));
+  const header = lines.slice(open + 1, close).map((line) => (line.trim() ? line : BLANK));
   const parts = matter(['---', ...header, '---', ...lines.slice(close + 1)].join('\n'), SPLIT_ONLY);
-  return { header: parts.matter.replace(/^\n/, ''), headerLine: open + 2, body: parts.content, bodyLine: close + 2 };
+  return {
+    header: parts.matter.replace(/^\n/, '').replaceAll(BLANK, ''),
+    headerLine: open + 2,
+    body: parts.content,
+    bodyLine: close + 2,
+  };
 }
