@@ -3,13 +3,13 @@ const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
-const { pathToFileURL } = require('node:url');
 
 const ROOT = path.dirname(__dirname);
 const DAY_MS = 86_400_000;
 const INSTALL_LOCK_MS = 300_000;
-/** Commands so short that loading their code is most of their time. They must start no other entry. */
-const QUICK_COMMANDS = ['validate', 'compat'];
+const LARGE_LIBRARIES = ['@anthropic-ai/sdk', '@modelcontextprotocol/sdk', 'eld'];
+/** These need none of the large libraries, and start sooner from a build without them. */
+const LIGHT_COMMANDS = ['validate', 'compat'];
 
 function sourceFiles(dir) {
   return fs
@@ -87,35 +87,28 @@ function makeWorkFolder() {
 function build(files, id) {
   installDependencies();
   const work = makeWorkFolder();
+  const bundle = (entryPoints, external) =>
+    require('esbuild').buildSync({
+      entryPoints,
+      external,
+      absWorkingDir: ROOT,
+      outdir: work,
+      outExtension: { '.js': '.cjs' },
+      bundle: true,
+      format: 'cjs',
+      platform: 'node',
+      target: 'node20',
+      jsx: 'automatic',
+      jsxImportSource: 'preact',
+      minifyWhitespace: true,
+      lineLimit: 200,
+      supported: { 'dynamic-import': false },
+      define: { INSTALL_ROOT: JSON.stringify(ROOT) },
+      logLevel: 'silent',
+    });
   const entries = files.filter((file) => file.endsWith('.entry.ts'));
-  const common = {
-    absWorkingDir: ROOT,
-    bundle: true,
-    platform: 'node',
-    target: 'node20',
-    jsx: 'automatic',
-    jsxImportSource: 'preact',
-    define: { INSTALL_ROOT: JSON.stringify(ROOT) },
-    logLevel: 'silent',
-  };
-  require('esbuild').buildSync({
-    ...common,
-    entryPoints: Object.fromEntries(entries.map((file) => [path.basename(file, '.entry.ts'), file])),
-    outdir: work,
-    outExtension: { '.js': '.mjs' },
-    splitting: true,
-    format: 'esm',
-    banner: { js: "import { createRequire as __cr } from 'node:module'; const require = __cr(import.meta.url);" },
-  });
-  require('esbuild').buildSync({
-    ...common,
-    entryPoints: [path.join(ROOT, 'lib', 'cli', 'main.entry.ts')],
-    outfile: path.join(work, 'quick.cjs'),
-    format: 'cjs',
-    minifyWhitespace: true,
-    external: ['@anthropic-ai/sdk', '@modelcontextprotocol/sdk', 'eld'],
-    supported: { 'dynamic-import': false },
-  });
+  bundle(Object.fromEntries(entries.map((file) => [path.basename(file, '.entry.ts'), file])), []);
+  bundle({ light: path.join(ROOT, 'lib', 'cli', 'main.entry.ts') }, LARGE_LIBRARIES);
   const parent = path.dirname(work);
   const output = path.join(parent, id);
   try {
@@ -130,7 +123,7 @@ function build(files, id) {
   return output;
 }
 
-/** Keeps the three newest builds and any from the last day: a run in progress may still load their chunks. */
+/** Keeps the three newest builds and any from the last day: a run in progress may still start one of their entries. */
 function removeOldBuilds(parent) {
   const builds = fs.readdirSync(parent).map((name) => {
     const folder = path.join(parent, name);
@@ -148,29 +141,27 @@ function compile() {
   return built.find((folder) => fs.existsSync(folder)) ?? build(files, id);
 }
 
-/** Runs the one-file build with V8's compiled code from its first run, which Node 20 cannot keep for ES modules. */
-async function runQuickly(folder, args) {
-  const filename = path.join(folder, 'quick.cjs');
-  const cache = path.join(folder, `quick-${args[0]}-${process.versions.v8}-${process.arch}.cache`);
+/** Runs the build with V8's compiled code from the command's first run. Node 20 cannot keep that for ES modules. */
+async function run(args) {
+  const folder = compile();
+  const command = /^[a-z-]+$/.test(args[0]) ? args[0] : 'none';
+  const filename = path.join(folder, LIGHT_COMMANDS.includes(command) ? 'light.cjs' : 'main.cjs');
+  const use = args.includes('--dry-run') ? `${command}-dry` : command;
+  const cache = path.join(folder, `${use}-${process.versions.v8}-${process.arch}.cache`);
   const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
-  const source = `(function (module, require) {${fs.readFileSync(filename, 'utf8')}\n})`;
+  const source = `(function (module, require, __dirname, IMPORT_MODULE) {${fs.readFileSync(filename, 'utf8')}\n})`;
   const script = new (require('node:vm').Script)(source, { filename, cachedData });
   const loaded = { exports: {} };
-  script.runInThisContext()(loaded, require);
+  script.runInThisContext()(loaded, require, folder, (url) => import(url));
   await loaded.exports.main(args);
-  if (cachedData && !script.cachedDataRejected) return;
+  // A run that could not start has compiled too little to be worth keeping.
+  if ((cachedData && !script.cachedDataRejected) || process.exitCode > 2) return;
   try {
     fs.writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
     fs.renameSync(`${cache}.${process.pid}`, cache);
   } catch {
     // Without the cache the next run is only slower.
   }
-}
-
-async function run(args) {
-  if (QUICK_COMMANDS.includes(args[0])) return runQuickly(compile(), args);
-  const { main } = await import(pathToFileURL(path.join(compile(), 'main.mjs')).href);
-  await main(args);
 }
 
 module.exports = { run };

@@ -27,11 +27,16 @@ export function wrap(terminal: Terminal, text: string, indent = 0, hang = indent
   return lines.map((line, index) => ' '.repeat(index === 0 ? indent : hang) + line).join('\n');
 }
 
+/** Measuring emoji and wide scripts takes a tenth of a second to set up, which most tables can do without. */
+function widthOf(text: string): number {
+  return /^[ -~Δ–…·]*$/.test(text) ? text.length : stringWidth(text);
+}
+
 /** Drops the start, since the end of a name or path is what tells it apart. */
 function fit(text: string, width: number): string {
-  if (stringWidth(text) <= width) return text;
+  if (widthOf(text) <= width) return text;
   const characters = [...text].slice(-width);
-  while (characters.length > 0 && stringWidth(`…${characters.join('')}`) > width) characters.shift();
+  while (characters.length > 0 && widthOf(`…${characters.join('')}`) > width) characters.shift();
   return `…${characters.join('')}`;
 }
 
@@ -45,15 +50,13 @@ export interface Column<Row> {
 /** The first column gives way where the table is too wide. */
 export function table<Row>(terminal: Terminal, columns: Column<Row>[], rows: Row[]): string {
   const cells = [columns.map(({ title }) => title), ...rows.map((row) => columns.map(({ text }) => inert(text(row))))];
-  const widths = columns.map((_, index) =>
-    cells.reduce((most, line) => Math.max(most, stringWidth(line[index] ?? '')), 0),
-  );
+  const widths = columns.map((_, index) => cells.reduce((most, line) => Math.max(most, widthOf(line[index] ?? '')), 0));
   const others = widths.slice(1).reduce((total, width) => total + width + 2, 0);
   widths[0] = Math.min(widths[0] ?? 0, Math.max(12, terminal.width - others));
   const render = (line: string[], row: Row | undefined): string[] =>
     columns.map((column, index) => {
       const text = fit(line[index] ?? '', widths[index] ?? 0);
-      const padding = ' '.repeat((widths[index] ?? 0) - stringWidth(text));
+      const padding = ' '.repeat((widths[index] ?? 0) - widthOf(text));
       const style = row === undefined ? 'dim' : column.style?.(row);
       const painted = style ? paint(terminal, style, text) : text;
       return column.right ? padding + painted : painted + padding;

@@ -1,5 +1,4 @@
 // Started by the watchdog of a run that was killed, with the run's temporary folder.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { removeTree } from '../system/files.ts';
 import { endStrays } from '../system/strays.ts';
 import { ownerOf } from './scratch.ts';
@@ -9,7 +8,8 @@ const owner = ownerOf(root);
 if (owner) {
   endStrays(owner.family);
   // One of them may have been starting another.
-  await sleep(200);
-  endStrays(owner.family);
-  removeTree(root);
+  setTimeout(() => {
+    endStrays(owner.family);
+    removeTree(root);
+  }, 200);
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { createReadStream, existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { type Verdict, verdictSchema } from '../model/grader.ts';
@@ -10,6 +10,8 @@ import { copyFile, listFolder, tryReadJson, writeAtomic } from '../system/files.
 import { hashOf, hashOfFile, hashValue } from '../system/hash.ts';
 import { linesOf } from '../system/lines.ts';
 import { isFile, isWithin } from '../system/paths.ts';
+
+const STREAM_FROM_BYTES = 1_000_000;
 
 const storedVerdictSchema = z.object({ trial: z.string(), verdict: verdictSchema, check: z.string() });
 
@@ -81,7 +83,9 @@ export class Pool {
   }
 
   objectLines(hash: string): AsyncIterable<string> {
-    return linesOf(createReadStream(this.objectPath(hash)));
+    const file = this.objectPath(hash);
+    // A stream costs more than it saves on a small file, and a report reads thousands.
+    return linesOf(statSync(file).size < STREAM_FROM_BYTES ? [readFileSync(file)] : createReadStream(file));
   }
 
   getSnapshot(hash: string): Snapshot | null {

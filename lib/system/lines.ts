@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 
 /** Splits a byte stream at newlines, however it is chunked, and whether or not it ends with one. */
-export async function* linesOf(stream: Readable | AsyncIterable<Buffer>): AsyncGenerator<string> {
+export async function* linesOf(stream: Readable | Buffer[]): AsyncGenerator<string> {
   let pending: Buffer[] = [];
   for await (const chunk of stream as AsyncIterable<Buffer>) {
     let start = 0;
