@@ -1,6 +1,7 @@
 import { resolve, sep } from 'node:path';
+import picomatch from 'picomatch';
 import { isRecord } from '../system/documents.ts';
-import { isWithin, realPath } from '../system/paths.ts';
+import { isWithin, realPath, relativePath } from '../system/paths.ts';
 import type { ControlRequest } from './events.ts';
 import { Interview, questionsIn } from './questions.ts';
 
@@ -17,6 +18,8 @@ export interface Policy {
   writable: string[];
   /** Closed even where they lie below one of those. */
   forbidden: string[];
+  /** Globs from the working directory, where writing was granted only with path patterns. Otherwise null. */
+  writePatterns: string[] | null;
   /** Tools that the model is offered and may not use, so that we learn whether it needed them. */
   withheld: string[];
   answers: Record<string, string>;
@@ -85,7 +88,11 @@ export class Guard {
     if (!access) return null;
     const folders = access.writes ? this.#policy.writable : [...this.#policy.readable, ...this.#policy.writable];
     const holds = (folder: string): boolean => isWithin(folder, access.path);
-    return folders.some(holds) && !this.#policy.forbidden.some(holds) ? null : 'the path is outside the workspace.';
+    if (!folders.some(holds) || this.#policy.forbidden.some(holds)) return 'the path is outside the workspace.';
+    const patterns = access.writes ? this.#policy.writePatterns : null;
+    const matches = (pattern: string): boolean =>
+      picomatch(pattern, { dot: true, basename: !pattern.includes('/') })(relativePath(this.#policy.cwd, access.path));
+    return !patterns || patterns.some(matches) ? null : `writing has been granted only for ${patterns.join(', ')}.`;
   }
 
   /** For what no rule approves, where a person would be asked. */

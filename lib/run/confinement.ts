@@ -61,6 +61,7 @@ export function confine(
       readable: action.kind === 'probe' ? [] : readable,
       writable,
       forbidden: context.suitePaths,
+      writePatterns: writePatterns(rules),
       withheld: withheld.map(({ tool }) => tool),
       answers: action.answers,
       stopAtSkill: action.kind === 'probe' ? probeEnding(planned, arm) : null,
@@ -72,4 +73,11 @@ export function confine(
     },
     sandboxed,
   };
+}
+
+/** The paths that grants such as `Write(docs/**)` name; null if any grant to write has no pattern. */
+function writePatterns(rules: string[]): string[] | null {
+  const writing = rules.filter((rule) => /^(Write|Edit|MultiEdit|NotebookEdit)$/.test(toolName(rule)));
+  const patterns = writing.flatMap((rule) => /\((?:\.?\/)?(.+)\)$/.exec(rule)?.[1] ?? []);
+  return writing.length > 0 && patterns.length === writing.length ? patterns : null;
 }

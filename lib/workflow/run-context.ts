@@ -14,6 +14,24 @@ import { outputPaths } from './plugin-eval-output.ts';
 import type { Prepared } from './prepare.ts';
 import { readVariables } from './variables.ts';
 
+/** The sandbox looks for such files in the trial's home, which is not the one that has them. */
+const USER_SECRETS = [
+  '.claude.json',
+  '.ssh',
+  '.gnupg',
+  '.aws',
+  '.azure',
+  '.kube',
+  '.docker/config.json',
+  '.config/gcloud',
+  '.config/gh',
+  '.config/anthropic',
+  '.netrc',
+  '.npmrc',
+  '.pypirc',
+  '.git-credentials',
+];
+
 export interface Surroundings {
   runId: string;
   claude: Claude | null;
@@ -56,7 +74,7 @@ function hiddenFromBash({ plan, options }: Prepared, suitePaths: string[], scrat
   );
   const own = outermost([...roots, ...suitePaths]);
   const histories = own.flatMap((path) => repositoryRoot(path) ?? []).map((root) => join(root, '.git'));
-  const userFiles = [configDirOf(process.env), join(homedir(), '.claude.json')];
+  const userFiles = [configDirOf(process.env), ...USER_SECRETS.map((path) => join(homedir(), path))];
   const tooWide = (path: string): boolean => isWithin(path, realPath(homedir())) || isWithin(path, scratch.root);
   return outermost(
     [...own, ...histories, ...userFiles, ...options.paths]

@@ -56,6 +56,7 @@ test("the user's memory, skills, hooks and variables stay out, and no secret is 
   const cwd = project(demoPlugin({ 'evals/a/test.md': rubric('Hello'), '../CLAUDE.md': 'CANARY parent' }));
   write(envFor(cwd).HOME, {
     '.bashrc': 'export FROM_RC=CANARY',
+    '.ssh/notes': 'CANARY key',
     '.claude/CLAUDE.md': 'CANARY memory',
     '.claude/skills/mine/SKILL.md': skillFile('mine', { description: 'CANARY skill' }),
     '.claude/settings.json': {
@@ -64,7 +65,7 @@ test("the user's memory, skills, hooks and variables stay out, and no secret is 
   });
   const model = await scriptedModel(t, {
     agent: steps(
-      bash('env | tee env.txt'),
+      bash(`env | tee env.txt; cat ${envFor(cwd).HOME}/.ssh/notes`),
       (request) => `The token is ${/SERVICE_TOKEN=(.*)/.exec(request.toolResults[0])[1]}`,
     ),
   });
