@@ -13,10 +13,14 @@ import { reviewList } from './review.ts';
 export function factsLine(card: Scorecard): string {
   const distinct = (values: (string | null)[]): string => [...new Set(values.filter(Boolean))].join(', ');
   const olds = card.provenance.targets.filter(({ arm }) => arm === 'old');
+  const thresholds = [...new Set(card.cases.map(({ threshold }) => threshold))].sort((a, b) => a - b);
   const facts = {
     model: distinct(card.cases.map(({ model }) => model)),
     judge: distinct(card.cases.map(({ judge_model }) => judge_model)),
-    'pass from': distinct(card.cases.map(({ threshold }) => percent(threshold))),
+    'pass from':
+      thresholds.length > 1
+        ? `${percent(thresholds[0])} to ${percent(thresholds.at(-1))}, by format`
+        : distinct(thresholds.map(percent)),
     against: distinct(olds.map(({ git_revision, version }) => git_revision?.slice(0, 8) ?? version)),
   };
   return Object.entries(facts)

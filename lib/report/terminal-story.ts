@@ -75,7 +75,14 @@ function trialLines(
       4,
       6,
     ),
-    wrap(terminal, [excerpt(explanation, 400), ...quotes.map((quote) => `"${excerpt(quote, 120)}"`)].join(' '), 6),
+    wrap(
+      terminal,
+      [
+        excerpt(explanation, 400),
+        ...quotes.filter((quote) => !explanation.includes(quote)).map((quote) => `"${excerpt(quote, 120)}"`),
+      ].join(' '),
+      6,
+    ),
   ]);
   return [
     ...head,

@@ -11,6 +11,8 @@ const REPORTS: { name: RegExp; head: RegExp }[] = [
   { name: /\.(json|log|txt|out)$/i, head: /^\{\s+"format_version": \d+,\s+"run_id": "\d{8}T\d{6}Z-/ },
   { name: /\.json$/i, head: /^\{\s+"cases": \[\s+\{\s+"id": ".*",\s+"name": ".*",\s+"format": ".*",\s+"prompt": / },
   { name: /\.json$/i, head: /^\{\s+"schemaVersion": 1,\s+"claudeVersion": .*,\s+"startedAt": / },
+  { name: /\.json$/i, head: /^\{\s*"skill_dir": ?".*",\s*"skill_name":/ },
+  { name: /\.(sarif|json)$/i, head: /^\{[^[]*"runs": \[\s*\{\s*"tool": \{\s*"driver": \{\s*"name": "skill-lab"/ },
   { name: /\.html?$/i, head: /^<!doctype html>\n.*<title>[^<]*: Skill Lab report/ },
   { name: /\.xml$/i, head: /^<\?xml [^>]*>\s*<testsuites name="[^"]*\d{8}T\d{6}Z-/ },
   { name: /\.md$/i, head: /^## Skill Lab: .+, [a-z ]+\n/ },

@@ -202,9 +202,10 @@ export class Store {
     }
   }
 
-  /** Finds a run by its id, its folder, its scorecard, or `latest`. Another store stands for its latest run. */
+  /** Finds a run by its id, its folder, its scorecard, `latest` or `previous`. Another store stands for its latest run. */
   findRun(reference: string): RunFolder {
-    const stores = reference === 'latest' ? [] : [reference, join(reference, DEFAULT_STORE)];
+    const age = ['latest', 'previous'].indexOf(reference);
+    const stores = age !== -1 ? [] : [reference, join(reference, DEFAULT_STORE)];
     const other = stores.find((each) => isDirectory(join(each, 'runs')));
     if (other) return new Store(other).findRun('latest');
     const path = basename(reference) === 'scorecard.json' ? dirname(reference) : reference;
@@ -212,8 +213,8 @@ export class Store {
     const dir = [join(this.root, 'runs', path), resolve(path)].find((each) => isDirectory(each) && isRun(each));
     const run = dir
       ? new RunFolder(realPath(dir))
-      : reference === 'latest'
-        ? this.runs().find((each) => isRun(each.dir))
+      : age !== -1
+        ? this.runs().filter((each) => isRun(each.dir))[age]
         : undefined;
     const message = reference === 'latest' ? 'There is no run here yet.' : `There is no run "${reference}".`;
     return (

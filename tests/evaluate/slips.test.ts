@@ -48,10 +48,34 @@ test('compare finds a regression between runs whose arms made them score a Skill
   const model = await scriptedModel(t, {
     agent: (request) => ('demo:greet' in request.skills ? aided(request) : 'Hi'),
   });
-  const before = await evaluate(cwd, model, ['--runs', '4']);
+  await evaluate(cwd, model, ['--runs', '4']);
   write(cwd, { 'skills/greet/SKILL.md': skillFile('greet', { body: 'Be brief.' }) });
   const after = await evaluate(cwd, model, ['--runs', '4', '--ablation', 'none']);
   assert.equal(after.cases.a.arms.with.score, 0.5);
-  const { code, json } = await lab(['compare', before.card.run_id, 'latest', '--json'], { cwd });
+  const { code, json } = await lab(['compare', 'previous', 'latest', '--json'], { cwd });
   assert.deepEqual([code, json.comparison.verdict, json.comparison.delta, json.changed], [2, 'worse', -1, []]);
+});
+
+test('a grant with a path pattern lets a trial write only there, and our own reports are no edit', async (t) => {
+  const created = (path, exists) => `---\ntype: file_exists\npath: ${path}\nexists: ${exists}\n---\n`;
+  const cwd = project(
+    demoPlugin({
+      'evals/a/prompt.md': 'Write.',
+      'evals/a/graders/in.md': created('docs/a.md', true),
+      'evals/a/graders/out.md': created('b.md', false),
+    }),
+  );
+  const writing = (path) => (request) => ({
+    tool: 'Write',
+    input: { file_path: `${request.cwd}/${path}`, content: 'x' },
+  });
+  const model = await scriptedModel(t, { agent: steps(writing('docs/a.md'), writing('b.md'), 'done') });
+  const args = ['--runs', '1', '--ablation', 'none', '--allow-tools', 'Write(docs/**)'];
+  const first = await evaluate(cwd, model, args);
+  assert.deepEqual([first.cases.a.arms.with.score, first.cases.a.arms.with.trials[0].denials.length], [1, 1]);
+
+  await lab(['validate', '--sarif', 'findings.sarif'], { cwd });
+  write(cwd, { 'findings.json': (await lab(['validate', '--json'], { cwd })).stdout });
+  const second = await evaluate(cwd, model, args);
+  assert.equal(second.card.provenance.targets[0].snapshot, first.card.provenance.targets[0].snapshot);
 });
