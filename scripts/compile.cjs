@@ -144,7 +144,7 @@ function compile() {
 /** Runs the build with V8's compiled code from the command's first run. Node 20 cannot keep that for ES modules. */
 async function run(args) {
   // On a large machine V8 lets garbage grow to four times what is live, and a long run makes a lot of it.
-  require('node:v8').setFlagsFromString('--heap-growing-percent=40');
+  require('node:v8').setFlagsFromString('--heap-growing-percent=10');
   const folder = compile();
   const command = /^[a-z-]+$/.test(args[0]) ? args[0] : 'none';
   const filename = path.join(folder, LIGHT_COMMANDS.includes(command) ? 'light.cjs' : 'main.cjs');
