@@ -78,7 +78,7 @@ export function isFullyMeasured(result: CaseResult): boolean {
 }
 
 /** Probes measure selection only, so their scores count only in a run that has nothing else. */
-function totalled(cases: CaseResult[]): CaseResult[] {
+export function totalled(cases: CaseResult[]): CaseResult[] {
   const workflows = cases.filter(({ action }) => action !== 'probe');
   return workflows.length > 0 ? workflows : cases;
 }

@@ -4,6 +4,7 @@ import type { Story, TrendPoint } from '../model/story.ts';
 import { byScore, caseLabels } from '../report/format.ts';
 import { renderCase } from '../report/html/case.tsx';
 import { renderPage } from '../report/html/page.tsx';
+import { totalled } from '../score/scorecard.ts';
 import { known, mean } from '../stats/summary.ts';
 import { HTML_REPORT, type RunFolder } from '../store/store.ts';
 import { writeAtomic } from '../system/files.ts';
@@ -51,8 +52,7 @@ function trendOf(card: Scorecard, run: RunFolder): TrendPoint[] {
   const keyOf = ({ target, id, fingerprint, model, judge_model }: CaseResult): string =>
     [target, id, fingerprint, model, judge_model].join('\0');
   const measured = card.cases.filter(({ verdict }) => verdict);
-  const workflows = measured.filter(({ action }) => action !== 'probe');
-  const wanted = new Set((workflows.length > 0 ? workflows : measured).map(keyOf));
+  const wanted = new Set(totalled(measured).map(keyOf));
   const pointOf = (each: Scorecard | null): TrendPoint[] => {
     if (each?.scripted !== card.scripted || each.started_at > card.started_at) return [];
     const scores = known(

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import type { Scorecard } from '../../model/scorecard.ts';
 import type { TrendPoint } from '../../model/story.ts';
-import { totalsOf } from '../../score/scorecard.ts';
+import { totalled, totalsOf } from '../../score/scorecard.ts';
 import type { Attention } from '../attention.ts';
 import { priceSentence } from '../comparison-notes.ts';
 import { agentLines, untestedLine } from '../coverage.ts';
@@ -70,8 +70,7 @@ export function renderPage(
 
 function Header({ card }: { card: Scorecard }): JSX.Element {
   const { comparison } = card;
-  const workflows = card.cases.filter(({ action }) => action !== 'probe');
-  const { passed, partial, failed, errors } = workflows.length > 0 ? totalsOf(workflows) : card.totals;
+  const { passed, partial, failed, errors } = totalsOf(totalled(card.cases));
   const [headline, ...rest] = verdictSentence(card).split(/(?<=\.) (?=[A-Z\d])/);
   const { trials, reused } = card.totals;
   const tiles: [string, string | number, string?][] = [
