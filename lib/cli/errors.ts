@@ -1,4 +1,4 @@
-import { messageOf, type Problem, problem, UserError } from '../model/problem.ts';
+import { isSystemError, messageOf, type Problem, problem, UserError } from '../model/problem.ts';
 import { renderProblems } from '../report/problems.ts';
 import { tell, terminalOf } from './output.ts';
 
@@ -11,7 +11,7 @@ export function reportError(error: unknown): void {
 
 function problemsOf(error: unknown): Problem[] | null {
   if (error instanceof UserError) return error.problems;
-  if (!(error instanceof Error && 'syscall' in error)) return null;
+  if (!isSystemError(error)) return null;
   return [
     problem(
       'FILE_SYSTEM',

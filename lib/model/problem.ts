@@ -37,3 +37,8 @@ export function refuse(code: string, place: Place | null, message: string, fix: 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** A refusal by the operating system, such as a full disk, as opposed to a bug of ours. */
+export function isSystemError(error: unknown): error is NodeJS.ErrnoException {
+  return error instanceof Error && 'syscall' in error;
+}

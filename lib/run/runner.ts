@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isSystemError } from '../model/problem.ts';
 import { type Failure, failure, type Trial, type TrialRecord } from '../model/trial.ts';
 import { sum } from '../stats/summary.ts';
 import { Brake } from './brake.ts';
@@ -177,7 +178,7 @@ export class Runner {
 
   /** A full disk, most likely. What is stored stays good, so the run ends in order and can be resumed. */
   #haltOn(error: unknown): string {
-    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    if (!isSystemError(error)) throw error;
     this.brake.halt('error', `A file could not be read or written: ${error.message}`);
     return error.message;
   }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { CaseResult } from '../model/case-result.ts';
 import type { DryRun } from '../model/dry-run.ts';
 import type { Progress } from '../model/manifest.ts';
-import { messageOf, type Problem, problem, refuse } from '../model/problem.ts';
+import { isSystemError, messageOf, type Problem, problem, refuse } from '../model/problem.ts';
 import type { Scorecard, Stop } from '../model/scorecard.ts';
 import { resumeCommand } from '../report/resume.ts';
 import type { RunContext } from '../run/context.ts';
@@ -183,7 +183,7 @@ async function keep(scorecard: Scorecard, run: RunFolder): Promise<void> {
     run.write('scorecard.json', scorecard);
     await (await import('./html-report.ts')).writeHtmlReport(scorecard, run);
   } catch (error) {
-    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    if (!isSystemError(error)) throw error;
     const message = `The scorecard or its report could not be written: ${messageOf(error)}.`;
     refuse(
       'STORE_UNWRITABLE',

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { trialsOf } from '../model/case-result.ts';
 import { abortIn } from '../model/mock.ts';
 import type { RunOptions } from '../model/options.ts';
-import { messageOf, refuse } from '../model/problem.ts';
+import { isSystemError, messageOf, refuse } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { type AggregateInput, aggregateResult } from '../report/aggregate-result.ts';
 import { mocksAskModel } from '../run/plan.ts';
@@ -37,7 +37,7 @@ export function writePluginEvalOutput(prepared: Prepared, { scorecard, run }: Fi
     if (outputDir) writeJson(join(outputDir, AGGREGATE), aggregateResult(scorecard, inputOf(prepared, pool)));
     if (asksModel) writeRecordings(join(outputDir ?? run.dir, RECORDINGS), scorecard, pool);
   } catch (error) {
-    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    if (!isSystemError(error)) throw error;
     const fix = 'Give --output-dir a folder that you can write to, and run again: the trials are kept.';
     refuse(
       'OUTPUT_UNWRITABLE',

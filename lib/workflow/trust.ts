@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { DryRun } from '../model/dry-run.ts';
 import type { Plugin } from '../model/plugin.ts';
+import { isSystemError } from '../model/problem.ts';
 import type { PlannedCase } from '../run/plan.ts';
 import { tryReadJson, writeJson } from '../system/files.ts';
 import { displayPath, isWithin } from '../system/paths.ts';
@@ -20,7 +21,7 @@ export function rememberTrust(folders: string[]): void {
   try {
     writeJson(trustFile(), [...new Set([...trustedFolders(), ...folders])]);
   } catch (error) {
-    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    if (!isSystemError(error)) throw error;
   }
 }
 

@@ -1,5 +1,5 @@
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
-import { messageOf, UserError } from '../../model/problem.ts';
+import { isSystemError, messageOf, UserError } from '../../model/problem.ts';
 import { print, tell } from '../output.ts';
 
 /** The exit codes that callers of Skill Lab's own commands have always had. */
@@ -26,7 +26,7 @@ export async function runCommand(
       ]);
       for (const each of error.problems)
         tell(inert(`ERROR: ${each.file ? `${placeOf(each)}: ` : ''}${each.message} ${each.fix}`));
-    } else if (code.startsWith('commander.') || (error instanceof Error && 'syscall' in error)) {
+    } else if (code.startsWith('commander.') || isSystemError(error)) {
       tell(`ERROR: ${messageOf(error).replace(/^error: /, '')}`);
     } else throw error;
     return CODE.failed;
