@@ -5,7 +5,12 @@ import { messageOf } from '../model/problem.ts';
 import { describeRequest, type ModelRequest, type RequestBody } from './scripted-request.ts';
 
 export interface ScriptedReply {
-  say?: string;
+  /** A list is sent as that many text blocks of one message. */
+  say?: string | string[];
+  /** Ends the message as one that the model declined to write, or one that ran out of tokens. */
+  stop?: 'refusal' | 'max_tokens';
+  /** The category that the API gives for a refusal. */
+  category?: string;
   tool?: string;
   input?: Record<string, unknown>;
   /** Several calls in one message. */
@@ -55,7 +60,9 @@ export async function startScriptedModel(respond: Respond): Promise<ScriptedMode
       role: 'assistant',
       model: reply.model ?? request.body.model,
       content,
-      stop_reason: content.some(({ type }) => type === 'tool_use') ? 'tool_use' : 'end_turn',
+      stop_reason: reply.stop ?? (content.some(({ type }) => type === 'tool_use') ? 'tool_use' : 'end_turn'),
+      stop_details:
+        reply.stop === 'refusal' ? { type: 'refusal', category: reply.category ?? null, explanation: null } : null,
       stop_sequence: null,
       // About four bytes to a token.
       usage: reply.usage ?? {
@@ -92,7 +99,7 @@ function contentOf(reply: ScriptedReply, { body }: ModelRequest, id: string): Co
     ...(reply.calls ?? []),
   ];
   return [
-    ...(say ? [{ type: 'text' as const, text: say }] : []),
+    ...[say ?? []].flat().flatMap((text) => (text ? [{ type: 'text' as const, text }] : [])),
     ...calls.map(({ tool, input }, index) => ({
       type: 'tool_use' as const,
       id: `toolu_${id}_${index}`,
@@ -109,7 +116,13 @@ function refuse(response: ServerResponse, { status, message, headers }: NonNulla
     .end(JSON.stringify({ type: 'error', error }));
 }
 
-function eventStream(message: { content: Content[]; stop_reason: string; usage: object }): string {
+function eventStream(message: {
+  content: Content[];
+  stop_reason: string;
+  stop_details: unknown;
+  usage: object;
+}): string {
+  const { stop_reason, stop_details, usage } = message;
   const blocks = message.content.flatMap((block, index) => {
     const [empty, delta] =
       block.type === 'text'
@@ -128,9 +141,9 @@ function eventStream(message: { content: Content[]; stop_reason: string; usage: 
     ];
   });
   const events = [
-    { type: 'message_start', message: { ...message, content: [], stop_reason: null } },
+    { type: 'message_start', message: { ...message, content: [], stop_reason: null, stop_details: null } },
     ...blocks,
-    { type: 'message_delta', delta: { stop_reason: message.stop_reason, stop_sequence: null }, usage: message.usage },
+    { type: 'message_delta', delta: { stop_reason, stop_details, stop_sequence: null }, usage },
     { type: 'message_stop' },
   ];
   return events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');

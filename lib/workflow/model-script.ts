@@ -11,7 +11,8 @@ import { excerpt, readText } from '../system/text.ts';
 const text = z.string().optional();
 
 const stepSchema = z.strictObject({
-  say: text,
+  say: z.union([z.string(), z.array(z.string())]).optional(),
+  stop: z.enum(['refusal', 'max_tokens']).optional(),
   tool: text,
   input: z.record(z.string(), z.unknown()).optional(),
   json: z.unknown().optional(),
