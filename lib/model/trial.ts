@@ -42,6 +42,8 @@ export const storedFileSchema = z.object({
   change: z.enum(['same', 'created', 'changed', 'deleted']),
   /** The earlier content of a changed file. */
   before: z.string().optional(),
+  /** Why its content was not kept. */
+  unread: z.string().optional(),
 });
 export type StoredFile = z.infer<typeof storedFileSchema>;
 
@@ -88,6 +90,8 @@ export type Denial = z.infer<typeof denialSchema>;
 /** One real run of one case in one arm, as the pool holds it. */
 export const trialSchema = z.object({
   format_version: z.literal(1),
+  /** The revision of the way trials are run. Absent means 1. */
+  harness: z.number().int().optional(),
   run_id: z.string(),
   repeat: z.number().int(),
   started_at: z.string(),
@@ -106,6 +110,8 @@ export const trialSchema = z.object({
   skills: z.array(skillUseSchema),
   agents: z.array(agentUseSchema),
   denials: z.array(denialSchema),
+  /** The sandbox itself or a managed policy failed it, so it could have scored more: the cause, and what settles it. */
+  hampered: z.string().optional(),
   /** Writes outside the workspace and reads of the suite that succeeded. */
   escapes: z.array(z.string()),
   hook: hookOutputSchema.nullable(),

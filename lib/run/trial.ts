@@ -43,6 +43,7 @@ export async function attemptTrial(job: Job, context: RunContext): Promise<Trial
   }
   return {
     format_version: 1,
+    harness: 2,
     run_id: context.runId,
     repeat: job.repeat,
     started_at: startedAt.toISOString(),
