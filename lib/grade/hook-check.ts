@@ -16,9 +16,12 @@ export function gradeHookCheck(grader: HookGrader, evidence: Evidence): Verdict 
   const ofFile =
     grader.check === 'file-exists' || grader.check === 'file-contains' ? gradeFile(grader, evidence) : null;
   if (wiring) return gradeWired(grader, ofFile, wiring, evidence);
-  return (
-    ofFile ?? (hook && gradeOutput(grader, hook)) ?? { result: 'error', explanation: 'The trial has no hook output.' }
-  );
+  const verdict = ofFile ?? (hook && gradeOutput(grader, hook));
+  if (!verdict) return { result: 'error', explanation: 'The trial has no hook output.' };
+  // A shell exits with 126 or 127 when it cannot run a command, and only stderr says which.
+  if (verdict.result !== 'fail' || (hook?.exit !== 126 && hook?.exit !== 127)) return verdict;
+  const cause = `The hook could not run a command: ${excerpt(hook.stderr, 300) || `exit ${hook.exit}`}`;
+  return { ...verdict, explanation: `${verdict.explanation} ${cause}` };
 }
 
 function gradeOutput(check: HookCheck, output: HookOutput): Verdict | null {

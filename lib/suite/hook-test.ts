@@ -8,7 +8,7 @@ import { repositoryRoot } from '../system/git.ts';
 import { isFile, relativePath } from '../system/paths.ts';
 import { withinProject } from '../target/locate.ts';
 import { type CheckContext, parseCheck, validAssertions } from './hook-checks.ts';
-import { hookCommand } from './hook-command.ts';
+import { hookCommand, wiredCommand } from './hook-command.ts';
 import { statedEvent } from './hook-events.ts';
 import { isWired, readWiring } from './hook-wiring.ts';
 import { caseId, type ReadContext, type Reader } from './reader.ts';
@@ -81,8 +81,9 @@ function directCall(
   stated: string | null,
 ): HookCall {
   const command = hookCommand(script.path, target);
+  const wired = target && wiredCommand(script.path, target);
   const [wiredTo, ...others] = new Set(
-    target?.hooks.filter((hook) => hook.command === command).map(({ event }) => event),
+    target?.hooks.filter((hook) => hook.command === wired).map(({ event }) => event),
   );
   const event = stated ?? (others.length === 0 ? (wiredTo ?? null) : null);
   return {

@@ -66,7 +66,8 @@ function scopeOf(given: string, targets: Targets): Scope {
   const mirror = plugin && mirrorOf(plugin.root, 'plugins', 'examples')?.path;
   const part = plugin && partAt(plugin, path);
   if (plugin && part && path !== plugin.root) {
-    const own = [path, ...(mirror ? [join(mirror, `${part.kind}s`, part.name)] : [])];
+    const folders = new Set([part.name, basename(path, '.md')]);
+    const own = [path, ...(mirror ? [...folders].map((folder) => join(mirror, `${part.kind}s`, folder)) : [])];
     const names = (each: Case): string[] => [
       ...(each.subject.kind === part.kind ? [each.subject.name] : []),
       ...(part.kind === 'skill' ? each.selection.flatMap((rule) => rule.skills) : []),

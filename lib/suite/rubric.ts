@@ -132,7 +132,10 @@ function findSubject(file: string, test: TestFile, prompt: string, target: Plugi
     test.fields.get(kind)?.value ||
     (folders.includes(`${kind}s`) ? folders[folders.indexOf(`${kind}s`) + 1] : undefined);
   const delegate = test.fields.get('delegates-to');
-  const agent = delegate?.value || named('agent');
+  const given = delegate?.value || named('agent');
+  // A test's folder is named after the agent's file, whose frontmatter may give it another name.
+  const byFile = target?.agents.find((each) => basename(each.file, '.md') === given);
+  const agent = given && target && !findAgent(target, given) ? (byFile?.name ?? given) : given;
   if (agent && target && !findAgent(target, agent)) {
     const others = target.agents.map((each) => each.name).join(', ') || 'none';
     const message = `This is a test of the agent "${agent}", which ${target.name} does not have (it has: ${others}).`;
