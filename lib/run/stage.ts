@@ -8,6 +8,7 @@ import { NEVER_SEARCHED, suitePathsIn } from '../suite/discover.ts';
 import { copyFile, isExecutable, walkFiles } from '../system/files.ts';
 import { hashOf, hashValue } from '../system/hash.ts';
 import { isWithin, realPath, relativePath } from '../system/paths.ts';
+import { isPrivateFile } from '../system/private-files.ts';
 import type { Redactor } from '../system/secrets.ts';
 import { readDefinition } from '../target/header.ts';
 import { MANIFEST } from '../target/plugin.ts';
@@ -28,8 +29,6 @@ export interface Staged {
 
 const PACKAGE_FOLDERS = new Set(['node_modules', '.venv']);
 const PROJECT_PARTS = ['skills', 'agents', 'commands'];
-/** These are staged and hashed, but their content stays out of the store. */
-const PRIVATE_FILE = /^\.env(\.|$)|^\.(npmrc|netrc|pypirc)$|^\.credentials\.json$|\.(pem|key|p12)$/;
 
 function listTarget(plugin: Plugin, leftOut: string[]): { paths: string[]; packages: string[] } {
   const hidden = new Set(leftOut);
@@ -84,7 +83,7 @@ export function stage(plugin: Plugin, { newFolder, pool, redactor, hidden }: Sta
   const dir = newFolder();
   for (const path of paths) copyFile(join(plugin.root, path), join(dir, path));
   const snapshot = snapshotOf(plugin, dir, paths, (path, content) => {
-    if (!PRIVATE_FILE.test(basename(path)) && redactor.bytes(content) === content) pool.putObject(content);
+    if (!isPrivateFile(basename(path)) && redactor.bytes(content) === content) pool.putObject(content);
   });
   return { plugin, dir, snapshot, id: pool.putObject(JSON.stringify(snapshot)), packages, leftOut };
 }

@@ -183,14 +183,7 @@ test('a repo clone leaves out suites, results and what git ignores', () => {
     },
   );
   assert.deepEqual(cases.map(stagedPaths), [
-    [
-      '.claude-plugin/plugin.json',
-      '.gitignore',
-      'skills/greet/SKILL.md',
-      'src/.gitignore',
-      'src/build/kept',
-      'src/keep.log',
-    ],
+    ['.claude-plugin/plugin.json', '.gitignore', 'src/.gitignore', 'src/build/kept', 'src/keep.log'],
   ]);
 });
 

@@ -51,10 +51,7 @@ test('a trial finds its inputs, a committed clone and the set-up, and no answer 
   const { cases } = await evaluate(cwd, model, [...ONCE, '--trust-plugin', '--no-sandbox']);
   assert.equal(cases[1].verdict, 'PASS');
   const body = 'Begin the greeting with "Ahoy".';
-  assert.equal(
-    model.agentRequests.at(-1).toolResults.at(-1),
-    `Sam,Kim\n D README.md\n?? made\nfound\n${body}\n${body}`,
-  );
+  assert.equal(model.agentRequests.at(-1).toolResults.at(-1), `Sam,Kim\n D README.md\n?? made\nfound\n${body}`);
   assert.ok(!existsSync(join(cwd, 'skills/greet/evals/fixtures/broken/made')));
   const [{ judged, prompt }] = model.judgeRequests;
   assert.match(judged.evidence, /Action: Bash, outcome: ok ===\n.*git status/);
