@@ -1,0 +1,58 @@
+import type { Element, Node } from '@xmldom/xmldom';
+import mammoth from 'mammoth';
+import { chartsOf, pictureMark, plainText, table } from './blocks.ts';
+import type { Extracted } from './content.ts';
+import { childrenOf, mediaOf, type Parts, parseXml, pathsMatching, repack, unpack, xmlAt } from './package.ts';
+
+const STYLE_MAP = ["p[style-name='Title'] => h1:fresh", 'comment-reference => sup'];
+
+export async function readWord(bytes: Buffer): Promise<Extracted> {
+  const parts = unpack(bytes);
+  const { value: html } = await mammoth.convertToHtml(
+    { buffer: repack(parts) },
+    {
+      styleMap: STYLE_MAP,
+      includeEmbeddedStyleMap: false,
+      convertImage: mammoth.images.imgElement(async () => ({ src: '' })),
+    },
+  );
+  const body = childrenOf(parseXml(`<body>${html}</body>`)).map((block) => textOf(block).trimEnd());
+  const blocks = [...margins(parts, 'header'), ...body, ...chartsOf(parts), ...margins(parts, 'footer')];
+  return { blocks, media: mediaOf(parts) };
+}
+
+/** Mammoth leaves out page headers and footers. */
+function margins(parts: Parts, kind: 'header' | 'footer'): string[] {
+  const paths = pathsMatching(parts, new RegExp(`^word/${kind}\\d*\\.xml$`));
+  const texts = new Set(paths.map((path) => plainText(xmlAt(parts, path)).trim()));
+  return [...texts].filter(Boolean).map((text) => `[page ${kind}] ${text}`);
+}
+
+/** Bold and italic are dropped: their marks would split the phrases that graders look for. */
+function textOf(node: Node): string {
+  if (node.nodeType === node.TEXT_NODE) return node.textContent ?? '';
+  const element = node as Element;
+  const tag = element.tagName;
+  if (tag === 'table') return `${table(rowsOf(element).map((row) => childrenOf(row).map(textOf)))}\n`;
+  if (tag === 'ul' || tag === 'ol') return listText(element);
+  if (tag === 'img') return pictureMark(element.getAttribute('alt'));
+  if (tag === 'input') return element.hasAttribute('checked') ? '[x]' : '[ ]';
+  const text = [...element.childNodes].map(textOf).join('');
+  const href = element.getAttribute('href') ?? '';
+  if (/^#(footnote|endnote|comment)-ref-/.test(href)) return '';
+  if (/^[^#]/.test(href) && href !== text) return `${text} (${href})`;
+  if (/^h\d$/.test(tag)) return `${'#'.repeat(Number(tag[1]))} ${text}\n`;
+  return /^(p|br|dt)$/.test(tag) ? `${text}\n` : text;
+}
+
+function rowsOf(element: Element): Element[] {
+  return childrenOf(element).flatMap((child) => (child.tagName === 'tr' ? [child] : rowsOf(child)));
+}
+
+function listText(list: Element): string {
+  const items = childrenOf(list).map((item, index) => {
+    const marker = list.tagName === 'ol' ? `${index + 1}.` : '-';
+    return `${marker} ${textOf(item).trim().replaceAll('\n', '\n  ')}`;
+  });
+  return `${list.parentNode?.nodeName === 'li' ? '\n' : ''}${items.join('\n')}\n`;
+}
