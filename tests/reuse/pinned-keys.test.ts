@@ -17,7 +17,7 @@ const endpoint = { url: `http://127.0.0.1:${PORT}` };
 const FLAGS = ['--runs', '1', '--trust-plugin', '--no-write-result'];
 
 const fixture = (...path) => JSON.parse(read(FIXTURE, ...path));
-let model;
+let model = null;
 
 before(async () => {
   model = await scriptedModel({ after });
