@@ -17,31 +17,12 @@ export interface Header {
 }
 
 export function parseHeader(header: string, hadCrlf: boolean): Header {
-  const plain = plainFields(header);
-  if (plain) return { fields: plain, fault: null, fatal: null };
   const first = tryYaml(header);
   let last = first;
   for (const repaired of first.fault ? repairs(header, hadCrlf) : []) {
     if (last.fault) last = tryYaml(repaired);
   }
   return { fields: isRecord(last.value) ? last.value : {}, fault: first.fault, fatal: last.fault };
-}
-
-const PLAIN_LINE = /^([a-z][\w-]*): +(?:"([^"\\]*)"|([a-z].*?)) *$/i;
-const NOT_PLAIN_TEXT = /: |:$| #|^(?:null|true|false)$/i;
-
-/** Most headers are lines of `key: text`. The YAML library reads those twenty times slower, to the same result. */
-export function plainFields(header: string): Record<string, unknown> | null {
-  if (/[^\P{Cc}\n]|[\u2028\u2029\ufeff]/u.test(header)) return null;
-  const fields: Record<string, unknown> = {};
-  for (const line of header.split('\n').filter(Boolean)) {
-    const [, key, inQuotes, bare = ''] = (line.length < 4000 && PLAIN_LINE.exec(line)) || [];
-    if (!key || key.length > 100 || NOT_PLAIN_TEXT.test(key)) return null;
-    if (bare === 'true' || bare === 'false') fields[key] = bare === 'true';
-    else if (NOT_PLAIN_TEXT.test(bare)) return null;
-    else fields[key] = inQuotes ?? bare;
-  }
-  return fields;
 }
 
 const TOO_DEEP = /(?:[[{]\s*){200}|(?:- ){200}/;

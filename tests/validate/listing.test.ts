@@ -2,8 +2,6 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { parse } from 'yaml';
-import { plainFields } from '../../lib/target/header-yaml.ts';
 import { fitListing, listingBudget, listingOf } from '../../lib/target/listing.ts';
 import { readPlugin } from '../../lib/target/plugin.ts';
 import { validate } from '../../lib/workflow/validate.ts';
@@ -175,27 +173,4 @@ test('the plugins that we say are refused are those that Claude Code refuses', a
   );
   assert.deepEqual(predicted, refused);
   assert.ok(refused.length > 10 && refused.length < 25);
-});
-
-test('the quick reader of plain headers agrees with the YAML library wherever it answers', () => {
-  const text = fc.string({
-    unit: fc.constantFrom(...'aZ1 :#"\'\\-[{&*!|>,é\t\u00a0\u0085', 'true', 'Null', ': '),
-    maxLength: 5,
-  });
-  const line = fc.tuple(
-    fc.constantFrom('name', 'a-b', 'True', 'x_1'),
-    fc.constantFrom('', 'a', '"'),
-    text,
-    fc.constantFrom('', '"', ' '),
-  );
-  const header = fc.array(
-    line.map(([key, ...parts]) => `${key}: ${parts.join('')}\n`),
-    { minLength: 1, maxLength: 2 },
-  );
-  const answered = fc
-    .sample(header, { seed: SEED, numRuns: 8000 })
-    .map((lines) => lines.join(''))
-    .filter(plainFields);
-  assert.ok(answered.length > 300);
-  for (const each of answered) assert.deepEqual(plainFields(each), parse(each, { uniqueKeys: false }), each);
 });
