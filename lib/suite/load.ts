@@ -5,6 +5,7 @@ import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
 import { isDirectory, isWithin, realPath } from '../system/paths.ts';
+import { linkedCopies } from '../target/linked-copies.ts';
 import { mirrorOf, type Targets } from '../target/locate.ts';
 import { findSuites, type SuiteFile, suitesBelow } from './discover.ts';
 import type { Loaded, ReadContext } from './reader.ts';
@@ -27,13 +28,21 @@ export function loadSuites(paths: string[], targets: Targets, options?: RunOptio
   const cases = new Set<Case>();
   const problems = new Map<string, Problem>();
   const owned = new Set<string>();
-  for (const path of paths.map(realPath)) {
-    const scope = scopeOf(path, targets);
-    for (const suite of scope.roots.flatMap(findSuites)) {
+  const searches = paths.map((path) => {
+    const scope = scopeOf(realPath(path), targets);
+    return { scope, suites: scope.roots.flatMap(findSuites) };
+  });
+  const copies = linkedCopies(
+    searches.flatMap(({ suites }) => suites.map(({ file }) => file)),
+    targets,
+  );
+  for (const { scope, suites } of searches) {
+    for (const suite of suites) {
+      for (const each of suite.reader.owns(suite.file)) owned.add(each);
+      if (copies.has(suite.file)) continue;
       const loaded =
         read.get(suite.file) ?? readSuite(suite, { targets, options, target: targets.forSuite(dirname(suite.file)) });
       read.set(suite.file, loaded);
-      for (const each of suite.reader.owns(suite.file)) owned.add(each);
       const wanted = loaded.cases.filter((each) => scope.holds(suite.file) || scope.concerns(each));
       for (const each of wanted) cases.add(each);
       if (wanted.length === 0 && !scope.holds(suite.file)) continue;

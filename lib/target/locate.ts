@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
-import type { Plugin, TargetKind } from '../model/plugin.ts';
+import type { Agent, Plugin, TargetKind } from '../model/plugin.ts';
 import { listFolder } from '../system/files.ts';
 import { ancestors, isDirectory, isFile, isWithin } from '../system/paths.ts';
+import { readDefinition } from './header.ts';
 import { MANIFEST, readPlugin } from './plugin.ts';
 
 /** Finds targets on disk, and reads each one once. */
@@ -45,13 +46,30 @@ export class Targets {
 function kindOf(folder: string): TargetKind | null {
   if (isFile(join(folder, MANIFEST))) return 'plugin';
   if (isFile(join(folder, 'SKILL.md'))) return 'skill';
+  const isProject = basename(folder) === '.claude';
+  const kind = isProject ? 'project' : 'plugin';
   const entries = (name: string): string[] => listFolder(join(folder, name)).map((entry) => entry.name);
-  const hasParts =
-    entries('skills').some((name) => isFile(join(folder, 'skills', name, 'SKILL.md'))) ||
-    [...entries('agents'), ...entries('commands')].some((name) => name.endsWith('.md') && !/^readme/i.test(name)) ||
-    isFile(join(folder, 'hooks', 'hooks.json'));
-  if (!hasParts) return null;
-  return basename(folder) === '.claude' ? 'project' : 'plugin';
+  if (entries('skills').some((name) => isFile(join(folder, 'skills', name, 'SKILL.md')))) return kind;
+  // Other hosts keep their own agents, commands and hooks in folders such as .github and .opencode.
+  if (basename(folder).startsWith('.') && !isProject) return null;
+  const holdsMarkdown = (name: string): boolean => entries(name).some((each) => /^(?!readme).*\.md$/i.test(each));
+  const hasAgents = isProject ? holdsMarkdown('agents') : holdsClaudeAgents(join(folder, 'agents'));
+  return hasAgents || holdsMarkdown('commands') || isFile(join(folder, 'hooks', 'hooks.json')) ? kind : null;
+}
+
+/** Without a manifest a plugin may be any repository with a skills/ folder, and its agents/ may be another tool's. */
+export function ownAgents({ kind, root, agents }: Plugin): Agent[] {
+  const isOwn = kind !== 'plugin' || isFile(join(root, MANIFEST)) || holdsClaudeAgents(join(root, 'agents'));
+  return isOwn ? agents : [];
+}
+
+/** Many tools have an `agents/` folder: of plain prompts, of Copilot's `.agent.md` files, of OpenCode's with a `mode`. */
+function holdsClaudeAgents(folder: string): boolean {
+  return listFolder(folder).some(({ name }) => {
+    if (!/(?<!\.agent)\.md$/.test(name) || !isFile(join(folder, name))) return false;
+    const { text, fields } = readDefinition(join(folder, name));
+    return /^description:/m.test(text) && !('mode' in fields && !('name' in fields));
+  });
 }
 
 /** The folder and those above it, as far as its repository's root. */

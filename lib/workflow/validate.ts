@@ -5,14 +5,17 @@ import type { Plugin } from '../model/plugin.ts';
 import { problem, UserError } from '../model/problem.ts';
 import { isResultFolder } from '../suite/passed-over.ts';
 import { ancestors, isDirectory, isWithin, realPath } from '../system/paths.ts';
-import { Targets } from '../target/locate.ts';
-import { readAgent } from '../target/plugin.ts';
+import { MARKETPLACE } from '../target/dependencies.ts';
+import { ownAgents, Targets } from '../target/locate.ts';
+import { MANIFEST, readAgent } from '../target/plugin.ts';
 import { checkAgent } from '../target/rules/agent.ts';
 import { missingSkillFile } from '../target/rules/layout.ts';
 import { checkPlugin } from '../target/rules/plugin.ts';
-import { type Fault, underProfile } from '../target/rules/table.ts';
+import { type Fault, fault, underProfile } from '../target/rules/table.ts';
 import { type Survey, survey } from '../target/survey.ts';
 import { checkSuites } from './validate-suites.ts';
+
+const WHAT_TO_GIVE = 'Give a skill, agent, plugin or marketplace, or a folder above them.';
 
 export interface ValidateOptions {
   profile?: Profile;
@@ -41,14 +44,43 @@ export async function validate(given: string[], options: ValidateOptions = {}): 
   });
   const counts = countParts(found);
   const checked = { ...counts, agents: counts.agents + looseAgents.length, cases: suites.cases };
-  return reportOf(paths, profile, [...faults, ...stray, ...suites.faults], checked);
+  const report = reportOf(paths, profile, [...faults, ...stray, ...suites.faults], checked);
+  const empty = report.passed ? nothingChecked(paths, found, checked) : null;
+  return empty ? reportOf(paths, profile, [...faults, ...stray, ...suites.faults, empty], checked) : report;
+}
+
+/** A marketplace is only a list, and counts as something checked only where its file was asked for by name. */
+function nothingChecked(
+  paths: string[],
+  found: Survey,
+  { marketplaces, ...parts }: Validation['checked'],
+): Fault | null {
+  const isListAsked = marketplaces > 0 && paths.some((path) => basename(path) === 'marketplace.json');
+  if (isListAsked || found.settings.length > 0 || Object.values(parts).some(Boolean)) return null;
+  const [marketplace] = found.marketplaces;
+  if (marketplace) {
+    const place = { file: join(marketplace.root, MARKETPLACE) };
+    const fix = `Validate each plugin in its own repository. To check only the list, give the path of this file.`;
+    return fault(
+      'NOTHING_CHECKED',
+      place,
+      'None of the plugins of this marketplace is in this folder, so none was checked.',
+      fix,
+    );
+  }
+  return fault(
+    'NOTHING_CHECKED',
+    { file: paths[0] ?? '' },
+    'Nothing here belongs to a plugin, skill, agent or suite, so nothing was checked.',
+    WHAT_TO_GIVE,
+  );
 }
 
 /** A path that holds nothing to check must not pass, and nor must a skill's folder that has only its suites. */
 function emptyPaths(paths: string[], found: Survey, faults: Fault[], suiteFiles: string[]): string[] {
   const parts = found.plugins.flatMap(({ skills, agents, hooks }) => [...skills, ...agents, ...hooks]);
   const roots = [...found.marketplaces, ...found.plugins].map(({ root }) => root);
-  const known = [...roots, ...[...parts, ...faults].map(({ file }) => file)];
+  const known = [...roots, ...found.settings, ...[...parts, ...faults].map(({ file }) => file)];
   return paths.filter((path) => {
     if (isManifest(path) || known.some((each) => isWithin(path, each))) return false;
     return isDirectory(join(path, 'evals')) || !suiteFiles.some((file) => isWithin(path, file));
@@ -56,14 +88,17 @@ function emptyPaths(paths: string[], found: Survey, faults: Fault[], suiteFiles:
 }
 
 export function countParts({ marketplaces, plugins, holds }: Survey): Omit<Validation['checked'], 'cases'> {
-  const count = (kind: 'skills' | 'agents' | 'hooks'): number =>
-    plugins.flatMap((plugin): { file: string }[] => plugin[kind]).filter(({ file }) => holds(file)).length;
+  const count = (partsOf: (plugin: Plugin) => { file: string }[]): number =>
+    plugins.flatMap(partsOf).filter(({ file }) => holds(file)).length;
   return {
     marketplaces: marketplaces.length,
-    plugins: plugins.filter(({ kind, root }) => kind === 'plugin' && holds(root)).length,
-    skills: count('skills'),
-    agents: count('agents'),
-    hooks: count('hooks'),
+    plugins: plugins.filter(
+      ({ kind, root }) =>
+        kind === 'plugin' && [MANIFEST, '.mcp.json', '.lsp.json'].some((file) => holds(join(root, file))),
+    ).length,
+    skills: count(({ skills }) => skills),
+    agents: count(ownAgents),
+    hooks: count(({ hooks }) => hooks),
   };
 }
 
@@ -101,14 +136,13 @@ export function reportOf(
 
 export function existingPaths(given: string[]): string[] {
   const missing = given.filter((path) => !existsSync(path));
-  const fix = 'Give a skill, agent, plugin or marketplace, or a folder above them.';
   if (missing.length > 0)
     throw new UserError(
-      ...missing.map((file) => problem('PATH_MISSING', { file }, 'There is no such file or folder.', fix)),
+      ...missing.map((file) => problem('PATH_MISSING', { file }, 'There is no such file or folder.', WHAT_TO_GIVE)),
     );
   return [...new Set(given.map(realPath).map((path) => (basename(path) === 'SKILL.md' ? dirname(path) : path)))];
 }
 
 function isManifest(path: string): boolean {
-  return /[\\/]\.claude-plugin([\\/](plugin|marketplace)\.json)?$|[\\/]hooks\.json$/.test(path);
+  return /[\\/]\.claude-plugin([\\/](plugin|marketplace)\.json)?$|[\\/](hooks|\.mcp|\.lsp)\.json$/.test(path);
 }

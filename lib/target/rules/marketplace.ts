@@ -1,7 +1,10 @@
 import { join, resolve } from 'node:path';
 import { isRecord, type KeyPath } from '../../system/documents.ts';
-import { isDirectory } from '../../system/paths.ts';
+import { tryReadJson } from '../../system/files.ts';
+import { repositoryRoot } from '../../system/git.ts';
+import { isDirectory, isWithin } from '../../system/paths.ts';
 import { MARKETPLACE } from '../dependencies.ts';
+import { MANIFEST } from '../plugin.ts';
 import { isFault, placeIn, readConfiguration } from './json-file.ts';
 import { type Fault, fault } from './table.ts';
 
@@ -56,6 +59,8 @@ export function checkMarketplace(root: string): Marketplace {
       if (typeof source.source !== 'string')
         invalid(at, 'The source does not say its kind.', `Add "source" with one of ${[...SOURCES.keys()].join(', ')}.`);
       else if (lacking) invalid(at, `A ${source.source} source needs "${lacking}".`, 'Add it.');
+      else if (source.source === 'git-subdir')
+        local.plugins.push(...ownSubfolder(root, String(source.path), entry.name));
     } else if (typeof source !== 'string')
       invalid(at, 'The entry has no "source".', 'Give a path such as "./plugins/my-plugin".');
     else if (source.split('/').includes('..') || !(/^\.(\/|$)/.test(source) || pluginRoot)) {
@@ -81,6 +86,21 @@ export function checkMarketplace(root: string): Marketplace {
     }
   }
   return { faults, local };
+}
+
+/**
+ * The folder of a `git-subdir` source that names this very repository. A fork or a download has another address or none,
+ * so the sign is a plugin of the entry's name at the entry's path.
+ */
+function ownSubfolder(root: string, path: string, name: unknown): string[] {
+  const top = repositoryRoot(root) ?? root;
+  const isListed = (folder: string): boolean => {
+    const manifest = tryReadJson(join(folder, MANIFEST));
+    return isRecord(manifest) && manifest.name ? manifest.name === name : folder !== top && folder !== root;
+  };
+  return [join(top, path), join(root, path)]
+    .filter((each) => isWithin(top, each) && isDirectory(each) && isListed(resolve(each)))
+    .slice(0, 1);
 }
 
 function isName(value: unknown): value is string {

@@ -3,6 +3,7 @@ import type { Plugin } from '../../model/plugin.ts';
 import { isFile } from '../../system/paths.ts';
 import { plural } from '../../system/text.ts';
 import { fitListing, listingBudget, listingOf } from '../listing.ts';
+import { ownAgents } from '../locate.ts';
 import { MANIFEST } from '../plugin.ts';
 import { checkAgent } from './agent.ts';
 import { checkHooks } from './hooks.ts';
@@ -27,13 +28,15 @@ export function checkPlugin(plugin: Plugin, { model, holds, isCheckedApart }: Ch
     ...(plugin.kind === 'plugin' ? checkConfiguration(plugin) : []),
     ...(plugin.kind === 'skill' ? [] : unloadedSkills(plugin, isCheckedApart)),
     ...collisions(plugin, plugin.skills),
-    ...collisions(plugin, plugin.agents),
+    ...collisions(plugin, ownAgents(plugin)),
     ...(holds(plugin.root) ? checkBudget(plugin, model) : []),
   ];
   return [
     ...whole.filter(({ file, refusesPlugin }) => refusesPlugin || holds(file)),
     ...plugin.skills.filter(({ file }) => holds(file)).flatMap((skill) => checkSkill(plugin, skill)),
-    ...plugin.agents.filter(({ file }) => holds(file)).flatMap((agent) => checkAgent(plugin, agent)),
+    ...ownAgents(plugin)
+      .filter(({ file }) => holds(file))
+      .flatMap((agent) => checkAgent(plugin, agent)),
   ];
 }
 

@@ -5,10 +5,11 @@ import type { Place } from '../../model/problem.ts';
  * When a finding that is not `broken` fails validation. `default`: unless the profile is `claude-code`.
  * `portable`: under that profile, and no other reports it. `never`: it is a warning.
  */
-export type ErrorUnder = 'default' | 'portable' | 'never';
+export type ErrorUnder = 'always' | 'default' | 'portable' | 'never';
 
 /** Every code, with its usual impact. One file's findings are listed in this order. */
 export const RULES = {
+  NOTHING_CHECKED: ['portability', 'always', 'There was nothing to check'],
   MISSING_SKILL_MD: ['broken', 'default', 'A skill folder has no SKILL.md'],
   SKILL_NOT_LOADED: ['broken', 'never', 'A skill stands where Claude Code does not look'],
   FILE_UNREADABLE: ['broken', 'default', 'A file cannot be read'],
@@ -83,6 +84,7 @@ export function inRuleOrder(faults: Fault[]): Fault[] {
 export function underProfile(each: Fault, profile: Profile): Finding | null {
   const { code, message, impact, file, line, fix, errorUnder } = each;
   if (errorUnder === 'portable' && profile !== 'portable') return null;
-  const isError = impact === 'broken' || (errorUnder !== 'never' && profile !== 'claude-code');
+  const isError =
+    impact === 'broken' || errorUnder === 'always' || (errorUnder !== 'never' && profile !== 'claude-code');
   return { severity: isError ? 'error' : 'warning', code, message, impact, file, line, fix };
 }

@@ -1,0 +1,44 @@
+import { dirname, join } from 'node:path';
+import { ancestors, isFile, realPath } from '../system/paths.ts';
+import type { Targets } from './locate.ts';
+import { holdsSkill, MANIFEST } from './plugin.ts';
+
+/**
+ * The paths that only repeat another one, because a skill is linked into several hosts' folders.
+ * Each plugin that ships the skill keeps its own path, since it loads the skill among different neighbours.
+ * Where no plugin ships it, the real path is the one to keep.
+ */
+export function linkedCopies(files: string[], targets: Targets): Set<string> {
+  const repeated = groupBy([...new Set(files)], realPath).filter((paths) => paths.length > 1);
+  // One suite may be linked into two different skills, and then tests both.
+  const groups = repeated.flatMap((paths) => groupBy(paths, realSkillAbove));
+  return new Set(
+    groups.flatMap((paths) => {
+      const realFirst = paths.toSorted((a, b) => Number(realPath(b) === b) - Number(realPath(a) === a));
+      const shipped = realFirst.filter((path) => realPluginAbove(path, targets));
+      const byPlugin = groupBy(shipped.length > 0 ? shipped : realFirst, (path) => realPluginAbove(path, targets));
+      const kept = byPlugin.map(([first]) => first);
+      return paths.filter((path) => !kept.includes(path));
+    }),
+  );
+}
+
+/** A file that is in no skill stands for itself. */
+function realSkillAbove(file: string): string {
+  const dir = ancestors(dirname(file)).find(holdsSkill);
+  return dir ? realPath(join(dir, 'SKILL.md')) : file;
+}
+
+function realPluginAbove(file: string, targets: Targets): string | null {
+  const root = targets.enclosing(dirname(file))?.root;
+  return root && isFile(join(root, MANIFEST)) ? realPath(root) : null;
+}
+
+function groupBy(paths: string[], keyOf: (path: string) => string | null): string[][] {
+  const groups = new Map<string | null, string[]>();
+  for (const path of paths) {
+    const key = keyOf(path);
+    groups.set(key, [...(groups.get(key) ?? []), path]);
+  }
+  return [...groups.values()];
+}
