@@ -37,8 +37,6 @@ export interface SessionSpec {
   signal?: AbortSignal;
   /** A fault found here ends the session at once. */
   checkInit?: (init: Init) => Failure | null;
-  /** Applied to each line before anything reads it. */
-  redact?: (line: string) => string;
   onLine?: (line: string) => void;
   onRateLimit?: () => void;
 }
@@ -112,9 +110,7 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
   if (!spec.guard && !spec.nextMessage) child.closeInput();
 
   try {
-    for await (const raw of linesOf(child.stdout)) {
-      // A control request is answered as it came: its input goes back to the tool.
-      const line = raw.startsWith('{"type":"control_') ? raw : (spec.redact?.(raw) ?? raw);
+    for await (const line of linesOf(child.stdout)) {
       const event = parseEvent(line);
       if (event?.kind === 'control_request') {
         const { request_id, request } = event;
@@ -144,6 +140,5 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
     const exit = await child.exited;
     if (exit.cause !== 'unstarted') throw error;
   }
-  const exit = await child.exited;
-  return { observer, exit: { ...exit, stderr: spec.redact?.(exit.stderr) ?? exit.stderr }, fault, timeoutMs };
+  return { observer, exit: await child.exited, fault, timeoutMs };
 }

@@ -56,6 +56,8 @@ export const dryRunSchema = z.object({
     .nullable(),
   scripted: z.boolean(),
   payer: z.string().nullable(),
+  /** The `--env` variables whose values are kept out of the store and the reports. */
+  secret_variables: z.array(z.string()).optional(),
   /** Code of the target's or the suite's that would run as the user, by folder. */
   own_code: z.array(z.object({ folder: z.string(), trusted: z.boolean(), commands: z.array(z.string()) })),
 });

@@ -28,6 +28,7 @@ export function renderForecast(plan: DryRun, terminal: Terminal): string {
       .slice(0, REASONS_SHOWN)
       .map((each) => wrap(terminal, `${plural(each.trials, 'trial')} to run again: ${each.reason}.`, 2, 4)),
     unshown > 0 && `  And ${plural(unshown, 'more reason')}.`,
+    plan.secret_variables && wrap(terminal, `Kept out of the store and reports: ${plan.secret_variables.join(', ')}.`),
     wrap(terminal, sensitivitySentence(plan) ?? ''),
   ]
     .filter(Boolean)

@@ -30,7 +30,7 @@ export function capture(
     for (const file of walkFiles(folder, { keepLinks: true, skip, onEmptyFolder })) {
       const path = posix.join(prefix, file.relative);
       if (file.isLink) {
-        found.push({ path, hash: redactor.text(readlinkSync(file.path)), size: 0, type: 'link' });
+        found.push({ path, hash: readlinkSync(file.path), size: 0, type: 'link' });
         continue;
       }
       const size = statOf(file.path)?.size ?? 0;

@@ -3,7 +3,7 @@ import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import type { TrialRecord } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
-import type { Redactor } from '../system/secrets.ts';
+import type { Redactor } from '../system/redactor.ts';
 import type { PlannedArm, PlannedCase } from './plan.ts';
 import type { Scratch } from './scratch.ts';
 import type { Staged } from './stage.ts';
@@ -18,7 +18,10 @@ export interface RunContext {
   scratch: Scratch;
   /** The variables given with `--env`. */
   env: Record<string, string>;
+  /** Hides the secrets among those variables, and the host's credentials. */
   redactor: Redactor;
+  /** Hides the host's credentials alone. */
+  credentialRedactor: Redactor;
   /** The suites and the store: reading one of these fails a hard gate. */
   suitePaths: string[];
   /** All that Bash must not see, which includes the targets' originals. */

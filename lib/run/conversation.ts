@@ -18,6 +18,7 @@ import { claudeOf, type Job, type Performed, type RunContext } from './context.t
 import { usesClaude } from './plan.ts';
 import { asProbe, loadOrder } from './probe.ts';
 import { plainWords } from './prompts.ts';
+import { redactLine } from './redaction.ts';
 import { realServersIn, serverFault, startMocks } from './servers.ts';
 import { install } from './stage.ts';
 import { agentsUsed, denialsIn, escapesIn, hooksRun, openedIn, skillsUsed } from './usage.ts';
@@ -63,8 +64,7 @@ export async function converse(
     timeoutMs: planned.settings.timeoutSeconds * 1000,
     signal: context.signal,
     checkInit: (init) => initFault(init, job, sandboxed) ?? serverFault(init, job, action),
-    redact: context.redactor.text,
-    onLine: (line) => appendFileSync(streamFile, `${line}\n`),
+    onLine: (line) => appendFileSync(streamFile, `${redactLine(line, context.redactor)}\n`),
     onRateLimit: job.onRateLimit,
   });
 
@@ -72,7 +72,6 @@ export async function converse(
   const calls = toolCalls(observer.transcript);
   const builtIn = observer.init?.skills.filter((name) => !name.includes(':')) ?? [];
   const used = { skills: skillsUsed(observer, arm.plugin, builtIn), agents: agentsUsed(observer, arm) };
-  const { text: redact } = context.redactor;
   const performed: Performed = {
     ...used,
     failure: failureOf(session, model) ?? notLoaded(job, observer, used.skills),
@@ -87,11 +86,8 @@ export async function converse(
           : hitTurnCap(observer.result)
             ? 'turn-cap'
             : 'completed',
-    question: guard.question && redact(guard.question),
-    answers: guard.interview.given.map(({ question, answer }) => ({
-      question: redact(question),
-      answer: redact(answer),
-    })),
+    question: guard.question,
+    answers: guard.interview.given,
     hooks_run: hooksRun(observer.transcript),
     replies: observer.replies,
     denials: denialsIn(calls),

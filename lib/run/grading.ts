@@ -12,6 +12,7 @@ import type { CaseRun } from './case-run.ts';
 import { claudeOf, type RunContext } from './context.ts';
 import { assumedUsd } from './estimates.ts';
 import type { PlannedArm, PlannedCase } from './plan.ts';
+import { askWithout, RestoringPool, redactVerdict, restoreRecord } from './redaction.ts';
 import type { Lookup } from './reuse.ts';
 import { Throttle } from './throttle.ts';
 import { withheldFrom } from './withheld.ts';
@@ -130,7 +131,8 @@ export class Grading {
       reused: trial.run_id !== runId,
     };
     if (trial.failure) return base;
-    const evidence = new Evidence(planned.case, trial, pool);
+    const restored = restoreRecord(trial, redactor);
+    const evidence = new Evidence(planned.case, restored, new RestoringPool(pool, redactor));
     const costs: (number | null)[] = [];
     let ungraded: Failure | null = null;
     const ask: Ask = async (question) => {
@@ -142,7 +144,7 @@ export class Grading {
     };
     const { votes, timeoutSeconds } = planned.settings;
     const judge = {
-      ask,
+      ask: askWithout(this.#context.credentialRedactor, ask),
       model: judgeModel,
       votes,
       extraPrompt: options.judgePrompt,
@@ -151,17 +153,18 @@ export class Grading {
     const verdicts = await gradeTrial(arm.graders, evidence, judge, {
       newFolder: scratch.newFolder,
       env: this.#context.env,
-      redact: redactor.text,
+      redact: redactor.message,
       signal,
     });
+    const withheld = withheldFrom(planned, restored.denials);
     return {
       ...base,
       failure: ungraded,
-      verdicts,
+      verdicts: new Map([...verdicts].map(([name, verdict]) => [name, redactVerdict(verdict, redactor)])),
       empty: evidence.isEmpty(),
       judgeCostUsd: sumOrUnknown(costs),
       judgeCalls: costs.length,
-      withheld: withheldFrom(planned, trial.denials),
+      withheld: withheld && redactor.message(withheld),
     };
   }
 }

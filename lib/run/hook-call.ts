@@ -46,6 +46,5 @@ export async function callHook(
     return { failure: failure('timeout', `The hook had not finished after ${timeoutSeconds} s. Raise --timeout.`) };
   if (cause === 'aborted') return { failure: failure('not-run', 'The run was interrupted.') };
   if (code === null) return { failure: failure('crash', `The hook did not start: ${excerpt(stderr)}`) };
-  const { text } = context.redactor;
-  return { hook: { exit: code, stdout: text(stdout), stderr: text(stderr) } };
+  return { hook: { exit: code, stdout, stderr } };
 }

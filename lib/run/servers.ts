@@ -4,7 +4,7 @@ import { makeAsk } from '../claude/make-ask.ts';
 import { Responder } from '../claude/mocks/responder.ts';
 import type { HostedServer } from '../claude/session.ts';
 import type { Conversation } from '../model/case.ts';
-import type { MockCall, MockServer } from '../model/mock.ts';
+import type { MockServer } from '../model/mock.ts';
 import { covers, serverId } from '../model/tools.ts';
 import { type Failure, failure } from '../model/trial.ts';
 import { sumOrUnknown } from '../stats/summary.ts';
@@ -63,7 +63,7 @@ export async function startMocks(
 ): Promise<TrialMocks> {
   const mocks = mocksIn(job.arm, action);
   if (mocks.length === 0) return { hosted: new Map(), addTo: async (performed) => performed };
-  const { scratch, signal, options, redactor } = context;
+  const { scratch, signal, options } = context;
   const ask = makeAsk(claudeOf(context), { newFolder: scratch.newFolder, signal, onRateLimit: job.onRateLimit });
   const responder = new Responder({
     ask: async (question) => ({
@@ -83,9 +83,7 @@ export async function startMocks(
       ...performed,
       cost_usd: sumOrUnknown([performed.cost_usd ?? null, await responder.finish()]),
       failure: responder.failure ?? performed.failure ?? null,
-      mock_calls: JSON.parse(JSON.stringify(responder.calls), (_key, value) =>
-        typeof value === 'string' ? redactor.text(value) : value,
-      ) as MockCall[],
+      mock_calls: responder.calls,
     }),
   };
 }

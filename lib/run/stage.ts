@@ -9,7 +9,7 @@ import { copyFile, isExecutable, walkFiles } from '../system/files.ts';
 import { hashOf, hashValue } from '../system/hash.ts';
 import { isWithin, realPath, relativePath } from '../system/paths.ts';
 import { isPrivateFile } from '../system/private-files.ts';
-import type { Redactor } from '../system/secrets.ts';
+import type { Redactor } from '../system/redactor.ts';
 import { readDefinition } from '../target/header.ts';
 import { MANIFEST } from '../target/plugin.ts';
 import { isOwnOutput } from './own-output.ts';
@@ -85,7 +85,8 @@ export function stage(plugin: Plugin, { newFolder, pool, redactor, hidden }: Sta
   const snapshot = snapshotOf(plugin, dir, paths, (path, content) => {
     if (!isPrivateFile(basename(path)) && redactor.bytes(content) === content) pool.putObject(content);
   });
-  return { plugin, dir, snapshot, id: pool.putObject(JSON.stringify(snapshot)), packages, leftOut };
+  const stored = Object.fromEntries(Object.entries(snapshot).map(([path, file]) => [redactor.text(path), file]));
+  return { plugin, dir, snapshot, id: pool.putObject(JSON.stringify(stored)), packages, leftOut };
 }
 
 /** The target's files as they are now, and the id that staging would give them. Nothing is written. */

@@ -8,6 +8,7 @@ import { capture, withChanges } from './capture.ts';
 import type { Job, Performed, RunContext } from './context.ts';
 import { converse } from './conversation.ts';
 import { callHook, hookEnvironment } from './hook-call.ts';
+import { redactRecord } from './redaction.ts';
 import { fillWorkspace, newWorkspace, type Workspace } from './workspace.ts';
 
 /** Makes one attempt at a trial: a fresh workspace, the case's action, and all that it left behind. */
@@ -35,13 +36,13 @@ export async function attemptTrial(job: Job, context: RunContext): Promise<Trial
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     performed = {
-      failure: failure(context.signal.aborted ? 'not-run' : 'setup', context.redactor.text(error.message)),
+      failure: failure(context.signal.aborted ? 'not-run' : 'setup', error.message),
     };
   } finally {
     removeTree(workspace.folder);
     if (!context.options.keepWorkspace) removeTree(workspace.root);
   }
-  return {
+  const record: TrialRecord = {
     format_version: 1,
     harness: 2,
     run_id: context.runId,
@@ -70,6 +71,7 @@ export async function attemptTrial(job: Job, context: RunContext): Promise<Trial
     opened: [],
     ...performed,
   };
+  return redactRecord(record, context.redactor);
 }
 
 async function perform(job: Job, workspace: Workspace, context: RunContext): Promise<Performed> {

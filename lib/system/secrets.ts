@@ -1,33 +1,18 @@
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH|COOKIE|SESSION|PRIVATE|HEADERS|(^|_)(PAT|DSN|PIN)($|_)/i;
-const MARK = '[redacted]';
+const SECRET_NAME =
+  /KEY(?!BOARD|WORD)|TOKEN|SECRET|(?<!BY|COM)PASS|CREDENTIAL|AUTH(?!OR(?!I[SZ]))|COOKIE|SESSION|PRIVATE|HEADERS|WEBHOOK|(^|_)(PAT|DSN|PIN|PW)($|_)|_PWD$/i;
+/** A name that ends like this describes a secret, and does not hold one: `AUTH_FORMAT`, `TOKEN_FILE`. */
+const DESCRIBING_NAME =
+  /_(NAME|ROLE|FORMAT|TYPE|MODE|METHOD|SCHEME|PROVIDER|ALGORITHM|REGION|FILE|PATH|DIR|TIMEOUT|TTL|LIMIT)$/i;
+const PASSWORD_NAME = /(^|_)(PIN|PASS|PASSWD|PASSWORD|PASSCODE)$/i;
+const TOKEN = /^(?=.*\d)(?=.*[a-z])[\w+=.-][\w+/=.-]{11,}$/i;
+/** Short words and numbers, joined: `ap-southeast-2`, `claude-haiku-4-5`. */
+const WORDS = /^([a-z]{1,12}\d?|\d{1,8})([-_./]([a-z]{1,12}\d?|\d{1,8}))+$/;
+const URL_WITH_PASSWORD = /:\/\/[^/\s:]*:[^/\s]+@/;
 
-/**
- * Whether a variable's value must be kept out of the store. Hiding an ordinary word would change what graders read,
- * so this goes by the name, or by a value that looks like a token or a URL with a password.
- */
+/** Whether a variable's value must be kept out of the store, going by its name or by the value's shape. */
 export function isSecret(name: string, value: string): boolean {
-  if (SECRET_NAME.test(name)) return value.length >= 4 && !/^(true|false|\d{1,5})$/i.test(value);
-  return /^(?=.*\d)(?=.*[a-z])[\w+=.-][\w+/=.-]{11,}$/i.test(value) || /:\/\/[^/\s:]*:[^/\s]+@/.test(value);
-}
-
-export interface Redactor {
-  text(value: string): string;
-  bytes(value: Buffer): Buffer;
-}
-
-export function redactor(secrets: string[]): Redactor {
-  // A secret also appears escaped, inside the JSON of a stream.
-  const forms = [...new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]))]
-    .filter(Boolean)
-    .sort((a, b) => b.length - a.length);
-  const replace = (value: string, needles: string[]): string =>
-    needles.reduce((rest, needle) => rest.replaceAll(needle, MARK), value);
-  const byteForms = forms.map((form) => Buffer.from(form).toString('latin1'));
-  return {
-    text: (value) => replace(value, forms),
-    bytes: (value) =>
-      forms.some((form) => value.includes(form))
-        ? Buffer.from(replace(value.toString('latin1'), byteForms), 'latin1')
-        : value,
-  };
+  if (value.length < 4 || /^(true|false)$/i.test(value)) return false;
+  if (/^\d{1,5}$/.test(value)) return PASSWORD_NAME.test(name);
+  if (SECRET_NAME.test(name) && !DESCRIBING_NAME.test(name)) return true;
+  return (TOKEN.test(value) && !WORDS.test(value)) || URL_WITH_PASSWORD.test(value);
 }

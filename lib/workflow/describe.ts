@@ -6,11 +6,13 @@ import { graderInfo } from '../score/case-result.ts';
 import type { Prepared } from './prepare.ts';
 import { sensitivityOf } from './rounds.ts';
 import { ownCodeOf } from './trust.ts';
+import { readVariables } from './variables.ts';
 
 /** Says what a run would do. It starts nothing, and needs no login. */
 export function describe(prepared: Prepared, forecast: Forecast): DryRun {
   const { plan, options } = prepared;
   const scripted = options.modelScript !== undefined;
+  const secretNames = Object.keys(readVariables(options.env).secrets);
   return {
     cases: plan.map((planned) => {
       const { case: of, settings, arms, blocked } = planned;
@@ -36,6 +38,7 @@ export function describe(prepared: Prepared, forecast: Forecast): DryRun {
     sensitivity: sensitivityOf(prepared),
     scripted,
     payer: scripted || !plan.some(usesClaude) ? null : readCredentials(process.env).payer,
+    ...(secretNames.length > 0 ? { secret_variables: secretNames } : {}),
     own_code: ownCodeOf(plan),
   };
 }

@@ -7,6 +7,7 @@ import type { Scorecard, Stop } from '../model/scorecard.ts';
 import { resumeCommand } from '../report/resume.ts';
 import type { RunContext } from '../run/context.ts';
 import { usesClaude } from '../run/plan.ts';
+import { redactSuiteText } from '../run/redaction.ts';
 import { type CaseRun, type RunEvent, Runner } from '../run/runner.ts';
 import { removeAbandoned, Scratch } from '../run/scratch.ts';
 import { caseFingerprint } from '../run/slot.ts';
@@ -127,11 +128,12 @@ async function measureAndScore(
   const previous = previousResults(host.store, run.id, scripted);
   const resultOf = (each: CaseRun): CaseResult => {
     const of = each.planned.case;
-    return caseResult(each, {
+    const result = caseResult(each, {
       file: displayPath(of.file),
       fingerprint: caseFingerprint(of),
       previous: previous(of.id, of.target?.name ?? null),
     });
+    return redactSuiteText(result, context.redactor);
   };
   const open = { run, context, runner, cases, results: () => cases.map(resultOf) };
   await (execution.measure ? execution.measure(open) : measureInRounds(prepared, open));
@@ -142,7 +144,7 @@ async function measureAndScore(
     : open.results();
   const changed = changedTargets(prepared, context);
   const unwritten = results.flatMap((result, index) => {
-    const of = plan[index]?.case;
+    const of = redactSuiteText(plan[index]?.case, context.redactor);
     return (of && options.writeResult && !scripted && writeResultFile(of, result, context.pool)) || [];
   });
   const { knownCostUsd, costUnknown } = runner.brake;

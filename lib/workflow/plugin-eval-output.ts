@@ -7,6 +7,7 @@ import { isSystemError, messageOf, refuse } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { type AggregateInput, aggregateResult } from '../report/aggregate-result.ts';
 import { mocksAskModel } from '../run/plan.ts';
+import { redactSuiteText } from '../run/redaction.ts';
 import type { Pool } from '../store/pool.ts';
 import { entryIn } from '../suite/plugin-eval/layout.ts';
 import { writeAtomic, writeJson } from '../system/files.ts';
@@ -14,6 +15,7 @@ import { hashValue } from '../system/hash.ts';
 import { realPath, relativePath } from '../system/paths.ts';
 import type { Finished } from './execute.ts';
 import type { Prepared } from './prepare.ts';
+import { readVariables, redactorsFor } from './variables.ts';
 
 const ADOPT = `These are the answers that a model gave for the suite's agent mocks.
 To have the same calls answered the same way, with no model, read them and copy each server's folder
@@ -51,10 +53,11 @@ export function writePluginEvalOutput(prepared: Prepared, { scorecard, run }: Fi
 function inputOf({ plan, options }: Prepared, pool: Pool): AggregateInput {
   const [only, ...others] = new Set(plan.map((planned) => planned.case.target?.root));
   const root = only && others.length === 0 ? only : process.cwd();
+  const { redactor } = redactorsFor(readVariables(options.env));
   const cases = plan.map(({ case: of }) => {
     const dir = dirname(of.file);
     const source = !entryIn(dir, 'case.yaml') ? 'prose' : entryIn(dir, 'prompt.md') ? 'mixed' : 'case_yaml';
-    return [of.id, { case: of, dir: relativePath(root, dir), source }] as const;
+    return [of.id, { case: redactSuiteText(of, redactor), dir: relativePath(root, dir), source }] as const;
   });
   return {
     options,

@@ -9,10 +9,9 @@ import { type Staged, stage } from '../run/stage.ts';
 import type { Store } from '../store/store.ts';
 import { repositoryRoot } from '../system/git.ts';
 import { isWithin, outermost, realPath, statOf } from '../system/paths.ts';
-import { redactor } from '../system/secrets.ts';
 import { outputPaths } from './plugin-eval-output.ts';
 import type { Prepared } from './prepare.ts';
-import { readVariables } from './variables.ts';
+import { readVariables, redactorsFor } from './variables.ts';
 
 /** The sandbox looks for such files in the trial's home, which is not the one that has them. */
 const USER_SECRETS = [
@@ -44,14 +43,14 @@ export interface Surroundings {
 export function makeRunContext(prepared: Prepared, { store, ...surroundings }: Surroundings): RunContext {
   const { options } = prepared;
   const { claude, scratch } = surroundings;
-  const { env, secrets } = readVariables(options.env);
-  const hide = redactor([...secrets, ...(claude?.credentials.secrets ?? [])]);
+  const variables = readVariables(options.env);
+  const { redactor, credentialRedactor } = redactorsFor(variables, claude?.credentials);
   const suitePaths = outermost([...prepared.suitePaths, ...outputPaths(prepared.options), store.root]);
   const staged = new Map<Plugin, Staged>();
   const stagedOf = (plugin: Plugin): Staged => {
     const copy =
       staged.get(plugin) ??
-      stage(plugin, { newFolder: scratch.newFolder, pool: store.pool, redactor: hide, hidden: suitePaths });
+      stage(plugin, { newFolder: scratch.newFolder, pool: store.pool, redactor, hidden: suitePaths });
     staged.set(plugin, copy);
     return copy;
   };
@@ -59,8 +58,9 @@ export function makeRunContext(prepared: Prepared, { store, ...surroundings }: S
     ...surroundings,
     options,
     pool: store.pool,
-    env,
-    redactor: hide,
+    env: variables.env,
+    redactor,
+    credentialRedactor,
     suitePaths,
     hidden: hiddenFromBash(prepared, suitePaths, scratch),
     stagedOf,

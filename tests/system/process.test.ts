@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { shellQuote } from '../../lib/system/paths.ts';
 import { runProcess } from '../../lib/system/process.ts';
-import { isSecret, redactor } from '../../lib/system/secrets.ts';
+import { isSecret } from '../../lib/system/secrets.ts';
 import { isAlive } from '../../lib/system/strays.ts';
 import { until } from '../support/lab.ts';
 
@@ -40,19 +40,6 @@ test('a quoted word comes through a shell unchanged', async () => {
   });
   const { stdout } = await runProcess('sh', ['-c', `printf '%s\\0' ${words.map(shellQuote).join(' ')}`], options);
   assert.deepEqual(stdout.split('\0').slice(0, -1), words);
-});
-
-test('a secret is hidden in text, in JSON and in bytes', () => {
-  const secret = fc.string({ unit: fc.constantFrom(...'XYZ"\\é$'), minLength: 4 }).map((text) => `Q${text}Q`);
-  fc.assert(
-    fc.property(secret, fc.lorem(), (value, around) => {
-      const { text, bytes } = redactor([value]);
-      const hidden = `${around}[redacted]${around}`;
-      assert.equal(JSON.parse(text(JSON.stringify(around + value + around))), hidden);
-      assert.equal(bytes(Buffer.from(around + value + around)).toString(), hidden);
-    }),
-    { seed: 1 },
-  );
 });
 
 test('ordinary settings are not taken for secrets', () => {

@@ -11,7 +11,7 @@ import type { RunFolder, Store } from '../../store/store.ts';
 import { checked, parseJson } from '../../system/documents.ts';
 import { tryReadJson } from '../../system/files.ts';
 import { displayPath } from '../../system/paths.ts';
-import { redactor } from '../../system/secrets.ts';
+import { Redactor } from '../../system/redactor.ts';
 import { readText } from '../../system/text.ts';
 import { Targets } from '../../target/locate.ts';
 import { compareCheckpoints } from './checkpoints.ts';
@@ -52,7 +52,8 @@ function testedFiles({ plugin }: Reviewed, card: Scorecard, run: RunFolder, stor
   if (id) return snapshotSchema.parse(JSON.parse(pool.getObject(id).toString()));
   const scratch = new Scratch();
   try {
-    return stage(plugin, { newFolder: scratch.newFolder, pool, redactor: redactor([]), hidden: [store.root] }).snapshot;
+    return stage(plugin, { newFolder: scratch.newFolder, pool, redactor: new Redactor(), hidden: [store.root] })
+      .snapshot;
   } finally {
     scratch.remove();
   }
