@@ -3,13 +3,15 @@ const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const { pathToFileURL } = require('node:url');
+const { isInstalled } = require('./installed.cjs');
 
 const ROOT = path.dirname(__dirname);
 const DAY_MS = 86_400_000;
 const INSTALL_LOCK_MS = 300_000;
-const LARGE_LIBRARIES = ['@anthropic-ai/sdk', '@modelcontextprotocol/sdk', 'eld'];
-/** These need none of the large libraries, and start sooner from a build without them. */
-const LIGHT_COMMANDS = ['validate', 'compat'];
+/** The CommonJS libraries in the build call `require` for Node's own modules, and an ES module has none. */
+const DEFINE_REQUIRE =
+  "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);";
 
 function sourceFiles(dir) {
   return fs
@@ -29,13 +31,6 @@ function fingerprint(files) {
 function outputFolders() {
   const cache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache');
   return [path.join(ROOT, 'dist'), path.join(cache, 'skill-lab', 'dist')];
-}
-
-function hasDependencies() {
-  const folders = require.resolve.paths('esbuild');
-  return Object.keys(require('../package.json').dependencies).every((name) =>
-    folders.some((folder) => fs.existsSync(path.join(folder, name, 'package.json'))),
-  );
 }
 
 /** Runs `install` alone: a second first run waits, since two `npm ci` in one folder destroy each other's work. */
@@ -61,10 +56,11 @@ function whileLocked(install) {
 }
 
 function installDependencies() {
+  const hasDependencies = () => isInstalled(ROOT, ['dependencies']);
   if (hasDependencies() && !fs.existsSync(path.join(ROOT, 'dist', 'installing'))) return;
   whileLocked(() => {
     if (hasDependencies()) return;
-    console.error('Skill Lab is installing its libraries. This happens once.');
+    console.error('Skill Lab is installing its libraries. This happens once for each version.');
     const verb = fs.existsSync(path.join(ROOT, 'package-lock.json')) ? 'ci' : 'install';
     const command = `npm ${verb} --omit=dev --ignore-scripts`;
     const { status } = require('node:child_process').spawnSync(command, { cwd: ROOT, shell: true, stdio: [0, 2, 2] });
@@ -87,28 +83,28 @@ function makeWorkFolder() {
 function build(files, id) {
   installDependencies();
   const work = makeWorkFolder();
-  const bundle = (entryPoints, external) =>
-    require('esbuild').buildSync({
-      entryPoints,
-      external,
-      absWorkingDir: ROOT,
-      outdir: work,
-      outExtension: { '.js': '.cjs' },
-      bundle: true,
-      format: 'cjs',
-      platform: 'node',
-      target: 'node20',
-      jsx: 'automatic',
-      jsxImportSource: 'preact',
-      minifyWhitespace: true,
-      lineLimit: 200,
-      supported: { 'dynamic-import': false },
-      define: { INSTALL_ROOT: JSON.stringify(ROOT) },
-      logLevel: 'silent',
-    });
   const entries = files.filter((file) => file.endsWith('.entry.ts'));
-  bundle(Object.fromEntries(entries.map((file) => [path.basename(file, '.entry.ts'), file])), []);
-  bundle({ light: path.join(ROOT, 'lib', 'cli', 'main.entry.ts') }, LARGE_LIBRARIES);
+  require('esbuild').buildSync({
+    entryPoints: Object.fromEntries(entries.map((file) => [path.basename(file, '.entry.ts'), file])),
+    absWorkingDir: ROOT,
+    outdir: work,
+    outExtension: { '.js': '.mjs' },
+    bundle: true,
+    // What `import()` loads goes into files of its own, so a command reads only the libraries that it uses.
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    // The package's main file loads its parts in a way that no bundler can follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    banner: { js: DEFINE_REQUIRE },
+    jsx: 'automatic',
+    jsxImportSource: 'preact',
+    minifyWhitespace: true,
+    lineLimit: 200,
+    define: { INSTALL_ROOT: JSON.stringify(ROOT) },
+    logLevel: 'silent',
+  });
   const parent = path.dirname(work);
   const output = path.join(parent, id);
   try {
@@ -141,29 +137,9 @@ function compile() {
   return built.find((folder) => fs.existsSync(folder)) ?? build(files, id);
 }
 
-/** Runs the build with V8's compiled code from the command's first run. Node 20 cannot keep that for ES modules. */
 async function run(args) {
-  // On a large machine V8 lets garbage grow to four times what is live, and a long run makes a lot of it.
-  require('node:v8').setFlagsFromString('--heap-growing-percent=10');
-  const folder = compile();
-  const command = /^[a-z-]+$/.test(args[0]) ? args[0] : 'none';
-  const filename = path.join(folder, LIGHT_COMMANDS.includes(command) ? 'light.cjs' : 'main.cjs');
-  const use = args.includes('--dry-run') ? `${command}-dry` : command;
-  const cache = path.join(folder, `${use}-${process.versions.v8}-${process.arch}.cache`);
-  const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
-  const source = `(function (module, require, __dirname, IMPORT_MODULE) {${fs.readFileSync(filename, 'utf8')}\n})`;
-  const script = new (require('node:vm').Script)(source, { filename, cachedData });
-  const loaded = { exports: {} };
-  script.runInThisContext()(loaded, require, folder, (url) => import(url));
-  await loaded.exports.main(args);
-  // A run that could not start has compiled too little to be worth keeping.
-  if ((cachedData && !script.cachedDataRejected) || process.exitCode > 2) return;
-  try {
-    fs.writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
-    fs.renameSync(`${cache}.${process.pid}`, cache);
-  } catch {
-    // Without the cache the next run is only slower.
-  }
+  const { main } = await import(pathToFileURL(path.join(compile(), 'main.mjs')).href);
+  await main(args);
 }
 
 module.exports = { run };

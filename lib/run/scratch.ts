@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { listFolder, removeTree, tryReadJson } from '../system/files.ts';
 import { repositoryRoot } from '../system/git.ts';
+import { isAlive } from '../system/orphans.ts';
 import { isDirectory, isWithin, realPath, statOf } from '../system/paths.ts';
-import { isAlive } from '../system/strays.ts';
 
 /** Sockets are made below it, and their paths may have only about 100 characters. */
 const LONGEST_ROOT = 28;
@@ -32,6 +32,7 @@ export function temporaryRoot(): string {
   return clean.find((each) => each.length <= LONGEST_ROOT) ?? clean[0] ?? realPath(tmpdir());
 }
 
+/** `family` is the process tag. */
 const ownerSchema = z.object({ pid: z.number(), host: z.string(), family: z.uuid() });
 
 /** Null for any folder that is not a run's. */
@@ -58,12 +59,12 @@ export function removeAbandoned(parent: string = temporaryRoot()): void {
 /** All the temporary files of one run. */
 export class Scratch {
   readonly root = mkdtempSync(join(temporaryRoot(), PREFIX));
-  /** The mark of every process that works in it. */
-  readonly family = randomUUID();
+  /** The tag of every process that works in it. */
+  readonly processTag = randomUUID();
   #count = 0;
 
   constructor() {
-    const owner = { pid: process.pid, host: hostname(), family: this.family };
+    const owner = { pid: process.pid, host: hostname(), family: this.processTag };
     writeFileSync(join(this.root, OWNER_FILE), JSON.stringify(owner));
   }
 

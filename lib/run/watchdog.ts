@@ -1,6 +1,6 @@
 import { entryFile } from '../system/install.ts';
+import { PROCESS_TAG_VARIABLE } from '../system/orphans.ts';
 import { startProcess } from '../system/process.ts';
-import { FAMILY_VARIABLE } from '../system/strays.ts';
 import type { Scratch } from './scratch.ts';
 
 /** A shell waits at no cost. If its input ends with no line, this process has been killed, and only then does Node start. */
@@ -15,12 +15,12 @@ export function watchOver(scratch: Scratch): () => Promise<void> {
   const args = ['-c', SCRIPT, process.execPath, entryFile('reaper'), scratch.root];
   const watchdog = startProcess('/bin/sh', args, { cwd: '/', env: { PATH: process.env.PATH }, timeoutMs: Infinity });
   watchdog.stdout.resume();
-  // Every process started from here on inherits the mark.
-  const marks = (): string[] => process.env[FAMILY_VARIABLE]?.split(',').filter(Boolean) ?? [];
-  process.env[FAMILY_VARIABLE] = [...marks(), scratch.family].join(',');
+  // Every process started from here on inherits the tag.
+  const tags = (): string[] => process.env[PROCESS_TAG_VARIABLE]?.split(',').filter(Boolean) ?? [];
+  process.env[PROCESS_TAG_VARIABLE] = [...tags(), scratch.processTag].join(',');
   return async () => {
-    process.env[FAMILY_VARIABLE] = marks()
-      .filter((mark) => mark !== scratch.family)
+    process.env[PROCESS_TAG_VARIABLE] = tags()
+      .filter((tag) => tag !== scratch.processTag)
       .join(',');
     watchdog.write('\n');
     await watchdog.exited;

@@ -7,8 +7,8 @@ import { messageOf, refuse } from '../model/problem.ts';
 import { type Scorecard, scorecardSchema } from '../model/scorecard.ts';
 import { isRecord } from '../system/documents.ts';
 import { listFolder, tryReadJson, writeAtomic, writeJson } from '../system/files.ts';
+import { isAlive } from '../system/orphans.ts';
 import { isDirectory, isFile, realPath } from '../system/paths.ts';
-import { isAlive } from '../system/strays.ts';
 import { Pool } from './pool.ts';
 
 export const HTML_REPORT = 'report.html';

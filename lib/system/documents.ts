@@ -1,7 +1,7 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document as YamlDocument } from 'yaml';
 import type * as z from 'zod';
 import { messageOf, type Problem, problem, refuse, UserError } from '../model/problem.ts';
-import { jsonLineFinder } from './json-lines.ts';
+import { type DuplicateKey, lineIn, outlineJson } from './json-outline.ts';
 import { closest, excerpt } from './text.ts';
 import { isWrittenTooDeep, yamlFault } from './yaml-faults.ts';
 
@@ -48,46 +48,22 @@ export function parseYaml(text: string, file: string, firstLine = 1): Document {
   return { file, value, lineOf: (path) => Math.max(firstLine, lineAt(offsetOf(parsed, path))) };
 }
 
-export function parseJson(text: string, file: string): Document {
+/** Where an object has a key twice, the later value stands, and `duplicates` lists the key. */
+export function parseJson(text: string, file: string): Document & { duplicates: DuplicateKey[] } {
   if (text.trim() === '') refuse('JSON_INVALID', { file, line: 1 }, 'The file is empty.', 'Fill it in, or remove it.');
   refuseFence('JSON_INVALID', text, file, 1);
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch (error) {
-    const cause = messageOf(error).replace(/( in JSON at position|, (\.\.\.)?").*$/s, '');
-    const fix = 'Look there for a trailing or missing comma, a comment, or a quote that is curly or unescaped.';
-    refuse('JSON_INVALID', { file, line: jsonErrorLine(text) }, `The JSON does not parse: ${cause}.`, fix);
-  }
-  checkDepth(value, file, 1);
-  return { file, value, lineOf: jsonLineFinder(text) };
+  const fix = 'Look there for a trailing or missing comma, a comment, or a quote that is curly or unescaped.';
+  const { outline, duplicates } = outlineJson(text, {
+    maxDepth: MAX_DEPTH,
+    onTooDeep: (line) => tooDeep(file, line),
+    onError: (cause, line) => refuse('JSON_INVALID', { file, line }, `The JSON does not parse: ${cause}.`, fix),
+  });
+  return { file, value: JSON.parse(text), lineOf: (path) => lineIn(outline, path), duplicates };
 }
 
 function refuseFence(code: string, text: string, file: string, line: number): void {
   if (!text.trimStart().startsWith('```')) return;
   refuse(code, { file, line }, 'The data is inside a Markdown code fence.', 'Remove the two lines of backticks.');
-}
-
-/** Node does not always say where JSON goes wrong, so this finds the first line at which it is more than unfinished. */
-function jsonErrorLine(text: string): number {
-  const lines = text.trimEnd().split('\n');
-  const isWrong = (count: number): boolean => {
-    const start = `${lines.slice(0, count).join('\n')}\n`;
-    try {
-      JSON.parse(start);
-      return false;
-    } catch (error) {
-      const position = /at position (\d+)/.exec(messageOf(error))?.[1];
-      return position ? Number(position) < start.length : !messageOf(error).includes('end of JSON');
-    }
-  };
-  let [low, high] = [1, lines.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (isWrong(middle)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }
 
 function offsetOf(document: YamlDocument, path: KeyPath): number {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { fileURLToPath } from 'node:url';
 
 /** Set by the compiler, since compiled code may stand in a cache far from the install. */
 declare const INSTALL_ROOT: string | undefined;
@@ -14,13 +14,5 @@ export function ownVersion(): string {
 
 /** The compiled form of `<name>.entry.ts`, to be started as a process of its own. */
 export function entryFile(name: string): string {
-  return join(__dirname, `${name}.cjs`);
-}
-
-/** Given by the launcher, since cached compiled code cannot `import()` by itself. */
-declare const IMPORT_MODULE: (url: string) => Promise<Record<string, unknown>>;
-
-/** Loads a JavaScript module of the user's. */
-export async function importFile(file: string): Promise<Record<string, unknown>> {
-  return IMPORT_MODULE(pathToFileURL(file).href);
+  return fileURLToPath(new URL(`${name}.mjs`, import.meta.url));
 }

@@ -4,8 +4,8 @@ import { delimiter, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import spawn from 'cross-spawn';
 import { isExecutable } from './files.ts';
+import { endOrphans, PROCESS_TAG_VARIABLE, signal } from './orphans.ts';
 import { isFile } from './paths.ts';
-import { endStrays, FAMILY_VARIABLE, signal } from './strays.ts';
 
 export type Env = Record<string, string | undefined>;
 
@@ -38,11 +38,15 @@ const MAX_CAPTURE_BYTES = 16 * 1024 * 1024;
 const GRACE_MS = 1500;
 
 export function startProcess(command: string, args: string[], options: ProcessOptions): Child {
-  // A process started by one of our own trials keeps that trial's mark too.
-  const family = randomUUID();
-  const marks = [process.env[FAMILY_VARIABLE], family].filter(Boolean).join(',');
+  // A process started by one of our own trials keeps that trial's tag too.
+  const tag = randomUUID();
+  const tags = [process.env[PROCESS_TAG_VARIABLE], tag].filter(Boolean).join(',');
   const detached = process.platform !== 'win32';
-  const child = spawn(command, args, { cwd: options.cwd, env: { ...options.env, [FAMILY_VARIABLE]: marks }, detached });
+  const child = spawn(command, args, {
+    cwd: options.cwd,
+    env: { ...options.env, [PROCESS_TAG_VARIABLE]: tags },
+    detached,
+  });
   const { stdin, stdout, stderr } = child;
   if (!stdin || !stdout || !stderr) throw new Error(`Could not start ${command}: no pipes are left.`);
   const errorText = capture(stderr);
@@ -79,7 +83,7 @@ export function startProcess(command: string, args: string[], options: ProcessOp
     child.on('exit', () => {
       gone = true;
       send('SIGKILL');
-      endStrays(family);
+      endOrphans(tag);
       // A descendant that we could not find may hold the pipes open.
       const release = (): void => {
         for (const stream of [stdout, stderr]) stream.push(null);

@@ -5,7 +5,7 @@ import { statOf } from './paths.ts';
 
 export const MAX_FILE_BYTES = 10 * 1024 * 1024;
 
-/** Reads a file as people save it: UTF-8 or UTF-16, with or without a BOM, with any line ending. */
+/** Reads a file as people save it: UTF-8, or UTF-16 with a byte-order mark, with any line ending. */
 export function readText(file: string): string {
   const stat = statOf(file);
   if (!stat?.isFile()) refuse('FILE_MISSING', { file }, 'There is no such file.', 'Check the path.');
@@ -23,7 +23,8 @@ export function readText(file: string): string {
   if (text === null) {
     const lines = bytes.toString('latin1').split('\n');
     const line = lines.findIndex((each) => each.includes('\0') || !isUtf8(Buffer.from(each, 'latin1'))) + 1;
-    refuse('FILE_ENCODING', { file, line: line || 1 }, 'The file is not UTF-8 or UTF-16 text.', 'Save it as UTF-8.');
+    const message = 'The file is not UTF-8 text, and has no byte-order mark that makes it UTF-16.';
+    refuse('FILE_ENCODING', { file, line: line || 1 }, message, 'Save it as UTF-8.');
   }
   return text.replace(/\r{1,3}\n|\r/g, '\n');
 }
@@ -41,7 +42,7 @@ function readBytes(file: string): Buffer {
   }
 }
 
-/** Null for binary content, and for a legacy encoding, which cannot be told from its look-alikes. */
+/** Null for binary content, and for any encoding but UTF-8 that no byte-order mark names. */
 export function decodeText(bytes: Buffer): string | null {
   const order = utf16Order(bytes);
   if (order === null && !isUtf8(bytes)) return null;
@@ -53,11 +54,7 @@ export function decodeText(bytes: Buffer): string | null {
 function utf16Order(bytes: Buffer): 'le' | 'be' | null {
   if (bytes.length < 2 || bytes.length % 2 !== 0) return null;
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'le';
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'be';
-  // With no BOM, go by the opening characters: every format that we read begins with ASCII.
-  if (bytes.length < 4) return null;
-  if (bytes[0] && !bytes[1] && bytes[2] && !bytes[3]) return 'le';
-  return !bytes[0] && bytes[1] && !bytes[2] && bytes[3] ? 'be' : null;
+  return bytes[0] === 0xfe && bytes[1] === 0xff ? 'be' : null;
 }
 
 /** On one line, and at most `length` characters. */

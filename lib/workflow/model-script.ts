@@ -1,11 +1,10 @@
-import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
 import type { Respond, ScriptedReply } from '../claude/scripted-model.ts';
 import type { ModelRequest } from '../claude/scripted-request.ts';
 import { type JudgeRequest, readJudgeRequest } from '../grade/judge-prompt.ts';
 import { messageOf, refuse } from '../model/problem.ts';
 import { checked, parseJson, parseYaml } from '../system/documents.ts';
-import { importFile } from '../system/install.ts';
 import { excerpt, readText } from '../system/text.ts';
 
 const text = z.string().optional();
@@ -59,7 +58,7 @@ export function readModelScript(file: string): ModelScript {
 export async function loadModelScript(file: string): Promise<Respond> {
   if (!isScriptModule(file)) return respondBy(readModelScript(file));
   const fix = 'Its default export must be a function from a request to a reply.';
-  const module: { default?: unknown } = await importFile(resolve(file)).catch((error) =>
+  const module: { default?: unknown } = await import(pathToFileURL(file).href).catch((error) =>
     refuse('SCRIPT_INVALID', { file }, `The model script does not load: ${messageOf(error)}.`, fix),
   );
   if (typeof module.default !== 'function')

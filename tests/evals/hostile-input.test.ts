@@ -49,7 +49,6 @@ const SAVED = [
   (text) => text.replaceAll('\n', '\r'),
   (text) => utf16(`\uFEFF${text}`),
   (text) => utf16(`\uFEFF${text}`).swap16(),
-  utf16,
   (text) => `\n\n${text.replaceAll('\n', '  \n')}\n\n`,
 ];
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { isAlive } from '../../lib/system/strays.ts';
+import { isAlive } from '../../lib/system/orphans.ts';
 import { pinnedClaude, SKILL_LAB } from '../../scripts/harness.ts';
 import { evaluate, lab, start, until } from '../support/lab.ts';
 import { scriptedModel, steps } from '../support/model.ts';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { removeAbandoned } from '../../lib/run/scratch.ts';
 import { listFolder } from '../../lib/system/files.ts';
-import { isAlive } from '../../lib/system/strays.ts';
+import { isAlive } from '../../lib/system/orphans.ts';
 import { killAndResume } from '../../scripts/bench/kills.ts';
 import { referenceModel } from '../../scripts/bench/reference.ts';
 import { SKILL_LAB } from '../../scripts/harness.ts';

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { isAlive } from '../../lib/system/orphans.ts';
 import { shellQuote } from '../../lib/system/paths.ts';
 import { runProcess } from '../../lib/system/process.ts';
 import { isSecret } from '../../lib/system/secrets.ts';
-import { isAlive } from '../../lib/system/strays.ts';
 import { until } from '../support/lab.ts';
 
 const options = { env: { PATH: '/usr/bin:/bin' }, timeoutMs: 60_000 };

@@ -45,7 +45,11 @@ test('an oversized or locked file is an error that gives the cause', async () =>
     ['a.png', Buffer.concat([png(), Buffer.alloc(3_750_000)]), 'is a picture of more than the limit of 3.75 MB'],
     ['a.pdf', Buffer.alloc(50_000_001), 'is a document of more than the limit of 50 MB'],
     ['a.docx', declaring(100_000_001, docx('', { 'bomb.bin': noise })), 'unpacks to more than the limit of 100 MB'],
-    ['a.docx', declaring(20_000_001, docx('', { 'bomb.xml': noise })), 'unpacks to XML of more than the limit of 20 MB'],
+    [
+      'a.docx',
+      declaring(20_000_001, docx('', { 'bomb.xml': noise })),
+      'unpacks to XML of more than the limit of 20 MB',
+    ],
     ['a.pdf', pdf(Buffer.alloc(100_000_001)), 'unpacks to more than the limit of 100 MB'],
     ['a.pdf', pdf(...Array(501).fill('')), 'has more pages than the limit of 500'],
     ['a.xlsx', xlsx({ One: diagonal }), 'has more cells in a sheet than the limit of 1,000,000'],
