@@ -102,7 +102,15 @@ const SCHEMAS = {
   control_response: z.object({}),
   control_cancel_request: z.object({}),
   model_fallback: z.object({}),
-  hook_response: z.object({ hook_event: text, hook_name: text, exit_code: number, stdout: text, stderr: text }),
+  hook_started: z.object({ hook_id: text }),
+  hook_response: z.object({
+    hook_id: text,
+    hook_event: text,
+    hook_name: text,
+    exit_code: number,
+    stdout: text,
+    stderr: text,
+  }),
   task_started: z.object({ tool_use_id: text, subagent_type: text, description: text }),
 };
 

@@ -6,30 +6,39 @@ import type { ApiError } from './observer.ts';
 import type { Session } from './session.ts';
 
 /** Why a session may not become a score, or null if it may. Only Claude Code's own events count, never the model's words. */
-export function failureOf({ observer, exit, fault, timeoutMs }: Session, model: string): Failure | null {
+export function failureOf({ observer, exit, fault, timeoutMs, waits }: Session, model: string): Failure | null {
   const { result } = observer;
   if (fault) return fault;
   if (exit.cause === 'aborted') return failure('not-run', 'The run was interrupted.');
+  if (exit.cause === 'timeout' && waits.wasWaitingOnApi)
+    return outage(failure('timeout', `After ${timeoutMs / 1000} s it was still waiting for the model API.`));
   if (exit.cause === 'timeout')
     return failure('timeout', `It had not finished after ${timeoutMs / 1000} s. Raise --timeout.`);
-  if (exit.cause === 'unstarted') return failure('crash', `Claude Code did not start: ${excerpt(exit.stderr, 300)}`);
+  if (exit.cause === 'unstarted')
+    return outage(failure('crash', `Claude Code did not start: ${excerpt(exit.stderr, 300)}`));
 
   // A subagent's outage counts too, though the main thread carries on without its work.
   const apiError = observer.apiErrors.findLast((each) => each.inSubagent || result?.is_error);
   if (apiError) return apiFailure(apiError);
   if (result?.terminal_reason === 'api_error')
-    return { ...failure('api', result.result ?? 'The model API failed.'), from_api: true };
+    return { ...failure('api', result.result ?? 'The model API failed.'), from_api: true, outage: true };
   if (!result || (result.is_error ? !hitTurnCap(result) : exit.code !== 0)) {
     const said = excerpt([exit.stderr.slice(-600), ...(result?.errors ?? []), result?.subtype ?? ''].join(' '), 400);
-    return failure(
+    const crash = failure(
       'crash',
       `Claude Code ended with exit code ${exit.code} and no usable result${said ? `: ${said}` : '.'}`,
     );
+    // Once the model has called a tool, the crash may be its doing.
+    return observer.transcript.some(({ kind }) => kind === 'tool') ? crash : outage(crash);
   }
   const other = [...observer.models].find((each) => family(each) && family(model) && family(each) !== family(model));
   if (observer.fellBack || other)
-    return failure('model-changed', `${other ?? 'Another model'} answered in place of ${model}.`);
+    return outage(failure('model-changed', `${other ?? 'Another model'} answered in place of ${model}.`));
   return null;
+}
+
+function outage(found: Failure): Failure {
+  return { ...found, outage: true };
 }
 
 export function hitTurnCap(result: ResultEvent | undefined): boolean {
@@ -50,7 +59,10 @@ function apiFailure({ message, error, cause, status, requestId, retriesSpent }: 
     if (status === 429) return retriesSpent ? 'rate-limit' : 'usage-limit';
     return 'api';
   })();
-  return { kind, message: excerpt(message, 500), from_api: true, request_id: requestId };
+  const found = { kind, message: excerpt(message, 500), from_api: true, request_id: requestId };
+  // A refusal, or a prompt or reply that grew too long, follows from what the trial did.
+  const isOwnDoing = error === 'invalid_request' || error === 'max_output_tokens';
+  return kind === 'rate-limit' || (kind === 'api' && !isOwnDoing) ? outage(found) : found;
 }
 
 /** Null where Claude Code gave no figure, or priced a model that it does not know. */

@@ -42,8 +42,8 @@ function sentencesOf(reply: string): string[] {
 }
 
 /**
- * Finds the questions that close a reply. `waiting` errs towards false, since taking finished work for a question would
- * hide a real failure: all that precedes the questions must be a pleasantry, or a short lead-in that announces them.
+ * Finds the questions that close a reply. `waiting` errs towards false, since finished work must not be taken for a
+ * question: all that precedes the questions must be a pleasantry, or a short lead-in that announces them.
  */
 export function closingQuestions(reply: string): Closing {
   const sentences = sentencesOf(reply);
@@ -68,6 +68,10 @@ export function closingQuestions(reply: string): Closing {
         !DELIVERS.test(leadIn[0] ?? '')));
   const asks = questions.some((question) => !COURTESY.test(question));
   return { questions, waiting: asks && reply.length <= TAIL_CHARS && (announced || onlyAsks) };
+}
+
+export function isCourtesy(question: string): boolean {
+  return COURTESY.test(question);
 }
 
 /** An example, a promise of what comes next, or an option in a list. */

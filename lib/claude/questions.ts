@@ -1,6 +1,6 @@
 import type { Answer } from '../model/trial.ts';
 import { isRecord } from '../system/documents.ts';
-import { closingQuestions } from './plain-questions.ts';
+import { closingQuestions, isCourtesy } from './plain-questions.ts';
 
 /** A model that keeps putting one question in its replies is answered this often, so that the trial ends. */
 const MAX_REPEATS = 3;
@@ -31,6 +31,7 @@ export function questionsIn(input: Record<string, unknown>): string[] {
 export class Interview {
   readonly given: Answer[] = [];
   readonly #answers: Record<string, string>;
+  readonly #answered = new Set<string>();
   readonly #repeats = new Map<string, number>();
 
   constructor(answers: Record<string, string>) {
@@ -48,6 +49,23 @@ export class Interview {
     return answer;
   }
 
+  /**
+   * The last text of each turn. A scripted answer only continues its turn, so a reply that held work as well as a
+   * question stays part of that text, and "Understood." never stands for it.
+   */
+  turnEndings(replies: string[]): string[] {
+    const endings: string[] = [];
+    let carried: string[] = [];
+    for (const [index, reply] of replies.entries()) {
+      const goesOn = this.#answered.has(reply) && index < replies.length - 1;
+      if (!goesOn) {
+        endings.push([...carried, reply].filter(Boolean).join('\n\n'));
+        carried = [];
+      } else if (!closingQuestions(reply).waiting) carried.push(reply);
+    }
+    return endings;
+  }
+
   /** The message that answers the questions with which a reply closes; null if there is none that we can answer. */
   answerReply(reply: string): string | null {
     const { questions, waiting } = closingQuestions(reply);
@@ -55,12 +73,13 @@ export class Interview {
     const lines = questions.flatMap((question) => {
       const key = keyFor(question, this.#answers);
       if (key === undefined || (this.#repeats.get(key) ?? 0) >= MAX_REPEATS) return [];
-      // An answer to any question is not for the offers with which finished work closes.
-      if (simplify(key) === '' && !waiting) return [];
+      // Finished work often closes with an offer, and taking up each in turn would only add cost.
+      if (simplify(key) === '' && (isCourtesy(question) || (!waiting && this.#repeats.has(key)))) return [];
       keys.add(key);
       return questions.length > 1 ? `${question} ${this.answer(question)}` : `${this.answer(question)}`;
     });
     for (const key of keys) this.#repeats.set(key, (this.#repeats.get(key) ?? 0) + 1);
+    if (lines.length > 0) this.#answered.add(reply);
     return lines.length > 0 ? lines.join('\n') : null;
   }
 }

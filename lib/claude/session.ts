@@ -7,6 +7,7 @@ import { type Claude, claudeEnvironment } from './environment.ts';
 import { type Init, parseEvent } from './events.ts';
 import type { Guard } from './guard.ts';
 import { Observer } from './observer.ts';
+import { Waits } from './waits.ts';
 
 /** An MCP server in our own process: it gives the reply to a message. */
 export type HostedServer = (message: unknown) => Promise<unknown>;
@@ -58,6 +59,7 @@ export interface Session {
   /** What made us end it. */
   fault: Failure | null;
   timeoutMs: number;
+  waits: Waits;
 }
 
 const HEADLESS = [
@@ -91,6 +93,7 @@ function argumentsFor(claude: Claude, spec: SessionSpec): string[] {
 export async function runSession(claude: Claude, spec: SessionSpec): Promise<Session> {
   const env = { ...claudeEnvironment(claude.credentials, spec.folder), ...spec.env };
   const { cwd, timeoutMs, signal } = spec;
+  const waits = new Waits(timeoutMs);
   const child = startProcess(claude.command, argumentsFor(claude, spec), { cwd, env, timeoutMs, signal });
   const send = (message: unknown): void => child.write(`${JSON.stringify(message)}\n`);
   const say = (content: unknown): void => send({ type: 'user', message: { role: 'user', content } });
@@ -124,6 +127,7 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
       spec.onLine?.(line);
       if (!event) continue;
       observer.see(event);
+      waits.see(event);
       if (event.kind === 'init') fault ??= spec.checkInit?.(event) ?? null;
       if (event.kind === 'api_retry' && event.error_status === 429) spec.onRateLimit?.();
       if (fault) child.stop();
@@ -140,5 +144,5 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
     const exit = await child.exited;
     if (exit.cause !== 'unstarted') throw error;
   }
-  return { observer, exit: await child.exited, fault, timeoutMs };
+  return { observer, exit: await child.exited, fault, timeoutMs, waits };
 }

@@ -22,6 +22,12 @@ export const trialResultSchema = z.object({
   verified_score: z.number().nullable(),
   /** Why it is not measured. */
   failure: failureSchema.nullable(),
+  /** It fell short after a fault of ours, so it could have scored more: the cause, and what settles it. */
+  hampered: z.string().optional(),
+  /** How each earlier attempt at this trial failed. */
+  earlier_attempts: z.array(failureSchema).optional(),
+  /** Hooks that could not run, failed, or would not let the model stop. */
+  hook_faults: z.array(z.string()).optional(),
   reused: z.boolean(),
   /** Whether the case's skill or agent was used; null where the case has none. */
   fired: z.boolean().nullable(),
@@ -47,10 +53,15 @@ export type TrialResult = z.infer<typeof trialResultSchema>;
 export const armResultSchema = z.object({
   score: z.number().nullable(),
   interval: intervalSchema.nullable(),
+  /** The least and the most that its score can be. Absent where no trial is unknown. */
+  range: intervalSchema.optional(),
   /** The chance that `k` trials all reach the threshold. `k` is 3, or the number measured if that is less. */
   pass_k: z.object({ k: z.number().int(), chance: z.number() }).nullable().default(null),
   measured: z.number().int(),
   errors: z.number().int(),
+  /** Attempts that ran out of time, and attempts that failed and were made again. */
+  timeouts: z.number().int().optional(),
+  retries: z.number().int().optional(),
   reused: z.number().int(),
   /** Measured trials in which the case's skill or agent was used. */
   fired: z.number().int(),
@@ -103,9 +114,10 @@ export const caseResultSchema = z.object({
   model: z.string().nullable(),
   judge_model: z.string().nullable(),
   threshold: z.number(),
+  /** `needs-input` stands only in stored scorecards. */
   status: z.enum(['measured', 'infra-error', 'api-error', 'missing-plugin', 'needs-input', 'skipped']),
   verdict: caseVerdictSchema.nullable(),
-  /** Why it is not measured, or why its verdict is lower than its score suggests. */
+  /** Why it has no verdict, or why its verdict is lower than its score suggests. */
   reason: z.string().nullable(),
   graders: z.array(graderInfoSchema),
   arms: z.object({

@@ -35,8 +35,10 @@ export type Tasks = z.infer<typeof tasksSchema>;
 
 /** On these cases: they are fixed, and their trials vary. */
 export const estimateSchema = z.object({
-  /** Null, with the verdict, where no case was measured in both arms. */
+  /** Null, with the verdict, where no case was measured in both arms, or where the unknown trials could change it. */
   delta: z.number().nullable(),
+  /** The least and the most that Δ can be. Absent where no trial is unknown. */
+  range: intervalSchema.optional(),
   /** Null too where the verdict is `unchanged`, which leaves nothing uncertain. */
   interval: intervalSchema.nullable(),
   verdict: comparisonVerdictSchema.nullable(),
@@ -104,6 +106,8 @@ export const comparisonSchema = z.object({
   /** What a build should do, going by the whole and by each skill. Null where nothing was compared. */
   gate: z.enum(['passed', 'undecided', 'failed']).nullable(),
   skills: z.array(skillComparisonSchema),
+  /** The trials in which our permissions or the sandbox refused something. */
+  refused: z.object({ with: z.number().int(), baseline: z.number().int() }).optional(),
   /** Every case that scored lower than its baseline, the largest drop first. */
   worse_cases: z.array(
     z.object({
@@ -123,6 +127,11 @@ export type Comparison = z.infer<typeof comparisonSchema>;
 
 export function failsGate({ verdict, min_delta }: Estimate): boolean {
   return verdict === 'worse' || min_delta === 'below';
+}
+
+/** Whether there is no verdict because the unknown trials could change it. */
+export function hangsOnUnknown({ verdict, range }: Estimate): boolean {
+  return verdict === null && range !== undefined;
 }
 
 /** The cases whose own verdict counts. Against an old version, those that have none to be compared with still do. */

@@ -60,7 +60,7 @@ export const routingSchema = z.object({
   probes: z.number().int(),
   passed: z.number().int(),
   failed: z.number().int(),
-  /** Probes with no measured trial. They are in no rate. */
+  /** Probes with no verdict, since too many of their trials were lost. */
   unmeasured: z.number().int(),
   /** How often the choice was right. Under `--alongside`, every rate but `alone` is that of the crowded install. */
   overall: rateSchema,

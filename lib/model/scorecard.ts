@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { caseResultSchema, partsSchema } from './case-result.ts';
+import { caseResultSchema, intervalSchema, partsSchema } from './case-result.ts';
 import { comparisonSchema, DEFAULT_DECISION, decisionSchema } from './comparison.ts';
 import { problemSchema } from './problem.ts';
 import { reviewSchema } from './review.ts';
@@ -57,6 +57,8 @@ export const totalsSchema = z.object({
   max: z.number().nullable(),
   mean: z.number().nullable(),
   median: z.number().nullable(),
+  /** The least and the most that the mean can be. Absent where no trial is unknown. */
+  range: intervalSchema.optional(),
   trials: z.number().int(),
   reused: z.number().int(),
 });

@@ -16,7 +16,7 @@ export const failureSchema = z.object({
     'setup',
     'model-changed',
     'not-loaded', // the arm was not what it was meant to be
-    'withheld', // it failed after we denied a tool or host that it declares
+    'withheld', // only in stored scorecards; see `hampered`
     'judge',
     'not-run', // the run stopped first
   ]),
@@ -24,12 +24,19 @@ export const failureSchema = z.object({
   /** Whether the model API gave this answer to a trial's request. */
   from_api: z.boolean(),
   request_id: z.string().nullable(),
+  /** The fault lay outside the trial's own work, so trying again favours no kind of trial. */
+  outage: z.boolean().optional(),
 });
 /** Why a trial is not measured. */
 export type Failure = z.infer<typeof failureSchema>;
 
 export function failure(kind: Failure['kind'], message: string): Failure {
   return { kind, message, from_api: false, request_id: null };
+}
+
+/** The message, with the id by which the API's support can find the request. */
+export function describeFailure({ message, request_id }: Failure): string {
+  return request_id ? `${message} (request ${request_id})` : message;
 }
 
 export const storedFileSchema = z.object({
@@ -100,6 +107,8 @@ export const trialSchema = z.object({
   tokens: z.number().nullable(),
   turns: z.number(),
   failure: failureSchema.nullable(),
+  /** How each earlier attempt at this trial failed. */
+  earlier_attempts: z.array(failureSchema).optional(),
   ending: z.enum(['completed', 'turn-cap', 'question', 'stopped']),
   /** The question that no scripted answer met. */
   question: z.string().nullable(),

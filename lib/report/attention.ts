@@ -1,10 +1,13 @@
 import { isHookTest } from '../model/case.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import { measuredTrials, missed } from '../score/case-result.ts';
+import { describeFailure } from '../model/trial.ts';
+import { measuredTrials } from '../score/case-result.ts';
+import { missed } from '../score/unknown.ts';
 import { known, median, reaches } from '../stats/summary.ts';
 import { shellQuote } from '../system/paths.ts';
 import { excerpt, plural } from '../system/text.ts';
+import { attemptsOf, hamperingOf, questionsOf } from './conditions.ts';
 import { byScore, caseCost, caseDuration, caseLabels, dollars, duration, percent } from './format.ts';
 import { doubtsAboutJudge, splitVotes } from './judge-attention.ts';
 
@@ -77,10 +80,7 @@ export function errorsOf(result: CaseResult): string[] {
   return Object.entries(result.arms).flatMap(([name, arm]) => {
     const cause = arm?.trials.find(({ failure }) => failure)?.failure;
     if (!arm || !cause) return [];
-    const request = cause.request_id ? ` (request ${cause.request_id})` : '';
-    return [
-      `${arm.errors} of ${plural(arm.trials.length, `"${name}" trial`)} not measured. ${cause.message}${request}`,
-    ];
+    return [`${arm.errors} of ${plural(arm.trials.length, `"${name}" trial`)} not measured. ${describeFailure(cause)}`];
   });
 }
 
@@ -141,6 +141,13 @@ export function attentionFor(card: Scorecard, compared: Attention[]): Attention[
     },
     { title: 'Failures', items: cases.filter(({ verdict }) => verdict && verdict !== 'PASS').map(failure) },
     { title: 'Not measured', items: grouped(byScore(card.cases), label, errorsOf) },
+    { title: 'Could have scored more', items: say(hamperingOf) },
+    { title: 'Attempts that were made again', items: grouped(byScore(card.cases), label, attemptsOf) },
+    { title: 'Stopped to ask', items: say(questionsOf) },
+    {
+      title: 'Hooks that went wrong',
+      items: say(({ arms }) => arms.with.trials.flatMap((trial) => trial.hook_faults ?? [])),
+    },
     ...compared,
     {
       title: 'Passed, but under 90%',

@@ -4,7 +4,7 @@ import { sum } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
 import type { Attention, Item } from './attention.ts';
 import { dollars, duration, gain, percent, points, span } from './format.ts';
-import { skillLabel } from './leading-sentence.ts';
+import { skillLabel, unknownRange } from './leading-sentence.ts';
 
 const GRADERS_SHOWN = 4;
 
@@ -26,7 +26,7 @@ export function priceSentence(estimate: Estimate, baseline: Comparison['baseline
 /** One skill's answer to both questions. */
 export function skillSummary(skill: SkillComparison): string {
   const { verdict, tasks, findings, too_few_trials } = skill;
-  if (verdict === null) return 'not compared';
+  if (verdict === null) return skill.range ? `no verdict, since ${unknownRange(skill)}` : 'not compared';
   if (verdict === 'unchanged') return verdict;
   if (findings.includes('never-fired')) return 'never fired, so no difference is put down to it';
   if (too_few_trials) return 'inconclusive, too few trials';
@@ -59,7 +59,7 @@ function sourcesOf(skill: SkillComparison, comparison: Comparison): Item[] {
     ...moved.slice(0, GRADERS_SHOWN).map(graderLine),
     ...(rest.length > 0 ? [`${points(sum(rest))} from ${plural(rest.length, 'other grader')}`] : []),
   ];
-  const details = skill.graders.length > 1 && !skill.too_few_trials ? byGrader : [];
+  const details = skill.graders.length > 1 && skill.verdict && !skill.too_few_trials ? byGrader : [];
   const said = findingSentences(skill);
   if (details.length + said.length === 0) return [];
   return [{ text: `${skillLabel(skill, comparison)}: ${said.join(' ') || `${points(skill.delta)} points`}`, details }];

@@ -1,6 +1,6 @@
 import type { Comparison, Estimate, SkillComparison } from '../model/comparison.ts';
 import { plural } from '../system/text.ts';
-import { gain, points } from './format.ts';
+import { gain, points, span } from './format.ts';
 
 const WORDS = {
   without: { better: 'Helps', worse: 'Hurts' },
@@ -18,15 +18,17 @@ export function leadingSentence(comparison: Comparison): string {
   const { baseline, skills } = comparison;
   const worse = skills.filter(({ verdict }) => verdict === 'worse');
   const hidden = comparison.verdict !== 'worse' && worse.length > 0;
-  if (!hidden) return [...answer(comparison), leftOut(comparison)].filter(Boolean).join(' ');
+  const caveats = [leftOut(comparison), oneSidedRefusals(comparison)];
+  if (!hidden) return [...answer(comparison), ...caveats].filter(Boolean).join(' ');
   const losses = worse.map((skill) => `${skillLabel(skill, comparison)}, ${gain(skill)}`).join('; ');
   const overall = comparison.interval && `Over all ${plural(comparison.paired, 'case')}: ${gain(comparison)}.`;
-  return [`${WORDS[baseline].worse} in ${losses}.`, overall, leftOut(comparison)].filter(Boolean).join(' ');
+  return [`${WORDS[baseline].worse} in ${losses}.`, overall, ...caveats].filter(Boolean).join(' ');
 }
 
 function answer(comparison: Comparison): string[] {
   const { baseline, verdict, paired, skills } = comparison;
   const these = paired === 1 ? 'this case' : `these ${paired} cases`;
+  if (verdict === null && comparison.range) return [`No verdict: ${unknownRange(comparison)}.`];
   if (verdict === null) return ['No comparison: no case was measured in both arms.'];
   if (verdict === 'unchanged') return [`Unchanged: nothing that ${these} can reach differs from the old version.`];
   const measured = skills.filter((skill) => skill.verdict !== null && !skill.probes);
@@ -48,6 +50,16 @@ function answer(comparison: Comparison): string[] {
   return [`${WORDS[baseline][verdict]} on ${these}: ${gain(comparison)}.`, beyondTheseCases(comparison)];
 }
 
+export function unknownRange({ range }: Estimate): string {
+  return `the unknown trials leave the difference anywhere from ${span(range ?? null)} points`;
+}
+
+function oneSidedRefusals({ refused, baseline, paired }: Comparison): string {
+  if (!refused || paired === 0 || refused.with > 0 === refused.baseline > 0) return '';
+  const [arm, count] = refused.with > 0 ? ['with', refused.with] : [baseline, refused.baseline];
+  return `Only the "${arm}" arm was refused something, in ${plural(count, 'trial')}.`;
+}
+
 function moreRuns({ runs_needed }: Estimate): string | null {
   return runs_needed === null ? null : `About ${runs_needed} trials a case would settle it (--runs ${runs_needed}).`;
 }
@@ -66,7 +78,7 @@ function leftOut({ skills, verdict }: Comparison): string {
 
 /** How the comparison stands against `--min-delta`. */
 export function minDeltaSentence(comparison: Comparison, minDelta: number | null): string | null {
-  if (minDelta === null || comparison.gate === null) return null;
+  if (minDelta === null || comparison.verdict === null) return null;
   const bar = `${points(minDelta)} points (--min-delta)`;
   const lying = (where: Estimate['min_delta']): [string, Estimate] | null => {
     if (comparison.min_delta === where) return ['Δ', comparison];

@@ -1,7 +1,7 @@
 import type { Case } from '../model/case.ts';
 import type { CaseResult, GraderResult, TrialResult } from '../model/case-result.ts';
 import type { HookRun } from '../model/transcript.ts';
-import { verdictFor } from '../score/case-result.ts';
+import { verdictFor } from '../score/case-verdict.ts';
 import { sum } from '../stats/summary.ts';
 import { percent } from './format.ts';
 import { blockQuote, cell, fenced, markdownTable } from './markdown-text.ts';

@@ -41,12 +41,12 @@ export function spendingLine(card: Scorecard): string {
 export function totalsLines(card: Scorecard): string[] {
   const cases = card.cases.filter(({ action }) => action !== 'probe');
   if (cases.length === 0) return [spendingLine(card)];
-  const { passed, partial, failed, errors, min, max, mean, median } = totalsOf(cases);
+  const { passed, partial, failed, errors, min, max, mean, median, range } = totalsOf(cases);
   return [
     `${passed} passed, ${partial} partial, ${failed} failed, ${plural(errors, 'error')}`,
     mean === null
       ? 'No score: nothing was measured'
-      : `Scores ${percent(min)} to ${percent(max)}, mean ${percent(mean)}, median ${percent(median)}`,
+      : `Scores ${percent(min)} to ${percent(max)}, mean ${percent(mean)}${range ? ` (${percent(range[0])} to ${percent(range[1])} with the unknown trials)` : ''}, median ${percent(median)}`,
     spendingLine(card),
   ];
 }
@@ -65,7 +65,10 @@ export function verdictSentence(card: Scorecard): string {
   const measured = cases - errors;
   const tally = ((): string => {
     if (card.cases.length === 0) return card.hard_gates_passed ? 'Valid, untested.' : 'No case was run.';
-    if (measured === 0) return 'Nothing was measured, so there is no score.';
+    if (measured === 0)
+      return card.overall_score === null
+        ? 'Nothing was measured, so there is no score.'
+        : `No ${noun} has a verdict, since too many trials are unknown.`;
     if (errors > 0)
       return `Incomplete: ${errors} of ${plural(cases, noun)} not measured, and ${passed} of the other ${measured} passed.`;
     return passed === cases

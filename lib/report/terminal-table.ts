@@ -26,7 +26,12 @@ function verdictColumn(unmeasured: (each: CaseResult) => string): Column<CaseRes
   };
 }
 
-const score = ({ verdict, arms }: CaseResult): string => percent(verdict && arms.with.score);
+/** A case with no verdict shows how low and how high its unknown trials could take it. */
+function score({ verdict, arms: { with: arm } }: CaseResult): string {
+  if (verdict || arm.score === null || !arm.range) return percent(verdict && arm.score);
+  return `${percent(arm.range[0]).slice(0, -1)}-${percent(arm.range[1])}`;
+}
+
 const COST = figure('Cost', (each) => dollars(caseCost(each)));
 const INTERVAL = figure('(95%)', ({ verdict, action, arms }) =>
   verdict && !isHookTest(action) && arms.with.interval

@@ -32,7 +32,7 @@ export interface CaseRun {
 
 export interface Pins extends Pick<CaseRun, 'model' | 'judgeModel'>, Omit<Engine, 'model'> {}
 
-const NOTHING: Found = { trials: new Map(), reason: null };
+const NOTHING: Found = { trials: new Map(), failed: new Map(), reason: null };
 
 /** Names a case's place in the pool, and looks at what is there. It starts nothing and writes nothing. */
 export function openCase(planned: PlannedCase, pins: Pins, lookup: Lookup): CaseRun {
@@ -52,9 +52,9 @@ export function openCase(planned: PlannedCase, pins: Pins, lookup: Lookup): Case
     const remembered = !isHookTest(of.action.kind) && !lookup.options.modelScript;
     const memoKey = remembered ? hashValue([of.target?.name, of.id, !arm.plugin]) : null;
     const memo = memoKey ? lookup.pool.getMemo(memoKey) : null;
-    const { trials, reason } = findReusable(slot, planned, arm, lookup);
+    const { trials, failed, reason } = findReusable(slot, planned, arm, lookup);
     const moved = memo && memo.slot !== slot && trials.size === 0 && lookup.options.reuse !== 'fresh';
-    const found = { trials, reason: reason ?? (moved ? changeBetween(memo.traits, traits) : null) };
+    const found = { trials, failed, reason: reason ?? (moved ? changeBetween(memo.traits, traits) : null) };
     return { ...empty, slot, found, traits, memoKey, memo };
   });
   return { planned, blocked, model, judgeModel, arms };

@@ -89,7 +89,7 @@ export async function converse(
     question: guard.question,
     answers: guard.interview.given,
     hooks_run: hooksRun(observer.transcript),
-    replies: observer.replies,
+    replies: guard.interview.turnEndings(observer.replies),
     denials: denialsIn(calls),
     escapes: escapesIn(calls, { cwd, writable: policy.writable, suitePaths: context.suitePaths, sandboxed }),
     opened: arm.plugin && target ? openedIn(calls, used, arm.plugin, target.root, cwd) : [],

@@ -11,7 +11,8 @@ import type { Brake } from './brake.ts';
 import type { CaseRun } from './case-run.ts';
 import { claudeOf, type RunContext } from './context.ts';
 import { assumedUsd } from './estimates.ts';
-import type { PlannedArm, PlannedCase } from './plan.ts';
+import { hookFaults } from './hook-faults.ts';
+import { type PlannedArm, type PlannedCase, usesClaude } from './plan.ts';
 import { askWithout, RestoringPool, redactVerdict, restoreRecord } from './redaction.ts';
 import type { Lookup } from './reuse.ts';
 import { Throttle } from './throttle.ts';
@@ -28,8 +29,9 @@ export interface GradedTrial {
   judgeCostUsd: number | null;
   /** Those that were paid for. */
   judgeCalls: number;
-  /** Why it is not measured, should it fail. */
-  withheld: string | null;
+  /** Why it could have scored more, should it fall short. */
+  hampered: string | null;
+  hookFaults: string[];
 }
 
 export function notRun(repeat: number, message: string): GradedTrial {
@@ -43,7 +45,8 @@ export function notRun(repeat: number, message: string): GradedTrial {
     verdicts: new Map(),
     judgeCostUsd: 0,
     judgeCalls: 0,
-    withheld: null,
+    hampered: null,
+    hookFaults: [],
   };
 }
 
@@ -157,6 +160,7 @@ export class Grading {
       signal,
     });
     const withheld = withheldFrom(planned, restored.denials);
+    const hooks = usesClaude(planned) && arm.plugin ? hookFaults(await evidence.transcript()) : [];
     return {
       ...base,
       failure: ungraded,
@@ -164,7 +168,8 @@ export class Grading {
       empty: evidence.isEmpty(),
       judgeCostUsd: sumOrUnknown(costs),
       judgeCalls: costs.length,
-      withheld: withheld && redactor.message(withheld),
+      hampered: trial.hampered ?? (withheld && redactor.message(withheld)),
+      hookFaults: hooks.map(redactor.message),
     };
   }
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isHookTest } from '../model/case.ts';
 import { findAgent, findSkill, type Plugin } from '../model/plugin.ts';
-import type { Snapshot, Trial } from '../model/trial.ts';
+import type { Failure, Snapshot, Trial } from '../model/trial.ts';
 import { evidenceObjects } from '../store/contents.ts';
 import type { Pool } from '../store/pool.ts';
 import { relativePath } from '../system/paths.ts';
@@ -26,6 +26,8 @@ export interface Lookup extends Pick<RunContext, 'pool' | 'options' | 'runId' | 
 export interface Found {
   /** Their ids, by repeat number. */
   trials: Map<number, string>;
+  /** By repeat number, the failed attempts since the last one that finished. Trying again must not hide them. */
+  failed: Map<number, Failure[]>;
   /** Why stored trials of this task no longer stand. */
   reason: string | null;
 }
@@ -90,13 +92,24 @@ export function findReusable(slot: string, planned: PlannedCase, arm: PlannedArm
   const isOwn = (trial: Trial): boolean => trial.run_id === runId;
   const damagedBefore = pool.damaged.size;
   const all = pool.trialsIn(slot).filter((trial) => isOwn(trial) || !ownOnly);
-  const found: Found = { trials: new Map(), reason: pool.damaged.size > damagedBefore ? DAMAGED : null };
+  const found: Found = {
+    trials: new Map(),
+    failed: new Map(),
+    reason: pool.damaged.size > damagedBefore ? DAMAGED : null,
+  };
   if (all.length === 0) return found;
   // The reach is that of all the trials together. Keeping only those that missed an edited skill would bias its rate.
   const staleness = arm.plugin
     ? stalenessFor(lookup.stagedOf(arm.plugin), reachOf(planned, arm.plugin, all), pool)
     : () => null;
   const order = (trial: Trial): string => `${Number(isOwn(trial))} ${trial.started_at}`;
+  for (const trial of all.toSorted((a, b) => (order(a) < order(b) ? -1 : 1))) {
+    const attempts = trial.failure && !staleness(trial) ? [...(trial.earlier_attempts ?? []), trial.failure] : [];
+    found.failed.set(
+      trial.repeat,
+      attempts.filter(({ kind }) => kind !== 'not-run'),
+    );
+  }
   const candidates = all.filter(({ failure }) => !failure).sort((a, b) => (order(a) < order(b) ? 1 : -1));
   for (const trial of candidates) {
     if (found.trials.has(trial.repeat)) continue;

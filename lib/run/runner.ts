@@ -36,14 +36,8 @@ interface Task {
   stored: string | undefined;
 }
 
-/** How often a trial is attempted in all, by how it failed. Claude Code has already retried each request. */
-const ATTEMPTS: Partial<Record<Failure['kind'], number>> = {
-  api: 2,
-  'rate-limit': 3,
-  crash: 2,
-  timeout: 2,
-  'model-changed': 2,
-};
+/** How often a trial is attempted in all, after outages. Claude Code has already retried each request. */
+const ATTEMPTS = { rateLimit: 3, other: 2 };
 const RATE_LIMIT_PAUSE_MS = 2000;
 
 /** Schedules a run's trials: finds the stored ones, proves the arms of the rest, runs them, and grades them all. */
@@ -215,16 +209,22 @@ export class Runner {
   async #perform(task: Task, label: string): Promise<string | null> {
     const { run, armRun } = task;
     let trial: Trial | null = null;
+    const earlier = [...(armRun.found.failed.get(task.repeat) ?? [])];
     for (let attempt = 1; this.#mayStart(task); attempt++) {
       if (attempt === 1) this.#emit({ type: 'started', label });
       const record = await this.#attempt(task);
-      trial = this.#context.pool.putTrial(armRun.slot, record);
+      trial = this.#context.pool.putTrial(
+        armRun.slot,
+        earlier.length > 0 ? { ...record, earlier_attempts: earlier } : record,
+      );
       const { failure } = record;
       if (!failure) {
         this.#throttle.succeeded();
         this.#learn(task, { trial_usd: record.cost_usd, trial_ms: record.duration_ms });
       }
-      if (!failure || !usesClaude(run.planned) || attempt >= (ATTEMPTS[failure.kind] ?? 1)) break;
+      const most = failure?.kind === 'rate-limit' ? ATTEMPTS.rateLimit : ATTEMPTS.other;
+      if (!failure?.outage || !usesClaude(run.planned) || attempt >= most) break;
+      earlier.push(failure);
       this.#emit({ type: 'retrying', label, failure });
       if (failure.kind === 'rate-limit')
         await sleep(RATE_LIMIT_PAUSE_MS * attempt, undefined, { signal: this.#context.signal }).catch(() => {});

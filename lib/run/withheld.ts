@@ -8,12 +8,12 @@ import type { PlannedCase } from './plan.ts';
 export function withheldFrom({ case: of, grants, arms }: PlannedCase, denials: Denial[]): string | null {
   for (const { tool, detail, by } of denials) {
     const flag = by === 'permissions' && grants.withheld.find((each) => each.tool === tool)?.flag;
-    if (flag) return `It failed after ${tool} was withheld. Pass ${flag}.`;
+    if (flag) return `It fell short after ${tool} was withheld. Pass ${flag}.`;
     if (by !== 'sandbox') continue;
     const skill = of.target && of.subject.kind === 'skill' ? findSkill(of.target, of.subject.name) : undefined;
     const declared = [arms[0]?.prompt, skill && isFile(skill.file) ? readFileSync(skill.file, 'utf8') : ''].join('\n');
     if (declared.includes(detail))
-      return `It failed after the host ${detail} was withheld. Pass --allow-domain ${detail}.`;
+      return `It fell short after the host ${detail} was withheld. Pass --allow-domain ${detail}.`;
   }
   return null;
 }

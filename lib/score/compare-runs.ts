@@ -82,8 +82,7 @@ function scoredAlike({ before, now }: Match): Match {
 }
 
 function asArms({ before, now }: Match): CaseResult {
-  const old = before.verdict ? before.arms.with : { ...before.arms.with, measured: 0 };
-  return { ...now, arms: { with: now.arms.with, old } };
+  return { ...now, arms: { with: now.arms.with, old: before.arms.with } };
 }
 
 function differences(older: Scorecard, newer: Scorecard, matches: Match[]): Problem[] {

@@ -1,10 +1,17 @@
-import type { CaseResult } from '../model/case-result.ts';
-import { type Comparison, DEFAULT_DECISION, type Decision, type Estimate, failsGate } from '../model/comparison.ts';
-import { fixedDifference, gapOf } from '../stats/difference.ts';
+import type { CaseResult, TrialResult } from '../model/case-result.ts';
+import {
+  type Comparison,
+  DEFAULT_DECISION,
+  type Decision,
+  type Estimate,
+  failsGate,
+  hangsOnUnknown,
+} from '../model/comparison.ts';
+import { gapOf } from '../stats/difference.ts';
 import { average, groupBy } from '../stats/summary.ts';
 import { attribute } from './attribution.ts';
-import { estimateOf, verdictOf } from './estimate.ts';
-import { baselineOf, type Pair, pairOf, scoresOf, whyUnpaired } from './pairs.ts';
+import { estimateOf } from './estimate.ts';
+import { type Baseline, baselineOf, type Pair, pairOf, scoresOf, stratumAt, whyUnpaired } from './pairs.ts';
 
 const ALPHA = 0.05;
 
@@ -36,10 +43,10 @@ export function compareCases(results: CaseResult[], decision: Decision = DEFAULT
   const pairsOf = (cases: CaseResult[]): Pair[] => cases.flatMap((each) => pairs.get(each) ?? []);
 
   const lines = sortedBy(groupBy(armed, skillKey), ([first]) => skillKey(first));
-  const tested = lines.filter((cases) => pairsOf(cases).some(({ stratum }) => stratum));
+  const tested = lines.filter((cases) => cases.some((each) => stratumAt(each, baseline, 'worst')));
   const rates = errorRates(tested.length, decision.looks);
   const estimate = (cases: CaseResult[], alpha: number): Estimate =>
-    estimateOf(cases, pairsOf(cases), { alpha, minDelta: decision.min_delta });
+    estimateOf(cases, baseline, { alpha, minDelta: decision.min_delta });
 
   const workflows = armed.filter(({ action }) => action !== 'probe');
   const whole = estimate(workflows.length > 0 ? workflows : armed, rates.whole);
@@ -62,7 +69,8 @@ export function compareCases(results: CaseResult[], decision: Decision = DEFAULT
     ...whole,
     gate: gateOf([whole, ...skills]),
     skills,
-    worse_cases: worseCases(pairsOf(armed)),
+    refused: { with: refusedIn(armed, 'with'), baseline: refusedIn(armed, baseline) },
+    worse_cases: worseCases(pairsOf(armed), baseline),
     unpaired: ordered.flatMap((each) => {
       const reason = whyUnpaired(each, baseline);
       return reason ? [{ id: each.id, reason }] : [];
@@ -71,25 +79,33 @@ export function compareCases(results: CaseResult[], decision: Decision = DEFAULT
 }
 
 function gateOf(estimates: Estimate[]): Comparison['gate'] {
-  if (estimates.every(({ verdict }) => verdict === null)) return null;
   if (estimates.some(failsGate)) return 'failed';
+  if (estimates.some(hangsOnUnknown)) return 'undecided';
+  if (estimates.every(({ verdict }) => verdict === null)) return null;
   return estimates.some(({ min_delta }) => min_delta === 'straddled') ? 'undecided' : 'passed';
 }
 
-/** Whether more trials are pointless: the gate has failed, or no skill's answer is open. */
+/** Whether more trials are pointless: the gate has failed, no answer is open, or unknown trials must be settled first. */
 export function isSettled(comparison: Comparison): boolean {
   const isOpen = ({ verdict, min_delta }: Estimate): boolean =>
     min_delta ? min_delta === 'straddled' : verdict === 'inconclusive';
+  if ([comparison, ...comparison.skills].some(hangsOnUnknown)) return true;
   return comparison.gate === 'failed' || (comparison.gate !== 'undecided' && !comparison.skills.some(isOpen));
 }
 
-function worseCases(pairs: Pair[]): Comparison['worse_cases'] {
+function refusedIn(cases: CaseResult[], arm: 'with' | Baseline): number {
+  const wasRefused = ({ denials }: TrialResult): boolean => denials.some(({ by }) => by !== 'hook');
+  return cases.flatMap(({ arms }) => arms[arm]?.trials ?? []).filter(wasRefused).length;
+}
+
+function worseCases(pairs: Pair[], baseline: Baseline): Comparison['worse_cases'] {
   return pairs
     .flatMap(({ result, stratum, ...arms }) => {
       if (!stratum || gapOf(stratum) > -1e-9) return [];
-      const { delta, interval, sign } = fixedDifference([stratum], ALPHA);
+      const { delta, interval, verdict } = estimateOf([result], baseline, { alpha: ALPHA, minDelta: null });
+      if (delta === null || !interval || !verdict) return [];
       const [now, before] = [average(scoresOf(arms.with)), average(scoresOf(arms.baseline))];
-      return { id: result.id, with: now, baseline: before, delta, interval, verdict: verdictOf(sign) };
+      return { id: result.id, with: now, baseline: before, delta, interval, verdict };
     })
     .sort((a, b) => a.delta - b.delta);
 }

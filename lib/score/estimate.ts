@@ -1,10 +1,12 @@
 import type { CaseResult, Interval, TrialResult } from '../model/case-result.ts';
 import type { BothArms, ComparisonVerdict, Estimate, Tasks } from '../model/comparison.ts';
 import { type Difference, fixedDifference, gapOf, sampledDifference } from '../stats/difference.ts';
+import type { Stratum } from '../stats/permutation.ts';
 import { canDecide, trialsToSettle, unitsToSettle } from '../stats/power.ts';
 import { average, known, mean, tidy } from '../stats/summary.ts';
-import type { Pair } from './pairs.ts';
+import { type Baseline, type Pair, pairOf, stratumAt } from './pairs.ts';
 import { byTask } from './tasks.ts';
+import { type Extreme, isUnknown } from './unknown.ts';
 
 export interface Standard {
   /** The error rate that this one estimate may spend. */
@@ -12,9 +14,10 @@ export interface Standard {
   minDelta: number | null;
 }
 
+type Sample = Pick<Pair, 'result' | 'stratum'>;
 type Inference = Pick<
   Estimate,
-  'delta' | 'interval' | 'verdict' | 'p_value' | 'too_few_trials' | 'runs_needed' | 'min_delta' | 'tasks'
+  'delta' | 'range' | 'interval' | 'verdict' | 'p_value' | 'too_few_trials' | 'runs_needed' | 'min_delta' | 'tasks'
 >;
 
 const NOT_COMPARED: Inference = {
@@ -28,14 +31,24 @@ const NOT_COMPARED: Inference = {
   tasks: null,
 };
 
-/** `pairs` are those of `cases` that were measured in both arms. */
-export function estimateOf(cases: CaseResult[], pairs: Pair[], standard: Standard): Estimate {
+export function estimateOf(cases: CaseResult[], baseline: Baseline, standard: Standard): Estimate {
+  const pairs = cases.flatMap((each) => pairOf(each, baseline) ?? []);
+  // A case that was skipped has no trials. One whose trials were all lost is as unknown as they are.
+  const tried = cases.filter(({ arms }) => arms.with.trials.length > 0 && arms[baseline]?.trials.length);
+  const at = (extreme: Extreme): Inference =>
+    infer(
+      tried.map((result) => ({ result, stratum: stratumAt(result, baseline, extreme) })),
+      standard,
+    );
+  const seen = pairs.length > 0 ? infer(pairs, standard) : NOT_COMPARED;
+  const isOpen = tried.some(({ arms }) => [arms.with, arms[baseline]].some((arm) => arm?.trials.some(isUnknown)));
+  const inference = isOpen && pairs.length > 0 ? whatStands(seen, at('worst'), at('best')) : seen;
   return {
-    ...(pairs.length > 0 ? infer(pairs, standard) : NOT_COMPARED),
+    ...inference,
     confidence: tidy(1 - standard.alpha),
     paired: pairs.length,
     shared: pairs.filter(({ stratum }) => !stratum).length,
-    complete: pairs.length === cases.length && pairs.every(({ complete }) => complete),
+    complete: pairs.length === cases.length && pairs.every(({ complete }) => complete) && inference.verdict !== null,
     score: perTrial(pairs, 'score'),
     cost_usd: perTrial(pairs, 'cost_usd'),
     tokens: perTrial(pairs, 'tokens'),
@@ -43,8 +56,35 @@ export function estimateOf(cases: CaseResult[], pairs: Pair[], standard: Standar
   };
 }
 
-function infer(pairs: Pair[], { alpha, minDelta }: Standard): Inference {
-  const strata = pairs.flatMap(({ stratum }) => (stratum ? { ...stratum, weight: stratum.weight / pairs.length } : []));
+/**
+ * What can be said whatever the unknown trials would have scored. Raising a treated score, or lowering a control's,
+ * can only move a permutation test one way, so a verdict that stands at both extremes stands between them.
+ */
+function whatStands(seen: Inference, worst: Inference, best: Inference): Inference {
+  if (worst.verdict === 'unchanged') return worst;
+  const range: Interval = [worst.delta ?? -1, best.delta ?? 1];
+  const min_delta = worst.min_delta === best.min_delta ? worst.min_delta : 'straddled';
+  if (worst.verdict !== best.verdict) return { ...NOT_COMPARED, range, min_delta };
+  const weaker = (worst.p_value ?? 1) > (best.p_value ?? 1) ? worst : best;
+  const tasks = weaker.tasks && {
+    ...weaker.tasks,
+    delta: seen.tasks?.delta ?? 0,
+    interval: spanning(worst.tasks?.interval, best.tasks?.interval),
+    verdict: worst.tasks?.verdict === best.tasks?.verdict ? weaker.tasks.verdict : ('inconclusive' as const),
+  };
+  const interval = spanning(worst.interval, best.interval);
+  return { ...weaker, delta: seen.delta, range, interval, min_delta, tasks, runs_needed: seen.runs_needed };
+}
+
+function spanning(worst: Interval | null | undefined, best: Interval | null | undefined): Interval {
+  const ends = [worst ?? [], best ?? []].flat();
+  return [Math.min(...ends), Math.max(...ends)];
+}
+
+function infer(samples: Sample[], { alpha, minDelta }: Standard): Inference {
+  const strata = samples.flatMap(({ stratum }): Stratum[] =>
+    stratum ? [{ ...stratum, weight: stratum.weight / samples.length }] : [],
+  );
   if (strata.length === 0) {
     const held = minDelta === null ? null : minDelta > 0 ? 'below' : 'met';
     return { ...NOT_COMPARED, delta: 0, verdict: 'unchanged', min_delta: held };
@@ -61,11 +101,11 @@ function infer(pairs: Pair[], { alpha, minDelta }: Standard): Inference {
     too_few_trials: !canDecide(sizes, alpha),
     runs_needed: open ? trialsToSettle(strata, Math.abs(delta - (minDelta ?? 0)), alpha) : null,
     min_delta: held,
-    tasks: onTasks(pairs, sign, alpha),
+    tasks: onTasks(samples, sign, alpha),
   };
 }
 
-export function verdictOf(sign: Difference['sign']): ComparisonVerdict {
+function verdictOf(sign: Difference['sign']): ComparisonVerdict {
   if (sign === 0) return 'inconclusive';
   return sign > 0 ? 'better' : 'worse';
 }
@@ -76,8 +116,8 @@ function against(minDelta: number, [low, high]: Interval, sign: Difference['sign
   return high < minDelta || (sign < 0 && minDelta >= 0) ? 'below' : 'straddled';
 }
 
-function onTasks(pairs: Pair[], signOnCases: Difference['sign'], alpha: number): Tasks {
-  const tasks = byTask(pairs);
+function onTasks(samples: Sample[], signOnCases: Difference['sign'], alpha: number): Tasks {
+  const tasks = byTask(samples);
   const gaps = tasks.map((each) => average(each.map(({ stratum }) => (stratum ? stratum.weight * gapOf(stratum) : 0))));
   const { delta, interval, p, sign } = sampledDifference(gaps, alpha);
   // What is not shown for these cases is not claimed for others.

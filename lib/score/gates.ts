@@ -2,7 +2,7 @@ import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Criterion } from '../model/scorecard.ts';
-import { measuredTrials, missed } from './case-result.ts';
+import { missedAt } from './unknown.ts';
 
 /** A hard gate, which holds when nothing was found against it. */
 export function gate(id: string, expected: string, found: string[]): Criterion {
@@ -40,13 +40,11 @@ export function targetGate(changed: string[]): Criterion {
 
 /** The gates that follow from the cases alone. */
 export function caseGates(cases: CaseResult[]): Criterion[] {
-  const hardChecks = cases
-    .filter(({ status }) => status === 'measured')
-    .flatMap(({ id, graders, arms }) =>
-      graders
-        .filter(({ name, hard }) => hard && measuredTrials(arms.with).some((trial) => missed(trial, name)))
-        .map(({ name }) => `${id}: ${name} failed`),
-    );
+  const hardChecks = cases.flatMap(({ id, graders, arms }) =>
+    graders
+      .filter(({ name, hard }) => hard && arms.with.trials.some((trial) => missedAt(trial, name, 'best')))
+      .map(({ name }) => `${id}: ${name} failed`),
+  );
   const escapes = cases.flatMap((each) =>
     trialsOf(each).flatMap((trial) => trial.escapes.map((what) => `${each.id}: ${what}`)),
   );

@@ -3,6 +3,7 @@ import type { Comparison } from '../model/comparison.ts';
 import type { Stratum } from '../stats/permutation.ts';
 import { groupBy, known } from '../stats/summary.ts';
 import { measuredTrials } from './case-result.ts';
+import { type Extreme, scoreAt } from './unknown.ts';
 
 export type Baseline = Comparison['baseline'];
 
@@ -34,7 +35,7 @@ export function scoresOf(trials: TrialResult[]): number[] {
 export function whyUnpaired(result: CaseResult, baseline: Baseline): string | null {
   const arm = result.arms[baseline];
   if (!arm) return `It has no "${baseline}" arm.`;
-  if (result.status !== 'measured') return 'It was not measured.';
+  if (result.arms.with.measured === 0) return 'It was not measured.';
   return arm.measured === 0 ? `Its "${baseline}" arm was not measured.` : null;
 }
 
@@ -42,16 +43,22 @@ export function pairOf(result: CaseResult, baseline: Baseline): Pair | null {
   if (whyUnpaired(result, baseline)) return null;
   const [now, before] = [measuredTrials(result.arms.with), measuredTrials(result.arms[baseline])];
   const complete = result.arms.with.errors === 0 && result.arms[baseline]?.errors === 0;
-  return { result, with: now, baseline: before, complete, stratum: unshared(now, before) };
+  return { result, with: now, baseline: before, complete, stratum: unshared(now, before, 'worst', 'worst') };
 }
 
-function unshared(now: TrialResult[], before: TrialResult[]): Stratum | null {
+/** All of a case's trials, with the unknown ones as bad or as good for the target as they could have been. */
+export function stratumAt({ arms }: CaseResult, baseline: Baseline, extreme: Extreme): Stratum | null {
+  return unshared(arms.with.trials, arms[baseline]?.trials ?? [], extreme, extreme === 'best' ? 'worst' : 'best');
+}
+
+function unshared(now: TrialResult[], before: TrialResult[], nowAt: Extreme, beforeAt: Extreme): Stratum | null {
   const earlier = new Map(before.map(({ id, score }) => [id, score]));
   const common = now.filter(({ id }) => id !== null && earlier.has(id));
   // Two judges may score one trial differently. Counting those trials as separate can only overstate the noise.
   const shared = new Set(common.every(({ id, score }) => earlier.get(id) === score) ? common.map(({ id }) => id) : []);
-  const own = (trials: TrialResult[]): number[] => scoresOf(trials.filter(({ id }) => !shared.has(id)));
-  const [treated, control] = [own(now), own(before)];
+  const own = (trials: TrialResult[], extreme: Extreme): number[] =>
+    trials.filter(({ id }) => !shared.has(id)).map((trial) => scoreAt(trial, extreme));
+  const [treated, control] = [own(now, nowAt), own(before, beforeAt)];
   // Where one arm only adds trials to the other's, both are samples of one thing.
   if (treated.length === 0 || control.length === 0) return null;
   return { treated, control, weight: (treated.length + control.length) / (now.length + before.length) };

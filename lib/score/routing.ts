@@ -21,12 +21,13 @@ export function routingOf(cases: CaseResult[]): Routing | null {
     routed.map((each) => observe(each, arm)).filter(({ trials }) => trials.length > 0);
   const probes = measuredIn('with');
   const alone = measuredIn('alone').filter(({ result }) => result.arms.with.measured > 0);
-  const passed = probes.filter(passes).length;
+  const decided = probes.filter(isDecided);
+  const passed = decided.filter(passes).length;
   return {
     probes: routed.length,
     passed,
-    failed: probes.length - passed,
-    unmeasured: routed.length - probes.length,
+    failed: decided.length - passed,
+    unmeasured: routed.length - decided.length,
     overall: accuracy(probes),
     crowding:
       alone.length > 0
@@ -42,7 +43,7 @@ export function routingOf(cases: CaseResult[]): Routing | null {
     by_language: slices(probes, ({ language }) => (language ? [language] : [])),
     by_tag: slices(probes, ({ tags }) => tags),
     by_split: slices(probes, ({ split }) => (split ? [split] : [])),
-    twins: twinsOf(probes),
+    twins: twinsOf(decided),
     misses: probes.flatMap(missOf),
     late: probes.flatMap(lateOf),
   };
@@ -51,6 +52,10 @@ export function routingOf(cases: CaseResult[]): Routing | null {
 /** A probe passes by its threshold. A conversation's verdict also covers its work, so only its rules count here. */
 function passes({ result }: Observed): boolean {
   return result.action === 'probe' ? result.verdict === 'PASS' : result.selection.every(({ held }) => held);
+}
+
+function isDecided({ result }: Observed): boolean {
+  return result.action === 'probe' ? result.verdict !== null : result.selection.every(({ held }) => held !== null);
 }
 
 function accuracy(probes: Observed[]): Rate {

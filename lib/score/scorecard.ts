@@ -1,7 +1,7 @@
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
-import { DEFAULT_DECISION, type Decision, decidingCases } from '../model/comparison.ts';
+import { DEFAULT_DECISION, type Decision, decidingCases, hangsOnUnknown } from '../model/comparison.ts';
 import type { Criterion, Scorecard, Totals } from '../model/scorecard.ts';
-import { known, mean, median } from '../stats/summary.ts';
+import { average, known, mean, median } from '../stats/summary.ts';
 import { aggregatesOf } from './aggregates.ts';
 import { compareCases } from './comparison.ts';
 import { untestedParts } from './coverage.ts';
@@ -36,8 +36,9 @@ export function buildScorecard({ gates, decision = DEFAULT_DECISION, ...facts }:
   const criteria = [...gates, ...caseGates(cases), ...cases.map(caseCriterion)];
   const totals = totalsOf(cases);
   const gatesHeld = criteria.every(({ severity, passed }) => severity !== 'hard' || passed);
-  const complete = cases.length > 0 && facts.problems.length === 0 && cases.every(isFullyMeasured);
   const comparison = compareCases(cases, decision);
+  const isOpen = comparison !== null && [comparison, ...comparison.skills].some(hangsOnUnknown);
+  const complete = cases.length > 0 && facts.problems.length === 0 && cases.every(isFullyMeasured) && !isOpen;
   const stopReason = ((): Scorecard['stop_reason'] => {
     if (!gatesHeld) return 'hard_gate_failed';
     if (cases.length === 0) return 'untested';
@@ -84,7 +85,11 @@ export function totalled(cases: CaseResult[]): CaseResult[] {
 }
 
 export function totalsOf(cases: CaseResult[]): Totals {
-  const scores = known(totalled(cases).map(({ verdict, arms }) => (verdict ? arms.with.score : null)));
+  // Whether a case has a verdict can depend on its score, so a case without one counts too.
+  const arms = totalled(cases).map((each) => each.arms.with);
+  const scores = known(arms.map(({ score }) => score));
+  const tried = arms.filter((arm) => arm.trials.length > 0);
+  const meanAt = (end: 0 | 1): number => average(tried.map(({ range, score }) => range?.[end] ?? score ?? end));
   const count = (wanted: CaseResult['verdict']): number => cases.filter(({ verdict }) => verdict === wanted).length;
   const trials = cases.flatMap(distinctTrials);
   return {
@@ -97,6 +102,7 @@ export function totalsOf(cases: CaseResult[]): Totals {
     max: scores.length > 0 ? Math.max(...scores) : null,
     mean: mean(scores),
     median: median(scores),
+    range: tried.some(({ range }) => range) ? [meanAt(0), meanAt(1)] : undefined,
     trials: trials.length,
     reused: trials.filter(({ reused }) => reused).length,
   };

@@ -3,7 +3,7 @@ import type { Grader, Verdict } from '../model/grader.ts';
 import { anyFired, type Failure, failure } from '../model/trial.ts';
 import type { GradedTrial } from '../run/grading.ts';
 import type { PlannedArm, PlannedCase } from '../run/plan.ts';
-import { reaches, sum } from '../stats/summary.ts';
+import { sum } from '../stats/summary.ts';
 
 export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: PlannedArm): TrialResult {
   const { trial } = graded;
@@ -23,20 +23,21 @@ export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: Plan
       graded.empty,
     );
   const score = scoreBy(({ credit }) => credit ?? 0);
-  const unmeasured =
-    graded.failure ??
-    whyUnmeasured(
-      graded,
-      rows.map(({ result }) => result),
-      score,
-      planned,
-    );
+  const verdicts = rows.map(({ result }) => result);
+  const unmeasured = graded.failure ?? whyUngraded(verdicts, score);
+  // A wired test's own checks know whether our refusal hid anything.
+  const couldGain =
+    planned.case.action.kind !== 'wired-hook' &&
+    (graded.empty || verdicts.some(({ result }) => result === 'fail' || result === 'partial'));
   return {
     id: trial?.id ?? null,
     repeat: graded.repeat,
     score: unmeasured ? null : score,
     verified_score: unmeasured ? null : scoreBy(({ credit, unverified }) => (unverified ? 0 : (credit ?? 0))),
     failure: unmeasured,
+    hampered: (couldGain && graded.hampered) || undefined,
+    earlier_attempts: trial?.earlier_attempts,
+    hook_faults: graded.hookFaults.length > 0 ? graded.hookFaults : undefined,
     reused: graded.reused,
     fired: trial && !graded.failure ? subjectFired(trial, planned) : null,
     ending: trial?.ending ?? null,
@@ -47,7 +48,7 @@ export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: Plan
     agents: trial?.agents ?? [],
     denials: trial?.denials ?? [],
     escapes: trial?.escapes ?? [],
-    verdicts: rows.map(({ result }) => result),
+    verdicts,
     started_at: trial?.started_at ?? null,
     duration_ms: trial?.duration_ms ?? null,
     turns: trial?.turns ?? null,
@@ -72,18 +73,10 @@ function creditOf(grader: Grader, { result }: Verdict): number | null {
   return result === 'pass' ? 1 : 0;
 }
 
-function whyUnmeasured(
-  graded: GradedTrial,
-  results: GraderResult[],
-  score: number | null,
-  planned: PlannedCase,
-): Failure | null {
-  const broken = results.find(({ result }) => result === 'error');
+function whyUngraded(verdicts: GraderResult[], score: number | null): Failure | null {
+  const broken = verdicts.find(({ result }) => result === 'error');
   if (broken) return failure('judge', broken.explanation);
-  if (score === null) return failure('judge', 'No grader that counts could decide.');
-  // A wired test's own checks know whether our refusal hid anything.
-  if (planned.case.action.kind === 'wired-hook') return null;
-  return graded.withheld && !reaches(score, planned.settings.threshold) ? failure('withheld', graded.withheld) : null;
+  return score === null ? failure('judge', 'No grader that counts could decide.') : null;
 }
 
 function subjectFired(

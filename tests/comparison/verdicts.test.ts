@@ -80,8 +80,8 @@ test('shared trials add no variance', () => {
   assert.deepEqual([compareCases(shared).verdict, isSettled(compareCases(shared))], ['unchanged', true]);
 });
 
-test('an error is left out, never scored, and a loss that was not measured in full is exit 3', () => {
-  const comparison = compareCases([...times(3, (n) => pair(`a${n}`, [0, null, 0], ALL)), pair('b', ALL, [null])]);
+test('an error is never scored, and a loss that stands without being measured in full is exit 3', () => {
+  const comparison = compareCases([...times(6, (n) => pair(`a${n}`, [0, null, 0], ALL)), pair('b', ALL, [null])]);
   assert.deepEqual([comparison.delta, comparison.verdict, comparisonExitCode(comparison)], [-1, 'worse', 3]);
   assert.deepEqual(
     comparison.unpaired.map(({ id }) => id),

@@ -47,7 +47,7 @@ test('an interviewing skill completes, with the same answers and turns in both a
   assert.match(read(cwd, 'tests/t/result.md'), /\| Which tone should it have\? \| Warm \|/);
 });
 
-test('an unanswered question is needs-input, unless asking was the point or the work was finished', async (t) => {
+test('a trial that ends on an unanswered question is graded as it stands, and the question is shown', async (t) => {
   const scripts = {
     tool: steps(ask('Which tone?')),
     plain: steps('Before I start, I need to know one thing. Who is it for?'),
@@ -69,13 +69,13 @@ test('an unanswered question is needs-input, unless asking was the point or the 
   const { cases } = await evaluate(cwd, model);
   assert.deepEqual(
     Object.keys(scripts).map((name) => cases[name].verdict ?? cases[name].status),
-    ['needs-input', 'needs-input', 'PASS', 'FAIL', 'FAIL', 'FAIL'],
+    ['FAIL', 'FAIL', 'PASS', 'FAIL', 'FAIL', 'FAIL'],
   );
   assert.equal(cases.endless.arms.with.trials[0].answers.length, 3);
   const { code, text } = await lab(['evaluate', '--case', 'plain', '--case', 'tool'], { cwd, model });
-  assert.equal(code, 3);
-  assert.match(text, /needs-input\. It stopped to ask: "Who is it for\?"/);
-  assert.match(text, /needs-input\. It stopped to ask: "Which tone\?"/);
+  assert.equal(code, 2);
+  assert.match(text, /trial asked "Who is it for\?"/);
+  assert.match(text, /trial asked "Which tone\?"/);
 });
 
 test('a baseline that stops to ask is pointed out, since it widens the gain', async (t) => {
@@ -84,8 +84,8 @@ test('a baseline that stops to ask is pointed out, since it widens the gain', as
     judge,
   });
   const cwd = project(demoPlugin({ 'tests/t/test.md': rubric('Greet.', ['Ahoy']) }));
-  const { card } = await evaluate(cwd, model, BOTH_ARMS);
-  assert.match(card.remaining_human_review_points.join(), /1 "without" trial stopped to ask "For whom\?"/);
+  const { text } = await lab(['evaluate', ...BOTH_ARMS], { cwd, model });
+  assert.match(text, /1 of 1 "without" trial asked "For whom\?"/);
 });
 
 test('a case runs as an agent or checks that Claude delegates, and its baseline has no agent', async (t) => {

@@ -59,10 +59,17 @@ test('the longest key that starts at a word wins', () => {
   assert.equal(keyFor('Rename it?', { name: 'a' }), undefined);
 });
 
-test('a reply gets the answers that the case has, and a catch-all does not take up an offer', () => {
+test('a reply gets the answers that the case has, and a catch-all takes up one offer at most', () => {
   const reply = (answers, text) => new Interview(answers).answerReply(text);
   assert.equal(reply({ 'apply the fix': 'No' }, 'The bug is on line 3.\n\nShall I apply the fix?'), 'No');
   assert.equal(reply({ who: 'Ada', long: 'A page' }, '1. Who for?\n2. How long?'), 'Who for? Ada\nHow long? A page');
   assert.equal(reply({ '*': 'You choose.' }, 'Which one?'), 'You choose.');
-  assert.equal(reply({ '*': 'You choose.' }, 'It is written. Want more?'), null);
+  assert.equal(reply({ '*': 'You choose.' }, 'It is written. Anything else?'), null);
+  const interview = new Interview({ '*': 'You choose.' });
+  const offers = ['It is written. Want more?', 'Added. Want more still?'];
+  assert.deepEqual(
+    offers.map((offer) => interview.answerReply(offer)),
+    ['You choose.', null],
+  );
+  assert.deepEqual(interview.turnEndings([...offers, 'A later turn.']), [offers.join('\n\n'), 'A later turn.']);
 });

@@ -70,10 +70,9 @@ async function underBoth(
     return [left, left];
   }
   const before = stored.verdicts.map(({ grader, credit: _credit, ...verdict }): [string, Verdict] => [grader, verdict]);
-  const common = { ...again, withheld: null };
   return [
-    { ...common, verdicts: new Map(before) },
-    { ...common, verdicts: new Map([...before, ...again.verdicts]) },
+    { ...again, verdicts: new Map(before) },
+    { ...again, verdicts: new Map([...before, ...again.verdicts]) },
   ];
 }
 
