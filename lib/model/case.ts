@@ -57,7 +57,13 @@ export function isHookTest(kind: Action['kind']): boolean {
 export type Fixture = { to: string; from: string; without?: string[] } | { to: string; content: string };
 
 /** Runs under bash, as the user, in the working directory, after the fixtures are in place. */
-export type Setup = { file: string } | { script: string };
+export type Setup = SetupFile | { script: string };
+
+export interface SetupFile {
+  file: string;
+  /** Where a staged script came from, and the state of its case's folder at that time. */
+  original?: { file: string; folder: string; stamp: string; stagedIn: string };
+}
 
 export interface WorkspaceSpec {
   /** The working directory, relative to the workspace. */

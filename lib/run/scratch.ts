@@ -3,7 +3,7 @@ import { accessSync, constants, mkdirSync, mkdtempSync, statfsSync, writeFileSyn
 import { homedir, hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { listFolder, removeTree, tryReadJson } from '../system/files.ts';
+import { discardTree, listIfReadable, removeTree, tryReadJson } from '../system/files.ts';
 import { repositoryRoot } from '../system/git.ts';
 import { isAlive } from '../system/orphans.ts';
 import { isDirectory, isWithin, realPath, statOf } from '../system/paths.ts';
@@ -45,7 +45,9 @@ export function ownerOf(root: string): z.infer<typeof ownerSchema> | null {
  * look dead from here, so the folder must have lain untouched for long, too.
  */
 export function removeAbandoned(parent: string = temporaryRoot()): void {
-  for (const { name } of listFolder(parent).filter((entry) => entry.name.startsWith(PREFIX) && entry.isDirectory())) {
+  for (const { name } of listIfReadable(parent).filter(
+    (entry) => entry.name.startsWith(PREFIX) && entry.isDirectory(),
+  )) {
     const root = join(parent, name);
     const owner = Date.now() - (statOf(root)?.mtimeMs ?? Date.now()) > ABANDONED_AFTER_MS && ownerOf(root);
     try {
@@ -81,6 +83,6 @@ export class Scratch {
   };
 
   remove(): void {
-    removeTree(this.root);
+    discardTree(this.root);
   }
 }

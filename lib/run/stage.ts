@@ -5,7 +5,7 @@ import type { Snapshot } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
 import { isStore } from '../store/store.ts';
 import { NEVER_SEARCHED, suitePathsIn } from '../suite/discover.ts';
-import { copyFile, isExecutable, walkFiles } from '../system/files.ts';
+import { copyFile, isExecutable, isReadable, walkFiles } from '../system/files.ts';
 import { hashOf, hashValue } from '../system/hash.ts';
 import { isWithin, realPath, relativePath } from '../system/paths.ts';
 import { isPrivateFile } from '../system/private-files.ts';
@@ -42,7 +42,10 @@ function listTarget(plugin: Plugin, leftOut: string[]): { paths: string[]; packa
     if (PACKAGE_FOLDERS.has(name)) packages.push(relativePath(plugin.root, path));
     return NEVER_SEARCHED.has(name) || path.endsWith(join('.claude', 'worktrees')) || isStore(path);
   };
-  const files = walkFiles(plugin.root, { skip }).filter(({ path }) => !isOwnOutput(path, plugin));
+  // What cannot be read was reported as the cases were loaded.
+  const files = walkFiles(plugin.root, { skip, onUnreadable: () => {} }).filter(
+    ({ path }) => isReadable(path) && !isOwnOutput(path, plugin),
+  );
   return { paths: files.map(({ relative }) => relative), packages };
 }
 

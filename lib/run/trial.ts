@@ -3,7 +3,7 @@ import { isOutput } from '../grade/evidence.ts';
 import { isHookTest, type WorkspaceSpec } from '../model/case.ts';
 import { UserError } from '../model/problem.ts';
 import { failure, type StoredFile, type TrialRecord } from '../model/trial.ts';
-import { removeTree } from '../system/files.ts';
+import { discardTree } from '../system/files.ts';
 import { capture, withChanges } from './capture.ts';
 import type { Job, Performed, RunContext } from './context.ts';
 import { converse } from './conversation.ts';
@@ -39,8 +39,8 @@ export async function attemptTrial(job: Job, context: RunContext): Promise<Trial
       failure: failure(context.signal.aborted ? 'not-run' : 'setup', error.message),
     };
   } finally {
-    removeTree(workspace.folder);
-    if (!context.options.keepWorkspace) removeTree(workspace.root);
+    discardTree(workspace.folder);
+    if (!context.options.keepWorkspace) discardTree(workspace.root);
   }
   const record: TrialRecord = {
     format_version: 1,

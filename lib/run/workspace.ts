@@ -11,6 +11,7 @@ import { type Env, runProcess } from '../system/process.ts';
 import { excerpt } from '../system/text.ts';
 import type { RunContext } from './context.ts';
 import { type Scratch, temporaryRoot } from './scratch.ts';
+import { asStaged } from './stage-setup.ts';
 
 export interface Workspace {
   /** What `{workspace}` names. */
@@ -113,7 +114,6 @@ async function makeRepository(kind: 'seeded' | 'empty', folder: string): Promise
 }
 
 async function runSetup(setup: Setup, workspace: Workspace, context: RunContext, env: Env): Promise<void> {
-  const args = 'file' in setup ? [setup.file] : ['-c', setup.script.replaceAll('{workspace}', workspace.root)];
   const timeoutMs = 'file' in setup ? SETUP_TIMEOUT_MS : (context.options.timeoutSeconds ?? 30) * 1000;
   const options = {
     cwd: workspace.cwd,
@@ -121,7 +121,9 @@ async function runSetup(setup: Setup, workspace: Workspace, context: RunContext,
     timeoutMs,
     signal: context.signal,
   };
-  const { code, cause, stderr } = await runProcess('bash', args, options);
+  const { code, cause, stderr } = await ('file' in setup
+    ? asStaged(setup, (file) => runProcess('bash', [file], options))
+    : runProcess('bash', ['-c', setup.script.replaceAll('{workspace}', () => workspace.root)], options));
   if (code === 0 && !cause) return;
   const how = cause === 'timeout' ? `had not finished after ${timeoutMs / 1000} s` : `exited with ${code}`;
   refuse(

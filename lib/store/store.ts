@@ -6,7 +6,7 @@ import { type Manifest, manifestSchema, type Progress, progressSchema } from '..
 import { messageOf, refuse } from '../model/problem.ts';
 import { type Scorecard, scorecardSchema } from '../model/scorecard.ts';
 import { isRecord } from '../system/documents.ts';
-import { listFolder, tryReadJson, writeAtomic, writeJson } from '../system/files.ts';
+import { isReadable, listFolder, tryReadJson, writeAtomic, writeJson } from '../system/files.ts';
 import { isAlive } from '../system/orphans.ts';
 import { isDirectory, isFile, realPath } from '../system/paths.ts';
 import { Pool } from './pool.ts';
@@ -30,6 +30,7 @@ export function isStore(folder: string): boolean {
   return (
     isDirectory(join(folder, 'runs')) &&
     isDirectory(join(folder, 'pool', 'objects')) &&
+    isReadable(folder) &&
     listFolder(folder).every(({ name }) => OWN_ENTRIES.includes(name))
   );
 }

@@ -1,6 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import type { Plugin } from '../model/plugin.ts';
-import { walkFiles } from '../system/files.ts';
+import type { Problem } from '../model/problem.ts';
+import { problemReading, walkFiles } from '../system/files.ts';
 import { ancestors, isDirectory, isFile } from '../system/paths.ts';
 import { isResultFolder, NEVER_SEARCHED } from './passed-over.ts';
 import type { Reader } from './reader.ts';
@@ -13,9 +14,19 @@ export interface SuiteFile {
 
 export { NEVER_SEARCHED };
 
-/** The suite files at or below a path, in path order. A suite's own fixtures are not searched. */
-export function findSuites(path: string): SuiteFile[] {
-  return search(path).suites;
+/** Some formats are known by their content, not by a file's name. */
+const EVAL_FILE = /[\\/]evals[\\/].*\.(json|ya?ml)$/;
+
+export interface Found {
+  /** In path order. A suite's own fixtures are not searched. */
+  suites: SuiteFile[];
+  /** The folders that could not be searched, and the files of a suite that could not be told from others. */
+  unsearched: Problem[];
+}
+
+/** The suite files at or below a path. */
+export function findSuites(path: string): Found {
+  return search(path);
 }
 
 /** The files and folders of every suite at or below a path, and the results that other tools have left there. */
@@ -24,21 +35,24 @@ export function suitesBelow(path: string): string[] {
   return [...suites.flatMap(({ file, reader }) => [file, ...reader.owns(file)]), ...results];
 }
 
-function search(path: string): { suites: SuiteFile[]; results: string[] } {
+function search(path: string): Found & { results: string[] } {
+  const unsearched: Problem[] = [];
+  const onUnreadable = (problem: Problem): void => void unsearched.push(problem);
   const results: string[] = [];
   const skip = (each: string, name: string): boolean => {
     if (isResultFolder(each)) results.push(each);
     return results.at(-1) === each || NEVER_SEARCHED.has(name) || each.endsWith(join('.claude', 'worktrees'));
   };
-  const files = isFile(path) ? [path] : walkFiles(path, { skip }).map((each) => each.path);
+  const files = isFile(path) ? [path] : walkFiles(path, { skip, onUnreadable }).map((each) => each.path);
   const suites = files.flatMap((file) => {
     const reader = READERS.find((each) => each.claims(file));
+    if (!reader && EVAL_FILE.test(file)) unsearched.push(...problemReading(file));
     return reader ? [{ file, reader }] : [];
   });
   const suiteFolders = new Set(suites.map(({ file }) => dirname(file)));
   const isInput = (folder: string): boolean =>
     ['fixtures', 'files'].includes(basename(folder)) && suiteFolders.has(dirname(folder));
-  return { suites: suites.filter(({ file }) => !ancestors(dirname(file)).some(isInput)), results };
+  return { suites: suites.filter(({ file }) => !ancestors(dirname(file)).some(isInput)), unsearched, results };
 }
 
 /** The parts of a target that hold its suites and their results. A trial gets a copy without them. */

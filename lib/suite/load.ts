@@ -3,12 +3,14 @@ import { basename, dirname, join } from 'node:path';
 import type { Case } from '../model/case.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
-import { type Problem, problem, UserError } from '../model/problem.ts';
+import { isSystemError, type Problem, problem, UserError } from '../model/problem.ts';
+import { unreadable } from '../system/files.ts';
 import { isDirectory, isWithin, realPath } from '../system/paths.ts';
 import { linkedCopies } from '../target/linked-copies.ts';
 import { mirrorOf, type Targets } from '../target/locate.ts';
 import { findSuites, type SuiteFile, suitesBelow } from './discover.ts';
 import type { Loaded, ReadContext } from './reader.ts';
+import { checkReadable, withUnsearched } from './unreadable.ts';
 
 export interface Suites extends Loaded {
   /** The files and folders of every suite found, which no trial may read. */
@@ -30,7 +32,12 @@ export function loadSuites(paths: string[], targets: Targets, options?: RunOptio
   const owned = new Set<string>();
   const searches = paths.map((path) => {
     const scope = scopeOf(realPath(path), targets);
-    return { scope, suites: scope.roots.flatMap(findSuites) };
+    const found = scope.roots.map(findSuites);
+    return {
+      scope,
+      suites: found.flatMap((each) => each.suites),
+      unsearched: found.flatMap((each) => each.unsearched),
+    };
   });
   const copies = linkedCopies(
     searches.flatMap(({ suites }) => suites.map(({ file }) => file)),
@@ -50,15 +57,18 @@ export function loadSuites(paths: string[], targets: Targets, options?: RunOptio
       for (const each of loaded.problems) problems.set(JSON.stringify(each), each);
     }
   }
-  return { cases: withUniqueIds([...cases]), problems: [...problems.values()], paths: [...owned] };
+  const unsearched = searches.flatMap((each) => each.unsearched.filter(({ file }) => each.scope.holds(file ?? '')));
+  const loaded = { cases: withUniqueIds([...cases]), problems: [...problems.values()] };
+  return { ...withUnsearched(loaded, unsearched, paths.map(realPath)), paths: [...owned] };
 }
 
 export function readSuite({ file, reader }: SuiteFile, context: ReadContext): Loaded {
   try {
-    return reader.read(file, context, suitesBelow);
+    return checkReadable(reader.read(file, context, suitesBelow));
   } catch (error) {
     if (error instanceof UserError) return { cases: [], problems: error.problems };
-    throw error;
+    if (!isSystemError(error)) throw error;
+    return { cases: [], problems: [unreadable(error.path ?? file, error)] };
   }
 }
 

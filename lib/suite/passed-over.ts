@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { listFolder } from '../system/files.ts';
+import { listIfReadable } from '../system/files.ts';
 import { isFile } from '../system/paths.ts';
 
 /** Folders that hold neither a suite nor a part of a target. */
@@ -12,6 +12,6 @@ export function isResultFolder(path: string): boolean {
   if (!path.endsWith('-workspace') || isFile(join(path, 'SKILL.md'))) return false;
   return (
     isFile(join(path.slice(0, -'-workspace'.length), 'SKILL.md')) ||
-    listFolder(path).some(({ name }) => /^(iteration-.+|skill-snapshot)$/.test(name))
+    listIfReadable(path).some(({ name }) => /^(iteration-.+|skill-snapshot)$/.test(name))
   );
 }

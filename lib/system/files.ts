@@ -1,9 +1,12 @@
+import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import {
+  accessSync,
   chmodSync,
   constants,
   copyFileSync,
   type Dirent,
+  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -11,7 +14,8 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
+import { isSystemError, type Problem, problem, UserError } from '../model/problem.ts';
 import { isDirectory, realPath, statOf } from './paths.ts';
 
 export interface WalkOptions {
@@ -20,6 +24,8 @@ export interface WalkOptions {
   /** Yield links themselves, where the default is to follow them. */
   keepLinks?: boolean;
   onEmptyFolder?: (relative: string) => void;
+  /** Lets the walk go on past a folder that cannot be read, where the default is to throw. */
+  onUnreadable?: (problem: Problem) => void;
 }
 
 export interface Walked {
@@ -29,21 +35,65 @@ export interface Walked {
   isLink: boolean;
 }
 
-/** Sorted by name; empty if the folder cannot be read. */
-export function listFolder(folder: string): Dirent[] {
+/** The fault of a file or folder that the operating system would not let us read. */
+export function unreadable(path: string, error: unknown): Problem {
+  if (!isSystemError(error)) throw error;
+  // Node lists a name that is not UTF-8 with replacement characters, and then cannot find it.
+  if (error.code === 'ENOENT' && path.includes('\uFFFD'))
+    return problem('FILE_UNREADABLE', { file: path }, 'Its name is not UTF-8, so it cannot be read.', 'Rename it.');
+  const message = `The ${isDirectory(path) ? 'folder' : 'file'} cannot be read (${error.code}).`;
+  return problem('FILE_UNREADABLE', { file: path }, message, 'Make it readable with `chmod u+rX`, or move it away.');
+}
+
+/** Empty if it can be read. */
+export function problemReading(path: string): Problem[] {
+  try {
+    accessSync(path, constants.R_OK);
+    return [];
+  } catch (error) {
+    return [unreadable(path, error)];
+  }
+}
+
+export function isReadable(path: string): boolean {
+  return problemReading(path).length === 0;
+}
+
+/** Sorted by name; empty if there is no such folder. One that cannot be read is an error. */
+export function listFolder(folder: string, onUnreadable?: WalkOptions['onUnreadable']): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
+  } catch (error) {
+    const isAbsent = isSystemError(error) && (error.code === 'ENOENT' || error.code === 'ENOTDIR');
+    if (isAbsent && !basename(folder).includes('\uFFFD')) return [];
+    if (!onUnreadable) throw new UserError(unreadable(folder, error));
+    onUnreadable(unreadable(folder, error));
     return [];
   }
+}
+
+/** For a look around, where a folder that cannot be read is not ours, or is reported as the suites are loaded. */
+export function listIfReadable(folder: string): Dirent[] {
+  return listFolder(folder, () => {});
+}
+
+/** A path in bytes, which also serves for a name that is not UTF-8. */
+export function childPath(folder: Buffer, name: Buffer): Buffer {
+  return Buffer.concat([folder, Buffer.from(sep), name]);
+}
+
+/** A name that is not UTF-8 has its other bytes written out, as in `caf%E9.txt`. */
+export function nameAsText(name: Buffer): string {
+  if (isUtf8(name)) return name.toString();
+  return name.toString('latin1').replace(/[^ -~]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
 /** Every file below a folder, in path order. Pipes, devices, dangling links and link cycles are passed over. */
 export function walkFiles(root: string, options: WalkOptions = {}): Walked[] {
   const found: Walked[] = [];
   const visit = (folder: string, prefix: string, chain: string[]): void => {
-    const entries = listFolder(folder);
-    if (entries.length === 0 && prefix) options.onEmptyFolder?.(prefix.slice(0, -1));
+    const entries = listFolder(folder, options.onUnreadable);
+    if (entries.length === 0 && prefix && isReadable(folder)) options.onEmptyFolder?.(prefix.slice(0, -1));
     for (const entry of entries) {
       const path = join(folder, entry.name);
       if (options.skip?.(path, entry.name)) continue;
@@ -121,12 +171,22 @@ export function removeTree(path: string): void {
   try {
     rmSync(path, { recursive: true, force: true, maxRetries: 2 });
   } catch {
-    makeWritable(path);
+    makeWritable(Buffer.from(path));
     rmSync(path, { recursive: true, force: true, maxRetries: 2 });
   }
 }
 
-function makeWritable(folder: string): void {
-  chmodSync(folder, 0o700);
-  for (const entry of listFolder(folder)) if (entry.isDirectory()) makeWritable(join(folder, entry.name));
+/** Removes a temporary folder if it can. A trial may leave what we cannot remove, such as a container's files. */
+export function discardTree(path: string): void {
+  try {
+    removeTree(path);
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
+  }
+}
+
+function makeWritable(path: Buffer): void {
+  if (!lstatSync(path).isDirectory()) return;
+  chmodSync(path, 0o700);
+  for (const name of readdirSync(path, 'buffer')) makeWritable(childPath(path, name));
 }

@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
 import type { Plugin } from '../model/plugin.ts';
 import { isRecord } from '../system/documents.ts';
-import { listFolder, tryReadJson } from '../system/files.ts';
+import { listIfReadable, tryReadJson } from '../system/files.ts';
 import { isFile } from '../system/paths.ts';
 import { type Targets, withinProject } from './locate.ts';
 import { MANIFEST } from './plugin.ts';
@@ -50,7 +50,7 @@ function findNeighbour(plugin: Plugin, name: string, marketplace: string | undef
   }
   // With no catalogue to say, a marketplace's plugins stand side by side, or in categories that do.
   const parent = dirname(plugin.root);
-  const categories = listFolder(dirname(parent)).map((entry) => join(dirname(parent), entry.name));
+  const categories = listIfReadable(dirname(parent)).map((entry) => join(dirname(parent), entry.name));
   const inPluginsFolder = /[\\/]plugins$/.test(dirname(parent));
   const folder = [parent, ...(inPluginsFolder ? [dirname(parent), ...categories] : [])]
     .map((each) => join(each, name))

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
 import type { Agent, Plugin, TargetKind } from '../model/plugin.ts';
-import { listFolder } from '../system/files.ts';
+import { listIfReadable } from '../system/files.ts';
 import { ancestors, isDirectory, isFile, isWithin } from '../system/paths.ts';
 import { readDefinition } from './header.ts';
 import { MANIFEST, readPlugin } from './plugin.ts';
@@ -48,7 +48,7 @@ function kindOf(folder: string): TargetKind | null {
   if (isFile(join(folder, 'SKILL.md'))) return 'skill';
   const isProject = basename(folder) === '.claude';
   const kind = isProject ? 'project' : 'plugin';
-  const entries = (name: string): string[] => listFolder(join(folder, name)).map((entry) => entry.name);
+  const entries = (name: string): string[] => listIfReadable(join(folder, name)).map((entry) => entry.name);
   if (entries('skills').some((name) => isFile(join(folder, 'skills', name, 'SKILL.md')))) return kind;
   // Other hosts keep their own agents, commands and hooks in folders such as .github and .opencode.
   if (basename(folder).startsWith('.') && !isProject) return null;
@@ -65,7 +65,7 @@ export function ownAgents({ kind, root, agents }: Plugin): Agent[] {
 
 /** Many tools have an `agents/` folder: of plain prompts, of Copilot's `.agent.md` files, of OpenCode's with a `mode`. */
 function holdsClaudeAgents(folder: string): boolean {
-  return listFolder(folder).some(({ name }) => {
+  return listIfReadable(folder).some(({ name }) => {
     if (!/(?<!\.agent)\.md$/.test(name) || !isFile(join(folder, name))) return false;
     const { text, fields } = readDefinition(join(folder, name));
     return /^description:/m.test(text) && !('mode' in fields && !('name' in fields));

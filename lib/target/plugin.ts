@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Agent, Hook, Plugin, Server, Skill, TargetKind } from '../model/plugin.ts';
 import { isRecord } from '../system/documents.ts';
-import { listFolder, tryReadJson, walkFiles } from '../system/files.ts';
+import { listIfReadable, tryReadJson, walkFiles } from '../system/files.ts';
 import { isDirectory, isFile, isWithin } from '../system/paths.ts';
 import { booleanField, type Definition, listField, readDefinition, textField } from './header.ts';
 
@@ -62,7 +62,7 @@ function readSkills(folders: string[]): Skill[] {
     const direct = holdsSkill(folder);
     const dirs = direct
       ? [folder]
-      : listFolder(folder)
+      : listIfReadable(folder)
           .map(({ name }) => join(folder, name))
           .filter(holdsSkill);
     for (const dir of dirs.filter((each) => !found.has(each))) {
@@ -86,7 +86,7 @@ function readCommands(path: string): Skill[] {
 }
 
 function markdownIn(path: string): { file: string; name: string }[] {
-  const files = isDirectory(path) ? walkFiles(path) : [{ path, relative: basename(path) }];
+  const files = isDirectory(path) ? walkFiles(path, { onUnreadable: () => {} }) : [{ path, relative: basename(path) }];
   return files
     .filter((file) => file.path.endsWith('.md') && isFile(file.path))
     .map((file) => ({ file: file.path, name: file.relative.slice(0, -3).replaceAll('/', ':') }));

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import type { Plugin } from '../model/plugin.ts';
-import { listFolder } from '../system/files.ts';
+import { listIfReadable } from '../system/files.ts';
 import { ancestors, isDirectory, isFile, isWithin, realPath } from '../system/paths.ts';
 import { MARKETPLACE } from './dependencies.ts';
 import { linkedCopies } from './linked-copies.ts';
@@ -58,7 +58,7 @@ export function survey(paths: string[], targets: Targets, skip = (_folder: strin
     const isClosed = marketplace
       ? Boolean(marketplace.local?.plugins.length)
       : plugin && (plugin.kind !== 'plugin' || isFile(join(folder, MANIFEST)));
-    for (const entry of listFolder(folder)) {
+    for (const entry of listIfReadable(folder)) {
       const isHost = entry.name === '.claude' || OTHER_HOSTS.includes(entry.name);
       if (!isHost && (isClosed || NOT_SEARCHED.test(entry.name))) continue;
       const child = join(folder, entry.name);

@@ -12,6 +12,7 @@ import { type CaseRun, type RunEvent, Runner } from '../run/runner.ts';
 import { removeAbandoned, Scratch } from '../run/scratch.ts';
 import { caseFingerprint } from '../run/slot.ts';
 import { changedSince } from '../run/stage.ts';
+import { inputStager } from '../run/stage-inputs.ts';
 import { watchOver } from '../run/watchdog.ts';
 import { caseResult } from '../score/case-result.ts';
 import { suiteGate, targetGate } from '../score/gates.ts';
@@ -83,7 +84,11 @@ export async function execute(prepared: Prepared, host: Host, execution: Executi
     await sitting.poolIsFree(signal);
     const pluginCache = execution.pluginCache ?? null;
     const context = makeRunContext(prepared, { runId: run.id, claude, store, scratch, pluginCache, signal });
-    const scorecard = await measureAndScore(prepared, context, sitting, { ...host, store }, execution);
+    const stage = inputStager(scratch.newFolder);
+    const plan = prepared.plan.map((planned) =>
+      planned.blocked ? planned : { ...planned, case: stage(planned.case) },
+    );
+    const scorecard = await measureAndScore({ ...prepared, plan }, context, sitting, { ...host, store }, execution);
     await keep(scorecard, run);
     return { scorecard, run };
   } catch (error) {

@@ -10,6 +10,7 @@ import { toolName } from '../model/tools.ts';
 import { type PlanContext, type PlannedCase, planCase } from '../run/plan.ts';
 import { shardOf } from '../suite/filter.ts';
 import type { Suites } from '../suite/load.ts';
+import { unreadableIn } from '../suite/unreadable.ts';
 import { realPath } from '../system/paths.ts';
 import { type Dependencies, resolveDependencies } from '../target/dependencies.ts';
 import type { Targets } from '../target/locate.ts';
@@ -70,6 +71,8 @@ export async function prepare(suites: Suites, preparation: Preparation): Promise
     options.sandbox &&
     hopeful.some(({ blocked, grants }) => !blocked && grants.rules.some((rule) => toolName(rule) === 'Bash'));
   const noSandbox = wantsSandbox ? (preparation.dry ? sandboxMissing() : await sandboxProblem()) : null;
+  const others = hopeful.flatMap(({ arms }) => arms.flatMap((arm) => arm.others));
+  const warnings = [...suites.cases.flatMap((each) => each.warnings), ...others.flatMap(unreadableIn)];
   return {
     workflow,
     name: nameOf(suites, options),
@@ -77,7 +80,7 @@ export async function prepare(suites: Suites, preparation: Preparation): Promise
     plan: noSandbox ? planWith(false) : hopeful,
     unsharded: suites.cases,
     problems: suites.problems,
-    warnings: [...(noSandbox ? [noSandbox] : []), ...new Set(suites.cases.flatMap(({ warnings }) => warnings))],
+    warnings: [...(noSandbox ? [noSandbox] : []), ...new Set(warnings)],
     gates: [],
     suitePaths: suites.paths,
   };

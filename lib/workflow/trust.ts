@@ -36,7 +36,7 @@ function pluginCode({ hooks, servers, skills }: Plugin): string[] {
 function caseCode({ case: { action, workspace, graders } }: PlannedCase): string[] {
   const { setup } = workspace;
   return [
-    ...(setup ? [`set-up: ${'file' in setup ? displayPath(setup.file) : setup.script}`] : []),
+    ...(setup ? [`set-up: ${'file' in setup ? displayPath((setup.original ?? setup).file) : setup.script}`] : []),
     ...(action.kind === 'hook-call' ? [`hook: ${action.command}`] : []),
     ...graders.flatMap((grader) => (grader.type === 'command' ? [`grader ${grader.name}: ${grader.run}`] : [])),
   ];

@@ -59,7 +59,9 @@ function filesOfRootSkill(file: string): string[] {
 function instructionsOf(target: Plugin, parts: string[]): string[] {
   const skip = (_: string, name: string): boolean => NEVER_SEARCHED.has(name) || name === 'evals';
   const references = target.skills
-    .flatMap(({ dir }) => (dir && parts.includes(realPath(dir)) ? walkFiles(dir, { skip }) : []))
+    .flatMap(({ dir }) =>
+      dir && parts.includes(realPath(dir)) ? walkFiles(dir, { skip, onUnreadable: () => {} }) : [],
+    )
     .map(({ path }) => path)
     .filter((path) => /\.md$/i.test(path) && !/^(licen[sc]e|readme|changelog)/i.test(basename(path)));
   const files = new Set([...[...target.skills, ...target.agents].map(({ file }) => file), ...references]);

@@ -1,6 +1,6 @@
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { isRecord } from '../../system/documents.ts';
-import { listFolder, tryReadJson } from '../../system/files.ts';
+import { listIfReadable, tryReadJson } from '../../system/files.ts';
 import { isDirectory, isFile, isWithin } from '../../system/paths.ts';
 import { readText } from '../../system/text.ts';
 import { withinProject } from '../../target/locate.ts';
@@ -11,7 +11,7 @@ const RESERVED = ['results', 'mocks'];
 
 /** The entry of that name in any letter case, as a Mac would find it. */
 export function entryIn(folder: string, name: string): string | undefined {
-  const names = listFolder(folder).map((entry) => entry.name);
+  const names = listIfReadable(folder).map((entry) => entry.name);
   const found = names.includes(name) ? name : names.find((each) => each.toLowerCase() === name);
   return found && join(folder, found);
 }

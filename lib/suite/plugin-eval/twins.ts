@@ -15,9 +15,10 @@ export interface Twins {
 
 /** A case cannot tell from its own files that it is another's twin, so the whole suite is read. */
 export function readTwins(suite: string): Twins {
-  const files = walkFiles(suite, { skip: (_, name) => name === 'node_modules' || name === '.git' }).map(
-    ({ path }) => path,
-  );
+  const files = walkFiles(suite, {
+    skip: (_, name) => name === 'node_modules' || name === '.git',
+    onUnreadable: () => {},
+  }).map(({ path }) => path);
   const anyTwin = files.some((file) => /^case\.yaml$/i.test(basename(file)) && textOrNothing(file).includes('twin'));
   const cases = (anyTwin ? files.filter(isCaseFile) : []).map((file) => {
     const dir = dirname(file);

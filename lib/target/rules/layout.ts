@@ -1,12 +1,12 @@
 import { basename, dirname, join } from 'node:path';
 import type { Agent, Plugin, Skill } from '../../model/plugin.ts';
-import { listFolder, walkFiles } from '../../system/files.ts';
+import { listIfReadable, walkFiles } from '../../system/files.ts';
 import { isDirectory, outermost, relativePath, statOf } from '../../system/paths.ts';
 import { readDefinition } from '../header.ts';
 import { type Fault, fault } from './table.ts';
 
 export function missingSkillFile(dir: string): Fault {
-  const other = listFolder(dir).find(({ name }) => name !== 'SKILL.md' && /^skills?\.md(\.txt)?$/i.test(name));
+  const other = listIfReadable(dir).find(({ name }) => name !== 'SKILL.md' && /^skills?\.md(\.txt)?$/i.test(name));
   if (!other)
     return fault(
       'MISSING_SKILL_MD',
@@ -22,7 +22,7 @@ export function missingSkillFile(dir: string): Fault {
 export function unloadedSkills(plugin: Plugin, isCheckedApart: (dir: string) => boolean): Fault[] {
   const folder = join(plugin.root, 'skills');
   const loaded = new Set(plugin.skills.map(({ dir }) => dir));
-  const others = listFolder(folder)
+  const others = listIfReadable(folder)
     .map(({ name }) => join(folder, name))
     .filter((path) => !loaded.has(path) && !loaded.has(folder) && !/^[._]/.test(basename(path)));
   return others.flatMap((path) => {
@@ -51,7 +51,10 @@ export function unloadedSkills(plugin: Plugin, isCheckedApart: (dir: string) => 
 }
 
 function skillsBelow(folder: string): string[] {
-  const dirs = walkFiles(folder, { skip: (_, name) => name === 'node_modules' || name.startsWith('.') })
+  const dirs = walkFiles(folder, {
+    skip: (_, name) => name === 'node_modules' || name.startsWith('.'),
+    onUnreadable: () => {},
+  })
     .filter(({ path }) => basename(path) === 'SKILL.md')
     .map(({ path }) => dirname(path));
   return outermost(dirs);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Plugin } from '../../model/plugin.ts';
 import { refuse } from '../../model/problem.ts';
-import { listFolder } from '../../system/files.ts';
+import { listIfReadable } from '../../system/files.ts';
 import { displayPath, isFile, realPath } from '../../system/paths.ts';
 import { closest } from '../../system/text.ts';
 import type { Part } from '../../target/audit/examine.ts';
@@ -14,7 +14,7 @@ function partsOf(plugin: Plugin, targets: Targets): Part[] {
   // A loose skill competes with those in the folders beside it.
   const skills =
     plugin.kind === 'skill'
-      ? listFolder(beside).flatMap(({ name }) =>
+      ? listIfReadable(beside).flatMap(({ name }) =>
           isFile(join(beside, name, 'SKILL.md')) ? (targets.at(join(beside, name))?.skills ?? []) : [],
         )
       : plugin.skills;
