@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { optionsWhere } from '../model/option-roles.ts';
 import { type RunOptions, runOptionsSchema } from '../model/options.ts';
 import type { RunFolder } from '../store/store.ts';
 import { optionsOf } from '../workflow/resume.ts';
@@ -135,10 +136,7 @@ export function resumedOptions(
   const given = new Map(flags.env?.map((entry) => [entry.split('=')[0], entry]));
   return {
     ...options,
-    concurrency: flags.concurrency ?? options.concurrency,
-    maxCostUsd: flags.maxCostUsd ?? options.maxCostUsd,
-    timeoutSeconds: flags.timeout ?? options.timeoutSeconds,
-    claude: flags.claude ?? options.claude,
+    ...optionsWhere({ ...flags, ...trialOptions(flags) }, ({ shapes }) => shapes === 'limit'),
     env: options.env.map((entry) => given.get(entry) ?? entry),
   };
 }

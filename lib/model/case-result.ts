@@ -133,7 +133,9 @@ export const caseResultSchema = z.object({
   delta: z.number().nullable(),
   /** It passes as well without the target. */
   no_gain: z.boolean(),
-  /** Its verdict in the last earlier run that measured it. */
+  /** Why its last earlier result is not comparable with this one, if it is not. */
+  previous_unlike: z.string().optional(),
+  /** Its verdict in the last earlier run that measured it, where the two are comparable. */
   previous: z.object({ run_id: z.string(), verdict: caseVerdictSchema, score: z.number() }).nullable(),
   review_points: z.array(z.string()),
   /** The parts of its target that were used in a measured trial. */

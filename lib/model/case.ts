@@ -48,11 +48,6 @@ export interface Conversation {
 
 export type Action = Conversation | HookCall;
 
-/** Hook tests cost nothing, give the same result each time, and are never reused. */
-export function isHookTest(kind: Action['kind']): boolean {
-  return kind === 'hook-call' || kind === 'wired-hook';
-}
-
 /** A file or folder to copy, or text to write, at `to`, which is relative to the working directory. */
 export type Fixture = { to: string; from: string; without?: string[] } | { to: string; content: string };
 
@@ -196,6 +191,19 @@ export function makeCase(fields: Partial<Case> & Pick<Case, Essential>): Case {
     warnings: [],
     ...fields,
   };
+}
+
+/**
+ * A case's id when its target is loaded alone. Two plugins may each have an `evals/smoke`, and a run of both puts the
+ * plugin's name before each. What is kept between runs goes by this id, so that it does not depend on the company.
+ */
+export function ownId(id: string, target: string | null, format: string): string {
+  const prefix = idPrefix(target, format);
+  return id.startsWith(prefix) ? id.slice(prefix.length) : id;
+}
+
+export function idPrefix(target: string | null, format: string): string {
+  return `${target ?? format}:`;
 }
 
 export function promptOf(each: Case): string {

@@ -19,6 +19,8 @@ export type Criterion = z.infer<typeof criterionSchema>;
 export const provenanceSchema = z.object({
   skill_lab_version: z.string(),
   claude_version: z.string().nullable(),
+  /** Raised when the judge's instructions or evidence change. Absent means 1. */
+  judge_version: z.number().int().optional(),
   /** From each model as it was asked for to its full id. */
   models: z.record(z.string(), z.string()),
   /** The credential that paid. */

@@ -1,4 +1,4 @@
-import { isHookTest } from '../model/case.ts';
+import { isHookTest, isWork, withoutProbes } from '../model/actions.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { describeFailure } from '../model/trial.ts';
@@ -85,7 +85,7 @@ export function errorsOf(result: CaseResult): string[] {
 }
 
 function outliers(cases: CaseResult[], label: (each: CaseResult) => string): Item[] {
-  const sessions = cases.filter(({ action, verdict }) => action === 'conversation' && verdict);
+  const sessions = cases.filter(({ action, verdict }) => isWork(action) && verdict);
   if (sessions.length < OUTLIERS_FROM_CASES) return [];
   const measures = [
     { of: caseCost, show: dollars, floor: 0.01 },
@@ -108,7 +108,7 @@ function outliers(cases: CaseResult[], label: (each: CaseResult) => string): Ite
 /** `compared` holds what a comparison has to say. It follows whatever failed or went unmeasured. */
 export function attentionFor(card: Scorecard, compared: Attention[]): Attention[] {
   // The routing report explains the probes, except for those that were not measured.
-  const cases = byScore(card.cases.filter(({ action }) => action !== 'probe'));
+  const cases = byScore(withoutProbes(card.cases));
   const labels = caseLabels(card.cases);
   const label = (each: CaseResult): string => labels.get(each.id) ?? each.id;
   const scored = (each: CaseResult): string => `${label(each)} ${percent(each.arms.with.score)}`;
@@ -122,7 +122,7 @@ export function attentionFor(card: Scorecard, compared: Attention[]): Attention[
   };
   const neverLoaded = ({ subject, selection, arms, verdict, action }: CaseResult): boolean =>
     verdict !== null &&
-    action === 'conversation' &&
+    isWork(action) &&
     subject.kind !== 'plugin' &&
     arms.with.trials.some(({ fired }) => fired === false) &&
     arms.with.fired === 0 &&
@@ -162,6 +162,10 @@ export function attentionFor(card: Scorecard, compared: Attention[]): Attention[
         .map((each) => ({
           text: `${scored(each)}, from ${percent(each.previous?.score)} in ${each.previous?.run_id}`,
         })),
+    },
+    {
+      title: 'Not compared with the last run',
+      items: say(({ verdict, previous_unlike: why }) => (verdict && verdict !== 'PASS' && why ? [why] : [])),
     },
     {
       title: 'Denied tools',

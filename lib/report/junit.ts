@@ -1,4 +1,5 @@
 import XmlBuilder from 'fast-xml-builder';
+import { isProbe } from '../model/actions.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import { trialsOf } from '../model/case-result.ts';
 import { type Comparison, decidingCases, failsGate } from '../model/comparison.ts';
@@ -82,7 +83,7 @@ export function renderJunit(card: Scorecard): string {
   const deciding = new Set(decidingCases(card.cases, card.decision));
   const suites = new Map<string, Test[]>();
   for (const result of card.cases) {
-    const name = `${result.target ?? 'no plugin'}${result.action === 'probe' ? ' selection' : ''}`;
+    const name = `${result.target ?? 'no plugin'}${isProbe(result.action) ? ' selection' : ''}`;
     const tests = suites.get(name) ?? [];
     tests.push(caseTest(result, deciding.has(result)));
     suites.set(name, tests);

@@ -1,3 +1,4 @@
+import { withoutProbes } from '../model/actions.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import type { Routing } from '../model/routing.ts';
 import type { Scorecard } from '../model/scorecard.ts';
@@ -23,7 +24,7 @@ const more = (count: number): string[] => (count > 0 ? [`And ${count} more, in t
 /** A summary for a CI job or a pull request. */
 export function renderMarkdown(card: Scorecard): string {
   const { comparison } = card;
-  const cases = card.cases.filter(({ action }) => action !== 'probe');
+  const cases = withoutProbes(card.cases);
   const problems = card.problems.map((each) => ({ text: `${placeOf(each)}: ${each.message} ${each.fix}` }));
   const skills =
     comparison && comparison.skills.length > 1

@@ -1,6 +1,5 @@
 import type { Cause, Miss, Rate, Routing } from '../model/routing.ts';
-import { groupBy } from '../score/probe-choice.ts';
-import { sum } from '../stats/summary.ts';
+import { groupBy, sum } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { NO_VALUE, percent } from './format.ts';
 import { type Column, paint, type Terminal, table, wrap } from './terminal-text.ts';
@@ -102,7 +101,9 @@ function confusionTable({ confusion }: Routing, name: Name, terminal: Terminal):
   type Cell = Routing['confusion'][number];
   const choice = ({ target, chosen, own }: Cell): string => (chosen && own ? name(target, chosen) : (chosen ?? 'none'));
   const noneLast = (a: string, b: string): number => Number(a === 'none') - Number(b === 'none') || (a < b ? -1 : 1);
-  const rows = [...groupBy(confusion, (cell) => expected(cell, name))].sort(([a], [b]) => noneLast(a, b));
+  const rows = groupBy(confusion, (cell) => expected(cell, name))
+    .map((cells): [string, Cell[]] => [expected(cells[0], name), cells])
+    .sort(([a], [b]) => noneLast(a, b));
   const choices = [...new Set([...confusion.map(choice), 'none'])].sort(noneLast);
   const count = (cells: Cell[], title: string): number =>
     sum(cells.filter((cell) => choice(cell) === title).map(({ trials }) => trials));
@@ -146,11 +147,11 @@ function missItems(misses: Miss[], name: Name, terminal: Terminal): string[] {
       line: `- "${excerpt(miss.prompt, 80)}" (${trials} of ${miss.measured}${miss.passed ? '; still passes' : ''})`,
     })),
   );
-  return [...groupBy(rows, ({ said }) => said)]
-    .sort(([, a], [, b]) => b.length - a.length)
-    .map(([said, group]) => {
+  return groupBy(rows, ({ said }) => said)
+    .sort((a, b) => b.length - a.length)
+    .map((group) => {
       const more = group.length > PROMPTS_SHOWN ? [`and ${group.length - PROMPTS_SHOWN} more`] : [];
       const lines = [...group.slice(0, PROMPTS_SHOWN).map(({ line }) => line), ...more];
-      return [wrap(terminal, said, 2, 4), ...lines.map((line) => wrap(terminal, line, 4, 6))].join('\n');
+      return [wrap(terminal, group[0].said, 2, 4), ...lines.map((line) => wrap(terminal, line, 4, 6))].join('\n');
     });
 }

@@ -1,4 +1,4 @@
-import { isHookTest } from '../model/case.ts';
+import { isHookTest } from '../model/actions.ts';
 import type { ArmResult, CaseResult, TrialResult } from '../model/case-result.ts';
 import type { HookRun, Step, ToolCall } from '../model/transcript.ts';
 import { excerpt, plural } from '../system/text.ts';

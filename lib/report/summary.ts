@@ -1,3 +1,4 @@
+import { totalled, withoutProbes } from '../model/actions.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { totalsOf } from '../score/scorecard.ts';
 import { plural } from '../system/text.ts';
@@ -39,7 +40,7 @@ export function spendingLine(card: Scorecard): string {
 
 /** Probes have the routing report, and are kept out of these. */
 export function totalsLines(card: Scorecard): string[] {
-  const cases = card.cases.filter(({ action }) => action !== 'probe');
+  const cases = withoutProbes(card.cases);
   if (cases.length === 0) return [spendingLine(card)];
   const { passed, partial, failed, errors, min, max, mean, median, range } = totalsOf(cases);
   return [
@@ -59,9 +60,9 @@ export function listsOf(card: Scorecard): Attention[] {
 
 /** The run's result in a sentence or two. A failed gate and an outage come before any good news. */
 export function verdictSentence(card: Scorecard): string {
-  const workflows = card.cases.filter(({ action }) => action !== 'probe');
+  const workflows = withoutProbes(card.cases);
   const noun = workflows.length > 0 ? 'case' : 'probe';
-  const { cases, passed, errors } = workflows.length > 0 ? totalsOf(workflows) : card.totals;
+  const { cases, passed, errors } = totalsOf(totalled(card.cases));
   const measured = cases - errors;
   const tally = ((): string => {
     if (card.cases.length === 0) return card.hard_gates_passed ? 'Valid, untested.' : 'No case was run.';

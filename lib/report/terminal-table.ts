@@ -1,4 +1,4 @@
-import { isHookTest } from '../model/case.ts';
+import { isHookTest } from '../model/actions.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Comparison } from '../model/comparison.ts';
 import { skillSummary } from './comparison-notes.ts';

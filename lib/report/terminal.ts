@@ -1,4 +1,4 @@
-import { isHookTest } from '../model/case.ts';
+import { isHookTest, isProbe, withoutProbes } from '../model/actions.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { plural } from '../system/text.ts';
@@ -17,7 +17,7 @@ export { REHEARSAL_NOTICE };
 /** `location` is the run's folder, as the user should see it. */
 export function renderScorecard(card: Scorecard, location: string, terminal: Terminal): string {
   // Probes have the routing report, and are kept out of the other cases' table and totals.
-  const cases = card.cases.filter(({ action }) => action !== 'probe');
+  const cases = withoutProbes(card.cases);
   const [only, ...others] = cases;
   const { comparison } = card;
   const blocks = [
@@ -44,7 +44,7 @@ export function renderScorecard(card: Scorecard, location: string, terminal: Ter
 }
 
 function heading(card: Scorecard, terminal: Terminal): string {
-  const probes = card.cases.filter(({ action }) => action === 'probe').length;
+  const probes = card.cases.filter(({ action }) => isProbe(action)).length;
   const others = card.cases.length - probes;
   const size = [(others > 0 || probes === 0) && plural(others, 'case'), probes > 0 && plural(probes, 'probe')];
   return [

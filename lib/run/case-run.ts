@@ -1,4 +1,4 @@
-import { isHookTest } from '../model/case.ts';
+import { isHookTest } from '../model/actions.ts';
 import type { Memo } from '../model/memo.ts';
 import { hashValue } from '../system/hash.ts';
 import type { GradedTrial } from './grading.ts';

@@ -1,4 +1,5 @@
-import { type Case, type CaseSettings, isHookTest, type SelectionRule } from '../model/case.ts';
+import { isHookTest } from '../model/actions.ts';
+import type { Case, CaseSettings, SelectionRule } from '../model/case.ts';
 import type { Grader } from '../model/grader.ts';
 import { hasAgentMock } from '../model/mock.ts';
 import type { RunOptions } from '../model/options.ts';

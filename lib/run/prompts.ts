@@ -1,4 +1,5 @@
-import { type Case, type Conversation, isHookTest, promptOf, type SelectionRule } from '../model/case.ts';
+import { isHookTest } from '../model/actions.ts';
+import { type Case, type Conversation, promptOf, type SelectionRule } from '../model/case.ts';
 import { findSkill, leadingCommand, type Plugin } from '../model/plugin.ts';
 
 /**

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isHookTest } from '../model/case.ts';
+import { isHookTest } from '../model/actions.ts';
 import { findAgent, findSkill, type Plugin } from '../model/plugin.ts';
 import type { Failure, Snapshot, Trial } from '../model/trial.ts';
 import { evidenceObjects } from '../store/contents.ts';

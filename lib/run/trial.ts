@@ -1,6 +1,7 @@
 import { awaitedQuestion } from '../claude/plain-questions.ts';
 import { isOutput } from '../grade/evidence.ts';
-import { isHookTest, type WorkspaceSpec } from '../model/case.ts';
+import { isHookTest } from '../model/actions.ts';
+import type { WorkspaceSpec } from '../model/case.ts';
 import { UserError } from '../model/problem.ts';
 import { failure, type StoredFile, type TrialRecord } from '../model/trial.ts';
 import { discardTree } from '../system/files.ts';

@@ -1,3 +1,4 @@
+import { isWork } from '../model/actions.ts';
 import type { GraderInfo, TrialResult } from '../model/case-result.ts';
 import type { Firing, GraderDelta, SkillComparison } from '../model/comparison.ts';
 import { average, groupBy, known, mean, sum, tidy } from '../stats/summary.ts';
@@ -14,7 +15,7 @@ type Attribution = Pick<SkillComparison, 'graders' | 'firing' | 'findings'>;
 export function attribute(pairs: Pair[], delta: number | null): Attribution {
   const graders = byGrader(pairs);
   const wanted = pairs.filter(
-    ({ result }) => result.action === 'conversation' && !result.selection.some(({ expect }) => expect === 'quiet'),
+    ({ result }) => isWork(result.action) && !result.selection.some(({ expect }) => expect === 'quiet'),
   );
   const firing = firingOf(wanted.flatMap((pair) => pair.with));
   const firedBefore = wanted.some(({ baseline }) => baseline.some(({ fired }) => fired));

@@ -1,3 +1,4 @@
+import { isProbe } from '../model/actions.ts';
 import type { ArmResult, CaseResult, GraderInfo, TrialResult } from '../model/case-result.ts';
 import type { Grader } from '../model/grader.ts';
 import type { PlannedCase } from '../run/plan.ts';
@@ -52,13 +53,15 @@ export function caseResult(run: CaseRun, facts: CaseFacts): CaseResult {
     run.arms.map((each) => [each.arm.name, armResult(each, run.planned)]),
   ) as CaseResult['arms'];
   const trials = measuredTrials(arms.with);
-  const isProbe = of.action.kind === 'probe';
-  const selection = run.planned.selection.map((rule) => ({ ...rule, held: ruleHeld(rule, arms.with.trials, isProbe) }));
+  const selection = run.planned.selection.map((rule) => ({
+    ...rule,
+    held: ruleHeld(rule, arms.with.trials, isProbe(of.action.kind)),
+  }));
   const demands = {
     ...settings,
     hard: of.graders.filter(({ hard }) => hard).map(({ name }) => name),
     selection: run.planned.selection,
-    isProbe,
+    isProbe: isProbe(of.action.kind),
     delegateTo: of.action.kind === 'conversation' ? of.action.delegateTo : undefined,
   };
   const outcome = run.blocked ? { ...run.blocked, verdict: null } : decideCase(arms.with.trials, demands);

@@ -1,16 +1,18 @@
-import { isHookTest } from '../model/case.ts';
+import { isHookTest } from '../model/actions.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import type { RunComparison } from '../model/comparison.ts';
 import { type Problem, problem, refuse } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { known, mean } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
+import { caseIdentity, type Unlikeness, unlikenesses } from './comparable.ts';
 import { compareCases } from './comparison.ts';
 import { weightedScore } from './trial-result.ts';
 
 interface Match {
   before: CaseResult;
   now: CaseResult;
+  unlike: Unlikeness[];
 }
 
 /** Sets the `with` arm of one stored run against that of another, on the cases that are the same in both. */
@@ -19,20 +21,23 @@ export function compareRuns(older: Scorecard, newer: Scorecard, minDelta: number
     const message = `${(older.scripted ? older : newer).run_id} is a rehearsal against a scripted model, and the other run is real.`;
     refuse('RUNS_UNLIKE', null, message, 'Compare two real runs, or two rehearsals.');
   }
-  const earlier = new Map(older.cases.map((each) => [each.id, each]));
-  const common = newer.cases.flatMap((now) => {
-    const before = earlier.get(now.id);
-    return before ? [{ before, now }] : [];
+  const earlier = new Map(older.cases.map((each) => [caseIdentity(each), each]));
+  // A plugin that was renamed keeps its cases.
+  const targets = new Set(newer.cases.map(({ target }) => target));
+  const renamed = new Map(older.cases.flatMap((each) => (targets.has(each.target) ? [] : [[each.id, each] as const])));
+  const common = newer.cases.flatMap((now): Match[] => {
+    const before = earlier.get(caseIdentity(now)) ?? renamed.get(now.id);
+    return before
+      ? [{ before, now, unlike: unlikenesses({ run: older, result: before }, { run: newer, result: now }) }]
+      : [];
   });
   const matches = common.filter(isSameCase).map(scoredAlike);
   // A run that stopped once it was settled has already looked at its trials that often.
   const looks = Math.max(older.decision.looks, newer.decision.looks);
   const decision = { min_delta: minDelta, max_runs: null, looks, thresholds: false };
   const comparison = compareCases(matches.map(asArms), decision) ?? refuseDisjoint(common.length);
-  const missingFrom = (card: Scorecard, other: Scorecard): string[] => {
-    const present = new Set(card.cases.map(({ id }) => id));
-    return other.cases.map(({ id }) => id).filter((id) => !present.has(id));
-  };
+  const matched = new Set(common.flatMap(({ before, now }) => [before, now]));
+  const onlyIn = ({ cases }: Scorecard): string[] => cases.filter((each) => !matched.has(each)).map(({ id }) => id);
   return {
     format_version: 1,
     old_run: older.run_id,
@@ -40,8 +45,8 @@ export function compareRuns(older: Scorecard, newer: Scorecard, minDelta: number
     scripted: newer.scripted,
     decision,
     comparison,
-    only_in_old: missingFrom(newer, older),
-    only_in_new: missingFrom(older, newer),
+    only_in_old: onlyIn(older),
+    only_in_new: onlyIn(newer),
     changed: common.filter((match) => !isSameCase(match)).map(({ now }) => now.id),
     broken_hooks: matches
       .filter(({ before, now }) => isHookTest(now.action) && before.verdict === 'PASS' && now.verdict === 'FAIL')
@@ -56,12 +61,12 @@ function refuseDisjoint(changed: number): never {
   return refuse('RUNS_UNLIKE', null, `The runs have no case in common${why}.`, fix);
 }
 
-function isSameCase({ before, now }: Match): boolean {
-  return before.fingerprint === now.fingerprint;
+function isSameCase({ unlike }: Match): boolean {
+  return !unlike.some((each) => each.in === 'case');
 }
 
 /** A grader that is only an indicator beside a baseline is scored without one, so both runs are scored on what both scored. */
-function scoredAlike({ before, now }: Match): Match {
+function scoredAlike({ before, now, unlike }: Match): Match {
   const decided = [before, now].flatMap(({ arms }) => arms.with.trials.flatMap(({ verdicts }) => verdicts));
   const unscored = new Set(
     decided
@@ -78,22 +83,21 @@ function scoredAlike({ before, now }: Match): Match {
     const scores = known(trials.map(({ score }) => score));
     return { ...result, arms: { with: { ...result.arms.with, trials, score: mean(scores), measured: scores.length } } };
   };
-  return { before: rescored(before), now: rescored(now) };
+  return { before: rescored(before), now: rescored(now), unlike };
 }
 
 function asArms({ before, now }: Match): CaseResult {
   return { ...now, arms: { with: now.arms.with, old: before.arms.with } };
 }
 
+/** The user has asked for these two runs, so a difference other than the case's own is only warned of. */
 function differences(older: Scorecard, newer: Scorecard, matches: Match[]): Problem[] {
-  const settings: [string, (string | null)[][]][] = [
-    ['model', matches.map(({ before, now }) => [before.model, now.model])],
-    ['judge', matches.map(({ before, now }) => [before.judge_model, now.judge_model])],
-    ['version of Claude Code', [[older.provenance.claude_version, newer.provenance.claude_version]]],
-  ];
-  return settings.flatMap(([what, values]) => {
-    const changes = new Set(values.flatMap(([was, is]) => (was && is && was !== is ? `${was}, then ${is}` : [])));
-    const message = `The ${what} differs: ${[...changes].join('; ')}.`;
-    return changes.size > 0 ? problem('RUNS_DIFFER', null, message, 'Δ may come from that, and not from an edit.') : [];
-  });
+  const [was, is] = [older.provenance.claude_version, newer.provenance.claude_version];
+  const reasons = new Set([
+    ...matches.flatMap(({ unlike }) => unlike.map(({ reason }) => reason)),
+    ...(was && is && was !== is ? [`the version of Claude Code differs: ${was}, then ${is}`] : []),
+  ]);
+  return [...reasons].map((reason) =>
+    problem('RUNS_DIFFER', null, `T${reason.slice(1)}.`, 'Δ may come from that, and not from an edit.'),
+  );
 }

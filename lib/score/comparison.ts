@@ -1,3 +1,4 @@
+import { isProbe, totalled } from '../model/actions.ts';
 import type { CaseResult, TrialResult } from '../model/case-result.ts';
 import {
   type Comparison,
@@ -26,7 +27,7 @@ export function errorRates(skills: number, looks: number): { whole: number; skil
 
 /** Cases with the same key are reported, and gated, on one line. */
 export function skillKey({ target, subject, action }: Pick<CaseResult, 'target' | 'subject' | 'action'>): string {
-  return JSON.stringify([target, subject.name, subject.kind, action === 'probe']);
+  return JSON.stringify([target, subject.name, subject.kind, isProbe(action)]);
 }
 
 function sortedBy<T>(values: T[], keyOf: (value: T) => string): T[] {
@@ -48,15 +49,14 @@ export function compareCases(results: CaseResult[], decision: Decision = DEFAULT
   const estimate = (cases: CaseResult[], alpha: number): Estimate =>
     estimateOf(cases, baseline, { alpha, minDelta: decision.min_delta });
 
-  const workflows = armed.filter(({ action }) => action !== 'probe');
-  const whole = estimate(workflows.length > 0 ? workflows : armed, rates.whole);
+  const whole = estimate(totalled(armed), rates.whole);
   const skills = lines.map((cases) => {
     const [{ target, subject, action }] = cases;
     const own = lines.length === 1 ? whole : estimate(cases, rates.skill);
     return {
       target,
       subject,
-      probes: action === 'probe',
+      probes: isProbe(action),
       cases: cases.map(({ id }) => id),
       ...own,
       // A skill that the edit did not reach owes no gain.

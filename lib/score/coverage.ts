@@ -1,3 +1,4 @@
+import { isProbe } from '../model/actions.ts';
 import type { CaseResult, Parts } from '../model/case-result.ts';
 import type { Hook, Plugin } from '../model/plugin.ts';
 import type { Provenance, Scorecard } from '../model/scorecard.ts';
@@ -44,7 +45,7 @@ export function exercisedBy({ planned, arms }: CaseRun): Parts {
       : trials.some(({ hooks_run }) => hooks_run.some((run) => fits(hook, run)));
   const skills = trials
     .flatMap((trial) => trial.skills)
-    .filter(({ own, loaded }) => own && (loaded || action.kind === 'probe'));
+    .filter(({ own, loaded }) => own && (loaded || isProbe(action.kind)));
   const agents = trials.flatMap((trial) => trial.agents).filter(({ own }) => own);
   return {
     skills: distinct(skills.map(({ name }) => name)),

@@ -1,3 +1,4 @@
+import { isProbe } from '../model/actions.ts';
 import type { CaseResult, TrialResult } from '../model/case-result.ts';
 import type { Cause, Listed, Rate } from '../model/routing.ts';
 import type { SkillUse } from '../model/trial.ts';
@@ -14,11 +15,11 @@ export interface Observed {
 
 /** Probes, and conversations in which no skill may fire. */
 export function isRouted({ action, selection }: CaseResult): boolean {
-  return action === 'probe' || selection.some(({ expect, skills }) => expect === 'quiet' && skills.length === 0);
+  return isProbe(action) || selection.some(({ expect, skills }) => expect === 'quiet' && skills.length === 0);
 }
 
 export function observe(result: CaseResult, arm: 'with' | 'alone' = 'with'): Observed {
-  const rule = result.action === 'probe' ? result.selection[0] : undefined;
+  const rule = isProbe(result.action) ? result.selection[0] : undefined;
   return {
     result,
     expect: rule?.expect ?? 'quiet',
@@ -63,24 +64,7 @@ function conduct(winner: SkillUse | undefined, { ending }: TrialResult): Cause {
   return ending === 'question' ? 'asked-first' : ending === 'turn-cap' ? 'turn-cap' : 'answered-alone';
 }
 
-export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key) ?? [];
-    group.push(item);
-    groups.set(key, group);
-  }
-  return groups;
-}
-
-/** What counts once: a probe with its twins, or a request that two suites both hold. */
-export function unitOf({ target, group, arms }: CaseResult): string {
-  return JSON.stringify([target, group ?? arms.with.prompt]);
-}
-
 export interface Share {
-  unit: string;
   hits: number;
   weight: number;
 }
@@ -89,10 +73,10 @@ export interface Share {
  * The interval takes a unit's trials to agree fully, which is the worst case. Units of unequal weight are worth fewer
  * than their number, by Kish's formula.
  */
-export function rateOf(shares: Share[]): Rate {
-  const counted = shares.filter(({ weight }) => weight > 0);
+export function rateOf(units: Share[][]): Rate {
+  const counted = units.flat().filter(({ weight }) => weight > 0);
   if (counted.length === 0) return { rate: null, interval: null, probes: 0 };
-  const weights = [...groupBy(counted, ({ unit }) => unit).values()].map((unit) => sum(unit.map((s) => s.weight)));
+  const weights = units.map((unit) => sum(unit.map(({ weight }) => weight)));
   const size = sum(weights) ** 2 / sum(weights.map((weight) => weight ** 2));
   const rate = Math.min(1, sum(counted.map(({ hits }) => hits)) / sum(weights));
   return { rate, interval: clopperPearson(rate * size, size), probes: counted.length };

@@ -1,17 +1,19 @@
+import { isProbe } from '../model/actions.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import type { Miss, Rate, Routing } from '../model/routing.ts';
+import { groupBy } from '../stats/summary.ts';
 import {
   callOf,
   causeOf,
   firingRate,
-  groupBy,
   isRouted,
   type Observed,
   observe,
   rateOf,
   rightRate,
-  unitOf,
+  type Share,
 } from './probe-choice.ts';
+import { byTask } from './tasks.ts';
 
 /** The routing report, from the cases alone and whatever their order, so that shards merge. Null without probes. */
 export function routingOf(cases: CaseResult[]): Routing | null {
@@ -51,22 +53,22 @@ export function routingOf(cases: CaseResult[]): Routing | null {
 
 /** A probe passes by its threshold. A conversation's verdict also covers its work, so only its rules count here. */
 function passes({ result }: Observed): boolean {
-  return result.action === 'probe' ? result.verdict === 'PASS' : result.selection.every(({ held }) => held);
+  return isProbe(result.action) ? result.verdict === 'PASS' : result.selection.every(({ held }) => held);
 }
 
 function isDecided({ result }: Observed): boolean {
-  return result.action === 'probe' ? result.verdict !== null : result.selection.every(({ held }) => held !== null);
+  return isProbe(result.action) ? result.verdict !== null : result.selection.every(({ held }) => held !== null);
 }
 
 function accuracy(probes: Observed[]): Rate {
-  return rateOf(probes.map((probe) => ({ unit: unitOf(probe.result), hits: rightRate(probe), weight: 1 })));
+  return rateOf(byTask(probes).map((task) => task.map((probe) => ({ hits: rightRate(probe), weight: 1 }))));
 }
 
 /** Each distinct row with its count, in a fixed order. */
 function tally<T extends object>(rows: T[]): (T & { trials: number })[] {
-  return [...groupBy(rows, (row) => JSON.stringify(row))]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .flatMap(([, [row, ...rest]]) => (row ? [{ ...row, trials: rest.length + 1 }] : []));
+  return groupBy(rows, (row) => JSON.stringify(row))
+    .sort(([a], [b]) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1))
+    .map((same) => ({ ...same[0], trials: same.length }));
 }
 
 function skillsIn(routed: CaseResult[]): { target: string | null; skill: string }[] {
@@ -84,11 +86,14 @@ function skillRates(probes: Observed[], target: string | null, skill: string): {
   const isLabelled = (probe: Observed): boolean =>
     probe.expect === 'fire' ? probe.skill !== null : probe.skill === null || probe.skill === skill;
   const labelled = probes.filter((probe) => probe.result.target === target && isLabelled(probe));
-  const shares = labelled.map((probe) => {
+  const shareOf = (probe: Observed): Share => {
     const weight = firingRate(probe, skill);
-    return { unit: unitOf(probe.result), hits: isWanted(probe) ? weight : 0, weight };
-  });
-  return { recall: accuracy(labelled.filter(isWanted)), precision: rateOf(shares) };
+    return { hits: isWanted(probe) ? weight : 0, weight };
+  };
+  return {
+    recall: accuracy(labelled.filter(isWanted)),
+    precision: rateOf(byTask(labelled).map((task) => task.map(shareOf))),
+  };
 }
 
 function confusionOf(probes: Observed[]): Routing['confusion'] {
@@ -115,7 +120,7 @@ function summary({ result, expect, skill }: Observed): Routing['twins'][number][
 
 function twinsOf(probes: Observed[]): Routing['twins'] {
   const grouped = probes.filter(({ result }) => result.group !== null);
-  return [...groupBy(grouped, ({ result }) => unitOf(result)).values()]
+  return byTask(grouped)
     .map((twins) => ({
       group: twins[0]?.result.group ?? '',
       passed: twins.filter(passes).map(summary),

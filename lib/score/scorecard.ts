@@ -1,3 +1,4 @@
+import { totalled } from '../model/actions.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import { DEFAULT_DECISION, type Decision, decidingCases, hangsOnUnknown } from '../model/comparison.ts';
 import type { Criterion, Scorecard, Totals } from '../model/scorecard.ts';
@@ -76,12 +77,6 @@ export function buildScorecard({ gates, decision = DEFAULT_DECISION, ...facts }:
 
 export function isFullyMeasured(result: CaseResult): boolean {
   return result.status === 'measured' && trialsOf(result).every(({ score }) => score !== null);
-}
-
-/** Probes measure selection only, so their scores count only in a run that has nothing else. */
-export function totalled(cases: CaseResult[]): CaseResult[] {
-  const workflows = cases.filter(({ action }) => action !== 'probe');
-  return workflows.length > 0 ? workflows : cases;
 }
 
 export function totalsOf(cases: CaseResult[]): Totals {

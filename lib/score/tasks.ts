@@ -1,7 +1,11 @@
+import { isProbe } from '../model/actions.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import { groupBy } from '../stats/summary.ts';
 
-/** Joins the cases of a target that are one task: those with the same group, and the case that a group names. */
+/**
+ * Joins the cases of a target that are one task, and so count once: those with the same group, the case that a group
+ * names, and a probe's request that two suites both hold.
+ */
 export function byTask<T extends { result: CaseResult }>(cases: T[]): T[][] {
   const labelOf = ({ target }: CaseResult, name: string): string => JSON.stringify([target, name]);
   const groups = new Set(cases.flatMap(({ result }) => (result.group ? labelOf(result, result.group) : [])));
@@ -18,5 +22,7 @@ export function byTask<T extends { result: CaseResult }>(cases: T[]): T[][] {
     const [own, twin] = labelsOf(each).map(rootOf);
     if (own && twin && own !== twin) joined.set(own, twin);
   }
-  return groupBy(cases, (each) => rootOf(labelsOf(each)[0] ?? each.result.id));
+  const ownLabel = ({ result }: T): string =>
+    isProbe(result.action) ? labelOf(result, result.arms.with.prompt) : result.id;
+  return groupBy(cases, (each) => rootOf(labelsOf(each)[0] ?? ownLabel(each)));
 }

@@ -1,3 +1,4 @@
+import { isProbe } from '../model/actions.ts';
 import type { GraderResult, TrialResult } from '../model/case-result.ts';
 import type { Grader, Verdict } from '../model/grader.ts';
 import { anyFired, type Failure, failure } from '../model/trial.ts';
@@ -87,5 +88,5 @@ function subjectFired(
   if (subject.kind === 'hook' || action.kind === 'hook-call') return null;
   if (subject.kind === 'agent') return agents.some(({ name, own }) => own && name === subject.name);
   if (subject.kind === 'plugin' && !target?.skills.length) return null;
-  return anyFired(skills, subject.kind === 'skill' ? [subject.name] : [], action.kind === 'probe');
+  return anyFired(skills, subject.kind === 'skill' ? [subject.name] : [], isProbe(action.kind));
 }

@@ -4,12 +4,12 @@ import type { TrialRecord } from '../model/trial.ts';
 import type { Pool } from './pool.ts';
 
 /** The objects that hold a trial's stream and its workspace. */
-export function evidenceObjects({ stream, files }: TrialRecord): string[] {
+export function evidenceObjects({ stream, files, wiring }: TrialRecord): string[] {
   const contents = files.flatMap(({ type, hash, before }) => [
     type === 'file' || type === 'executable' ? hash : undefined,
     before,
   ]);
-  return [stream, ...contents].filter((hash) => typeof hash === 'string');
+  return [stream, wiring?.seen, ...contents].filter((hash) => typeof hash === 'string');
 }
 
 /** A snapshot's own object, and those of its files. Private files are listed in it but were never stored. */

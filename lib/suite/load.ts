@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Case } from '../model/case.ts';
+import { type Case, idPrefix } from '../model/case.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { isSystemError, type Problem, problem, UserError } from '../model/problem.ts';
@@ -121,7 +121,7 @@ function withUniqueIds(cases: Case[]): Case[] {
   for (const each of cases) counts.set(each.id, (counts.get(each.id) ?? 0) + 1);
   const taken = new Map<string, number>();
   return cases.map((each) => {
-    const base = counts.get(each.id) === 1 ? each.id : `${each.target?.name ?? each.format}:${each.id}`;
+    const base = counts.get(each.id) === 1 ? each.id : idPrefix(each.target?.name ?? null, each.format) + each.id;
     const serial = (taken.get(base) ?? 0) + 1;
     taken.set(base, serial);
     return { ...each, id: serial === 1 ? base : `${base}~${serial}` };

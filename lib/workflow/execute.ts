@@ -23,7 +23,7 @@ import { displayPath, isFile, realPath } from '../system/paths.ts';
 import { connect } from './connect.ts';
 import { describe } from './describe.ts';
 import { forecastOf } from './forecast.ts';
-import { previousResults } from './history.ts';
+import { withPrevious } from './history.ts';
 import type { Prepared } from './prepare.ts';
 import { manifestOf, provenanceOf, trialFlags } from './provenance.ts';
 import { writeResultFile } from './result-files.ts';
@@ -130,13 +130,12 @@ async function measureAndScore(
   });
   host.onPlan(describe(prepared, forecastOf(cases, context)));
 
-  const previous = previousResults(host.store, run.id, scripted);
   const resultOf = (each: CaseRun): CaseResult => {
     const of = each.planned.case;
     const result = caseResult(each, {
       file: displayPath(of.file),
       fingerprint: caseFingerprint(of),
-      previous: previous(of.id, of.target?.name ?? null),
+      previous: null,
     });
     return redactSuiteText(result, context.redactor);
   };
@@ -166,7 +165,7 @@ async function measureAndScore(
     flags: trialFlags(options, host.store.root === realPath(DEFAULT_STORE) ? undefined : displayPath(host.store.root)),
     shard: options.shard ?? null,
     provenance,
-    cases: results,
+    cases: withPrevious(results, { scripted, provenance }, run),
     decision: decisionOf(prepared),
     problems,
     warnings: [...prepared.warnings, ...unwritten, ...[...context.pool.damaged].map(damageWarning)].map(relocated),

@@ -1,6 +1,7 @@
 import { claudeVersion } from '../claude/version.ts';
 import type { Manifest } from '../model/manifest.ts';
-import type { RunOptions } from '../model/options.ts';
+import { flagsToRepeat } from '../model/option-roles.ts';
+import { type RunOptions, runOptionsSchema } from '../model/options.ts';
 import type { Provenance } from '../model/scorecard.ts';
 import type { RunContext } from '../run/context.ts';
 import type { Runner } from '../run/runner.ts';
@@ -69,25 +70,9 @@ export function manifestOf(prepared: Prepared, runId: string, provenance: Proven
 
 /** The flags that another run needs in order to make, or reuse, the same trials. */
 export function trialFlags(options: RunOptions, storeFlag: string | undefined): string[] {
-  const path = (value: string | undefined): string | undefined => value && displayPath(value);
-  const values: Record<string, string | number | string[] | undefined> = {
-    '--model': options.model,
-    '--judge-model': options.judgeModel,
-    '--threshold': options.threshold,
-    '--profile': options.profile,
-    '--timeout': options.timeoutSeconds,
-    '--ablation': options.ablation,
-    '--allow-tools': options.allowTools,
-    '--disallow-tools': options.disallowTools,
-    '--allow-domain': options.allowDomains,
-    '--env': readVariables(options.env).storable,
-    '--alongside': options.alongside.map(displayPath),
-    '--claude': path(options.claude),
-    '--model-script': path(options.modelScript),
-    '--store': storeFlag,
-  };
-  const flags = Object.entries(values).flatMap(([flag, value]) =>
-    [value ?? []].flat().flatMap((each) => [flag, String(each)]),
-  );
-  return options.sandbox ? flags : [...flags, '--no-sandbox'];
+  const storable = { ...options, env: readVariables(options.env).storable };
+  return [
+    ...flagsToRepeat(storable, runOptionsSchema.parse({}), displayPath),
+    ...(storeFlag ? ['--store', storeFlag] : []),
+  ];
 }

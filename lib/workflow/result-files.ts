@@ -1,7 +1,8 @@
 import { basename, dirname, join } from 'node:path';
 import { Evidence } from '../grade/evidence.ts';
 import { splitGenerated } from '../grade/exhibits.ts';
-import { type Case, isHookTest } from '../model/case.ts';
+import { isHookTest } from '../model/actions.ts';
+import type { Case } from '../model/case.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import { messageOf, type Problem, problem } from '../model/problem.ts';
 import { type Artifact, renderHookResult, renderRubricResult } from '../report/result-md.ts';

@@ -1,5 +1,5 @@
 import type { Manifest } from '../model/manifest.ts';
-import type { RunOptions } from '../model/options.ts';
+import { optionsWhere } from '../model/option-roles.ts';
 import { type Problem, problem } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import type { RunFolder } from '../store/store.ts';
@@ -11,27 +11,6 @@ export interface Shard {
   card: Scorecard;
   manifest: Manifest;
 }
-
-/** Options that say where and how fast a shard ran, and nothing of what it measured. */
-const LOCAL_OPTIONS: string[] = [
-  'paths',
-  'shard',
-  'against',
-  'againstCommit',
-  'outputDir',
-  'concurrency',
-  'maxCostUsd',
-  'reuse',
-  'env',
-  'alongside',
-  'against',
-  'workspaceRoot',
-  'keepWorkspace',
-  'projectDir',
-  'writeResult',
-  'claude',
-  'modelScript',
-] satisfies (keyof RunOptions)[];
 
 const nameOf = ({ run }: Shard): string => displayPath(run.dir);
 
@@ -72,7 +51,6 @@ export function mergeProblems(shards: Shard[]): Problem[] {
 /** What must be the same in every shard that says anything of it. */
 function traitsOf({ card, manifest }: Shard): [string, unknown][] {
   const { models, targets } = card.provenance;
-  const options: Record<string, unknown> = manifest.options;
   return [
     ['the number of shards', card.shard?.count],
     ['whether the model was scripted', card.scripted],
@@ -82,7 +60,7 @@ function traitsOf({ card, manifest }: Shard): [string, unknown][] {
       `the files of ${name}${arm === 'old' ? "'s old version" : ''}`,
       targets.filter((each) => each.name === name && each.arm === arm).map(({ snapshot }) => snapshot),
     ]),
-    ['their flags', Object.fromEntries(Object.entries(options).filter(([name]) => !LOCAL_OPTIONS.includes(name)))],
+    ['their flags', optionsWhere(manifest.options, ({ local }) => !local)],
   ];
 }
 

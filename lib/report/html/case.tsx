@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { renderToString } from 'preact-render-to-string';
+import { isProbe } from '../../model/actions.ts';
 import { type ArmResult, type CaseResult, trialsOf } from '../../model/case-result.ts';
 import type { Story } from '../../model/story.ts';
 import { plural } from '../../system/text.ts';
@@ -30,7 +31,7 @@ export function renderCase(view: CaseView): string {
         <Badge kind={verdict ?? 'unmeasured'} text={verdict ?? status} />
         <b>{label}</b>
         <span class="soft small wide">
-          {result.action === 'probe' ? 'selection probe' : `${subject.kind} ${subject.name}`}
+          {isProbe(result.action) ? 'selection probe' : `${subject.kind} ${subject.name}`}
         </span>
         {trials.some(({ reused }) => reused) && <Badge kind="reused" />}
         {trials.some(({ verdicts }) => verdicts.some(({ unverified }) => unverified)) && <Badge kind="unverified" />}

@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { renderToString } from 'preact-render-to-string';
+import { totalled } from '../../model/actions.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import type { TrendPoint } from '../../model/story.ts';
-import { totalled, totalsOf } from '../../score/scorecard.ts';
+import { totalsOf } from '../../score/scorecard.ts';
 import type { Attention } from '../attention.ts';
 import { priceSentence } from '../comparison-notes.ts';
 import { agentLines, untestedLine } from '../coverage.ts';

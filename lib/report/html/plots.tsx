@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { isProbe } from '../../model/actions.ts';
 import type { CaseResult, Interval } from '../../model/case-result.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import type { TrendPoint } from '../../model/story.ts';
@@ -47,7 +48,7 @@ export function CasePlot({ card }: { card: Scorecard }): JSX.Element | null {
   const labels = caseLabels(card.cases);
   const cases = byScore(card.cases)
     .flatMap((result, index): Row[] => {
-      const row = result.action === 'probe' ? null : comparison ? deltaRow(result) : scoreRow(result);
+      const row = isProbe(result.action) ? null : comparison ? deltaRow(result) : scoreRow(result);
       return row ? [{ ...row, label: labels.get(result.id) ?? result.id, anchor: caseAnchor(index) }] : [];
     })
     .sort((a, b) => a.value - b.value);

@@ -63,7 +63,7 @@ function testedFiles({ plugin }: Reviewed, card: Scorecard, run: RunFolder, stor
 export async function prepareReview(run: RunFolder, store: Store) {
   const card = run.scorecard();
   const targets = new Targets();
-  const checkpoints = compareCheckpoints(run, card, store);
+  const checkpoints = compareCheckpoints(run, card);
   run.write('scorecard.json', { ...card, best_checkpoint: checkpoints.best });
   const reviewed = skillUnderReview(run.manifest().options, card, targets);
   const gate = card.criteria.find(

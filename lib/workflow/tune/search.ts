@@ -1,8 +1,8 @@
 import type { Rate } from '../../model/routing.ts';
 import type { Attempt, Finding } from '../../model/tuning.ts';
-import { groupBy, rateOf } from '../../score/probe-choice.ts';
+import { rateOf } from '../../score/probe-choice.ts';
 import { sampledDifference } from '../../stats/difference.ts';
-import { mean, reaches } from '../../stats/summary.ts';
+import { groupBy, mean, reaches } from '../../stats/summary.ts';
 import type { Split, TuneProbe } from './splits.ts';
 
 const ALPHA = 0.05;
@@ -140,7 +140,7 @@ function rightRate({ role, fired }: Measured): number {
 }
 
 function rightByUnit(results: Measured[]): number[] {
-  return [...groupBy(results, ({ unit }) => unit).values()].map((twins) => mean(twins.map(rightRate)) ?? 0);
+  return groupBy(results, ({ unit }) => unit).map((twins) => mean(twins.map(rightRate)) ?? 0);
 }
 
 function accuracy(results: Measured[], split: Split): number | null {
@@ -149,5 +149,7 @@ function accuracy(results: Measured[], split: Split): number | null {
 
 function firing(results: Measured[], wanted: boolean): Rate {
   const probes = results.filter(({ role }) => (role === 'positive') === wanted);
-  return rateOf(probes.map(({ unit, fired }) => ({ unit, hits: fired, weight: 1 })));
+  return rateOf(
+    groupBy(probes, ({ unit }) => unit).map((twins) => twins.map(({ fired }) => ({ hits: fired, weight: 1 }))),
+  );
 }

@@ -1,6 +1,6 @@
 import type { Case } from '../../model/case.ts';
 import { refuse } from '../../model/problem.ts';
-import { groupBy } from '../../score/probe-choice.ts';
+import { groupBy } from '../../stats/summary.ts';
 import { hashOf } from '../../system/hash.ts';
 import { plural } from '../../system/text.ts';
 
@@ -36,15 +36,15 @@ const FEWEST_POSITIVES = 4;
 
 /** Keeps each split that the author gave, and deals out the rest by a hash, for each role apart. */
 export function splitProbes(probes: Unsplit[], skill: string): TuneProbe[] {
-  const units = [...groupBy(probes, ({ unit }) => unit)]
-    .map(([unit, twins]) => ({
+  const units = groupBy(probes, ({ unit }) => unit)
+    .map((twins) => ({
       twins,
-      order: hashOf(unit),
+      order: hashOf(twins[0].unit),
       // A request that the search has seen in any language cannot be held out.
       split: SPLITS.find((split) => twins.some((twin) => twin.split === split)),
     }))
     .sort((a, b) => (a.order < b.order ? -1 : 1));
-  const dealt = [...groupBy(units, ({ twins }) => twins[0]?.role ?? '').values()].flatMap((ofRole) => {
+  const dealt = groupBy(units, ({ twins }) => twins[0].role).flatMap((ofRole) => {
     const loose = ofRole.filter(({ split }) => !split);
     for (const [index, unit] of loose.entries()) unit.split = DEAL[index % DEAL.length];
     // skill-creator's sets come as training and validation only.

@@ -1,0 +1,37 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { test } from 'node:test';
+import { walkFiles } from '../../lib/system/files.ts';
+import { ROOT } from '../../scripts/harness.ts';
+
+/** A folder of lib/ imports only from those before it. */
+const LAYERS = 'model system documents stats target suite claude store grade run score report workflow cli'.split(' ');
+
+const files = walkFiles(join(ROOT, 'lib'))
+  .filter(({ relative }) => /\.tsx?$/.test(relative))
+  .map(({ path, relative }) => {
+    const text = readFileSync(path, 'utf8');
+    const imports = [...text.matchAll(/(?:from |import\()'([^']+)'/g)].map(([, name]) =>
+      name.startsWith('.') ? posix.join(posix.dirname(relative), name) : `package:${name}`,
+    );
+    return { name: relative, text, imports };
+  });
+const layerOf = (name) => LAYERS.findIndex((layer) => name.startsWith(layer));
+const importers = (pattern) =>
+  files.filter(({ imports }) => imports.some((each) => pattern.test(each))).map(({ name }) => name);
+
+test('every file is in a layer, and imports from no later one', () => {
+  const faults = files.flatMap(({ name, imports }) => [
+    ...(layerOf(name) === -1 ? [`${name} is in no layer`] : []),
+    ...imports.filter((each) => layerOf(each) > layerOf(name)).map((each) => `${name} imports ${each}`),
+  ]);
+  assert.deepEqual(faults, []);
+});
+
+test('only system/ starts processes', () => {
+  assert.deepEqual(
+    new Set(importers(/^package:(node:child_process|cross-spawn)$/).map(posix.dirname)),
+    new Set(['system']),
+  );
+});
