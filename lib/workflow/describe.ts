@@ -2,18 +2,20 @@ import { readCredentials } from '../claude/credentials.ts';
 import { promptOf } from '../model/case.ts';
 import type { DryRun, Forecast } from '../model/dry-run.ts';
 import { usesClaude, usesJudge } from '../run/plan.ts';
+import { redactSuiteText } from '../run/redaction.ts';
 import { graderInfo } from '../score/case-result.ts';
 import type { Prepared } from './prepare.ts';
 import { sensitivityOf } from './rounds.ts';
 import { ownCodeOf } from './trust.ts';
-import { readVariables } from './variables.ts';
+import { readVariables, redactorsFor } from './variables.ts';
 
 /** Says what a run would do. It starts nothing, and needs no login. */
 export function describe(prepared: Prepared, forecast: Forecast): DryRun {
   const { plan, options } = prepared;
   const scripted = options.modelScript !== undefined;
-  const secretNames = Object.keys(readVariables(options.env).secrets);
-  return {
+  const variables = readVariables(options.env);
+  const secretNames = Object.keys(variables.secrets);
+  const described: DryRun = {
     cases: plan.map((planned) => {
       const { case: of, settings, arms, blocked } = planned;
       return {
@@ -41,4 +43,5 @@ export function describe(prepared: Prepared, forecast: Forecast): DryRun {
     ...(secretNames.length > 0 ? { secret_variables: secretNames } : {}),
     own_code: ownCodeOf(plan),
   };
+  return redactSuiteText(described, redactorsFor(variables).redactor);
 }

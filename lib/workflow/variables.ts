@@ -35,6 +35,11 @@ export function readVariables(given: string[]): Variables {
   return variables;
 }
 
+/** Of a stored run's `--env` values, those that can be read again. A secret is stored by its name alone. */
+export function stillKnown(stored: string[]): string[] {
+  return stored.filter((entry) => entry.includes('=') || process.env[entry] !== undefined);
+}
+
 export function redactorsFor(
   { env, secrets }: Variables,
   credentials?: Pick<Credentials, 'env' | 'secrets'>,

@@ -14,6 +14,7 @@ import { displayPath } from '../../system/paths.ts';
 import { plural } from '../../system/text.ts';
 import { connect } from '../connect.ts';
 import { makeRunContext } from '../run-context.ts';
+import { stillKnown } from '../variables.ts';
 import { readLabels, writeDisagreements } from './labels.ts';
 import { type Bench, type Regraded, regrade, type Subject, tryDecoys } from './regrade.ts';
 import { findSubjects } from './subjects.ts';
@@ -50,7 +51,7 @@ export async function calibrate(run: RunFolder, asked: CalibrateOptions, host: C
   const labels = asked.labels ? readLabels(asked.labels, card) : null;
   const began = run.manifest().options;
   const { maxCostUsd, concurrency = began.concurrency, claude = began.claude } = asked;
-  const options = { ...began, maxCostUsd, concurrency, claude, env: [], shard: undefined };
+  const options = { ...began, maxCostUsd, concurrency, claude, env: stillKnown(began.env), shard: undefined };
   const found = await findSubjects(card, options);
   const subjects = found.subjects.map(({ planned, result }) => ({
     planned: { ...planned, settings: { ...planned.settings, judgeModel: asked.judgeModel ?? secondJudge(result) } },

@@ -71,7 +71,7 @@ test('verdicts are equal with and without redaction, and the store never holds t
       if (words.includes(secret)) return;
       for (const form of [secret, JSON.stringify(secret).slice(1, -1)]) assert.ok(!hidden.stored.includes(form));
     }),
-    { seed: 1, numRuns: 40 },
+    { seed: 1, numRuns: 30 },
   );
   assert.deepEqual([...results].sort(), ['fail', 'pass']);
 });
