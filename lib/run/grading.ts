@@ -134,8 +134,9 @@ export class Grading {
       reused: trial.run_id !== runId,
     };
     if (trial.failure) return base;
+    const unstored = arm.plugin ? this.#context.stagedOf(arm.plugin).unstored : undefined;
     const restored = restoreRecord(trial, redactor);
-    const evidence = new Evidence(planned.case, restored, new RestoringPool(pool, redactor));
+    const evidence = new Evidence(planned.case, restored, new RestoringPool(pool, redactor, unstored));
     const costs: (number | null)[] = [];
     let ungraded: Failure | null = null;
     const ask: Ask = async (question) => {

@@ -1,5 +1,6 @@
 // Secrets are hidden as a trial is stored, and put back in memory while it is graded. So no verdict depends on them
 // being hidden, and nothing on disk holds them.
+import { readFileSync } from 'node:fs';
 import type { Ask } from '../claude/ask.ts';
 import type { Verdict } from '../model/grader.ts';
 import type { TrialRecord } from '../model/trial.ts';
@@ -113,15 +114,27 @@ export function askWithout(secrets: Redactor, ask: Ask): Ask {
 export class RestoringPool extends Pool {
   override readonly damaged: Set<string>;
   readonly #redactor: Redactor;
+  readonly #unstored: Map<string, string>;
 
-  constructor(pool: Pool, redactor: Redactor) {
+  /** `unstored` gives, by hash, the target's files that hold a secret, which graders must know for the target's own. */
+  constructor(pool: Pool, redactor: Redactor, unstored = new Map<string, string>()) {
     super(pool.root);
     this.damaged = pool.damaged;
     this.#redactor = redactor;
+    this.#unstored = unstored;
+  }
+
+  override holds(hash: string): boolean {
+    return this.#unstored.has(hash) || super.holds(hash);
+  }
+
+  override hasObject(hash: string): boolean {
+    return this.#unstored.has(hash) || super.hasObject(hash);
   }
 
   override getObject(hash: string): Buffer {
-    return this.#redactor.restoreBytes(super.getObject(hash));
+    const file = this.#unstored.get(hash);
+    return file ? readFileSync(file) : this.#redactor.restoreBytes(super.getObject(hash));
   }
 
   override async *objectLines(hash: string): AsyncIterable<string> {

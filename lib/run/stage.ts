@@ -25,6 +25,8 @@ export interface Staged {
   packages: string[];
   /** Its suites, and whatever else was left out of the copy. */
   leftOut: string[];
+  /** By hash, the copies of files that stay out of the pool because they hold a secret. */
+  unstored: Map<string, string>;
 }
 
 const PACKAGE_FOLDERS = new Set(['node_modules', '.venv']);
@@ -85,11 +87,14 @@ export function stage(plugin: Plugin, { newFolder, pool, redactor, hidden }: Sta
   const { paths, packages } = listTarget(plugin, leftOut);
   const dir = newFolder();
   for (const path of paths) copyFile(join(plugin.root, path), join(dir, path));
+  const unstored = new Map<string, string>();
   const snapshot = snapshotOf(plugin, dir, paths, (path, content) => {
-    if (!isPrivateFile(basename(path)) && redactor.bytes(content) === content) pool.putObject(content);
+    if (isPrivateFile(basename(path))) return;
+    if (redactor.bytes(content) === content) pool.putObject(content);
+    else unstored.set(hashOf(content), join(dir, path));
   });
   const stored = Object.fromEntries(Object.entries(snapshot).map(([path, file]) => [redactor.text(path), file]));
-  return { plugin, dir, snapshot, id: pool.putObject(JSON.stringify(stored)), packages, leftOut };
+  return { plugin, dir, snapshot, id: pool.putObject(JSON.stringify(stored)), packages, leftOut, unstored };
 }
 
 /** The target's files as they are now, and the id that staging would give them. Nothing is written. */

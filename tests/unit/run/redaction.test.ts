@@ -5,9 +5,11 @@ import { Evidence } from '../../../lib/grade/evidence.ts';
 import { gradeByCode } from '../../../lib/grade/graders.ts';
 import { conversation, makeCase } from '../../../lib/model/case.ts';
 import * as redaction from '../../../lib/run/redaction.ts';
+import { stage } from '../../../lib/run/stage.ts';
 import { Pool } from '../../../lib/store/pool.ts';
 import { Redactor } from '../../../lib/system/redactor.ts';
-import { allText, temporaryFolder } from '../../support/project.ts';
+import { Targets } from '../../../lib/target/locate.ts';
+import { allText, demoPlugin, project, temporaryFolder } from '../../support/project.ts';
 
 const testCase = makeCase({ id: 'a', graders: [], action: conversation({ prompt: 'Go.' }) });
 const literal = (text) => text.replace(/[^\w]/g, (character) => `[\\${character}]`).replaceAll('\\é', 'é');
@@ -80,4 +82,16 @@ test("a secret that is a word of the stream's structure is hidden only in its co
   const event = { type: 'assistant', message: { role: 'assistant', content: [{ type: 'text', text: 'a text' }] } };
   const line = redaction.redactLine(JSON.stringify(event), new Redactor({ A: 'text', B: 'assistant' }));
   assert.equal(line, JSON.stringify(event).replace('a text', 'a [redacted:A]'));
+});
+
+test("a target's file that holds a secret is not stored, and graders still know its text", () => {
+  const pool = new Pool(temporaryFolder());
+  const redactor = new Redactor({ PASSWORD: 'Ahoy' });
+  const plugin = new Targets().at(project(demoPlugin()));
+  const { snapshot, unstored } = stage(plugin, { newFolder: temporaryFolder, pool, redactor, hidden: [] });
+  const { hash } = snapshot['skills/greet/SKILL.md'];
+  const view = new redaction.RestoringPool(pool, redactor, unstored);
+  assert.ok(view.holds(hash) && view.hasObject(hash));
+  assert.match(view.getObject(hash).toString(), /"Ahoy"/);
+  assert.doesNotMatch(allText(pool.root), /Ahoy/);
 });
