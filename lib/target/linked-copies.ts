@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
-import { ancestors, isFile, realPath } from '../system/paths.ts';
+import { ancestors, realPath } from '../system/paths.ts';
 import type { Targets } from './locate.ts';
-import { holdsSkill, MANIFEST } from './plugin.ts';
+import { hasManifest, holdsSkill } from './plugin.ts';
 
 /**
  * The paths that only repeat another one, because a skill is linked into several hosts' folders.
@@ -31,7 +31,7 @@ function realSkillAbove(file: string): string {
 
 function realPluginAbove(file: string, targets: Targets): string | null {
   const root = targets.enclosing(dirname(file))?.root;
-  return root && isFile(join(root, MANIFEST)) ? realPath(root) : null;
+  return root && hasManifest(root) ? realPath(root) : null;
 }
 
 function groupBy(paths: string[], keyOf: (path: string) => string | null): string[][] {

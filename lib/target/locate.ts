@@ -5,7 +5,7 @@ import type { Agent, Plugin, TargetKind } from '../model/plugin.ts';
 import { listIfReadable } from '../system/files.ts';
 import { ancestors, isDirectory, isFile, isWithin } from '../system/paths.ts';
 import { readDefinition } from './header.ts';
-import { MANIFEST, readPlugin } from './plugin.ts';
+import { hasManifest, MANIFEST, readPlugin } from './plugin.ts';
 
 /** Finds targets on disk, and reads each one once. */
 export class Targets {
@@ -59,7 +59,7 @@ function kindOf(folder: string): TargetKind | null {
 
 /** Without a manifest a plugin may be any repository with a skills/ folder, and its agents/ may be another tool's. */
 export function ownAgents({ kind, root, agents }: Plugin): Agent[] {
-  const isOwn = kind !== 'plugin' || isFile(join(root, MANIFEST)) || holdsClaudeAgents(join(root, 'agents'));
+  const isOwn = kind !== 'plugin' || hasManifest(root) || holdsClaudeAgents(join(root, 'agents'));
   return isOwn ? agents : [];
 }
 

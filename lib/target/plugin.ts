@@ -1,13 +1,13 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Agent, Hook, Plugin, Server, Skill, TargetKind } from '../model/plugin.ts';
-import { isRecord } from '../system/documents.ts';
+import { isRecord, valueAt } from '../system/documents.ts';
 import { listIfReadable, tryReadJson, walkFiles } from '../system/files.ts';
 import { isDirectory, isFile, isWithin } from '../system/paths.ts';
 import { booleanField, type Definition, listField, readDefinition, textField } from './header.ts';
 
 export const MANIFEST = join('.claude-plugin', 'plugin.json');
 
-const INLINE_SHELL = /(?<=^|\s)!`([^`\n]+)`|^```!\s*\n([\s\S]*?)\n```/gm;
+export const INLINE_SHELL = /(?<=^|\s)!`([^`\n]+)`|^```!\s*\n([\s\S]*?)\n```/gm;
 
 const definitions = new WeakMap<Skill | Agent, Definition>();
 
@@ -45,6 +45,15 @@ export function readPlugin(root: string, kind: TargetKind): Plugin {
 
 function registeredName(folder: string): string {
   return folder.replace(/[^\w-]/g, '-');
+}
+
+export function hasManifest(root: string): boolean {
+  return isFile(join(root, MANIFEST));
+}
+
+/** How many handlers a hooks or settings file has. */
+export function countHooks(file: string): number {
+  return hooksIn({ file, value: valueAt(tryReadJson(file), ['hooks']) }).length;
 }
 
 export function holdsSkill(folder: string): boolean {

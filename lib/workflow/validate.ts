@@ -7,8 +7,9 @@ import { isResultFolder } from '../suite/passed-over.ts';
 import { ancestors, isDirectory, isWithin, realPath } from '../system/paths.ts';
 import { MARKETPLACE } from '../target/dependencies.ts';
 import { ownAgents, Targets } from '../target/locate.ts';
-import { MANIFEST, readAgent } from '../target/plugin.ts';
+import { countHooks, MANIFEST, readAgent } from '../target/plugin.ts';
 import { checkAgent } from '../target/rules/agent.ts';
+import { checkSettingsHooks } from '../target/rules/hooks.ts';
 import { missingSkillFile } from '../target/rules/layout.ts';
 import { checkPlugin } from '../target/rules/plugin.ts';
 import { type Fault, fault, underProfile } from '../target/rules/table.ts';
@@ -33,17 +34,24 @@ export async function validate(given: string[], options: ValidateOptions = {}): 
   const paths = existingPaths(given);
   const found = survey(paths, targets, isResultFolder);
   const suites = await checkSuites(paths, targets, options.suites ?? 'all');
-  const faults = [...found.marketplaces, ...checkTargets(found, options.model)].flatMap((each) => each.faults);
+  const faults = [
+    ...[...found.marketplaces, ...checkTargets(found, options.model)].flatMap((each) => each.faults),
+    ...found.settings.flatMap(checkSettingsHooks),
+  ];
   const strays = emptyPaths(paths, found, faults, suites.files);
   const looseAgents = strays.filter((path) => !isDirectory(path) && /(?<!^skill)\.md$/i.test(basename(path)));
   const stray = strays.flatMap((path) => {
     const root = isDirectory(path) ? path : dirname(path);
     return looseAgents.includes(path)
-      ? checkAgent({ kind: 'skill', root }, readAgent(path, basename(path, '.md')))
+      ? checkAgent(
+          { kind: 'skill', root, name: basename(root), skills: [], agents: [], servers: [] },
+          readAgent(path, basename(path, '.md')),
+        )
       : missingSkillFile(root);
   });
   const counts = countParts(found);
-  const checked = { ...counts, agents: counts.agents + looseAgents.length, cases: suites.cases };
+  const hooks = found.settings.reduce((total, file) => total + countHooks(file), counts.hooks);
+  const checked = { ...counts, agents: counts.agents + looseAgents.length, hooks, cases: suites.cases };
   const report = reportOf(paths, profile, [...faults, ...stray, ...suites.faults], checked);
   const empty = report.passed ? nothingChecked(paths, found, checked) : null;
   return empty ? reportOf(paths, profile, [...faults, ...stray, ...suites.faults, empty], checked) : report;
@@ -56,7 +64,7 @@ function nothingChecked(
   { marketplaces, ...parts }: Validation['checked'],
 ): Fault | null {
   const isListAsked = marketplaces > 0 && paths.some((path) => basename(path) === 'marketplace.json');
-  if (isListAsked || found.settings.length > 0 || Object.values(parts).some(Boolean)) return null;
+  if (isListAsked || Object.values(parts).some(Boolean)) return null;
   const [marketplace] = found.marketplaces;
   if (marketplace) {
     const place = { file: join(marketplace.root, MARKETPLACE) };

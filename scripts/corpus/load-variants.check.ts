@@ -11,8 +11,9 @@ type Files = Record<string, { text?: string; base64?: string; link?: string; exe
 interface Variant {
   id: string;
   verdict: 'works' | 'broken' | 'grey';
-  effect: string | null;
-  listing: string | null;
+  effect?: string | null;
+  seen?: string;
+  listing?: string | null;
   files: Files;
 }
 
@@ -43,31 +44,65 @@ const CAUSES: Record<string, string> = {
   MANIFEST_INVALID: 'm-no-name m-trailing-comma m-path-no-dot',
 };
 
+/** The same for the second file. One cause is only a warning, since a user's own settings can allow the command. */
+const LATER_CAUSES: Record<string, string> = {
+  PART_MISPLACED: 's-inside-claude-plugin s-singular-folder',
+  MISSING_SKILL_MD: 's-md-txt',
+  FRONTMATTER_MISSING: 's-fenced',
+  FRONTMATTER_INVALID: 's-nbsp s-apostrophe s-backslash',
+  SHELL_NOT_ALLOWED: 's-inline-shell-prose',
+  SKILL_UNREACHABLE: 's-both-hidden',
+  HOOK_INVALID: 's-frontmatter-hook-flat h-matcher-array',
+  VALUE_IGNORED: 'a-tools-map',
+  TOOL_UNKNOWN: 'a-tools-semicolon',
+  KEY_MISSPELT: 'a-kebab-disallowed',
+  HOOK_VARIABLE_UNSET: 'h-single-quoted-root h-wrong-variable',
+  HOOK_MATCHER_INVALID: 'h-matcher-glob',
+  HOOK_CONDITION_INVALID: 'h-if-on-prompt',
+  HOOKS_MISPLACED: 'h-singular-file',
+  HOOK_SCRIPT_NO_INTERPRETER: 'h-no-shebang-py',
+  MANIFEST_INVALID: 'm-space-name m-version-number m-agents-folder m-deps-object m-userconfig-no-title',
+  MANIFEST_PATH_MISSING: 'm-skills-file',
+  MANIFEST_HIDES_FOLDER: 'm-agents-replaces',
+  SERVER_INVALID: 'c-servers-key c-args-string',
+  SERVER_CANNOT_START: 'c-relative',
+  MARKETPLACE_INVALID: 'k-no-dot k-owner-string k-name-spaces k-source-type',
+  MARKETPLACE_CONFLICT: 'k-strict-false-conflict',
+};
+const WARNED = ['SHELL_NOT_ALLOWED'];
+
 /** Small plugins, each with what Claude Code was seen to do with it. */
 export const check: CorpusCheck = async (corpus, folder) => {
-  const { beside, variants }: { beside: Files; variants: Variant[] } = JSON.parse(
-    readFileSync(join(corpus, '..', 'load-variants.json'), 'utf8'),
-  );
+  const first = await checkFile(join(corpus, '..', 'load-variants.json'), CAUSES, join(folder, 'first'));
+  const second = await checkFile(join(corpus, '..', 'load-variants-2.json'), LATER_CAUSES, join(folder, 'second'));
+  const count = (wanted: string): number => [...first, ...second].filter(({ verdict }) => verdict === wanted).length;
+  return `${count('broken')} broken variants, each found for its cause alone, ${WARNED.length} of them by a warning; none of ${count('works')} that work or ${count('grey')} blemished is called broken`;
+};
+
+async function checkFile(file: string, causes: Record<string, string>, folder: string): Promise<Variant[]> {
+  const { beside = {}, variants }: { beside?: Files; variants: Variant[] } = JSON.parse(readFileSync(file, 'utf8'));
   writeFiles(folder, beside);
   const wrong: string[] = [];
-  for (const { id, verdict, effect, listing, files } of variants) {
+  for (const { id, verdict, effect, seen, listing, files } of variants) {
     const root = join(folder, id);
     writeFiles(root, files);
-    const broken = (await validate([root])).findings.filter(({ impact }) => impact === 'broken');
-    const cause = Object.keys(CAUSES).find((code) => CAUSES[code]?.split(' ').includes(id));
+    const { findings } = await validate([root]);
+    const found = findings.filter(({ impact, code }) => impact === 'broken' || WARNED.includes(code));
+    const cause = Object.keys(causes).find((code) => causes[code]?.split(' ').includes(id));
     assert.equal(cause !== undefined, verdict === 'broken', id);
-    const codes = broken.map(({ code }) => code).join();
+    const codes = found.map(({ code }) => code).join();
     if (codes !== (cause ?? '')) wrong.push(`${id}: expected ${cause ?? 'nothing'}, and found ${codes || 'nothing'}`);
-    const refused = broken.some(({ message }) => message.includes('refuses the whole plugin'));
-    if (refused !== (effect === 'plugin-refused')) wrong.push(`${id}: refusal predicted wrongly`);
+    const refused = found.some(({ message }) => message.includes('refuses the whole plugin'));
+    if (refused !== (effect === 'plugin-refused' || /Failed to load plugin/.test(seen ?? '')))
+      wrong.push(`${id}: refusal predicted wrongly`);
     const predicted = listingOf(readPlugin(root, 'plugin'))[0]?.line.slice(2) ?? null;
-    if (id.startsWith('s-') && predicted !== (listing ?? null))
+    // The second file records what was seen in place of the listing.
+    if (id.startsWith('s-') && !seen && predicted !== (listing ?? null))
       wrong.push(`${id}: listed as ${listing}, and predicted as ${predicted}`);
   }
   assert.deepEqual(wrong, []);
-  const count = (wanted: string): number => variants.filter(({ verdict }) => verdict === wanted).length;
-  return `${count('broken')} broken variants, each found for its cause alone; none of ${count('works')} that work or ${count('grey')} blemished is called broken`;
-};
+  return variants;
+}
 
 function writeFiles(root: string, files: Files): void {
   for (const [path, { text, base64, link, executable }] of Object.entries(files)) {

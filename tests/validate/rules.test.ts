@@ -189,7 +189,10 @@ test('a marketplace covers its plugins, and a path inside one covers only that',
     '.claude-plugin/marketplace.json': { name: 'shop', owner: { name: 'Shop' }, plugins },
     ...under(
       'a',
-      demoPlugin({ ...agent('model: opsu'), ...hook('${CLAUDE_PLUGIN_ROOT}/x.sh'), 'x.sh': '#!/bin/sh\n' }),
+      demoPlugin(
+        { ...agent('model: opsu'), ...hook('${CLAUDE_PLUGIN_ROOT}/x.sh'), 'x.sh': '#!/bin/sh\n' },
+        { name: 'a' },
+      ),
     ),
     'loose.md': skillFile('loose', { extra: 'tools: read' }),
     'empty/notes.txt': '',

@@ -1,16 +1,29 @@
 import { messageOf, type Place } from '../../model/problem.ts';
+import { closest } from '../../system/text.ts';
+import { missingPrefix, type ServerOwner } from './server-prefix.ts';
 import { type Fault, fault } from './table.ts';
 import { isTool, meantTool, TOOLS } from './tools.ts';
 
-const TOOL_EVENTS = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'PermissionRequest', 'PermissionDenied'];
+export const TOOL_EVENTS = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'PermissionRequest', 'PermissionDenied'];
+
+/** What the matcher is compared with, on the events that have a short list. A later version may add to these. */
+const VALUES = new Map([
+  ['SessionStart', ['startup', 'resume', 'clear', 'compact', 'fork']],
+  ['PreCompact', ['manual', 'auto']],
+  ['PostCompact', ['manual', 'auto']],
+]);
+const PLAIN_LIST = /^[\w ,|-]+$/;
 
 /** Claude Code gives no warning for any of these: the hook just never fires. */
-export function checkMatcher(event: string, matcher: string, place: () => Place): Fault[] {
-  if (!TOOL_EVENTS.includes(event) || ['', '*'].includes(matcher)) return [];
+export function checkMatcher(event: string, matcher: string, plugin: ServerOwner | null, place: () => Place): Fault[] {
+  if (['', '*'].includes(matcher)) return [];
+  if (!TOOL_EVENTS.includes(event)) return checkValues(event, matcher, place);
+  const unprefixed = plugin ? missingPrefix(plugin, matcher, place, 'broken') : [];
+  if (unprefixed.length > 0) return unprefixed;
   const never = (cause: string, fix: string): Fault[] => [
     fault('HOOK_MATCHER_INVALID', place(), `${cause}, so the hook never fires for it.`, fix),
   ];
-  if (/^[\w ,|-]+$/.test(matcher)) {
+  if (PLAIN_LIST.test(matcher)) {
     const names = matcher.split(/[,|]/).map((name) => name.trim());
     return names.flatMap((name) => {
       if (/^mcp__(?!.+__.)/.test(name))
@@ -36,4 +49,15 @@ export function checkMatcher(event: string, matcher: string, place: () => Place)
     `The matcher "${matcher}" is a permission rule, but a matcher sees only the tool's name`,
     `Write "matcher": "${tool}", and put the rule in the handler's "if".`,
   );
+}
+
+function checkValues(event: string, matcher: string, place: () => Place): Fault[] {
+  const values = VALUES.get(event);
+  if (!values || !PLAIN_LIST.test(matcher)) return [];
+  const names = matcher.split(/[,|]/).map((name) => name.trim());
+  if (names.some((name) => values.includes(name))) return [];
+  const meant = names.map((name) => closest(name, values)).find(Boolean);
+  const message = `On ${event} the matcher is compared with one of ${values.join(', ')}, so "${matcher}" never matches.`;
+  const fix = meant ? `Write "${meant}".` : 'Choose from those, or leave the matcher out.';
+  return [fault('HOOK_MATCHER_INVALID', place(), message, fix, meant ? 'broken' : 'portability')];
 }

@@ -1,5 +1,7 @@
+import { isRecord } from '../../system/documents.ts';
 import { closest } from '../../system/text.ts';
 import { booleanField, listField, textField } from '../header.ts';
+import { missingPrefix } from './server-prefix.ts';
 import { placeOfKey, type Source } from './source.ts';
 import { type Fault, fault } from './table.ts';
 import { isTool, meantTool } from './tools.ts';
@@ -59,7 +61,21 @@ function misspelling(source: Source, key: string, known: string[]): Fault[] {
 function checkValue(source: Source, key: string, value: unknown): Fault[] {
   if (value === null) return [];
   if (key === 'model') return checkModel(source, textField(value) ?? '');
-  if (/tools$/i.test(key)) return checkTools(source, key, listField(value));
+  if (/tools$/i.test(key) && isRecord(value)) {
+    const message = `\`${key}\` is a map, from which Claude Code reads no tool${key === 'tools' ? ', so the agent has none' : ''}.`;
+    const impact = key === 'allowed-tools' || Object.keys(value).length === 0 ? 'portability' : 'broken';
+    return [
+      fault('VALUE_IGNORED', placeOfKey(source, key), message, `Write a list, as in \`${key}: Read, Grep\`.`, impact),
+    ];
+  }
+  if (/tools$/i.test(key)) {
+    const rules = listField(value);
+    const impact = key === 'allowed-tools' ? 'portability' : 'broken';
+    return [
+      ...checkTools(source, key, rules),
+      ...missingPrefix(source.owner, rules.join(' '), () => placeOfKey(source, key), impact),
+    ];
+  }
   const ignored = (fix: string, isSure: boolean): Fault[] => {
     const message = `\`${key}\` is ${JSON.stringify(value).slice(0, 40)}, which Claude Code does not know.`;
     return [fault('VALUE_IGNORED', placeOfKey(source, key), message, fix, isSure ? 'broken' : 'portability')];

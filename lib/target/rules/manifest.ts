@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { type Document, isRecord } from '../../system/documents.ts';
-import { isFile, isWithin } from '../../system/paths.ts';
-import { isFault, placeIn, readConfiguration } from './json-file.ts';
+import { listIfReadable } from '../../system/files.ts';
+import { isFile, isWithin, relativePath } from '../../system/paths.ts';
+import { holdsSkill } from '../plugin.ts';
+import { placeIn } from './json-file.ts';
 import { type Fault, fault, refusing } from './table.ts';
 
 const isText = (value: unknown): value is string => typeof value === 'string';
@@ -28,6 +30,21 @@ const PATHS = {
   lspServers: true,
 };
 
+const OPTION_TYPES = ['string', 'number', 'boolean', 'directory', 'file'];
+
+export const PART_KEYS = Object.keys(PATHS);
+
+/**
+ * A fault in a field that a manifest and a marketplace's entry share.
+ * Claude Code's schema rejects an `invalid` one, a `missing` path loses a part, and an `empty` one only adds none.
+ */
+export interface FieldFault {
+  key: string;
+  kind: 'invalid' | 'missing' | 'empty';
+  message: string;
+  fix: string;
+}
+
 export function checkManifest(document: Document, root: string): Fault[] {
   const manifest = document.value;
   const refused = (key: string, message: string, fix: string): Fault =>
@@ -52,53 +69,94 @@ export function checkManifest(document: Document, root: string): Fault[] {
           'Give it a type, a title and a description.',
         ),
       );
+    else if (isRecord(value) && !OPTION_TYPES.includes(String(value.type)))
+      faults.push(
+        refused(
+          'userConfig',
+          `The option "${option}" has the type "${value.type}".`,
+          `Choose from: ${OPTION_TYPES.join(', ')}.`,
+        ),
+      );
   }
-  for (const [key, shape] of METADATA.filter(([key, , fits]) => key in manifest && !fits(manifest[key]))) {
-    const message = `"${key}" is malformed. Claude Code ignores it, and older versions refuse the plugin.`;
-    faults.push(fault('MANIFEST_FIELD_IGNORED', placeIn(document, key), message, `Make it ${shape}.`));
+  for (const { key, message, fix } of metadataFaults(manifest)) {
+    const ignored = `${message} Claude Code ignores it, and older versions refuse the plugin.`;
+    faults.push(fault('MANIFEST_FIELD_IGNORED', placeIn(document, key), ignored, fix));
   }
-  for (const [key, takesObject] of Object.entries(PATHS).filter(([key]) => key in manifest)) {
-    for (const path of [manifest[key]].flat()) {
-      if (isText(path) ? /^https?:/.test(path) : takesObject && isRecord(path)) continue;
-      if (!isText(path))
-        faults.push(refused(key, `"${key}" holds something that is not a path.`, 'Give paths such as "./folder".'));
-      else if (!path.startsWith('./') && !(key === 'skills' && path === '.')) {
-        faults.push(
-          refused(
-            key,
-            `The path "${path}" in "${key}" does not begin with "./".`,
-            `Write "./${path.replace(/^\.?\/|^\.$/, '')}".`,
-          ),
-        );
-      } else if (key === 'agents' && !path.endsWith('.md')) {
-        faults.push(
-          refused(
-            key,
-            `"agents" takes .md files, and "${path}" is not one.`,
-            'List each file, or drop the field and use agents/.',
-          ),
-        );
-      } else if (!isWithin(root, resolve(root, path)) || !existsSync(resolve(root, path))) {
-        const message = `The path "${path}" in "${key}" is not in the plugin, so nothing loads from it.`;
-        faults.push(
-          fault(
-            'MANIFEST_PATH_MISSING',
-            placeIn(document, key),
-            message,
-            "Correct it. Paths start from the plugin's root, and cannot leave it.",
-          ),
-        );
-      }
-    }
+  for (const { key, kind, message, fix } of pathFaults(manifest, root)) {
+    const impact = kind === 'empty' ? 'portability' : 'broken';
+    faults.push(
+      kind === 'invalid'
+        ? refused(key, message, fix)
+        : fault('MANIFEST_PATH_MISSING', placeIn(document, key), message, fix, impact),
+    );
   }
   return faults;
 }
 
-export function checkServers(root: string): Fault[] {
-  return ['.mcp.json', '.lsp.json']
-    .map((name) => join(root, name))
-    .filter(isFile)
-    .map((file) => readConfiguration(file, 'SERVERS_INVALID', 'allowed'))
-    .filter(isFault)
-    .map((found) => ({ ...found, message: `${found.message} None of its servers load.` }));
+export function metadataFaults(fields: Record<string, unknown>): FieldFault[] {
+  return METADATA.filter(([key, , fits]) => key in fields && !fits(fields[key])).map(([key, shape]) => ({
+    key,
+    kind: 'invalid',
+    message: `"${key}" is malformed.`,
+    fix: `Make it ${shape}.`,
+  }));
+}
+
+export function pathFaults(fields: Record<string, unknown>, root: string): FieldFault[] {
+  return Object.entries(PATHS)
+    .filter(([key]) => key in fields)
+    .flatMap(([key, takesObject]) =>
+      [fields[key]].flat().flatMap((path) => {
+        if (isText(path) ? /^https?:/.test(path) : takesObject && isRecord(path)) return [];
+        const [kind, message, fix] = pathFault(key, path, root) ?? [];
+        return kind && message && fix ? { key, kind, message, fix } : [];
+      }),
+    );
+}
+
+function pathFault(
+  key: string,
+  path: unknown,
+  root: string,
+): [FieldFault['kind'], message: string, fix: string] | null {
+  if (!isText(path))
+    return ['invalid', `"${key}" holds something that is not a path.`, 'Give paths such as "./folder".'];
+  const named = `The path "${path}" in "${key}"`;
+  if (!path.startsWith('./') && !(key === 'skills' && path === '.'))
+    return ['invalid', `${named} does not begin with "./".`, `Write "./${path.replace(/^\.?\/|^\.$/, '')}".`];
+  if (key === 'agents' && !path.endsWith('.md'))
+    return [
+      'invalid',
+      `"agents" takes .md files, and "${path}" is not one.`,
+      'List each file, or drop the field and use agents/.',
+    ];
+  const full = resolve(root, path);
+  if (!isWithin(root, full) || !existsSync(full))
+    return [
+      'missing',
+      `${named} is not in the plugin, so nothing loads from it.`,
+      "Correct it. Paths start from the plugin's root, and cannot leave it.",
+    ];
+  if (key !== 'skills') return null;
+  if (isFile(full)) {
+    const folder =
+      basename(full) === 'SKILL.md' ? `"./${relativePath(root, dirname(full))}"` : 'the folder that holds a SKILL.md';
+    const loadsAnyway = dirname(dirname(full)) === join(root, 'skills');
+    return [
+      loadsAnyway ? 'empty' : 'missing',
+      `${named} is a file, and skills load only from folders.`,
+      `Give ${folder}.`,
+    ];
+  }
+  const isLoaded =
+    full === root || holdsSkill(full) || listIfReadable(full).some(({ name }) => holdsSkill(join(full, name)));
+  // What lies too deep in skills/ has a finding of its own.
+  if (isLoaded || full === join(root, 'skills')) return null;
+  const deeper = listIfReadable(full).find(({ name }) =>
+    listIfReadable(join(full, name)).some((each) => holdsSkill(join(full, name, each.name))),
+  );
+  const message = `${named} is not a skill's folder, nor the folder just above one.`;
+  return deeper && !isWithin(full, join(root, 'skills'))
+    ? ['missing', message, `Write "./${relativePath(root, join(full, deeper.name))}".`]
+    : ['empty', message, 'Correct it, or remove it.'];
 }

@@ -6,6 +6,7 @@ import { isDirectory, isWithin } from '../../system/paths.ts';
 import { MARKETPLACE } from '../dependencies.ts';
 import { MANIFEST } from '../plugin.ts';
 import { isFault, placeIn, readConfiguration } from './json-file.ts';
+import { checkEntry } from './marketplace-entry.ts';
 import { type Fault, fault } from './table.ts';
 
 /** What each kind of remote source must name. */
@@ -17,6 +18,10 @@ const SOURCES = new Map([
   ['archive', ['url']],
   ['command', ['command']],
 ]);
+
+/** Names that Claude Code accepts only from Anthropic's own repositories. */
+const RESERVED = `agent-skills anthropic-agent-skills anthropic-marketplace anthropic-plugins claude-code-marketplace
+  claude-code-plugins claude-plugins-official knowledge-work-plugins life-sciences`.split(/\s+/);
 
 export interface Marketplace {
   faults: Fault[];
@@ -36,6 +41,12 @@ export function checkMarketplace(root: string): Marketplace {
   };
   if (!isName(name))
     invalid(['name'], 'The marketplace needs a "name" without spaces.', 'Write one such as "my-tools".');
+  else if (RESERVED.includes(name) && !/anthropic/i.test(JSON.stringify(owner ?? '')))
+    invalid(
+      ['name'],
+      `The name "${name}" is reserved for Anthropic, so the marketplace cannot be added.`,
+      'Choose another.',
+    );
   if (!isRecord(owner) || typeof owner.name !== 'string')
     invalid(['owner'], 'The marketplace has no "owner.name".', 'Add "owner": {"name": "…"}.');
   if (!Array.isArray(plugins)) {
@@ -72,9 +83,11 @@ export function checkMarketplace(root: string): Marketplace {
     } else {
       const folder = [resolve(root, source), resolve(root, pluginRoot ?? '.', source)].find(isDirectory);
       const skills = [entry.skills].flat().filter((path) => typeof path === 'string');
-      if (folder) local.plugins.push(folder);
-      if (folder) local.skills.push(...skills.map((path) => resolve(folder, path)));
-      else
+      if (folder) {
+        local.plugins.push(folder);
+        local.skills.push(...skills.map((path) => resolve(folder, path)));
+        faults.push(...checkEntry(entry, folder, (key) => placeIn(document, 'plugins', index, key)));
+      } else
         faults.push(
           fault(
             'MARKETPLACE_SOURCE_MISSING',

@@ -9,7 +9,9 @@ import { checkAgent } from './agent.ts';
 import { checkHooks } from './hooks.ts';
 import { isFault, readConfiguration } from './json-file.ts';
 import { collisions, unloadedSkills } from './layout.ts';
-import { checkManifest, checkServers } from './manifest.ts';
+import { checkManifest } from './manifest.ts';
+import { emptyPlugin, hiddenByManifest, misplacedParts } from './misplaced.ts';
+import { checkServers } from './servers.ts';
 import { checkSkill } from './skill.ts';
 import { type Fault, fault, refusing } from './table.ts';
 
@@ -26,11 +28,15 @@ export interface CheckScope {
 export function checkPlugin(plugin: Plugin, { model, holds, isCheckedApart }: CheckScope): Fault[] {
   const whole = [
     ...(plugin.kind === 'plugin' ? checkConfiguration(plugin) : []),
-    ...(plugin.kind === 'skill' ? [] : unloadedSkills(plugin, isCheckedApart)),
+    ...(plugin.kind === 'skill'
+      ? []
+      : [...unloadedSkills(plugin, isCheckedApart), ...misplacedParts(plugin, isCheckedApart)]),
     ...collisions(plugin, plugin.skills),
     ...collisions(plugin, ownAgents(plugin)),
     ...(holds(plugin.root) ? checkBudget(plugin, model) : []),
   ];
+  // Any other finding says better why it is empty.
+  if (whole.length === 0) whole.push(...emptyPlugin(plugin));
   return [
     ...whole.filter(({ file, refusesPlugin }) => refusesPlugin || holds(file)),
     ...plugin.skills.filter(({ file }) => holds(file)).flatMap((skill) => checkSkill(plugin, skill)),
@@ -45,9 +51,9 @@ function checkConfiguration(plugin: Plugin): Fault[] {
   const manifest = isFile(file) ? readConfiguration(file, 'MANIFEST_INVALID', 'allowed') : null;
   if (manifest && isFault(manifest)) return [refusing(manifest), ...checkHooks(plugin, null)];
   return [
-    ...(manifest ? checkManifest(manifest, plugin.root) : []),
+    ...(manifest ? [...checkManifest(manifest, plugin.root), ...hiddenByManifest(plugin, manifest)] : []),
     ...checkHooks(plugin, manifest),
-    ...checkServers(plugin.root),
+    ...checkServers(plugin.root, manifest),
   ];
 }
 

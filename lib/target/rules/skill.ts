@@ -6,6 +6,8 @@ import { ENTRY_LIMIT, listingEntry } from '../listing.ts';
 import { definitionOf } from '../plugin.ts';
 import { missingDescription, yamlCuts } from './description.ts';
 import { blemishes, unseenFrontmatter } from './frontmatter.ts';
+import { checkFrontmatterHooks } from './hooks.ts';
+import { checkInlineShell } from './inline-shell.ts';
 import { checkSettings, PORTABLE_KEYS } from './keys.ts';
 import { checkLinks } from './links.ts';
 import { lineAt, placeOfKey, type Source } from './source.ts';
@@ -29,6 +31,9 @@ export function checkSkill(plugin: Plugin, skill: Skill): Fault[] {
     ...yamlCuts(source, 'when_to_use'),
     ...listingCut(source, plugin, skill),
     ...checkSettings(source),
+    ...unreachable(source, skill),
+    ...checkFrontmatterHooks(source),
+    ...checkInlineShell(source, skill),
     ...text,
   ]);
 }
@@ -65,6 +70,16 @@ function checkDescription(source: Source, { description, hidden, whenToUse }: Sk
   if (length <= DESCRIPTION_LIMIT) return [];
   const message = `The description has ${length} characters, and the limit is ${DESCRIPTION_LIMIT}.`;
   return [fault('DESCRIPTION_LENGTH', placeOfKey(source, 'description'), message, 'Move the detail into the body.')];
+}
+
+function unreachable(source: Source, skill: Skill): Fault[] {
+  if (!skill.hidden || skill.userInvocable) return [];
+  // Some plugins keep a reference this way, which their other parts read as a file.
+  const others = [...source.owner.skills, ...source.owner.agents].filter(({ file }) => file !== skill.file);
+  if (others.some((each) => definitionOf(each).body.includes(`${skill.name}/`))) return [];
+  const message =
+    '`disable-model-invocation: true` hides it from the model and `user-invocable: false` from the user, so nobody can load it.';
+  return [fault('SKILL_UNREACHABLE', placeOfKey(source, 'user-invocable'), message, 'Remove one of the two.')];
 }
 
 function listingCut(source: Source, plugin: Plugin, skill: Skill): Fault[] {

@@ -1,4 +1,4 @@
-import type { TargetKind } from '../../model/plugin.ts';
+import type { Plugin } from '../../model/plugin.ts';
 import type { Place } from '../../model/problem.ts';
 import type { Definition } from '../header.ts';
 
@@ -7,7 +7,7 @@ export interface Source extends Definition {
   file: string;
   role: 'skill' | 'command' | 'agent';
   /** The target that loads it. */
-  owner: { kind: TargetKind; root: string };
+  owner: Pick<Plugin, 'kind' | 'root' | 'name' | 'skills' | 'agents' | 'servers'>;
 }
 
 export function lineAt(text: string, offset: number): number {

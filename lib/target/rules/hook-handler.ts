@@ -1,0 +1,73 @@
+import type { Place } from '../../model/problem.ts';
+import { isRecord } from '../../system/documents.ts';
+import { launchesOf, launchOf, unquotedVariable } from './command-line.ts';
+import { TOOL_EVENTS } from './hook-matcher.ts';
+import { type Folders, scriptFault } from './script.ts';
+import { type Fault, fault } from './table.ts';
+
+const REQUIRED = new Map([
+  ['command', ['command']],
+  ['http', ['url']],
+  ['mcp_tool', ['server', 'tool']],
+  ['prompt', ['prompt']],
+  ['agent', ['prompt']],
+]);
+const OPTIONAL = {
+  timeout: 'number',
+  async: 'boolean',
+  asyncRewake: 'boolean',
+  once: 'boolean',
+  if: 'string',
+  statusMessage: 'string',
+};
+
+/** Why Claude Code does not accept a handler at all. */
+export function handlerFault(handler: unknown): [key: string, message: string, fix: string] | null {
+  const types = `Give one of ${[...REQUIRED.keys()].join(', ')}, as in "type": "command".`;
+  if (!isRecord(handler) || handler.type === undefined) return ['type', 'the handler has no "type".', types];
+  const required = REQUIRED.get(String(handler.type));
+  if (!required) return ['type', `${JSON.stringify(handler.type)} is not a type of handler.`, types];
+  const missing = required.find((key) => typeof handler[key] !== 'string');
+  if (missing) return [missing, `the handler has no "${missing}" string.`, 'Add it.'];
+  const [key, type] =
+    Object.entries(OPTIONAL).find(([name, wanted]) => name in handler && typeof handler[name] !== wanted) ?? [];
+  if (key)
+    return [key, `"${key}" is ${JSON.stringify(handler[key])}, and must be a ${type}.`, `Write it as a JSON ${type}.`];
+  return Number(handler.timeout) <= 0
+    ? ['timeout', '"timeout" is not above 0.', 'Give seconds, or leave it out.']
+    : null;
+}
+
+/** Why a handler that loads would not run. `at` gives the place of one of its keys. */
+export function checkHandler(
+  event: string,
+  handler: Record<string, unknown>,
+  folders: Folders,
+  at: (key: string) => Place,
+): Fault[] {
+  if (handler.if && !TOOL_EVENTS.includes(event)) {
+    const message = `"if" is matched against a tool call, and ${event} has none, so the hook never runs.`;
+    return [fault('HOOK_CONDITION_INVALID', at('if'), message, 'Remove "if", and test the condition in the script.')];
+  }
+  if (handler.type !== 'command' || handler.shell === 'powershell') return [];
+  const command = String(handler.command);
+  const { args } = handler;
+  const launches = Array.isArray(args) ? [launchOf([command, ...args.map(String)])] : launchesOf(command);
+  const found = launches.map((launch) => launch && scriptFault(launch, folders, command)).find(Boolean);
+  if (found) {
+    const { code, cause, fix, isUnsure } = found;
+    const message = `${cause} ${isUnsure ? 'Without it, the hook fails.' : 'The hook fails every time.'}`;
+    return [fault(code, at('command'), message, fix, isUnsure ? 'portability' : 'broken')];
+  }
+  const variable = Array.isArray(args) ? undefined : unquotedVariable(command);
+  if (!variable) return [];
+  const message = `${variable} is not in quotes, so the hook fails for a user whose path has a space in it.`;
+  return [
+    fault(
+      'HOOK_VARIABLE_UNQUOTED',
+      at('command'),
+      message,
+      `Put double quotes around it. In JSON, write \\"${variable}\\".`,
+    ),
+  ];
+}

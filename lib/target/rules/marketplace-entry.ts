@@ -1,0 +1,41 @@
+import { join } from 'node:path';
+import type { Place } from '../../model/problem.ts';
+import { isRecord } from '../../system/documents.ts';
+import { tryReadJson } from '../../system/files.ts';
+import { MANIFEST } from '../plugin.ts';
+import { metadataFaults, PART_KEYS, pathFaults } from './manifest.ts';
+import { type Fault, fault } from './table.ts';
+
+/** Checks a marketplace's entry against the plugin in `folder`. `at` gives the place of one of its keys. */
+export function checkEntry(entry: Record<string, unknown>, folder: string, at: (key: string) => Place): Fault[] {
+  const fields = [...metadataFaults(entry), ...pathFaults(entry, folder)].map(({ key, kind, message, fix }) =>
+    kind === 'invalid'
+      ? fault('MARKETPLACE_INVALID', at(key), `${message} The plugin cannot be installed.`, fix)
+      : fault('MANIFEST_PATH_MISSING', at(key), message, fix, kind === 'empty' ? 'portability' : 'broken'),
+  );
+  const manifest = tryReadJson(join(folder, MANIFEST));
+  return isRecord(manifest) ? [...fields, ...conflicts(entry, manifest, at)] : fields;
+}
+
+function conflicts(
+  entry: Record<string, unknown>,
+  manifest: Record<string, unknown>,
+  at: (key: string) => Place,
+): Fault[] {
+  const faults: Fault[] = [];
+  const listed = PART_KEYS.find((key) => key in entry && !key.endsWith('Servers'));
+  if (entry.strict === false && listed) {
+    const message = `With "strict": false, an entry that lists "${listed}" conflicts with the plugin's own plugin.json. The plugin installs, but does not load.`;
+    faults.push(fault('MARKETPLACE_CONFLICT', at('strict'), message, 'Remove "strict", or remove plugin.json.'));
+  }
+  const consequences = {
+    name: 'Users install it by the first name, and call its skills by the second.',
+    version: 'Claude Code goes by plugin.json, so a change here gives users no update.',
+  };
+  for (const [key, consequence] of Object.entries(consequences)) {
+    if (typeof entry[key] !== 'string' || typeof manifest[key] !== 'string' || entry[key] === manifest[key]) continue;
+    const message = `The ${key} is "${entry[key]}" here and "${manifest[key]}" in plugin.json. ${consequence}`;
+    faults.push(fault('MARKETPLACE_CONFLICT', at(key), message, 'Make the two the same.', 'style'));
+  }
+  return faults;
+}

@@ -1,0 +1,54 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parse } from 'yaml';
+import * as z from 'zod';
+import { ROOT } from '../harness.ts';
+
+const words = z.array(z.string());
+
+/** A small plugin with one slip, or with one thing that only looks like a slip. See tests/variants/README.md. */
+const variantSchema = z.strictObject({
+  note: z.string(),
+  probe: z.enum(['listed', 'skill', 'slash', 'hook', 'skill-hook', 'agent', 'agent-hook', 'server']),
+  from: z.enum(['plugin', 'marketplace', 'project']).default('plugin'),
+  /** The tool that the model calls last, in place of Glob. */
+  call: z.strictObject({ tool: z.string(), input: z.record(z.string(), z.unknown()) }).optional(),
+  /** What must, and must not, be in the last request of the session, or of the agent. */
+  sent: words.default([]),
+  unsent: words.default([]),
+  verdict: z.enum(['works', 'broken']),
+  /** The codes that name the cause. */
+  errors: words.default([]),
+  warnings: words.default([]),
+  files: z.record(z.string(), z.unknown()).default({}),
+});
+
+export type Variant = z.infer<typeof variantSchema> & { id: string };
+
+export const SETS = ['rules', 'unseen'];
+
+function readData(name: string): unknown {
+  return parse(readFileSync(join(ROOT, 'tests', 'variants', `${name}.yaml`), 'utf8'));
+}
+
+export function readVariants(set: string): Variant[] {
+  const variants = z.record(z.string(), variantSchema).parse(readData(set));
+  const parts = z.record(z.string(), z.unknown()).parse(readData('parts'));
+  return Object.entries(variants).map(([id, variant]) => {
+    const base = variant.from === 'project' ? {} : { '.claude-plugin/plugin.json': { name: 'kit' } };
+    const files = Object.entries({ ...base, ...variant.files }).flatMap(([path, content]) =>
+      content === null ? [] : [[path, typeof content === 'string' ? (parts[content] ?? content) : content]],
+    );
+    return { ...variant, id, files: Object.fromEntries(files) };
+  });
+}
+
+/** An object becomes JSON. Every file is executable, so that a missing bit is never a second fault. */
+export function writeVariant({ files }: Variant, root: string): string {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    const text = typeof content === 'string' ? content : JSON.stringify(content, null, 2);
+    writeFileSync(join(root, path), text, { mode: 0o755 });
+  }
+  return root;
+}

@@ -1,0 +1,1246 @@
+# The experiments from which the rules were written.
+
+skills-beside-manifest:
+  note: skills/ inside .claude-plugin/
+  probe: listed
+  verdict: broken
+  errors: [PART_MISPLACED]
+  files:
+    .claude-plugin/skills/tidy/SKILL.md: SKILL
+
+skills-beside-manifest-named:
+  note: the same, and the manifest names the folder
+  probe: listed
+  verdict: works
+  files:
+    .claude-plugin/plugin.json: { name: kit, skills: ./.claude-plugin/skills }
+    .claude-plugin/skills/tidy/SKILL.md: SKILL
+
+agents-singular:
+  note: agent/ for agents/
+  probe: agent
+  verdict: broken
+  errors: [PART_MISPLACED]
+  files:
+    agent/checker.md: AGENT
+
+agents-singular-beside:
+  note: agent/ holds another tool's copy
+  probe: agent
+  verdict: works
+  files:
+    agent/checker.md: AGENT
+    agents/checker.md: AGENT
+
+commands-beside-manifest:
+  note: commands/ inside .claude-plugin/
+  probe: slash
+  verdict: broken
+  errors: [PART_MISPLACED]
+  files:
+    .claude-plugin/commands/tidy.md: COMMAND
+
+agent-extension:
+  note: an agent saved as .md.txt
+  probe: agent
+  verdict: broken
+  errors: [PART_MISPLACED]
+  files:
+    agents/checker.md.txt: AGENT
+
+project-skill-singular:
+  note: ".claude/skill/ for .claude/skills/"
+  probe: listed
+  from: project
+  verdict: broken
+  errors: [PART_MISPLACED]
+  files:
+    .claude/skill/tidy/SKILL.md: SKILL
+    .claude/agents/checker.md: AGENT
+
+only-project-parts:
+  note: the plugin's only skill is in its .claude/
+  probe: listed
+  verdict: broken
+  warnings: [PLUGIN_EMPTY]
+  files:
+    .claude/skills/tidy/SKILL.md: SKILL
+
+hooks-folder-singular:
+  note: hook/hooks.json
+  probe: hook
+  verdict: broken
+  errors: [HOOKS_MISPLACED]
+  files:
+    hook/hooks.json: HOOKS
+
+hooks-in-plugin-settings:
+  note: hooks in the plugin's settings.json
+  probe: hook
+  verdict: broken
+  errors: [HOOKS_MISPLACED]
+  files:
+    settings.json: HOOKS
+
+servers-no-dot:
+  note: mcp.json without its dot
+  probe: server
+  verdict: broken
+  errors: [PART_MISPLACED]
+  files:
+    mcp.json: SERVERS
+    server.cjs: SERVER
+
+servers-beside-manifest:
+  note: ".mcp.json inside .claude-plugin/"
+  probe: server
+  verdict: broken
+  errors: [PART_MISPLACED]
+  files:
+    .claude-plugin/.mcp.json: SERVERS
+    server.cjs: SERVER
+
+manifest-in-root:
+  note: plugin.json in the root, and it names the hooks
+  probe: hook
+  verdict: broken
+  warnings: [PART_MISPLACED]
+  files:
+    .claude-plugin/plugin.json: null
+    plugin.json: { name: kit, hooks: ./config/hooks.json }
+    config/hooks.json: HOOKS
+    skills/tidy/SKILL.md: SKILL
+
+skill-unreachable:
+  note: hidden from the model and from the user
+  probe: slash
+  verdict: broken
+  errors: [SKILL_UNREACHABLE]
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      disable-model-invocation: true
+      user-invocable: false
+      ---
+      BODY_MARK Sort the files.
+
+shell-read-only:
+  note: inline shell that only reads
+  probe: skill
+  verdict: works
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      ---
+      BODY_MARK The files: !`ls`
+
+shell-not-granted:
+  note: inline shell without a grant
+  probe: skill
+  verdict: broken
+  warnings: [SHELL_NOT_ALLOWED]
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      ---
+      BODY_MARK Version: !`node -p 1`
+
+shell-granted:
+  note: inline shell with its grant
+  probe: skill
+  verdict: works
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      allowed-tools: Bash(node *)
+      ---
+      BODY_MARK Version: !`node -p 1`
+
+shell-other-grant:
+  note: inline shell with a grant for another program
+  probe: skill
+  verdict: broken
+  warnings: [SHELL_NOT_ALLOWED]
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      allowed-tools: Bash(git *)
+      ---
+      BODY_MARK Version: !`node -p 1`
+
+frontmatter-root:
+  note: a skill's hook runs a script below the plugin's root
+  probe: skill-hook
+  verdict: works
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      hooks:
+        PreToolUse:
+          - matcher: Glob
+            hooks:
+              - type: command
+                command: '"${CLAUDE_PLUGIN_ROOT}/mark.sh"'
+      ---
+      BODY_MARK Sort the files.
+    mark.sh: SCRIPT
+
+frontmatter-skill-dir:
+  note: a skill's hook uses CLAUDE_SKILL_DIR
+  probe: skill-hook
+  verdict: broken
+  errors: [HOOK_VARIABLE_UNSET]
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      hooks:
+        PreToolUse:
+          - matcher: Glob
+            hooks:
+              - type: command
+                command: '"${CLAUDE_SKILL_DIR}/mark.sh"'
+      ---
+      BODY_MARK Sort the files.
+    skills/tidy/mark.sh: SCRIPT
+
+frontmatter-relative:
+  note: a skill's hook names its script from the skill's folder
+  probe: skill-hook
+  verdict: broken
+  errors: [HOOK_SCRIPT_RELATIVE]
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      hooks:
+        PreToolUse:
+          - matcher: Glob
+            hooks:
+              - type: command
+                command: ./scripts/mark.sh
+      ---
+      BODY_MARK Sort the files.
+    skills/tidy/scripts/mark.sh: SCRIPT
+
+frontmatter-event:
+  note: a skill's hook has a misspelt event
+  probe: skill-hook
+  verdict: broken
+  errors: [HOOK_EVENT_UNKNOWN]
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      hooks:
+        preToolUse:
+          - matcher: Glob
+            hooks:
+              - type: command
+                command: 'touch "$MARK"'
+      ---
+      BODY_MARK Sort the files.
+
+frontmatter-matcher:
+  note: a skill's hook has a lower-case matcher
+  probe: skill-hook
+  verdict: broken
+  errors: [HOOK_MATCHER_INVALID]
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      hooks:
+        PreToolUse:
+          - matcher: glob
+            hooks:
+              - type: command
+                command: 'touch "$MARK"'
+      ---
+      BODY_MARK Sort the files.
+
+frontmatter-list:
+  note: a skill's hooks are a list
+  probe: skill-hook
+  verdict: broken
+  errors: [HOOK_INVALID]
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      hooks:
+        - event: PreToolUse
+          command: touch "$MARK"
+      ---
+      BODY_MARK Sort the files.
+
+frontmatter-flat-skill-loads:
+  note: a skill with a malformed hook still loads, but the hook is lost
+  probe: skill-hook
+  verdict: broken
+  errors: [HOOK_INVALID]
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      hooks:
+        PreToolUse:
+          - command: touch "$MARK"
+      ---
+      BODY_MARK Sort the files.
+
+frontmatter-project-root:
+  note: in a project's skill, CLAUDE_PLUGIN_ROOT is the skill's folder
+  probe: skill-hook
+  from: project
+  verdict: works
+  files:
+    .claude/skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      hooks:
+        PreToolUse:
+          - matcher: Glob
+            hooks:
+              - type: command
+                command: '"${CLAUDE_PLUGIN_ROOT}/mark.sh"'
+      ---
+      BODY_MARK Sort the files.
+    .claude/skills/tidy/mark.sh: SCRIPT
+
+frontmatter-project-relative:
+  note: a project's skill names a script from the project's root
+  probe: skill-hook
+  from: project
+  verdict: works
+  files:
+    .claude/skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      hooks:
+        PreToolUse:
+          - matcher: Glob
+            hooks:
+              - type: command
+                command: ./scripts/mark.sh
+      ---
+      BODY_MARK Sort the files.
+    scripts/mark.sh: SCRIPT
+
+agent-tools-map:
+  note: tools as a map
+  probe: agent
+  sent: ["tool:Read"]
+  verdict: broken
+  errors: [VALUE_IGNORED]
+  files:
+    agents/checker.md: |
+      ---
+      name: checker
+      description: Checks a change.
+      tools:
+        Read: true
+        Glob: true
+      ---
+      AGENT_MARK Check the change.
+
+agent-skill:
+  note: a skill is preloaded
+  probe: agent
+  sent: [BODY_MARK]
+  verdict: works
+  files:
+    agents/checker.md: |
+      ---
+      name: checker
+      description: Checks a change.
+      skills: [tidy]
+      ---
+      AGENT_MARK Check the change.
+    skills/tidy/SKILL.md: SKILL
+
+agent-skill-misspelt:
+  note: a preloaded skill is misspelt
+  probe: agent
+  sent: [BODY_MARK]
+  verdict: broken
+  errors: [SKILL_NOT_PRELOADED]
+  files:
+    agents/checker.md: |
+      ---
+      name: checker
+      description: Checks a change.
+      skills: [tidi]
+      ---
+      AGENT_MARK Check the change.
+    skills/tidy/SKILL.md: SKILL
+
+agent-skill-path:
+  note: a preloaded skill is given as a path
+  probe: agent
+  sent: [BODY_MARK]
+  verdict: broken
+  errors: [SKILL_NOT_PRELOADED]
+  files:
+    agents/checker.md: |
+      ---
+      name: checker
+      description: Checks a change.
+      skills: [./skills/tidy]
+      ---
+      AGENT_MARK Check the change.
+    skills/tidy/SKILL.md: SKILL
+
+agent-skill-hidden:
+  note: a preloaded skill is hidden from the model
+  probe: agent
+  sent: [BODY_MARK]
+  verdict: broken
+  errors: [SKILL_NOT_PRELOADED]
+  files:
+    agents/checker.md: |
+      ---
+      name: checker
+      description: Checks a change.
+      skills: [tidy]
+      ---
+      AGENT_MARK Check the change.
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      disable-model-invocation: true
+      ---
+      BODY_MARK Sort the files.
+
+agent-server-tool:
+  note: a tool of the plugin's server, by its full name
+  probe: agent
+  sent: [__ping]
+  verdict: works
+  files:
+    agents/checker.md: |
+      ---
+      name: checker
+      description: Checks a change.
+      tools: Read, mcp__plugin_kit_desk__ping
+      ---
+      AGENT_MARK Check the change.
+    .mcp.json: SERVERS
+    server.cjs: SERVER
+
+agent-server-tool-short:
+  note: the same without the plugin's prefix
+  probe: agent
+  sent: [__ping]
+  verdict: broken
+  errors: [SERVER_PREFIX_MISSING]
+  files:
+    agents/checker.md: |
+      ---
+      name: checker
+      description: Checks a change.
+      tools: Read, mcp__desk__ping
+      ---
+      AGENT_MARK Check the change.
+    .mcp.json: SERVERS
+    server.cjs: SERVER
+
+matcher-server-short:
+  note: a matcher for the plugin's server, without its prefix
+  probe: hook
+  call: { tool: mcp__plugin_kit_desk__ping, input: {} }
+  verdict: broken
+  errors: [SERVER_PREFIX_MISSING]
+  files:
+    hooks/hooks.json:
+      { hooks: { PreToolUse: [{ matcher: "mcp__desk__.*", hooks: [{ type: command, command: 'touch "$MARK"' }] }] } }
+    .mcp.json: SERVERS
+    server.cjs: SERVER
+
+matcher-server:
+  note: the same with the prefix
+  probe: hook
+  call: { tool: mcp__plugin_kit_desk__ping, input: {} }
+  verdict: works
+  files:
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse: [{ matcher: "mcp__plugin_kit_desk__.*", hooks: [{ type: command, command: 'touch "$MARK"' }] }],
+          },
+      }
+    .mcp.json: SERVERS
+    server.cjs: SERVER
+
+matcher-source:
+  note: SessionStart with a matcher that is no source
+  probe: hook
+  verdict: broken
+  warnings: [HOOK_MATCHER_INVALID]
+  files:
+    hooks/hooks.json:
+      { hooks: { SessionStart: [{ matcher: start, hooks: [{ type: command, command: 'touch "$MARK"' }] }] } }
+
+matcher-source-case:
+  note: SessionStart with a capital in its matcher
+  probe: hook
+  verdict: broken
+  errors: [HOOK_MATCHER_INVALID]
+  files:
+    hooks/hooks.json:
+      { hooks: { SessionStart: [{ matcher: Startup, hooks: [{ type: command, command: 'touch "$MARK"' }] }] } }
+
+hook-single-quotes:
+  note: the root in single quotes
+  probe: hook
+  verdict: broken
+  errors: [HOOK_VARIABLE_UNSET]
+  files:
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse: [{ matcher: Glob, hooks: [{ type: command, command: "sh '${CLAUDE_PLUGIN_ROOT}/mark.sh'" }] }],
+          },
+      }
+    mark.sh: SCRIPT
+
+hook-inner-shell:
+  note: single quotes around a command for another shell
+  probe: hook
+  verdict: works
+  files:
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [{ matcher: Glob, hooks: [{ type: command, command: 'sh -c ''"${CLAUDE_PLUGIN_ROOT}/mark.sh"''' }] }],
+          },
+      }
+    mark.sh: SCRIPT
+
+hook-other-variable:
+  note: another tool's name for the root
+  probe: hook
+  verdict: broken
+  errors: [HOOK_VARIABLE_UNSET]
+  files:
+    hooks/hooks.json:
+      { hooks: { PreToolUse: [{ matcher: Glob, hooks: [{ type: command, command: '"${PLUGIN_ROOT}/mark.sh"' }] }] } }
+    mark.sh: SCRIPT
+
+hook-own-variable:
+  note: a variable that the command sets
+  probe: hook
+  verdict: works
+  files:
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [{ matcher: Glob, hooks: [{ type: command, command: 'ROOT="${CLAUDE_PLUGIN_ROOT}"; "$ROOT/mark.sh"' }] }],
+          },
+      }
+    mark.sh: SCRIPT
+
+hook-project-variable:
+  note: the plugin's script below CLAUDE_PROJECT_DIR
+  probe: hook
+  verdict: broken
+  warnings: [HOOK_SCRIPT_RELATIVE]
+  files:
+    hooks/hooks.json:
+      {
+        hooks:
+          { PreToolUse: [{ matcher: Glob, hooks: [{ type: command, command: '"$CLAUDE_PROJECT_DIR/mark.sh"' }] }] },
+      }
+    mark.sh: SCRIPT
+
+hook-unquoted:
+  note: the root without quotes, in a path without spaces
+  probe: hook
+  verdict: works
+  warnings: [HOOK_VARIABLE_UNQUOTED]
+  files:
+    hooks/hooks.json:
+      {
+        hooks:
+          { PreToolUse: [{ matcher: Glob, hooks: [{ type: command, command: "${CLAUDE_PLUGIN_ROOT}/mark.sh" }] }] },
+      }
+    mark.sh: SCRIPT
+
+hook-arguments:
+  note: the root in args, which no shell reads
+  probe: hook
+  verdict: works
+  files:
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [{ matcher: Glob, hooks: [{ type: command, command: sh, args: ["${CLAUDE_PLUGIN_ROOT}/mark.sh"] }] }],
+          },
+      }
+    mark.sh: SCRIPT
+
+hook-second-script:
+  note: a missing script after a pipe
+  probe: hook
+  verdict: broken
+  errors: [HOOK_SCRIPT_MISSING]
+  files:
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [{ matcher: Glob, hooks: [{ type: command, command: 'cat | "${CLAUDE_PLUGIN_ROOT}/mrak.sh"' }] }],
+          },
+      }
+    mark.sh: SCRIPT
+
+hook-optional-script:
+  note: a missing script behind a test
+  probe: hook
+  verdict: works
+  files:
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [
+                {
+                  matcher: Glob,
+                  hooks:
+                    [
+                      {
+                        type: command,
+                        command: '[ -x "${CLAUDE_PLUGIN_ROOT}/extra.sh" ] && "${CLAUDE_PLUGIN_ROOT}/extra.sh"; touch "$MARK"',
+                      },
+                    ],
+                },
+              ],
+          },
+      }
+
+hook-no-shebang-node:
+  note: "a Node script without a #! line"
+  probe: hook
+  verdict: broken
+  errors: [HOOK_SCRIPT_NO_INTERPRETER]
+  files:
+    hooks/hooks.json:
+      {
+        hooks:
+          { PreToolUse: [{ matcher: Glob, hooks: [{ type: command, command: '"${CLAUDE_PLUGIN_ROOT}/mark.cjs"' }] }] },
+      }
+    mark.cjs: |
+      require('node:fs').writeFileSync(process.env.MARK, '');
+
+hook-no-shebang-shell:
+  note: "a shell script without a #! line"
+  probe: hook
+  verdict: works
+  files:
+    hooks/hooks.json:
+      {
+        hooks:
+          { PreToolUse: [{ matcher: Glob, hooks: [{ type: command, command: '"${CLAUDE_PLUGIN_ROOT}/mark.sh"' }] }] },
+      }
+    mark.sh: |
+      touch "$MARK"
+
+hook-if-stop:
+  note: if on Stop
+  probe: hook
+  verdict: broken
+  errors: [HOOK_CONDITION_INVALID]
+  files:
+    hooks/hooks.json: { hooks: { Stop: [{ hooks: [{ type: command, command: 'touch "$MARK"', if: Glob }] }] } }
+
+hook-if:
+  note: if on a tool event
+  probe: hook
+  verdict: works
+  files:
+    hooks/hooks.json:
+      {
+        hooks: { PreToolUse: [{ matcher: Glob, hooks: [{ type: command, command: 'touch "$MARK"', if: "Glob(*)" }] }] },
+      }
+
+settings-sound:
+  note: a project's hook
+  probe: hook
+  from: project
+  verdict: works
+  files:
+    .claude/settings.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [{ matcher: Glob, hooks: [{ type: command, command: '"$CLAUDE_PROJECT_DIR"/.claude/hooks/mark.sh' }] }],
+          },
+      }
+    .claude/hooks/mark.sh: SCRIPT
+
+settings-missing:
+  note: a project's hook has no script
+  probe: hook
+  from: project
+  verdict: broken
+  errors: [HOOK_SCRIPT_MISSING]
+  files:
+    .claude/settings.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [{ matcher: Glob, hooks: [{ type: command, command: '"$CLAUDE_PROJECT_DIR"/.claude/hooks/mark.sh' }] }],
+          },
+      }
+
+settings-plugin-root:
+  note: a project's hook uses CLAUDE_PLUGIN_ROOT
+  probe: hook
+  from: project
+  verdict: broken
+  errors: [HOOK_VARIABLE_UNSET]
+  files:
+    .claude/settings.json:
+      {
+        hooks:
+          { PreToolUse: [{ matcher: Glob, hooks: [{ type: command, command: '"${CLAUDE_PLUGIN_ROOT}/mark.sh"' }] }] },
+      }
+    mark.sh: SCRIPT
+
+settings-flat:
+  note: a project's hook has no inner list
+  probe: hook
+  from: project
+  verdict: broken
+  errors: [HOOK_INVALID]
+  files:
+    .claude/settings.json: { hooks: { PreToolUse: [{ matcher: Glob, command: 'touch "$MARK"' }] } }
+
+settings-comment:
+  note: settings.json has a comment
+  probe: hook
+  from: project
+  verdict: broken
+  errors: [HOOKS_INVALID]
+  files:
+    .claude/settings.json: |
+      // Marks.
+      {"hooks": {"PreToolUse": [{"matcher": "Glob", "hooks": [{"type": "command", "command": "touch \"$MARK\""}]}]}}
+
+settings-bom:
+  note: settings.json has a BOM
+  probe: hook
+  from: project
+  verdict: works
+  files:
+    .claude/settings.json: "\ufeff{\"hooks\": {\"PreToolUse\": [{\"matcher\": \"Glob\", \"hooks\": [{\"type\": \"command\", \"command\": \"touch \\\"$MARK\\\"\"}]}]}}"
+
+server-unwrapped:
+  note: servers without the mcpServers wrapper
+  probe: server
+  verdict: works
+  files:
+    .mcp.json: { desk: { command: node, args: ["${CLAUDE_PLUGIN_ROOT}/server.cjs"] } }
+    server.cjs: SERVER
+
+server-one-string:
+  note: the arguments stand in command
+  probe: server
+  verdict: broken
+  errors: [SERVER_CANNOT_START]
+  files:
+    .mcp.json: { mcpServers: { desk: { command: "node ${CLAUDE_PLUGIN_ROOT}/server.cjs" } } }
+    server.cjs: SERVER
+
+server-env-number:
+  note: a number in env
+  probe: server
+  verdict: broken
+  errors: [SERVER_INVALID]
+  files:
+    .mcp.json:
+      { mcpServers: { desk: { command: node, args: ["${CLAUDE_PLUGIN_ROOT}/server.cjs"], env: { PORT: 8080 } } } }
+    server.cjs: SERVER
+
+server-local-type:
+  note: "type: local"
+  probe: server
+  verdict: broken
+  errors: [SERVER_INVALID]
+  files:
+    .mcp.json: { mcpServers: { desk: { type: local, command: node, args: ["${CLAUDE_PLUGIN_ROOT}/server.cjs"] } } }
+    server.cjs: SERVER
+
+server-missing:
+  note: the script was never built
+  probe: server
+  verdict: broken
+  errors: [SERVER_CANNOT_START]
+  files:
+    .mcp.json: { mcpServers: { desk: { command: node, args: ["${CLAUDE_PLUGIN_ROOT}/dist/server.cjs"] } } }
+    server.cjs: SERVER
+
+server-cwd:
+  note: a relative script, with cwd
+  probe: server
+  verdict: broken
+  errors: [SERVER_CANNOT_START]
+  files:
+    .mcp.json: { mcpServers: { desk: { command: node, args: [server.cjs], cwd: "${CLAUDE_PLUGIN_ROOT}" } } }
+    server.cjs: SERVER
+
+server-no-braces:
+  note: the root without braces
+  probe: server
+  verdict: broken
+  errors: [SERVER_CANNOT_START]
+  files:
+    .mcp.json: { mcpServers: { desk: { command: node, args: ["$CLAUDE_PLUGIN_ROOT/server.cjs"] } } }
+    server.cjs: SERVER
+
+server-inline:
+  note: a server in the manifest has args as a string
+  probe: server
+  verdict: broken
+  errors: [SERVER_INVALID]
+  files:
+    .claude-plugin/plugin.json:
+      { name: kit, mcpServers: { desk: { command: node, args: "${CLAUDE_PLUGIN_ROOT}/server.cjs" } } }
+    server.cjs: SERVER
+
+manifest-commands-replace:
+  note: commands in the manifest replace commands/
+  probe: slash
+  verdict: broken
+  errors: [MANIFEST_HIDES_FOLDER]
+  files:
+    .claude-plugin/plugin.json: { name: kit, commands: [./more] }
+    more/sweep.md: COMMAND
+    commands/tidy.md: COMMAND
+
+manifest-agents-partial:
+  note: the manifest lists one of two agents in agents/
+  probe: agent
+  verdict: broken
+  warnings: [MANIFEST_HIDES_FOLDER]
+  files:
+    .claude-plugin/plugin.json: { name: kit, agents: [./agents/other.md] }
+    agents/other.md: |
+      ---
+      name: other
+      description: Checks a change.
+      tools: Read
+      ---
+      AGENT_MARK Check the change.
+    agents/checker.md: AGENT
+
+manifest-skills-empty:
+  note: the skills path is one folder too high
+  probe: listed
+  verdict: broken
+  errors: [MANIFEST_PATH_MISSING]
+  files:
+    .claude-plugin/plugin.json: { name: kit, skills: ./src }
+    src/skills/tidy/SKILL.md: SKILL
+
+manifest-option-type:
+  note: an option has a type that is not one
+  probe: listed
+  verdict: broken
+  errors: [MANIFEST_INVALID]
+  files:
+    .claude-plugin/plugin.json:
+      { name: kit, userConfig: { size: { type: integer, title: Size, description: "The size." } } }
+    skills/tidy/SKILL.md: SKILL
+
+market-strict-bare:
+  note: "strict: false, and the entry names no parts"
+  probe: listed
+  from: marketplace
+  verdict: works
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit, strict: false }] }
+    kit/.claude-plugin/plugin.json: { name: kit }
+    kit/skills/tidy/SKILL.md: SKILL
+
+market-strict-parts:
+  note: "strict: false with parts, and a manifest"
+  probe: listed
+  from: marketplace
+  verdict: broken
+  errors: [MARKETPLACE_CONFLICT]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      {
+        name: shop,
+        owner: { name: Shop },
+        plugins: [{ name: kit, source: ./kit, strict: false, skills: [./skills/tidy] }],
+      }
+    kit/.claude-plugin/plugin.json: { name: kit }
+    kit/skills/tidy/SKILL.md: SKILL
+
+market-strict-no-manifest:
+  note: "strict: false with parts, and no manifest"
+  probe: listed
+  from: marketplace
+  verdict: works
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      {
+        name: shop,
+        owner: { name: Shop },
+        plugins: [{ name: kit, source: ./kit, strict: false, skills: [./skills/tidy] }],
+      }
+    kit/skills/tidy/SKILL.md: SKILL
+
+market-other-name:
+  note: the entry and the manifest have different names
+  probe: listed
+  from: marketplace
+  verdict: works
+  warnings: [MARKETPLACE_CONFLICT]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json: { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit }] }
+    kit/.claude-plugin/plugin.json: { name: toolkit }
+    kit/skills/tidy/SKILL.md: SKILL
+
+market-other-version:
+  note: the entry and the manifest have different versions
+  probe: listed
+  from: marketplace
+  verdict: works
+  warnings: [MARKETPLACE_CONFLICT]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit, version: "2.0.0" }] }
+    kit/.claude-plugin/plugin.json: { name: kit, version: "1.0.0" }
+    kit/skills/tidy/SKILL.md: SKILL
+
+market-skill-missing:
+  note: the entry's skill path leads nowhere
+  probe: listed
+  from: marketplace
+  verdict: broken
+  errors: [MANIFEST_PATH_MISSING]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit, strict: false, skills: [./tidy] }] }
+    kit/src/tidy/SKILL.md: SKILL
+
+market-path-no-dot:
+  note: the entry's skill path has no ./
+  probe: listed
+  from: marketplace
+  verdict: broken
+  errors: [MARKETPLACE_INVALID]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit, skills: [src/tidy] }] }
+    kit/src/tidy/SKILL.md: SKILL
+
+market-author-string:
+  note: the entry's author is a string
+  probe: listed
+  from: marketplace
+  verdict: broken
+  errors: [MARKETPLACE_INVALID]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit, author: Shop }] }
+    kit/.claude-plugin/plugin.json: { name: kit }
+    kit/skills/tidy/SKILL.md: SKILL
+
+market-homepage:
+  note: the entry's homepage is no URL
+  probe: listed
+  from: marketplace
+  verdict: broken
+  errors: [MARKETPLACE_INVALID]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit, homepage: example.invalid }] }
+    kit/.claude-plugin/plugin.json: { name: kit }
+    kit/skills/tidy/SKILL.md: SKILL
+
+market-repository:
+  note: the entry's repository is an object
+  probe: listed
+  from: marketplace
+  verdict: broken
+  errors: [MARKETPLACE_INVALID]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit, repository: { type: git } }] }
+    kit/.claude-plugin/plugin.json: { name: kit }
+    kit/skills/tidy/SKILL.md: SKILL
+
+market-keywords:
+  note: the entry's keywords are a string
+  probe: listed
+  from: marketplace
+  verdict: broken
+  errors: [MARKETPLACE_INVALID]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit, keywords: tidy }] }
+    kit/.claude-plugin/plugin.json: { name: kit }
+    kit/skills/tidy/SKILL.md: SKILL
+
+market-agents-folder:
+  note: the entry's agents are a folder
+  probe: agent
+  from: marketplace
+  verdict: broken
+  errors: [MARKETPLACE_INVALID]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit, agents: ./agents }] }
+    kit/agents/checker.md: AGENT
+
+market-strict-agents:
+  note: "strict: false with agents, and a manifest"
+  probe: agent
+  from: marketplace
+  verdict: broken
+  errors: [MARKETPLACE_CONFLICT]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      {
+        name: shop,
+        owner: { name: Shop },
+        plugins: [{ name: kit, source: ./kit, strict: false, agents: [./agents/checker.md] }],
+      }
+    kit/.claude-plugin/plugin.json: { name: kit }
+    kit/agents/checker.md: AGENT
+
+market-strict-hooks:
+  note: "strict: false with hooks, and a manifest"
+  probe: listed
+  from: marketplace
+  verdict: broken
+  errors: [MARKETPLACE_CONFLICT]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      {
+        name: shop,
+        owner: { name: Shop },
+        plugins:
+          [
+            {
+              name: kit,
+              source: ./kit,
+              strict: false,
+              hooks: { PreToolUse: [{ matcher: Glob, hooks: [{ type: command, command: 'touch "$MARK"' }] }] },
+            },
+          ],
+      }
+    kit/.claude-plugin/plugin.json: { name: kit }
+    kit/skills/tidy/SKILL.md: SKILL
+
+market-skill-file:
+  note: the entry names a SKILL.md
+  probe: listed
+  from: marketplace
+  verdict: broken
+  errors: [MANIFEST_PATH_MISSING]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit, skills: [./src/tidy/SKILL.md] }] }
+    kit/src/tidy/SKILL.md: SKILL
+
+market-skill-file-default:
+  note: the entry names a SKILL.md that is in skills/
+  probe: listed
+  from: marketplace
+  verdict: works
+  warnings: [MANIFEST_PATH_MISSING]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit, skills: [./skills/tidy/SKILL.md] }] }
+    kit/skills/tidy/SKILL.md: SKILL
+
+manifest-skill-file-default:
+  note: the manifest names a SKILL.md that is in skills/
+  probe: listed
+  verdict: works
+  warnings: [MANIFEST_PATH_MISSING]
+  files:
+    .claude-plugin/plugin.json: { name: kit, skills: [./skills/tidy/SKILL.md] }
+    skills/tidy/SKILL.md: SKILL
+
+agent-hook-project:
+  note: a project's agent has a hook
+  probe: agent-hook
+  from: project
+  verdict: works
+  files:
+    .claude/agents/checker.md: |
+      ---
+      name: checker
+      description: Checks a change.
+      hooks:
+        PreToolUse:
+          - matcher: Glob
+            hooks:
+              - type: command
+                command: 'touch "$MARK"'
+      ---
+      AGENT_MARK Check the change.
+
+agent-hook-flat:
+  note: a project's agent has a hook without the inner list
+  probe: agent-hook
+  from: project
+  verdict: broken
+  errors: [HOOK_INVALID]
+  files:
+    .claude/agents/checker.md: |
+      ---
+      name: checker
+      description: Checks a change.
+      hooks:
+        PreToolUse:
+          - command: touch "$MARK"
+      ---
+      AGENT_MARK Check the change.
+
+agent-denied-map:
+  note: disallowedTools as a map
+  probe: agent
+  unsent: ["tool:Bash"]
+  verdict: broken
+  errors: [VALUE_IGNORED]
+  files:
+    agents/checker.md: |
+      ---
+      name: checker
+      description: Checks a change.
+      disallowedTools:
+        Bash: true
+      ---
+      AGENT_MARK Check the change.
+
+server-remark:
+  note: a remark beside unwrapped servers
+  probe: server
+  verdict: works
+  files:
+    .mcp.json: { "$schema": x, desk: { command: node, args: ["${CLAUDE_PLUGIN_ROOT}/server.cjs"] } }
+    server.cjs: SERVER
+
+server-other-variable:
+  note: a variable that is not set
+  probe: server
+  verdict: broken
+  errors: [SERVER_CANNOT_START]
+  files:
+    .mcp.json: { mcpServers: { desk: { command: node, args: ["${CLAUDE_PLUGIN_DIR}/server.cjs"] } } }
+    server.cjs: SERVER
+
+server-inline-url-no-type:
+  note: a server in the manifest has a url and no type, which takes the skill with it
+  probe: listed
+  verdict: broken
+  errors: [SERVER_INVALID]
+  files:
+    .claude-plugin/plugin.json: { name: kit, mcpServers: { desk: { url: mcp } } }
+    skills/tidy/SKILL.md: SKILL
+
+server-inline-no-url:
+  note: a server in the manifest has the type http and no url, which takes the skill with it
+  probe: listed
+  verdict: broken
+  errors: [SERVER_INVALID]
+  files:
+    .claude-plugin/plugin.json: { name: kit, mcpServers: { desk: { type: http } } }
+    skills/tidy/SKILL.md: SKILL
+
+server-inline-remote:
+  note: "a server in the manifest has type: remote, which takes the skill with it"
+  probe: listed
+  verdict: broken
+  errors: [SERVER_INVALID]
+  files:
+    .claude-plugin/plugin.json: { name: kit, mcpServers: { desk: { type: remote, url: mcp } } }
+    skills/tidy/SKILL.md: SKILL
+
+server-inline-headers:
+  note: a server in the manifest has headers as a list, which takes the skill with it
+  probe: listed
+  verdict: broken
+  errors: [SERVER_INVALID]
+  files:
+    .claude-plugin/plugin.json: { name: kit, mcpServers: { desk: { type: http, url: mcp, headers: ["A: b"] } } }
+    skills/tidy/SKILL.md: SKILL
+
+settings-list:
+  note: a project's hooks are a list
+  probe: hook
+  from: project
+  verdict: broken
+  errors: [HOOKS_INVALID]
+  files:
+    .claude/settings.json: { hooks: [{ event: PreToolUse, command: 'touch "$MARK"' }] }
+
+market-reserved:
+  note: a reserved name
+  probe: listed
+  from: marketplace
+  verdict: broken
+  errors: [MARKETPLACE_INVALID]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      { name: agent-skills, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit }] }
+    kit/.claude-plugin/plugin.json: { name: kit }
+    kit/skills/tidy/SKILL.md: SKILL
