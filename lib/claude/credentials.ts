@@ -14,9 +14,9 @@ export interface Credentials {
   settings: Record<string, unknown>;
   /**
    * How much of the user's home Claude Code needs in order to log in: `none`; `login`, only the stored login;
-   * `home`, for a helper or a cloud SDK; `config`, its own configuration too, as the macOS Keychain does.
+   * `home`, for a helper or a cloud SDK; `keychain`, the home and the stored login; `config`, its own configuration too.
    */
-  needs: 'none' | 'login' | 'home' | 'config';
+  needs: 'none' | 'login' | 'home' | 'keychain' | 'config';
   configDir: string;
   /** Trials from different endpoints are never reused for each other. */
   endpoint: string;
@@ -62,7 +62,7 @@ export function readCredentials(callerEnv: Env): Credentials {
     if (key) return [key, 'none'];
     if (settings.apiKeyHelper) return ['your apiKeyHelper', 'home'];
     if (env.CLAUDE_CODE_OAUTH_TOKEN) return ['CLAUDE_CODE_OAUTH_TOKEN', 'none'];
-    return ['your Claude Code login', process.platform === 'linux' ? 'login' : 'config'];
+    return ['your Claude Code login', process.platform === 'linux' ? 'login' : 'keychain'];
   })();
   if (key) delete settings.apiKeyHelper;
   const gateway =

@@ -70,6 +70,12 @@ export function claudeEnvironment(credentials: Credentials, root: string): Env {
     // The login is used where it stands: refreshing a copy would log the user out.
     login: { CLAUDE_SECURESTORAGE_CONFIG_DIR: credentials.configDir },
     home: { ...realHome, CLAUDE_CONFIG_DIR: join(home, '.claude') },
+    // The Keychain entry is named after the folder, and has its plain name where that is empty.
+    keychain: {
+      ...realHome,
+      CLAUDE_CONFIG_DIR: join(home, '.claude'),
+      CLAUDE_SECURESTORAGE_CONFIG_DIR: process.env.CLAUDE_CONFIG_DIR ?? '',
+    },
     config: { ...realHome, CLAUDE_CONFIG_DIR: process.env.CLAUDE_CONFIG_DIR },
   };
   return {

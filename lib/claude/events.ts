@@ -85,6 +85,10 @@ const controlSchema = z.object({
     subtype: text,
     tool_name: text,
     decision_reason_type: text,
+    /** Set where the only objection is that a path is a sensitive one. */
+    classifier_approvable: flag,
+    /** Set where a managed policy makes Claude Code ignore our permission rules. */
+    managed_rules_only: flag,
     server_name: text,
     message: z.unknown().optional(),
     input: record.default({}).catch({}),

@@ -1,3 +1,4 @@
+import { lstatSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { isRecord } from '../system/documents.ts';
@@ -14,10 +15,16 @@ export const OUR_SKIP =
 
 export interface Policy {
   cwd: string;
+  /** What `~` names. */
+  home: string;
   readable: string[];
   writable: string[];
   /** Closed even where they lie below one of those. */
   forbidden: string[];
+  /** Not to be written, even where they lie below a writable folder. */
+  readOnly: string[];
+  /** Whether all of Bash is granted, and the sandbox confines it. */
+  anyCommand: boolean;
   /** Globs from the working directory, where writing was granted only with path patterns. Otherwise null. */
   writePatterns: string[] | null;
   /** Tools that the model is offered and may not use, so that we learn whether it needed them. */
@@ -29,6 +36,8 @@ export interface Policy {
 
 const WRITERS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
 const READERS = ['Read', 'Glob', 'Grep', 'NotebookRead'];
+/** Any other field of a Bash call may ask for more than the sandbox gives. */
+const PLAIN_BASH = ['command', 'description', 'timeout', 'run_in_background'];
 
 export interface FileAccess {
   path: string;
@@ -36,9 +45,9 @@ export interface FileAccess {
 }
 
 /** The file or folder that a file tool's call reaches, with links resolved. */
-export function fileAccess(tool: string, input: Record<string, unknown>, cwd: string): FileAccess | null {
+export function fileAccess(tool: string, input: Record<string, unknown>, cwd: string, home = '/~'): FileAccess | null {
   if (!WRITERS.includes(tool) && !READERS.includes(tool)) return null;
-  const named = String(input.file_path ?? input.notebook_path ?? input.path ?? '.').replace(/^~(?=$|\/)/, '/~');
+  const named = String(input.file_path ?? input.notebook_path ?? input.path ?? '.').replace(/^~(?=$|\/)/, () => home);
   const pattern = tool === 'Glob' ? String(input.pattern ?? '') : '';
   const patternBase = pattern.replace(/[^/]*[*?[{].*$/s, '');
   return { path: realPath(resolve(cwd, named, patternBase)), writes: WRITERS.includes(tool) };
@@ -52,6 +61,8 @@ export class Guard {
   /** The question at which the session was ended. */
   question: string | null = null;
   stopped = false;
+  /** The tools that Claude Code asked about because a managed policy makes it ignore our grants. */
+  readonly overruled = new Set<string>();
   readonly interview: Interview;
   readonly #policy: Policy;
 
@@ -60,8 +71,9 @@ export class Guard {
     this.interview = new Interview(policy.answers);
   }
 
-  answer({ subtype, tool_name, input, decision_reason_type }: ControlRequest['request']): Record<string, unknown> {
-    if (subtype === 'can_use_tool') return this.#permit(tool_name ?? '', input, decision_reason_type);
+  answer(request: ControlRequest['request']): Record<string, unknown> {
+    if (request.subtype === 'can_use_tool') return this.#permit(request);
+    const { input } = request;
     const tool = String(input.tool_name);
     const toolInput = isRecord(input.tool_input) ? input.tool_input : {};
     const deny = (reason: string) => ({
@@ -84,11 +96,15 @@ export class Guard {
 
   #objection(tool: string, input: Record<string, unknown>, cwd: string): string | null {
     if (this.#policy.withheld.includes(tool)) return `${tool} has not been granted.`;
-    const access = fileAccess(tool, input, cwd);
+    const access = fileAccess(tool, input, cwd, this.#policy.home);
     if (!access) return null;
     const folders = access.writes ? this.#policy.writable : [...this.#policy.readable, ...this.#policy.writable];
     const holds = (folder: string): boolean => isWithin(folder, access.path);
     if (!folders.some(holds) || this.#policy.forbidden.some(holds)) return 'the path is outside the workspace.';
+    if (access.writes && isDanglingLink(access.path)) return 'the path is a link to a file that does not exist.';
+    // On macOS a file opens under any case of its name.
+    const guards = (path: string): boolean => isWithin(path.toLowerCase(), access.path.toLowerCase());
+    if (access.writes && this.#policy.readOnly.some(guards)) return 'programs outside the sandbox obey this file.';
     const patterns = access.writes ? this.#policy.writePatterns : null;
     const matches = (pattern: string): boolean =>
       picomatch(pattern, { dot: true, basename: !pattern.includes('/') })(relativePath(this.#policy.cwd, access.path));
@@ -96,18 +112,39 @@ export class Guard {
   }
 
   /** For what no rule approves, where a person would be asked. */
-  #permit(tool: string, input: Record<string, unknown>, reason: string | undefined): Record<string, unknown> {
+  #permit(request: ControlRequest['request']): Record<string, unknown> {
+    const { tool_name: tool = '', input, decision_reason_type: reason } = request;
     const deny = (why: string) => ({ behavior: 'deny', message: `${OUR_DENIAL} ${why}` });
     if (reason === 'hook') return deny('a hook asks for approval, and nobody is here to give it.');
     if (tool === 'AskUserQuestion') {
       const answers = questionsIn(input).map((each) => [each, this.interview.answer(each)]);
       return { behavior: 'allow', updatedInput: { ...input, answers: Object.fromEntries(answers) } };
     }
-    const access = fileAccess(tool, input, this.#policy.cwd);
+    const access = fileAccess(tool, input, this.#policy.cwd, this.#policy.home);
+    if (!access && request.managed_rules_only) this.overruled.add(tool);
+    if (tool === 'Bash' && this.#mayRun(request)) return { behavior: 'allow', updatedInput: input };
     // Claude Code runs git outside the sandbox, so git's own configuration must not be written.
-    const inGit = access?.writes && access.path.split(sep).includes('.git');
+    const inGit = access?.writes && access.path.toLowerCase().split(sep).includes('.git');
     const objection =
       access && !inGit ? this.#objection(tool, input, this.#policy.cwd) : `this use of ${tool} has not been granted.`;
     return objection ? deny(objection) : { behavior: 'allow', updatedInput: input };
+  }
+
+  /**
+   * Claude Code asks before a command touches a name such as `.husky` or `.npmrc`, whatever has been granted. It has
+   * applied the deny rules by then, and the sandbox still holds the command.
+   */
+  #mayRun({ input, classifier_approvable }: ControlRequest['request']): boolean {
+    const plain = Object.entries(input).every(([name, value]) => PLAIN_BASH.includes(name) || !value);
+    return this.#policy.anyCommand && classifier_approvable === true && plain && !this.overruled.has('Bash');
+  }
+}
+
+/** Of a path whose links have been resolved as far as they can be. */
+function isDanglingLink(path: string): boolean {
+  try {
+    return lstatSync(path).isSymbolicLink();
+  } catch {
+    return false;
   }
 }

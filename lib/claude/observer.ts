@@ -134,6 +134,7 @@ export class Observer {
       const meta = event.tool_result_meta.find(({ id }) => id === call.id);
       call.output = textOf(block.content);
       call.blockedHosts = meta?.blocked_hosts ?? [];
+      if (meta?.refused_by === 'rule') call.deniedByRule = true;
       call.outcome = block.is_error ? refusalOf(call.output, meta) : 'ok';
     }
   }
@@ -156,6 +157,13 @@ function textOf(content: unknown): string {
   if (typeof content === 'string') return content;
   if (!Array.isArray(content)) return '';
   return content.map((block) => (isRecord(block) ? String(block.text ?? `[${String(block.type)}]`) : '')).join('\n');
+}
+
+/** Reads a stored stream that is already in memory. */
+export function observe(lines: string[]): Observer {
+  const observer = new Observer();
+  for (const event of lines.flatMap((line) => parseEvent(line) ?? [])) observer.see(event);
+  return observer;
 }
 
 export async function readTranscript(lines: AsyncIterable<string>): Promise<Transcript> {

@@ -48,6 +48,8 @@ export interface SandboxRules {
   /** Folders below a hidden one that stay visible. */
   visible: string[];
   writable: string[];
+  /** Paths below a writable folder that are not. */
+  readOnly: string[];
   domains: string[];
   hiddenVariables: string[];
 }
@@ -58,8 +60,14 @@ export function sandboxSettings(rules: SandboxRules): Record<string, unknown> {
     failIfUnavailable: true,
     allowUnsandboxedCommands: false,
     autoAllowBashIfSandboxed: false,
-    filesystem: { denyRead: rules.hidden, allowRead: rules.visible, allowWrite: rules.writable },
-    network: { allowedDomains: rules.domains },
+    filesystem: {
+      denyRead: rules.hidden,
+      allowRead: rules.visible,
+      allowWrite: rules.writable,
+      denyWrite: rules.readOnly,
+    },
+    // On Linux each command has a loopback of its own. On macOS it cannot listen on a port without this.
+    network: { allowedDomains: rules.domains, allowLocalBinding: true },
     credentials: { envVars: rules.hiddenVariables.map((name) => ({ name, mode: 'deny' })) },
   };
 }

@@ -13,6 +13,8 @@ export interface ToolCall {
   outcome: Outcome;
   /** Hosts that the sandbox refused. */
   blockedHosts: string[];
+  /** Set where a deny rule refused it: one of ours, or one of a managed policy. */
+  deniedByRule?: true;
   /** The subagent that made the call. */
   agent: string | null;
 }

@@ -91,6 +91,8 @@ export const denialSchema = z.object({
   /** The path, command or host. */
   detail: z.string(),
   by: z.enum(['permissions', 'sandbox', 'hook']),
+  /** Set where the sandbox refused a file. Any other refusal of the sandbox's is of a host. */
+  file: z.boolean().optional(),
 });
 export type Denial = z.infer<typeof denialSchema>;
 

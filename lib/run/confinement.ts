@@ -1,10 +1,14 @@
+import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { privateFolders } from '../claude/environment.ts';
+import { claudeEnvironment, privateFolders } from '../claude/environment.ts';
 import type { Policy } from '../claude/guard.ts';
+import { type Home, prepareHome } from '../claude/home.ts';
 import { sandboxSettings } from '../claude/sandbox.ts';
+import { prepareSandboxShell, type SandboxShell } from '../claude/sandbox-shell.ts';
 import type { Conversation } from '../model/case.ts';
 import { toolName } from '../model/tools.ts';
 import { isWithin, outermost, realPath } from '../system/paths.ts';
+import type { Env } from '../system/process.ts';
 import { claudeOf, type Job, type RunContext } from './context.ts';
 import { probeEnding } from './probe.ts';
 import type { Workspace } from './workspace.ts';
@@ -12,7 +16,12 @@ import type { Workspace } from './workspace.ts';
 export interface Confinement {
   policy: Policy;
   settings: Record<string, unknown>;
-  sandboxed: boolean;
+  /** Further variables for Claude Code. */
+  env: Env;
+  /** Our deny rules. */
+  deny: string[];
+  /** Null where Bash is not granted, or runs unconfined. */
+  sandbox: (SandboxShell & { hidden: string[]; visible: string[] }) | null;
 }
 
 /** File tools are left to the guard: a rule for one would approve it anywhere. */
@@ -24,6 +33,7 @@ export function confine(
   action: Conversation,
   workspace: Workspace,
   context: RunContext,
+  sessionEnv: Env,
 ): Confinement {
   const { options } = context;
   const { command, credentials } = claudeOf(context);
@@ -32,20 +42,25 @@ export function confine(
   const packages = [arm.plugin ?? [], arm.others]
     .flat()
     .flatMap((plugin) => context.stagedOf(plugin).packages.map((path) => realPath(join(plugin.root, path))));
-  const writable = outermost([workspace.root, workspace.cwd, tmp, cache]);
-  const readable = [workspace.folder, ...packages];
+  const { folder, root, cwd } = workspace;
+  const home = prepareHome({ ...claudeEnvironment(credentials, folder), ...sessionEnv }, cwd, folder, [folder, root]);
+  const writable = outermost([root, cwd, tmp, cache, ...home.writable]);
+  const readable = [folder, ...packages, ...(isWithin(folder, home.savedOutput) ? [] : [home.savedOutput])];
   const sandboxed = options.sandbox && rules.some((rule) => toolName(rule) === 'Bash');
+  const shell = sandboxed ? prepareSandboxShell(folder, cwd) : null;
   const hidden = [
     ...context.hidden.filter((path) => !options.projectDir || !isWithin(path, workspace.cwd)),
     context.scratch.root,
   ];
-  const isHidden = (path: string): boolean => hidden.some((folder) => path !== folder && isWithin(folder, path));
+  const isHidden = (path: string): boolean => hidden.some((each) => path !== each && isWithin(each, path));
   const domains = rules.flatMap((rule) => /^WebFetch\(domain:(.+)\)$/.exec(rule)?.[1] ?? []);
+  // The sandbox starts helpers from Claude Code's own folder.
+  const visible = [...readable, root, dirname(realPath(command))].filter(isHidden);
   const sandbox = sandboxSettings({
     hidden: outermost(hidden),
-    // The sandbox starts helpers from Claude Code's own folder.
-    visible: [...readable, workspace.root, dirname(realPath(command))].filter(isHidden),
-    writable,
+    visible,
+    writable: [...writable, ...(shell ? [shell.state] : [])],
+    readOnly: home.readOnly,
     domains: [...options.allowDomains, ...domains],
     hiddenVariables: Object.keys(credentials.env).filter(
       (name) => credentials.secrets.includes(credentials.env[name] ?? '') && !(name in context.env),
@@ -56,11 +71,14 @@ export function confine(
   );
   return {
     policy: {
-      cwd: workspace.cwd,
+      cwd,
+      home: home.path,
       // A probe may not read the plugin's copy either, which holds the skills' bodies.
       readable: action.kind === 'probe' ? [] : readable,
       writable,
       forbidden: context.suitePaths,
+      readOnly: [...home.readOnly, ...home.configuration],
+      anyCommand: sandboxed && rules.includes('Bash'),
       writePatterns: writePatterns(rules),
       withheld: withheld.map(({ tool }) => tool),
       answers: action.answers,
@@ -71,7 +89,24 @@ export function confine(
       deniedMcpServers: action.mocks.flatMap(({ shadows }) => (shadows ? [{ serverName: shadows }] : [])),
       ...(sandboxed ? { sandbox } : {}),
     },
-    sandboxed,
+    env: shellEnvironment(folder, home, shell),
+    deny,
+    sandbox: shell && { ...shell, hidden, visible },
+  };
+}
+
+/** Claude Code runs the file that `CLAUDE_ENV_FILE` names before each Bash command, inside the sandbox. */
+function shellEnvironment(folder: string, home: Home, shell: SandboxShell | null): Env {
+  const file = join(folder, 'shell.sh');
+  writeFileSync(file, `unset PYTHONNOUSERSITE\n${shell?.script ?? ''}`);
+  return {
+    CLAUDE_ENV_FILE: file,
+    // A hook's `git status` would otherwise run what a repository of the trial's own making names.
+    GIT_CONFIG_COUNT: '1',
+    GIT_CONFIG_KEY_0: 'core.fsmonitor',
+    GIT_CONFIG_VALUE_0: '',
+    // A hook written in Python would otherwise run what the trial has put among the home folder's packages.
+    ...(home.throwAway ? { PYTHONNOUSERSITE: '1' } : {}),
   };
 }
 

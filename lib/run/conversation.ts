@@ -15,6 +15,8 @@ import type { Env } from '../system/process.ts';
 import { armFault } from './arm-check.ts';
 import { confine } from './confinement.ts';
 import { claudeOf, type Job, type Performed, type RunContext } from './context.ts';
+import { keepGitSettings } from './git-settings.ts';
+import { policyDenial, sandboxFailure } from './hampered.ts';
 import { usesClaude } from './plan.ts';
 import { asProbe, loadOrder } from './probe.ts';
 import { plainWords } from './prompts.ts';
@@ -35,7 +37,10 @@ export async function converse(
   const { folder, cwd } = workspace;
   const target = arm.plugin && install(context.stagedOf(arm.plugin), folder);
   const others = arm.others.map((plugin) => install(context.stagedOf(plugin), folder));
-  const { policy, settings, sandboxed } = confine(job, action, workspace, context);
+  const env = { ...workspace.env, ...isolationEnv(workspace, context), ...action.env, ...context.env };
+  const confinement = confine(job, action, workspace, context, env);
+  const { policy, settings, sandbox } = confinement;
+  const sandboxed = sandbox !== null;
   const expand = (text: string): string => text.replaceAll('{workspace}', () => workspace.root);
   const answers = Object.entries(policy.answers).map(([question, answer]) => [question, expand(answer)]);
   const guard = new Guard({ ...policy, answers: Object.fromEntries(answers) });
@@ -58,7 +63,7 @@ export async function converse(
     pluginDirs: loadOrder(action.kind, target, others).map(({ pluginDir }) => pluginDir),
     settings,
     flags: flagsFor(job, action, folder),
-    env: { ...workspace.env, ...isolationEnv(workspace, context), ...action.env, ...context.env },
+    env: { ...confinement.env, ...env },
     guard,
     alreadyRead: fileToChange(action, cwd),
     timeoutMs: planned.settings.timeoutSeconds * 1000,
@@ -68,10 +73,12 @@ export async function converse(
     onRateLimit: job.onRateLimit,
   });
 
+  if (sandbox) await keepGitSettings(sandbox.state, workspace);
   const { observer } = session;
   const calls = toolCalls(observer.transcript);
   const builtIn = observer.init?.skills.filter((name) => !name.includes(':')) ?? [];
   const used = { skills: skillsUsed(observer, arm.plugin, builtIn), agents: agentsUsed(observer, arm) };
+  const hampered = sandboxFailure(calls, sandbox) ?? policyDenial(observer, job, guard, confinement);
   const performed: Performed = {
     ...used,
     failure: failureOf(session, model) ?? notLoaded(job, observer, used.skills),
@@ -90,8 +97,9 @@ export async function converse(
     answers: guard.interview.given,
     hooks_run: hooksRun(observer.transcript),
     replies: guard.interview.turnEndings(observer.replies),
-    denials: denialsIn(calls),
-    escapes: escapesIn(calls, { cwd, writable: policy.writable, suitePaths: context.suitePaths, sandboxed }),
+    denials: denialsIn(calls, sandbox && { ...sandbox, cwd }),
+    ...(hampered ? { hampered } : {}),
+    escapes: escapesIn(calls, { ...policy, suitePaths: context.suitePaths, sandboxed }),
     opened: arm.plugin && target ? openedIn(calls, used, arm.plugin, target.root, cwd) : [],
     stream: context.pool.takeFile(streamFile),
   };

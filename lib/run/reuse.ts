@@ -9,6 +9,7 @@ import { readDefinition } from '../target/header.ts';
 import type { RunContext } from './context.ts';
 import type { PlannedArm, PlannedCase } from './plan.ts';
 import { changedPaths, type Staged } from './stage.ts';
+import { staleReason } from './stale.ts';
 
 /** The model behind an id can drift, so a trial is not reused for ever. */
 export const REUSE_DAYS = 30;
@@ -102,6 +103,13 @@ export function findReusable(slot: string, planned: PlannedCase, arm: PlannedArm
   const staleness = arm.plugin
     ? stalenessFor(lookup.stagedOf(arm.plugin), reachOf(planned, arm.plugin, all), pool)
     : () => null;
+  const outdated = (trial: Trial): string | null =>
+    staleReason(trial, {
+      read: (hash) => pool.getObject(hash),
+      rules: planned.grants.rules,
+      hasVariables: Object.keys(lookup.env).length > 0,
+      hidden: planned.case.target ? [planned.case.target.root] : [],
+    });
   const order = (trial: Trial): string => `${Number(isOwn(trial))} ${trial.started_at}`;
   for (const trial of all.toSorted((a, b) => (order(a) < order(b) ? -1 : 1))) {
     const attempts = trial.failure && !staleness(trial) ? [...(trial.earlier_attempts ?? []), trial.failure] : [];
@@ -113,7 +121,8 @@ export function findReusable(slot: string, planned: PlannedCase, arm: PlannedArm
   const candidates = all.filter(({ failure }) => !failure).sort((a, b) => (order(a) < order(b) ? 1 : -1));
   for (const trial of candidates) {
     if (found.trials.has(trial.repeat)) continue;
-    const reason = staleness(trial) ?? (isOwn(trial) ? null : unfitness(trial, planned)) ?? damage(trial, pool);
+    const reason =
+      staleness(trial) ?? (isOwn(trial) ? null : unfitness(trial, planned)) ?? damage(trial, pool) ?? outdated(trial);
     if (reason) found.reason ??= reason;
     else found.trials.set(trial.repeat, trial.id);
   }

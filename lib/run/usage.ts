@@ -1,5 +1,6 @@
 import { fileAccess } from '../claude/guard.ts';
 import type { Observer } from '../claude/observer.ts';
+import { refusedPaths, type SandboxView } from '../claude/refusals.ts';
 import { findAgent, findSkill, type Plugin } from '../model/plugin.ts';
 import { hookRuns, started, type ToolCall, type Transcript, toolCalls } from '../model/transcript.ts';
 import type { AgentUse, Denial, SkillUse } from '../model/trial.ts';
@@ -58,10 +59,15 @@ export function hooksRun(transcript: Transcript): string[] {
   ];
 }
 
-export function denialsIn(calls: ToolCall[]): Denial[] {
-  return calls.flatMap(({ name: tool, input, outcome, blockedHosts }): Denial[] => {
-    if (outcome !== 'denied' && outcome !== 'blocked')
-      return blockedHosts.map((host) => ({ tool, detail: host, by: 'sandbox' }));
+export function denialsIn(calls: ToolCall[], sandbox: SandboxView | null): Denial[] {
+  return calls.flatMap(({ name: tool, input, output, outcome, blockedHosts }): Denial[] => {
+    if (outcome !== 'denied' && outcome !== 'blocked') {
+      const paths = sandbox && tool === 'Bash' ? refusedPaths(output, sandbox) : [];
+      return [
+        ...blockedHosts.map((host): Denial => ({ tool, detail: host, by: 'sandbox' })),
+        ...paths.map((path): Denial => ({ tool, detail: excerpt(path, 200), by: 'sandbox', file: true })),
+      ];
+    }
     const detail = excerpt(
       String(input.file_path ?? input.command ?? input.url ?? input.skill ?? input.path ?? input.query ?? ''),
       200,
@@ -72,6 +78,7 @@ export function denialsIn(calls: ToolCall[]): Denial[] {
 
 export interface Bounds {
   cwd: string;
+  home: string;
   writable: string[];
   suitePaths: string[];
   sandboxed: boolean;
@@ -82,7 +89,7 @@ export function escapesIn(calls: ToolCall[], bounds: Bounds): string[] {
   return calls
     .filter(({ outcome }) => outcome === 'ok')
     .flatMap(({ name, input }) => {
-      const access = fileAccess(name, input, bounds.cwd);
+      const access = fileAccess(name, input, bounds.cwd, bounds.home);
       const inside = access && bounds.writable.some((folder) => isWithin(folder, access.path));
       if (access?.writes) return inside ? [] : [`${name} wrote ${access.path}`];
       const command = name === 'Bash' && !bounds.sandboxed ? String(input.command) : '';
