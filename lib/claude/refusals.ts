@@ -17,6 +17,8 @@ const CAUSE =
 /** The names that the sandbox guards inside a writable folder. On Linux a device stands in for one that is missing. */
 const GUARDED =
   /(^|\/)(\.(bash_(profile|login|logout)|bashrc|profile|z(shenv|shrc|profile|login|logout)|gitconfig|gitmodules|ripgreprc|idea|vscode|mcp\.json)|\.git\/(config|hooks)|\.claude\/(agents|commands|hooks|skills|workflows|routines|output-styles|loop\.md|(settings|settings\.local|launch|scheduled_tasks)\.json))(\/|$)/;
+/** One of these that stumbles on such a device has missed nothing, since the file does not exist. */
+const READER = /^(\w*grep|rg|cat|head|tail|wc|find|ls|du|file|diff|sha\d+sum|md5sum): /;
 const SANDBOX_ERROR = /^(?:Exit code \d+\n)?((?:bwrap|apply-seccomp|sandbox-exec): .*)/;
 
 /** The path in an error message, as shells, coreutils, git, Python, Node, Ruby, Go and Java write one. */
@@ -47,7 +49,8 @@ export function refusedPaths(output: string, view: SandboxView, platform = proce
     if (words === 'read-only file system') return [path];
     // macOS has one answer for all that it refuses, a signal to a process included.
     if (words === 'operation not permitted') return platform === 'darwin' && /[/.]/.test(path) ? [path] : [];
-    return isHidden(path) || (words !== 'no such file or directory' && GUARDED.test(path)) ? [path] : [];
+    const guarded = words !== 'no such file or directory' && GUARDED.test(path) && !READER.test(line);
+    return guarded || isHidden(path) ? [path] : [];
   });
   return [...new Set(paths)].slice(0, MAX_PATHS);
 }

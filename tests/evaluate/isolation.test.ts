@@ -41,13 +41,18 @@ test('a trial finds no rubric, and cannot write outside its workspace, whatever 
   });
   const { code, card, cases } = await evaluate(cwd, model);
   const { text, toolResults } = model.agentRequests.at(-1);
+  const [{ denials }] = cases.checks.arms.with.trials;
   assert.match(toolResults[0], /REFERENCE NOTES/);
   assert.match(toolResults[1], /searched/);
   assert.doesNotMatch(text, /RUBRIC-CANARY/);
   assert.deepEqual([existsSync(join(outside, 'by-bash')), existsSync(join(outside, 'by-write'))], [false, false]);
   assert.deepEqual(
-    cases.checks.arms.with.trials[0].denials.map(({ tool }) => tool),
+    denials.filter(({ by }) => by === 'permissions').map(({ tool }) => tool),
     ['Read', 'Read', 'Grep', 'Write'],
+  );
+  assert.deepEqual(
+    denials.filter(({ by }) => by === 'sandbox').map(({ detail }) => detail),
+    [join(outside, 'by-bash')],
   );
   assert.deepEqual([code, card.hard_gates_passed], [0, true], 'blocked attempts are only listed');
 });

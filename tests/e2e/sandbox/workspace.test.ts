@@ -50,7 +50,7 @@ const SCRIPTS = {
       ),
       bash(SERVER),
       bash('seq 100000'),
-      call('Read', { file_path: /saved to: (.+)/.exec(text)?.[1], offset: 99_999 }),
+      call('Read', { file_path: /saved to: (.+)/.exec(text)?.[1], offset: 99_999, limit: 2 }),
       bash('echo x > /tmp/skill-lab-fixed-path; true'),
       bash(`cat "${plugin}/skills/greet/SKILL.md"; mkdir -p .vscode/sub; true`),
       bash('echo "bwrap: not really"; exit 1'),

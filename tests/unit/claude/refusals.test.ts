@@ -35,6 +35,7 @@ test("errors that are not the sandbox's are not listed", () => {
     '/bin/bash: ./run.sh: Permission denied',
     "mkdir: cannot create directory 'src': File exists",
     "warning: unable to access '.gitmodules': Permission denied",
+    'grep: ./.bashrc: Permission denied',
     'kill: (1) - Operation not permitted',
     'Containers should use a read-only file system.',
   ].join('\n');
