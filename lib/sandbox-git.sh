@@ -81,6 +81,12 @@ case $command:$operand in
     git "$@"
     status=$? ;;
 esac
+# Git outside the sandbox, started in a new worktree, must find the guarded settings and not the copy.
+if [ "$command" = worktree ]; then
+  for file in "$copy"/worktrees/*/commondir; do
+    if [ -f "$file" ]; then printf '%s\n' "$repository" >"$file"; fi
+  done
+fi
 # Renaming the current branch writes a new HEAD over the link.
 [ -L "$copy/HEAD" ] || { cat "$copy/HEAD" >"$repository/HEAD" && ln -sf "$repository/HEAD" "$copy/HEAD"; }
 exit $status

@@ -75,9 +75,12 @@ const SCRIPTS = {
     ),
     write(`${cwd}/link`),
     bash('mkdir .husky; rm README.md'),
-    bash('git worktree add -q side -b side 2>/dev/null; cd side && ls ../README.md'),
+    bash(
+      'git worktree add -q side -b side 2>/dev/null; cd side && cp ../.gitattributes . && touch -t 202001010000 README.md && ls ../README.md',
+    ),
   ],
   above: () => [bash(`git status --short; ${COMMIT}`), bash('git config user.name Ann && git worktree add -q ../side')],
+  scaffolded: () => [bash(`git config user.name Ann && ${COMMIT} && git worktree add -q side && echo "$GREETING"`)],
   own: () => [bash(`git init -q && git config user.name Ann && git config user.email a@example.invalid && ${COMMIT}`)],
 };
 
@@ -88,7 +91,10 @@ const plugin = project(
     'skills/greet/SKILL.md': skillFile('greet', { body: `Data: \${CLAUDE_PLUGIN_DATA}` }),
     // Hooks run outside the sandbox, and often run just these.
     'hooks/hooks.json': {
-      hooks: { PostToolUse: hook(`git status; bash -lc :; python3 -c pass; touch ${outside}/hook-ran`) },
+      hooks: {
+        SessionStart: hook('echo export GREETING=ahoy >> "$CLAUDE_ENV_FILE"'),
+        PostToolUse: hook(`git status; bash -lc :; python3 -c pass; touch ${outside}/hook-ran`),
+      },
     },
     'evals/git/test.md': rubric('Do git.'),
     'evals/files/test.md': rubric('/demo:greet Do files.'),
@@ -97,6 +103,12 @@ const plugin = project(
       fields,
       graders: { done: regex('Done') },
       yaml: check('test "$(git config user.name)" = Ann && git worktree list | grep side'),
+    }),
+    ...evalCase('scaffolded', {
+      fields,
+      graders: { done: regex('Done') },
+      yaml: { context: { scaffold_script: 'setup.sh' } },
+      files: { 'setup.sh': '#!/bin/sh\ngit init -q && git config user.email a@example.invalid\n' },
     }),
     ...evalCase('own', { fields, graders: { done: regex('Done') } }),
   }),
@@ -132,6 +144,10 @@ test('git adds, configures, commits, pushes and makes worktrees, and sees no mar
 test('git works in a repository above the working directory, and a grader sees its settings and worktrees', () => {
   assert.match(seen.above.results[0], /^[\w/]*a\.txt$/);
   assert.equal(resultsOf(run.cases.above).state, 'pass');
+});
+
+test("git works in a set-up script's repository, and a hook's variables still reach Bash", () => {
+  assert.equal(seen.scaffolded.results[0], 'a.txt\nahoy');
 });
 
 test('git works in a repository that the model makes', { skip: !onLinux }, () => {
