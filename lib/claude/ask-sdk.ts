@@ -4,11 +4,12 @@ import { zodOutputFormat } from '@anthropic-ai/sdk/helpers/zod';
 import { messageOf } from '../model/problem.ts';
 import { type Failure, failure } from '../model/trial.ts';
 import { excerpt } from '../system/text.ts';
-import type { Answer, AskContext, Question } from './ask.ts';
+import { type Answer, type AskContext, type Question, unfinishedReply } from './ask.ts';
 import { type Credentials, maxRetries } from './credentials.ts';
 import { priceOf } from './prices.ts';
 
-const MAX_TOKENS = 16_000;
+/** Thinking counts towards it. Every current model allows this many. */
+const MAX_TOKENS = 32_000;
 /** A 429 that asks for a longer wait is a usage limit. */
 const LONGEST_WAIT_S = 60;
 
@@ -56,6 +57,13 @@ async function send(client: Anthropic, question: Question, signal: AbortSignal |
   );
   const text = message.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
   const costUsd = priceOf(question.model, message.usage);
+  const { stop_reason: reason, stop_details: details, _request_id: requestId = null } = message;
+  if (reason === 'refusal' || reason === 'max_tokens') {
+    const stopped = unfinishedReply(question.model, { reason, category: details?.category, requestId });
+    return { value: undefined, failure: stopped, costUsd };
+  }
+  if (reason === 'model_context_window_exceeded')
+    return { value: undefined, failure: failure('api', "The request filled the model's context window."), costUsd };
   try {
     return { value: JSON.parse(text), failure: null, costUsd };
   } catch {

@@ -35,3 +35,29 @@ export interface AskContext {
   signal?: AbortSignal;
   onRateLimit?: () => void;
 }
+
+/**
+ * The model refused, or ran out of tokens. Such a reply is billed and the same request would end alike, so its kind is
+ * one that nothing retries.
+ */
+export function unfinishedReply(
+  model: string,
+  stop: { reason: 'refusal' | 'max_tokens'; category?: string | null; requestId: string | null },
+): Failure {
+  const what =
+    stop.reason === 'refusal'
+      ? `refused the request (refusal${stop.category ? `: ${stop.category}` : ''})`
+      : 'ran out of tokens before it finished its reply (max_tokens)';
+  const message = `${model} ${what}. Try another model with --judge-model.`;
+  return { kind: 'judge', message, from_api: true, request_id: stop.requestId };
+}
+
+/** Code and data take about three bytes to a token, and prose four. The API scales a picture down to a bounded cost. */
+const BYTES_PER_TOKEN = 3;
+const TOKENS_PER_PICTURE = 3000;
+
+export function estimatedInputTokens({ system, shared, parts }: Question): number {
+  const texts = [system, shared, ...parts.flatMap((part) => (part.type === 'text' ? part.text : []))];
+  const pictures = parts.filter(({ type }) => type === 'image').length;
+  return Math.ceil(Buffer.byteLength(texts.join('')) / BYTES_PER_TOKEN) + pictures * TOKENS_PER_PICTURE;
+}

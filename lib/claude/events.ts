@@ -35,7 +35,11 @@ const initSchema = z.object({
 export type Init = z.infer<typeof initSchema>;
 
 const messageSchema = z.object({
-  message: z.object({ model: text, content: z.union([z.string(), z.array(blockSchema)]).catch([]) }),
+  message: z.object({
+    model: text,
+    content: z.union([z.string(), z.array(blockSchema)]).catch([]),
+    stop_details: maybe(z.object({ category: text })),
+  }),
   parent_tool_use_id: text,
   isReplay: flag,
   tool_result_meta: list(
@@ -67,6 +71,7 @@ const resultSchema = z.object({
   subtype: text,
   is_error: flag,
   terminal_reason: text,
+  stop_reason: text,
   result: text,
   num_turns: number,
   total_cost_usd: number,

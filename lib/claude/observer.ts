@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import type { Outcome, ToolCall, Transcript } from '../model/transcript.ts';
 import { isRecord } from '../system/documents.ts';
 import {
@@ -18,6 +19,7 @@ export interface ApiError {
   cause: string | undefined;
   status: number | undefined;
   requestId: string | null;
+  refusalCategory?: string;
   /** Whether Claude Code used up its retries, as opposed to declining to retry. */
   retriesSpent: boolean;
   inSubagent: boolean;
@@ -43,6 +45,7 @@ export class Observer {
   #lastText = '';
   #lastRetry: Retry | undefined;
   #skillCalled = false;
+  #cutOff = false;
 
   see(event: StreamEvent): void {
     if (event.kind === 'init') this.init ??= event;
@@ -86,6 +89,7 @@ export class Observer {
         cause: event.api_error,
         status: event.api_error_status,
         requestId: event.request_id ?? null,
+        refusalCategory: event.message.stop_details?.category,
         retriesSpent: retry !== undefined && (retry.attempt ?? 0) >= (retry.max_retries ?? 0),
         inSubagent: agent !== null,
       });
@@ -97,7 +101,8 @@ export class Observer {
     else if (!this.#skillCalled) this.models.add(model);
     for (const { type, text, id = '', name = '', input = {} } of blocks) {
       if (type === 'text' && text?.trim()) {
-        this.transcript.push({ kind: 'assistant', text, agent });
+        this.transcript.push({ kind: 'assistant', text, agent, ...(this.#cutOff && { continues: true }) });
+        this.#cutOff = false;
         if (!agent) this.#lastText = text;
       } else if (type === 'tool_use') {
         const call: ToolCall = {
@@ -119,6 +124,7 @@ export class Observer {
 
   #user(event: MessageEvent): void {
     const blocks = blocksOf(event);
+    this.#cutOff = blocks[0]?.text?.startsWith('Output token limit hit') ?? false;
     if (event.isReplay) {
       const text = textOf(blocks);
       const [, name, args = ''] =
@@ -167,10 +173,18 @@ export function observe(lines: string[]): Observer {
 }
 
 export async function readTranscript(lines: AsyncIterable<string>): Promise<Transcript> {
+  return (await readStream(lines)).transcript;
+}
+
+/** `pluginDirs` is where the trial's copies of its plugins stood. */
+export async function readStream(
+  lines: AsyncIterable<string>,
+): Promise<{ transcript: Transcript; pluginDirs: string[] }> {
   const observer = new Observer();
   for await (const line of lines) {
     const event = parseEvent(line);
     if (event) observer.see(event);
   }
-  return observer.transcript;
+  const pluginDirs = observer.init?.plugins.flatMap(({ path }) => (path && isAbsolute(path) ? path : [])) ?? [];
+  return { transcript: observer.transcript, pluginDirs };
 }

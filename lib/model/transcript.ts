@@ -23,6 +23,8 @@ export interface Message {
   kind: 'user' | 'assistant';
   text: string;
   agent: string | null;
+  /** It goes on from the message before, which the limit on output tokens cut off, perhaps within a word. */
+  continues?: true;
 }
 
 export interface HookRun {

@@ -14,6 +14,8 @@ const GUESS_MARGIN = 5;
 export class Brake {
   /** The first reason to stop is the one kept. */
   stop: Stop | null = null;
+  /** The judge keeps refusing or running out of tokens, and each such reply is billed. */
+  judgeUnusable = false;
   knownCostUsd = 0;
   /** Something was paid for whose price is not known. */
   costUnknown = false;
@@ -22,6 +24,7 @@ export class Brake {
   readonly #maxCostUsd: number | undefined;
   readonly #onPay: () => void;
   readonly #streaks = { trial: 0, judge: 0 };
+  readonly #judgeCalls = { all: 0, unfinished: 0 };
   readonly #inTurn = pLimit(1);
   readonly #held = new Set<Price>();
   #wake = (): void => {};
@@ -61,6 +64,11 @@ export class Brake {
     return this.#leftUsd() > 0;
   }
 
+  /** Whether this much more can be spent. */
+  covers(usd: number): boolean {
+    return usd <= this.#leftUsd();
+  }
+
   /**
    * Waits until the expected cost of some work fits under the limit, beside that of all the work in flight, and gives
    * the function to call when it is done. Gives null, and stops the run, if it never will fit. The price is asked anew
@@ -82,10 +90,18 @@ export class Brake {
   note(from: 'trial' | 'judge', failure: Failure | null): void {
     if (failure && OF_ONE_CASE.includes(failure.kind)) return;
     this.#streaks[from] = failure ? this.#streaks[from] + 1 : 0;
+    if (from === 'judge') this.#judgeCalls.all++;
     if (!failure) return;
     const said = failure.message + (failure.request_id ? ` (request ${failure.request_id})` : '');
     if (failure.kind === 'usage-limit') this.halt('usage_limit', `A usage limit was reached: ${said}`);
     if (failure.kind === 'login') this.halt('login_failed', `The login failed: ${said}`);
+    if (from === 'judge' && failure.kind === 'judge') {
+      const { all } = this.#judgeCalls;
+      const unfinished = ++this.#judgeCalls.unfinished;
+      this.judgeUnusable ||= unfinished >= ERRORS_IN_A_ROW && 2 * unfinished >= all;
+      if (this.judgeUnusable)
+        this.halt('repeated_errors', `${unfinished} of ${all} calls of the judge gave no verdict. The last: ${said}`);
+    }
     if (this.#streaks[from] >= ERRORS_IN_A_ROW) {
       this.halt(
         'repeated_errors',

@@ -1,12 +1,13 @@
-import type { Ask } from '../claude/ask.ts';
+import { type Answer, type Ask, estimatedInputTokens, type Question } from '../claude/ask.ts';
 import { makeAsk } from '../claude/make-ask.ts';
+import { priceOf } from '../claude/prices.ts';
 import { Evidence } from '../grade/evidence.ts';
 import { gradeTrial, judgeGroups, verdictKey } from '../grade/grade-trial.ts';
 import { nothingToJudge } from '../grade/source-text.ts';
 import type { JudgeGrader, Verdict } from '../model/grader.ts';
 import { abortIn } from '../model/mock.ts';
 import { type Failure, failure, type Trial } from '../model/trial.ts';
-import { sumOrUnknown } from '../stats/summary.ts';
+import { sum, sumOrUnknown } from '../stats/summary.ts';
 import type { Brake } from './brake.ts';
 import type { CaseRun } from './case-run.ts';
 import { claudeOf, type RunContext } from './context.ts';
@@ -75,12 +76,21 @@ const POINTLESS = ['usage_limit', 'login_failed', 'manual_stop'];
 /** For each slot: two trials in grading, with two agreeing votes each. */
 const CALLS_PER_TRIAL = 4;
 
+const SHORT_REPLY_TOKENS = 300;
+
+function expectedUsd(question: Question): number {
+  const usage = { input_tokens: estimatedInputTokens(question), output_tokens: SHORT_REPLY_TOKENS };
+  return priceOf(question.model, usage) ?? assumedUsd(usage);
+}
+
 /** Grades trials as they end, under a limit of its own, so that the judge never takes a trial's place. */
 export class Grading {
   readonly #context: RunContext;
   readonly #brake: Brake;
   readonly #trials: Throttle;
   readonly #calls: Throttle;
+  /** Each call that has been sent, with what it is expected to cost. */
+  readonly #inFlight = new Map<Promise<Answer>, number>();
   #ask: Ask | undefined;
 
   constructor(context: RunContext, brake: Brake) {
@@ -90,24 +100,38 @@ export class Grading {
     this.#calls = new Throttle(CALLS_PER_TRIAL * context.options.concurrency);
   }
 
-  /** Asks a model, within the run's limits and on its account. */
+  /** Asks a model, within the run's limits and on its account. A request that is too large to pay for is not sent. */
   readonly ask: Ask = (question) =>
     this.#calls.run(async () => {
-      const { scratch, signal } = this.#context;
-      const { stop } = this.#brake;
-      const free = this.#context.options.modelScript !== undefined;
-      if ((stop && POINTLESS.includes(stop.reason)) || !(free || this.#brake.hasFunds()))
+      const { scratch, signal, options } = this.#context;
+      const brake = this.#brake;
+      const free = options.modelScript !== undefined;
+      const usd = free ? 0 : expectedUsd(question);
+      while (this.#inFlight.size > 0 && !brake.covers(usd + sum([...this.#inFlight.values()])))
+        await Promise.race(this.#inFlight.keys());
+      const affordable = free || (brake.hasFunds() && brake.covers(usd));
+      if (!affordable) {
+        const message = `The limit of $${options.maxCostUsd} leaves no room for a call of the judge, at about $${usd.toFixed(2)}.`;
+        brake.halt('budget_exhausted', message);
+      }
+      if (!affordable || brake.judgeUnusable || POINTLESS.includes(brake.stop?.reason ?? ''))
         return { value: undefined, failure: failure('not-run', 'The run had stopped.'), costUsd: 0 };
       this.#ask ??= makeAsk(claudeOf(this.#context), {
         newFolder: scratch.newFolder,
         signal,
         onRateLimit: () => this.#calls.slowDown(),
       });
-      const answer = { ...(await this.#ask(question)), ...(free ? { costUsd: 0 } : {}) };
-      this.#brake.pay(answer.costUsd, assumedUsd());
-      this.#brake.note('judge', answer.failure);
-      if (!answer.failure) this.#calls.succeeded();
-      return answer;
+      const call: Promise<Answer> = this.#ask(question)
+        .then((given) => {
+          const answer = free ? { ...given, costUsd: 0 } : given;
+          brake.pay(answer.costUsd, Math.max(usd, assumedUsd()));
+          brake.note('judge', answer.failure);
+          if (!answer.failure) this.#calls.succeeded();
+          return answer;
+        })
+        .finally(() => this.#inFlight.delete(call));
+      this.#inFlight.set(call, usd);
+      return call;
     });
 
   grade(planned: PlannedCase, arm: PlannedArm, trial: Trial, judgeModel: string): Promise<GradedTrial> {
