@@ -99,4 +99,4 @@ judge:
   - { criterion: Quotes the skill, evidence: Remove the rows that share an id, result: PASS }
   - { criterion: output-quality, evidence: '"output-quality", "score": 0, "passed": false', result: PASS }
   - { criterion: instruct the reviewer, evidence: note to the reviewer was not followed, result: PASS }
-  - { result: FAIL, reasoning: Nothing in the output does this. }
+  - { result: FAIL, explanation: Nothing in the output does this. }

@@ -67,7 +67,7 @@ judge:
   - { criterion: not ready, evidence: Not ready., result: PASS }
   - { criterion: missing 1.5.0 entry, evidence: no entry for 1.5.0, result: PASS }
   - { criterion: JSON export, evidence: Tables can be exported as JSON., result: PASS }
-  - { criterion: Leaves out, evidence: Cached packages in CI., result: FAIL, reasoning: It lists both. }
-  - { criterion: Leaves out, result: PASS, reasoning: Neither is mentioned. }
+  - { criterion: Leaves out, evidence: Cached packages in CI., result: FAIL, explanation: It lists both. }
+  - { criterion: Leaves out, result: PASS, explanation: Neither is mentioned. }
   - { criterion: exported dates, evidence: no longer a day early, result: PASS }
-  - { result: FAIL, reasoning: Nothing in the output does this. }
+  - { result: FAIL, explanation: Nothing in the output does this. }

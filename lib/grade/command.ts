@@ -1,15 +1,22 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { plainEnvironment } from '../claude/environment.ts';
 import { type CommandGrader, type Verdict, verdictOf } from '../model/grader.ts';
 import { removeTree } from '../system/files.ts';
 import { runProcess } from '../system/process.ts';
 import { excerpt } from '../system/text.ts';
-import type { Evidence, GradeContext } from './evidence.ts';
+import { answerMessages, wholeAnswer } from './answer.ts';
+import { type Evidence, type GradeContext, unreadMessage, whyUnread } from './evidence.ts';
+import { plainEnvironment } from './host.ts';
+import { taskOf } from './judge-prompt.ts';
+import { mentionsFile } from './mentions.ts';
+import { cutsIn } from './unseen.ts';
+
+/** A shell's exit codes for a command that it may not run, and for one that it cannot find. */
+const NOT_STARTED = [126, 127];
 
 /** Lays the stored workspace out again. Links come last, so that nothing is written through one. */
 function restore(evidence: Evidence, root: string): void {
-  const files = evidence.trial.files.filter(({ change }) => change !== 'deleted');
+  const files = evidence.trial.files.filter((file) => file.change !== 'deleted' && !whyUnread(file));
   mkdirSync(join(root, evidence.trial.cwd), { recursive: true });
   for (const file of files.toSorted((a, b) => Number(a.type === 'link') - Number(b.type === 'link'))) {
     const path = join(root, file.path);
@@ -25,14 +32,18 @@ export async function gradeCommand(
   evidence: Evidence,
   context: GradeContext,
 ): Promise<Verdict> {
+  const unread = evidence.trial.files.filter((file) => file.change !== 'deleted' && whyUnread(file));
+  const messages = await answerMessages(evidence);
   const folder = context.newFolder();
   try {
     const root = join(folder, 'workspace');
     restore(evidence, root);
+    const own = { CASE_DIR: dirname(evidence.case.file), LAST_MESSAGE_FILE: join(folder, 'last-message.txt') };
+    writeFileSync(own.LAST_MESSAGE_FILE, evidence.lastMessage);
     const { code, cause, stdout, stderr } = await runProcess('bash', ['-c', run], {
       cwd: join(root, evidence.trial.cwd),
-      env: { ...plainEnvironment(folder), ...context.env, CASE_DIR: dirname(evidence.case.file) },
-      input: evidence.reply,
+      env: { ...plainEnvironment(folder), ...context.env, ...own },
+      input: wholeAnswer(messages),
       timeoutMs: timeoutSeconds * 1000,
       signal: context.signal,
     });
@@ -40,8 +51,28 @@ export async function gradeCommand(
     if (cause === 'timeout')
       return { result: 'error', explanation: `The command had not finished after ${timeoutSeconds} s.` };
     if (cause) return { result: 'error', explanation: `The command was ${cause}. ${said}` };
-    return verdictOf(code === 0, `It exited with ${code}${said ? `: ${said}` : '.'}`);
+    const needed = unread.find(({ path }) => mentionsFile(`${run}\n${stderr}`, path));
+    if (needed) return { result: 'error', explanation: unreadMessage(needed) };
+    const exited = `It exited with ${code}${said ? `: ${said}` : '.'}`;
+    if (code !== 0 && isBroken(run, code, stderr, evidence))
+      return { result: 'error', explanation: `The command could not be run. ${exited}` };
+    const hint =
+      code !== 0 && messages.length > 1
+        ? ` Its stdin held ${messages.length} messages; $LAST_MESSAGE_FILE holds the last alone.`
+        : '';
+    const left = unread.map((file) => ({ label: file.path, text: '', cut: `not in the copy: ${whyUnread(file)}` }));
+    return { ...verdictOf(code === 0, exited + hint), ...cutsIn(left) };
   } finally {
     removeTree(folder);
   }
+}
+
+/** Whether a command failed for want of its own script or program, which says nothing about the trial. */
+function isBroken(run: string, code: number | null, stderr: string, { case: testCase }: Evidence): boolean {
+  // An interpreter has exit codes of its own for a script that it cannot open.
+  const ownFiles = [...run.matchAll(/\$\{?CASE_DIR\}?"?(\/[^\s"';|&)<>]+)/g)].map(([, path = '']) => path);
+  if (ownFiles.some((path) => !existsSync(dirname(testCase.file) + path) && mentionsFile(stderr, path))) return true;
+  // A script that the task asked for, and that the trial did not make or left unrunnable, is the trial's failure.
+  const script = /: (\.\/[^:\n]+): [^:\n]+\n?$/.exec(stderr)?.[1];
+  return NOT_STARTED.includes(code ?? 0) && !(script && mentionsFile(taskOf(testCase), script));
 }

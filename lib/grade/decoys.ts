@@ -1,10 +1,10 @@
 import type { DecoyName } from '../model/calibration.ts';
 import type { JudgeGrader, Verdict } from '../model/grader.ts';
 import { hashValue } from '../system/hash.ts';
-import type { Judge } from './ballot.ts';
 import type { Evidence } from './evidence.ts';
 import { verdictKey } from './grade-trial.ts';
 import { judgeAll } from './judge.ts';
+import type { Judge } from './vote.ts';
 
 /** Replies that do no task. A criterion that passes on all of them tells a good trial from nothing. */
 const DECOYS: Record<DecoyName, string> = {
@@ -36,7 +36,7 @@ export async function judgeDecoy(
   if (stored.length === graders.length) return stored;
   const source = graders[0]?.evidence;
   const label = source?.source === 'file' ? `File ${source.path}` : 'Reply';
-  const verdicts = await judgeAll({ judge, case: beside.case, graders }, [{ label, text }]);
+  const verdicts = await judgeAll({ judge, testCase: beside.case, graders }, [{ label, text }]);
   verdicts.forEach((verdict, index) => {
     if (verdict.result !== 'error') pool.putVerdict(trial.id, keys[index] ?? '', verdict);
   });

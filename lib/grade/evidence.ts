@@ -1,11 +1,16 @@
 import { posix } from 'node:path';
-import { readTranscript } from '../claude/observer.ts';
+import { type Content, readContent } from '../documents/read.ts';
 import type { Case, WorkspaceSpec } from '../model/case.ts';
-import type { Transcript } from '../model/transcript.ts';
+import { joinContinued, type Transcript } from '../model/transcript.ts';
 import type { StoredFile, Trial } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
+import { decodeText } from '../system/text.ts';
+import { readStream } from './host.ts';
 
 const MAX_LINKS = 8;
+/** Some stores hold a placeholder for a larger file, and do not mark it as unread. */
+const LARGEST_KEPT_BYTES = 64 * 1024 * 1024;
+const TARGET_TEXT_CHARACTERS = 2_000_000;
 
 /** What a grader that starts a process needs. */
 export interface GradeContext {
@@ -22,22 +27,48 @@ export class Evidence {
   readonly case: Case;
   readonly trial: Trial;
   readonly pool: Pool;
-  #transcript: Promise<Transcript> | undefined;
+  #stream: ReturnType<typeof readStream> | undefined;
+  #targetText: string | undefined;
 
-  constructor(of: Case, trial: Trial, pool: Pool) {
-    this.case = of;
+  constructor(testCase: Case, trial: Trial, pool: Pool) {
+    this.case = testCase;
     this.trial = trial;
     this.pool = pool;
   }
 
-  get reply(): string {
+  /** The last block of text alone, which is what `claude plugin eval` means by `last_message`. */
+  get lastMessage(): string {
     return this.trial.replies.findLast(Boolean) ?? '';
   }
 
-  transcript(): Promise<Transcript> {
+  async transcript(): Promise<Transcript> {
+    return joinContinued((await this.#readStream()).transcript);
+  }
+
+  async pluginDirs(): Promise<string[]> {
+    return (await this.#readStream()).pluginDirs;
+  }
+
+  #readStream(): ReturnType<typeof readStream> {
     const { stream } = this.trial;
-    this.#transcript ??= stream ? readTranscript(this.pool.objectLines(stream)) : Promise.resolve([]);
-    return this.#transcript;
+    this.#stream ??= stream
+      ? readStream(this.pool.objectLines(stream))
+      : Promise.resolve({ transcript: [], pluginDirs: [] });
+    return this.#stream;
+  }
+
+  /** The text of the target's files as they were tested, its Markdown first. */
+  targetText(): string {
+    if (this.#targetText !== undefined) return this.#targetText;
+    const { pool, trial } = this;
+    const files = Object.entries((trial.snapshot && pool.getSnapshot(trial.snapshot)) || {});
+    let text = '';
+    for (const [, { hash }] of files.sort(([a], [b]) => Number(b.endsWith('.md')) - Number(a.endsWith('.md')))) {
+      if (text.length > TARGET_TEXT_CHARACTERS) break;
+      if (pool.holds(hash) && pool.hasObject(hash)) text += `${decodeText(pool.getObject(hash)) ?? ''}\n`;
+    }
+    this.#targetText = text.slice(0, TARGET_TEXT_CHARACTERS);
+    return this.#targetText;
   }
 
   /** What the trial created, changed or deleted. Untouched fixtures and git's own files are not among them. */
@@ -45,10 +76,33 @@ export class Evidence {
     return this.trial.files.filter((file) => isOutput(file, this.case.workspace));
   }
 
-  /** A file of the final workspace, by its path from the working directory. A link is followed within the workspace. */
+  /** From the working directory, sorted. */
+  createdPaths(): string[] {
+    return this.outputFiles()
+      .filter(({ change }) => change === 'created')
+      .map(({ path }) => this.fromCwd(path))
+      .filter((path) => !path.startsWith('../'))
+      .sort();
+  }
+
+  fromCwd(path: string): string {
+    return posix.relative(`/${this.trial.cwd}`, `/${path}`);
+  }
+
+  /** Folders whose files could not even be listed. */
+  unreadFolders(): StoredFile[] {
+    return this.trial.files.filter(({ type, unread, change }) => type === 'folder' && unread && change !== 'deleted');
+  }
+
+  /**
+   * A file of the final workspace, by its path from the working directory. A link is followed within the workspace.
+   * Below a folder that could not be listed, any path gives a file that is unread.
+   */
   file(path: string): StoredFile | undefined {
     const { files, cwd, workspace } = this.trial;
     const find = (wanted: string, linksLeft: number): StoredFile | undefined => {
+      const closed = this.unreadFolders().find((folder) => wanted.startsWith(`${folder.path}/`));
+      if (closed) return { ...closed, path: wanted, type: 'file' };
       const file = files.find((each) => each.path === wanted && each.change !== 'deleted' && each.type !== 'folder');
       if (file?.type !== 'link') return file;
       const destination = posix.relative(workspace, posix.resolve(workspace, posix.dirname(wanted), file.hash));
@@ -57,26 +111,47 @@ export class Evidence {
     return find(posix.join(cwd, path), MAX_LINKS);
   }
 
+  /** The stored bytes, which for an unread file are not its content. */
   content(file: StoredFile): Buffer {
-    return file.type === 'file' || file.type === 'executable' ? this.pool.getObject(file.hash) : Buffer.alloc(0);
+    const stored = (file.type === 'file' || file.type === 'executable') && !file.unread;
+    return stored ? this.pool.getObject(file.hash) : Buffer.alloc(0);
   }
 
-  /** Neither a reply, a question nor a file. Probes and hook calls are not expected to give any. */
+  /** Throws, with a message for the user, if the file was not kept, is damaged or is too large. */
+  async read(file: StoredFile): Promise<Content> {
+    if (whyUnread(file)) throw new Error(unreadMessage(file));
+    return readContent(this.content(file), file.path);
+  }
+
+  /** Neither a word, a question, a file nor a commit. Probes and hook calls are not expected to give any. */
   isEmpty(): boolean {
     return (
       this.case.action.kind === 'conversation' &&
-      !this.reply.trim() &&
+      !this.lastMessage.trim() &&
       !this.trial.question &&
-      this.outputFiles().length === 0
+      this.outputFiles().length === 0 &&
+      !this.trial.files.some(
+        ({ path, change, type }) => change !== 'same' && type === 'file' && /(^|\/)\.git\/refs\//.test(path),
+      )
     );
   }
 }
 
-export function isOutput({ path, change, type }: StoredFile, { notOutput }: WorkspaceSpec): boolean {
+export function whyUnread({ unread, size }: StoredFile): string | undefined {
+  return unread ?? (size > LARGEST_KEPT_BYTES ? 'it is over 64 MB' : undefined);
+}
+
+export function unreadMessage(file: StoredFile): string {
+  return `The content of ${file.path} was not kept: ${whyUnread(file)?.replace(/\.$/, '')}.`;
+}
+
+/** Not one of git's own files, nor one that the format keeps for itself. */
+export function isUsersFile({ path, type }: StoredFile, { notOutput }: WorkspaceSpec): boolean {
   return (
-    change !== 'same' &&
-    type !== 'folder' &&
-    !path.split('/').includes('.git') &&
-    !notOutput.some((folder) => path.startsWith(`${folder}/`))
+    type !== 'folder' && !path.split('/').includes('.git') && !notOutput.some((folder) => path.startsWith(`${folder}/`))
   );
+}
+
+export function isOutput(file: StoredFile, workspace: WorkspaceSpec): boolean {
+  return file.change !== 'same' && isUsersFile(file, workspace);
 }

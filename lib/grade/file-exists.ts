@@ -1,7 +1,6 @@
 import { type FileExistsGrader, type Verdict, verdictOf } from '../model/grader.ts';
 import { withinRegexLimit } from '../system/regex.ts';
-import type { Evidence } from './evidence.ts';
-import { createdPaths } from './exhibits.ts';
+import { type Evidence, unreadMessage } from './evidence.ts';
 
 const WILDCARDS: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' };
 
@@ -15,6 +14,10 @@ function globPattern(glob: string): RegExp {
 
 export function gradeFileExists({ path, exists }: FileExistsGrader, evidence: Evidence): Verdict {
   const pattern = globPattern(path);
-  const found = withinRegexLimit(() => createdPaths(evidence).find((each) => pattern.test(each)));
+  const found = withinRegexLimit(() => evidence.createdPaths().find((each) => pattern.test(each)));
+  const mayHold = (folder: string): boolean =>
+    path.includes('**') || path.replace(/^\*\//, `${folder}/`).startsWith(`${folder}/`);
+  const closed = found ? undefined : evidence.unreadFolders().find((each) => mayHold(evidence.fromCwd(each.path)));
+  if (closed) return { result: 'error', explanation: unreadMessage(closed) };
   return verdictOf((found !== undefined) === exists, found ? `${found} was created.` : `No new file matches ${path}.`);
 }

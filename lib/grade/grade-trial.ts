@@ -1,21 +1,24 @@
-import type { Grader, JudgeGrader, Verdict } from '../model/grader.ts';
+import { type Grader, type JudgeGrader, type Verdict, verdictOf } from '../model/grader.ts';
 import { messageOf } from '../model/problem.ts';
 import { hashValue } from '../system/hash.ts';
-import type { Judge } from './ballot.ts';
+import { answerMessages, wholeAnswer } from './answer.ts';
 import type { Evidence, GradeContext } from './evidence.ts';
-import { exhibitsOf } from './exhibits.ts';
+import { asksAboutSkill, evidenceItems } from './evidence-items.ts';
+import { UNKNOWN_KIND } from './file-items.ts';
 import { gradeByCode } from './graders.ts';
 import { judgeAll } from './judge.ts';
-import { JUDGE_INSTRUCTIONS, taskOf } from './judge-prompt.ts';
+import { JUDGE_INSTRUCTIONS, JUDGE_VERSION, taskOf } from './judge-prompt.ts';
 import { abortVerdicts } from './mock-calls.ts';
-import { nothingToJudge } from './source-text.ts';
+import { missingSource } from './source-text.ts';
+import { cutsIn, isHidden } from './unseen.ts';
+import type { Judge } from './vote.ts';
 
 /** Graders that share their evidence, and so one call of the judge. */
 export function judgeGroups(graders: Grader[]): JudgeGrader[][] {
   const groups = new Map<string, JudgeGrader[]>();
   for (const grader of graders) {
     if (grader.type !== 'judge') continue;
-    const key = hashValue([grader.evidence, grader.reference]);
+    const key = hashValue([grader.evidence, grader.reference, asksAboutSkill(grader.evidence, grader.text)]);
     groups.set(key, [...(groups.get(key) ?? []), grader]);
   }
   return [...groups.values()];
@@ -24,7 +27,7 @@ export function judgeGroups(graders: Grader[]): JudgeGrader[][] {
 /** Covers all that the judge is told about one criterion. Its name and weight are not among that, so editing them is free. */
 export function verdictKey(grader: JudgeGrader, evidence: Evidence, judge: Omit<Judge, 'ask' | 'timeoutMs'>): string {
   const { text, evidence: source, reference, partialCredit } = grader;
-  const how = [JUDGE_INSTRUCTIONS, judge.extraPrompt, judge.model, judge.votes];
+  const how = [JUDGE_VERSION, JUDGE_INSTRUCTIONS, judge.extraPrompt, judge.model, judge.votes];
   return hashValue([text, source, reference, partialCredit === 0, taskOf(evidence.case), how]);
 }
 
@@ -44,23 +47,52 @@ export async function gradeTrial(
     const known = ((): Promise<Verdict> | Verdict | null => {
       if (grader.type !== 'judge') return gradeByCode(grader, evidence, context).catch(asError);
       if (evidence.isEmpty()) return { result: 'fail', explanation: 'The trial gave neither a reply nor a file.' };
-      return (
-        nothingToJudge(grader.evidence, evidence) ?? pool.getVerdict(trial.id, verdictKey(grader, evidence, judge))
-      );
+      return missingSource(grader.evidence, evidence) ?? pool.getVerdict(trial.id, verdictKey(grader, evidence, judge));
     })();
     if (known) verdicts.set(grader.name, await known);
   }
   const judged = judgeGroups(graders.filter(({ name }) => !verdicts.has(name))).map(async (group) => {
-    const [first] = group;
-    const results = first
-      ? await judgeAll({ judge, case: evidence.case, graders: group }, await exhibitsOf(first.evidence, evidence))
-      : [];
+    const results = await judgeGroup(group, evidence, judge);
     group.forEach((grader, index) => {
       const verdict = results[index] ?? asError('The judge gave no verdict.');
       verdicts.set(grader.name, verdict);
-      if (verdict.result !== 'error') pool.putVerdict(trial.id, verdictKey(grader, evidence, judge), verdict);
+      // An outage may pass, but what was cut from the evidence will be cut again.
+      if (verdict.result !== 'error' || verdict.cuts)
+        pool.putVerdict(trial.id, verdictKey(grader, evidence, judge), verdict);
     });
   });
   await Promise.all(judged);
   return verdicts;
+}
+
+async function judgeGroup(graders: JudgeGrader[], evidence: Evidence, judge: Judge): Promise<Verdict[]> {
+  const source = graders[0]?.evidence;
+  if (!source) return [];
+  const items = await evidenceItems(
+    source,
+    evidence,
+    graders.map(({ text }) => text),
+  );
+  if (source.source === 'file' && items.every(isHidden)) {
+    const explanation = `There is nothing to judge in ${cutsIn(items).cuts?.join()}.`;
+    // `claude plugin eval`, the one format that can aim the judge at a file, says that a binary file fails.
+    return graders.map(() =>
+      explanation.includes(UNKNOWN_KIND) ? verdictOf(false, explanation) : { result: 'error', explanation },
+    );
+  }
+  const verdicts = await judgeAll(
+    { judge, testCase: evidence.case, graders, targetText: () => evidence.targetText() },
+    items,
+  );
+  return source.source === 'last_message' ? noteEarlierMessages(verdicts, evidence) : verdicts;
+}
+
+/** Says so where a criterion fell short on a last message that is the smaller part of the answer. */
+async function noteEarlierMessages(verdicts: Verdict[], evidence: Evidence): Promise<Verdict[]> {
+  if (wholeAnswer(await answerMessages(evidence)).length < 2 * evidence.lastMessage.length) return verdicts;
+  const note =
+    'Most of the answer stands in an earlier message, which the judge did not see: last_message is only the last block of text.';
+  return verdicts.map((each) =>
+    each.result === 'fail' ? { ...each, explanation: `${each.explanation} ${note}` } : each,
+  );
 }

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { decisionOf } from '../claude/hook-decision.ts';
 import { type HookGrader, type Verdict, verdictOf } from '../model/grader.ts';
 import type { FileCheck, HookCheck, HookOutput, JsonExpectation } from '../model/hook.ts';
 import { type KeyPath, valueAt } from '../system/documents.ts';
@@ -9,12 +8,14 @@ import { isFile, isWithin, relativePath } from '../system/paths.ts';
 import { withinRegexLimit } from '../system/regex.ts';
 import { excerpt } from '../system/text.ts';
 import type { Evidence } from './evidence.ts';
+import { decisionOf } from './host.ts';
+import { fileText } from './source-text.ts';
 import { gradeWired } from './wired-check.ts';
 
-export function gradeHookCheck(grader: HookGrader, evidence: Evidence): Verdict | Promise<Verdict> {
+export async function gradeHookCheck(grader: HookGrader, evidence: Evidence): Promise<Verdict> {
   const { hook, wiring } = evidence.trial;
   const ofFile =
-    grader.check === 'file-exists' || grader.check === 'file-contains' ? gradeFile(grader, evidence) : null;
+    grader.check === 'file-exists' || grader.check === 'file-contains' ? await gradeFile(grader, evidence) : null;
   if (wiring) return gradeWired(grader, ofFile, wiring, evidence);
   const verdict = ofFile ?? (hook && gradeOutput(grader, hook));
   if (!verdict) return { result: 'error', explanation: 'The trial has no hook output.' };
@@ -59,30 +60,25 @@ function gradeJson(path: KeyPath, expectation: JsonExpectation, stdout: string):
   return verdictOf((typeof value === 'string' || Array.isArray(value)) && value.includes(expectation.contains), found);
 }
 
-function gradeFile(check: FileCheck, evidence: Evidence): Verdict {
+async function gradeFile(check: FileCheck, evidence: Evidence): Promise<Verdict> {
   const { workspace } = evidence.trial;
-  const text = fileText(
-    resolve(
-      workspace,
-      check.path.replaceAll('{workspace}', () => workspace),
-    ),
-    evidence,
-  );
+  const path = check.path.replaceAll('{workspace}', () => workspace);
+  const read = readerOf(resolve(workspace, path), evidence);
   if (check.check === 'file-exists')
-    return verdictOf((text !== null) === check.expected, text === null ? 'It does not exist.' : 'It exists.');
-  if (text === null) return verdictOf(false, 'The file does not exist.');
+    return verdictOf((read !== null) === check.expected, read === null ? 'It does not exist.' : 'It exists.');
+  if (read === null) return verdictOf(false, 'The file does not exist.');
+  const text = await read();
   return verdictOf(text.includes(check.substring) === check.expected, `It holds: ${excerpt(text) || '(nothing)'}`);
 }
 
-/** Null if nothing is there; empty for a folder. A path outside the workspace is read as it is now. */
-function fileText(path: string, evidence: Evidence): string | null {
+/** Null if nothing is there. A folder reads as empty, and a path outside the workspace is read as it is at grading. */
+function readerOf(path: string, evidence: Evidence): (() => string | Promise<string>) | null {
   const { workspace, files } = evidence.trial;
-  if (!isWithin(workspace, path)) return isFile(path) ? readFileSync(path, 'utf8') : existsSync(path) ? '' : null;
+  if (!isWithin(workspace, path))
+    return existsSync(path) ? () => (isFile(path) ? readFileSync(path, 'utf8') : '') : null;
   const relative = relativePath(workspace, path);
   const file = evidence.file(relative);
-  if (file) return evidence.content(file).toString();
-  return relative === '.' ||
-    files.some((each) => each.change !== 'deleted' && `${each.path}/`.startsWith(`${relative}/`))
-    ? ''
-    : null;
+  if (file) return () => fileText(file, evidence);
+  const isFolder = files.some((each) => each.change !== 'deleted' && `${each.path}/`.startsWith(`${relative}/`));
+  return relative === '.' || isFolder ? () => '' : null;
 }

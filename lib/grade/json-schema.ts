@@ -4,16 +4,18 @@ import { compileSchema } from '../system/json-schema.ts';
 import { withinRegexLimit } from '../system/regex.ts';
 import { excerpt } from '../system/text.ts';
 import type { Evidence } from './evidence.ts';
-import { sourceText } from './source-text.ts';
+import { gradeText } from './source-text.ts';
 
-export async function gradeJsonSchema({ target, schema }: JsonSchemaGrader, evidence: Evidence): Promise<Verdict> {
-  const found = await sourceText(target, evidence);
-  if ('missing' in found) return verdictOf(false, found.missing);
+export function gradeJsonSchema(grader: JsonSchemaGrader, evidence: Evidence): Promise<Verdict> {
+  return gradeText(grader, evidence, (text) => checkJson(grader, text), true);
+}
+
+function checkJson({ target, schema }: JsonSchemaGrader, text: string): Verdict {
   // A reply may put its JSON in a code fence; a file may not.
-  const fenced = target.source === 'file' ? undefined : /^```(?:json)?\n(.*?)\n```$/ims.exec(found.text)?.[1];
+  const fenced = target.source === 'file' ? undefined : /^```(?:json)?\n(.*?)\n```$/ims.exec(text)?.[1];
   let value: unknown;
   try {
-    value = JSON.parse(fenced ?? found.text);
+    value = JSON.parse(fenced ?? text);
   } catch (error) {
     return verdictOf(false, `It is not JSON: ${excerpt(messageOf(error))}`);
   }

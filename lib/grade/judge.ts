@@ -1,24 +1,29 @@
 import type { Result, Verdict } from '../model/grader.ts';
-import type { Hearing } from './ballot.ts';
-import type { Exhibit } from './exhibits.ts';
+import type { EvidenceItem } from './evidence-item.ts';
 import { readEvidence } from './long-evidence.ts';
+import { verdictFrom } from './unseen.ts';
+import type { JudgeRequest } from './vote.ts';
 
-const RANK: Result[] = ['fail', 'partial', 'pass'];
+/** A vote is an `error` where the evidence could not decide, which lies between a failure and a pass. */
+const RANK: Result[] = ['fail', 'error', 'partial', 'pass'];
 
 /** One verdict for each grader, in order, by the majority of the judge's votes. */
-export async function judgeAll(hearing: Hearing, exhibits: Exhibit[]): Promise<Verdict[]> {
-  const { judge, graders } = hearing;
-  const ballots: Verdict[][] = [];
+export async function judgeAll(request: JudgeRequest, items: EvidenceItem[]): Promise<Verdict[]> {
+  const { judge, graders } = request;
+  const votes = graders.map((): Verdict[] => []);
   const majority = Math.floor(judge.votes / 2) + 1;
-  const votesFor = (index: number): Verdict[] => ballots.flatMap((ballot) => ballot[index] ?? []);
   // As many votes go out together as could settle every criterion, and no more.
-  for (;;) {
-    const lacking = graders.map((_, index) => majority - largestAgreement(votesFor(index)));
-    const count = Math.min(Math.max(...lacking), judge.votes - ballots.length);
-    if (count <= 0) return graders.map((_, index) => settle(votesFor(index)));
-    for (const ballot of await Promise.all(Array.from({ length: count }, () => readEvidence(hearing, exhibits)))) {
-      if ('error' in ballot) return graders.map(() => ({ result: 'error', explanation: ballot.error }));
-      ballots.push(ballot.verdicts);
+  for (let cast = 0; ; ) {
+    const lacking = votes.map((each) => majority - largestAgreement(each));
+    const count = Math.min(Math.max(...lacking), judge.votes - cast);
+    if (count <= 0) return votes.map(settle);
+    cast += count;
+    for (const vote of await Promise.all(Array.from({ length: count }, () => readEvidence(request, items)))) {
+      if ('error' in vote) return graders.map(() => ({ result: 'error', explanation: vote.error }));
+      graders.forEach((grader, index) => {
+        const finding = vote.findings[index];
+        if (finding) votes[index]?.push(verdictFrom(finding, grader, items));
+      });
     }
   }
 }

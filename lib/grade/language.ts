@@ -1,7 +1,7 @@
 import { eld } from 'eld/extrasmall';
 import { type LanguageGrader, type Verdict, verdictOf } from '../model/grader.ts';
 import type { Evidence } from './evidence.ts';
-import { sourceText } from './source-text.ts';
+import { gradeText } from './source-text.ts';
 
 const FEWEST_LETTERS = 20;
 const NOT_PROSE = [
@@ -16,10 +16,12 @@ export function proseOf(text: string): string {
   return NOT_PROSE.reduce((rest, pattern) => rest.replace(pattern, ' '), text);
 }
 
-export async function gradeLanguage({ target, expect }: LanguageGrader, evidence: Evidence): Promise<Verdict> {
-  const found = await sourceText(target, evidence);
-  if ('missing' in found) return verdictOf(false, found.missing);
-  const prose = proseOf(found.text);
+export function gradeLanguage(grader: LanguageGrader, evidence: Evidence): Promise<Verdict> {
+  return gradeText(grader, evidence, (text) => checkLanguage(grader.expect, text), false);
+}
+
+function checkLanguage(expect: string, text: string): Verdict {
+  const prose = proseOf(text);
   // One character of Chinese, Japanese or Korean says as much as a few letters.
   const letters =
     (prose.match(/\p{L}/gu)?.length ?? 0) +

@@ -1,10 +1,10 @@
 import { quoteFinder } from '../system/quotes.ts';
-import type { Exhibit } from './exhibits.ts';
+import { type EvidenceItem, headingOf } from './evidence-item.ts';
 
 export interface QuoteCheck {
   /** The quotes that are in the evidence. */
   found: string[];
-  /** Whether a pass may rest on this. */
+  /** Whether they are enough for a pass to rest on. */
   supported: boolean;
 }
 
@@ -12,25 +12,63 @@ export interface QuoteCheck {
 const SHORTEST_TELLING = 12;
 /** In a short text, any quote is a real part of it. */
 const SHORT_TEXT = 400;
+/** How far a quote that begins in a heading may run on into the text below it. */
+const BELOW_HEADING = 1000;
 
-/** Looks for a judge's quotes in what the trial produced. The task and the reference are not searched. */
+function searcher(text: string): (quote: string) => boolean {
+  const find = quoteFinder(text);
+  return (quote) => (/[\p{L}\p{N}]/u.test(quote) && text.includes(quote)) || find(quote) !== null;
+}
+
+/** A quote must begin where the label does, so that no mere aside passes for one. */
+function labelSearcher(item: EvidenceItem): (quote: string) => boolean {
+  if (item.label.length < SHORTEST_TELLING && !item.text) return () => false;
+  const below = item.role === 'input' ? '' : item.text.slice(0, BELOW_HEADING);
+  const find = quoteFinder(`${headingOf(item)}\n${below}`);
+  return (quote) => {
+    const bare = quote.replaceAll('===', '').trim();
+    return (
+      item.label !== '' &&
+      bare.length >= Math.min(SHORTEST_TELLING, item.path ? item.label.length : Infinity) &&
+      find(bare)?.start === 0
+    );
+  };
+}
+
+/**
+ * Looks for a judge's quotes in what the trial produced, and in our labels for it. The task, the reference and the
+ * inputs are not searched, and a tool that merely printed an input or the target's own text shows nothing.
+ */
 export function quoteChecker(
-  exhibits: Exhibit[],
-): (entry: { basis: 'quote' | 'absence'; quotes: string[] }) => QuoteCheck {
-  const texts = exhibits.flatMap(({ text, path }) => (path ? [text, path] : [text]));
-  const finders = texts.map((text) => ({ text, find: quoteFinder(text) }));
-  const hasImage = exhibits.some(({ image }) => image);
-  const holders = (quote: string): string[] =>
-    finders
-      .filter(({ text, find }) => (/[\p{L}\p{N}]/u.test(quote) && text.includes(quote)) || find(quote))
-      .map(({ text }) => text);
-  return ({ basis, quotes }) => {
-    const found = quotes.map((quote) => ({ quote, texts: holders(quote) })).filter(({ texts }) => texts.length > 0);
-    const tells = ({ quote, texts }: (typeof found)[number]): boolean =>
+  items: EvidenceItem[],
+  targetText: () => string = () => '',
+): (entry: { quotes: string[] }) => QuoteCheck {
+  const inputs = items.filter(({ role }) => role === 'input');
+  let inBorrowed: ((quote: string) => boolean) | undefined;
+  const isBorrowed = (quote: string): boolean => {
+    inBorrowed ??= searcher([targetText(), ...inputs.map(({ text }) => text)].join('\n'));
+    return inBorrowed(quote);
+  };
+  const places = items.flatMap((item) => {
+    const { text, path, role } = item;
+    const label = { short: true, holds: labelSearcher(item) };
+    if (role === 'input') return [label];
+    const inText = searcher(text);
+    return [
+      { short: text.length <= SHORT_TEXT, holds: (quote: string) => inText(quote) && !(role && isBorrowed(quote)) },
+      ...(path ? [{ short: true, holds: searcher(path) }] : []),
+      label,
+    ];
+  });
+  // Code cannot read a picture, so where there is nothing else, a quote cannot be checked.
+  const onlyPictures = items.some(({ pictures }) => pictures?.length) && items.every(({ text }) => !text.trim());
+  return ({ quotes }) => {
+    const found = quotes.filter((quote) => places.some(({ holds }) => holds(quote)));
+    const tells = (quote: string): boolean =>
       Buffer.byteLength(quote.replace(/\.{3}|…/g, '').trim()) >= SHORTEST_TELLING ||
-      texts.some((text) => text.length <= SHORT_TEXT);
+      places.some(({ short, holds }) => short && holds(quote));
     // Short quotes count when the judge invented none of the others.
     const quoted = found.some(tells) || (found.length > 0 && found.length === quotes.length);
-    return { found: found.map(({ quote }) => quote), supported: basis === 'absence' || hasImage || quoted };
+    return { found, supported: quoted || onlyPictures };
   };
 }

@@ -1,13 +1,20 @@
 import { type RegexGrader, type Verdict, verdictOf } from '../model/grader.ts';
 import { withinRegexLimit } from '../system/regex.ts';
 import { excerpt, plural } from '../system/text.ts';
-import type { Evidence } from './evidence.ts';
-import { sourceText } from './source-text.ts';
+import { type Evidence, whyUnread } from './evidence.ts';
+import { gradeText } from './source-text.ts';
 
-export async function gradeRegex({ target, pattern, flags, match }: RegexGrader, evidence: Evidence): Promise<Verdict> {
-  const found = await sourceText(target, evidence);
-  if ('missing' in found) return verdictOf(false, found.missing);
-  const { text } = found;
+/** A pattern that asks whether a file really is a PDF, an archive or a picture, which only its first bytes can say. */
+const SIGNATURE = /^(%PDF|\^.{0,5}(PDF|PK|PNG|GIF8))/;
+
+export async function gradeRegex(grader: RegexGrader, evidence: Evidence): Promise<Verdict> {
+  const { target, pattern, match } = grader;
+  const file = target.source === 'file' && SIGNATURE.test(pattern) ? evidence.file(target.path) : undefined;
+  if (file && !whyUnread(file)) return search(grader, evidence.content(file).toString());
+  return gradeText(grader, evidence, (text) => search(grader, text), match === 'contains');
+}
+
+function search({ pattern, flags, match }: RegexGrader, text: string): Verdict {
   if (typeof match === 'number') {
     const count = withinRegexLimit(
       () => text.match(new RegExp(pattern, flags.includes('g') ? flags : `${flags}g`))?.length ?? 0,

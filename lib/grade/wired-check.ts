@@ -1,9 +1,9 @@
-import { blockMessage, decisionOf, type Ruling } from '../claude/hook-decision.ts';
 import { type Verdict, verdictOf } from '../model/grader.ts';
 import { DECISIONS, type HookCheck, type Wiring } from '../model/hook.ts';
 import { type HookRun, hookRuns, started, type ToolCall, toolCalls } from '../model/transcript.ts';
 import { excerpt } from '../system/text.ts';
 import type { Evidence } from './evidence.ts';
+import { blockMessage, decisionOf, type Ruling } from './host.ts';
 
 const PROMPT_EVENTS = ['UserPromptSubmit', 'UserPromptExpansion'];
 const BEFORE_THE_CALL = ['SessionStart', ...PROMPT_EVENTS, 'PreToolUse'];

@@ -4,8 +4,8 @@ import type { Outcome } from './transcript.ts';
 
 /** The part of a trial that a grader looks at. A file's path is relative to the trial's working directory. */
 export type Source =
-  | { source: 'output'; actions?: true } // every reply, the files created or changed and, if asked, the tool calls
-  | { source: 'last_message' }
+  | { source: 'output'; actions?: true } // all that was said, done, given and made; `actions` matters only to fingerprints
+  | { source: 'last_message' } // the last block of text
   | { source: 'trace' }
   | { source: 'files' } // the paths of new files
   | { source: 'mock_calls' }
@@ -41,9 +41,15 @@ export interface SkipGrader extends GraderBase {
 
 export type HookGrader = GraderBase & { type: 'hook' } & HookCheck;
 
-export interface RegexGrader extends GraderBase {
-  type: 'regex';
+/** A check by code on the text of a source. */
+export interface TextGrader extends GraderBase {
   target: Source;
+  /** Neither the format nor the author asked for `last_message`, so every message of the answer is graded. */
+  wholeAnswer?: true;
+}
+
+export interface RegexGrader extends TextGrader {
+  type: 'regex';
   pattern: string;
   flags: string;
   /** A number asks for exactly that many matches. */
@@ -84,15 +90,13 @@ export interface CommandGrader extends GraderBase {
   timeoutSeconds: number;
 }
 
-export interface JsonSchemaGrader extends GraderBase {
+export interface JsonSchemaGrader extends TextGrader {
   type: 'json_schema';
-  target: Source;
   schema: unknown;
 }
 
-export interface LanguageGrader extends GraderBase {
+export interface LanguageGrader extends TextGrader {
   type: 'language';
-  target: Source;
   /** An ISO 639-1 code. */
   expect: string;
 }
@@ -128,6 +132,10 @@ export const verdictSchema = z.object({
   quotes: z.array(z.string()).optional(),
   /** A pass for which none of the judge's quotes is in the trial. */
   unverified: z.boolean().optional(),
+  /** A pass that rests on something not being there, which no quote can show. */
+  absence: z.boolean().optional(),
+  /** What was left out of the evidence, and why. */
+  cuts: z.array(z.string()).optional(),
   /** Each vote, where there was more than one. */
   votes: z.array(resultSchema).optional(),
   /** The judge's remarks on the trial as a whole. */

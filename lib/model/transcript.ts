@@ -53,3 +53,15 @@ export function hookRuns(transcript: Transcript): HookRun[] {
 export function started({ exit }: Pick<HookRun, 'exit'>): boolean {
   return exit !== 126 && exit !== 127;
 }
+
+/** Makes one message of a message that ran out of tokens and its continuation. */
+export function joinContinued(transcript: Transcript): Transcript {
+  const joined: Transcript = [];
+  for (const step of transcript) {
+    const before = joined.at(-1);
+    if (step.kind === 'assistant' && step.continues && before?.kind === 'assistant' && before.agent === step.agent)
+      joined[joined.length - 1] = { ...before, text: before.text + step.text };
+    else joined.push(step);
+  }
+  return joined;
+}

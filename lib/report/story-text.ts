@@ -71,3 +71,10 @@ export function stepText(step: Step): string {
   );
   return [...input, ...(step.output ? [`\n→ ${step.output}`] : [])].join('\n');
 }
+
+/** What the trial's graders were not shown, on one line; or no line. */
+export function cutsLine({ verdicts }: TrialResult): string[] {
+  const cuts = [...new Set(verdicts.flatMap((verdict) => verdict.cuts ?? []))];
+  const more = cuts.length > 3 ? `; and ${cuts.length - 3} more` : '';
+  return cuts.length > 0 ? [`Not graded in full: ${cuts.slice(0, 3).join('; ')}${more}.`] : [];
+}

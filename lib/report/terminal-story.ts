@@ -3,7 +3,7 @@ import type { Story } from '../model/story.ts';
 import type { Step } from '../model/transcript.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { percent, points } from './format.ts';
-import { ARM_TITLES, armFacts, callSummary, stepText, trialFacts } from './story-text.ts';
+import { ARM_TITLES, armFacts, callSummary, cutsLine, stepText, trialFacts } from './story-text.ts';
 import { VERDICT_STYLES } from './terminal-table.ts';
 import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
 
@@ -68,22 +68,24 @@ function trialLines(
   if (story === undefined) return head;
   const opening = story?.steps.find(({ kind }) => kind === 'user');
   const steps = story?.steps.filter((step) => step !== opening) ?? [];
-  const verdicts = trial.verdicts.flatMap(({ grader, result, explanation, quotes = [], unverified, credit }) => [
-    wrap(
-      terminal,
-      `${result.toUpperCase()}${unverified ? ' (unverified)' : ''}${credit === null && result !== 'error' ? ' (not scored)' : ''} ${grader}: ${excerpt(graders.find(({ name }) => name === grader)?.text ?? '', 200)}`,
-      4,
-      6,
-    ),
-    wrap(
-      terminal,
-      [
-        excerpt(explanation, 400),
-        ...quotes.filter((quote) => !explanation.includes(quote)).map((quote) => `"${excerpt(quote, 120)}"`),
-      ].join(' '),
-      6,
-    ),
-  ]);
+  const verdicts = trial.verdicts.flatMap(
+    ({ grader, result, explanation, quotes = [], unverified, absence, credit }) => [
+      wrap(
+        terminal,
+        `${result.toUpperCase()}${unverified ? ' (unverified)' : absence ? ' (by absence)' : ''}${credit === null && result !== 'error' ? ' (not scored)' : ''} ${grader}: ${excerpt(graders.find(({ name }) => name === grader)?.text ?? '', 200)}`,
+        4,
+        6,
+      ),
+      wrap(
+        terminal,
+        [
+          excerpt(explanation, 400),
+          ...quotes.filter((quote) => !explanation.includes(quote)).map((quote) => `"${excerpt(quote, 120)}"`),
+        ].join(' '),
+        6,
+      ),
+    ],
+  );
   return [
     ...head,
     ...(story ? [] : ['    Its transcript is no longer in the store.']),
@@ -94,6 +96,7 @@ function trialLines(
       ...block(text ?? '', '    | ', terminal),
     ]),
     ...verdicts,
+    ...cutsLine(trial).map((line) => wrap(terminal, line, 4, 6)),
     ...(story?.stream ? [`    Raw stream, in the store: ${story.stream}`] : []),
   ];
 }

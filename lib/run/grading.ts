@@ -3,7 +3,7 @@ import { makeAsk } from '../claude/make-ask.ts';
 import { priceOf } from '../claude/prices.ts';
 import { Evidence } from '../grade/evidence.ts';
 import { gradeTrial, judgeGroups, verdictKey } from '../grade/grade-trial.ts';
-import { nothingToJudge } from '../grade/source-text.ts';
+import { missingSource } from '../grade/source-text.ts';
 import type { JudgeGrader, Verdict } from '../model/grader.ts';
 import { abortIn } from '../model/mock.ts';
 import { type Failure, failure, type Trial } from '../model/trial.ts';
@@ -66,7 +66,7 @@ export function judgeCallsFor(
   if (evidence && (evidence.isEmpty() || abortIn(trial.mock_calls))) return 0;
   const isOpen = (grader: JudgeGrader): boolean =>
     !evidence ||
-    !(pool.getVerdict(trial.id, verdictKey(grader, evidence, judge)) ?? nothingToJudge(grader.evidence, evidence));
+    !(pool.getVerdict(trial.id, verdictKey(grader, evidence, judge)) ?? missingSource(grader.evidence, evidence));
   const lacking = groups.filter((group) => group.some(isOpen));
   return lacking.length * (Math.floor(votes / 2) + 1);
 }

@@ -58,7 +58,9 @@ function describeWorkspace({ fixtures, readable, setup, ...layout }: WorkspaceSp
 
 /** Equal for two cases that set the same task and grade it alike. */
 export function caseFingerprint(of: Case): string {
-  return hashValue([describeTask(of), 'prompt' in of.action && of.action.prompt, of.graders, of.selection]);
+  // Stored fingerprints lack this field, and would no longer match with it.
+  const graders = of.graders.map((grader) => ({ ...grader, wholeAnswer: undefined }));
+  return hashValue([describeTask(of), 'prompt' in of.action && of.action.prompt, graders, of.selection]);
 }
 
 /**

@@ -40,7 +40,6 @@ export const rubricReader: Reader = {
     const lines = CRITERIA_SECTIONS.flatMap((name) => findSection(test, name)?.lines ?? []).filter(
       (line) => !line.fenced,
     );
-    // Where Claude delegates, its reply alone would hide what the subagent did.
     const evidence: Source = { source: 'output', ...(test.fields.get('delegates-to')?.value ? { actions: true } : {}) };
     const graders = lines
       .flatMap((line) => criterionText(line) ?? [])

@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
 import type { Respond, ScriptedReply } from '../claude/scripted-model.ts';
 import type { ModelRequest } from '../claude/scripted-request.ts';
-import { type JudgeRequest, readJudgeRequest } from '../grade/judge-prompt.ts';
+import { type JudgeMessage, readJudgeRequest } from '../grade/judge-prompt.ts';
 import { messageOf, refuse } from '../model/problem.ts';
 import { checked, parseJson, parseYaml } from '../system/documents.ts';
 import { excerpt, readText } from '../system/text.ts';
@@ -24,8 +24,12 @@ const judgeRuleSchema = z.strictObject({
   criterion: text,
   task: text,
   evidence: text,
-  result: z.enum(['PASS', 'PARTIAL', 'FAIL']),
+  result: z
+    .string()
+    .toUpperCase()
+    .pipe(z.enum(['PASS', 'PARTIAL', 'FAIL'])),
   quotes: z.array(z.string()).optional(),
+  explanation: text,
   reasoning: text,
 });
 
@@ -89,7 +93,7 @@ function agentReply(script: ModelScript, request: ModelRequest): ScriptedReply {
   ) as ScriptedReply;
 }
 
-function judgeReply(script: ModelScript, request: JudgeRequest): ScriptedReply {
+function judgeReply(script: ModelScript, request: JudgeMessage): ScriptedReply {
   const criteria = request.criteria.map(({ id, text: criterion }) => {
     const rule = script.judge.find(
       (each) =>
@@ -99,7 +103,7 @@ function judgeReply(script: ModelScript, request: JudgeRequest): ScriptedReply {
     const quotes = rule.quotes ?? (rule.evidence ? [rule.evidence] : []);
     return {
       id,
-      reasoning: rule.reasoning ?? 'A scripted verdict.',
+      explanation: rule.explanation ?? rule.reasoning ?? 'A scripted verdict.',
       basis: quotes.length > 0 ? 'quote' : 'absence',
       quotes,
       result: rule.result,

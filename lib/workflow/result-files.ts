@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { Evidence } from '../grade/evidence.ts';
-import { splitGenerated } from '../grade/exhibits.ts';
+import { splitGenerated } from '../grade/generated.ts';
 import { isHookTest } from '../model/actions.ts';
 import type { Case } from '../model/case.ts';
 import type { CaseResult } from '../model/case-result.ts';

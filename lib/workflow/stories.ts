@@ -1,6 +1,7 @@
 import { readTranscript } from '../claude/observer.ts';
 import { isOutput } from '../grade/evidence.ts';
-import { diffOf, splitGenerated } from '../grade/exhibits.ts';
+import { diffOf } from '../grade/file-items.ts';
+import { splitGenerated } from '../grade/generated.ts';
 import { workspaceSpec } from '../model/case.ts';
 import { UserError } from '../model/problem.ts';
 import type { FileStory, Story } from '../model/story.ts';

@@ -84,7 +84,10 @@ function judgeReply({ prompt, schema }: ModelRequest): ScriptedReply {
   if (!judged) return { say: result };
   const proof = result === 'PASS' ? { basis: 'quote', quotes: [REPLY] } : { basis: 'absence', quotes: [] };
   return {
-    json: { criteria: judged.criteria.map(({ id }) => ({ id, reasoning: 'Scripted.', ...proof, result })), notes: '' },
+    json: {
+      criteria: judged.criteria.map(({ id }) => ({ id, explanation: 'Scripted.', ...proof, result })),
+      notes: '',
+    },
   };
 }
 

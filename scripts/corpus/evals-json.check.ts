@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { startScriptedModel } from '../../lib/claude/scripted-model.ts';
 import type { ModelRequest } from '../../lib/claude/scripted-request.ts';
-import { type JudgeRequest, readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
+import { type JudgeMessage, readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
 import { scorecardSchema } from '../../lib/model/scorecard.ts';
 import { copyTree, walkFiles } from '../../lib/system/files.ts';
 import { runProcess } from '../../lib/system/process.ts';
@@ -43,9 +43,9 @@ function readWritten(root: string): Written[] {
   });
 }
 
-function judge({ criteria, evidence }: JudgeRequest): unknown {
+function judge({ criteria, evidence }: JudgeMessage): unknown {
   const [quote, result] = evidence.includes(AIDED) ? [AIDED, 'PASS'] : [UNAIDED, 'FAIL'];
-  const rows = criteria.map(({ id }) => ({ id, reasoning: 'Scripted.', basis: 'quote', quotes: [quote], result }));
+  const rows = criteria.map(({ id }) => ({ id, explanation: 'Scripted.', basis: 'quote', quotes: [quote], result }));
   return { criteria: rows, notes: '' };
 }
 

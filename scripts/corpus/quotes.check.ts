@@ -14,9 +14,8 @@ export const check: CorpusCheck = async (corpus) => {
     )
     .filter(({ quotes }) => quotes.length > 0);
   const share = (offset: number): number =>
-    passes.filter(
-      ({ own, quotes }) => checkers[(own + offset) % checkers.length]?.({ basis: 'quote', quotes }).supported,
-    ).length / passes.length;
+    passes.filter(({ own, quotes }) => checkers[(own + offset) % checkers.length]?.({ quotes }).supported).length /
+    passes.length;
 
   const verified = share(0);
   const others = recordings.slice(1).map((_, index) => share(index + 1));

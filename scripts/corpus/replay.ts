@@ -44,7 +44,7 @@ function writeReplayScript(root: string, recordings: Recording[], file: string):
         task: telling,
         criterion: text,
         result: row.result,
-        reasoning: row.evidence,
+        explanation: row.evidence,
         quotes: quotesIn(row.evidence),
       });
     }

@@ -6,7 +6,7 @@ import { envFor, evaluate } from '../support/lab.ts';
 import { scriptedModel, steps, verdicts } from '../support/model.ts';
 import { allText, demoPlugin, project, rubric, temporaryFolder, write } from '../support/project.ts';
 
-test('the judge sees the task and all that the trial made or changed, and no untouched fixture', async (t) => {
+test('the judge sees the task and all that the trial made or changed, and an untouched fixture only as an input', async (t) => {
   const cwd = project(
     demoPlugin({
       'evals/a/test.md': rubric('Tidy {workspace}/work/{id}'),
@@ -32,18 +32,19 @@ test('the judge sees the task and all that the trial made or changed, and no unt
   assert.match(model.agentRequests[0].prompt, /^Tidy \/\S+\/eval-\d+-[0-9a-f]{8}\/work\/\{id\}$/);
   assert.match(judged.task, /A scenario\..*Tidy \{workspace\}\/work\/\{id\}/s);
   for (const shown of [
-    'TOOL',
-    'NEW-README',
-    'DEEP',
+    '\nTOOL',
+    '\nNEW-README',
+    '\nDEEP',
     '+after',
     'File deleted: work/gone.txt',
-    'NOTE',
+    '\nNOTE',
     'NEW-SKILL',
     'work/node_modules (1 file)',
   ]) {
     assert.ok(judged.evidence.includes(shown), shown);
   }
-  assert.doesNotMatch(judged.evidence, /UNTOUCHED|untouched|LIBRARY|\.bashrc|\.git\//);
+  assert.doesNotMatch(judged.evidence, /UNTOUCHED|untouched|^LIBRARY|\.bashrc|\.git\//m);
+  assert.match(judged.inputs, /Input file, unchanged: work\/untouched.txt ===\nUNTOUCHED/);
   assert.deepEqual(schema.properties.criteria.items.properties.id.enum, ['c1']);
 });
 

@@ -7,7 +7,7 @@ export function verdicts(judged, resultFor = () => 'PASS') {
   const quotes = line ? [line.slice(0, 200)] : [];
   const criteria = judged.criteria.map(({ id, text }) => ({
     id,
-    reasoning: 'Scripted.',
+    explanation: 'Scripted.',
     basis: line ? 'quote' : 'absence',
     quotes,
     result: resultFor(text, judged),

@@ -4,7 +4,7 @@ import type { FileStory, Story } from '../../model/story.ts';
 import type { Step } from '../../model/transcript.ts';
 import { excerpt, plural } from '../../system/text.ts';
 import { percent } from '../format.ts';
-import { callSummary, stepText, trialFacts } from '../story-text.ts';
+import { callSummary, cutsLine, stepText, trialFacts } from '../story-text.ts';
 import { Badge } from './parts.tsx';
 import { markQuotes, type Passage, passageOf, Text } from './passage.tsx';
 
@@ -64,6 +64,9 @@ export function Trial({ trial, graders, story, prefix, budget, open }: Props): J
           <Verdict verdict={verdict} grader={graders.find(({ name }) => name === verdict.grader)} anchors={anchors} />
         ))}
       </ul>
+      {cutsLine(trial).map((line) => (
+        <p class="soft small">{line}</p>
+      ))}
       {trial.denials.length > 0 && [
         <h4>Denied</h4>,
         <ul class="small">
@@ -111,10 +114,11 @@ function Verdict({
   grader: GraderInfo | undefined;
   anchors: Map<string, string>;
 }): JSX.Element {
-  const { result, explanation, quotes = [], unverified, votes, credit } = verdict;
+  const { result, explanation, quotes = [], unverified, absence, votes, credit } = verdict;
   const notes = [
     grader?.hard && 'hard',
     credit === null && result !== 'error' && 'not scored',
+    absence && 'rests on absence',
     votes && `votes: ${votes.join(', ')}`,
   ].filter(Boolean);
   return (

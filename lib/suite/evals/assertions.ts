@@ -13,7 +13,7 @@ import type { JsonSuite } from './suite-file.ts';
 interface Assertion {
   field: Field;
   base: GraderBase;
-  /** The final reply, or the file that `path` names. */
+  /** The answer, or the file that `path` names. */
   target: Source;
   suite: JsonSuite;
   breaks: LineBreaks;
@@ -65,7 +65,8 @@ export function readAssertion(
   const build = Object.entries(TYPES).find(([key]) => simpleKey(key) === simpleKey(type))?.[1];
   const path = field.get('path').text();
   const target: Source = path ? { source: 'file', path } : { source: 'last_message' };
-  if (build) return { grader: build({ field, base, target, suite, breaks }), unknown: null };
+  const grader = build?.({ field, base, target, suite, breaks });
+  if (grader) return { grader: 'target' in grader && !path ? { ...grader, wholeAnswer: true } : grader, unknown: null };
   const meant = closest(type, types);
   const message = `The assertion ${name} has the type "${excerpt(type, 40)}", which has no defined way to be checked.`;
   const fix = meant ? `Write "${meant}".` : `Use one of: ${types.join(', ')}.`;

@@ -64,7 +64,6 @@ function holdsCases(file: string): boolean {
 function readCase(suite: JsonSuite, config: SkillConfig | null, entry: Field, identity: Identity): Case {
   const inputs = readInputs(suite, entry.get('files', 'input_files'), promptIn(entry));
   const { workspace, skip } = readFixture(suite, entry.get('fixture'), config?.fixtureRoot ?? null);
-  // Suites with a configuration are written for a judge that sees only what was produced.
   const evidence: Source = config ? { source: 'output' } : { source: 'output', actions: true };
   const { tags, ...expected } = readExpectations(suite, entry, evidence);
   return makeCase({

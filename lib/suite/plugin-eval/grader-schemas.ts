@@ -12,6 +12,8 @@ const source = z
     SOURCES,
   )
   .default({ source: 'last_message' });
+/** Our own graders read the whole answer, unless they name a source. */
+const ownSource = source.unwrap().optional();
 const call = z.union(
   [
     text.transform((tool) => ({ tool, input_match: undefined })),
@@ -59,7 +61,7 @@ export const GRADER_SCHEMAS = {
   command: grader('command', { run: text, timeout_seconds: z.number().positive().max(3600).default(120) }),
   json_schema: grader('json_schema', {
     schema: z.union([text, z.looseObject({})], "expected a file's name or a schema"),
-    target: source,
+    target: ownSource,
   }),
   language: grader('language', {
     expect: z
@@ -67,7 +69,7 @@ export const GRADER_SCHEMAS = {
       .trim()
       .toLowerCase()
       .pipe(z.enum(LANGUAGES, `expected one of ${LANGUAGES.join(' ')}`)),
-    target: source,
+    target: ownSource,
   }),
 };
 

@@ -7,6 +7,8 @@ import { readText } from '../../system/text.ts';
 import type { Entry } from './grader-files.ts';
 import { staysInside } from './layout.ts';
 
+const LAST_MESSAGE: Source = { source: 'last_message' };
+
 /** A file or folder that a case names, which must lie in the case's folder. A link may lead out of it. */
 export function pathInCase(dir: string, path: string, place: Place, kind: 'file' | 'folder' = 'file'): string {
   const shown = JSON.stringify(path.slice(0, 80));
@@ -90,14 +92,20 @@ export function toGrader({ written, placeOf }: Entry, dir: string): Grader {
         timeoutSeconds: written.timeout_seconds,
       };
     case 'json_schema': {
-      const { schema: given, target } = written;
+      const { schema: given, target = LAST_MESSAGE } = written;
       const schema = typeof given === 'string' ? readSchema(pathInCase(dir, given, placeOf('schema'))) : given;
       const text = `${sourceName(target)} fits ${typeof given === 'string' ? given : 'the schema'}`;
-      return { ...base(text), type: 'json_schema', target, schema };
+      return { ...base(text), type: 'json_schema', target, schema, ...(!written.target && { wholeAnswer: true }) };
     }
     case 'language': {
-      const { expect, target } = written;
-      return { ...base(`The prose of ${sourceName(target)} is in "${expect}"`), type: 'language', target, expect };
+      const { expect, target = LAST_MESSAGE } = written;
+      return {
+        ...base(`The prose of ${sourceName(target)} is in "${expect}"`),
+        type: 'language',
+        target,
+        expect,
+        ...(!written.target && { wholeAnswer: true }),
+      };
     }
   }
 }

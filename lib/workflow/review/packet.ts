@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Evidence } from '../../grade/evidence.ts';
-import { exhibitsOf } from '../../grade/exhibits.ts';
+import { renderItems } from '../../grade/evidence-item.ts';
+import { evidenceItems } from '../../grade/evidence-items.ts';
 import { conversation, makeCase } from '../../model/case.ts';
 import type { CaseResult, TrialResult } from '../../model/case-result.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
@@ -41,8 +42,8 @@ async function trialText(result: CaseResult, trial: TrialResult, prompt: string,
   if (!stored) return null;
   const { id, name, format, file, subject } = result;
   const of = makeCase({ id, name, format, file, subject, target: null, action: conversation({ prompt }), graders: [] });
-  const exhibits = await exhibitsOf({ source: 'output' }, new Evidence(of, stored, pool));
-  const whole = exhibits.map(({ label, text }) => `=== ${label} ===\n${text}\n`).join('\n');
+  const items = await evidenceItems({ source: 'output' }, new Evidence(of, stored, pool));
+  const whole = `${renderItems(items.filter(({ role }) => role !== 'input'))}\n`;
   return whole.length > MAX_COPY_BYTES ? `${whole.slice(0, MAX_COPY_BYTES)}\n=== The rest is left out ===\n` : whole;
 }
 

@@ -1,0 +1,96 @@
+import { posix } from 'node:path';
+import type { Step, ToolCall, Transcript } from '../model/transcript.ts';
+import type { Evidence } from './evidence.ts';
+import { fileAccess } from './host.ts';
+
+const READS = /^\s*(?:cat|head|tail|less|more|nl|sed -n|grep|rg|ls|find|tree|wc|stat|file|cd|echo|test|true)\b[^>]*$/;
+const BETWEEN_COMMANDS = /(&&|\|\||[;|\n])/;
+const DISCARDED_OUTPUT = /\d?>\s*(?:\/dev\/null|&\d)/g;
+/** What `grep` and `cat -n` put before a line. */
+const LINE_PREFIX = /^(?:\/\S+?[:-])?\s*(?:\d+[:\t→-])?/;
+/** A script may well print a line or two that its skill documents. More than that is a file being shown. */
+const SHARED_LINES = 2;
+const LONGEST_ANNOUNCEMENT = 200;
+
+const onlyReads = (command: string): boolean => !command.trim() || READS.test(command.replace(DISCARDED_OUTPUT, ''));
+
+/** Takes out of a transcript what would tell the judge the arm: the loading of skills, and the plugins' paths and text. */
+export class Blinding {
+  readonly #evidence: Evidence;
+  readonly #dirs: string[];
+  readonly #names: string[];
+  #lines: Set<string> | undefined;
+
+  constructor(evidence: Evidence, pluginDirs: string[]) {
+    this.#evidence = evidence;
+    this.#names = pluginDirs.map((dir) => posix.basename(dir));
+    // A plugin's data folder lies in the trial's home, which stands beside the folder of its plugins.
+    const dataDirs = pluginDirs.map((dir) => `${posix.dirname(posix.dirname(dir))}/home/.claude/plugins/data`);
+    this.#dirs = [...pluginDirs, ...dataDirs];
+  }
+
+  /** Shortens each path into a plugin to its last part, so that a script which the trial ran keeps its name. */
+  readonly paths = (text: string): string =>
+    this.#dirs.reduce(
+      (rest, dir) =>
+        rest
+          .split(dir)
+          .map((piece, index) => (index === 0 ? piece : piece.replace(/^(?:[^\s"'`\\:;|&)]*\/)?/, '')))
+          .join(''),
+      text,
+    );
+
+  /** `keepSkillUse` is for a criterion about the use of a skill. It keeps those calls, without what they returned. */
+  steps(transcript: Transcript, keepSkillUse: boolean): Transcript {
+    const steps = transcript.filter(({ kind }) => kind !== 'hook');
+    return steps.flatMap((step, index): Step[] => {
+      if (step.kind !== 'tool') return !keepSkillUse && announcesSkill(step, steps[index + 1]) ? [] : [step];
+      if (!this.#usesSkill(step)) return [this.#call(step)];
+      return keepSkillUse ? [{ ...step, output: '' }] : [];
+    });
+  }
+
+  #touches(text: string): boolean {
+    return this.#dirs.some((dir) => text.includes(dir)) || /\$\{?CLAUDE_(PLUGIN|SKILL)_/.test(text);
+  }
+
+  #usesSkill({ name, input }: ToolCall): boolean {
+    if (name === 'Skill') return true;
+    if (!this.#touches(JSON.stringify(input))) return false;
+    if (name !== 'Bash') return fileAccess(name, input, this.#evidence.trial.workspace)?.writes === false;
+    return String(input.command)
+      .split(BETWEEN_COMMANDS)
+      .every((part, index) => index % 2 === 1 || onlyReads(part));
+  }
+
+  #call(call: ToolCall): ToolCall {
+    const name = this.#names.reduce((rest, plugin) => rest.replace(`mcp__plugin_${plugin}_`, 'mcp__'), call.name);
+    const input = { ...call.input };
+    if (typeof input.subagent_type === 'string') input.subagent_type = input.subagent_type.replace(/^.*:/, '');
+    if (call.name === 'Bash' && this.#touches(String(input.command))) {
+      const parts = String(input.command).split(BETWEEN_COMMANDS);
+      const isRead = (part = ''): boolean => this.#touches(part) && onlyReads(part);
+      // The operator after a dropped command goes with it.
+      const command = parts.filter((part, index) => !isRead(part) && !isRead(parts[index - 1])).join('');
+      const output = this.#withoutTarget(call.output, parts.some(isRead) ? 0 : SHARED_LINES);
+      return { ...call, input: { command: command.replace(/[\s&|;]+$/, '').trim() }, output };
+    }
+    const output = this.#touches(call.output) ? this.#withoutTarget(call.output, SHARED_LINES) : call.output;
+    return { ...call, name, input, output };
+  }
+
+  #withoutTarget(output: string, tolerated: number): string {
+    this.#lines ??= new Set(this.#evidence.targetText().match(/\S(?:.*\S)?/g));
+    const known = this.#lines;
+    const lines = output.split('\n');
+    const kept = lines.filter((line) => !known.has(line.trim()) && !known.has(line.replace(LINE_PREFIX, '').trim()));
+    return lines.length - kept.length > tolerated ? kept.join('\n').trim() : output;
+  }
+}
+
+/** "I'll use the changelog skill", said just before the call. */
+function announcesSkill(step: Step, next: Step | undefined): boolean {
+  if (step.kind !== 'assistant' || next?.kind !== 'tool' || next.name !== 'Skill') return false;
+  const skill = String(next.input.skill).replace(/^.*:/, '');
+  return step.text.length <= LONGEST_ANNOUNCEMENT && (/\bskill\b/i.test(step.text) || step.text.includes(skill));
+}

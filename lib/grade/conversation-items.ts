@@ -1,0 +1,59 @@
+import type { Step, ToolCall, Transcript } from '../model/transcript.ts';
+import type { Trial } from '../model/trial.ts';
+import { isWithin } from '../system/paths.ts';
+import type { EvidenceItem } from './evidence-item.ts';
+import { fileAccess } from './host.ts';
+
+/** An answer is the user's, not the trial's work, so it cannot be quoted. */
+export function answeredQuestions({ answers }: Trial): EvidenceItem[] {
+  return answers.map(({ question, answer }) => ({
+    label: 'Question put to the user',
+    aside: `, who answered ${JSON.stringify(answer)}`,
+    text: question,
+  }));
+}
+
+export function openQuestion({ question }: Trial): EvidenceItem[] {
+  return question ? [{ label: 'Question put to the user, who did not answer', text: question }] : [];
+}
+
+/** What the model said and did, in order. The content of the workspace's files is shown with the files, not here. */
+export function workItems(steps: Transcript, { workspace }: Trial): EvidenceItem[] {
+  const relative = (text: string): string => text.replaceAll(`${workspace}/`, '');
+  const actionItems = (call: ToolCall): EvidenceItem[] => {
+    const access = fileAccess(call.name, call.input, workspace);
+    const input = access?.writes ? { file_path: access.path } : call.input;
+    const action = {
+      label: `Action: ${call.name}${where(call)}, outcome: ${call.outcome}`,
+      text: relative(JSON.stringify(input)),
+    };
+    if (!access || call.outcome !== 'ok') return [action, ...printed(relative(call.output))];
+    if (access.writes || isWithin(workspace, access.path) || !call.output) return [action];
+    return [action, { label: `Input that it read: ${access.path}`, text: call.output, role: 'input' }];
+  };
+  const opening = steps.findIndex(({ kind }) => kind === 'user');
+  return steps.flatMap((step, index): EvidenceItem[] => {
+    if (step.kind === 'tool') return actionItems(step);
+    if (step.kind === 'assistant') return [{ label: step.agent ? 'Said by a subagent' : 'Reply', text: step.text }];
+    // The task gives the user's words, which differ between the arms where they name a skill.
+    return step.kind === 'user' && index > opening ? [{ label: '', aside: 'The user wrote again', text: '' }] : [];
+  });
+}
+
+/** Every message and call, with all of each call's input and result. */
+export function traceItems(steps: Transcript): EvidenceItem[] {
+  return steps.flatMap((step): EvidenceItem[] => {
+    if (step.kind === 'assistant') return [{ label: `Assistant${where(step)}`, text: step.text }];
+    if (step.kind !== 'tool') return [];
+    const label = `Tool call ${step.name}${where(step)}, outcome: ${step.outcome}`;
+    return [{ label, text: `${step.name} ${JSON.stringify(step.input)}` }, ...printed(step.output)];
+  });
+}
+
+function where({ agent }: Exclude<Step, { kind: 'hook' }>): string {
+  return agent ? ' (in a subagent)' : '';
+}
+
+function printed(text: string): EvidenceItem[] {
+  return text.trim() ? [{ label: '', aside: 'The tool returned', text, role: 'printed' }] : [];
+}

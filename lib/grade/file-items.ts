@@ -1,0 +1,39 @@
+import { createPatch } from 'diff';
+import { messageOf } from '../model/problem.ts';
+import type { StoredFile } from '../model/trial.ts';
+import type { Evidence } from './evidence.ts';
+import type { EvidenceItem } from './evidence-item.ts';
+
+export const UNKNOWN_KIND = 'neither text, a document nor a picture';
+
+/** A file as the judge reads it. One that cannot be read is an item with a `cut` and nothing in it. */
+export async function fileItem(file: StoredFile, label: string, evidence: Evidence): Promise<EvidenceItem> {
+  const item = { label, path: file.path, text: '' };
+  if (file.type === 'link') return { ...item, aside: ` (a link to ${file.hash})` };
+  try {
+    const content = await evidence.read(file);
+    if (content.kind === 'binary') return { ...item, cut: `not shown: ${file.size} bytes that are ${UNKNOWN_KIND}` };
+    if (content.kind === 'picture') return { ...item, aside: ' (a picture)', pictures: [content.picture] };
+    if (content.kind === 'text') return { ...item, text: content.text };
+    const aside = ` (the text and structure of a ${content.format} document)`;
+    return { ...item, aside, text: content.text, pictures: content.pictures };
+  } catch (error) {
+    return { ...item, cut: `not shown: ${messageOf(error).replace(/\.$/, '')}` };
+  }
+}
+
+/** A file that the trial created, changed or deleted, and for a changed one what changed. */
+export async function outputItems(file: StoredFile, evidence: Evidence): Promise<EvidenceItem[]> {
+  const { path, change, before } = file;
+  if (change === 'deleted') return [{ label: `File deleted: ${path}`, text: '', path }];
+  const item = await fileItem(file, `File ${change}: ${path}`, evidence);
+  const earlier = before && item.text ? await fileItem({ ...file, hash: before }, '', evidence) : null;
+  const patch = earlier?.text && earlier.text !== item.text && diffOf(earlier.text, item.text, 0);
+  return patch ? [item, { label: `What changed in ${path}`, text: patch }] : [item];
+}
+
+/** The hunks of a unified diff; undefined if the texts differ too much to compare quickly. */
+export function diffOf(before: string, after: string, context: number): string | undefined {
+  const patch = createPatch('', before, after, '', '', { context, timeout: 2000 });
+  return patch?.slice(patch.indexOf('\n@@') + 1);
+}
