@@ -1,13 +1,15 @@
 import { bytesOf, type EvidenceItem } from './evidence-item.ts';
 
 /** A smaller sample of a file says too little to be worth its heading. */
-export const SMALLEST_SAMPLE_BYTES = 4000;
+const SMALLEST_SAMPLE_BYTES = 4000;
+/** Room for a sample's heading, and for the words that disclose its cut. */
+const NOTICE_BYTES = 500;
 /** With more pictures in one request, the API accepts only small ones. */
 const MAX_PICTURES = 20;
 /** A request may have 32 MB, and base64 adds a third. */
 const MAX_PICTURE_BYTES = 18_000_000;
 
-export function sizeText(bytes: number): string {
+function sizeText(bytes: number): string {
   return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
@@ -15,7 +17,7 @@ export function sizeText(bytes: number): string {
 function sample(item: EvidenceItem, limitBytes: number): EvidenceItem {
   if (Buffer.byteLength(item.text) <= limitBytes) return item;
   const bytes = Buffer.from(item.text);
-  const half = limitBytes >> 1;
+  const half = (limitBytes - NOTICE_BYTES) >> 1;
   const head = bytes.toString('utf8', 0, half).replace(/\uFFFD+$/, '');
   const tail = bytes.toString('utf8', bytes.length - half).replace(/^\uFFFD+/, '');
   return {
@@ -36,7 +38,7 @@ export function fit(items: EvidenceItem[], limitBytes: number): { shown: Evidenc
     .toSorted((a, b) => bytesOf(a) - bytesOf(b))
     .forEach((item, index) => {
       const shown = sample(item, Math.max(SMALLEST_SAMPLE_BYTES, Math.floor(left / (items.length - index))));
-      if (Buffer.byteLength(shown.text) > left + SMALLEST_SAMPLE_BYTES || left <= 0) return;
+      if (bytesOf(shown) > left) return;
       fitted.set(item, shown);
       left -= bytesOf(shown);
     });

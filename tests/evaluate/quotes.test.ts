@@ -58,7 +58,7 @@ test('a pass on a quote that is not in the trial is asked again, then unverified
 test("evidence longer than the judge's context is read in parts, and the decision rests on a checked quote", async (t) => {
   const cwd = project(demoPlugin({ 'evals/a/test.md': rubric('Write it', ['PASS: Has the needle']) }));
   const command =
-    'yes "A line of filler." | head -n 12000 > big.txt; echo "The needle stands here." >> big.txt; yes "More filler." | head -n 12000 >> big.txt';
+    'yes "A line of filler." | head -n 12000 > big.txt; echo "The needle" "stands here." >> big.txt; yes "More filler." | head -n 12000 >> big.txt';
   const model = await scriptedModel(t, {
     agent: steps({ tool: 'Bash', input: { command } }, 'done'),
     judge: (judged) => {
