@@ -1,5 +1,9 @@
+import { after } from 'node:test';
 import { startScriptedModel } from '../../lib/claude/scripted-model.ts';
 import { readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
+
+const fileModels = [];
+after(() => Promise.all(fileModels.map((server) => server.close())));
 
 /** A judge's reply that gives each criterion `resultFor(its text, the request)`, quoting a line that is in the evidence. */
 export function verdicts(judged, resultFor = () => 'PASS') {
@@ -25,7 +29,8 @@ export function steps(...replies) {
 
 /**
  * A scripted model that keeps its requests. `agent(request)` answers trials, and `judge(judged, request)` the judge.
- * Both can be replaced between runs, which keeps the endpoint the same. It closes when the test `t` ends.
+ * Both can be replaced between runs, which keeps the endpoint the same. It closes when the test `t` ends, or,
+ * given `{ after }`, when the file does.
  */
 export async function scriptedModel(t, { agent = () => 'Ahoy there.', judge = (judged) => verdicts(judged) } = {}) {
   const model = { agent, judge, agentRequests: [], judgeRequests: [] };
@@ -34,6 +39,8 @@ export async function scriptedModel(t, { agent = () => 'Ahoy there.', judge = (j
     (judged ? model.judgeRequests : model.agentRequests).push({ ...request, judged });
     return judged ? model.judge(judged, request) : model.agent(request);
   });
-  t.after(() => server.close());
+  // Called within a `before` hook, node:test's own `after` would close it as soon as that hook ends.
+  if (t.after === after) fileModels.push(server);
+  else t.after(() => server.close());
   return Object.assign(model, { url: server.url });
 }
