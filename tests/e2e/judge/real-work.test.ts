@@ -70,7 +70,15 @@ test('work that is done as real models do it gets the score that it earned', asy
       log: () => [bash('yes "A line of the log." | head -c 7000000 > run.log'), ANSWER],
     }),
   });
-  const { cases } = await evaluate(cwd, model, ['--runs', '1', '--ablation', 'none', '--trust-plugin', '--report', 'r.html']);
+  const { cases } = await evaluate(cwd, model, [
+    '--runs',
+    '1',
+    '--ablation',
+    'none',
+    '--trust-plugin',
+    '--report',
+    'r.html',
+  ]);
   const names = [...habits.map(({ id }) => id), ...Object.keys(criteria)];
   assert.deepEqual(
     names.map((name) => [name, cases[name].verdict, cases[name].arms.with.score]),
