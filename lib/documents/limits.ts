@@ -1,7 +1,7 @@
 export const MAX_DOCUMENT_BYTES = 50_000_000;
 export const MAX_UNPACKED_BYTES = 100_000_000;
-/** A tree of XML takes some fifty times the memory of its text. */
-export const MAX_XML_BYTES = 20_000_000;
+/** A tree of XML takes some sixty times the memory of its text. */
+export const MAX_XML_BYTES = 10_000_000;
 export const MAX_PARTS = 10_000;
 export const MAX_CELLS = 1_000_000;
 export const MAX_PAGES = 500;

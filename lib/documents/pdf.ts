@@ -1,13 +1,14 @@
 import { constants, inflateSync } from 'node:zlib';
 import { encode } from 'fast-png';
-import { extractImages, getDocumentProxy } from 'unpdf';
+import { extractImages, getDocumentProxy, getResolvedPDFJS } from 'unpdf';
 import type { Extracted } from './content.ts';
 import { limitBytes, limitCount, MAX_PAGES, MAX_PICTURES, MAX_UNPACKED_BYTES, Unreadable } from './limits.ts';
 import { pageText, type TextItem } from './pdf-text.ts';
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
-const MAX_PIXELS = 25_000_000;
+const NOT_SHOWN = '[picture not shown]';
+const MAX_PIXELS = 50_000_000;
 
 // PDF.js calls this to list what a page draws, and Node has it from version 21.
 if (!('transferToFixedLength' in ArrayBuffer.prototype)) {
@@ -22,7 +23,15 @@ if (!('transferToFixedLength' in ArrayBuffer.prototype)) {
 
 export async function readPdf(bytes: Buffer): Promise<Extracted> {
   limitStreams(bytes);
-  const options = { verbosity: 0, isEvalSupported: false, maxImageSize: MAX_PIXELS };
+  const lacking = new Set<string>();
+  // PDF.js asks this for the data that it does not carry, and goes on in silence without it.
+  class BinaryDataFactory {
+    async fetch({ kind }: { kind: string }): Promise<never> {
+      lacking.add(kind);
+      throw new Error('Not installed.');
+    }
+  }
+  const options = { verbosity: 0, maxImageSize: MAX_PIXELS, useWorkerFetch: false, BinaryDataFactory };
   const pdf = await getDocumentProxy(new Uint8Array(bytes), options).catch((error: Error) => {
     throw error.name === 'PasswordException' ? new Unreadable('has a password') : error;
   });
@@ -30,19 +39,35 @@ export async function readPdf(bytes: Buffer): Promise<Extracted> {
     limitCount(pdf.numPages, MAX_PAGES, 'pages');
     const blocks: string[] = [];
     const media: Buffer[] = [];
+    let hasText = false;
     for (let number = 1; number <= pdf.numPages; number++) {
-      blocks.push(`[page ${number}]`, ...(await pageBlocks(pdf, number)));
-      for (const { data, width, height, channels } of await extractImages(pdf, number)) {
-        blocks.push('[picture]');
-        if (media.length > MAX_PICTURES) continue;
+      const texts = await pageBlocks(pdf, number);
+      hasText ||= texts.some(Boolean);
+      const count = await countPictures(pdf, number);
+      const pictures = count > 0 && media.length < MAX_PICTURES ? await extractImages(pdf, number) : [];
+      for (const { data, width, height, channels } of pictures.slice(0, MAX_PICTURES)) {
         const png = Buffer.from(encode({ data, width, height, channels }));
         if (!media.some((other) => other.equals(png))) media.push(png);
       }
+      const marks = Array.from({ length: count }, (_, index) => (index < pictures.length ? '[picture]' : NOT_SHOWN));
+      blocks.push(`[page ${number}]`, ...texts, ...new Set(marks));
     }
+    if (lacking.has('cMapUrl'))
+      throw new Unreadable('has Chinese, Japanese or Korean text that needs a font which it does not embed');
+    if (!hasText && blocks.includes(NOT_SHOWN))
+      throw new Unreadable('has no text, and its pictures cannot all be read');
     return { blocks, media };
   } finally {
     await pdf.destroy();
   }
+}
+
+/** Counts those too that `extractImages` passes over, such as a scan in black and white. */
+async function countPictures(pdf: Pdf, number: number): Promise<number> {
+  const { OPS } = await getResolvedPDFJS();
+  const painting = [OPS.paintImageXObject, OPS.paintInlineImageXObject, OPS.paintImageMaskXObject];
+  const { fnArray } = await (await pdf.getPage(number)).getOperatorList();
+  return fnArray.filter((operator) => painting.includes(operator)).length;
 }
 
 async function pageBlocks(pdf: Pdf, number: number): Promise<string[]> {

@@ -65,7 +65,7 @@ function shapeText(shape: Element): string {
     const inherits = (placeholder === 'body' || placeholder === 'obj') && !has('buNone');
     if (!inherits && !has('buChar') && !has('buAutoNum')) return text;
     const level = Number(childrenOf(paragraph, 'pPr')[0]?.getAttribute('lvl') ?? 0);
-    return `${'  '.repeat(Math.min(level, 8))}${has('buAutoNum') ? '1.' : '-'} ${text}`;
+    return `${'  '.repeat(Math.min(level, 8))}${has('buAutoNum') ? '#.' : '-'} ${text}`;
   });
   return lines.join('\n');
 }

@@ -4,6 +4,8 @@ import { chartsOf, pictureMark, plainText, table } from './blocks.ts';
 import type { Extracted } from './content.ts';
 import { childrenOf, mediaOf, type Parts, parseXml, pathsMatching, repack, unpack, xmlAt } from './package.ts';
 
+/** Word's own limit. */
+const MAX_COLUMNS = 63;
 const STYLE_MAP = ["p[style-name='Title'] => h1:fresh", 'comment-reference => sup'];
 
 export async function readWord(bytes: Buffer): Promise<Extracted> {
@@ -33,7 +35,7 @@ function textOf(node: Node): string {
   if (node.nodeType === node.TEXT_NODE) return node.textContent ?? '';
   const element = node as Element;
   const tag = element.tagName;
-  if (tag === 'table') return `${table(rowsOf(element).map((row) => childrenOf(row).map(textOf)))}\n`;
+  if (tag === 'table') return `${table(rowsOf(element).map((row) => childrenOf(row).flatMap(cellsOf)))}\n`;
   if (tag === 'ul' || tag === 'ol') return listText(element);
   if (tag === 'img') return pictureMark(element.getAttribute('alt'));
   if (tag === 'input') return element.hasAttribute('checked') ? '[x]' : '[ ]';
@@ -49,9 +51,16 @@ function rowsOf(element: Element): Element[] {
   return childrenOf(element).flatMap((child) => (child.tagName === 'tr' ? [child] : rowsOf(child)));
 }
 
+/** A merged cell keeps its width, so that the cells after it stay in their columns. */
+function cellsOf(cell: Element): string[] {
+  const length = Math.min(Number(cell.getAttribute('colspan') ?? 1), MAX_COLUMNS);
+  return Array.from({ length }, (_, index) => (index === 0 ? textOf(cell) : ''));
+}
+
 function listText(list: Element): string {
   const items = childrenOf(list).map((item, index) => {
-    const marker = list.tagName === 'ol' ? `${index + 1}.` : '-';
+    // Mammoth does not say where a list's numbers start, so only footnotes, which have an id, show theirs.
+    const marker = list.tagName === 'ul' ? '-' : `${item.hasAttribute('id') ? index + 1 : '#'}.`;
     return `${marker} ${textOf(item).trim().replaceAll('\n', '\n  ')}`;
   });
   return `${list.parentNode?.nodeName === 'li' ? '\n' : ''}${items.join('\n')}\n`;

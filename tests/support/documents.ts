@@ -73,13 +73,15 @@ export function pptx(slides, parts = {}) {
 
 export const pdfText = (text, x, y, size = 10) => `BT /F ${size} Tf ${x} ${y} Td (${text}) Tj ET\n`;
 
-/** Each page is its drawing commands. `/Im Do` draws a picture of one pixel. */
+/** Each page is its drawing commands. `/Im Do` draws a picture of one pixel, and the font `/J` is Japanese and not embedded. */
 export function pdf(...pages) {
   const stream = (entries, data) => {
     const packed = deflateSync(data).toString('latin1');
     return `<<${entries}/Filter/FlateDecode/Length ${packed.length}>>\nstream\n${packed}\nendstream`;
   };
-  const resources = '<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>/XObject<</Im 3 0 R>>>>';
+  const glyphs = '<</Subtype/CIDFontType0/FontDescriptor<</FontName/Mincho>>>>';
+  const japanese = `<</Subtype/Type0/BaseFont/Mincho/Encoding/UniJIS-UCS2-H/DescendantFonts[${glyphs}]>>`;
+  const resources = `<</Font<</F<</Subtype/Type1/BaseFont/Helvetica>>/J${japanese}>>/XObject<</Im 3 0 R>>>>`;
   const objects = [
     '<</Type/Catalog/Pages 2 0 R>>',
     `<</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, i) => `${4 + 2 * i} 0 R`).join(' ')}]>>`,

@@ -34,7 +34,7 @@ test('a damaged file is an error that names it', async () => {
   }
 });
 
-test('an oversized or locked file is an error that gives the cause', async () => {
+test('a file that is too large, or that cannot be seen whole, is an error that gives the cause', async () => {
   const cell = (i) =>
     `<row r="${i + 1}"><c r="${[i / 676, i / 26, i].map((n) => String.fromCharCode(65 + (n % 26))).join('')}${i + 1}"><v>1</v></c></row>`;
   const diagonal = Array.from({ length: 1001 }, (_, i) => cell(i)).join('');
@@ -47,12 +47,18 @@ test('an oversized or locked file is an error that gives the cause', async () =>
     ['a.docx', declaring(100_000_001, docx('', { 'bomb.bin': noise })), 'unpacks to more than the limit of 100 MB'],
     [
       'a.docx',
-      declaring(20_000_001, docx('', { 'bomb.xml': noise })),
-      'unpacks to XML of more than the limit of 20 MB',
+      declaring(10_000_001, docx('', { 'bomb.xml': noise })),
+      'unpacks to XML of more than the limit of 10 MB',
     ],
     ['a.pdf', pdf(Buffer.alloc(100_000_001)), 'unpacks to more than the limit of 100 MB'],
     ['a.pdf', pdf(...Array(501).fill('')), 'has more pages than the limit of 500'],
     ['a.xlsx', xlsx({ One: diagonal }), 'has more cells in a sheet than the limit of 1,000,000'],
+    [
+      'a.pdf',
+      pdf('BT /J 9 Tf <65e5> Tj ET'),
+      'has Chinese, Japanese or Korean text that needs a font which it does not embed',
+    ],
+    ['a.pdf', pdf('BI /W 8 /H 1 /BPC 1 /CS /G ID a EI'), 'has no text, and its pictures cannot all be read'],
     ['a.xlsx', Buffer.from('d0cf11e0a1b11ae1', 'hex'), 'has a password, or is in a format of Office 2003'],
   ];
   for (const [name, bytes, fault] of rows)

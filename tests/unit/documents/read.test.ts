@@ -22,7 +22,7 @@ test('a Word file gives its headings, lists, tables, header and pictures', async
     paragraph('Итоги', '<w:pStyle w:val="Heading2"/>'),
     '<w:p><w:r><w:rPr><w:b/></w:rPr><w:t>To</w:t></w:r><w:r><w:t>tal: 4</w:t></w:r><w:del><w:r><w:delText>1</w:delText></w:r></w:del></w:p>',
     item('Pack', 0) + item('Boxes', 1) + item('Ship', 0),
-    `<w:tbl>${row('Item', 'Cost')}${row('Tea', '$5')}</w:tbl>`,
+    `<w:tbl>${row('Item', 'Cost')}${row('Tea', '$5')}${row('Free').replace('<w:tc>', '$&<w:tcPr><w:gridSpan w:val="2"/></w:tcPr>')}</w:tbl>`,
   ];
   const file = docx(body.join(''), {
     'word/numbering.xml': xml(
@@ -40,11 +40,12 @@ test('a Word file gives its headings, lists, tables, header and pictures', async
     '[page header] Draft',
     '## Итоги',
     'Total: 4',
-    '1. Pack',
+    '#. Pack',
     '  - Boxes',
-    '2. Ship',
+    '#. Ship',
     '| Item | Cost |',
     '| Tea | $5 |',
+    '| Free |  |',
     '[1 picture not shown]',
   ]);
 });
