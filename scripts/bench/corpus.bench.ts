@@ -1,5 +1,7 @@
 // How long it takes to plan a real marketplace of 72 tests, and how much memory our own process needs to run it.
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { writeJson } from '../../lib/system/files.ts';
 import { corpusFolder } from '../corpus/location.ts';
 import { stageReplay } from '../corpus/replay.ts';
 import { isolatedEnv } from '../harness.ts';
@@ -9,7 +11,9 @@ import { measureSkillLab, met, middle, printTable } from './measure.ts';
 const PLANS = 5;
 
 export const benchmark: Benchmark = async (folder) => {
-  const { cwd, args } = stageReplay(corpusFolder(), folder);
+  const { cwd, script } = stageReplay(corpusFolder(), folder);
+  const scriptFile = join(folder, 'replay.json');
+  writeJson(scriptFile, script);
   const where = { cwd, env: isolatedEnv(folder) };
   const plans = [];
   // The first start compiles, and is left out.
@@ -17,7 +21,7 @@ export const benchmark: Benchmark = async (folder) => {
     plans.push(await measureSkillLab(['evaluate', '--dry-run', '--json'], where));
   assert.equal(JSON.parse(plans[0]?.stdout ?? '').cases.length, 72);
   const planMs = middle(plans.slice(1), ({ wallMs }) => wallMs);
-  const run = await measureSkillLab(args, where);
+  const run = await measureSkillLab(['evaluate', '--json', '--trust-plugin', '--model-script', scriptFile], where);
   assert.equal(JSON.parse(run.stdout).complete, true);
   printTable(
     ['72 tests', 'Measured', 'Target', ''],

@@ -1,17 +1,17 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { startScriptedModel } from '../../lib/claude/scripted-model.ts';
+import type { Respond } from '../../lib/claude/scripted-model.ts';
 import type { ModelRequest } from '../../lib/claude/scripted-request.ts';
 import { type JudgeMessage, readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
-import { scorecardSchema } from '../../lib/model/scorecard.ts';
 import { copyTree, walkFiles } from '../../lib/system/files.ts';
-import { runProcess } from '../../lib/system/process.ts';
-import { isolatedEnv, SKILL_LAB } from '../harness.ts';
 import type { CorpusCheck } from './main.ts';
+import { checkHabits, evaluateWith } from './scripted-run.ts';
 
 const SOURCES = { advisors: 15, marketingskills: 31, 'cc-skills-golang': 64 };
-const [AIDED, UNAIDED] = ['A reply made with the skill.', 'A reply made without it.'];
+/** Of two paragraphs, so that a reply can come in two text blocks. */
+const AIDED = ['A reply made with the skill.', 'It goes on as the skill says.'];
+const UNAIDED = ['A reply made without it.', 'It goes on by guesswork.'];
 
 interface Written {
   skill: string;
@@ -44,8 +44,10 @@ function readWritten(root: string): Written[] {
 }
 
 function judge({ criteria, evidence }: JudgeMessage): unknown {
-  const [quote, result] = evidence.includes(AIDED) ? [AIDED, 'PASS'] : [UNAIDED, 'FAIL'];
-  const rows = criteria.map(({ id }) => ({ id, explanation: 'Scripted.', basis: 'quote', quotes: [quote], result }));
+  const verdict = AIDED.every((paragraph) => evidence.includes(paragraph))
+    ? { basis: 'quote', quotes: AIDED, result: 'PASS' }
+    : { basis: 'absence', quotes: [], result: 'FAIL' };
+  const rows = criteria.map(({ id }) => ({ id, explanation: 'Scripted.', ...verdict }));
   return { criteria: rows, notes: '' };
 }
 
@@ -64,17 +66,14 @@ export const check: CorpusCheck = async (corpus, folder) => {
     const skill = Object.keys(skills).find((name) => written.some((each) => name.endsWith(`:${each.skill}`)));
     if (skill && step === 0) return { tool: 'Skill', input: { skill } };
     finals.push(text);
-    return written.some(({ body }) => text.includes(body)) ? AIDED : UNAIDED;
+    return (written.some(({ body }) => text.includes(body)) ? AIDED : UNAIDED).join('\n\n');
   };
-  const model = await startScriptedModel((request) => {
+  const model: Respond = (request) => {
     const judged = request.schema && readJudgeRequest(request.prompt);
     return judged ? { json: judge(judged) } : reply(request);
-  });
-  const args = ['evaluate', '--json', '--runs', '1', '--trust-plugin'];
-  const options = { cwd, env: isolatedEnv(folder, model.url), timeoutMs: 1_800_000 };
-  const { stdout, stderr } = await runProcess(SKILL_LAB, args, options).finally(() => model.close());
-  assert.ok(stdout, stderr);
-  const card = scorecardSchema.parse(JSON.parse(stdout));
+  };
+  const run = { folder, cwd, flags: ['--runs', '1'] };
+  const card = await evaluateWith(model, run);
 
   assert.deepEqual([card.cases.length, card.problems, leaks], [written.length, [], []]);
   for (const { skill, body, name, prompt, assertions } of written) {
@@ -94,5 +93,5 @@ export const check: CorpusCheck = async (corpus, folder) => {
     assert.ok(!baselines.some((text) => text.includes(body) || text.includes('advisors:')), `${label}: aided baseline`);
   }
   const assertions = written.reduce((total, each) => total + each.assertions, 0);
-  return `${written.length} cases with ${assertions} assertions ran in both arms against a scripted model; each skill's body reached it in \`with\` and never in \`without\`, and no expected output or trap did`;
+  return `${written.length} cases with ${assertions} assertions ran in both arms against a scripted model; each skill's body reached it in \`with\` and never in \`without\`, and no expected output or trap did; ${await checkHabits(card, model, run)}`;
 };

@@ -6,11 +6,17 @@ import { join } from 'node:path';
 import { listFolder, removeTree } from '../../lib/system/files.ts';
 import { realPath } from '../../lib/system/paths.ts';
 import { ROOT } from '../harness.ts';
-import { corpusFolder } from './location.ts';
+import { corpusFolder, isCorpusAbsent } from './location.ts';
 
 /** A check throws if it fails, and otherwise says what it measured. `folder` is its own, and is removed afterwards. */
 export type CorpusCheck = (corpus: string, folder: string) => Promise<string>;
 
+if (isCorpusAbsent()) {
+  console.log(
+    'corpus: skipped every check, since no corpus is beside this clone. Name its folder in SKILL_LAB_CORPUS.',
+  );
+  process.exit(0);
+}
 const corpus = corpusFolder();
 
 const words = process.argv.slice(2);

@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import { promptOf } from '../../lib/model/case.ts';
 import { leadingCommand } from '../../lib/model/plugin.ts';
 import { loadSuites } from '../../lib/suite/load.ts';
-import { copyTree, writeJson } from '../../lib/system/files.ts';
+import { copyTree } from '../../lib/system/files.ts';
 import { Targets } from '../../lib/target/locate.ts';
 import type { ModelScript } from '../../lib/workflow/model-script.ts';
 import { quotesIn, type Recording, readRecordings } from './recordings.ts';
@@ -19,8 +19,8 @@ function stepsOf({ artifacts, reply }: Recording): Steps {
   return [...writes, { say: reply }];
 }
 
-/** Writes a model script that gives each test of a marketplace its recorded reply, files and verdicts. */
-function writeReplayScript(root: string, recordings: Recording[], file: string): void {
+/** A model script that gives each test of a marketplace its recorded reply, files and verdicts. */
+function replayScript(root: string, recordings: Recording[]): ModelScript {
   const { cases } = loadSuites([root], new Targets());
   const script: ModelScript = { agent: [], judge: [] };
   for (const each of cases) {
@@ -49,15 +49,16 @@ function writeReplayScript(root: string, recordings: Recording[], file: string):
       });
     }
   }
-  writeJson(file, script);
+  return script;
 }
 
-/** Copies the recorded marketplace into a folder, and gives the `skill-lab` arguments that replay it there. */
-export function stageReplay(corpus: string, folder: string): { cwd: string; args: string[]; recordings: Recording[] } {
+/** Copies the recorded marketplace into a folder, and gives the script that replays it there. */
+export function stageReplay(
+  corpus: string,
+  folder: string,
+): { cwd: string; script: ModelScript; recordings: Recording[] } {
   const cwd = join(folder, 'turtlestack');
-  const script = join(folder, 'replay.json');
   copyTree(join(corpus, 'turtlestack'), cwd);
   const recordings = readRecordings(cwd);
-  writeReplayScript(cwd, recordings, script);
-  return { cwd, args: ['evaluate', '--json', '--trust-plugin', '--model-script', script], recordings };
+  return { cwd, script: replayScript(cwd, recordings), recordings };
 }

@@ -1,17 +1,20 @@
 import assert from 'node:assert/strict';
-import { scorecardSchema } from '../../lib/model/scorecard.ts';
-import { runProcess } from '../../lib/system/process.ts';
-import { isolatedEnv, SKILL_LAB } from '../harness.ts';
+import { respondBy } from '../../lib/workflow/model-script.ts';
 import type { CorpusCheck } from './main.ts';
 import { recordedScore } from './recordings.ts';
 import { stageReplay } from './replay.ts';
+import { checkHabits, evaluateWith, judgingByEvidence } from './scripted-run.ts';
 
 /** Runs a whole marketplace in one `evaluate`, replaying what each `result.md` recorded. */
 export const check: CorpusCheck = async (corpus, folder) => {
-  const { cwd, args, recordings } = stageReplay(corpus, folder);
-  const { stdout, stderr } = await runProcess(SKILL_LAB, args, { cwd, env: isolatedEnv(folder), timeoutMs: 1_800_000 });
-  assert.ok(stdout, stderr);
-  const card = scorecardSchema.parse(JSON.parse(stdout));
+  const { cwd, script, recordings } = stageReplay(corpus, folder);
+  const model = judgingByEvidence(respondBy(script), ({ task }) => {
+    const reply = script.agent.find(({ prompt }) => prompt && task.includes(prompt))?.steps.at(-1)?.say;
+    assert.ok(typeof reply === 'string', 'No recording fits the task.');
+    return reply;
+  });
+  const run = { folder, cwd, flags: [] };
+  const card = await evaluateWith(model, run);
 
   assert.equal(recordings.length, 72);
   assert.equal(card.cases.length, 72);
@@ -24,5 +27,5 @@ export const check: CorpusCheck = async (corpus, folder) => {
   }
   const criteria = recordings.flatMap(({ rows }) => rows).length;
   const { passed, partial, failed } = card.totals;
-  return `72 replayed tests with ${criteria} criteria, each scoring what its rows add up to (${passed} PASS, ${partial} PARTIAL, ${failed} FAIL)`;
+  return `72 replayed tests with ${criteria} criteria, each scoring what its rows add up to (${passed} PASS, ${partial} PARTIAL, ${failed} FAIL); ${await checkHabits(card, model, run)}`;
 };
