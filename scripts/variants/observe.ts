@@ -20,6 +20,7 @@ const SIGNS: Record<Variant['probe'], string | null> = {
   skill: 'BODY_MARK',
   slash: 'BODY_MARK',
   agent: 'AGENT_MARK',
+  fork: 'AGENT_MARK',
   server: '__ping',
   hook: null,
   'skill-hook': null,
@@ -43,9 +44,9 @@ export async function observe(variant: Variant, folder: string): Promise<Observa
   };
   const calls: ScriptedReply[] = probe.startsWith('agent')
     ? [{ tool: 'Agent', input: delegation }]
-    : [...(probe.startsWith('skill') ? [{ tool: 'Skill', input: { skill: `${prefix}tidy` } }] : []), call];
+    : [...(/^(skill|fork)/.test(probe) ? [{ tool: 'Skill', input: { skill: `${prefix}tidy` } }] : []), call];
   const requests: ModelRequest[] = [];
-  const isAgents = ({ prompt }: ModelRequest): boolean => prompt.includes('DELEGATED');
+  const isAgents = ({ text }: ModelRequest): boolean => text.includes('DELEGATED');
   const model = await startScriptedModel((request) => {
     requests.push(request);
     return (isAgents(request) ? [call] : calls)[request.step] ?? 'Done.';
@@ -72,7 +73,7 @@ export async function observe(variant: Variant, folder: string): Promise<Observa
       ...flags.split(' '),
       ...(from === 'plugin' ? ['--plugin-dir', root] : []),
     );
-    const last = requests.findLast((request) => isAgents(request) === probe.startsWith('agent'));
+    const last = requests.findLast((request) => isAgents(request) === /^(agent|fork)/.test(probe));
     const tools = last?.body.tools?.map(({ name }) => `tool:${name}`) ?? [];
     const sent = [last?.text, `model:${last?.body.model}`, ...tools].join('\n');
     const sign = SIGNS[probe];

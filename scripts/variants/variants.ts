@@ -9,7 +9,7 @@ const words = z.array(z.string());
 /** A small plugin with one slip, or with one thing that only looks like a slip. See tests/variants/README.md. */
 const variantSchema = z.strictObject({
   note: z.string(),
-  probe: z.enum(['listed', 'skill', 'slash', 'hook', 'skill-hook', 'agent', 'agent-hook', 'server']),
+  probe: z.enum(['listed', 'skill', 'slash', 'fork', 'hook', 'skill-hook', 'agent', 'agent-hook', 'server']),
   from: z.enum(['plugin', 'marketplace', 'project']).default('plugin'),
   /** The tool that the model calls last, in place of Glob. */
   call: z.strictObject({ tool: z.string(), input: z.record(z.string(), z.unknown()) }).optional(),
