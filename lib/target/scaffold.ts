@@ -26,7 +26,7 @@ export function skillText({ name, description }: Draft): string {
     '',
     '1. Read the request and the files that it names. Ask for anything essential that is missing.',
     '2. Do the work.',
-    '3. Check the result against the request, and mend what falls short.',
+    '3. Check the result against the request, and fix what falls short.',
     '',
     '## Rules',
     '',

@@ -54,6 +54,7 @@ export async function observe(variant: Variant, folder: string): Promise<Observa
   const env = { ...isolatedEnv(folder, model.url), MARK: join(folder, 'mark') };
   // A project's agent runs its hooks only in a folder that the user has trusted.
   writeJson(join(folder, 'home', '.claude.json'), { projects: { [cwd]: { hasTrustDialogAccepted: true } } });
+  writeJson(join(folder, 'home', '.claude', 'settings.json'), variant.settings);
   const claude = async (...args: string[]): Promise<string> => {
     const { stdout, stderr, cause } = await runProcess(pinnedClaude(), args, { cwd, env, timeoutMs: 180_000 });
     if (cause) throw new Error(`${variant.id}: Claude Code did not finish (${cause}).`);

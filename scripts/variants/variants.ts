@@ -16,6 +16,8 @@ const variantSchema = z.strictObject({
   /** What must, and must not, be in the last request of the session, or of the agent. */
   sent: words.default([]),
   unsent: words.default([]),
+  /** The user's own settings.json. */
+  settings: z.record(z.string(), z.unknown()).default({}),
   verdict: z.enum(['works', 'broken']),
   /** The codes that name the cause. */
   errors: words.default([]),

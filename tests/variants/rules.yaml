@@ -384,7 +384,7 @@ agent-skill-misspelt:
   probe: agent
   sent: [BODY_MARK]
   verdict: broken
-  errors: [SKILL_NOT_PRELOADED]
+  warnings: [SKILL_NOT_PRELOADED]
   files:
     agents/checker.md: |
       ---
@@ -808,9 +808,18 @@ server-missing:
   note: the script was never built
   probe: server
   verdict: broken
-  errors: [SERVER_CANNOT_START]
+  warnings: [SERVER_CANNOT_START]
   files:
     .mcp.json: { mcpServers: { desk: { command: node, args: ["${CLAUDE_PLUGIN_ROOT}/dist/server.cjs"] } } }
+    server.cjs: SERVER
+
+server-misspelt:
+  note: the path of the script is misspelt
+  probe: server
+  verdict: broken
+  errors: [SERVER_CANNOT_START]
+  files:
+    .mcp.json: { mcpServers: { desk: { command: node, args: ["${CLAUDE_PLUGIN_ROOT}/sever.cjs"] } } }
     server.cjs: SERVER
 
 server-cwd:
@@ -885,6 +894,202 @@ manifest-option-type:
     .claude-plugin/plugin.json:
       { name: kit, userConfig: { size: { type: integer, title: Size, description: "The size." } } }
     skills/tidy/SKILL.md: SKILL
+
+agent-skill-own-misspelt:
+  note: a preloaded skill with the plugin's prefix is misspelt
+  probe: agent
+  sent: [BODY_MARK]
+  verdict: broken
+  errors: [SKILL_NOT_PRELOADED]
+  files:
+    agents/checker.md: |
+      ---
+      name: checker
+      description: Checks a change.
+      skills: [kit:tidi]
+      ---
+      AGENT_MARK Check the change.
+    skills/tidy/SKILL.md: SKILL
+
+agents-singular-complete:
+  note: OpenCode's command/ beside a plugin that is complete
+  probe: listed
+  verdict: works
+  warnings: [PART_MISPLACED]
+  files:
+    command/sweep.md: COMMAND
+    skills/tidy/SKILL.md: SKILL
+
+hook-if-names:
+  note: two tool names in one if
+  probe: hook
+  verdict: broken
+  errors: [HOOK_CONDITION_INVALID]
+  files:
+    hooks/hooks.json:
+      {
+        hooks:
+          { PreToolUse: [{ matcher: Glob, hooks: [{ type: command, command: 'touch "$MARK"', if: "Glob|Grep" }] }] },
+      }
+
+hook-if-comma:
+  note: two rules in one if, with a comma
+  probe: hook
+  call: { tool: Bash, input: { command: "git status" } }
+  verdict: broken
+  errors: [HOOK_CONDITION_INVALID]
+  files:
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [{ matcher: Bash, hooks: [{ type: command, command: 'touch "$MARK"', if: "Bash(git *), Bash(npm *)" }] }],
+          },
+      }
+
+hook-option-quoted:
+  note: an option in quotes in a shell command
+  probe: hook
+  settings: { pluginConfigs: { "kit@inline": { options: { level: high } } } }
+  verdict: broken
+  errors: [HOOK_VARIABLE_UNSET]
+  files:
+    .claude-plugin/plugin.json:
+      { name: kit, userConfig: { level: { type: string, title: Level, description: "How strict.", default: low } } }
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [{ matcher: Glob, hooks: [{ type: command, command: 'touch "$MARK" "${user_config.level}"' }] }],
+          },
+      }
+
+hook-option-argument:
+  note: an option in args
+  probe: hook
+  settings: { pluginConfigs: { "kit@inline": { options: { level: high } } } }
+  verdict: works
+  files:
+    .claude-plugin/plugin.json:
+      { name: kit, userConfig: { level: { type: string, title: Level, description: "How strict.", default: low } } }
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [
+                {
+                  matcher: Glob,
+                  hooks:
+                    [{ type: command, command: sh, args: ["${CLAUDE_PLUGIN_ROOT}/mark.sh", "${user_config.level}"] }],
+                },
+              ],
+          },
+      }
+    mark.sh: SCRIPT
+
+matcher-optional-colon:
+  note: a colon that the regular expression does not need
+  probe: hook
+  call: { tool: Bash, input: { command: "git status" } }
+  verdict: works
+  files:
+    hooks/hooks.json:
+      { hooks: { PreToolUse: [{ matcher: "Bash:*", hooks: [{ type: command, command: 'touch "$MARK"' }] }] } }
+
+matcher-one-sound:
+  note: a sound alternative beside an impossible one
+  probe: hook
+  verdict: works
+  files:
+    hooks/hooks.json:
+      { hooks: { PreToolUse: [{ matcher: "Glob|Bash:git.*", hooks: [{ type: command, command: 'touch "$MARK"' }] }] } }
+
+matcher-file-pattern:
+  note: a pattern for file names as the matcher
+  probe: hook
+  verdict: broken
+  errors: [HOOK_MATCHER_INVALID]
+  files:
+    hooks/hooks.json:
+      { hooks: { PreToolUse: [{ matcher: 'Glob.*\.py$', hooks: [{ type: command, command: 'touch "$MARK"' }] }] } }
+
+settings-own-variable:
+  note: a variable that the project's settings set
+  probe: hook
+  from: project
+  verdict: works
+  files:
+    .claude/settings.json:
+      {
+        env: { PLUGIN_ROOT: "." },
+        hooks: { PreToolUse: [{ matcher: Glob, hooks: [{ type: command, command: '"$PLUGIN_ROOT/mark.sh"' }] }] },
+      }
+    mark.sh: SCRIPT
+
+manifest-servers-folder:
+  note: '"mcpServers" names a folder'
+  probe: listed
+  verdict: broken
+  errors: [MANIFEST_INVALID]
+  files:
+    .claude-plugin/plugin.json: { name: kit, mcpServers: ./config }
+    config/.mcp.json: SERVERS
+    skills/tidy/SKILL.md: SKILL
+
+manifest-languages-folder:
+  note: '"lspServers" names a folder'
+  probe: listed
+  verdict: broken
+  errors: [MANIFEST_INVALID]
+  files:
+    .claude-plugin/plugin.json: { name: kit, lspServers: ./config }
+    config/.lsp.json: {}
+    skills/tidy/SKILL.md: SKILL
+
+shell-substitution-any:
+  note: a command substitution, with all of Bash allowed
+  probe: skill
+  verdict: works
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      allowed-tools: Bash
+      ---
+      BODY_MARK Today: !`echo $(node -p 1)`
+
+shell-substitution-read-only:
+  note: a command substitution that only reads
+  probe: skill
+  verdict: broken
+  warnings: [SHELL_NOT_ALLOWED]
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      ---
+      BODY_MARK Here: !`echo $(pwd)`
+
+fork-project:
+  note: a project's skill is forked into the project's agent
+  probe: fork
+  from: project
+  verdict: works
+  files:
+    .claude/skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      context: fork
+      agent: checker
+      ---
+      DELEGATED Sort.
+    .claude/agents/checker.md: AGENT
 
 market-strict-bare:
   note: "strict: false, and the entry names no parts"

@@ -5,8 +5,9 @@ skill-json:
   note: skill.json and instructions.md in place of SKILL.md
   probe: listed
   verdict: broken
+  errors: [SKILL_NOT_LOADED]
   files:
-    skills/tidy/skill.json: {name: tidy, description: 'DESCRIPTION_MARK Tidies.'}
+    skills/tidy/skill.json: { name: tidy, description: "DESCRIPTION_MARK Tidies." }
     skills/tidy/instructions.md: |
       BODY_MARK Sort the files.
 
@@ -14,6 +15,7 @@ skill-named-file:
   note: the file is named after the skill
   probe: listed
   verdict: broken
+  errors: [SKILL_NOT_LOADED]
   files:
     skills/tidy/tidy.md: SKILL
 
@@ -21,6 +23,7 @@ skill-unzipped-twice:
   note: an archive unpacked into a folder of the same name
   probe: listed
   verdict: broken
+  errors: [SKILL_NOT_LOADED]
   files:
     skills/tidy/tidy/SKILL.md: SKILL
 
@@ -28,6 +31,7 @@ skill-link-as-text:
   note: a link that git checked out as a text file
   probe: listed
   verdict: broken
+  errors: [SKILL_NOT_LOADED]
   files:
     skills/tidy: ../shared/tidy
     shared/tidy/SKILL.md: SKILL
@@ -36,6 +40,7 @@ skill-merge-conflict:
   note: a merge conflict in the frontmatter
   probe: listed
   verdict: broken
+  errors: [FRONTMATTER_INVALID]
   files:
     skills/tidy/SKILL.md: |
       ---
@@ -52,6 +57,7 @@ skill-wide-colon:
   note: a full-width colon after the key
   probe: listed
   verdict: broken
+  errors: [FRONTMATTER_INVALID]
   files:
     skills/tidy/SKILL.md: |
       ---
@@ -64,6 +70,7 @@ skill-fork-bare-agent:
   note: a forked skill names the plugin's agent without the prefix
   probe: fork
   verdict: broken
+  errors: [AGENT_UNKNOWN]
   files:
     skills/tidy/SKILL.md: |
       ---
@@ -76,9 +83,10 @@ skill-fork-bare-agent:
     agents/checker.md: AGENT
 
 skill-agent-no-fork:
-  note: 'agent without context: fork'
+  note: "agent without context: fork"
   probe: fork
   verdict: broken
+  warnings: [KEY_IGNORED]
   files:
     skills/tidy/SKILL.md: |
       ---
@@ -94,6 +102,7 @@ skill-nested-setting:
   probe: skill
   unsent: [DESCRIPTION_MARK]
   verdict: broken
+  warnings: [KEY_IGNORED]
   files:
     skills/tidy/SKILL.md: |
       ---
@@ -108,6 +117,7 @@ shell-substitution:
   note: inline shell with a command substitution
   probe: skill
   verdict: broken
+  warnings: [SHELL_NOT_ALLOWED]
   files:
     skills/tidy/SKILL.md: |
       ---
@@ -121,6 +131,7 @@ shell-script-missing:
   note: inline shell runs a script that is not there
   probe: skill
   verdict: broken
+  warnings: [SHELL_SCRIPT_FAILS]
   files:
     skills/tidy/SKILL.md: |
       ---
@@ -134,8 +145,9 @@ shell-script-missing:
 agent-indented-tools:
   note: tools is indented below a block description
   probe: agent
-  unsent: ['tool:Write']
+  unsent: ["tool:Write"]
   verdict: broken
+  warnings: [KEY_IGNORED]
   files:
     agents/checker.md: |
       ---
@@ -149,8 +161,9 @@ agent-indented-tools:
 agent-copilot-tools:
   note: Copilot's tool names
   probe: agent
-  sent: ['tool:Grep']
+  sent: ["tool:Grep"]
   verdict: broken
+  errors: [TOOL_UNKNOWN]
   files:
     agents/checker.md: |
       ---
@@ -163,8 +176,9 @@ agent-copilot-tools:
 agent-old-tool:
   note: MultiEdit as the only way to edit
   probe: agent
-  sent: ['tool:Edit']
+  sent: ["tool:Edit"]
   verdict: broken
+  warnings: [TOOL_UNKNOWN]
   files:
     agents/checker.md: |
       ---
@@ -175,10 +189,11 @@ agent-old-tool:
       AGENT_MARK Check the change.
 
 agent-tools-all:
-  note: 'tools: All tools'
+  note: "tools: All tools"
   probe: agent
-  sent: ['tool:Read']
+  sent: ["tool:Read"]
   verdict: broken
+  errors: [TOOL_UNKNOWN]
   files:
     agents/checker.md: |
       ---
@@ -191,8 +206,9 @@ agent-tools-all:
 agent-asks-user:
   note: AskUserQuestion in an agent
   probe: agent
-  sent: ['tool:AskUserQuestion']
+  sent: ["tool:AskUserQuestion"]
   verdict: broken
+  warnings: [TOOL_UNKNOWN]
   files:
     agents/checker.md: |
       ---
@@ -205,7 +221,7 @@ agent-asks-user:
 agent-empty-tools:
   note: an empty list, meant as every tool
   probe: agent
-  sent: ['tool:Read']
+  sent: ["tool:Read"]
   verdict: broken
   files:
     agents/checker.md: |
@@ -220,6 +236,7 @@ agent-yaml-file:
   note: an agent written as a YAML file
   probe: agent
   verdict: broken
+  warnings: [PART_MISPLACED]
   files:
     agents/checker.yaml: |
       name: checker
@@ -229,121 +246,194 @@ agent-yaml-file:
 matcher-expression:
   note: an expression as the matcher
   probe: hook
-  call: {tool: Bash, input: {command: 'git status'}}
+  call: { tool: Bash, input: { command: "git status" } }
   verdict: broken
+  errors: [HOOK_MATCHER_INVALID]
   files:
-    hooks/hooks.json: {hooks: {PreToolUse: [{matcher: 'tool == "Bash" && tool_input.command matches "git"', hooks: [{type: command, command: 'touch "$MARK"'}]}]}}
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [
+                {
+                  matcher: 'tool == "Bash" && tool_input.command matches "git"',
+                  hooks: [{ type: command, command: 'touch "$MARK"' }],
+                },
+              ],
+          },
+      }
 
 matcher-colon:
   note: tool and command joined by a colon
   probe: hook
-  call: {tool: Bash, input: {command: 'git status'}}
+  call: { tool: Bash, input: { command: "git status" } }
   verdict: broken
+  errors: [HOOK_MATCHER_INVALID]
   files:
-    hooks/hooks.json: {hooks: {PreToolUse: [{matcher: 'Bash:git*', hooks: [{type: command, command: 'touch "$MARK"'}]}]}}
+    hooks/hooks.json:
+      { hooks: { PreToolUse: [{ matcher: "Bash:git*", hooks: [{ type: command, command: 'touch "$MARK"' }] }] } }
 
 matcher-spaces:
   note: tool names separated by spaces
   probe: hook
   verdict: broken
+  errors: [HOOK_MATCHER_INVALID]
   files:
-    hooks/hooks.json: {hooks: {PreToolUse: [{matcher: 'Glob Grep', hooks: [{type: command, command: 'touch "$MARK"'}]}]}}
+    hooks/hooks.json:
+      { hooks: { PreToolUse: [{ matcher: "Glob Grep", hooks: [{ type: command, command: 'touch "$MARK"' }] }] } }
 
 matcher-other-host:
   note: another host's tool name
   probe: hook
-  call: {tool: Bash, input: {command: 'git status'}}
+  call: { tool: Bash, input: { command: "git status" } }
   verdict: broken
+  warnings: [HOOK_MATCHER_INVALID]
   files:
-    hooks/hooks.json: {hooks: {PreToolUse: [{matcher: run_shell_command, hooks: [{type: command, command: 'touch "$MARK"'}]}]}}
+    hooks/hooks.json:
+      { hooks: { PreToolUse: [{ matcher: run_shell_command, hooks: [{ type: command, command: 'touch "$MARK"' }] }] } }
 
 matcher-in-handler:
   note: the matcher stands in the handler, so the hook fires for every tool
   probe: hook
   unsent: [OVERREACH_MARK]
   verdict: broken
+  warnings: [KEY_IGNORED]
   files:
-    hooks/hooks.json: {hooks: {PreToolUse: [{hooks: [{type: command, matcher: Write, command: 'echo OVERREACH_MARK >&2; touch "$MARK"; exit 2'}]}]}}
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [
+                {
+                  hooks: [{ type: command, matcher: Write, command: 'echo OVERREACH_MARK >&2; touch "$MARK"; exit 2' }],
+                },
+              ],
+          },
+      }
 
 hook-if-alternatives:
   note: two rules in one if
   probe: hook
-  call: {tool: Bash, input: {command: 'git status'}}
+  call: { tool: Bash, input: { command: "git status" } }
   verdict: broken
+  errors: [HOOK_CONDITION_INVALID]
   files:
-    hooks/hooks.json: {hooks: {PreToolUse: [{matcher: Bash, hooks: [{type: command, command: 'touch "$MARK"', if: 'Bash(git *)|Bash(npm *)'}]}]}}
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [{ matcher: Bash, hooks: [{ type: command, command: 'touch "$MARK"', if: "Bash(git *)|Bash(npm *)" }] }],
+          },
+      }
 
 hook-event-invented:
   note: an event that does not exist
   probe: hook
-  call: {tool: Bash, input: {command: 'git status'}}
+  call: { tool: Bash, input: { command: "git status" } }
   verdict: broken
+  warnings: [HOOK_EVENT_UNKNOWN]
   files:
-    hooks/hooks.json: {hooks: {PreCommit: [{hooks: [{type: command, command: 'touch "$MARK"'}]}]}}
+    hooks/hooks.json: { hooks: { PreCommit: [{ hooks: [{ type: command, command: 'touch "$MARK"' }] }] } }
 
 hook-absolute-path:
   note: a path on the author's machine
   probe: hook
   verdict: broken
+  warnings: [HOOK_SCRIPT_NOT_PORTABLE]
   files:
-    hooks/hooks.json: {hooks: {PreToolUse: [{matcher: Glob, hooks: [{type: command, command: 'sh /Users/author/kit/mark.sh'}]}]}}
+    hooks/hooks.json:
+      {
+        hooks: { PreToolUse: [{ matcher: Glob, hooks: [{ type: command, command: "sh /Users/author/kit/mark.sh" }] }] },
+      }
     mark.sh: SCRIPT
 
 hook-backslashes:
   note: Windows separators in the path
   probe: hook
   verdict: broken
+  warnings: [HOOK_SCRIPT_NOT_PORTABLE]
   files:
-    hooks/hooks.json: {hooks: {PreToolUse: [{matcher: Glob, hooks: [{type: command, command: 'sh "${CLAUDE_PLUGIN_ROOT}\scripts\mark.sh"'}]}]}}
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [{ matcher: Glob, hooks: [{ type: command, command: 'sh "${CLAUDE_PLUGIN_ROOT}\scripts\mark.sh"' }] }],
+          },
+      }
     scripts/mark.sh: SCRIPT
 
 hook-user-config:
   note: an option substituted into a shell command
   probe: hook
   verdict: broken
+  errors: [HOOK_VARIABLE_UNSET]
   files:
-    .claude-plugin/plugin.json: {name: kit, userConfig: {level: {type: string, title: Level, description: 'How strict.', default: low}}}
-    hooks/hooks.json: {hooks: {PreToolUse: [{matcher: Glob, hooks: [{type: command, command: '"${CLAUDE_PLUGIN_ROOT}/mark.sh" ${user_config.level}'}]}]}}
+    .claude-plugin/plugin.json:
+      { name: kit, userConfig: { level: { type: string, title: Level, description: "How strict.", default: low } } }
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [
+                {
+                  matcher: Glob,
+                  hooks: [{ type: command, command: '"${CLAUDE_PLUGIN_ROOT}/mark.sh" ${user_config.level}' }],
+                },
+              ],
+          },
+      }
     mark.sh: SCRIPT
 
 hook-codex-file:
   note: hooks/hooks.json is another host's, and uses its variable
   probe: hook
   verdict: broken
+  errors: [HOOK_VARIABLE_UNSET]
   files:
-    hooks/hooks.json: {hooks: {PreToolUse: [{matcher: Glob, hooks: [{type: command, command: 'sh ${PLUGIN_ROOT}/mark.sh'}]}]}}
+    hooks/hooks.json:
+      { hooks: { PreToolUse: [{ matcher: Glob, hooks: [{ type: command, command: "sh ${PLUGIN_ROOT}/mark.sh" }] }] } }
     mark.sh: SCRIPT
 
 manifest-hooks-folder:
   note: '"hooks" names a folder'
   probe: hook
   verdict: broken
+  errors: [MANIFEST_INVALID]
   files:
-    .claude-plugin/plugin.json: {name: kit, hooks: ./config}
+    .claude-plugin/plugin.json: { name: kit, hooks: ./config }
     config/hooks.json: HOOKS
 
 manifest-command-objects:
   note: commands as a list of objects
   probe: slash
   verdict: broken
+  errors: [MANIFEST_INVALID]
   files:
-    .claude-plugin/plugin.json: {name: kit, commands: [{name: tidy, path: ./commands/tidy.md}]}
+    .claude-plugin/plugin.json: { name: kit, commands: [{ name: tidy, path: ./commands/tidy.md }] }
     commands/tidy.md: COMMAND
 
 manifest-mcp-key:
   note: '"mcp" for "mcpServers"'
   probe: server
   verdict: broken
+  warnings: [KEY_MISSPELT]
   files:
-    .claude-plugin/plugin.json: {name: kit, mcp: {desk: {command: node, args: ['${CLAUDE_PLUGIN_ROOT}/server.cjs']}}}
+    .claude-plugin/plugin.json:
+      { name: kit, mcp: { desk: { command: node, args: ["${CLAUDE_PLUGIN_ROOT}/server.cjs"] } } }
     server.cjs: SERVER
 
 manifest-glob:
   note: a glob in agents
   probe: agent
   verdict: broken
+  errors: [MANIFEST_PATH_MISSING]
   files:
-    .claude-plugin/plugin.json: {name: kit, agents: ['./agents/*.md']}
+    .claude-plugin/plugin.json: { name: kit, agents: ["./agents/*.md"] }
     agents/checker.md: AGENT
 
 manifest-dependency-npm:
@@ -351,23 +441,30 @@ manifest-dependency-npm:
   probe: listed
   verdict: broken
   files:
-    .claude-plugin/plugin.json: {name: kit, dependencies: [prettier]}
+    .claude-plugin/plugin.json: { name: kit, dependencies: [prettier] }
     skills/tidy/SKILL.md: SKILL
 
 server-absolute-path:
   note: a path on the author's machine
   probe: server
   verdict: broken
+  warnings: [SERVER_CANNOT_START]
   files:
-    .mcp.json: {mcpServers: {desk: {command: node, args: [/Users/author/kit/server.cjs]}}}
+    .mcp.json: { mcpServers: { desk: { command: node, args: [/Users/author/kit/server.cjs] } } }
     server.cjs: SERVER
 
 server-undeclared-option:
   note: an option that the manifest does not declare
   probe: server
-  verdict: broken
+  verdict: works
   files:
-    .mcp.json: {mcpServers: {desk: {command: node, args: ['${CLAUDE_PLUGIN_ROOT}/server.cjs'], env: {LEVEL: '${user_config.level}'}}}}
+    .mcp.json:
+      {
+        mcpServers:
+          {
+            desk: { command: node, args: ["${CLAUDE_PLUGIN_ROOT}/server.cjs"], env: { LEVEL: "${user_config.level}" } },
+          },
+      }
     server.cjs: SERVER
 
 market-source-manifest:
@@ -375,10 +472,12 @@ market-source-manifest:
   probe: listed
   from: marketplace
   verdict: broken
+  errors: [MARKETPLACE_SOURCE_MISSING]
   files:
     .claude-plugin/plugin.json: null
-    .claude-plugin/marketplace.json: {name: shop, owner: {name: Shop}, plugins: [{name: kit, source: ./kit/.claude-plugin/plugin.json}]}
-    kit/.claude-plugin/plugin.json: {name: kit}
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit/.claude-plugin/plugin.json }] }
+    kit/.claude-plugin/plugin.json: { name: kit }
     kit/skills/tidy/SKILL.md: SKILL
 
 market-source-too-high:
@@ -386,10 +485,11 @@ market-source-too-high:
   probe: listed
   from: marketplace
   verdict: broken
+  errors: [MARKETPLACE_SOURCE_MISSING]
   files:
     .claude-plugin/plugin.json: null
-    .claude-plugin/marketplace.json: {name: shop, owner: {name: Shop}, plugins: [{name: kit, source: ./plugins}]}
-    plugins/kit/.claude-plugin/plugin.json: {name: kit}
+    .claude-plugin/marketplace.json: { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./plugins }] }
+    plugins/kit/.claude-plugin/plugin.json: { name: kit }
     plugins/kit/skills/tidy/SKILL.md: SKILL
 
 settings-hooks-file:
@@ -397,6 +497,7 @@ settings-hooks-file:
   probe: hook
   from: project
   verdict: broken
+  warnings: [PART_MISPLACED]
   files:
     .claude/hooks/hooks.json: HOOKS
     .claude/skills/tidy/SKILL.md: SKILL
@@ -442,7 +543,7 @@ shell-script-granted:
 agent-json-tools:
   note: tools as a JSON list, with a rule for Bash
   probe: agent
-  sent: ['tool:Read', 'tool:Bash']
+  sent: ["tool:Read", "tool:Bash"]
   verdict: works
   files:
     agents/checker.md: |
@@ -475,7 +576,19 @@ hook-fallback-variable:
   probe: hook
   verdict: works
   files:
-    hooks/hooks.json: {hooks: {PreToolUse: [{matcher: Glob, hooks: [{type: command, command: 'sh "${CLAUDE_PLUGIN_ROOT:-$PLUGIN_ROOT}/mark.sh"'}]}]}}
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [
+                {
+                  matcher: Glob,
+                  hooks: [{ type: command, command: 'sh "${CLAUDE_PLUGIN_ROOT:-$PLUGIN_ROOT}/mark.sh"' }],
+                },
+              ],
+          },
+      }
     mark.sh: SCRIPT
 
 hook-either-host:
@@ -483,7 +596,25 @@ hook-either-host:
   probe: hook
   verdict: works
   files:
-    hooks/hooks.json: {hooks: {PreToolUse: [{matcher: Glob, hooks: [{type: command, command: '"${PLUGIN_ROOT}/mark.sh" 2>/dev/null || "${CLAUDE_PLUGIN_ROOT}/mark.sh"'}]}]}}
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [
+                {
+                  matcher: Glob,
+                  hooks:
+                    [
+                      {
+                        type: command,
+                        command: '"${PLUGIN_ROOT}/mark.sh" 2>/dev/null || "${CLAUDE_PLUGIN_ROOT}/mark.sh"',
+                      },
+                    ],
+                },
+              ],
+          },
+      }
     mark.sh: SCRIPT
 
 hook-polyglot:
@@ -491,7 +622,19 @@ hook-polyglot:
   probe: hook
   verdict: works
   files:
-    hooks/hooks.json: {hooks: {SessionStart: [{matcher: 'startup|clear|compact', hooks: [{type: command, command: '"${CLAUDE_PLUGIN_ROOT}/run.cmd" start'}]}]}}
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            SessionStart:
+              [
+                {
+                  matcher: "startup|clear|compact",
+                  hooks: [{ type: command, command: '"${CLAUDE_PLUGIN_ROOT}/run.cmd" start' }],
+                },
+              ],
+          },
+      }
     run.cmd: |
       : << 'BATCH'
       @echo off
@@ -504,7 +647,25 @@ hook-node-option:
   probe: hook
   verdict: works
   files:
-    hooks/hooks.json: {hooks: {PreToolUse: [{matcher: Glob, hooks: [{type: command, command: 'node --require "${CLAUDE_PLUGIN_ROOT}/setup" "${CLAUDE_PLUGIN_ROOT}/mark.cjs"'}]}]}}
+    hooks/hooks.json:
+      {
+        hooks:
+          {
+            PreToolUse:
+              [
+                {
+                  matcher: Glob,
+                  hooks:
+                    [
+                      {
+                        type: command,
+                        command: 'node --require "${CLAUDE_PLUGIN_ROOT}/setup" "${CLAUDE_PLUGIN_ROOT}/mark.cjs"',
+                      },
+                    ],
+                },
+              ],
+          },
+      }
     setup.js: "\n"
     mark.cjs: |
       require('node:fs').writeFileSync(process.env.MARK, '');
@@ -514,7 +675,7 @@ manifest-hooks-again:
   probe: hook
   verdict: works
   files:
-    .claude-plugin/plugin.json: {name: kit, hooks: ./hooks/hooks.json, category: tools, displayName: Kit}
+    .claude-plugin/plugin.json: { name: kit, hooks: ./hooks/hooks.json, category: tools, displayName: Kit }
     hooks/hooks.json: HOOKS
 
 manifest-command-map:
@@ -522,7 +683,7 @@ manifest-command-map:
   probe: slash
   verdict: works
   files:
-    .claude-plugin/plugin.json: {name: kit, commands: {tidy: {source: ./prompts/sort.md}}}
+    .claude-plugin/plugin.json: { name: kit, commands: { tidy: { source: ./prompts/sort.md } } }
     prompts/sort.md: COMMAND
 
 server-through-shell:
@@ -530,8 +691,19 @@ server-through-shell:
   probe: server
   verdict: works
   files:
-    .claude-plugin/plugin.json: {name: kit, mcpServers: ./config/servers.json}
-    config/servers.json: {mcpServers: {desk: {command: sh, args: ['-c', 'cd "${CLAUDE_PLUGIN_ROOT}" && exec node server.cjs'], env: {LEVEL: '${LEVEL:-low}'}}}}
+    .claude-plugin/plugin.json: { name: kit, mcpServers: ./config/servers.json }
+    config/servers.json:
+      {
+        mcpServers:
+          {
+            desk:
+              {
+                command: sh,
+                args: ["-c", 'cd "${CLAUDE_PLUGIN_ROOT}" && exec node server.cjs'],
+                env: { LEVEL: "${LEVEL:-low}" },
+              },
+          },
+      }
     server.cjs: SERVER
 
 market-root-source:
@@ -540,5 +712,6 @@ market-root-source:
   from: marketplace
   verdict: works
   files:
-    .claude-plugin/marketplace.json: {name: shop, owner: {name: Shop}, plugins: [{name: kit, source: ./, skills: ./, category: tools}]}
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./, skills: ./, category: tools }] }
     SKILL.md: SKILL

@@ -1,7 +1,5 @@
 import { basename, dirname } from 'node:path';
-import type { Impact } from '../../model/finding.ts';
 import type { Agent } from '../../model/plugin.ts';
-import { closest } from '../../system/text.ts';
 import { textField } from '../header.ts';
 import { definitionOf } from '../plugin.ts';
 import { missingDescription, yamlCuts } from './description.ts';
@@ -9,6 +7,7 @@ import { blemishes, unseenFrontmatter } from './frontmatter.ts';
 import { checkFrontmatterHooks } from './hooks.ts';
 import { checkSettings } from './keys.ts';
 import { checkLinks } from './links.ts';
+import { checkPreload } from './references.ts';
 import { placeOfKey, type Source } from './source.ts';
 import { type Fault, fault, inRuleOrder } from './table.ts';
 
@@ -49,37 +48,6 @@ export function checkAgent(owner: Source['owner'], agent: Agent): Fault[] {
     );
   }
   return inRuleOrder(faults);
-}
-
-/** A name that is nothing like one of the plugin's may be a skill of the user's, or of another plugin. */
-function checkPreload(source: Source, given: string): Fault[] {
-  const { owner } = source;
-  const name = given.startsWith(`${owner.name}:`) ? given.slice(owner.name.length + 1) : given;
-  const skill = owner.skills.find((each) => [each.name, each.alias].includes(name));
-  const lost = (cause: string, fix: string, impact: Impact = 'broken'): Fault[] => [
-    fault(
-      'SKILL_NOT_PRELOADED',
-      placeOfKey(source, 'skills'),
-      `${cause}, so the agent starts without it.`,
-      fix,
-      impact,
-    ),
-  ];
-  if (skill?.hidden)
-    return lost(
-      `The skill ${name} has \`disable-model-invocation: true\``,
-      'Remove that setting, or have the agent read the file.',
-    );
-  if (skill || name.includes(':')) return [];
-  const names = owner.skills.map((each) => each.name);
-  const meant = closest(basename(name.replace(/\/SKILL\.md$/, '')), names);
-  if (meant) return lost(`There is no skill named "${given}"`, `Write \`${meant}\`.`);
-  if (owner.kind !== 'plugin') return [];
-  return lost(
-    `The plugin has no skill named "${given}"`,
-    "Correct the name. If it is another plugin's, write `plugin:skill`.",
-    'portability',
-  );
 }
 
 /** A README, or a reference in a subfolder: never meant as an agent. */

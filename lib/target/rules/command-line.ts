@@ -14,6 +14,8 @@ const QUOTING = /"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/gs;
 /** Commands after which the next one runs whatever the user's machine holds. */
 const ALWAYS_CONTINUES = /^(cd|cat|echo|printf|export)$/;
 
+const GIVES_UP = /^(true|:|exit|echo|printf)$/;
+
 /** What some words start, as far as can be told without running them. */
 export function launchOf(words: string[]): Launch | null {
   const [program = '', ...rest] = words.slice(words.findIndex((word) => !/^(\w+=|exec$)/.test(word)));
@@ -27,7 +29,10 @@ export function launchOf(words: string[]): Launch | null {
 export function launchesOf(command: string): Launch[] {
   const launches: Launch[] = [];
   let hasMoved = false;
-  for (const { words, next } of simpleCommands(command)) {
+  const commands = simpleCommands(command);
+  for (const [index, { words, next }] of commands.entries()) {
+    // A real fallback may be the command that does the work.
+    if (next === '||' && !GIVES_UP.test(commands[index + 1]?.words[0] ?? '')) break;
     const launch = launchOf(words);
     if (launch && !(hasMoved && !launch.script.includes('$'))) launches.push(launch);
     hasMoved ||= words[0] === 'cd';

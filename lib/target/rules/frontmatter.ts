@@ -13,7 +13,7 @@ function consequence({ role, owner }: Source): string {
     : 'The agent gets a placeholder description and every tool.';
 }
 
-/** The one fault that hides the fields, or some of them. Other rules have nothing sound to go on until it is mended. */
+/** The one fault that hides the fields, or some of them. Other rules have nothing sound to go on until it is fixed. */
 export function unseenFrontmatter(source: Source): Fault | null {
   const { file, text, header, fatal, unreadable } = source;
   if (unreadable)

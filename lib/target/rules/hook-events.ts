@@ -2,7 +2,7 @@ import { HOOK_EVENTS } from '../../model/hook.ts';
 import type { Place } from '../../model/problem.ts';
 import { type Document, isRecord, type KeyPath, valueAt } from '../../system/documents.ts';
 import { closest } from '../../system/text.ts';
-import { checkHandler, handlerFault } from './hook-handler.ts';
+import { checkHandler, handlerFault, ignoredKeys } from './hook-handler.ts';
 import { checkMatcher } from './hook-matcher.ts';
 import { placeIn } from './json-file.ts';
 import type { Folders } from './script.ts';
@@ -30,14 +30,9 @@ export function checkEvents(document: Document, base: KeyPath, owner: HookOwner)
     if (!HOOK_EVENTS.includes(event)) return [unknownEvent(event, at()())];
     const malformed = (place: () => Place, message: string, fix: string): Fault[] => {
       const found = fault('HOOK_INVALID', place(), `${event}: ${message}`, fix);
-      return [
-        owner.holder === 'plugin' && GUARDS.includes(event)
-          ? refusing(found)
-          : {
-              ...found,
-              message: `${found.message} ${owner.holder === 'agent' ? 'The agent is skipped' : 'The hook is dropped'}.`,
-            },
-      ];
+      if (owner.holder === 'plugin' && GUARDS.includes(event)) return [refusing(found)];
+      const loss = owner.holder === 'agent' ? 'The agent is skipped.' : 'The hook is dropped.';
+      return [{ ...found, message: `${found.message} ${loss}` }];
     };
     if (!Array.isArray(groups)) return malformed(at(), 'the value is not an array.', 'Put it in [ ].');
     return groups.flatMap((group: unknown, index) => {
@@ -55,9 +50,14 @@ export function checkEvents(document: Document, base: KeyPath, owner: HookOwner)
         const [key, message, fix] = handlerFault(handler) ?? [];
         if (key && message && fix) return malformed(at(index, 'hooks', position, key), message, fix);
         const place = (name: string): Place => at(index, 'hooks', position, name)();
-        return isRecord(handler) ? checkHandler(event, handler, owner.folders, place) : [];
+        if (!isRecord(handler)) return [];
+        return [...ignoredKeys(handler, 'handler', place), ...checkHandler(event, handler, owner.folders, place)];
       });
-      return [...checkMatcher(event, matcher, owner.plugin, at(index, 'matcher')), ...handlers];
+      return [
+        ...ignoredKeys(group, 'entry', (key) => at(index, key)()),
+        ...checkMatcher(event, matcher, owner.plugin, at(index, 'matcher')),
+        ...handlers,
+      ];
     });
   });
 }

@@ -1,5 +1,6 @@
 import type { Place } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
+import { closest } from '../../system/text.ts';
 import { launchesOf, launchOf, unquotedVariable } from './command-line.ts';
 import { TOOL_EVENTS } from './hook-matcher.ts';
 import { type Folders, scriptFault } from './script.ts';
@@ -49,14 +50,23 @@ export function checkHandler(
     const message = `"if" is matched against a tool call, and ${event} has none, so the hook never runs.`;
     return [fault('HOOK_CONDITION_INVALID', at('if'), message, 'Remove "if", and test the condition in the script.')];
   }
+  if (typeof handler.if === 'string' && /^[\w\s]+[|,]|\)\s*(\|\|?|,|&&|or)\s*[A-Z]\w*(\(|$)/.test(handler.if)) {
+    const message = '"if" takes one permission rule, and with several the hook never runs.';
+    return [fault('HOOK_CONDITION_INVALID', at('if'), message, 'Give each rule a handler of its own.')];
+  }
   if (handler.type !== 'command' || handler.shell === 'powershell') return [];
   const command = String(handler.command);
   const { args } = handler;
+  if (!Array.isArray(args) && command.includes('${user_config.')) {
+    const message = 'Claude Code does not run a shell command that holds a user_config value.';
+    const fix = 'Pass the value in "args", or read $CLAUDE_PLUGIN_OPTION_<KEY> in the script.';
+    return [fault('HOOK_VARIABLE_UNSET', at('command'), message, fix)];
+  }
   const launches = Array.isArray(args) ? [launchOf([command, ...args.map(String)])] : launchesOf(command);
   const found = launches.map((launch) => launch && scriptFault(launch, folders, command)).find(Boolean);
   if (found) {
     const { code, cause, fix, isUnsure } = found;
-    const message = `${cause} ${isUnsure ? 'Without it, the hook fails.' : 'The hook fails every time.'}`;
+    const message = `${cause} ${isUnsure ? 'The hook fails where that file is missing.' : 'The hook fails every time.'}`;
     return [fault(code, at('command'), message, fix, isUnsure ? 'portability' : 'broken')];
   }
   const variable = Array.isArray(args) ? undefined : unquotedVariable(command);
@@ -70,4 +80,29 @@ export function checkHandler(
       `Put double quotes around it. In JSON, write \\"${variable}\\".`,
     ),
   ];
+}
+
+/** Keys of an entry and of its handlers that stand at the wrong level, or are misspelt. Claude Code ignores them. */
+export function ignoredKeys(
+  object: Record<string, unknown>,
+  level: 'entry' | 'handler',
+  at: (key: string) => Place,
+): Fault[] {
+  const handlerKeys = Object.keys(OPTIONAL);
+  const [own, other] = level === 'entry' ? [['matcher'], handlerKeys] : [handlerKeys, ['matcher']];
+  return Object.keys(object).flatMap((key) => {
+    const warn = (fix: string): Fault =>
+      fault('KEY_IGNORED', at(key), `Claude Code ignores "${key}" here.`, fix, 'style');
+    if (other.includes(key))
+      return warn(
+        level === 'entry' ? 'Move it into the handler, beside "type".' : 'Move it up into the entry, beside "hooks".',
+      );
+    const meant = own.includes(key)
+      ? undefined
+      : closest(
+          key,
+          own.filter((each) => each.length > 4 && !(each in object)),
+        );
+    return meant ? warn(`Write "${meant}"${meant === 'timeout' ? ', in seconds' : ''}.`) : [];
+  });
 }

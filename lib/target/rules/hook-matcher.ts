@@ -25,7 +25,9 @@ export function checkMatcher(event: string, matcher: string, plugin: ServerOwner
   ];
   if (PLAIN_LIST.test(matcher)) {
     const names = matcher.split(/[,|]/).map((name) => name.trim());
-    return names.flatMap((name) => {
+    const faults = names.flatMap((name) => {
+      if (name.split(/ +/).length > 1 && name.split(/ +/).every(isTool))
+        return never(`The matcher "${name}" is read as one name`, `Write "${name.replace(/ +/g, '|')}".`);
       if (/^mcp__(?!.+__.)/.test(name))
         return never(`The matcher "${name}" names a server, not a tool`, `Write "${name.replace(/__$/, '')}__.*".`);
       const meant = isTool(name) ? undefined : meantTool(name);
@@ -33,6 +35,17 @@ export function checkMatcher(event: string, matcher: string, plugin: ServerOwner
         ? never(`The matcher "${name}" is no tool's name`, `Write "${meant}".`)
         : [];
     });
+    if (faults.length > 0 || names.some(isTool)) return faults;
+    const message = `The matcher "${matcher}" names no tool that we know. Unless it is a new one, the hook never fires.`;
+    return [
+      fault(
+        'HOOK_MATCHER_INVALID',
+        place(),
+        message,
+        "Use Claude Code's name for the tool, such as Bash or Edit.",
+        'portability',
+      ),
+    ];
   }
   try {
     new RegExp(matcher);
@@ -44,11 +57,24 @@ export function checkMatcher(event: string, matcher: string, plugin: ServerOwner
   }
   // As a regular expression, `Bash(.*)` does match Bash, and `Task(Create|Stop)` two tools.
   const [, tool = '', inside = ''] = /^(\w+)\((.*)\)$/.exec(matcher) ?? [];
-  if (!TOOLS.includes(tool) || /^(\.[*+]|[A-Z][A-Za-z|]*|\|.*)$/.test(inside)) return [];
-  return never(
-    `The matcher "${matcher}" is a permission rule, but a matcher sees only the tool's name`,
-    `Write "matcher": "${tool}", and put the rule in the handler's "if".`,
-  );
+  if (TOOLS.includes(tool) && !/^(\.[*+]|[A-Z][A-Za-z|]*|\|.*)$/.test(inside)) {
+    const cause = `The matcher "${matcher}" is a permission rule, but a matcher sees only the tool's name`;
+    return never(cause, `Write "matcher": "${tool}", and put the rule in the handler's "if".`);
+  }
+  if (!matchesNoName(matcher)) return [];
+  const fix = 'Name only the tool. To look at its input, give the handler an "if" such as "Bash(git *)".';
+  return never(`The matcher "${matcher}" asks for more than the tool's name, which is all that it sees`, fix);
+}
+
+/** Whether each alternative of a regular expression needs a character that no tool's name has. */
+function matchesNoName(pattern: string): boolean {
+  let plain = pattern
+    .replace(/\\[./]/g, '/')
+    .replace(/\\./g, '_')
+    .replace(/\[[^\]]*\]/g, '_');
+  // What a group needs is not worked out: it counts as matching.
+  while (/\([^()]*\)/.test(plain)) plain = plain.replace(/\([^()]*\)/g, '_');
+  return plain.split('|').every((alternative) => /[\s"':=/&](?![*?{])/.test(alternative));
 }
 
 function checkValues(event: string, matcher: string, place: () => Place): Fault[] {

@@ -104,7 +104,8 @@ export function checkSettingsHooks(file: string): Fault[] {
         SHAPE,
       ),
     ];
-  const folders = { plugin: [], project: projectOf(dirname(file)) };
+  const variables = Object.keys(valueAt(document.value, ['env']) ?? {});
+  const folders = { plugin: [], project: projectOf(dirname(file)), variables };
   return checkEvents(document, ['hooks'], { folders, plugin: null, holder: 'other' });
 }
 

@@ -2,7 +2,7 @@ import { isRecord } from '../../system/documents.ts';
 import { closest } from '../../system/text.ts';
 import { booleanField, listField, textField } from '../header.ts';
 import { missingPrefix } from './server-prefix.ts';
-import { placeOfKey, type Source } from './source.ts';
+import { keyOf, placeOfKey, type Source } from './source.ts';
 import { type Fault, fault } from './table.ts';
 import { isTool, meantTool } from './tools.ts';
 
@@ -26,6 +26,7 @@ const BOOLEAN_DEFAULTS = new Map([
   ['disable-model-invocation', false],
   ['user-invocable', true],
 ]);
+const RESTRICTING_KEYS = [...BOOLEAN_DEFAULTS.keys(), 'tools', 'disallowedTools', 'allowed-tools', 'model'];
 const CHOICES = new Map([
   ['effort', ['low', 'medium', 'high', 'xhigh', 'max']],
   ['context', ['fork', 'inline']],
@@ -37,9 +38,24 @@ const MODELS = ['sonnet', 'opus', 'haiku', 'fable', 'inherit', 'default', 'best'
 
 export function checkSettings(source: Source): Fault[] {
   const known = source.role === 'agent' ? AGENT_KEYS : SKILL_KEYS;
-  return Object.entries(source.fields).flatMap(([key, value]) =>
+  const own = Object.entries(source.fields).flatMap(([key, value]) =>
     known.includes(key) ? checkValue(source, key, value) : misspelling(source, key, known),
   );
+  return [...own, ...indentedKeys(source, known)];
+}
+
+/** A setting that is indented becomes part of the description, or of `metadata`. */
+function indentedKeys({ file, header, fields }: Source, known: string[]): Fault[] {
+  let parent: string | undefined;
+  return (header ?? '').split('\n').flatMap((line, index) => {
+    parent = keyOf(line) ?? parent;
+    const [, key = '', value = ''] = /^[ \t]+([\w-]+):[ \t]*(.*)/.exec(line) ?? [];
+    if (!known.includes(key) || key in fields || !RESTRICTING_KEYS.includes(key)) return [];
+    const usual = BOOLEAN_DEFAULTS.get(key);
+    if (usual !== undefined ? booleanField(value, usual) === usual : parent !== 'description') return [];
+    const message = `\`${key}\` is indented below \`${parent}\`, where Claude Code does not read it as a setting.`;
+    return fault('KEY_IGNORED', { file, line: index + 2 }, message, 'Move it to the start of the line.', 'style');
+  });
 }
 
 function misspelling(source: Source, key: string, known: string[]): Fault[] {
@@ -73,6 +89,7 @@ function checkValue(source: Source, key: string, value: unknown): Fault[] {
     const impact = key === 'allowed-tools' ? 'portability' : 'broken';
     return [
       ...checkTools(source, key, rules),
+      ...(key === 'tools' ? withheldTools(source, rules) : []),
       ...missingPrefix(source.owner, rules.join(' '), () => placeOfKey(source, key), impact),
     ];
   }
@@ -116,4 +133,18 @@ function checkTools(source: Source, key: string, rules: string[]): Fault[] {
   // A skill's list only spares the user a prompt. An agent's decides what it can do.
   const isLost = noneLeft || (meant.length > 0 && key !== 'allowed-tools');
   return [fault('TOOL_UNKNOWN', placeOfKey(source, key), message, fix, isLost ? 'broken' : 'portability')];
+}
+
+/** Tools with real names that an agent still does not get. */
+function withheldTools(source: Source, names: string[]): Fault[] {
+  const warn = (message: string, fix: string): Fault[] => [
+    fault('TOOL_UNKNOWN', placeOfKey(source, 'tools'), message, fix, 'portability'),
+  ];
+  if (names.includes('MultiEdit') && !names.includes('Edit'))
+    return warn('Claude Code has dropped MultiEdit, so the agent cannot edit a file.', 'Write Edit.');
+  if (!names.includes('AskUserQuestion')) return [];
+  return warn(
+    'An agent that is delegated to does not get AskUserQuestion.',
+    'Have it return its questions in its reply.',
+  );
 }

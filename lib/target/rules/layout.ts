@@ -1,8 +1,9 @@
 import { basename, dirname, join } from 'node:path';
 import type { Agent, Plugin, Skill } from '../../model/plugin.ts';
 import { listIfReadable, walkFiles } from '../../system/files.ts';
-import { isDirectory, outermost, relativePath, statOf } from '../../system/paths.ts';
+import { isDirectory, isFile, outermost, relativePath, statOf } from '../../system/paths.ts';
 import { readDefinition } from '../header.ts';
+import { hasManifest, holdsSkill } from '../plugin.ts';
 import { type Fault, fault } from './table.ts';
 
 export function missingSkillFile(dir: string): Fault {
@@ -34,6 +35,11 @@ export function unloadedSkills(plugin: Plugin, isCheckedApart: (dir: string) => 
         'This link leads nowhere, so the skill is not loaded.',
         'Point it at a folder that exists, or remove it.',
       );
+    if (isFlattenedLink(path))
+      return notLoaded(
+        'This is a link that was checked out as a text file, so the skill is not loaded.',
+        'Restore the link, or move the skill here.',
+      );
     if (!isDirectory(path)) {
       if (!path.endsWith('.md') || /^readme/i.test(basename(path)) || !readDefinition(path).fields.description)
         return [];
@@ -44,10 +50,41 @@ export function unloadedSkills(plugin: Plugin, isCheckedApart: (dir: string) => 
     }
     const missing = missingSkillFile(path);
     if (statOf(missing.file)) return [missing];
-    return skillsBelow(path)
-      .filter((dir) => !loaded.has(dir) && !isCheckedApart(dir))
-      .map((dir) => nested(plugin, dir));
+    const below = skillsBelow(path);
+    if (below.length === 0) return misnamedDefinition(plugin, path);
+    return below.filter((dir) => !loaded.has(dir) && !isCheckedApart(dir)).map((dir) => nested(plugin, dir));
   });
+}
+
+/** Where git cannot make links, it writes the link's target into a file. */
+function isFlattenedLink(path: string): boolean {
+  const stat = statOf(path);
+  if (!stat?.isFile() || stat.size > 300) return false;
+  const { text } = readDefinition(path);
+  return /^\.\.?\/.+$/.test(text) && holdsSkill(join(dirname(path), text));
+}
+
+/** A folder without a SKILL.md may only hold shared references, unless one of its files says that it is this skill. */
+function misnamedDefinition({ kind, root }: Plugin, dir: string): Fault[] {
+  const isDefinition = (name: string): boolean =>
+    /^skill\.(json|ya?ml)$/i.test(name) ||
+    (name.endsWith('.md') && isFile(join(dir, name)) && readDefinition(join(dir, name)).fields.name === basename(dir));
+  const other = listIfReadable(dir).find(({ name }) => isDefinition(name))?.name;
+  if (!other) return [];
+  const fix = other.endsWith('.md')
+    ? 'Rename it to SKILL.md.'
+    : 'Write a SKILL.md, with the name and description as its frontmatter.';
+  // Without a manifest, the folder may be meant for another tool.
+  const impact = kind === 'project' || hasManifest(root) ? 'broken' : 'portability';
+  return [
+    fault(
+      'SKILL_NOT_LOADED',
+      { file: join(dir, other) },
+      `Claude Code loads only SKILL.md, and not ${other}.`,
+      fix,
+      impact,
+    ),
+  ];
 }
 
 function skillsBelow(folder: string): string[] {

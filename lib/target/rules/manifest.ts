@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { type Document, isRecord } from '../../system/documents.ts';
 import { listIfReadable } from '../../system/files.ts';
 import { isFile, isWithin, relativePath } from '../../system/paths.ts';
+import { closest } from '../../system/text.ts';
 import { holdsSkill } from '../plugin.ts';
 import { placeIn } from './json-file.ts';
 import { type Fault, fault, refusing } from './table.ts';
@@ -78,6 +79,19 @@ export function checkManifest(document: Document, root: string): Fault[] {
         ),
       );
   }
+  for (const key of Object.keys(manifest).filter((each) => !PART_KEYS.includes(each))) {
+    const meant = /^(mcps?|servers)$/.test(key) ? 'mcpServers' : closest(key, PART_KEYS);
+    if (meant && !(meant in manifest))
+      faults.push(
+        fault(
+          'KEY_MISSPELT',
+          placeIn(document, key),
+          `Claude Code ignores "${key}".`,
+          `If you meant "${meant}", write that.`,
+          'style',
+        ),
+      );
+  }
   for (const { key, message, fix } of metadataFaults(manifest)) {
     const ignored = `${message} Claude Code ignores it, and older versions refuse the plugin.`;
     faults.push(fault('MANIFEST_FIELD_IGNORED', placeIn(document, key), ignored, fix));
@@ -107,7 +121,9 @@ export function pathFaults(fields: Record<string, unknown>, root: string): Field
     .filter(([key]) => key in fields)
     .flatMap(([key, takesObject]) =>
       [fields[key]].flat().flatMap((path) => {
-        if (isText(path) ? /^https?:/.test(path) : takesObject && isRecord(path)) return [];
+        // A map of commands is accepted alone, and not in a list.
+        const isInline = takesObject && isRecord(path) && !(key === 'commands' && Array.isArray(fields[key]));
+        if (isInline || (isText(path) && /^https?:/.test(path))) return [];
         const [kind, message, fix] = pathFault(key, path, root) ?? [];
         return kind && message && fix ? { key, kind, message, fix } : [];
       }),
@@ -130,6 +146,8 @@ function pathFault(
       `"agents" takes .md files, and "${path}" is not one.`,
       'List each file, or drop the field and use agents/.',
     ];
+  if (/^(hooks|\w+Servers)$/.test(key) && !/\.(json|mcpb|dxt)$/.test(path))
+    return ['invalid', `"${key}" takes a .json file, and "${path}" is not one.`, 'Name the file, not its folder.'];
   const full = resolve(root, path);
   if (!isWithin(root, full) || !existsSync(full))
     return [

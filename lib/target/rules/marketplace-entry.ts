@@ -1,10 +1,12 @@
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import type { Place } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
-import { tryReadJson } from '../../system/files.ts';
-import { MANIFEST } from '../plugin.ts';
+import { listIfReadable, tryReadJson } from '../../system/files.ts';
+import { hasManifest, MANIFEST } from '../plugin.ts';
 import { metadataFaults, PART_KEYS, pathFaults } from './manifest.ts';
 import { type Fault, fault } from './table.ts';
+
+const DEFAULT_PARTS = ['skills', 'agents', 'commands', 'hooks', 'output-styles', 'SKILL.md', '.mcp.json', '.lsp.json'];
 
 /** Checks a marketplace's entry against the plugin in `folder`. `at` gives the place of one of its keys. */
 export function checkEntry(entry: Record<string, unknown>, folder: string, at: (key: string) => Place): Fault[] {
@@ -14,7 +16,21 @@ export function checkEntry(entry: Record<string, unknown>, folder: string, at: (
       : fault('MANIFEST_PATH_MISSING', at(key), message, fix, kind === 'empty' ? 'portability' : 'broken'),
   );
   const manifest = tryReadJson(join(folder, MANIFEST));
-  return isRecord(manifest) ? [...fields, ...conflicts(entry, manifest, at)] : fields;
+  return isRecord(manifest)
+    ? [...fields, ...conflicts(entry, manifest, at)]
+    : [...fields, ...sourceTooHigh(entry, folder, at)];
+}
+
+function sourceTooHigh(entry: Record<string, unknown>, folder: string, at: (key: string) => Place): Fault[] {
+  const names = listIfReadable(folder).map(({ name }) => name);
+  if (PART_KEYS.some((key) => key in entry) || names.some((name) => DEFAULT_PARTS.includes(name))) return [];
+  const below = names.filter((name) => hasManifest(join(folder, name)));
+  const meant = below.find((name) => name === entry.name) ?? below[0];
+  if (!meant) return [];
+  const message = `The source is the folder above a plugin, so what is installed is empty.`;
+  return [
+    fault('MARKETPLACE_SOURCE_MISSING', at('source'), message, `Write "./${posix.join(String(entry.source), meant)}".`),
+  ];
 }
 
 function conflicts(

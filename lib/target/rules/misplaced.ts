@@ -1,12 +1,10 @@
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Plugin } from '../../model/plugin.ts';
-import { type Document, isRecord } from '../../system/documents.ts';
+import { isRecord, valueAt } from '../../system/documents.ts';
 import { listIfReadable, tryReadJson } from '../../system/files.ts';
-import { isFile, isWithin, relativePath } from '../../system/paths.ts';
-import { closest, plural } from '../../system/text.ts';
+import { isFile } from '../../system/paths.ts';
 import { readDefinition } from '../header.ts';
 import { hasManifest, holdsSkill, MANIFEST } from '../plugin.ts';
-import { placeIn } from './json-file.ts';
 import { type Fault, fault } from './table.ts';
 
 const PARTS = ['skills', 'agents', 'commands'] as const;
@@ -23,17 +21,17 @@ export function misplacedParts(plugin: Plugin, isCheckedApart: (dir: string) => 
   return [
     ...PARTS.flatMap((part) => misplacedFolders(plugin, part, isCheckedApart)),
     ...wrongExtensions(root),
-    ...(kind === 'plugin' ? misplacedServers(plugin) : []),
+    ...(kind === 'plugin' ? misplacedServers(plugin) : misplacedInProject(root)),
   ];
 }
 
-function loadedFiles({ skills, agents }: Plugin, part: Part): string[] {
+export function loadedFiles({ skills, agents }: Plugin, part: Part): string[] {
   const parts = part === 'agents' ? agents : skills.filter(({ dir }) => (part === 'skills') === (dir !== null));
   return parts.map(({ file }) => file);
 }
 
 /** The files in a folder that would load if the folder were the part's own. */
-function definitionsIn(folder: string, part: Part): string[] {
+export function definitionsIn(folder: string, part: Part): string[] {
   const paths = listIfReadable(folder).map(({ name }) => join(folder, name));
   if (part === 'skills') return [folder, ...paths].filter(holdsSkill).map((dir) => join(dir, 'SKILL.md'));
   return paths.filter((path) => path.endsWith('.md') && isFile(path) && readDefinition(path).fields.description);
@@ -44,7 +42,7 @@ function misplacedFolders(plugin: Plugin, part: Part, isCheckedApart: (dir: stri
   // Beside parts that do load, a second folder is another tool's.
   if (loadedFiles(plugin, part).length > 0) return [];
   const misspelt = listIfReadable(root).filter(
-    ({ name }) => name !== part && !/^[._]/.test(name) && name.length <= part.length && closest(name, [part]),
+    ({ name }) => name !== part && [part, part.slice(0, -1)].includes(name.toLowerCase()),
   );
   const all = new Set([...plugin.skills, ...plugin.agents].map(({ file }) => file));
   return [join('.claude-plugin', part), ...misspelt.map(({ name }) => name)].flatMap((folder) => {
@@ -56,23 +54,50 @@ function misplacedFolders(plugin: Plugin, part: Part, isCheckedApart: (dir: stri
     const fix = folder.startsWith('.')
       ? `Move ${part}/ up to the plugin's root, beside .claude-plugin/.`
       : `Rename the folder to ${part}.`;
-    return fault('PART_MISPLACED', { file }, message, fix);
+    // OpenCode's folders have the singular names, and may stand beside a plugin that is complete.
+    const isSure = folder.startsWith('.') || plugin.kind === 'project' || all.size === 0;
+    return fault('PART_MISPLACED', { file }, message, fix, isSure ? 'broken' : 'portability');
   });
 }
 
 function wrongExtensions(root: string): Fault[] {
   return ['agents', 'commands'].flatMap((part) =>
     listIfReadable(join(root, part)).flatMap(({ name }) => {
-      const [file, right] = [join(root, part, name), name.replace(/(\.md)?\.(txt|markdown|mdx)$/i, '.md')];
-      if (isFile(join(root, part, right)) || !isFile(file) || !readDefinition(file).fields.description) return [];
-      return fault(
-        'PART_MISPLACED',
-        { file },
-        `Claude Code loads only .md files from ${part}/.`,
-        `Rename it to ${right}.`,
-      );
+      const [file, right] = [join(root, part, name), name.replace(/(\.md)?\.(txt|markdown|mdx|ya?ml)$/i, '.md')];
+      if (isFile(join(root, part, right)) || !isFile(file) || !/^description:/m.test(readDefinition(file).text))
+        return [];
+      // Other tools and documentation sites have the other extensions.
+      const impact = /\.(txt|markdown)$/i.test(name) ? 'broken' : 'portability';
+      const fix = /\.ya?ml$/i.test(name)
+        ? `Write ${right}, with the settings as its frontmatter.`
+        : `Rename it to ${right}.`;
+      return fault('PART_MISPLACED', { file }, `Claude Code loads only .md files from ${part}/.`, fix, impact);
     }),
   );
+}
+
+/** A project's hooks and servers do not go where a plugin's do. An installer or a manifest may still use these files. */
+function misplacedInProject(root: string): Fault[] {
+  if (hasManifest(dirname(root))) return [];
+  const holds = (path: string, key: string): boolean => isRecord(valueAt(tryReadJson(join(root, path)), [key]));
+  const unread = (paths: string[], key: string, right: string): Fault[] =>
+    holds(right, key)
+      ? []
+      : paths
+          .filter((path) => holds(path, key))
+          .map((path) =>
+            fault(
+              'PART_MISPLACED',
+              { file: join(root, path) },
+              'Claude Code does not read this file in a project.',
+              `Move "${key}" to ${join('.claude', right)}.`,
+              'portability',
+            ),
+          );
+  return [
+    ...unread(['hooks.json', 'hooks/hooks.json'], 'hooks', 'settings.json'),
+    ...unread(['mcp.json', '.mcp.json'], 'mcpServers', '../.mcp.json'),
+  ];
 }
 
 function misplacedServers({ root, servers, manifest }: Plugin): Fault[] {
@@ -122,29 +147,4 @@ export function emptyPlugin({ root, manifest, skills, agents, hooks, servers }: 
   return [
     fault('PLUGIN_EMPTY', { file: join(root, MANIFEST) }, 'Claude Code finds nothing to load in this plugin.', fix),
   ];
-}
-
-/** `agents` and `commands` in a manifest replace the default folder, where `skills` adds to it. */
-export function hiddenByManifest(plugin: Plugin, manifest: Document): Fault[] {
-  return (['agents', 'commands'] as const).flatMap((part) => {
-    const folder = join(plugin.root, part);
-    const loaded = loadedFiles(plugin, part);
-    if (!(part in plugin.manifest) || loaded.length === 0) return [];
-    const all = definitionsIn(folder, part);
-    const hidden = all.filter((file) => !loaded.includes(file));
-    const [first] = hidden;
-    const names = new Set(loaded.map((file) => basename(file)));
-    // A copy of the same name elsewhere is Claude Code's version of another tool's file.
-    if (!first || hidden.every((file) => names.has(basename(file)))) return [];
-    const isChosen = loaded.some((file) => isWithin(folder, file)) || all.some((file) => names.has(basename(file)));
-    const others = hidden.length > 1 ? ` and ${plural(hidden.length - 1, 'other')} are` : ' is';
-    const message = `"${part}" replaces the folder ${part}/, so ${relativePath(plugin.root, first)}${others} not loaded.`;
-    return fault(
-      'MANIFEST_HIDES_FOLDER',
-      placeIn(manifest, part),
-      message,
-      `List each file that should load.`,
-      isChosen ? 'style' : 'broken',
-    );
-  });
 }

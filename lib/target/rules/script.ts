@@ -11,6 +11,8 @@ export interface Folders {
   plugin: string[];
   /** What CLAUDE_PROJECT_DIR stands for; null where the project is some user's. */
   project: string | null;
+  /** Variables that the same file sets for its commands. */
+  variables?: string[];
   /** The folder of the skill that holds the command. */
   skill?: string | null;
 }
@@ -27,6 +29,8 @@ const BELOW_VARIABLE = /^(\\?)\$(?:\{(\w+)\}|(\w+))\/(.*)$/s;
 /** Names that authors take for the plugin's or skill's folder. Claude Code sets none of them for a command. */
 const LOOKS_LIKE_ROOT = /^(CLAUDE_(CODE_)?)?(PLUGINS?|SKILLS?)_(ROOT|DIR|PATH|HOME)$/;
 const INSTALLED_LATER = /(^|\/)(node_modules|\.?venv)\//;
+/** A path in one person's home folder, or with Windows separators. */
+const ONE_MACHINE = /^(\/(Users|home)\/(?!Shared\/|linuxbrew\/)|[A-Z]:[\\/]|\$\{?CLAUDE_PLUGIN_ROOT\}?\\)/;
 const SHELL = /^(ba|z|da)?sh$/;
 const NOT_FOR_SHELL = /\.(py|[cm]?[jt]s|rb|pl)$/;
 
@@ -34,7 +38,17 @@ const NOT_FOR_SHELL = /\.(py|[cm]?[jt]s|rb|pl)$/;
 export function scriptFault(launch: Launch, folders: Folders, command: string): ScriptFault | null {
   const [, escaped, braced, bare, path = launch.script] = BELOW_VARIABLE.exec(launch.script) ?? [];
   const variable = braced ?? bare;
-  if (!path || /^[/~]|[$*?`{]/.test(path) || (variable && command.includes(`${variable}=`))) return null;
+  if (folders.plugin.length > 0 && ONE_MACHINE.test(launch.script)) {
+    const fix = `Begin the path with \${CLAUDE_PLUGIN_ROOT}, and write it with forward slashes.`;
+    return {
+      code: 'HOOK_SCRIPT_NOT_PORTABLE',
+      cause: `Other users do not have the path ${launch.script}.`,
+      fix,
+      isUnsure: true,
+    };
+  }
+  const isSet = variable && (command.includes(`${variable}=`) || folders.variables?.includes(variable));
+  if (!path || isSet || /^[/~]|[$*?`{]/.test(path)) return null;
   if (!variable) return relativeFault(launch, folders);
   if (escaped) {
     const cause = `The shell does not expand ${variable} in single quotes.`;

@@ -13,6 +13,8 @@ const MEANT_TYPES = new Map([
   ['remote', 'http'],
 ]);
 
+const BUILT = /\/(dist|build|bin|out|target)\//;
+
 type Malformed = [key: string, message: string, fix: string];
 
 export function checkServers(root: string, manifest: Document | null): Fault[] {
@@ -51,7 +53,7 @@ function checkEach(document: Document, base: KeyPath, root: string, isInManifest
       return [];
     const failure = startFailure(server.command, Array.isArray(server.args) ? server.args : [], root);
     if (!failure) return [];
-    const text = `${failure.cause} The server "${name}" ${failure.isUnsure ? 'cannot start without it' : 'fails to start'}.`;
+    const text = `${failure.cause} The server "${name}" ${failure.isUnsure ? 'fails where that file is missing' : 'fails to start'}.`;
     return fault(
       'SERVER_CANNOT_START',
       placeIn(document, ...base, name),
@@ -106,5 +108,9 @@ function startFailure(
   const launch = launchOf([command, ...args]);
   if (launch?.script.startsWith('$CLAUDE_PLUGIN_ROOT'))
     return { cause: 'A variable without braces is not replaced here.', fix: `Write \${CLAUDE_PLUGIN_ROOT}.` };
-  return launch && scriptFault(launch, { plugin: [root], project: null }, '');
+  const found = launch && scriptFault(launch, { plugin: [root], project: null }, '');
+  // Servers are often compiled for a release, and their trials often use mocks.
+  return found?.code === 'HOOK_SCRIPT_MISSING' && BUILT.test(launch?.script ?? '')
+    ? { ...found, isUnsure: true }
+    : found;
 }

@@ -10,6 +10,7 @@ import { checkFrontmatterHooks } from './hooks.ts';
 import { checkInlineShell } from './inline-shell.ts';
 import { checkSettings, PORTABLE_KEYS } from './keys.ts';
 import { checkLinks } from './links.ts';
+import { checkForkAgent } from './references.ts';
 import { lineAt, placeOfKey, type Source } from './source.ts';
 import { type Fault, fault, inRuleOrder } from './table.ts';
 
@@ -32,6 +33,7 @@ export function checkSkill(plugin: Plugin, skill: Skill): Fault[] {
     ...listingCut(source, plugin, skill),
     ...checkSettings(source),
     ...unreachable(source, skill),
+    ...checkForkAgent(source),
     ...checkFrontmatterHooks(source),
     ...checkInlineShell(source, skill),
     ...text,

@@ -31,7 +31,7 @@ export const RULES = {
   FORBIDDEN_PLACEHOLDER: ['style', 'never', 'A placeholder such as TODO is left'],
   KEY_MISSPELT: ['broken', 'never', 'A misspelt key is ignored'],
   KEY_DUPLICATE: ['style', 'never', 'A key is given twice'],
-  KEY_IGNORED: ['broken', 'never', "A plugin's agent cannot have this setting"],
+  KEY_IGNORED: ['broken', 'never', 'A setting has no effect where it stands'],
   KEY_NOT_PORTABLE: ['portability', 'portable', 'A key is outside the Agent Skills specification'],
   VALUE_IGNORED: ['broken', 'never', 'A setting has a value that Claude Code does not know'],
   VALUE_NOT_PORTABLE: ['portability', 'portable', 'A value is outside the Agent Skills specification'],
@@ -40,6 +40,8 @@ export const RULES = {
   SERVER_PREFIX_MISSING: ['broken', 'never', "A tool of the plugin's MCP server is named without the plugin's prefix"],
   SKILL_UNREACHABLE: ['broken', 'never', 'Neither the model nor the user can load a skill'],
   SKILL_NOT_PRELOADED: ['broken', 'never', 'An agent does not get a skill that it lists'],
+  AGENT_UNKNOWN: ['broken', 'never', 'A skill is forked into an agent that does not exist'],
+  SHELL_SCRIPT_FAILS: ['portability', 'never', "A skill's inline command cannot find its script"],
   SHELL_NOT_ALLOWED: ['portability', 'never', "A skill's inline command is not among its allowed tools"],
   BODY_EMPTY: ['style', 'never', 'There are no instructions'],
   LINK_MISSING: ['portability', 'never', 'A link leads to a missing file'],
@@ -54,6 +56,7 @@ export const RULES = {
   HOOK_VARIABLE_UNQUOTED: ['portability', 'never', "A hook's command fails where a path has a space"],
   HOOK_SCRIPT_MISSING: ['broken', 'never', "A hook's script does not exist"],
   HOOK_SCRIPT_RELATIVE: ['broken', 'never', "A hook's script is named relative to the user's folder"],
+  HOOK_SCRIPT_NOT_PORTABLE: ['portability', 'never', "A hook's script has a path that only some machines have"],
   HOOK_SCRIPT_NOT_EXECUTABLE: ['broken', 'never', "A hook's script is not executable"],
   HOOK_SCRIPT_NO_INTERPRETER: ['broken', 'never', "A hook's script has no #! line"],
   HOOK_SCRIPT_CRLF: ['broken', 'never', "A hook's script has Windows line ends"],
@@ -100,5 +103,7 @@ export function underProfile(each: Fault, profile: Profile): Finding | null {
   if (errorUnder === 'portable' && profile !== 'portable') return null;
   const isError =
     impact === 'broken' || errorUnder === 'always' || (errorUnder !== 'never' && profile !== 'claude-code');
-  return { severity: isError ? 'error' : 'warning', code, message, impact, file, line, fix };
+  const isOnlyForOthers = isError && impact !== 'broken' && profile === 'default' && code.startsWith('NAME_');
+  const note = isOnlyForOthers ? ' Claude Code accepts this, and `--profile claude-code` makes it a warning.' : '';
+  return { severity: isError ? 'error' : 'warning', code, message: message + note, impact, file, line, fix };
 }
