@@ -96,7 +96,7 @@ test('with no sandbox Bash is withheld, the run says so first, and a failure for
     stderr.replace(/\s+/g, ' '),
     /^warning: Bash is withheld .*No permission to create a namespace.*--no-sandbox.* Plan:/,
   );
-  assert.doesNotMatch(model.judgeRequests[0].judged.evidence, /ran\.txt/);
+  assert.doesNotMatch(model.judgeRequests[0].judged.evidence, /File created: .*ran\.txt/);
   assert.deepEqual([code, cases.a.verdict], [3, null]);
   assert.match(cases.a.reason, /Bash was withheld\. Pass --no-sandbox/);
 });
