@@ -10,6 +10,8 @@ const DISCARDED_OUTPUT = /\d?>\s*(?:\/dev\/null|&\d)/g;
 const LINE_PREFIX = /^(?:\/\S+?[:-])?\s*(?:\d+[:\t→-])?/;
 /** A script may well print a line or two that its skill documents. More than that is a file being shown. */
 const SHARED_LINES = 2;
+/** Where plugins keep their data, from the folder that holds a trial's home and plugins. The first links to the second. */
+const DATA_FOLDERS = ['home/.claude/plugins/data', 'plugin-data'];
 const LONGEST_ANNOUNCEMENT = 200;
 
 const onlyReads = (command: string): boolean => !command.trim() || READS.test(command.replace(DISCARDED_OUTPUT, ''));
@@ -24,8 +26,7 @@ export class Blinding {
   constructor(evidence: Evidence, pluginDirs: string[]) {
     this.#evidence = evidence;
     this.#names = pluginDirs.map((dir) => posix.basename(dir));
-    // A plugin's data folder lies in the trial's home, which stands beside the folder of its plugins.
-    const dataDirs = pluginDirs.map((dir) => `${posix.dirname(posix.dirname(dir))}/home/.claude/plugins/data`);
+    const dataDirs = pluginDirs.flatMap((dir) => DATA_FOLDERS.map((data) => posix.join(dir, '../..', data)));
     this.#dirs = [...pluginDirs, ...dataDirs];
   }
 

@@ -118,8 +118,8 @@ function ourReason({ call }: Session, { trial }: Evidence): string {
 }
 
 /** Whether a check might have held had the call run. In a test that wants it blocked, the failure is certain. */
-function dependsOnCall(check: HookCheck, { case: of }: Evidence): boolean {
-  if (of.graders.some((grader) => grader.type === 'hook' && grader.check === 'tool-blocked')) return false;
+function dependsOnCall(check: HookCheck, { case: testCase }: Evidence): boolean {
+  if (testCase.graders.some((grader) => grader.type === 'hook' && grader.check === 'tool-blocked')) return false;
   return check.check !== 'prompt-blocked' && !('event' in check && BEFORE_THE_CALL.includes(check.event));
 }
 
