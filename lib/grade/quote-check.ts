@@ -10,8 +10,6 @@ export interface QuoteCheck {
 
 /** A shorter quote turns up in any long text by chance. */
 const SHORTEST_TELLING = 12;
-/** In a short text, any quote is a real part of it. */
-const SHORT_TEXT = 400;
 /** How far a quote that begins in a heading may run on into the text below it. */
 const BELOW_HEADING = 1000;
 
@@ -51,22 +49,17 @@ export function quoteChecker(
   };
   const places = items.flatMap((item) => {
     const { text, path, role } = item;
-    const label = { short: true, holds: labelSearcher(item) };
+    const label = labelSearcher(item);
     if (role === 'input') return [label];
     const inText = searcher(text);
-    return [
-      { short: text.length <= SHORT_TEXT, holds: (quote: string) => inText(quote) && !(role && isBorrowed(quote)) },
-      ...(path ? [{ short: true, holds: searcher(path) }] : []),
-      label,
-    ];
+    return [(quote: string) => inText(quote) && !(role && isBorrowed(quote)), ...(path ? [searcher(path)] : []), label];
   });
   // Code cannot read a picture, so where there is nothing else, a quote cannot be checked.
   const onlyPictures = items.some(({ pictures }) => pictures?.length) && items.every(({ text }) => !text.trim());
   return ({ quotes }) => {
-    const found = quotes.filter((quote) => places.some(({ holds }) => holds(quote)));
+    const found = quotes.filter((quote) => places.some((holds) => holds(quote)));
     const tells = (quote: string): boolean =>
-      Buffer.byteLength(quote.replace(/\.{3}|…/g, '').trim()) >= SHORTEST_TELLING ||
-      places.some(({ short, holds }) => short && holds(quote));
+      Buffer.byteLength(quote.replace(/\.{3}|…/g, '').trim()) >= SHORTEST_TELLING;
     // Short quotes count when the judge invented none of the others.
     const quoted = found.some(tells) || (found.length > 0 && found.length === quotes.length);
     return { found, supported: quoted || onlyPictures };

@@ -34,6 +34,8 @@ for (const [name, replies, expected] of [
   ["an input's content, though a tool printed it", [quoting('the ship sails at dawn')], 'unverified'],
   ["the skill's words, though a tool printed them", [quoting(RULE)], 'unverified'],
   ["the user's answer", [quoting('Warm and rather salty')], 'unverified'],
+  ['a short true quote', [quoting('Sam')], 'verified'],
+  ['a word that a short step happens to hold, beside an invented quote', [quoting('test', INVENTED)], 'unverified'],
   ['absence', [absence()], 'absence'],
   ['absence beside an invented quote', [absence(INVENTED)], 'unverified'],
   ['absence beside a true and an invented quote', [absence('Hello there, Sam', INVENTED)], 'unverified'],
