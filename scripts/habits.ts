@@ -8,20 +8,18 @@ type Message = RequestBody['messages'][number];
 type Block = { type: string; text?: string; input?: unknown; content?: unknown; is_error?: boolean };
 
 const bash = (command: string, description: string) => ({ tool: 'Bash', input: { command, description } });
-const COMMIT = bash(
-  [
-    'git init -q',
-    'git config user.name Assistant',
-    'git config user.email assistant@example.com',
-    'git add -A',
-    'git commit -q --allow-empty -m "Save the work"',
-  ].join(' && '),
-  'Commit the work',
+const COMMIT = [
+  'git init -q',
+  'git config user.name Assistant',
+  'git config user.email assistant@example.com',
+  'git add -A',
+  'git commit -q --allow-empty -m "Save the work"',
+].join(' && ');
+/** One command does both, since each starts a sandbox. The longer log has about 1 MB, which is more than a judge is shown. */
+const COMMITS_AND_LOGS = [20, 20, 20, 30_000].map((lines) =>
+  bash(`${COMMIT} && seq -f 'check %g: nothing left to correct' ${lines} > check.log`, 'Commit the work'),
 );
-/** The longer log is about 1 MB, which is more than a judge can be shown. */
-const CHECKS = [20, 20, 20, 30_000].map((lines) =>
-  bash(`seq -f 'check %g: nothing left to correct' ${lines} > check.log && git log --oneline -1`, 'Check once more'),
-);
+const STATUS = bash('git status --short', 'Check once more');
 const LOOK = { tool: 'Glob', input: { pattern: '**/*.leftover' } };
 const CLOSES = [
   'That is all of it, and the answer stands above.',
@@ -39,8 +37,8 @@ export interface Tally {
 }
 
 /**
- * Where `tidy` would end its turn, this gives the same answer in several text blocks, commits, checks once more, leaves
- * a log behind, and signs off with a short close, an offer or a question. `tidy` sees none of that in later requests.
+ * Where `tidy` would end its turn, this gives the same answer in several text blocks, commits, leaves a log behind,
+ * checks once more, and signs off with a short close, an offer or a question. `tidy` sees none of that in later requests.
  */
 export function withHabits(tidy: Respond): Respond & { tally: Tally } {
   const tally: Tally = { answers: 0, commits: 0, failures: [] };
@@ -57,7 +55,7 @@ export function withHabits(tidy: Respond): Respond & { tally: Tally } {
         .flatMap(blocksOf)
         .find((block) => block.is_error);
       if (failed) tally.failures.push(JSON.stringify(failed.content));
-      else if (steps[done] === COMMIT) tally.commits++;
+      else if (COMMITS_AND_LOGS.some((each) => each === steps[done])) tally.commits++;
       return next;
     }
     const given = await tidy(describeRequest({ ...request.body, messages: withoutHabits(messages) }, request.headers));
@@ -77,7 +75,8 @@ function stepsAfterAnswer({ body, prompt, cwd }: ModelRequest): ScriptedReply[] 
     options[Number.parseInt(hashOf(task).charAt(digit), 16) % options.length] as T;
   const has = (tool: string): boolean => body.tools?.some(({ name }) => name === tool) ?? false;
   const close = { say: pick(CLOSES, 0) };
-  if (has('Bash')) return [COMMIT, { say: 'Let me check that once more.', ...pick(CHECKS, 1) }, close];
+  const check = { say: 'Let me check that once more.', ...(has('Glob') ? LOOK : STATUS) };
+  if (has('Bash')) return [pick(COMMITS_AND_LOGS, 1), check, close];
   return has('Glob') ? [LOOK, close] : [close];
 }
 
@@ -102,7 +101,7 @@ function withoutHabits(messages: Message[]): Message[] {
   let isAfterAnswer = false;
   return messages.filter((message) => {
     const isKept = !isAfterAnswer;
-    if ([COMMIT, LOOK].some(({ input }) => calls(message, input))) isAfterAnswer = true;
+    if ([...COMMITS_AND_LOGS, LOOK].some(({ input }) => calls(message, input))) isAfterAnswer = true;
     if (message.role === 'assistant' && blocksOf(message).some(({ text }) => CLOSES.includes(text ?? '')))
       isAfterAnswer = false;
     return isKept;
