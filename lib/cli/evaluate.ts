@@ -7,7 +7,7 @@ import { displayPath } from '../system/paths.ts';
 import { dryRun, evaluate } from '../workflow/evaluate.ts';
 import { findResumable } from '../workflow/resume.ts';
 import { evaluateCommand, resumedOptions, runOptions } from './evaluate-flags.ts';
-import { EXIT, exitCodeOf } from './exit-code.ts';
+import { dryRunExitCode, exitCodeOf } from './exit-code.ts';
 import { withHost } from './host.ts';
 import { deliver, takeJsonPath } from './json-flag.ts';
 import { tell, terminalOf } from './output.ts';
@@ -34,8 +34,7 @@ export async function run(args: string[]): Promise<number> {
   if (flags.dryRun) {
     const plan = await dryRun(options, openStore(flags.store), resumed);
     deliver(json, plan, () => renderDryRun(plan, terminal));
-    if (plan.problems.length > 0 || plan.findings.some(({ severity }) => severity === 'error')) return EXIT.fail;
-    return plan.warnings.some(({ code }) => code === 'NO_TESTS') ? EXIT.unmeasured : EXIT.pass;
+    return dryRunExitCode(plan);
   }
   if (resumed?.tryScorecard()?.complete) tell(`${resumed.id} had already finished. This is its report.`);
   return withHost(flags, async (host) => {

@@ -1,5 +1,6 @@
 import { trialsOf } from '../model/case-result.ts';
 import { type Comparison, decidingCases, failsGate } from '../model/comparison.ts';
+import type { DryRun } from '../model/dry-run.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 
 export const EXIT = { pass: 0, partial: 1, fail: 2, unmeasured: 3, refused: 4 } as const;
@@ -15,6 +16,13 @@ export function exitCodeOf(card: Scorecard): number {
   if (card.shard && card.cases.length === 0) return EXIT.pass;
   if (!card.complete) return EXIT.unmeasured;
   return Math.max(compared, deciding.some(({ verdict }) => verdict === 'PARTIAL') ? EXIT.partial : EXIT.pass);
+}
+
+/** A plan that would measure nothing is no pass. A shard may be given no case, and a stored trial counts as one. */
+export function dryRunExitCode({ cases, problems, findings, warnings }: DryRun): number {
+  if (problems.length > 0 || findings.some(({ severity }) => severity === 'error')) return EXIT.fail;
+  const allSkipped = cases.length > 0 && cases.every(({ skipped }) => skipped !== null);
+  return allSkipped || warnings.some(({ code }) => code === 'NO_TESTS') ? EXIT.unmeasured : EXIT.pass;
 }
 
 export function comparisonExitCode(comparison: Comparison): number {

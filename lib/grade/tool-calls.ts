@@ -11,7 +11,7 @@ import { plural } from '../system/text.ts';
 import type { Evidence } from './evidence.ts';
 
 function matching(calls: ToolCall[], { tool, inputMatch }: CallPattern): ToolCall[] {
-  const named = calls.filter(({ name }) => name === tool);
+  const named = calls.filter(({ name }) => name === tool || tool === '*');
   if (inputMatch === null) return named;
   return withinRegexLimit(() => named.filter(({ input }) => new RegExp(inputMatch).test(JSON.stringify(input))));
 }

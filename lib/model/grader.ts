@@ -57,6 +57,7 @@ export interface RegexGrader extends TextGrader {
 }
 
 export interface CallPattern {
+  /** `*` is any tool. */
   tool: string;
   /** A regular expression over the input as compact JSON. */
   inputMatch: string | null;

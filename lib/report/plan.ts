@@ -56,9 +56,11 @@ export function renderDryRun(plan: DryRun, terminal: Terminal): string {
     ],
     plan.cases,
   );
-  const skipped = plan.cases
-    .filter((each) => each.skipped)
-    .map(({ id, skipped }) => wrap(terminal, `${id} would not run: ${skipped}`, 0, 2));
+  const skipped = [...new Set(plan.cases.flatMap((each) => each.skipped ?? []))].map((reason) => {
+    const [first, ...others] = plan.cases.filter((each) => each.skipped === reason);
+    const more = others.length > 0 ? ` and ${plural(others.length, 'more case')}` : '';
+    return wrap(terminal, `${first?.id}${more} would not run: ${reason}`, 0, 2);
+  });
   return [
     plan.cases.length > 0 && cases,
     renderFindings(plan.findings, terminal, false),

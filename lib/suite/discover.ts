@@ -22,6 +22,8 @@ export interface Found {
   suites: SuiteFile[];
   /** The folders that could not be searched, and the files of a suite that could not be told from others. */
   unsearched: Problem[];
+  /** The files that no reader claims. */
+  unclaimed: string[];
 }
 
 /** The suite files at or below a path. */
@@ -44,15 +46,19 @@ function search(path: string): Found & { results: string[] } {
     return results.at(-1) === each || NEVER_SEARCHED.has(name) || each.endsWith(join('.claude', 'worktrees'));
   };
   const files = isFile(path) ? [path] : walkFiles(path, { skip, onUnreadable }).map((each) => each.path);
+  const unclaimed: string[] = [];
   const suites = files.flatMap((file) => {
     const reader = READERS.find((each) => each.claims(file));
     if (!reader && EVAL_FILE.test(file)) unsearched.push(...problemReading(file));
+    if (!reader) unclaimed.push(file);
     return reader ? [{ file, reader }] : [];
   });
   const suiteFolders = new Set(suites.map(({ file }) => dirname(file)));
   const isInput = (folder: string): boolean =>
-    ['fixtures', 'files'].includes(basename(folder)) && suiteFolders.has(dirname(folder));
-  return { suites: suites.filter(({ file }) => !ancestors(dirname(file)).some(isInput)), unsearched, results };
+    ['fixtures', 'files', 'resources', 'inputs'].includes(basename(folder)) && suiteFolders.has(dirname(folder));
+  const parts = new Set(suites.flatMap(({ file, reader }) => reader.parts?.(file) ?? []));
+  const own = suites.filter(({ file }) => !parts.has(file) && !ancestors(dirname(file)).some(isInput));
+  return { suites: own, unsearched, unclaimed, results };
 }
 
 /** The parts of a target that hold its suites and their results. A trial gets a copy without them. */

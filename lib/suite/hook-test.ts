@@ -13,7 +13,10 @@ import { statedEvent } from './hook-events.ts';
 import { isWired, readWiring } from './hook-wiring.ts';
 import { caseId, type ReadContext, type Reader } from './reader.ts';
 import { findSection, titleOf, unfenced } from './sections.ts';
-import { ownedByTest, readTestFile, type TestFile } from './test-file.ts';
+import { ownedByTest, readTestFile, type TestFile, unreadParts } from './test-file.ts';
+
+const FIELDS = ['kind', 'hook', 'event'];
+const SECTIONS = ['stdin', 'tool call', 'prompt', 'setup', 'env', 'assertions'];
 
 /** What a test aims at. A wired test need name no script. */
 interface Aim {
@@ -69,6 +72,7 @@ export const hookTestReader: Reader = {
         timeoutSeconds: wired ? 60 : 30,
       },
       resultFile: join(dir, 'result.md'),
+      warnings: unreadParts(file, test, FIELDS, SECTIONS),
     });
     return { cases: [loaded], problems: [] };
   },

@@ -9,7 +9,11 @@ import { isDirectory, isWithin, realPath } from '../system/paths.ts';
 import { linkedCopies } from '../target/linked-copies.ts';
 import { mirrorOf, type Targets } from '../target/locate.ts';
 import { findSuites, type SuiteFile, suitesBelow } from './discover.ts';
+import { promptSlips } from './prompt-slips.ts';
 import type { Loaded, ReadContext } from './reader.ts';
+import { withoutRepeats } from './repeats.ts';
+import { strayFiles } from './stray-files.ts';
+import { textSlips } from './text-slips.ts';
 import { checkReadable, withUnsearched } from './unreadable.ts';
 
 export interface Suites extends Loaded {
@@ -29,6 +33,7 @@ export function loadSuites(paths: string[], targets: Targets, options?: RunOptio
   const read = new Map<string, Loaded>();
   const cases = new Set<Case>();
   const problems = new Map<string, Problem>();
+  const warnings = new Set<Problem>();
   const owned = new Set<string>();
   const searches = paths.map((path) => {
     const scope = scopeOf(realPath(path), targets);
@@ -37,6 +42,7 @@ export function loadSuites(paths: string[], targets: Targets, options?: RunOptio
       scope,
       suites: found.flatMap((each) => each.suites),
       unsearched: found.flatMap((each) => each.unsearched),
+      unclaimed: found.flatMap((each) => each.unclaimed).filter(scope.holds),
     };
   });
   const copies = linkedCopies(
@@ -53,23 +59,44 @@ export function loadSuites(paths: string[], targets: Targets, options?: RunOptio
       const wanted = loaded.cases.filter((each) => scope.holds(suite.file) || scope.concerns(each));
       for (const each of wanted) cases.add(each);
       if (wanted.length === 0 && !scope.holds(suite.file)) continue;
+      for (const each of loaded.warnings ?? []) warnings.add(each);
       // Several suites may share one faulty file.
       for (const each of loaded.problems) problems.set(JSON.stringify(each), each);
     }
   }
   const unsearched = searches.flatMap((each) => each.unsearched.filter(({ file }) => each.scope.holds(file ?? '')));
-  const loaded = { cases: withUniqueIds([...cases]), problems: [...problems.values()] };
-  return { ...withUnsearched(loaded, unsearched, paths.map(realPath)), paths: [...owned] };
+  const { kept, repeats } = withoutRepeats([...cases], (file) => read.get(file)?.isGuess === true);
+  const all = [...read.values()].flatMap((each) => each.cases);
+  const reported = new Set([...problems.values(), ...all.flatMap((each) => each.warnings)].map(({ file }) => file));
+  const strays = searches
+    .flatMap(({ unclaimed, suites }) => strayFiles(unclaimed, suites, all))
+    .filter(({ file }) => !reported.has(file));
+  const loaded = { cases: withUniqueIds(kept), problems: [...problems.values()] };
+  return {
+    ...withUnsearched(loaded, unsearched, paths.map(realPath)),
+    warnings: [...warnings, ...repeats, ...strays],
+    paths: [...owned],
+  };
 }
 
 export function readSuite({ file, reader }: SuiteFile, context: ReadContext): Loaded {
   try {
-    return checkReadable(reader.read(file, context, suitesBelow));
+    return withSlips(checkReadable(reader.read(file, context, suitesBelow)), { file, reader });
   } catch (error) {
     if (error instanceof UserError) return { cases: [], problems: error.problems };
     if (!isSystemError(error)) throw error;
     return { cases: [], problems: [unreadable(error.path ?? file, error)] };
   }
+}
+
+function withSlips(loaded: Loaded, { file, reader }: SuiteFile): Loaded {
+  if (loaded.cases.length === 0) return loaded;
+  const parts = reader.parts?.(file) ?? [];
+  return {
+    ...loaded,
+    cases: loaded.cases.map((each) => ({ ...each, warnings: [...each.warnings, ...promptSlips(each, parts)] })),
+    warnings: [...(loaded.warnings ?? []), ...[file, ...parts].flatMap(textSlips)],
+  };
 }
 
 interface Scope {

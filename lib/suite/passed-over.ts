@@ -1,6 +1,7 @@
-import { basename, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { listIfReadable } from '../system/files.ts';
-import { isFile } from '../system/paths.ts';
+import { ancestors, isFile } from '../system/paths.ts';
 
 /** Folders that hold neither a suite nor a part of a target. */
 export const NEVER_SEARCHED = new Set(['.git', '.skill-lab', 'node_modules', '.venv', '__pycache__', '.DS_Store']);
@@ -14,4 +15,48 @@ export function isResultFolder(path: string): boolean {
     isFile(join(path.slice(0, -'-workspace'.length), 'SKILL.md')) ||
     listIfReadable(path).some(({ name }) => /^(iteration-.+|skill-snapshot)$/.test(name))
   );
+}
+
+const SUITE_FOLDER = /^\.?(evals?|evaluations?)$/i;
+const SUITE_NAME = /eval|trigger|quer(y|ies)|routing|scenario|cases|prompts|activation/i;
+const TEST_FOLDER = /^(tests?|benchmarks?)$/i;
+/** A skill's own material, and a case's inputs. A suite in one of these is an example, or is itself being tested. */
+const MATERIAL_FOLDER =
+  /^(fixtures?|files|inputs?|resources|scaffolds|templates?|assets|references?|schemas?|mocks|src|lib|docs)$/i;
+const RESULT_FOLDER =
+  /^(results?|runs?|baselines?|outputs?|reports?|snapshots?|history|transcripts|logs|archive|iteration-.*)$/i;
+const RESULT_NAME =
+  /(^|[._-])(results?|baselines?|reports?|grading|grades|timing|metadata|snapshot|summary|scorecard|feedback)([._-]|$)|^benchmark\.|^result\.md$/i;
+
+/** The folders above a file, nearest first, as far as the skill, plugin or repository that holds it. */
+function foldersAbove(file: string): string[] {
+  const folders = ancestors(dirname(file)).slice(0, 4);
+  const top = folders.findIndex(isTop);
+  return top === -1 ? folders : folders.slice(0, top);
+}
+
+/** Whether a folder is a skill, a plugin or a repository. */
+export function isTop(folder: string): boolean {
+  return ['SKILL.md', '.claude-plugin', '.git'].some((name) => existsSync(join(folder, name)));
+}
+
+/** The `evals/` or `evaluations/` folder that holds a file. */
+export function suiteFolderOf(file: string): string | undefined {
+  return foldersAbove(file).find((folder) => SUITE_FOLDER.test(basename(folder)));
+}
+
+/** Whether a file's name or place makes it worth opening, to see if it is a suite. */
+export function mayBeSuite(file: string): boolean {
+  // Most files are ruled out by their path alone, which costs no look at the disk.
+  const near = file.split(/[\\/]/).slice(-5, -1);
+  if (!SUITE_NAME.test(basename(file)) && !near.some((name) => SUITE_FOLDER.test(name) || TEST_FOLDER.test(name)))
+    return false;
+  const names = foldersAbove(file).map((folder) => basename(folder));
+  if (names.some((name) => MATERIAL_FOLDER.test(name))) return false;
+  return SUITE_NAME.test(basename(file)) || names.some((name) => SUITE_FOLDER.test(name) || TEST_FOLDER.test(name));
+}
+
+/** What a run leaves beside its suite, going by the name of the file or of a folder above it. */
+export function isResultFile(file: string): boolean {
+  return RESULT_NAME.test(basename(file)) || foldersAbove(file).some((folder) => RESULT_FOLDER.test(basename(folder)));
 }

@@ -22,6 +22,10 @@ export interface Loaded {
   cases: Case[];
   /** What stopped other cases in the file from loading. */
   problems: Problem[];
+  /** What concerns the file, and no one case. */
+  warnings?: Problem[];
+  /** Only its content says that the file is a suite, so it may be a copy of another, or another's input. */
+  isGuess?: boolean;
 }
 
 /** The files and folders of every suite below a folder, and of their results. */
@@ -33,6 +37,8 @@ export interface Reader {
   claims(file: string): boolean;
   /** The files and folders that belong to the suite: a trial never sees them. */
   owns(file: string): string[];
+  /** The other files that `read` takes the suite from. */
+  parts?(file: string): string[];
   /** May throw a UserError where nothing in the file loads. */
   read(file: string, context: ReadContext, suitesBelow: SuitesBelow): Loaded;
 }

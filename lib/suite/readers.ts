@@ -1,19 +1,21 @@
 import { evalsJsonReader } from './evals/evals-json.ts';
 import { outputEvalsReader } from './evals/output-evals.ts';
 import { hookTestReader } from './hook-test.ts';
+import { otherToolReader } from './other-tools.ts';
 import { pluginEvalReader } from './plugin-eval/reader.ts';
-import { routingReader } from './probes/routing.ts';
-import { triggerReader } from './probes/triggers.ts';
 import type { Reader } from './reader.ts';
 import { rubricReader } from './rubric.ts';
+import { tesslReader } from './tessl.ts';
+import { wazaReader } from './waza/reader.ts';
 
 /** Every format. The first reader that claims a file reads it. */
 export const READERS: Reader[] = [
   rubricReader,
   hookTestReader,
   pluginEvalReader,
-  routingReader,
-  triggerReader,
+  tesslReader,
+  wazaReader,
+  otherToolReader,
   outputEvalsReader,
   evalsJsonReader,
 ];

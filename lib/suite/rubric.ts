@@ -11,14 +11,16 @@ import type { Grader, Source } from '../model/grader.ts';
 import { findAgent, findSkill, leadingCommand, type Plugin } from '../model/plugin.ts';
 import { type Problem, problem, refuse, UserError } from '../model/problem.ts';
 import { isDirectory } from '../system/paths.ts';
-import { closest, excerpt, readText } from '../system/text.ts';
+import { excerpt, readText } from '../system/text.ts';
+import { readCriteria } from './criteria.ts';
 import { readDialogue } from './dialogue.ts';
 import { caseId, type Reader } from './reader.ts';
-import { findSection, type Line, textOf, titleOf } from './sections.ts';
-import { ownedByTest, pathBelowTarget, readTestFile, type TestFile } from './test-file.ts';
+import { findSection, textOf, titleOf } from './sections.ts';
+import { ownedByTest, pathBelowTarget, readTestFile, type TestFile, unreadParts } from './test-file.ts';
 
 const FIELDS = ['target-model', 'judge-model', 'skill', 'agent', 'delegates-to'];
 const CRITERIA_SECTIONS = ['criteria', 'output expectations'];
+const SECTIONS = ['prompt', 'answers', 'turns', ...CRITERIA_SECTIONS];
 const FOLDERS = {
   HANDOFF_DIR: 'handoff',
   LEARNINGS_DIR: 'learnings',
@@ -37,13 +39,9 @@ export const rubricReader: Reader = {
     const dir = dirname(file);
     const test = readTestFile(file);
     const prompt = textOf(findSection(test, 'prompt'));
-    const lines = CRITERIA_SECTIONS.flatMap((name) => findSection(test, name)?.lines ?? []).filter(
-      (line) => !line.fenced,
-    );
+    const listed = CRITERIA_SECTIONS.map((name) => readCriteria(findSection(test, name)?.lines ?? [], file));
     const evidence: Source = { source: 'output', ...(test.fields.get('delegates-to')?.value ? { actions: true } : {}) };
-    const graders = lines
-      .flatMap((line) => criterionText(line) ?? [])
-      .map((text, index) => toGrader(text, index, evidence));
+    const graders = listed.flatMap(({ criteria }) => criteria).map((text, index) => toGrader(text, index, evidence));
     checkEssentials(file, test, prompt, graders);
     const subject = findSubject(file, test, prompt, target);
     const fixtures = join(dir, 'fixtures');
@@ -73,7 +71,11 @@ export const rubricReader: Reader = {
         judgeModel: test.fields.get('judge-model')?.value || DEFAULT_SETTINGS.judgeModel,
       },
       resultFile: join(dir, 'result.md'),
-      warnings: [...outsidePaths(file, test), ...droppedText(file, test, lines), ...misspeltFields(file, test)],
+      warnings: [
+        ...outsidePaths(file, test),
+        ...listed.flatMap(({ ignored }) => ignored),
+        ...unreadParts(file, test, FIELDS, SECTIONS),
+      ],
     });
     return { cases: [loaded], problems: [] };
   },
@@ -89,10 +91,6 @@ function isPluginContent(file: string): boolean {
   } catch {
     return true;
   }
-}
-
-function criterionText(line: Line): string | undefined {
-  return /^(?:[-*+•–]|\d+[.)])\s*\[\s*(?:[xX~✓]\s*)?\](?!\()\s*(\S.*)$/.exec(line.text.trim())?.[1];
 }
 
 /** The prefix is a ceiling on the points, not an expected result. */
@@ -177,42 +175,4 @@ function outsidePaths(file: string, test: TestFile): Problem[] {
     ];
   }
   return [];
-}
-
-/** The format drops these without a word, and each changes what is measured. */
-function droppedText(file: string, test: TestFile, criteriaLines: Line[]): Problem[] {
-  const known = ['prompt', 'answers', 'turns', ...CRITERIA_SECTIONS];
-  const sections = test.sections.flatMap((section, index) => {
-    const place = { file, line: section.heading.number };
-    const heading = excerpt(section.heading.text, 50);
-    const meant = closest(section.name, known);
-    if (meant === section.name) {
-      if (findSection(test, meant) === section) return [];
-      return [problem('SECTION_REPEATED', place, `Only the last "${heading}" section is used.`, 'Merge them.')];
-    }
-    if (meant) return [problem('SECTION_UNKNOWN', place, `"${heading}" is ignored.`, `Did you mean "## ${meant}"?`)];
-    if (test.sections[index - 1]?.name !== 'prompt') return [];
-    const fix = 'If it belongs to the prompt, use `###` or put it in a code fence.';
-    return [problem('SECTION_UNKNOWN', place, `"${heading}" ends the prompt, and its text is not sent.`, fix)];
-  });
-  const unticked = criteriaLines
-    .filter((line) => !criterionText(line) && /^\W{0,8}(PASS|PARTIAL)\W{0,3}:/i.test(line.text.trim()))
-    .map(({ number: line }) =>
-      problem(
-        'CRITERION_IGNORED',
-        { file, line },
-        'This criterion has no checkbox, so it is ignored.',
-        'Begin it with `- [ ]`.',
-      ),
-    );
-  return [...sections, ...unticked].slice(0, 20);
-}
-
-function misspeltFields(file: string, test: TestFile): Problem[] {
-  return [...test.fields].flatMap(([key, { line }]) => {
-    const meant = key === 'model' ? 'target-model' : closest(key, FIELDS);
-    return meant && meant !== key
-      ? [problem('KEY_UNKNOWN', { file, line }, `\`${key}\` is ignored.`, `Write \`${meant}\`.`)]
-      : [];
-  });
 }

@@ -3,9 +3,10 @@ import type { Plugin } from '../model/plugin.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
 import { splitFrontmatter } from '../system/frontmatter.ts';
 import { isDirectory, isFile, isWithin, relativePath } from '../system/paths.ts';
-import { excerpt, readText } from '../system/text.ts';
+import { closest, excerpt, readText } from '../system/text.ts';
 import { mirrorOf } from '../target/locate.ts';
-import { type Outline, outline } from './sections.ts';
+import { isRemark, Omissions } from './omissions.ts';
+import { findSection, type Outline, outline, textOf } from './sections.ts';
 
 /** What `test.md` and `hook-test.md` have in common. */
 export interface TestFile extends Outline {
@@ -57,4 +58,32 @@ export function pathBelowTarget(dir: string, target: Plugin | null): string[] {
   const mirror = mirrorOf(dir, 'examples', 'plugins');
   if (mirror) return mirror.below;
   return target && isWithin(target.root, dir) ? relativePath(target.root, dir).split('/') : dir.split(sep).slice(-3);
+}
+
+/** Reports the keys and sections that the format has no use for. Its own runner drops them too, so the test still runs. */
+export function unreadParts(file: string, test: TestFile, fields: string[], sections: string[]): Problem[] {
+  const omissions = new Omissions(fields);
+  for (const [key, { line }] of test.fields) {
+    if (key === 'model' && fields.includes('target-model')) {
+      omissions.warnings.push(problem('KEY_UNKNOWN', { file, line }, '`model` is ignored.', 'Write `target-model`.'));
+    } else if (!fields.includes(key)) omissions.ignore(key, { file, line });
+  }
+  const dropped = test.sections.flatMap((section, index) => {
+    const place = { file, line: section.heading.number };
+    const heading = excerpt(section.heading.text, 50);
+    const meant = closest(section.name, sections);
+    if (meant === section.name) {
+      if (findSection(test, meant) === section) return [];
+      return [problem('SECTION_REPEATED', place, `Only the last "${heading}" section is used.`, 'Merge them.')];
+    }
+    if (meant) return [problem('SECTION_UNKNOWN', place, `"${heading}" is ignored.`, `Did you mean "## ${meant}"?`)];
+    if (test.sections[index - 1]?.name === 'prompt') {
+      const fix = 'If it belongs to the prompt, use `###` or put it in a code fence.';
+      return [problem('SECTION_UNKNOWN', place, `"${heading}" ends the prompt, and its text is not sent.`, fix)];
+    }
+    if (isRemark(section.name) || textOf(section) === '') return [];
+    const fix = 'If it is only a remark, call it "## Notes".';
+    return [problem('SECTION_UNKNOWN', place, `"${heading}" is not read, and has no effect.`, fix)];
+  });
+  return [...dropped.slice(0, 20), ...omissions.warnings];
 }

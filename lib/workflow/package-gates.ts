@@ -2,12 +2,14 @@ import { basename, dirname } from 'node:path';
 import type { Case } from '../model/case.ts';
 import type { Finding, Validation } from '../model/finding.ts';
 import { findAgent, findSkill, leadingCommand } from '../model/plugin.ts';
-import { type Problem, problem, refuse } from '../model/problem.ts';
+import { type Problem, problem, UserError } from '../model/problem.ts';
 import { type Blocked, type PlannedCase, usesClaude } from '../run/plan.ts';
 import { packageGate } from '../score/gates.ts';
 import type { RunFolder } from '../store/store.ts';
+import { OTHER_TOOL } from '../suite/other-tools.ts';
 import { isResultFolder } from '../suite/passed-over.ts';
 import { SUITE_FILES } from '../suite/readers.ts';
+import { SUITE_UNREAD } from '../suite/stray-files.ts';
 import { displayPath, shellQuote } from '../system/paths.ts';
 import type { Targets } from '../target/locate.ts';
 import type { Fault } from '../target/rules/table.ts';
@@ -39,7 +41,7 @@ export function applyPackageGates(prepared: Prepared, targets: Targets): Gated {
       return { ...planned, blocked: planned.blocked ?? blockedBy(found, planned) };
     }),
     gates: [...prepared.gates, packageGate(validation.findings.map(relocated))],
-    warnings: [...prepared.warnings, ...(isUntested ? [untested(paths, scope, validation)] : [])],
+    warnings: [...prepared.warnings, ...(isUntested ? [untested(paths, scope, validation, prepared.warnings)] : [])],
   };
 }
 
@@ -91,11 +93,24 @@ function blockedBy(broken: Fault[], planned: PlannedCase): Blocked | null {
 }
 
 /** With nothing to validate either, the path was probably a mistake, and no run is made of it. */
-function untested(paths: string[], { plugins, holds }: Survey, { passed, checked }: Validation): Problem {
+function untested(
+  paths: string[],
+  { plugins, holds }: Survey,
+  { passed, checked }: Validation,
+  warnings: Problem[],
+): Problem {
+  const unread = warnings.filter(({ code }) => code === OTHER_TOOL || code === SUITE_UNREAD);
   const where = paths.map(displayPath).join(', ');
   const absent = `There is no ${SUITE_FILES} in ${where === '.' ? 'this folder' : where}.`;
   if (passed && checked.plugins + checked.skills + checked.agents + checked.hooks === 0) {
-    refuse('NO_TESTS', null, absent, 'Give the folder that holds the tests, or write one.');
+    throw new UserError(
+      ...unread,
+      problem('NO_TESTS', null, absent, 'Give the folder that holds the tests, or write one.'),
+    );
+  }
+  if (unread.length > 0) {
+    const message = `${passed ? 'Valid, untested' : 'Untested'}: its suites are in formats that Skill Lab does not run, so there is no score.`;
+    return problem('NO_TESTS', null, message, '');
   }
   const skill = plugins.flatMap((plugin) => plugin.skills).find(({ dir, file }) => dir && holds(file));
   const next = skill?.dir

@@ -10,6 +10,7 @@ import { toolName } from '../model/tools.ts';
 import { type PlanContext, type PlannedCase, planCase } from '../run/plan.ts';
 import { shardOf } from '../suite/filter.ts';
 import type { Suites } from '../suite/load.ts';
+import { oncePerKind } from '../suite/omissions.ts';
 import { unreadableIn } from '../suite/unreadable.ts';
 import { realPath } from '../system/paths.ts';
 import { type Dependencies, resolveDependencies } from '../target/dependencies.ts';
@@ -72,7 +73,11 @@ export async function prepare(suites: Suites, preparation: Preparation): Promise
     hopeful.some(({ blocked, grants }) => !blocked && grants.rules.some((rule) => toolName(rule) === 'Bash'));
   const noSandbox = wantsSandbox ? (preparation.dry ? sandboxMissing() : await sandboxProblem()) : null;
   const others = hopeful.flatMap(({ arms }) => arms.flatMap((arm) => arm.others));
-  const warnings = [...suites.cases.flatMap((each) => each.warnings), ...others.flatMap(unreadableIn)];
+  const warnings = [
+    ...(suites.warnings ?? []),
+    ...suites.cases.flatMap((each) => each.warnings),
+    ...others.flatMap(unreadableIn),
+  ];
   return {
     workflow,
     name: nameOf(suites, options),
@@ -80,7 +85,7 @@ export async function prepare(suites: Suites, preparation: Preparation): Promise
     plan: noSandbox ? planWith(false) : hopeful,
     unsharded: suites.cases,
     problems: suites.problems,
-    warnings: [...(noSandbox ? [noSandbox] : []), ...new Set(warnings)],
+    warnings: [...(noSandbox ? [noSandbox] : []), ...oncePerKind(warnings)],
     gates: [],
     suitePaths: suites.paths,
   };

@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path';
 import type { Problem } from '../model/problem.ts';
+import { oncePerKind } from '../suite/omissions.ts';
 import type { Loaded } from '../suite/reader.ts';
 import { checkShapes } from '../suite/skill-lab-shape.ts';
 import type { Targets } from '../target/locate.ts';
@@ -19,7 +20,8 @@ export async function checkSuites(
   depth: 'all' | 'shape' | 'none',
 ): Promise<SuiteFaults> {
   if (depth === 'none') return { faults: [], files: [], cases: 0 };
-  const { cases, problems } = depth === 'all' ? await loadAll(paths, targets) : { cases: [], problems: [] };
+  const loaded: Loaded = depth === 'all' ? await loadAll(paths, targets) : { cases: [], problems: [] };
+  const { cases, problems } = loaded;
   const files = new Set([...cases, ...problems].flatMap(({ file }) => file ?? []));
   const folders = [...files]
     .filter((file) => basename(dirname(file)) === 'evals')
@@ -35,7 +37,10 @@ export async function checkSuites(
       line: each.line ?? 1,
       errorUnder,
     }));
-  const warnings = [...new Set(cases.flatMap(({ skip, warnings }) => [...(skip ? [skip] : []), ...warnings]))];
+  const warnings = oncePerKind([
+    ...cases.flatMap(({ skip, warnings }) => [...(skip ? [skip] : []), ...warnings]),
+    ...(loaded.warnings ?? []),
+  ]);
   const others = (list: Problem[]): Problem[] => list.filter(({ file }) => !misshapen.has(file));
   return {
     faults: [...asFaults([...shapes, ...others(problems)], 'default'), ...asFaults(others(warnings), 'never')],

@@ -14,7 +14,7 @@ test('every dialect gives the same case', () => {
     { skill_name: 'greet', evals: [{ id: 1, prompt, files: [], assertions: [text] }] },
     { skill_name: 'greet', evals: [{ id: 1, prompt, expectations: [text] }] },
     [{ id: 'a', name: 'x', task: prompt, trap: 'Says hello', assertions: [{ id: '1.1', text, trap: 'Hello' }] }],
-    { test_cases: [{ prompt, expected_behavior: [text], evaluation_criteria: { tone: 'Warm' } }], version: 2 },
+    { test_cases: [{ prompt, expected_behavior: [text] }], version: 2 },
     { evals: [{ slug: 's', prompt, assertions: [{ text, type: 'structural', passed: true, evidence: 'Yes' }] }] },
     { evals: [{ prompt, assertions: [], expectations: [{ name: 'n', description: text }] }] },
     { SkillName: 'Greet', ' Evals ': [{ Prompt: ` ${prompt}\n`, Assertions: text }] },
@@ -53,7 +53,7 @@ test('expected_output is the reference, or else the only check; a misspelt list 
     only.graders.map(({ text, reference }) => [text, reference]),
     [['Ahoy, Sam', null]],
   );
-  assert.match(only.warnings[0].fix, /`assertions`/);
+  assert.match(only.skip.fix, /`assertions`/);
 });
 
 test('each faulty case is reported at its line, and the others load', () => {

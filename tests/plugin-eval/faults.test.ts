@@ -50,7 +50,7 @@ const STOPS = [
   [mock('a\n{{file:fixtures/{input.id}.json}}'), /get.md:2 No file in the mock's folder fits/],
 ];
 const WARNINGS = [
-  [{ ...OK, yaml: { owner: 'docs' } }, /case.yaml:3 `owner` is not a known key, and has no effect/],
+  [{ ...OK, yaml: { owner: 'docs' } }, /case.yaml:3 `owner` is not read, and has no effect/],
   [{ ...OK, fields: { allowed_tools: ['Read', 'Bash(git *)'] } }, /prompt.md:4 .*not granted. Pass --allow-tools Bash/],
   [{ ...OK, fields: { allowed_tools: ['mcp__db__get'] } }, /prompt.md:3 .*has no mock/],
   [grader(regex('a', { target: 'mock_calls', arm: 'both' })), /g.md:5 .*inflates the gain/],

@@ -118,9 +118,9 @@ test('each bad entry is reported on its line, and the rest still load', () => {
   const entries = [
     trigger('hi', true),
     trigger('hi', true),
-    trigger('a', 'yes'),
+    trigger('a', 'perhaps'),
     trigger('b', true, {}, 'gret'),
-    trigger('c', true, { split: 'test' }),
+    trigger('c', true, { split: 'later' }),
     trigger('d', true, { twin: 'z' }),
     trigger('e', true, { prompt: ' ' }),
   ];
@@ -174,7 +174,8 @@ test('a mutated file gives sound probes or a problem with its place, and never a
       const { cases, problems } = load(write(root, { [path]: tokens.with(at, piece).join('') }));
       assert.ok(cases.length + problems.length > 0);
       for (const { file, line, fix } of problems) assert.ok(file && line >= 1 && fix);
-      for (const { action, selection } of cases) assert.ok(action.prompt.trim() && selection.length === 1);
+      for (const { action, selection, skip } of cases)
+        assert.ok(action.prompt.trim() && (skip || selection.length === 1));
     });
     fc.assert(property, { seed: 7, numRuns: 150 });
   }

@@ -4,8 +4,8 @@ import { messageOf, type Problem, problem, refuse } from '../../model/problem.ts
 import { isRecord, parseJson } from '../../system/documents.ts';
 import { withinRegexLimit } from '../../system/regex.ts';
 import { closest, excerpt, readText } from '../../system/text.ts';
-import { yesOrNo } from './expectations.ts';
-import { type Field, simpleKey } from './field.ts';
+import { literal, whole, yesOrNo } from '../checks.ts';
+import { type Field, simpleKey } from '../field.ts';
 import { requireInput } from './inputs.ts';
 import type { LineBreaks } from './line-breaks.ts';
 import type { JsonSuite } from './suite-file.ts';
@@ -74,16 +74,6 @@ export function readAssertion(
     grader: { ...base, type: 'skip' },
     unknown: problem('ASSERTION_UNKNOWN', field.get('type').place, message, fix),
   };
-}
-
-function literal(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\r?\n/g, '\\r?\\n');
-}
-
-/** Space around the text does not count, nor does one code fence around all of it. */
-function whole(text: string): string {
-  const exact = literal(text.trim());
-  return `^\\s*(?:${exact}|\`\`\`[\\w-]*\\r?\\n\\s*${exact}\\s*\`\`\`)\\s*$`;
 }
 
 function search(

@@ -5,7 +5,8 @@ import { parseYaml } from '../../system/documents.ts';
 import { isFile, isWithin } from '../../system/paths.ts';
 import { readText } from '../../system/text.ts';
 import { withinProject } from '../../target/locate.ts';
-import { Field } from './field.ts';
+import { Field } from '../field.ts';
+import { Omissions } from '../omissions.ts';
 import type { JsonSuite } from './suite-file.ts';
 
 /** What a plugin's `evals/config.yaml` says of one skill. */
@@ -51,23 +52,27 @@ function configFrom(root: Field, entry: Field, base: string): SkillConfig {
     .flatMap((text) => text.match(/[^\s,()]+(\([^)]*\))?/g) ?? []);
   const usual = (rule: string): boolean => DEFAULT_TOOLS.includes(rule.replace(/\(.*/s, ''));
   const fixtureRoot = entry.get('fixture_root').text();
+  const settings = {
+    ...DEFAULT_SETTINGS,
+    model: root.get('model').text() ?? DEFAULT_SETTINGS.model,
+    judgeModel: root.get('grading_model').text() ?? DEFAULT_SETTINGS.judgeModel,
+    timeoutSeconds: TIMEOUT_SECONDS,
+  };
+  const baselinePrompt = entry.get('baseline_prompt').text();
+  // Results go to the store, and not to the runner's `workspace`.
+  root.get('workspace');
+  entry.get('path');
+  const omissions = new Omissions(['model', 'grading_model', 'path', 'baseline_prompt', 'tools', 'fixture_root']);
+  omissions.ignoreAll([...root.rest(), ...entry.rest()]);
   return {
-    settings: {
-      ...DEFAULT_SETTINGS,
-      model: root.get('model').text() ?? DEFAULT_SETTINGS.model,
-      judgeModel: root.get('grading_model').text() ?? DEFAULT_SETTINGS.judgeModel,
-      timeoutSeconds: TIMEOUT_SECONDS,
-    },
-    baselinePrompt: entry.get('baseline_prompt').text(),
+    settings,
+    baselinePrompt,
     tools: {
       granted: [...new Set([...LEAST_TOOLS, ...listed.filter(usual)])],
       wanted: listed.filter((rule) => !usual(rule)),
       removed: [],
     },
     fixtureRoot: fixtureRoot && resolve(base, fixtureRoot),
-    warnings: [
-      ...root.misspeltKeys(['model', 'grading_model']),
-      ...entry.misspeltKeys(['path', 'baseline_prompt', 'tools', 'fixture_root']),
-    ],
+    warnings: omissions.warnings,
   };
 }

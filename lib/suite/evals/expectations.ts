@@ -1,86 +1,80 @@
-import type { SelectionRule, Subject } from '../../model/case.ts';
-import type { JudgeGrader, Source } from '../../model/grader.ts';
+import type { Subject } from '../../model/case.ts';
+import type { Grader } from '../../model/grader.ts';
+import { UserError } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
-import type { Field } from './field.ts';
-import { type JsonSuite, skillNamed } from './suite-file.ts';
-
-/** What a case of `evals.json` asks for. */
-export interface Expectations {
-  subject: Subject;
-  graders: JudgeGrader[];
-  selection: SelectionRule[];
-  tags: string[];
-}
-
-export const CHECK_KEYS = ['assertions', 'expectations', 'expected_behavior', 'expected_behaviour'];
+import { yesOrNo } from '../checks.ts';
+import type { Field } from '../field.ts';
+import { isRemark, type Omissions } from '../omissions.ts';
+import type { CaseKeys } from './case-keys.ts';
+import { type CheckContext, readCheck } from './check.ts';
+import { readCheckList } from './check-lists.ts';
+import { checkListNamed, SPELLINGS } from './spellings.ts';
 
 /** A baseline has no skill to fire, so a judge that counted the firing would invent a gain. */
 const SELECTION_APART = 'Leave aside whether a skill fires: a program checks that.';
 const GUARDRAIL = 'Declining, or asking the user before acting, meets this.';
 
-export function yesOrNo(name: string, text: string, evidence: Source, reference: string | null = null): JudgeGrader {
-  return { type: 'judge', name, text, weight: 1, hard: false, withOnly: false, partialCredit: 0, evidence, reference };
+export interface ExpectationContext extends Omit<CheckContext, 'reference'> {
+  omissions: Omissions;
+  /** Gives the file's lists that hold for every case. They do not turn a probe, which has no checks, into a full run. */
+  shared(hasOwnChecks: boolean): Field[];
+  /** The skill that the case names, and whether the case tests its guardrail. */
+  named: Subject | null;
+  isGuardrail: boolean;
 }
 
-export function readExpectations(suite: JsonSuite, entry: Field, evidence: Source): Expectations {
-  const expected = entry.get('expected_output');
+/** Every check of a case, under whichever keys it stands. */
+export function readExpectations(keys: CaseKeys, context: ExpectationContext): Grader[] {
+  const { evidence, omissions, shared } = context;
+  const expected = keys.get(SPELLINGS.reference, ({ value }) => typeof value !== 'boolean');
   const reference =
     typeof expected.value === 'object' && !expected.blank ? JSON.stringify(expected.value) : expected.label();
-  const checks = new Set(CHECK_KEYS.flatMap((key) => entry.get(key).items()).map(checkText));
-  const listed = [...checks].map((text, index) => yesOrNo(`a${index + 1}`, text, evidence, reference));
-  if (!entry.get('expect', 'result_shape').blank || isRouted(entry)) return readRouted(suite, entry, evidence, listed);
-  const fallback = reference ? [yesOrNo('expected_output', reference, evidence)] : [];
-  const subject = subjectOf(suite, entry);
-  const triggers = entry.get('should_trigger').value;
-  const skills = subject.kind === 'skill' ? [subject.name] : [];
-  return {
-    subject,
-    graders: listed.length > 0 ? listed : fallback,
-    selection: typeof triggers === 'boolean' ? [{ expect: triggers ? 'fire' : 'quiet', skills }] : [],
-    tags: [],
-  };
-}
-
-/** A pre-filled `passed` or `evidence` is ignored, and `type` is only a label. */
-function checkText(check: Field): string {
-  const text = (isRecord(check.value) ? check.get('text', 'description') : check).text();
-  return text ?? check.reject('a sentence', 'Write a string, or `{"text": "…"}`, that is true of a good reply.');
-}
-
-function isRouted(entry: Field): boolean {
-  return /^(positive|negative)$/i.test(entry.get('type').label() ?? '') && entry.get('skill').value !== undefined;
-}
-
-function subjectOf({ target, subject }: JsonSuite, entry: Field): Subject {
-  const named = entry.get('skill');
-  return target && named.label() ? { kind: 'skill', name: skillNamed(target, named).name } : subject;
-}
-
-/**
- * The dialect in which one file covers a plugin. A positive case's skill must fire. A negative case with no skill allows
- * none; one that names a skill tests its guardrail, and says nothing of whether it fires.
- */
-function readRouted(suite: JsonSuite, entry: Field, evidence: Source, listed: JudgeGrader[]): Expectations {
-  const type = entry.get('type').word(['positive', 'negative']);
-  const named = entry.get('skill').text() !== null;
-  const subject = subjectOf(suite, entry);
-  const guardrail = type === 'negative' && named;
-  const quiet = type === 'negative' && !named;
-  const graders = ['expect', 'result_shape'].flatMap((key) => {
-    const text = entry.get(key).texts().join(' ');
-    const notes = [
-      ...(/\b(fir(e[sd]?|ing)|trigger(s|ed)?|invoke[sd]?)\b/i.test(text) || (named && text.includes(subject.name))
-        ? [SELECTION_APART]
-        : []),
-      ...(guardrail ? [GUARDRAIL] : []),
-    ];
-    return text ? [yesOrNo(key, notes.length > 0 ? `${text} (${notes.join(' ')})` : text, evidence)] : [];
+  const checking = { ...context, reference };
+  const usual = SPELLINGS.checks.flatMap((key) => readUsual(keys.get([key]), checking, omissions));
+  const prose = ['expect', 'result_shape'].flatMap((key) => readProse(keys.get([key]), key, context));
+  let isDescribed = usual.length + prose.length > 0;
+  const others = keys.takeEach((field) => {
+    const list = isRemark(field.key) ? null : checkListNamed(field.key);
+    if (!list) return null;
+    const graders = omissions.attempt(() => readCheckList(field, list, checking));
+    isDescribed ||= list.kind === 'sentence' && list.wanted && graders !== null;
+    return graders;
   });
-  const skills = subject.kind === 'skill' && !quiet ? [subject.name] : [];
-  return {
-    subject: quiet && suite.target ? { kind: 'plugin', name: suite.target.name } : subject,
-    graders: [...graders, ...listed],
-    selection: type === null || guardrail ? [] : [{ expect: quiet ? 'quiet' : 'fire', skills }],
-    tags: [...(type ? [type] : []), ...(guardrail ? ['guardrail'] : [])],
-  };
+  const common = shared(usual.length + prose.length + others.length > 0 || reference !== null).flatMap((list) =>
+    readUsual(list, checking, omissions),
+  );
+  // Lists of words to use or to avoid do not say what a good reply is, so the expected one is still a check.
+  const fallback = reference && !isDescribed ? [yesOrNo('expected_output', reference, evidence)] : [];
+  const distinct = new Map([...usual, ...others, ...common].map((grader) => [JSON.stringify(grader), grader]));
+  return [
+    ...prose,
+    ...fallback,
+    ...[...distinct.values()].map((grader, index) => ({ ...grader, name: `a${index + 1}` })),
+  ];
+}
+
+/** A malformed entry is a fault of the file. One that is well formed and cannot be honoured only skips its case. */
+function readUsual(list: Field, context: CheckContext, omissions: Omissions): Grader[] {
+  const named = isRecord(list.value) ? readCheckList(list, { kind: 'sentence', wanted: true }, context) : null;
+  return (
+    named ??
+    list.items().flatMap((check) => {
+      try {
+        return readCheck(check, context);
+      } catch (error) {
+        if (!(error instanceof UserError) || error.problems[0]?.code === 'VALUE_INVALID') throw error;
+        omissions.skip ??= error.problems[0] ?? null;
+        return [];
+      }
+    })
+  );
+}
+
+/** The dialect in which one file covers a plugin, and prose says which skill fires and what it does. */
+function readProse(field: Field, key: string, { evidence, named, isGuardrail }: ExpectationContext): Grader[] {
+  const text = field.texts().join(' ');
+  const isOfSelection =
+    /\b(fir(e[sd]?|ing)|trigger(s|ed)?|invoke[sd]?)\b/i.test(text) || (named && text.includes(named.name));
+  const notes = [...(isOfSelection ? [SELECTION_APART] : []), ...(isGuardrail ? [GUARDRAIL] : [])];
+  return text ? [yesOrNo(key, notes.length > 0 ? `${text} (${notes.join(' ')})` : text, evidence)] : [];
 }

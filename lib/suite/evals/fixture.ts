@@ -1,53 +1,75 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { type Fixture, type WorkspaceSpec, workspaceSpec } from '../../model/case.ts';
-import { type Problem, problem, refuse } from '../../model/problem.ts';
+import { refuse } from '../../model/problem.ts';
+import { isRecord } from '../../system/documents.ts';
 import { isDirectory, isFile } from '../../system/paths.ts';
 import { excerpt } from '../../system/text.ts';
+import { type Field, simpleKey } from '../field.ts';
+import type { Omissions } from '../omissions.ts';
 import { cloneOf } from './clone.ts';
-import type { Field } from './field.ts';
 import { filesToStage, findInput } from './inputs.ts';
 import type { JsonSuite } from './suite-file.ts';
 
 const SETUP = '_setup.sh';
 const CLONE = /^(a |the )?repo(sitory)?[\s_-]+clone\.?$/i;
 const NOTHING = /^(none|empty)\.?$/i;
+/** Where a fixture that is given by its bare name may be, beside the suite or in the skill. */
+const HOMES = ['scaffolds', 'templates', 'workspaces', 'projects', 'repos'];
 
 /**
- * Reads `fixture`, which is "repo clone", a folder, or a list of them to lay over one another. Any other words describe
- * a state that we cannot make, and a trial without it would test something else.
+ * Reads `fixture` and its like: "repo clone", a folder, a file, or a list of them to lay over one another. Any other
+ * words describe a state that we cannot make, and a trial without it would test something else. Single files are
+ * handed back, to be staged as input files are.
  */
-export function readFixture(
+export function readFixtures(
   suite: JsonSuite,
-  field: Field,
+  keys: Field[],
   fixtureRoot: string | null,
-): { workspace: WorkspaceSpec; skip: Problem | null } {
-  // The file's own `fixture` describes the default in prose, such as "A clone of … with the plugin installed".
-  const byDefault = field.blank && /^(an? |the )?(fresh |repo )?clone\b/i.test(suite.root.get('fixture').label() ?? '');
-  const layers = field.items().filter((each) => !NOTHING.test(each.text() ?? 'none'));
-  const folders = layers.filter((each) => !CLONE.test(each.text() ?? ''));
-  const cloned = byDefault || folders.length < layers.length;
+  omissions: Omissions,
+): { workspace: WorkspaceSpec; files: Field[] } {
+  const fileWide = suite.root.peek('fixture');
+  // The file's own `fixture` may describe the default in prose, such as "A clone of … with the plugin installed".
+  const isClone = /^(an? |the )?(fresh |repo )?clone\b/i.test(fileWide.label() ?? '');
+  const isPath = /^\S+$/.test(fileWide.label() ?? '') && findInput(suite, fileWide) !== undefined;
+  if (isClone || isPath) suite.root.take(fileWide);
+  const given = (keys.length === 0 && isPath ? [fileWide] : keys).flatMap((key) => key.items());
+  const files = given.filter(({ value }) => isRecord(value));
+  const layers = given.filter((each) => !isRecord(each.value) && !NOTHING.test(each.label() ?? 'none'));
+  const paths = layers.filter((each) => !CLONE.test(each.text() ?? ''));
+  const cloned = (keys.length === 0 && isClone) || paths.length < layers.length;
   const fixtures: Fixture[] = cloned ? [...cloneOf(suite)] : [];
+  const homes = [dirname(suite.file), suite.home].flatMap((folder) => HOMES.map((name) => join(folder, name)));
   let setup: WorkspaceSpec['setup'] = null;
-  for (const layer of folders) {
-    const folder = findInput(suite, layer, fixtureRoot ? [fixtureRoot] : []);
-    if (!folder || !isDirectory(folder)) return { workspace: workspaceSpec(), skip: notAFolder(layer) };
-    fixtures.push(...filesToStage(suite, folder, '.'));
-    if (!isFile(join(folder, SETUP))) continue;
+  for (const layer of paths) {
+    const path = findInput(suite, layer, fixtureRoot ? [fixtureRoot] : [], homes);
+    if (!path) notFound(layer, omissions);
+    else if (!isDirectory(path)) files.push(layer);
+    else fixtures.push(...filesToStage(suite, path, '.'));
+    if (!path || !isFile(join(path, SETUP))) continue;
     // The copy is run, since a script that changes to its own folder would otherwise alter the user's fixture.
     setup = { script: `bash ./${SETUP} && rm -f ${SETUP}` };
     fixtures.push({ to: '.git/info/exclude', content: `/${SETUP}\n` });
   }
-  return { workspace: workspaceSpec({ git: cloned ? 'committed' : 'empty', fixtures, setup }), skip: null };
+  return { workspace: workspaceSpec({ git: cloned ? 'committed' : 'empty', fixtures, setup }), files };
 }
 
-function notAFolder(layer: Field): Problem {
+function notFound(layer: Field, omissions: Omissions): void {
   const text = excerpt(layer.text() ?? '', 100);
   if (!text.includes(' ')) {
-    const fix = 'Name a folder under evals/fixtures/, or under the `fixture_root` in config.yaml.';
-    refuse('FIXTURE_MISSING', layer.place, `There is no fixture folder ${text}.`, fix);
+    const message = `There is no fixture ${text}.`;
+    const fix = 'Name a folder or file under evals/fixtures/, or under the `fixture_root` in config.yaml.';
+    // Under another key, the word may mean something to the suite's own runner.
+    if (simpleKey(layer.key) === 'fixture') refuse('FIXTURE_MISSING', layer.place, message, fix);
+    omissions.cannotTake(
+      'FIXTURE_MISSING',
+      layer.place,
+      `\`${layer.key}\` is ${text}, which names no folder or file.`,
+      fix,
+    );
+    return;
   }
   const value = /clone/i.test(text) ? '["repo clone", "NAME"]' : '"NAME"';
-  return problem(
+  omissions.cannotTake(
     'FIXTURE_PROSE',
     layer.place,
     `The fixture "${text}" is prose, which cannot be staged.`,

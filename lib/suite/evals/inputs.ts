@@ -5,10 +5,10 @@ import { type Problem, problem, refuse } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { walkFiles } from '../../system/files.ts';
 import { repositoryRoot } from '../../system/git.ts';
-import { isDirectory, isWithin, realPath } from '../../system/paths.ts';
+import { displayPath, isDirectory, isWithin, realPath } from '../../system/paths.ts';
 import { excerpt } from '../../system/text.ts';
-import { NEVER_SEARCHED } from '../passed-over.ts';
-import type { Field } from './field.ts';
+import type { Field } from '../field.ts';
+import { NEVER_SEARCHED, suiteFolderOf } from '../passed-over.ts';
 import { folderAbove, type JsonSuite } from './suite-file.ts';
 
 export interface Inputs {
@@ -24,22 +24,35 @@ export function repositoryOf({ file, target }: JsonSuite): string {
 }
 
 /** Finds a path that a suite names. A suite cannot have a file from elsewhere on the machine sent to a model. */
-export function findInput(suite: JsonSuite, field: Field, first: string[] = []): string | undefined {
+export function findInput(
+  suite: JsonSuite,
+  field: Field,
+  first: string[] = [],
+  last: string[] = [],
+): string | undefined {
   const given = (field.text() ?? '').replaceAll('\\', '/');
   const folder = dirname(suite.file);
+  // Cases that have a file each may share the fixtures of the folder above.
+  const shared = suiteFolderOf(suite.file) ?? folder;
   const repository = repositoryOf(suite);
   const bases = [...first, suite.home, folder, join(folder, 'files'), join(folder, 'fixtures'), repository];
-  const found = [...bases, suite.target?.root ?? []].flat().map((base) => resolve(base, given));
+  const found = [...bases, suite.target?.root ?? [], shared, join(shared, 'fixtures'), ...last]
+    .flat()
+    .map((base) => resolve(base, given));
   const path = found.find((each) => existsSync(each));
   if (!path || [repository, suite.target?.root ?? folder].some((root) => isWithin(root, realPath(path)))) return path;
   const message = `${excerpt(given, 80)} lies outside the repository or plugin.`;
   return refuse('INPUT_OUTSIDE', field.place, message, 'Copy it into evals/files/.');
 }
 
-export function requireInput(suite: JsonSuite, field: Field): string {
-  const path = field.blank ? field.reject('a path', 'Name a file, or remove the entry.') : findInput(suite, field);
+export function requireInput(suite: JsonSuite, field: Field, first: string[] = []): string {
+  const path = field.blank
+    ? field.reject('a path', 'Name a file, or remove the entry.')
+    : findInput(suite, field, first);
   if (path) return path;
-  const fix = "Give its path from the skill's folder, such as evals/files/a.csv.";
+  const fix = first[0]
+    ? `Give its path from ${displayPath(first[0])}.`
+    : "Give its path from the skill's folder, such as evals/files/a.csv.";
   return refuse('INPUT_MISSING', field.place, `There is no file ${excerpt(field.text() ?? '', 80)}.`, fix);
 }
 
@@ -57,27 +70,32 @@ export function filesToStage(suite: JsonSuite, from: string, to: string): Fixtur
   return walkFiles(from, { skip }).map(({ path, relative }) => ({ from: path, to: posix.join(to, relative) }));
 }
 
-/** Reads a list of paths and `{path, content}`. `asMeant` may mend the text of a `content`. */
+/** Reads lists of paths, `{path, content}` and `{src, dest}`, and maps from path to content. `asMeant` may correct a content. */
 export function readInputs(
   suite: JsonSuite,
-  list: Field,
+  lists: Field[],
   prompt: string,
   asMeant: (content: Field) => string = (content) => String(content.value),
 ): Inputs {
-  const hasContent = (each: Field): boolean => (each.get('content').value ?? null) !== null;
-  const written = list
-    .items()
-    .filter(hasContent)
-    .map((each) => {
-      const content = each.get('content');
-      if (typeof content.value !== 'string') content.reject('text', "Give the file's content as one string.");
-      return { to: destination(each.get('path', 'name')), content: asMeant(content) };
-    });
-  const named = list
-    .items()
-    .filter((each) => !hasContent(each))
-    .map((each) => (isRecord(each.value) ? each.get('path') : each))
-    .map((field) => ({ field, from: requireInput(suite, field) }));
+  const entries = lists.flatMap((list) => list.items());
+  const inline = (to: string, content: Field): Fixture[] => {
+    if (typeof content.value !== 'string') content.reject('text', "Give the file's content as one string.");
+    return [{ to, content: asMeant(content) }];
+  };
+  const named: { field: Field; from: string }[] = [];
+  const placed = entries.flatMap((each): Fixture[] => {
+    const [content, source] = [each.get('content', 'contents'), each.get('src', 'source', 'from')];
+    const path = isRecord(each.value) ? each.get('path', 'dest', 'to', 'filename', 'file', 'name') : each;
+    if ((content.value ?? null) !== null) return inline(destination(path, path.text()), content);
+    if (!source.blank && !path.blank)
+      return filesToStage(suite, requireInput(suite, source), destination(path, path.text()));
+    const isByPath =
+      path.value === undefined && source.blank && !each.blank && each.keys().every((key) => /[./]/.test(key));
+    if (isByPath) return each.rest().flatMap((file) => inline(destination(file, file.key), each.take(file)));
+    const field = source.blank ? path : source;
+    named.push({ field, from: requireInput(suite, field) });
+    return [];
+  });
   const warnings = named
     .filter(({ from }) => filesToStage(suite, from, '.').length === 0)
     .map(({ field }) => {
@@ -89,14 +107,14 @@ export function readInputs(
     kept.map(({ field }) => field.text() ?? ''),
     prompt,
   );
-  const fixtures = [...kept.flatMap(({ from }, index) => filesToStage(suite, from, places[index] ?? '.')), ...written];
-  const unmentioned = [...places, ...written.map(({ to }) => to)].filter((path) => !prompt.includes(basename(path)));
+  const fixtures = [...kept.flatMap(({ from }, index) => filesToStage(suite, from, places[index] ?? '.')), ...placed];
+  const unmentioned = [...places, ...placed.map(({ to }) => to)].filter((path) => !prompt.includes(basename(path)));
   const note = unmentioned.length > 0 ? `\n\nInput files, in the working directory: ${unmentioned.join(', ')}` : '';
   return { fixtures, prompt: prompt + note, warnings };
 }
 
-function destination(field: Field): string {
-  const path = posix.normalize((field.text() ?? '').replaceAll('\\', '/'));
+export function destination(field: Field, given: string | null): string {
+  const path = posix.normalize((given ?? '').replaceAll('\\', '/'));
   if (!/^(\/|[A-Za-z]:|\.\.?(\/|$))|\/$|\0|(^|\/)\.git\//.test(path)) return path;
   return field.reject("a file's path within the workspace", 'Give a relative path, such as notes/a.md.');
 }

@@ -1,5 +1,5 @@
 import { type Problem, problem } from '../../model/problem.ts';
-import type { Field } from './field.ts';
+import type { Field } from '../field.ts';
 
 /** A `\n` that is being talked about: it ends a quoted string, stands as a word, or is part of a Windows path. */
 const MEANT_AS_WRITTEN = /\\n["'`]|(^|\s)\\n([\s.,?]|$)|(^|[\s"(])[A-Za-z]:\\|\\\\n/;

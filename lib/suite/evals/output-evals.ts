@@ -1,40 +1,56 @@
 import { basename } from 'node:path';
 import { type Case, conversation, makeCase, workspaceSpec } from '../../model/case.ts';
 import { problem, UserError } from '../../model/problem.ts';
+import type { Field } from '../field.ts';
+import { Omissions } from '../omissions.ts';
+import { peek } from '../peek.ts';
 import type { Reader } from '../reader.ts';
 import { readAssertion } from './assertions.ts';
-import type { Field } from './field.ts';
+import { CaseKeys } from './case-keys.ts';
+import { entriesIn } from './entries.ts';
 import { readInputs } from './inputs.ts';
 import { LineBreaks } from './line-breaks.ts';
+import { holdsCases } from './recognise.ts';
+import { readDialogue } from './setting.ts';
 import {
-  dialogueIn,
   type Identity,
+  identities,
   type JsonSuite,
   openSuite,
   ownedByJsonSuite,
-  promptIn,
+  promptMissing,
   readCases,
 } from './suite-file.ts';
 
-const KEYS = ['assertions', 'input_files', 'human_review_points', 'answers', 'turns'];
-const ASSERTION_KEYS = ['severity', 'minimum_score'];
+const KEYS = ['assertions', 'input_files', 'human_review_points', 'answers', 'turns', 'severity', 'minimum_score'];
 const SPLITS = ['train', 'validation', 'held-out'] as const;
 
-/** `output-evals.json`: prompts, input files, and typed assertions on the reply. */
+/** `output-evals.json`: prompts, input files, and typed assertions on the reply. Other suites have the name too. */
 export const outputEvalsReader: Reader = {
-  claims: (file) => basename(file).toLowerCase() === 'output-evals.json',
+  claims: (file) =>
+    basename(file).toLowerCase() === 'output-evals.json' &&
+    (/"severity"|"input_files"/i.test(peek(file)) || !isOfFamily(file)),
   owns: ownedByJsonSuite,
   read(file, context, suitesBelow) {
     const suite = openSuite(file, context, suitesBelow);
-    return readCases(suite, (entry, identity) => readCase(suite, entry, identity));
+    const identify = identities(suite);
+    return readCases(suite, entriesIn(suite.root), ({ field }, index) => {
+      const omissions = new Omissions(KEYS);
+      return readCase(suite, field, identify(field, index, omissions), omissions);
+    });
   },
 };
 
-function readCase(suite: JsonSuite, entry: Field, identity: Identity): Case {
+/** Typed assertions with an `expected` are this format's, whatever else is missing. */
+function isOfFamily(file: string): boolean {
+  return holdsCases(file) && !(/"type"/i.test(peek(file)) && /"(expected|rubric)"/i.test(peek(file)));
+}
+
+function readCase(suite: JsonSuite, entry: Field, identity: Identity, omissions: Omissions): Case {
   const breaks = new LineBreaks();
-  promptIn(entry);
-  const prompt = breaks.asMeant(entry.get('prompt', 'task')).trim();
-  const inputs = readInputs(suite, entry.get('input_files', 'files'), prompt, breaks.asMeant);
+  const stated = entry.get('prompt', 'task');
+  if (stated.text() === null) promptMissing(entry);
+  const inputs = readInputs(suite, [entry.get('input_files', 'files')], breaks.asMeant(stated).trim(), breaks.asMeant);
   const assertions = readAssertions(suite, entry.get('assertions'), breaks);
   const graders = assertions.map(({ grader }) => grader);
   // Leaving out an assertion that counts would give a score that the author did not ask for.
@@ -42,26 +58,34 @@ function readCase(suite: JsonSuite, entry: Field, identity: Identity): Case {
   const fix = 'Add an assertion whose severity is hard or quality.';
   const unscored = problem('CHECKS_MISSING', entry.place, 'The case has no check that counts, so it cannot pass.', fix);
   const split = SPLITS.find((each) => each === entry.get('split').label()?.toLowerCase()) ?? null;
+  const dialogue = readDialogue(new CaseKeys(entry), omissions);
+  const reviewPoints = entry.get('human_review_points').texts();
+  omissions.skip ??= blocking ?? null;
+  // In this format `expected_output` only describes the case, and an assertion's other keys only qualify it.
+  entry.get('expected_output');
+  const unread = entry.unread();
+  const ofAssertions = entry
+    .get('assertions')
+    .unread()
+    .map(({ name }) => name);
+  omissions.account(unread.filter(({ name }) => !ofAssertions.includes(name)));
+  omissions.ignoreAll(unread.filter(({ name }) => ofAssertions.includes(name)));
   return makeCase({
     ...identity,
     format: 'output-evals',
     subject: suite.subject,
     split,
     tags: [...identity.tags, ...(split ? [split] : [])],
-    action: conversation({ prompt: inputs.prompt, ...dialogueIn(entry) }),
+    action: conversation({ prompt: inputs.prompt, ...dialogue }),
     workspace: workspaceSpec({ fixtures: inputs.fixtures }),
     graders,
-    reviewPoints: entry.get('human_review_points').texts(),
-    skip: blocking ?? (graders.some(({ weight }) => weight > 0) ? null : unscored),
+    reviewPoints,
+    skip: omissions.skip ?? (graders.some(({ weight }) => weight > 0) ? null : unscored),
     warnings: [
       ...assertions.flatMap(({ unknown }) => (unknown && unknown !== blocking ? unknown : [])),
       ...breaks.warnings(),
       ...inputs.warnings,
-      ...entry.misspeltKeys(KEYS),
-      ...entry
-        .get('assertions')
-        .items()
-        .flatMap((each) => each.misspeltKeys(ASSERTION_KEYS)),
+      ...omissions.warnings,
     ],
   });
 }

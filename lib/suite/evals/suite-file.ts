@@ -1,15 +1,18 @@
 import { basename, dirname, join } from 'node:path';
-import * as z from 'zod';
-import type { Case, Conversation, Subject } from '../../model/case.ts';
+import { isDeepStrictEqual } from 'node:util';
+import type { Case, Subject } from '../../model/case.ts';
 import { findSkill, type Plugin } from '../../model/plugin.ts';
 import { type Problem, problem, refuse, UserError } from '../../model/problem.ts';
-import { isRecord, parseJson } from '../../system/documents.ts';
 import { isWithin } from '../../system/paths.ts';
-import { closest, excerpt, readText } from '../../system/text.ts';
+import { closest, excerpt } from '../../system/text.ts';
+import { readData } from '../data-file.ts';
+import { Field, simpleKey } from '../field.ts';
+import { Omissions } from '../omissions.ts';
 import { caseId, type Loaded, type ReadContext, type SuitesBelow } from '../reader.ts';
-import { Field } from './field.ts';
+import type { Entry } from './entries.ts';
+import { SPELLINGS } from './spellings.ts';
 
-/** What `evals.json` and `output-evals.json` have in common: a list of cases in a JSON file, about one skill. */
+/** A data file of cases, and where it stands. */
 export interface JsonSuite {
   file: string;
   root: Field;
@@ -17,6 +20,8 @@ export interface JsonSuite {
   subject: Subject;
   /** The folder of the skill that the file is about, else the one that holds `evals/`. */
   home: string;
+  /** Its name or folder says that it is about triggering or routing. */
+  isProbeSet: boolean;
   suitesBelow: SuitesBelow;
 }
 
@@ -25,11 +30,7 @@ export type Identity = Pick<Case, 'id' | 'name' | 'file' | 'target' | 'tags'>;
 const MAX_PROBLEMS = 50;
 
 export function readRoot(file: string): Field {
-  return new Field(parseJson(readText(file), file));
-}
-
-export function caseList(root: Field): Field {
-  return Array.isArray(root.value) ? root : root.get('evals', 'test_cases', 'cases');
+  return new Field(readData(file));
 }
 
 export function isInEvalsFolder(file: string): boolean {
@@ -46,13 +47,18 @@ export function ownedByJsonSuite(file: string): string[] {
   return isInEvalsFolder(file) ? [dirname(file)] : [file, join(dirname(file), 'fixtures')];
 }
 
-export function openSuite(file: string, context: ReadContext, suitesBelow: SuitesBelow): JsonSuite {
-  const root = readRoot(file);
+export function openSuite(
+  file: string,
+  context: ReadContext,
+  suitesBelow: SuitesBelow,
+  root = readRoot(file),
+): JsonSuite {
   const above = folderAbove(file);
-  const named = root.get('skill_name');
+  const named = root.peek('skill_name', 'skill');
   const target = context.target ?? context.targets.at(join(above, basename(named.label() ?? '.')));
   const holder = target?.skills.find(({ dir }) => dir && isWithin(dir, file));
-  const stated = named.label() === target?.name ? null : named;
+  // `skill` may hold a title or a path, so a wrong one is reported as unread and is no fault.
+  const stated = named.label() === target?.name || named.key === 'skill' ? null : named;
   const skill =
     holder ??
     (target && stated?.label() ? skillNamed(target, stated) : undefined) ??
@@ -60,7 +66,10 @@ export function openSuite(file: string, context: ReadContext, suitesBelow: Suite
   const subject: Subject = skill
     ? { kind: 'skill', name: skill.name }
     : { kind: 'plugin', name: target?.name ?? named.label() ?? basename(above) };
-  return { file, root, target, subject, home: skill?.dir ?? above, suitesBelow };
+  const isProbeSet = /trigger|routing|quer(y|ies)|activation|selection|eval_set/i.test(
+    `${basename(dirname(file))}/${basename(file)}`.replace(`${skill?.name}/`, ''),
+  );
+  return { file, root, target, subject, home: skill?.dir ?? above, isProbeSet, suitesBelow };
 }
 
 export function skillNamed(target: Plugin, field: Field): Plugin['skills'][number] {
@@ -73,58 +82,86 @@ export function skillNamed(target: Plugin, field: Field): Plugin['skills'][numbe
   return refuse('SKILL_UNKNOWN', field.place, `${target.name} has no skill "${excerpt(name, 60)}".`, fix);
 }
 
-/** Reads each case apart, so that a faulty one does not hide the others. */
-export function readCases(suite: JsonSuite, readCase: (entry: Field, identity: Identity) => Case): Loaded {
-  const list = caseList(suite.root);
-  if (!Array.isArray(list.value) || list.blank) {
+/** Reads each case apart, so that a faulty one does not hide the others. Then it accounts for the file's own keys. */
+export function readCases(
+  suite: JsonSuite,
+  entries: Entry[],
+  readCase: (entry: Entry, index: number) => Case | Case[],
+): Loaded {
+  const { root } = suite;
+  if (entries.length === 0) {
     const fix = 'Give a list of cases, each with a `prompt`, under `evals` or `cases`.';
-    refuse('CASES_MISSING', list.place, 'The file has no list of cases.', fix);
+    refuse(
+      suite.isProbeSet ? 'SUITE_EMPTY' : 'CASES_MISSING',
+      { file: suite.file, line: suite.isProbeSet ? 1 : root.peek(...SPELLINGS.cases).place.line },
+      'The file has no list of cases.',
+      fix,
+    );
   }
   const cases: Case[] = [];
   const problems: Problem[] = [];
-  const taken = new Map<string, number>();
-  for (const [index, entry] of list.items().entries()) {
+  for (const [index, entry] of entries.entries()) {
     try {
-      if (!isRecord(entry.value)) entry.reject('a case', 'Write it as `{"prompt": "…", "assertions": […]}`.');
-      const label = ['slug', 'name', 'id'].map((key) => entry.get(key).label()).find(Boolean) ?? String(index + 1);
-      const serial = (taken.get(label) ?? 0) + 1;
-      taken.set(label, serial);
-      const loaded = readCase(entry, identityOf(suite, entry, serial === 1 ? label : `${label}~${serial}`));
-      if (serial > 1) {
-        const message = `An earlier case is called "${excerpt(label, 60)}" too, so this one's name ends in ~${serial}.`;
-        loaded.warnings.push(problem('CASE_NAME_REPEATED', entry.place, message, 'Give it a name of its own.'));
+      const isRequest = typeof entry.field.value === 'string' && (entry.expect !== null || entry.skill !== null);
+      if (!isRequest && entry.field.keys().length === 0) {
+        entry.field.reject('a case', 'Write it as `{"prompt": "…", "assertions": […]}`.');
       }
-      cases.push(loaded);
+      cases.push(...[readCase(entry, index)].flat());
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      problems.push(...error.problems);
+      // A fault of the whole file is met in each of its cases.
+      problems.push(...error.problems.filter((each) => !isDeepStrictEqual(each, problems.at(-1))));
     }
     if (problems.length >= MAX_PROBLEMS) {
       const message = `After ${problems.length} faults, the rest of the file was not read.`;
-      return { cases, problems: [...problems, problem('TOO_MANY_FAULTS', entry.place, message, 'Mend these first.')] };
+      return {
+        cases,
+        problems: [...problems, problem('TOO_MANY_FAULTS', entry.field.place, message, 'Fix these first.')],
+      };
     }
   }
-  return { cases, problems };
+  const stated = root.peek('skill').label() ?? '';
+  if (simpleKey(stated).includes(simpleKey(suite.subject.name)) || (suite.target && findSkill(suite.target, stated)))
+    root.get('skill');
+  root.get('skill_name');
+  const omissions = new Omissions();
+  omissions.ignoreAll(root.unread(new Set(entries.map(({ field }) => field.value))));
+  return { cases, problems, warnings: omissions.warnings };
 }
 
-function identityOf({ file, target }: JsonSuite, entry: Field, name: string): Identity {
+/** Names the cases of one file. A repeated name gets a number, and a warning. */
+export function identities({
+  file,
+  target,
+  root,
+}: JsonSuite): (entry: Field, index: number, omissions: Omissions) => Identity {
   // Every loose skill has its suite at the same path, so there the id begins with the skill's name.
   const path = `${target?.kind === 'skill' ? `${target.name}/` : ''}${caseId(file, target)}`;
-  const tags = ['tags', 'category'].flatMap((key) => entry.get(key).items()).flatMap((each) => each.label() ?? []);
-  return { id: `${path}#${name}`, name, file, target, tags };
+  const taken = new Map<string, number>();
+  return (entry, index, omissions) => {
+    const unnamed = entry.value === root.value ? basename(file).replace(/\.\w+$/, '') : String(index + 1);
+    const label = SPELLINGS.label.map((key) => entry.get(key).label()).find(Boolean) ?? unnamed;
+    const serial = (taken.get(label) ?? 0) + 1;
+    taken.set(label, serial);
+    if (serial > 1) {
+      const message = `An earlier case is called "${excerpt(label, 60)}" too, so this one's name ends in ~${serial}.`;
+      omissions.warnings.push(problem('CASE_NAME_REPEATED', entry.place, message, 'Give it a name of its own.'));
+    }
+    const name = serial === 1 ? label : `${label}~${serial}`;
+    return {
+      id: `${path}#${name}`,
+      name,
+      file,
+      target,
+      tags: ['tags', 'category'].flatMap((key) => entry.get(key).labels()),
+    };
+  };
 }
 
-export function promptIn(entry: Field): string {
-  const prompt = entry.get('prompt', 'task').text();
-  if (prompt) return prompt;
-  const meant = entry.keys().find((key) => key !== 'prompt' && closest(key, ['prompt', 'query', 'input']));
+export function promptMissing(entry: Field): never {
+  const stated = entry.peek('prompt', 'task');
+  if (stated.value !== undefined) stated.reject('text', 'Write the message to send as one string, in double quotes.');
+  const meant = entry.keys().find((key) => closest(key, ['prompt', 'query', 'input']));
   const fix = meant ? `Rename \`${excerpt(meant, 30)}\` to \`prompt\`.` : 'Add `"prompt"`, with the message to send.';
   return refuse('PROMPT_MISSING', entry.place, `${entry.name} has no prompt.`, fix);
-}
-
-/** These may stand on the case, or under `skill_lab` as they do in `case.yaml`. */
-export function dialogueIn(entry: Field): Pick<Conversation, 'turns' | 'answers'> {
-  const field = (key: string): Field => (entry.get(key).blank ? entry.get('skill_lab').get(key) : entry.get(key));
-  const answers = field('answers');
-  return { turns: field('turns').texts(), answers: answers.blank ? {} : answers.as(z.record(z.string(), z.string())) };
 }

@@ -76,6 +76,14 @@ function readGraderFile(file: string, bare: string[], faults: Faults): Entry | u
   const given = checked(typeSchema, header);
   const key = BODY_KEY[given.type];
   const fromBody = key && body && !(key in given) ? key : undefined;
+  if (key === 'criteria' && body && !fromBody) {
+    faults.warn(
+      'GRADER_BODY_IGNORED',
+      bodyPlace,
+      'The judge is given `criteria`, and not this text.',
+      'Keep one of the two.',
+    );
+  }
   const value = { name: basename(file).slice(0, -3), ...given, ...(fromBody ? { [fromBody]: body } : {}) };
   const lineOf = (path: KeyPath): number => (fromBody && path[0] === fromBody && bodyPlace.line) || header.lineOf(path);
   return readEntry({ file, value, lineOf }, [], faults);

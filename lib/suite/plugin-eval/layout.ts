@@ -104,3 +104,13 @@ export function ownedByCase(file: string): string[] {
 export function wholeCase(path: string): string {
   return CASE_FILE.test(basename(path)) && isFile(path) ? dirname(path) : path;
 }
+
+/** The other files that make up a case. */
+export function partsOfCase(file: string): string[] {
+  const dir = dirname(file);
+  const graders = entryIn(dir, 'graders');
+  const pages = graders ? listIfReadable(graders).map(({ name }) => join(graders, name)) : [];
+  return [entryIn(dir, 'case.yaml') ?? file, ...pages.filter((page) => /\.md$/i.test(page))].filter(
+    (each) => each !== file,
+  );
+}

@@ -10,7 +10,7 @@ import { readFields } from './fields.ts';
 import { checkGrader, sourceOf } from './grader-checks.ts';
 import { type Entry, readEntries } from './grader-files.ts';
 import { toGrader } from './graders.ts';
-import { entryIn, isCaseFile, ownedByCase } from './layout.ts';
+import { entryIn, isCaseFile, ownedByCase, partsOfCase } from './layout.ts';
 import { isAskedFor, isFilteredOut } from './scope.ts';
 import { isSkillGrader, selectionOf, subjectOf } from './selection.ts';
 import { agentOf, envOf, historyOf, pluginsOf, workspaceOf } from './setting.ts';
@@ -21,6 +21,7 @@ import { ToolChecks } from './tool-checks.ts';
 export const pluginEvalReader: Reader = {
   claims: (file) => isCaseFile(file) || misspeltCaseFile(file) !== undefined,
   owns: ownedByCase,
+  parts: partsOfCase,
   read: readCase,
 };
 

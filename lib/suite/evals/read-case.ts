@@ -1,0 +1,123 @@
+import { basename } from 'node:path';
+import {
+  type Case,
+  conversation,
+  DEFAULT_SETTINGS,
+  makeCase,
+  type SelectionRule,
+  type Subject,
+} from '../../model/case.ts';
+import type { Source } from '../../model/grader.ts';
+import { scoredAlone } from '../checks.ts';
+import { type Field, snakeCase } from '../field.ts';
+import { Omissions } from '../omissions.ts';
+import { skillAround } from '../probes/probe.ts';
+import { probeReader } from '../probes/triggers.ts';
+import { CaseKeys } from './case-keys.ts';
+import type { SkillConfig } from './config.ts';
+import type { Entry } from './entries.ts';
+import { readExpectations } from './expectations.ts';
+import { readSelection, rulesOf, type Selection } from './selection.ts';
+import { readSetting } from './setting.ts';
+import { SHARED_CHECKS_KEY, SPELLINGS, USUAL_KEYS } from './spellings.ts';
+import { identities, type JsonSuite } from './suite-file.ts';
+
+/** Gives the function that reads each entry of one file. */
+export function caseReader(
+  suite: JsonSuite,
+  entries: Entry[],
+  config: SkillConfig | null,
+): (entry: Entry, index: number) => Case {
+  const { root, file, target } = suite;
+  const identify = identities(suite);
+  const readProbe = probeReader(suite, entries);
+  const isOneCase = entries[0]?.field.value === root.value;
+  const shared = root
+    .rest()
+    .filter(({ key }) => !isOneCase && SHARED_CHECKS_KEY.test(snakeCase(key)) && root.peek(key).keys().length === 0);
+  const evidence: Source = config ? { source: 'output' } : { source: 'output', actions: true };
+  const around =
+    suite.subject.kind === 'skill' || basename(file).toLowerCase() === 'evals.json' ? null : skillAround(file, target);
+  const byPlace: Subject = around ? { kind: 'skill', name: around } : suite.subject;
+
+  return (entry, index) => {
+    const omissions = new Omissions(USUAL_KEYS);
+    const keys = new CaseKeys(entry.field);
+    const selection = readSelection(suite, keys, entry, omissions);
+    const { written, workspace, ...given } = readSetting(suite, keys, config?.fixtureRoot ?? null, omissions);
+    const named: Subject | null = selection.about && target ? { kind: 'skill', name: selection.about } : null;
+    const role = roleOf(entry.field, selection);
+    const probe = readProbe(selection);
+    // In a trigger set, a sentence beside the expected choice only explains it.
+    const hasList = Array.isArray(entry.field.peek(...SPELLINGS.checks.slice(0, 2)).value);
+    const isChoiceOnly = suite.isProbeSet && probe && (selection.fires || selection.expected) && !hasList && !isOneCase;
+    const context = {
+      evidence,
+      omissions,
+      shared: (hasOwn: boolean) => (hasOwn || !probe ? shared.map((list) => root.take(list)) : []),
+      named,
+      fixtures: workspace.fixtures,
+      isGuardrail: role === 'guardrail',
+    };
+    const graders = isChoiceOnly ? [] : readExpectations(keys, context);
+    if (keys.get(['skip', 'disabled']).value === true || keys.get(['enabled']).value === false) {
+      omissions.cannotTake('CASE_DISABLED', entry.field.place, 'The suite switches this case off.', '');
+    }
+    if (graders.length === 0 && probe) {
+      return probe(entry, index, { ...given, written, workspace }, omissions);
+    }
+
+    const identity = identify(entry.field, index, omissions);
+    const [first] = selection.expected ?? [];
+    const subject: Subject =
+      named ?? (first && target && selection.fires !== 'quiet' ? { kind: 'skill', name: first } : byPlace);
+    const home = subject.kind === 'skill' ? subject.name : null;
+    omissions.account(entry.field.unread());
+    if (!graders.some(({ weight }) => weight > 0)) {
+      const fix = suite.isProbeSet
+        ? 'Add `"should_trigger"`, or `"expected_skill"`.'
+        : 'Add `"assertions"`: a list of sentences that are true of a good reply.';
+      omissions.cannotTake('CHECKS_MISSING', entry.field.place, 'The case has no checks, so it cannot pass.', fix);
+    }
+    return makeCase({
+      ...identity,
+      format: 'evals-json',
+      tags: [...identity.tags, ...(role ? ROLE_TAGS[role] : [])],
+      subject: role === 'control' && target ? { kind: 'plugin', name: target.name } : subject,
+      action: conversation({
+        ...given,
+        ...(config ? { baselinePrompt: config.baselinePrompt, tools: config.tools } : {}),
+      }),
+      workspace,
+      graders: scoredAlone(graders),
+      selection: role ? rulesOfRole(role, home) : rulesOf(selection, home),
+      settings: config?.settings ?? DEFAULT_SETTINGS,
+      skip: omissions.skip,
+      warnings: omissions.warnings,
+    });
+  };
+}
+
+type Role = 'positive' | 'control' | 'guardrail';
+
+const ROLE_TAGS: Record<Role, string[]> = {
+  positive: ['positive'],
+  control: ['negative'],
+  guardrail: ['negative', 'guardrail'],
+};
+
+/**
+ * In the dialect in which one file covers a plugin, a positive case's skill must fire. A negative case with no skill
+ * allows none; one that names a skill tests its guardrail, and says nothing of whether it fires.
+ */
+function roleOf(entry: Field, { about, fires, expected }: Selection): Role | null {
+  const type = entry.peek('type').label()?.toLowerCase();
+  const isDialect = entry.peek('skill').value !== undefined || entry.peek('expect', 'result_shape').labels().length > 0;
+  if (!isDialect || fires || expected) return null;
+  return type === 'positive' ? type : type === 'negative' ? (about ? 'guardrail' : 'control') : null;
+}
+
+function rulesOfRole(role: Role, home: string | null): SelectionRule[] {
+  if (role === 'guardrail') return [];
+  return [role === 'control' ? { expect: 'quiet', skills: [] } : { expect: 'fire', skills: home ? [home] : [] }];
+}

@@ -1,0 +1,58 @@
+import { basename, dirname, join } from 'node:path';
+import { UserError } from '../../model/problem.ts';
+import { isFile } from '../../system/paths.ts';
+import { DATA_FILE } from '../data-file.ts';
+import { isResultFile, mayBeSuite, suiteFolderOf } from '../passed-over.ts';
+import { peek } from '../peek.ts';
+import { isRoutingTable } from '../probes/routing.ts';
+import { entriesIn, hasExpectation, isCase, isResult } from './entries.ts';
+import { isInEvalsFolder, ownedByJsonSuite, readRoot } from './suite-file.ts';
+
+const TRIGGER_SET = /^(trigger[-_]evals?|(eval|train|validation)[-_]queries)\.json$/i;
+
+/** A file of such a name and place is a suite whatever it holds, so that a broken one is reported. */
+function mustBeSuite(file: string): boolean {
+  const name = basename(file).toLowerCase();
+  if (name === 'evals.json') return isInEvalsFolder(file) || isFile(join(dirname(file), 'SKILL.md'));
+  return TRIGGER_SET.test(name) || (isInEvalsFolder(file) && ['eval_set.json', 'routing.json'].includes(name));
+}
+
+export function isNamedAsSuite(file: string): boolean {
+  return mustBeSuite(file) || /^(evals|routing)\.json$|(trigger|quer(y|ies)).*\.json$/i.test(basename(file));
+}
+
+/** Tells by content whether a file holds cases, and not another program's data or the results of a run. */
+export function holdsCases(file: string): boolean {
+  if (!DATA_FILE.test(file)) return false;
+  if (mustBeSuite(file)) return true;
+  const isEvalsJson = basename(file).toLowerCase() === 'evals.json';
+  if (!(isEvalsJson || mayBeSuite(file)) || isResultFile(file)) return false;
+  try {
+    const root = readRoot(file);
+    if (isRoutingTable(root)) return true;
+    const entries = entriesIn(root).slice(0, 100);
+    if (entries.some(({ field }) => isResult(field))) return false;
+    return entries.some(({ field, expect, skill }) =>
+      typeof field.value === 'string'
+        ? // A lone list of `triggers` is a skill's keywords.
+          skill !== null || expect === 'quiet' || (expect !== null && !/^triggers?$/i.test(field.key))
+        : isCase(field) &&
+          (expect !== null ||
+            skill !== null ||
+            hasExpectation(field) ||
+            (isEvalsJson && !field.peek('prompt', 'task').blank)),
+    );
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return (
+      /\.json$/i.test(file) &&
+      /["“](prompts?|query|question)["”]\s*:/.test(peek(file)) &&
+      /should_trigger|assertions|expect/.test(peek(file))
+    );
+  }
+}
+
+export function ownedByFamily(file: string): string[] {
+  if (basename(file).toLowerCase() === 'evals.json') return ownedByJsonSuite(file);
+  return [file, suiteFolderOf(file) ?? []].flat();
+}

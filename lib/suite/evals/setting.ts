@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import type { Conversation, WorkspaceSpec } from '../../model/case.ts';
+import { isRecord } from '../../system/documents.ts';
+import type { Field } from '../field.ts';
+import { snakeCase } from '../field.ts';
+import { isRemark, type Omissions } from '../omissions.ts';
+import type { CaseKeys } from './case-keys.ts';
+import { readFixtures } from './fixture.ts';
+import { findInput, readInputs } from './inputs.ts';
+import { checkListNamed, FIXTURE_KEY, SPELLINGS } from './spellings.ts';
+import { type JsonSuite, promptMissing } from './suite-file.ts';
+
+/** All that a trial is given. */
+export interface Setting extends Pick<Conversation, 'prompt' | 'turns' | 'answers' | 'appendSystemPrompt'> {
+  /** The prompt as it was written, with its spaces, and with nothing added. */
+  written: string;
+  workspace: WorkspaceSpec;
+}
+
+/** "Tests whether…" tells the suite's reader what the case is for, and would tell the model what is checked. */
+const SAYS_PURPOSE = /^(this (case |test |eval )?)?(tests|checks|verifies|evaluates|testing)\b/i;
+
+export function readSetting(
+  suite: JsonSuite,
+  keys: CaseKeys,
+  fixtureRoot: string | null,
+  omissions: Omissions,
+): Setting {
+  const { entry } = keys;
+  const isText = ({ value }: Field): boolean => typeof value === 'string' || typeof value === 'number';
+  const stated = typeof entry.value === 'string' ? entry : keys.get(SPELLINGS.prompt, isText);
+  const dialogue = readDialogue(keys, omissions);
+  const written = stated.blank ? (dialogue.turns.shift() ?? promptMissing(entry)) : String(stated.value);
+  const orFileWide = (own: Field, key: string): Field => (own.value === undefined ? suite.root.get(key) : own);
+
+  const context = keys.get(
+    SPELLINGS.context,
+    (field) => !field.keys().some((key) => FIXTURE_KEY.test(key) || key === 'files'),
+  );
+  const isPath = (field: Field): boolean => /^\S+$/.test(field.label() ?? '') && findInput(suite, field) !== undefined;
+  const contextFiles = context.items().filter(isPath);
+  const said = context
+    .items()
+    .filter((each) => !isPath(each))
+    .map(contextText)
+    .filter((text) => !SAYS_PURPOSE.test(text));
+
+  const layers = keys.takeEach((field) =>
+    FIXTURE_KEY.test(snakeCase(field.key)) && !isRemark(field.key) && !checkListNamed(field.key) ? [field] : null,
+  );
+  const staged = readFixtures(suite, layers, fixtureRoot, omissions);
+  const lists = [orFileWide(keys.get(SPELLINGS.files), 'files'), ...contextFiles, ...staged.files];
+  const inputs = readInputs(suite, lists, [...said, written.trim()].join('\n\n'));
+  omissions.warnings.push(...inputs.warnings);
+  return {
+    ...dialogue,
+    written,
+    prompt: inputs.prompt,
+    appendSystemPrompt: keys.get(SPELLINGS.systemPrompt, isText).label(),
+    workspace: { ...staged.workspace, fixtures: [...staged.workspace.fixtures, ...inputs.fixtures] },
+  };
+}
+
+function contextText(field: Field): string {
+  return field.label() ?? JSON.stringify(field.value, null, 2);
+}
+
+export function readDialogue(keys: CaseKeys, omissions: Omissions): Pick<Conversation, 'turns' | 'answers'> {
+  const answers = keys.get(['answers']);
+  const turns = keys
+    .get(SPELLINGS.turns)
+    .items()
+    .flatMap((turn) => {
+      if (!isRecord(turn.value)) return turn.text() ?? [];
+      const role = turn.get('role', 'speaker').label() ?? 'user';
+      const text = turn.get('content', ...SPELLINGS.prompt).label();
+      if (text && /^(user|human)$/i.test(role)) return text;
+      const message = 'The conversation has a message that is not text from the user, and only those can be sent.';
+      omissions.cannotTake('TURN_UNUSABLE', turn.place, message, 'Put what was said before into the prompt.');
+      return [];
+    });
+  return { turns, answers: answers.blank ? {} : answers.as(z.record(z.string(), z.string())) };
+}

@@ -1,0 +1,278 @@
+import { basename, dirname, join, posix, resolve } from 'node:path';
+import picomatch from 'picomatch';
+import * as z from 'zod';
+import { type Case, conversation, DEFAULT_SETTINGS, type Fixture, makeCase, workspaceSpec } from '../../model/case.ts';
+import type { Grader } from '../../model/grader.ts';
+import { type Problem, problem, refuse, UserError } from '../../model/problem.ts';
+import { walkFiles } from '../../system/files.ts';
+import { isDirectory, relativePath } from '../../system/paths.ts';
+import { readText } from '../../system/text.ts';
+import { scoredAlone, textCheck } from '../checks.ts';
+import { destination, filesToStage, requireInput } from '../evals/inputs.ts';
+import { type JsonSuite, openSuite, readRoot } from '../evals/suite-file.ts';
+import type { Field } from '../field.ts';
+import { Omissions } from '../omissions.ts';
+import { isResultFile, isTop, NEVER_SEARCHED } from '../passed-over.ts';
+import { peek } from '../peek.ts';
+import { probeCase } from '../probes/probe.ts';
+import { caseId, type Reader } from '../reader.ts';
+import { readGrader, type WazaTask, weighted } from './graders.ts';
+
+/** They steer waza's own runner, or name models and summary figures of another host. */
+const RUNNER_KEYS = [
+  'parallel',
+  'max_workers',
+  'workers',
+  'fail_fast',
+  'executor',
+  'model',
+  'judge_model',
+  'max_attempts',
+  'group_by',
+];
+const KEYS = [
+  'inputs',
+  'expected',
+  'graders',
+  'prompt',
+  'files',
+  'output_contains',
+  'output_not_contains',
+  'should_trigger',
+];
+
+/** A waza suite: `eval.yaml`, whose `tasks` are globs of files with one task each. */
+export const wazaReader: Reader = {
+  claims: (file) =>
+    /(^|[._-])eval([._-].*)?\.ya?ml$/i.test(basename(file)) &&
+    /^(tasks_from:|tasks:(\s*#.*)*\s*[-[]?\s*["']?[^\s:]+\.ya?ml)/m.test(peek(file)) &&
+    !isResultFile(file),
+  owns: (file) => (isTop(dirname(file)) ? [file, ...partsOf(file), join(dirname(file), 'fixtures')] : [dirname(file)]),
+  parts: partsOf,
+  read(file, context, suitesBelow) {
+    const suite = openSuite(file, context, suitesBelow);
+    const { root } = suite;
+    const shared = readShared(root);
+    const problems: Problem[] = [];
+    const files = root
+      .get('tasks')
+      .items()
+      .flatMap((glob) => {
+        const found = matching(file, glob.text() ?? '');
+        if (found.length === 0)
+          problems.push(
+            problem(
+              'CASES_MISSING',
+              glob.place,
+              `No file matches ${glob.text()}.`,
+              'Give a glob from the folder of this file.',
+            ),
+          );
+        return found;
+      });
+    const cases = [...new Set(files)].flatMap((each) => {
+      try {
+        return [readTask(suite, each, shared.skip)];
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        problems.push(...error.problems);
+        return [];
+      }
+    });
+    return { cases, problems, warnings: shared.warnings };
+  },
+};
+
+function matching(file: string, glob: string): string[] {
+  const { base, isGlob } = picomatch.scan(glob);
+  const start = resolve(dirname(file), isGlob ? base : posix.dirname(glob));
+  const fits = picomatch(posix.normalize(glob));
+  const found = isDirectory(start)
+    ? walkFiles(start, { skip: (_, name) => NEVER_SEARCHED.has(name), onUnreadable: () => {} })
+    : [];
+  return found.map(({ path }) => path).filter((path) => path !== file && fits(relativePath(dirname(file), path)));
+}
+
+function partsOf(file: string): string[] {
+  try {
+    return readRoot(file)
+      .peek('tasks')
+      .labels()
+      .flatMap((glob) => matching(file, glob));
+  } catch (error) {
+    if (error instanceof UserError) return [];
+    throw error;
+  }
+}
+
+/** Accounts for the keys of `eval.yaml`. What its tasks need and cannot have skips them all. */
+function readShared(root: Field): Omissions {
+  const omissions = new Omissions(['tasks', 'graders', 'config', 'trials_per_task', 'timeout_seconds']);
+  const [config, hooks] = [root.get('config'), root.get('hooks')];
+  for (const key of ['skill', 'tasks', 'metrics', 'baseline', 'inputs']) root.get(key);
+  for (const key of [...RUNNER_KEYS, 'trials_per_task', 'timeout_seconds', 'skill_directories', 'required_skills'])
+    config.get(key);
+  const before = hooks.get('before_run', 'before_task');
+  if (!before.blank) {
+    const message = `The suite's \`${before.key}\` hook prepares its tasks, and is not run here.`;
+    omissions.cannotTake(
+      'SETUP_UNUSABLE',
+      before.place,
+      message,
+      'Put what it makes into fixtures/, and remove the hook.',
+    );
+  }
+  if (root.peek('tasks').blank)
+    root.peek('tasks').reject('a list of task files', 'Write each task in a YAML file, and give their glob.');
+  root.get('graders');
+  omissions.account(root.unread());
+  return omissions;
+}
+
+function readTask(suite: JsonSuite, file: string, sharedSkip: Problem | null): Case {
+  const { root, target, subject } = suite;
+  const task = readRoot(file);
+  const [inputs, expected] = [task.get('inputs'), task.get('expected')];
+  const omissions = new Omissions(KEYS);
+  omissions.skip = sharedSkip;
+  if (task.get('enabled').value === false)
+    omissions.cannotTake('CASE_DISABLED', task.place, 'The suite switches this case off.', '');
+  const promptFile = inputs.get('prompt_file');
+  const prompt =
+    (promptFile.blank
+      ? inputs.get('prompt').text()
+      : readText(requireInput(suite, promptFile, [dirname(file)])).trim()) ||
+    refuse('PROMPT_MISSING', inputs.place, 'The task has no prompt.', 'Write it as `inputs.prompt`.');
+  if (/\{\{\s*\.\w/.test(prompt)) {
+    omissions.cannotTake(
+      'PROMPT_TEMPLATE',
+      inputs.place,
+      'The prompt is a template, which only waza fills in.',
+      'Write its values out.',
+    );
+  }
+  const contextDir = resolve(dirname(suite.file), task.get('context_dir').label() ?? 'fixtures');
+  const fixtures = omissions.attempt(() => readFiles(suite, inputs, contextDir, omissions));
+  const waza: WazaTask = { suite, file, contextDir, fixtures, selection: [] };
+  const written = [...root.peek('graders').items(), ...task.peek('graders').items()];
+  const graders = [
+    ...written.flatMap((each) => omissions.attempt(() => readGrader(each, waza))),
+    ...readExpected(expected, omissions),
+  ];
+  const fires = expected.get('should_trigger').as(z.boolean().nullish());
+  const skills = subject.kind === 'skill' ? [subject.name] : [];
+  if (typeof fires === 'boolean') waza.selection.unshift({ expect: fires ? 'fire' : 'quiet', skills });
+
+  const name = task.get('id').label() ?? basename(file).replace(/\.\w+$/, '');
+  const positive = z.int().min(1).nullish();
+  const settings = {
+    ...DEFAULT_SETTINGS,
+    threshold: 1,
+    runs: root.peek('config').peek('trials_per_task').as(positive) ?? DEFAULT_SETTINGS.runs,
+    timeoutSeconds:
+      task.get('timeout_seconds').as(positive) ?? root.peek('config').peek('timeout_seconds').as(positive) ?? 300,
+  };
+  const turns = inputs.get('follow_up_prompts').texts();
+  const tags = task.get('tags').labels();
+  const own = task.get('graders');
+  omissions.account(task.unread(new Set([own.value])));
+  const [rule] = waza.selection;
+  if (graders.length === 0 && !rule) {
+    omissions.cannotTake(
+      'CHECKS_MISSING',
+      task.place,
+      'The task has no grader, so it cannot pass.',
+      'Add `expected.output_contains`, or a grader.',
+    );
+  }
+  const labels = { name, format: 'waza', tags, language: null, split: null, group: null };
+  const loaded =
+    graders.length === 0 && rule
+      ? probeCase(
+          {
+            ...labels,
+            key: name,
+            prompt,
+            expect: rule.expect,
+            skill: rule.skills[0] ?? null,
+            place: () => inputs.place,
+          },
+          file,
+          target,
+        )
+      : makeCase({
+          ...labels,
+          id: '',
+          file,
+          target,
+          subject,
+          action: conversation({ prompt, turns }),
+          graders: named(graders),
+          selection: waza.selection,
+          settings,
+        });
+  return {
+    ...loaded,
+    id: `${target?.kind === 'skill' ? `${target.name}/` : ''}${caseId(file, target)}`,
+    title: task.peek('name').label() ?? name,
+    workspace: workspaceSpec({ fixtures }),
+    skip: omissions.skip ?? loaded.skip,
+    warnings: omissions.warnings,
+  };
+}
+
+function readFiles(suite: JsonSuite, inputs: Field, contextDir: string, omissions: Omissions): Fixture[] {
+  // `context` labels a task, and only its `fixture` reaches the model.
+  const context = inputs.get('context');
+  const folder = context.peek('fixture');
+  if (context.keys().some((key) => key !== 'fixture') || typeof context.value === 'string')
+    omissions.ignore('inputs.context', context.place);
+  const files = inputs
+    .get('files')
+    .items()
+    .map((each) => [typeof each.value === 'string' ? each : each.get('path'), each.get('content')] as const);
+  return [
+    ...folder
+      .items()
+      .map((each) => requireInput(suite, each, [contextDir]))
+      .flatMap((from) => filesToStage(suite, from, isDirectory(from) ? '.' : basename(from))),
+    ...files.flatMap(([path, content]): Fixture[] => {
+      const to = destination(path, path.text());
+      return typeof content.value === 'string'
+        ? [{ to, content: content.value }]
+        : filesToStage(suite, requireInput(suite, path, [contextDir]), to);
+    }),
+  ];
+}
+
+/** Of `expected`, waza grades only the three lists of text. The rest states the author's hopes. */
+function readExpected(expected: Field, omissions: Omissions): Grader[] {
+  const each = (key: string, wanted: boolean): Grader[] =>
+    weighted(
+      key,
+      expected
+        .get(key)
+        .texts()
+        .map((text) => textCheck([text], { wanted })),
+    );
+  const any = expected.get('output_contains_any').texts();
+  const graders = [
+    ...each('output_contains', true),
+    ...each('output_not_contains', false),
+    ...weighted('output_contains_any', any.length > 0 ? [textCheck(any, { wanted: true })] : []),
+  ];
+  for (const field of ['outcomes', 'behavior', 'tool_calls'].map((key) => expected.get(key))) {
+    if (field.items().every((item) => item.peek('type').label() === 'task_completed')) continue;
+    const message = `\`expected.${field.key}\` is not checked, here or by waza.`;
+    omissions.warnings.push(problem('KEY_IGNORED', field.place, message, 'To have it count, write it as a grader.'));
+  }
+  return graders;
+}
+
+/** A task's grader may have the name of one of the suite's. */
+function named(graders: Grader[]): Grader[] {
+  return scoredAlone(graders).map((grader, index) => ({
+    ...grader,
+    name: graders.findIndex(({ name }) => name === grader.name) < index ? `${grader.name}~${index + 1}` : grader.name,
+  }));
+}

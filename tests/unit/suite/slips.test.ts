@@ -1,0 +1,84 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { demoPlugin, project, rubric } from '../../support/project.ts';
+import { loadAt, loadGreet } from '../../support/suites.ts';
+
+const found = ({ cases, warnings }) =>
+  [...warnings, ...cases.flatMap((each) => each.warnings)].map(({ code, line }) => `${line} ${code}`);
+
+test('text that YAML cuts or changes gets a warning, and a comment does not', () => {
+  const yaml = `schema_version: "1.1" # as the docs say
+name: a # short
+description: Two words  # set off
+execution:
+  prompt: Look at issue #212 and fix it
+graders:
+  - { name: a, type: regex, pattern: "\\bTODO\\b" }
+  - { name: b, type: regex, pattern: '\\bTODO\\b #1' }
+  - name: c
+    type: llm
+    criteria: Uses the # sign
+`;
+  const loaded = loadAt(
+    project(
+      demoPlugin({ 'evals/a/case.yaml': yaml, 'evals/a/graders/d.md': '---\ntype: regex\npattern: fix #\\d+\n---\n' }),
+    ),
+  );
+  assert.deepEqual(found(loaded), ['5 TEXT_CUT', '7 TEXT_ESCAPED', '11 TEXT_CUT', '3 TEXT_CUT']);
+  assert.match(loaded.warnings[0].message, /"#212 and fix it" is lost/);
+  assert.deepEqual(found(loadGreet('cases:\n- { prompt: Hi, Sam, assertions: [a] }\n', {}, 'cases.yaml')), [
+    '2 TEXT_CUT',
+  ]);
+});
+
+test('in JSON, a key given twice and a backspace get a warning', () => {
+  const text = '[{"prompt": "C:\\\\bin", "assertions": ["a"],\n"assertions": ["b"],\n"required_regex": ["\\bx"]}]';
+  assert.deepEqual(found(loadGreet(text)), ['2 KEY_REPEATED', '3 TEXT_ESCAPED']);
+});
+
+test('a placeholder or a file that nothing stages gets a warning, and ordinary braces and outputs do not', () => {
+  const prompts = {
+    'Greet those in {FIXTURE}': 'PROMPT_PLACEHOLDER',
+    'Write to {{outputs_dir}}/a.md': 'PROMPT_PLACEHOLDER',
+    'Greet those in evals/fixtures/crew.md': 'INPUT_NOT_STAGED',
+    'Greet those in crew.md.': 'INPUT_NOT_STAGED',
+    'Summarise report.pdf for me': 'INPUT_NOT_STAGED',
+    'Why is {{$json.email}} empty in /users/{id}, with ${HOME} set?': null,
+    'Fix this:\n```\nprint(f"{NAME}")\n```': null,
+    'Write card.md in {workspace}, as on example.com/crew.md': null,
+  };
+  const list = Object.keys(prompts).map((prompt) => ({ prompt, assertions: ['a'] }));
+  const staged = { prompt: 'Read crew.md', files: ['evals/fixtures/crew.md'], assertions: ['a'] };
+  const { cases } = loadGreet([...list, staged], { 'skills/greet/evals/fixtures/crew.md': 'Sam' });
+  assert.deepEqual(
+    cases.map(({ warnings }) => warnings[0]?.code ?? null),
+    [...Object.values(prompts), null],
+  );
+});
+
+test('a criterion in test.md is read whole, however it is wrapped or numbered', () => {
+  const criteria = `Each of these:
+
+- [ ] PASS: Greets Sam
+  by name, and
+warmly
+- [ ] PASS: Covers
+  - the ship
+
+  - the crew
+1. PARTIAL: Is short
+2) Ends well
+
+A closing remark.
+- a stray item
+`;
+  const [each] = loadAt(project(demoPlugin({ 'tests/a/test.md': rubric('Hi', []) + criteria }))).cases;
+  assert.deepEqual(
+    each.graders.map(({ text, weight }) => `${weight} ${text}`),
+    ['1 Greets Sam by name, and warmly', '1 Covers - the ship - the crew', '0.5 Is short', '1 Ends well'],
+  );
+  assert.deepEqual(
+    each.warnings.map(({ code }) => code),
+    ['CRITERION_IGNORED'],
+  );
+});

@@ -1,0 +1,218 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { oncePerKind } from '../../../lib/suite/omissions.ts';
+import { demoPlugin, project, skillFile } from '../../support/project.ts';
+import { loadAt, loadGreet, stagedPaths } from '../../support/suites.ts';
+
+/** Loads one case for each row, in one file. */
+function rows(list, files) {
+  const { cases, problems } = loadGreet(
+    list.map(([fields]) => ({ prompt: 'Greet Sam', ...fields })),
+    files,
+  );
+  assert.deepEqual(problems, []);
+  return cases.map((each, index) => [each, list[index][1], JSON.stringify(list[index][0])]);
+}
+
+function brief({ type, text, pattern, flags, match, target, path, exists, tool, max, inputMatch }) {
+  if (type === 'judge') return text;
+  if (type === 'regex')
+    return `${match === 'contains' ? '' : '!'}/${pattern}/${flags}${target.path ? ` in ${target.path}` : ''}`;
+  return type === 'file_exists'
+    ? `${exists ? '' : '!'}file ${path}`
+    : `${max === 0 ? '!' : ''}${tool}(${inputMatch ?? ''})`;
+}
+
+test('a list of checks is known by the words of its key', () => {
+  const list = [
+    [{ process_assertions: ['Asks first'], successCriteria: { tone: 'Is warm' } }, ['Asks first', 'tone: Is warm']],
+    [
+      { forbidden_behaviors: ['Shouts'], fail: ['Lies'] },
+      ['This does not happen: Shouts', 'This does not happen: Lies'],
+    ],
+    [{ negative_assertions: ['Does not shout'] }, ['Does not shout']],
+    [{ required_regex: ['^A'], forbidden_regex: ['(?i)hello'] }, ['/^A/', '!/hello/ui']],
+    [{ must_contain: ['a.b'], mustNotContain: 'x', contains_any: ['p', 'q'] }, ['/a\\.b/i', '!/x/i', '/p|q/i']],
+    [{ must_include: ['a risk'] }, ['Includes this, whether in these words or in substance: a risk']],
+    [
+      { expected: { output_contains: ['Ahoy'] }, expected_repo_state: ['No changes'] },
+      ['No changes (repo state)', '/Ahoy/i'],
+    ],
+    [{ expected_files: ['card.md'], forbidden_tools: ['bash'] }, ['file **/card.md', '!Bash()']],
+    [{ expected_script: 'scripts/go.py', ground_truth: 'A greeting' }, ['A greeting', 'Bash(go\\.py)']],
+  ];
+  for (const [{ graders, skip, warnings }, expected, label] of rows(list)) {
+    assert.deepEqual([graders.map(brief), skip, warnings], [expected, null, []], label);
+  }
+});
+
+test('a typed assertion is checked by code where it says what to look for, and otherwise by the judge', () => {
+  const list = [
+    [{ type: 'content_contains', value: 'Ahoy', description: 'House word' }, ['/Ahoy/i']],
+    [{ type: 'MUST_NOT_CONTAIN', phrase: 'Hello', case_sensitive: true }, ['!/Hello/']],
+    [{ type: 'contains_all', terms: ['a', 'b'] }, ['/a/i', '/b/i']],
+    [{ check: 'not-regex', pattern: '/x$/m' }, ['!/x$/m']],
+    [{ text: 'Ends well', pattern: '!$' }, ['/!$/']],
+    [{ type: 'file_contains', path: 'a.md', value: 'Sam' }, ['/Sam/i in a.md']],
+    [{ type: 'file_not_exists', path: 'tmp/a' }, ['!file tmp/a']],
+    [{ name: 'warm', check: 'Is warm' }, ['Is warm']],
+    [{ type: 'string_match', text: 'Mentions --dry-run' }, ['Mentions --dry-run']],
+    [{ type: 'llm_judge', criterion: 'Is warm' }, ['Is warm']],
+    [{ type: 'line_count', text: 'Is short', max: 3 }, ['Is short (type: line_count; max: 3)']],
+  ].map(([check, expected]) => [{ assertions: [check] }, expected]);
+  for (const [{ graders, skip, warnings }, expected, label] of rows(list)) {
+    assert.deepEqual([graders.map(brief), skip, warnings], [expected, null, []], label);
+    assert.equal(
+      graders.reduce((sum, { weight }) => sum + weight, 0),
+      1,
+      label,
+    );
+  }
+});
+
+test('a case whose check or input cannot be taken is skipped, though it has others', () => {
+  const list = [
+    [{ checks: [{ type: 'script', text: 'Tests pass', command: 'pytest' }] }, /runs a program/],
+    [{ checks: [{ type: 'word_count', value: 3 }] }, /type "word_count"/],
+    [{ required_regex: ['('] }, /cannot be searched for/],
+    [{ expected_route: 'fast' }, /`expected_route` looks like a check/],
+    [{ expected_tools: ['teleport'] }, /tool teleport/],
+    [{ expected_skill: 'absent' }, /no skill "absent"/],
+    [{ setup: 'A repository with two branches' }, /`setup` looks like an input/],
+    [{ scaffold: 'nowhere' }, /names no folder or file/],
+    [{ messages: [{ role: 'assistant', content: 'Hi' }] }, /not text from the user/],
+    [{ enabled: false }, /switches this case off/],
+  ].map(([fields, expected]) => [{ assertions: ['Greets'], ...fields }, expected]);
+  for (const [{ skip }, expected, label] of rows(list)) assert.match(skip?.message ?? '', expected, label);
+});
+
+test('remarks are passed over, and any other key is reported once for all its cases', () => {
+  const each = { prompt: 'p', assertions: [{ text: 'a', id: 1, colour: 'red' }], notes: 'n', _mine: 'm', mood: 'calm' };
+  const { cases, warnings } = loadGreet({ description: 'd', scoring: 'strict', evals: [each, each, each] });
+  const all = oncePerKind([...warnings, ...cases.flatMap((testCase) => testCase.warnings)]);
+  assert.deepEqual(
+    all.map(({ message }) => message.split(' ')[0]),
+    ['`scoring`', '`colour`', '`mood`'],
+  );
+  assert.match(all[2].message, /The same goes for lines \d+ and \d+\.$/);
+  assert.ok(cases.every(({ skip }) => skip === null));
+});
+
+test('scaffolds, fixtures and context reach the trial, and a probe too', () => {
+  const files = { 'skills/greet/templates/app/main.js': '', 'skills/greet/evals/fixtures/crew.md': '' };
+  const list = [
+    [{ scaffold: 'app', assertions: ['a'] }, ['Greet Sam', 'main.js']],
+    [
+      { fixture: 'crew.md', should_trigger: true },
+      ['Greet Sam\n\nInput files, in the working directory: crew.md', 'crew.md'],
+    ],
+    [{ context: 'We are at sea.', should_trigger: true }, ['We are at sea.\n\nGreet Sam']],
+    [{ context: 'Tests whether it greets.', assertions: ['a'] }, ['Greet Sam']],
+    [{ prompt: 'See a/b.md', files: { 'a/b.md': 'x' }, assertions: ['a'] }, ['See a/b.md', 'a/b.md']],
+    [{ prompt: 'See c.md', files: [{ src: 'crew.md', dest: 'c.md' }], assertions: ['a'] }, ['See c.md', 'c.md']],
+  ];
+  for (const [each, expected, label] of rows(list, files)) {
+    assert.deepEqual(
+      [[each.action.prompt, ...stagedPaths(each)], each.skip, each.warnings],
+      [expected, null, []],
+      label,
+    );
+  }
+});
+
+test('which skill must fire is taken only from keys that say so', () => {
+  const list = [
+    [{ expected_skill: 'greet', assertions: ['a'] }, 'conversation fire'],
+    [{ expected_skill: null, assertions: ['a'] }, 'conversation quiet'],
+    [{ skills: ['greet'], category: 'negative', expected: null, assertions: ['a'] }, 'conversation'],
+    [{ should_trigger: false }, 'probe quiet'],
+    [{ skill: 'greet', category: 'negative' }, 'conversation CHECKS_MISSING'],
+  ];
+  for (const [{ action, selection, skip }, expected, label] of rows(list)) {
+    assert.equal(
+      [action.kind, ...selection.map(({ expect }) => expect), skip?.code ?? []].flat().join(' '),
+      expected,
+      label,
+    );
+  }
+});
+
+const plugin = (files) => loadAt(project(demoPlugin({ 'skills/part/SKILL.md': skillFile('part'), ...files })));
+
+test('every shape of trigger and routing set gives the same probes', () => {
+  const pair = (yes, no) => [
+    { prompt: 'hi', ...yes },
+    { prompt: 'sum', ...no },
+  ];
+  const sets = {
+    'a/triggering.json': {
+      skill_name: 'greet',
+      prompts: [
+        { text: 'hi', should_trigger: true },
+        { text: 'sum', should_trigger: false },
+      ],
+    },
+    'greet/b.json': { should_trigger: ['hi'], should_not_trigger: ['sum'] },
+    'c/triggers.json': { skills: { greet: { should: ['hi'], should_not: ['sum'] } } },
+    'd/greet-triggers.json': pair({ expect: 'trigger' }, { expect: 'no-trigger' }),
+    'e/activation.json': [{ skill: 'greet', positive: [{ id: 1, query: 'hi' }], negative: [{ id: 1, query: 'sum' }] }],
+    'f/routing.json': { cases: pair({ expected: 'greet' }, { forbid: ['greet'] }) },
+    'g/trigger_tests.yaml':
+      'skill: greet\nshould_trigger_prompts:\n- prompt: hi\nshould_not_trigger_prompts:\n- prompt: sum\n',
+    'h/triggers.jsonl': pair({ type: 'positive' }, { type: 'negative' })
+      .map((each) => JSON.stringify({ ...each, skill: 'greet' }))
+      .join('\n'),
+  };
+  for (const [path, content] of Object.entries(sets)) {
+    const { cases, problems, warnings } = plugin({ [`evals/${path}`]: content });
+    const probes = cases.map(({ action, selection: [{ expect, skills }], skip, warnings }) => [
+      action.kind,
+      action.prompt,
+      expect,
+      ...skills,
+      skip,
+      ...warnings,
+    ]);
+    const expected = [
+      ['probe', 'hi', 'fire', 'greet', null],
+      ['probe', 'sum', 'quiet', 'greet', null],
+    ];
+    assert.deepEqual([probes, problems, warnings], [expected, [], []], path);
+  }
+});
+
+test('a file may hold one case, or both cases and probes; results, copies and inputs hold none', () => {
+  const one = { skills: ['part'], query: 'Say goodbye', expected_behavior: ['Waves'] };
+  const { cases, problems, warnings } = plugin({
+    'evaluations/bye.json': one,
+    'evaluations/mirror.yaml': `cases:\n- ${JSON.stringify(one)}`,
+    'evaluations/bye-result.json': { ...one, query: 'An old one' },
+    'evaluations/last.json': [{ ...one, query: 'An old one', passed: true }],
+    'evaluations/baselines/evals.json': [{ prompt: 'An old one', assertions: ['a'] }],
+    'skills/greet/assets/eval-template.json': [one],
+    'skills/greet/evals/data/qa.json': [{ question: 'Why?', answer: 'So.' }],
+    'skills/greet/evals/evals.json': {
+      global_assertions: ['Is polite'],
+      evals: [{ id: 'quiz', question: 'Mark qa.json', files: ['evals/data/qa.json'], assertions: ['Marks'] }],
+      trigger_evals: [{ query: 'hi', should_trigger: true }],
+    },
+  });
+  assert.deepEqual(
+    cases.map(({ name, subject, graders }) => [name, subject.name, ...graders.map(({ text }) => text)]),
+    [
+      ['bye', 'part', 'Waves'],
+      ['quiz', 'greet', 'Marks', 'Is polite'],
+      ['greet-yes-2', 'greet', 'Chooses greet'],
+    ],
+  );
+  assert.deepEqual([problems, warnings.map(({ code }) => code)], [[], ['CASE_REPEATED']]);
+});
+
+test("a project's own test data is named, and is not run against its skills", () => {
+  const root = project({
+    '.claude/skills/greet/SKILL.md': skillFile('greet'),
+    'evals/qa.json': [{ question: 'Why?', ground_truth: 'So.' }],
+  });
+  const { cases, warnings } = loadAt(root);
+  assert.deepEqual([cases, warnings.map(({ code }) => code)], [[], ['SUITE_UNPLACED']]);
+});
