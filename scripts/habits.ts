@@ -1,7 +1,7 @@
 // Real models seldom end on their answer. This gives a tidy scripted model their habits, none of which should move a score.
 import { isDeepStrictEqual } from 'node:util';
-import type { Respond, ScriptedReply } from '../lib/claude/scripted-model.ts';
-import { describeRequest, type ModelRequest, type RequestBody } from '../lib/claude/scripted-request.ts';
+import type { Respond, ScriptedReply } from '../lib/llm/scripted-model.ts';
+import { describeRequest, type ModelRequest, type RequestBody } from '../lib/llm/scripted-request.ts';
 import { hashOf } from '../lib/system/hash.ts';
 
 type Message = RequestBody['messages'][number];

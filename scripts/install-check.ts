@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Respond, startScriptedModel } from '../lib/claude/scripted-model.ts';
+import { type Respond, startScriptedModel } from '../lib/llm/scripted-model.ts';
 import { Store } from '../lib/store/store.ts';
 import { copyFile, copyTree, removeTree } from '../lib/system/files.ts';
 import { isFile, realPath } from '../lib/system/paths.ts';

@@ -4,7 +4,7 @@ import { renderAudit } from '../report/audit.ts';
 import { renderProblems } from '../report/problems.ts';
 import { Store } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
-import { audit, foldAudit, JUDGEMENTS_FILE } from '../workflow/audit/audit.ts';
+import { audit, foldAudit, JUDGEMENTS_FILE } from '../commands/audit/audit.ts';
 import { EXIT } from './exit-code.ts';
 import { absolute } from './flags.ts';
 import { print, printJson, tell, terminalOf } from './output.ts';

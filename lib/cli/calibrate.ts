@@ -1,10 +1,10 @@
 import { Command } from '@commander-js/extra-typings';
 import { renderCalibration } from '../report/calibration.ts';
 import { plural } from '../system/text.ts';
-import { calibrate } from '../workflow/calibrate/calibrate.ts';
+import { calibrate } from '../commands/calibrate/calibrate.ts';
 import { EXIT } from './exit-code.ts';
 import { numberIn, programPath, wholeNumberIn } from './flags.ts';
-import { withHost } from './host.ts';
+import { withHost } from './context.ts';
 import { print, printJson, tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 

@@ -1,6 +1,6 @@
 import { Command } from '@commander-js/extra-typings';
 import { paint, wrap } from '../report/terminal-text.ts';
-import { doctor } from '../workflow/doctor.ts';
+import { doctor } from '../commands/doctor.ts';
 import { EXIT } from './exit-code.ts';
 import { programPath } from './flags.ts';
 import { print, printJson, terminalOf } from './output.ts';

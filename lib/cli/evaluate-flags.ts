@@ -2,7 +2,7 @@ import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typin
 import { optionsWhere } from '../model/option-roles.ts';
 import { type RunOptions, runOptionsSchema } from '../model/options.ts';
 import type { RunFolder } from '../store/store.ts';
-import { optionsOf } from '../workflow/resume.ts';
+import { optionsOf } from '../commands/resume.ts';
 import { absolute, numberIn, programPath, repeated, seconds, toolRules, wholeNumberIn } from './flags.ts';
 import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG } from './outputs.ts';
 import { evalDir, targetPath } from './plugin-eval-flags.ts';

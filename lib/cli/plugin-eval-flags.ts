@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { InvalidArgumentError } from '@commander-js/extra-typings';
-import { installedPlugin } from '../claude/installed.ts';
+import { installedPlugin } from '../hosts/claude/installed.ts';
 import { staysInside, wholeCase } from '../suite/plugin-eval/layout.ts';
 
 export function evalDir(value: string): string {

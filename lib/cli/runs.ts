@@ -7,7 +7,7 @@ import { table } from '../report/terminal-text.ts';
 import { prune } from '../store/prune.ts';
 import type { RunFolder } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
-import { follow } from '../workflow/follow.ts';
+import { follow } from '../commands/follow.ts';
 import { EXIT } from './exit-code.ts';
 import { seconds } from './flags.ts';
 import { print, printJson, terminalOf } from './output.ts';

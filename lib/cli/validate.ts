@@ -3,8 +3,8 @@ import type { Validation } from '../model/finding.ts';
 import { summaryOf } from '../report/validation-summary.ts';
 import { writeJson } from '../system/files.ts';
 import { ownVersion } from '../system/install.ts';
-import { validate } from '../workflow/validate.ts';
-import { CODE, printLine, runCommand } from './compat/conventions.ts';
+import { validate } from '../commands/validate.ts';
+import { CODE, printLine, runCommand } from './conventions.ts';
 import { print, printJson, terminalOf } from './output.ts';
 import { profileOption } from './profile-flag.ts';
 

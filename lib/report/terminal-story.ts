@@ -1,5 +1,5 @@
 import type { CaseResult, TrialResult } from '../model/case-result.ts';
-import type { Story } from '../model/story.ts';
+import type { Story } from '../model/trial-view.ts';
 import type { Step } from '../model/transcript.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { percent, points } from './format.ts';

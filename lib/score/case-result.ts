@@ -1,8 +1,8 @@
 import { isProbe } from '../model/actions.ts';
 import type { ArmResult, CaseResult, GraderInfo, TrialResult } from '../model/case-result.ts';
 import type { Grader } from '../model/grader.ts';
-import type { PlannedCase } from '../run/plan.ts';
-import type { ArmRun, CaseRun } from '../run/runner.ts';
+import type { PlannedCase } from '../plan/experiment.ts';
+import type { ArmRun, CaseRun } from '../engine/scheduler.ts';
 import { clopperPearson, passPowerK } from '../stats/proportion.ts';
 import { known, mean, reaches, sum } from '../stats/summary.ts';
 import { decideCase, ruleHeld } from './case-verdict.ts';

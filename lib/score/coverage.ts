@@ -2,7 +2,7 @@ import { isProbe } from '../model/actions.ts';
 import type { CaseResult, Parts } from '../model/case-result.ts';
 import type { Hook, Plugin } from '../model/plugin.ts';
 import type { Provenance, Scorecard } from '../model/scorecard.ts';
-import type { CaseRun } from '../run/runner.ts';
+import type { CaseRun } from '../engine/scheduler.ts';
 import { excerpt } from '../system/text.ts';
 
 const distinct = (names: string[]): string[] => [...new Set(names)];

@@ -2,8 +2,8 @@ import { isProbe } from '../model/actions.ts';
 import type { GraderResult, TrialResult } from '../model/case-result.ts';
 import type { Grader, Verdict } from '../model/grader.ts';
 import { anyFired, type Failure, failure } from '../model/trial.ts';
-import type { GradedTrial } from '../run/grading.ts';
-import type { PlannedArm, PlannedCase } from '../run/plan.ts';
+import type { GradedTrial } from '../engine/grading.ts';
+import type { PlannedArm, PlannedCase } from '../plan/experiment.ts';
 import { sum } from '../stats/summary.ts';
 
 export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: PlannedArm): TrialResult {

@@ -3,7 +3,7 @@ import { createReadStream, existsSync, readFileSync, renameSync, rmSync, statSyn
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { type Verdict, verdictSchema } from '../model/grader.ts';
-import { type Memo, memoSchema } from '../model/memo.ts';
+import { type Memo, memoSchema } from '../model/last-seen.ts';
 import { refuse } from '../model/problem.ts';
 import { type Snapshot, snapshotSchema, type Trial, type TrialRecord, trialSchema } from '../model/trial.ts';
 import { copyFile, listFolder, tryReadJson, writeAtomic } from '../system/files.ts';

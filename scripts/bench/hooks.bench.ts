@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { startScriptedModel } from '../../lib/claude/scripted-model.ts';
+import { startScriptedModel } from '../../lib/llm/scripted-model.ts';
 import { writeAtomic } from '../../lib/system/files.ts';
 import { isolatedEnv, pinnedClaude, ROOT, SKILL_LAB } from '../harness.ts';
 import type { Benchmark } from './main.ts';

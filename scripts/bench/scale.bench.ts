@@ -1,7 +1,7 @@
 // Memory and time of our own process with 10,000 stored trials, and with a 50 MB transcript, beside a tenth of each.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { startScriptedModel } from '../../lib/claude/scripted-model.ts';
+import { startScriptedModel } from '../../lib/llm/scripted-model.ts';
 import type { DryRun } from '../../lib/model/dry-run.ts';
 import type { Scorecard } from '../../lib/model/scorecard.ts';
 import type { Trial } from '../../lib/model/trial.ts';

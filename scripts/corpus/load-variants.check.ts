@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { listingOf } from '../../lib/target/listing.ts';
 import { readPlugin } from '../../lib/target/plugin.ts';
-import { validate } from '../../lib/workflow/validate.ts';
+import { validate } from '../../lib/commands/validate.ts';
 import type { CorpusCheck } from './main.ts';
 
 type Files = Record<string, { text?: string; base64?: string; link?: string; executable?: boolean }>;

@@ -4,7 +4,7 @@ import { leadingCommand } from '../../lib/model/plugin.ts';
 import { loadSuites } from '../../lib/suite/load.ts';
 import { copyTree } from '../../lib/system/files.ts';
 import { Targets } from '../../lib/target/locate.ts';
-import type { ModelScript } from '../../lib/workflow/model-script.ts';
+import type { ModelScript } from '../../lib/commands/model-script.ts';
 import { quotesIn, type Recording, readRecordings } from './recordings.ts';
 
 type Steps = ModelScript['agent'][number]['steps'];

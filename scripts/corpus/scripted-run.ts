@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { type Respond, startScriptedModel } from '../../lib/claude/scripted-model.ts';
+import { type Respond, startScriptedModel } from '../../lib/llm/scripted-model.ts';
 import { type JudgeMessage, readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
 import { type Scorecard, scorecardSchema } from '../../lib/model/scorecard.ts';
 import { removeTree } from '../../lib/system/files.ts';

@@ -7,7 +7,7 @@ import pLimit from 'p-limit';
 import { removeTree } from '../../lib/system/files.ts';
 import { realPath } from '../../lib/system/paths.ts';
 import { excerpt } from '../../lib/system/text.ts';
-import { validate } from '../../lib/workflow/validate.ts';
+import { validate } from '../../lib/commands/validate.ts';
 import { observe } from './observe.ts';
 import { readVariants, SETS, type Variant, writeVariant } from './variants.ts';
 

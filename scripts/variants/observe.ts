@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type ScriptedReply, startScriptedModel } from '../../lib/claude/scripted-model.ts';
-import type { ModelRequest } from '../../lib/claude/scripted-request.ts';
+import { type ScriptedReply, startScriptedModel } from '../../lib/llm/scripted-model.ts';
+import type { ModelRequest } from '../../lib/llm/scripted-request.ts';
 import { isRecord } from '../../lib/system/documents.ts';
 import { writeJson } from '../../lib/system/files.ts';
 import { runProcess } from '../../lib/system/process.ts';

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { Readable } from 'node:stream';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { parseEvent } from '../../lib/claude/events.ts';
-import { Observer, readTranscript } from '../../lib/claude/observer.ts';
-import { family } from '../../lib/claude/outcome.ts';
+import { parseEvent } from '../../lib/hosts/claude/events.ts';
+import { Observer, readTranscript } from '../../lib/hosts/claude/observer.ts';
+import { family } from '../../lib/hosts/claude/outcome.ts';
 import { linesOf } from '../../lib/system/lines.ts';
 
 const say = (text) => JSON.stringify({ type: 'assistant', message: { model: 'm', content: [{ type: 'text', text }] } });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { initSuite } from '../../lib/workflow/init.ts';
+import { initSuite } from '../../lib/commands/init.ts';
 import { pinnedClaude } from '../../scripts/harness.ts';
 import { evaluate, lab, start } from '../support/lab.ts';
 import { scriptedModel, steps } from '../support/model.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { decisionOf } from '../../lib/claude/hook-decision.ts';
+import { decisionOf } from '../../lib/target/hook-decision.ts';
 import { DECISIONS_BY_EVENT } from '../../lib/model/hook.ts';
 import { realDecisions } from './real-decisions.ts';
 

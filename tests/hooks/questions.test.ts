@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { awaitedQuestion } from '../../lib/claude/plain-questions.ts';
-import { Interview, keyFor } from '../../lib/claude/questions.ts';
+import { awaitedQuestion } from '../../lib/llm/plain-questions.ts';
+import { Interview, keyFor } from '../../lib/llm/questions.ts';
 
 test('a reply that only asks is waiting for an answer', () => {
   for (const [reply, question] of [

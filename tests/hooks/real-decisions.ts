@@ -1,9 +1,9 @@
 // Finds out what the real Claude Code does with a hook's exit code and output. One session tries many, one to a turn.
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { scriptedCredentials } from '../../lib/claude/credentials.ts';
-import { startScriptedModel } from '../../lib/claude/scripted-model.ts';
-import { runSession } from '../../lib/claude/session.ts';
+import { scriptedCredentials } from '../../lib/hosts/claude/credentials.ts';
+import { startScriptedModel } from '../../lib/llm/scripted-model.ts';
+import { runSession } from '../../lib/hosts/claude/session.ts';
 import { isolatedEnv, pinnedClaude } from '../../scripts/harness.ts';
 import { temporaryFolder, write } from '../support/project.ts';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import { renderHookResult, renderRubricResult } from '../../lib/report/result-md.ts';
+import { renderHookResult, renderRubricResult } from '../../lib/compat/outputs/result-md.ts';
 
 const PIECES = [
   '|',

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { oneLine, withDescription } from '../../lib/workflow/tune/edit.ts';
+import { oneLine, withDescription } from '../../lib/commands/tune/edit.ts';
 
 const file = (entry, eol = '\n') =>
   [

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { search } from '../../lib/workflow/tune/search.ts';
-import { splitProbes } from '../../lib/workflow/tune/splits.ts';
+import { search } from '../../lib/commands/tune/search.ts';
+import { splitProbes } from '../../lib/commands/tune/splits.ts';
 import { probesOf, randomSearches } from '../../scripts/bench/random-router.ts';
 
 const PROBES = splitProbes(probesOf({ positive: 20, negative: 10, sibling: 10 }), 'greet');

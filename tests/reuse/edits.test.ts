@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { runOptionsSchema } from '../../lib/model/options.ts';
 import { Store } from '../../lib/store/store.ts';
-import { dryRun } from '../../lib/workflow/evaluate.ts';
+import { dryRun } from '../../lib/commands/evaluate.ts';
 import { ahoyCase } from '../support/cases.ts';
 import { envFor, evaluate } from '../support/lab.ts';
 import { scriptedModel, steps } from '../support/model.ts';

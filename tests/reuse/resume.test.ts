@@ -3,7 +3,7 @@ import { mkdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { removeAbandoned } from '../../lib/run/scratch.ts';
+import { removeAbandoned } from '../../lib/workspace/scratch.ts';
 import { listFolder } from '../../lib/system/files.ts';
 import { isAlive } from '../../lib/system/orphans.ts';
 import { killAndResume } from '../../scripts/bench/kills.ts';

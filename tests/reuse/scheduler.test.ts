@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { INPUT_PRICES, priceOf } from '../../lib/claude/prices.ts';
-import { Brake } from '../../lib/run/brake.ts';
-import { Throttle } from '../../lib/run/throttle.ts';
+import { INPUT_PRICES, priceOf } from '../../lib/llm/prices.ts';
+import { Brake } from '../../lib/engine/budget.ts';
+import { Throttle } from '../../lib/engine/throttle.ts';
 import { runProcess } from '../../lib/system/process.ts';
 import { isolatedEnv, pinnedClaude } from '../../scripts/harness.ts';
 import { evaluate, until } from '../support/lab.ts';

@@ -1,5 +1,5 @@
 import { after } from 'node:test';
-import { startScriptedModel } from '../../lib/claude/scripted-model.ts';
+import { startScriptedModel } from '../../lib/llm/scripted-model.ts';
 import { readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
 
 const fileModels = [];

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { fitListing, listingBudget, listingOf } from '../../lib/target/listing.ts';
 import { readPlugin } from '../../lib/target/plugin.ts';
-import { validate } from '../../lib/workflow/validate.ts';
+import { validate } from '../../lib/commands/validate.ts';
 import { start } from '../support/lab.ts';
 import { scriptedModel } from '../support/model.ts';
 import { project, skillFile, under } from '../support/project.ts';

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
 import { validationSchema } from '../../lib/model/finding.ts';
-import { validate } from '../../lib/workflow/validate.ts';
+import { validate } from '../../lib/commands/validate.ts';
 import { ROOT } from '../../scripts/harness.ts';
 import { lab } from '../support/lab.ts';
 import { demoPlugin, project, read, skillFile, under } from '../support/project.ts';

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import { isProbe } from '../../model/actions.ts';
 import { type ArmResult, type CaseResult, trialsOf } from '../../model/case-result.ts';
-import type { Story } from '../../model/story.ts';
+import type { Story } from '../../model/trial-view.ts';
 import { plural } from '../../system/text.ts';
 import { caseCost, dollars, percent, points } from '../format.ts';
 import { ARM_TITLES, armFacts, tellingTrial } from '../story-text.ts';

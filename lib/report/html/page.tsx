@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import { totalled } from '../../model/actions.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
-import type { TrendPoint } from '../../model/story.ts';
+import type { TrendPoint } from '../../model/trial-view.ts';
 import { totalsOf } from '../../score/scorecard.ts';
 import type { Attention } from '../attention.ts';
 import { priceSentence } from '../comparison-notes.ts';

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { isProbe } from '../../model/actions.ts';
 import type { CaseResult, Interval } from '../../model/case-result.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
-import type { TrendPoint } from '../../model/story.ts';
+import type { TrendPoint } from '../../model/trial-view.ts';
 import { measuredTrials } from '../../score/case-result.ts';
 import { fixedDifference } from '../../stats/difference.ts';
 import { known } from '../../stats/summary.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { GraderInfo, GraderResult, TrialResult } from '../../model/case-result.ts';
-import type { FileStory, Story } from '../../model/story.ts';
+import type { FileStory, Story } from '../../model/trial-view.ts';
 import type { Step } from '../../model/transcript.ts';
 import { excerpt, plural } from '../../system/text.ts';
 import { percent } from '../format.ts';

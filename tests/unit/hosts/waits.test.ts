@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Waits } from '../../../lib/claude/waits.ts';
+import { Waits } from '../../../lib/hosts/claude/waits.ts';
 
 const call = (name) => ({ kind: 'assistant', message: { content: [{ type: 'tool_use', id: name, name }] } });
 const result = (name) => ({ kind: 'user', message: { content: [{ type: 'tool_result', tool_use_id: name }] } });

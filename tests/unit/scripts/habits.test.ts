@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { describeRequest } from '../../../lib/claude/scripted-request.ts';
+import { describeRequest } from '../../../lib/llm/scripted-request.ts';
 import { withHabits } from '../../../scripts/habits.ts';
 import { steps } from '../../support/model.ts';
 

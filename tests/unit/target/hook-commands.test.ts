@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { shellQuote } from '../../../lib/system/paths.ts';
 import { launchesOf, unquotedVariable } from '../../../lib/target/rules/command-line.ts';
-import { validate } from '../../../lib/workflow/validate.ts';
+import { validate } from '../../../lib/commands/validate.ts';
 import { demoPlugin, project, skillFile } from '../../support/project.ts';
 
 const hooks = (command) => ({ hooks: { Stop: [{ hooks: [{ type: 'command', command }] }] } });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { validate } from '../../../lib/workflow/validate.ts';
+import { validate } from '../../../lib/commands/validate.ts';
 import { readVariants, SETS, writeVariant } from '../../../scripts/variants/variants.ts';
 import { project } from '../../support/project.ts';
 

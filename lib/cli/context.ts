@@ -1,0 +1,64 @@
+import { setMaxListeners } from 'node:events';
+import { constants } from 'node:os';
+import { createInterface } from 'node:readline/promises';
+import type { DryRun } from '../model/dry-run.ts';
+import { renderForecast, renderOwnCode } from '../report/plan.ts';
+import type { EvaluateHost } from '../commands/evaluate.ts';
+import { tell, terminalOf } from './output.ts';
+import { ProgressView } from './progress.ts';
+import { openStore } from './store-flag.ts';
+
+export interface HostFlags {
+  store?: string;
+  trustPlugin?: boolean;
+}
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/**
+ * Runs a command that makes trials, with progress on stderr. A signal ends the trials in flight and lets the command
+ * report what finished; its code then replaces the command's own.
+ */
+export async function withHost(flags: HostFlags, command: (host: EvaluateHost) => Promise<number>): Promise<number> {
+  const interrupt = new AbortController();
+  const view = new ProgressView();
+  let signalCode: number | undefined;
+  const onSignal = (name: NodeJS.Signals): void => {
+    signalCode ??= 128 + constants.signals[name];
+    interrupt.abort();
+  };
+  // Every process in flight listens for the interruption.
+  setMaxListeners(0);
+  for (const name of SIGNALS) process.on(name, onSignal);
+  try {
+    const code = await command({
+      store: openStore(flags.store),
+      signal: interrupt.signal,
+      onPlan: (plan) => (plan.cases.length > 0 ? tell(renderForecast(plan, terminalOf(process.stderr))) : undefined),
+      onEvent: (event, progress) => view.show(event, progress),
+      confirmTrust: async (ownCode) => flags.trustPlugin === true || askTrust(ownCode),
+    });
+    return signalCode ?? code;
+  } catch (error) {
+    if (signalCode === undefined) throw error;
+    tell('Interrupted.');
+    return signalCode;
+  } finally {
+    view.clear();
+    for (const name of SIGNALS) process.off(name, onSignal);
+  }
+}
+
+async function askTrust(ownCode: DryRun['own_code']): Promise<boolean> {
+  tell(renderOwnCode(ownCode));
+  if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
+  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  try {
+    return /^y(es)?$/i.test((await lines.question('Run it, and remember that for these folders? [y/N] ')).trim());
+  } catch {
+    // Ctrl-C or Ctrl-D at the question.
+    return false;
+  } finally {
+    lines.close();
+  }
+}

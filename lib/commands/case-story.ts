@@ -1,0 +1,37 @@
+import type { CaseResult } from '../model/case-result.ts';
+import { refuse } from '../model/problem.ts';
+import type { Scorecard } from '../model/scorecard.ts';
+import type { Story } from '../model/trial-view.ts';
+import { caseLabels } from '../report/format.ts';
+import { tellingTrial } from '../report/story-text.ts';
+import type { Pool } from '../store/pool.ts';
+import { readStory } from './trial-views.ts';
+
+/** Finds a case by its id, its name or its label in the table. */
+export function findCase({ cases, run_id }: Scorecard, name: string): CaseResult {
+  const labels = caseLabels(cases);
+  const exact = cases.find(({ id }) => id === name || labels.get(id) === name);
+  const named = exact ? [exact] : cases.filter((each) => each.name === name);
+  const [only, ...others] = named;
+  if (only && others.length === 0) return only;
+  const choices = (only ? named : cases).map(({ id }) => labels.get(id));
+  const fix = `Choose from: ${choices.slice(0, 12).join(', ')}${choices.length > 12 ? ', …' : ''}.`;
+  return refuse(
+    'CASE_UNKNOWN',
+    null,
+    `${run_id} has ${only ? 'several cases' : 'no case'} called "${name}".`,
+    choices.length > 0 ? fix : '',
+  );
+}
+
+/** The story of one trial in each arm: the one with that number, or else the most telling. */
+export async function storiesOf(
+  { arms }: CaseResult,
+  pool: Pool,
+  number: number | undefined,
+): Promise<Map<string, Story | null>> {
+  const ids = Object.entries(arms).flatMap(
+    ([name, arm]) => (arm && (number ? arm.trials[number - 1] : tellingTrial(arm, name))?.id) || [],
+  );
+  return new Map(await Promise.all(ids.map(async (id) => [id, await readStory(id, pool)] as const)));
+}

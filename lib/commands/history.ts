@@ -1,0 +1,59 @@
+import { totalled } from '../model/actions.ts';
+import type { CaseResult } from '../model/case-result.ts';
+import type { Scorecard } from '../model/scorecard.ts';
+import type { TrendPoint } from '../model/trial-view.ts';
+import { type Conditions, caseIdentity, counterparts, type Measured, unlikenesses } from '../score/comparable.ts';
+import { known, mean } from '../stats/summary.ts';
+import type { RunFolder } from '../store/store.ts';
+
+const RUNS_SEARCHED = 20;
+const TREND_RUNS = 12;
+
+/** The store's other runs, the newest first. Scorecards can be large, so each is read only when its turn comes. */
+export function* otherRuns(run: RunFolder, most = RUNS_SEARCHED): Generator<{ folder: RunFolder; card: Scorecard }> {
+  const others = run
+    .store()
+    .runs()
+    .filter(({ id }) => id !== run.id);
+  for (const folder of others.slice(0, most)) {
+    const card = folder.tryScorecard();
+    if (card) yield { folder, card };
+  }
+}
+
+/** Gives each case its verdict in the last earlier run that measured it, or the reason why that is not comparable. */
+export function withPrevious(results: CaseResult[], conditions: Conditions, run: RunFolder): CaseResult[] {
+  const wanted = new Set(results.map(caseIdentity));
+  const last = new Map<string, Measured & { previous: CaseResult['previous'] }>();
+  for (const { card } of otherRuns(run)) {
+    // A rehearsal between two real runs must not hide the first from the second.
+    for (const result of card.scripted === conditions.scripted ? card.cases : []) {
+      const [{ verdict }, { score }] = [result, result.arms.with];
+      if (verdict && score !== null && wanted.delete(caseIdentity(result)))
+        last.set(caseIdentity(result), { run: card, result, previous: { run_id: card.run_id, verdict, score } });
+    }
+    if (wanted.size === 0) break;
+  }
+  return results.map((result) => {
+    const earlier = last.get(caseIdentity(result));
+    const [unlike] = earlier ? unlikenesses(earlier, { run: conditions, result }) : [];
+    return { ...result, previous: unlike ? null : (earlier?.previous ?? null), previous_unlike: unlike?.reason };
+  });
+}
+
+/** This run, and the earlier ones that are comparable in all its cases: any other mean would mislead. */
+export function trendOf(card: Scorecard, run: RunFolder): TrendPoint[] {
+  const measured = totalled(card.cases.filter(({ verdict }) => verdict));
+  const points: TrendPoint[] = [];
+  const add = (each: Scorecard): void => {
+    const score = mean(known(counterparts(card, measured, each)?.map(({ arms }) => arms.with.score) ?? []));
+    if (score !== null)
+      points.unshift({ runId: each.run_id, startedAt: each.started_at, score, cases: measured.length });
+  };
+  add(card);
+  for (const other of otherRuns(run)) {
+    if (points.length === TREND_RUNS) break;
+    if (other.card.started_at <= card.started_at && other.folder.tryManifest()?.workflow !== 'tune') add(other.card);
+  }
+  return points;
+}

@@ -1,0 +1,148 @@
+import type { CaseResult } from '../model/case-result.ts';
+import { type Problem, problem, UserError } from '../model/problem.ts';
+import type { Criterion, Provenance, Scorecard, Stop } from '../model/scorecard.ts';
+import { buildScorecard, type RunFacts } from '../score/scorecard.ts';
+import { sum, sumOrUnknown } from '../stats/summary.ts';
+import { copyContents } from '../store/contents.ts';
+import type { RunFolder, Store } from '../store/store.ts';
+import { hashValue } from '../system/hash.ts';
+import { plural } from '../system/text.ts';
+import type { Finished } from './run.ts';
+import { inputHash } from './provenance.ts';
+import { mergeProblems, type Shard } from './shards.ts';
+import { Sitting } from '../engine/run-lease.ts';
+
+/** Joins the shards of one run, from any stores, into a new run of this store, which gets their trials too. */
+export async function mergeShards(runs: RunFolder[], store: Store): Promise<Finished> {
+  const shards = runs
+    .map((run): Shard => ({ run, card: run.scorecard(), manifest: run.manifest() }))
+    .sort((a, b) => (a.card.shard?.index ?? 0) - (b.card.shard?.index ?? 0));
+  const problems = mergeProblems(shards);
+  const [first] = shards;
+  if (!first || problems.length > 0) throw new UserError(...problems);
+
+  const run = store.createRun('report', first.card.skill_name);
+  const sitting = new Sitting(run, true);
+  try {
+    await sitting.poolIsFree();
+    const scorecard = writeMerged(first, shards, run);
+    // Should the merged run be resumed, its account opens with what the shards spent.
+    sitting.account({
+      knownCostUsd: scorecard.known_cost_usd,
+      costUnknown: scorecard.cost_usd === null,
+      assumedCostUsd: 0,
+    });
+    return { scorecard, run };
+  } finally {
+    sitting.finish();
+  }
+}
+
+function writeMerged(first: Shard, shards: Shard[], run: RunFolder): Scorecard {
+  const cards = shards.map(({ card }) => card);
+  const order = new Map(first.manifest.case_ids.map((id, index) => [id, index]));
+  const cases = cards.flatMap((card) => card.cases).sort((a, b) => (order.get(a.id) ?? 0) - (order.get(b.id) ?? 0));
+  const provenance = joinProvenance(first.card.provenance, cards, cases);
+  const lost = shards.flatMap((shard) => adopt(shard, run.store()));
+  const scorecard = buildScorecard({
+    ...factsOf(first.card),
+    run_id: run.id,
+    stop: joinStops(cards),
+    cost_usd: sumOrUnknown(cards.map(({ cost_usd }) => cost_usd)),
+    known_cost_usd: sum(cards.map(({ known_cost_usd }) => known_cost_usd)),
+    started_at: cards.map(({ started_at }) => started_at).sort()[0] ?? first.card.started_at,
+    // Shards run side by side.
+    duration_ms: Math.max(...cards.map(({ duration_ms }) => duration_ms)),
+    shard: null,
+    provenance,
+    cases,
+    problems: distinct(cards.flatMap((card) => card.problems)),
+    warnings: distinct([...cards.flatMap(({ warnings }) => warnings), ...versionWarning(cards), ...lost]),
+    gates: joinGates(cards.flatMap((card) => factsOf(card).gates)),
+  });
+  run.write('manifest.json', {
+    ...first.manifest,
+    run_id: run.id,
+    input_hash: inputHash(provenance),
+    started_at: new Date().toISOString(),
+    provenance,
+    options: { ...first.manifest.options, shard: undefined },
+    merged_from: cards.map(({ run_id }) => run_id),
+    slots: shards.flatMap(({ manifest }) => manifest.slots),
+  });
+  run.write('scorecard.json', scorecard);
+  return scorecard;
+}
+
+/** What a scorecard was built from. */
+function factsOf(card: Scorecard): RunFacts {
+  const facts: RunFacts = {
+    run_id: card.run_id,
+    skill_name: card.skill_name,
+    scripted: card.scripted,
+    stop: card.stop,
+    cost_usd: card.cost_usd,
+    known_cost_usd: card.known_cost_usd,
+    started_at: card.started_at,
+    duration_ms: card.duration_ms,
+    flags: card.flags,
+    shard: card.shard,
+    decision: card.decision,
+    provenance: card.provenance,
+    cases: card.cases,
+    problems: card.problems,
+    warnings: card.warnings,
+    gates: [],
+  };
+  const derived = new Set(buildScorecard(facts).criteria.map(({ criterion_id }) => criterion_id));
+  return { ...facts, gates: card.criteria.filter(({ criterion_id }) => !derived.has(criterion_id)) };
+}
+
+function joinStops(cards: Scorecard[]): Stop | null {
+  const stop = cards.find((card) => card.stop)?.stop ?? null;
+  if (!stop?.needed_usd) return stop;
+  const neededUsd = sum(cards.map((card) => card.stop?.needed_usd ?? card.known_cost_usd));
+  return { ...stop, needed_usd: Math.ceil(neededUsd * 100) / 100 };
+}
+
+/** A gate holds if it held in every shard. */
+function joinGates(gates: Criterion[]): Criterion[] {
+  const joined = new Map<string, Criterion>();
+  for (const gate of gates) {
+    const earlier = joined.get(gate.criterion_id) ?? gate;
+    const worse = earlier.passed !== false && gate.passed === false ? gate : earlier;
+    joined.set(gate.criterion_id, { ...worse, evidence: distinct([...earlier.evidence, ...gate.evidence]) });
+  }
+  return [...joined.values()];
+}
+
+function joinProvenance(first: Provenance, cards: Scorecard[], cases: CaseResult[]): Provenance {
+  const all = cards.map(({ provenance }) => provenance);
+  const position = (name: string): number => cases.findIndex(({ target }) => target === name);
+  const targets = new Map(all.flatMap((each) => each.targets).map((each) => [`${each.arm} ${each.snapshot}`, each]));
+  return {
+    ...first,
+    claude_version: all.find(({ claude_version }) => claude_version)?.claude_version ?? null,
+    models: Object.fromEntries(all.flatMap(({ models }) => Object.entries(models)).sort()),
+    payer: all.find(({ payer }) => payer)?.payer ?? null,
+    targets: [...targets.values()].sort((a, b) => position(a.name) - position(b.name)),
+  };
+}
+
+function versionWarning(cards: Scorecard[]): Problem[] {
+  const versions = distinct(cards.flatMap(({ provenance }) => provenance.claude_version ?? []));
+  const message = `The shards ran on different versions of Claude Code: ${versions.join(', ')}.`;
+  return versions.length > 1 ? [problem('SHARD_VERSIONS', null, message, 'Pin its version in CI.')] : [];
+}
+
+function adopt({ run, card }: Shard, store: Store): Problem[] {
+  const from = run.pool();
+  const lost = from.root === store.pool.root ? [] : copyContents(card, from, store.pool);
+  const message = `The pool of shard ${card.shard?.index}/${card.shard?.count} lacks ${plural(lost.length, 'trial')}. The scores stand, but without transcripts and files.`;
+  const fix = "Keep each shard's whole store, not only its run's folder.";
+  return lost.length > 0 ? [problem('SHARD_TRIALS_MISSING', null, message, fix)] : [];
+}
+
+function distinct<T>(values: T[]): T[] {
+  return [...new Map(values.map((value) => [hashValue(value), value])).values()];
+}

@@ -1,0 +1,148 @@
+import { basename, dirname } from 'node:path';
+import type { Case } from '../model/case.ts';
+import type { Finding, Validation } from '../model/finding.ts';
+import { findAgent, findSkill, leadingCommand } from '../model/plugin.ts';
+import { type Problem, problem, refuse } from '../model/problem.ts';
+import { type Blocked, type PlannedCase, usesClaude } from '../plan/experiment.ts';
+import { packageGate } from '../score/gates.ts';
+import type { RunFolder } from '../store/store.ts';
+import { OTHER_TOOL } from '../suite/other-tools.ts';
+import { isResultFolder } from '../suite/passed-over.ts';
+import { SUITE_FILES } from '../suite/readers.ts';
+import { SUITE_UNREAD } from '../suite/stray-files.ts';
+import { displayPath, shellQuote } from '../system/paths.ts';
+import type { Targets } from '../target/locate.ts';
+import type { Fault } from '../target/rules/table.ts';
+import { type Survey, survey } from '../target/survey.ts';
+import type { Prepared } from './plan.ts';
+import { checkTargets, countParts, existingPaths, reportOf } from './validate.ts';
+
+export type Gated = Prepared & { validation: Validation };
+
+/** Validates what the run is about. Any error fails a hard gate, but only a broken part keeps its trials from running. */
+export function applyPackageGates(prepared: Prepared, targets: Targets): Gated {
+  const { options, unsharded, problems } = prepared;
+  const paths = existingPaths(options.paths);
+  const scope = scopeOf(prepared, paths, targets);
+  const checked = checkTargets(scope, options.model);
+  const faults = [...scope.marketplaces, ...checked].flatMap((each) => each.faults);
+  const validation = reportOf(paths, options.profile ?? 'default', faults, {
+    ...countParts(scope),
+    cases: unsharded.length,
+  });
+  const broken = new Map(checked.map((each) => [each.plugin, each.faults.filter(({ impact }) => impact === 'broken')]));
+  const isUntested = unsharded.length + problems.length === 0;
+  return {
+    ...prepared,
+    validation,
+    name: isUntested ? validation.skill_name : prepared.name,
+    plan: prepared.plan.map((planned) => {
+      const found = options.keepGoing || !planned.case.target ? [] : (broken.get(planned.case.target) ?? []);
+      return { ...planned, blocked: planned.blocked ?? blockedBy(found, planned) };
+    }),
+    gates: [...prepared.gates, packageGate(validation.findings.map(relocated))],
+    warnings: [...prepared.warnings, ...(isUntested ? [untested(paths, scope, validation, prepared.warnings)] : [])],
+  };
+}
+
+/** What the paths hold, unless a filter narrows the run; and in any case whatever the chosen cases are aimed at. */
+function scopeOf({ options, unsharded, suitePaths }: Prepared, paths: string[], targets: Targets): Survey {
+  const isFiltered = unsharded.length > 0 && options.cases.length + options.tags.length + options.skills.length > 0;
+  const suites = new Set(suitePaths);
+  const found = survey(isFiltered ? [] : paths, targets, (folder) => suites.has(folder) || isResultFolder(folder));
+  const plugins = new Set([...found.plugins, ...unsharded.flatMap(({ target }) => target ?? [])]);
+  const aimed = new Set(unsharded.flatMap(filesUnderTest));
+  const manifests = new Set(unsharded.map(({ target }) => target?.root));
+  const isManifest = (file: string): boolean =>
+    basename(file) === 'plugin.json' && manifests.has(dirname(dirname(file)));
+  return { ...found, plugins: [...plugins], holds: (file) => aimed.has(file) || isManifest(file) || found.holds(file) };
+}
+
+/** The files of the skills and agents that a case names. */
+function namedFiles({ target, subject, selection, action }: Case): string[] {
+  if (!target || action.kind === 'hook-call') return [];
+  const skills = [
+    ...(subject.kind === 'skill' ? [subject.name] : []),
+    ...selection.filter(({ expect }) => expect === 'fire').flatMap((rule) => rule.skills),
+    leadingCommand(action.prompt)?.name,
+  ].flatMap((name) => (name && findSkill(target, name)) || []);
+  const agents = [subject.kind === 'agent' && subject.name, action.agent].flatMap(
+    (name) => (name && findAgent(target, name)) || [],
+  );
+  const named = [...skills, ...agents];
+  const sole = subject.kind === 'plugin' && named.length === 0 && target.skills.length === 1 ? target.skills : [];
+  return [...named, ...sole].map(({ file }) => file);
+}
+
+/** A case that names no part tests them all. */
+function filesUnderTest(of: Case): string[] {
+  const { target, subject } = of;
+  const named = namedFiles(of);
+  if (!target || named.length > 0) return named;
+  const parts = subject.kind === 'hook' ? target.hooks : [...target.skills, ...target.agents, ...target.hooks];
+  return parts.map(({ file }) => file);
+}
+
+function blockedBy(broken: Fault[], planned: PlannedCase): Blocked | null {
+  if (broken.length === 0 || !usesClaude(planned)) return null;
+  const files = namedFiles(planned.case);
+  const cause = broken.find(({ refusesPlugin }) => refusesPlugin) ?? broken.find(({ file }) => files.includes(file));
+  if (!cause) return null;
+  const reason = `${displayPath(cause.file)}:${cause.line} is broken (${cause.code}). Mend it, or pass --keep-going to run the trials anyway.`;
+  return { status: 'skipped', reason };
+}
+
+/** With nothing to validate either, the path was probably a mistake, and no run is made of it. */
+function untested(
+  paths: string[],
+  { plugins, holds }: Survey,
+  { passed, checked }: Validation,
+  warnings: Problem[],
+): Problem {
+  const unread = warnings.filter(({ code }) => code === OTHER_TOOL || code === SUITE_UNREAD);
+  const where = paths.map(displayPath).join(', ');
+  const absent = `There is no ${SUITE_FILES} in ${where === '.' ? 'this folder' : where}.`;
+  if (passed && checked.plugins + checked.skills + checked.agents + checked.hooks === 0) {
+    throw new UserError(
+      ...unread,
+      problem('NO_TESTS', null, absent, 'Give the folder that holds the tests, or write one.'),
+    );
+  }
+  if (unread.length > 0) {
+    const message = `${passed ? 'Valid, untested' : 'Untested'}: its suites are in formats that Skill Lab does not run, so there is no score.`;
+    return problem('NO_TESTS', null, message, '');
+  }
+  const skill = plugins.flatMap((plugin) => plugin.skills).find(({ dir, file }) => dir && holds(file));
+  const next = skill?.dir
+    ? `Write a starter suite with \`skill-lab init ${shellQuote(displayPath(skill.dir))}\`.`
+    : 'Write a test.md, then evaluate again.';
+  return problem(
+    'NO_TESTS',
+    null,
+    `${passed ? 'Valid, untested' : 'Untested'}: there are no cases, so there is no score.`,
+    next,
+  );
+}
+
+function relocated(finding: Finding): Finding {
+  return { ...finding, file: displayPath(finding.file) };
+}
+
+/** The static checks, in the forms that `validate --json` and `skill-lab-eval --validate-only` print. */
+export function writeEvaluations(run: RunFolder, { validation, unsharded, problems }: Gated): void {
+  const formats = new Map(unsharded.map(({ file, format }) => [file, format]));
+  const faults = new Map(problems.toReversed().map(({ file, message }) => [file ?? '', message]));
+  const checks = [...new Set([...formats.keys(), ...faults.keys()])].map((path) => ({
+    path,
+    kind: formats.get(path)?.replace(/-evals$/, '') ?? null,
+    ok: !faults.has(path),
+    message: faults.get(path) ?? 'ok',
+  }));
+  run.write('evaluations/package.json', validation);
+  run.write('evaluations/eval-suite.json', {
+    skill_dir: validation.skill_dir,
+    passed: faults.size === 0,
+    error_count: faults.size,
+    checks,
+  });
+}

@@ -1,0 +1,118 @@
+import { join } from 'node:path';
+import { refuse } from '../../model/problem.ts';
+import { reviewReplySchema } from '../../model/review.ts';
+import type { Scorecard } from '../../model/scorecard.ts';
+import { type Snapshot, snapshotSchema } from '../../model/trial.ts';
+import { isOwnOutput } from '../../workspace/own-output.ts';
+import { Scratch } from '../../workspace/scratch.ts';
+import { changedPaths, stage, unstaged } from '../../workspace/stage.ts';
+import { withReview } from '../../score/review.ts';
+import type { RunFolder, Store } from '../../store/store.ts';
+import { checked, parseJson } from '../../system/documents.ts';
+import { tryReadJson } from '../../system/files.ts';
+import { displayPath } from '../../system/paths.ts';
+import { Redactor } from '../../system/redactor.ts';
+import { readText } from '../../system/text.ts';
+import { Targets } from '../../target/locate.ts';
+import { compareCheckpoints } from './checkpoints.ts';
+import { checkOpinion } from './evidence.ts';
+import { writePacket } from './packet.ts';
+import { lackingTests, type Reviewed, skillUnderReview } from './scope.ts';
+
+const PACKET = join('evaluations', 'skill-lab-packet');
+const REPLY = join('evaluations', 'skill-lab-review.json');
+const SNAPSHOT = join('evaluations', 'reviewed-files.json');
+/** What a trial did is worth a review. Any other failed gate has to be mended first. */
+const TRIAL_GATES = ['gate:hard-checks', 'gate:isolation'];
+
+/** Where the skill and its tests stand, for the steps that follow a review. */
+function situation(reviewed: Reviewed, targets: Targets) {
+  const { skill } = reviewed;
+  return { skill: skill.name, skill_path: skill.dir ?? skill.file, lacks: lackingTests(reviewed, targets) };
+}
+
+function requireUnchanged({ plugin }: Reviewed, tested: Snapshot, store: Store): void {
+  const changed = changedPaths(tested, unstaged(plugin, [store.root]).snapshot).filter(
+    (path) => !isOwnOutput(join(plugin.root, path), plugin),
+  );
+  if (changed.length === 0) return;
+  const names = changed.slice(0, 5).map((path) => displayPath(join(plugin.root, path)));
+  refuse(
+    'TARGET_CHANGED',
+    null,
+    `The target has changed since the run, so a review would not be of what was measured: ${names.join(', ')}.`,
+    'Evaluate it again. The scorecard is as it was.',
+  );
+}
+
+/** The files as the run tested them, or as they are now if it made no trial. */
+function testedFiles({ plugin }: Reviewed, card: Scorecard, run: RunFolder, store: Store): Snapshot {
+  const pool = run.pool();
+  const id = card.provenance.targets.find(({ name, arm }) => name === plugin.name && arm === 'with')?.snapshot;
+  if (id) return snapshotSchema.parse(JSON.parse(pool.getObject(id).toString()));
+  const scratch = new Scratch();
+  try {
+    return stage(plugin, { newFolder: scratch.newFolder, pool, redactor: new Redactor(), hidden: [store.root] })
+      .snapshot;
+  } finally {
+    scratch.remove();
+  }
+}
+
+/** Compares a run with earlier checkpoints, and writes the evaluator's packet if the run was about one skill. */
+export async function prepareReview(run: RunFolder, store: Store) {
+  const card = run.scorecard();
+  const targets = new Targets();
+  const checkpoints = compareCheckpoints(run, card);
+  run.write('scorecard.json', { ...card, best_checkpoint: checkpoints.best });
+  const reviewed = skillUnderReview(run.manifest().options, card, targets);
+  const gate = card.criteria.find(
+    ({ severity, passed, criterion_id }) => severity === 'hard' && !passed && !TRIAL_GATES.includes(criterion_id),
+  );
+  const common = { run_id: run.id, checkpoints };
+  if (gate) return { ...common, packet: null, reason: `a hard gate failed (${String(gate.expected)})` };
+  if (!reviewed) return { ...common, packet: null, reason: 'the run is not about exactly one skill' };
+  const snapshot = testedFiles(reviewed, card, run, store);
+  requireUnchanged(reviewed, snapshot, store);
+  run.write(SNAPSHOT, snapshot);
+  const packet = await writePacket(run.path(PACKET), card, reviewed, snapshot, run.pool());
+  return { ...common, packet, reply: run.path(REPLY), ...situation(reviewed, targets) };
+}
+
+/** A model may put its JSON in a code fence, or a sentence before it. Lines keep their numbers. */
+function jsonIn(text: string): string {
+  const [start, end] = [text.search(/^\s*\{/m), text.lastIndexOf('}')];
+  return start === -1 || end < start ? text : text.slice(0, start).replace(/[^\n]/g, '') + text.slice(start, end + 1);
+}
+
+/** Checks the evaluator's reply against the packet, and adds its criteria to the run's scorecard. */
+export function foldReview(run: RunFolder, store: Store, file: string = run.path(REPLY)) {
+  const card = run.scorecard();
+  const targets = new Targets();
+  const reviewed = skillUnderReview(run.manifest().options, card, targets);
+  const snapshot = snapshotSchema.safeParse(tryReadJson(run.path(SNAPSHOT))).data;
+  if (!snapshot)
+    refuse('PACKET_MISSING', null, 'The run has no review packet.', `Run \`skill-lab review ${run.id}\` first.`);
+  if (!reviewed) refuse('TARGET_CHANGED', null, 'The skill is no longer where it was.', 'Evaluate it again.');
+  requireUnchanged(reviewed, snapshot, store);
+  const document = parseJson(jsonIn(readText(file)), file);
+  const reply = checked(reviewReplySchema, document);
+  if (reply.run_id !== run.id) {
+    const place = { file, line: document.lineOf(['run_id']) };
+    refuse(
+      'REVIEW_OTHER_RUN',
+      place,
+      `This is a review of ${reply.run_id}, not of ${run.id}.`,
+      'Have this run reviewed.',
+    );
+  }
+  const review = {
+    skill: reviewed.skill.name,
+    opinions: reply.criteria.map((opinion) => checkOpinion(opinion, run.path(PACKET))),
+    review_points: reply.remaining_human_review_points,
+    recommended_next_action: reply.recommended_next_action,
+  };
+  const scorecard = withReview(card, review);
+  run.write('scorecard.json', scorecard);
+  return { scorecard, review };
+}

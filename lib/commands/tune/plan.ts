@@ -1,0 +1,46 @@
+import { guessModel, priceOf } from '../../llm/prices.ts';
+import type { TunePlan, TuneSettings } from '../../model/tuning.ts';
+import { sumOrUnknown } from '../../stats/summary.ts';
+import type { Store } from '../../store/store.ts';
+import { plural } from '../../system/text.ts';
+import { describe } from '../describe.ts';
+import { survey } from '../survey.ts';
+import type { Tunable } from './load.ts';
+import { countUnits, type Split } from './splits.ts';
+
+const TYPICAL_PROPOSAL = { input_tokens: 5000, output_tokens: 1000 };
+/** With fewer, even a clean sweep would come by chance more than once in forty. */
+const FEWEST_TO_CONFIRM = 6;
+
+/** The most that a search can cost: every round is used, and nothing is reused. */
+export function planOf({ skill, probes, planned, prepared }: Tunable, settings: TuneSettings, store: Store): TunePlan {
+  const inSplit = (wanted: Split) => probes.filter(({ split }) => split === wanted);
+  const heldOut = inSplit('held-out');
+  const candidates = settings.candidates.length || settings.rounds;
+  const confirmation = heldOut.flatMap(({ id }) => planned.get(id) ?? []);
+  const plan = [
+    ...Array.from({ length: 1 + candidates }, () => prepared.plan).flat(),
+    ...confirmation,
+    ...confirmation,
+  ];
+  const forecast = survey({ ...prepared, plan, options: { ...prepared.options, reuse: 'fresh' } }, store);
+  const { payer, scripted } = describe(prepared, forecast);
+  const asks = settings.candidates.length > 0 || scripted ? 0 : settings.rounds;
+  const askCosts = Array.from({ length: asks }, () => priceOf(guessModel(settings.proposerModel), TYPICAL_PROPOSAL));
+  const positives = countUnits(heldOut.filter(({ role }) => role === 'positive'));
+  const notes = [
+    positives < FEWEST_TO_CONFIRM &&
+      `Only ${plural(positives, 'held-out probe')} should trigger the skill. Confirming a gain takes at least ${FEWEST_TO_CONFIRM} that improve, so add more.`,
+    positives === countUnits(heldOut) && 'No held-out probe checks for false matches. Add near misses.',
+  ];
+  return {
+    skill: skill.name,
+    probes: { train: inSplit('train').length, validation: inSplit('validation').length, held_out: heldOut.length },
+    candidates,
+    trials: forecast.trials,
+    cost_usd: sumOrUnknown([forecast.cost_usd, ...askCosts]),
+    basis: forecast.basis,
+    payer,
+    notes: notes.filter((note) => note !== false),
+  };
+}

@@ -1,0 +1,143 @@
+import type { Case } from '../../model/case.ts';
+import type { CaseResult, GraderResult, TrialResult } from '../../model/case-result.ts';
+import type { HookRun } from '../../model/transcript.ts';
+import { verdictFor } from '../../score/case-verdict.ts';
+import { sum } from '../../stats/summary.ts';
+import { percent } from '../../report/format.ts';
+import { blockQuote, cell, fenced, markdownTable } from '../../report/markdown-text.ts';
+
+export interface Artifact {
+  path: string;
+  /** Null for a binary file. */
+  text: string | null;
+  size: number;
+  /** The name of its copy beside `result.md`. */
+  copy?: string;
+}
+
+export interface ResultInput {
+  case: Case;
+  result: CaseResult;
+  /** The trial that is shown. */
+  trial: TrialResult;
+  reply: string;
+  artifacts: Artifact[];
+}
+
+type HookOutputs = (Pick<HookRun, 'exit' | 'stdout' | 'stderr'> & { name?: string })[];
+
+export function pointsOf(result: CaseResult, trial: TrialResult): { points: number; maximum: number } {
+  const weights = new Map(result.graders.map(({ name, weight }) => [name, weight]));
+  const maximum = sum(trial.verdicts.map(({ grader, credit }) => (credit === null ? 0 : (weights.get(grader) ?? 0))));
+  return { points: Math.round((trial.score ?? 0) * maximum * 100) / 100, maximum };
+}
+
+/** A criterion worth half a point is shown as PARTIAL at best, as the format has it. */
+function resultWord({ result }: GraderResult, weight: number): string {
+  if (result === 'skipped') return 'SKIP';
+  return result === 'pass' && weight < 1 ? 'PARTIAL' : result.toUpperCase();
+}
+
+function evidenceOf({ explanation, quotes = [], unverified }: GraderResult): string {
+  return [
+    explanation,
+    ...quotes.map((quote) => `"${quote}"`),
+    ...(unverified ? ['(unverified: no quote is in the output)'] : []),
+  ].join(' ');
+}
+
+function paragraph(text: string): string {
+  return cell(text).replace(/^[#`~]/, '\\$&');
+}
+
+/** Markdown stays as it is, unless it holds HTML or a fence that may stay open: either could hide what follows. */
+function contained(text: string): string {
+  let open = '';
+  for (const line of text.split(/\r\n?|\n/)) {
+    const [, indent = '', marker = '', rest = ''] = /^(\s*)(`{3,}|~{3,})(.*)$/s.exec(line) ?? [];
+    if (marker && (indent || rest.includes('`'))) return fenced(text);
+    if (!open && /<[A-Za-z!?/]/.test(line)) return fenced(text);
+    if (!open) open = marker;
+    else if (marker.startsWith(open) && /^[ \t]*$/.test(rest)) open = '';
+  }
+  return open ? fenced(text) : text;
+}
+
+function artifactSection({ path, text, size }: Artifact): string {
+  return `#### \`${path.replace(/[`\r\n]/g, ' ')}\`\n\n${text === null ? `(binary, ${size} bytes)` : fenced(text)}`;
+}
+
+export function renderRubricResult({ case: of, result, trial, reply, artifacts }: ResultInput): string {
+  const { points, maximum } = pointsOf(result, trial);
+  const { measured, score, prompt } = result.arms.with;
+  const copies = artifacts.flatMap(({ copy }) => (copy ? [`[${cell(copy)}](./${encodeURIComponent(copy)})`] : []));
+  const fields = [
+    [
+      'Verdict',
+      measured > 1
+        ? verdictFor(trial.score ?? 0, { threshold: result.threshold, allOrNothing: false })
+        : (result.verdict ?? ''),
+    ],
+    ['Score', `${points.toFixed(1)}/${maximum.toFixed(1)} (${percent(trial.score)})`],
+    ['Evaluated', trial.started_at?.slice(0, 10) ?? ''],
+    ['Target model', result.model ?? ''],
+    ['Judge model', result.judge_model ?? ''],
+    ['Target duration', `${trial.duration_ms} ms`],
+    ['Target cost', trial.cost_usd === null ? 'unknown' : `$${trial.cost_usd.toFixed(4)}`],
+    ['Permission denials', String(trial.denials.length)],
+    ...(measured > 1
+      ? [['Trials', `the median of ${measured}, whose mean is ${percent(score)}: ${result.verdict}`]]
+      : []),
+    ...(result.reason ? [['Reason', result.reason]] : []),
+  ];
+  const rows = result.graders.flatMap(({ name, text, weight }) => {
+    const verdict = trial.verdicts.find(({ grader }) => grader === name);
+    return verdict ? [[name, text, resultWord(verdict, weight), evidenceOf(verdict)]] : [];
+  });
+  const notes = trial.verdicts.find((each) => each.notes)?.notes;
+  const blocks = [
+    `# ${of.name.replace(/[-_]+/g, ' ').replace(/(^| )\p{Ll}/gu, (start) => start.toUpperCase())}`,
+    of.scenario && paragraph(of.scenario),
+    copies.length > 0 && `**Output files:** ${copies.join(', ')}`,
+    `## Prompt\n\n${blockQuote(contained(prompt))}`,
+    trial.answers.length > 0 &&
+      `### Answers given\n\n${markdownTable(
+        ['Question', 'Answer'],
+        trial.answers.map(({ question, answer }) => [question, answer]),
+      )}`,
+    `## Output\n\n### Chat response\n\n${contained(reply)}`,
+    artifacts.length > 0 && ['### Artifacts written', ...artifacts.map(artifactSection)].join('\n\n'),
+    `## Evaluation\n\n${markdownTable(['Field', 'Value'], fields)}`,
+    `### Criteria\n\n${markdownTable(['#', 'Criterion', 'Result', 'Evidence'], rows)}`,
+    // Readers take the last `## Evaluation` line, so the judge's notes must not be able to add one.
+    notes && `### Notes\n\n${paragraph(notes)}`,
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+/** `runs` are the hooks that ran: one in a direct test, and any number in a wired one. */
+export function renderHookResult({ case: of, result, trial }: ResultInput, runs: HookOutputs): string {
+  const rows = result.graders.map(({ name, text }) => {
+    const verdict = trial.verdicts.find(({ grader }) => grader === name);
+    return [text, verdict?.result.toUpperCase() ?? '', verdict?.explanation ?? ''];
+  });
+  const { action } = of;
+  const fields = [
+    ['Verdict', result.verdict ?? ''],
+    ['Checks', `${rows.filter(([, word]) => word === 'PASS').length}/${rows.length}`],
+    ['Hook', action.kind === 'hook-call' ? `\`${action.label}\`` : `wired through Claude Code: ${of.subject.name}`],
+    ['Hook exit', runs.map(({ name, exit }) => (name ? `${name} ${exit}` : exit)).join(', ') || 'no hook ran'],
+  ];
+  const captured = runs.flatMap(({ name, ...output }) =>
+    (['stdout', 'stderr'] as const).map(
+      (stream) => `## Captured ${stream}${name ? ` of ${cell(name)}` : ''}\n\n${fenced(output[stream])}`,
+    ),
+  );
+  const blocks = [
+    `# Hook test result: ${cell(of.title)}`,
+    markdownTable(['Field', 'Value'], fields),
+    `## Assertions\n\n${markdownTable(['Assertion', 'Result', 'Detail'], rows)}`,
+    ...captured,
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}

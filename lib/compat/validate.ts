@@ -1,0 +1,34 @@
+import { Command } from '@commander-js/extra-typings';
+import type { Validation } from '../model/finding.ts';
+import { inert } from '../report/terminal-text.ts';
+import { validate } from '../commands/validate.ts';
+import { print } from '../cli/output.ts';
+import { profileOption } from '../cli/profile-flag.ts';
+import { CODE, printLine, runCommand } from '../cli/conventions.ts';
+import { skillFolder } from './skill-folder.ts';
+
+export function run(args: string[]): Promise<number> {
+  const command = new Command('skill-lab-validate')
+    .description(
+      'Checks one skill and its suites. `skill-lab validate` also takes plugins, and says how to mend each finding.',
+    )
+    .argument('<skill-dir...>', "a skill's folder; of several, the last")
+    .option('--json', 'print JSON')
+    .addOption(profileOption());
+  return runCommand(command, args, async () => {
+    const { json, profile } = command.opts();
+    const report = await validate([skillFolder(command.processedArgs[0].at(-1) ?? '')], { profile, suites: 'shape' });
+    if (json) printLine(report);
+    else print(linesOf(report).map(inert).join('\n'));
+    return report.passed ? CODE.ok : CODE.failed;
+  });
+}
+
+function linesOf({ skill_name, findings, passed, error_count }: Validation): string[] {
+  const lines = findings.map(({ severity, code, message }) => `${severity.toUpperCase()} ${code}: ${message}`);
+  return [
+    `skill-lab-validate: ${skill_name}`,
+    ...(lines.length > 0 ? lines : ['OK: no findings']),
+    passed ? 'RESULT: PASS' : `RESULT: FAIL (${error_count} error(s))`,
+  ];
+}

@@ -1,0 +1,31 @@
+import type { Init } from './events.ts';
+import { findSkill, leadingCommand } from '../../model/plugin.ts';
+import { closest, excerpt } from '../../system/text.ts';
+import type { PlannedArm, PlannedCase } from '../../plan/experiment.ts';
+
+/** What is wrong with an arm, going by what Claude Code says it loaded. The preflight and every trial are checked alike. */
+export function armFault(init: Init, { case: of }: PlannedCase, arm: PlannedArm): string | null {
+  const loaded = new Set(init.plugins.filter(({ path }) => path !== 'builtin').map(({ name }) => name));
+  const dropped = [arm.plugin ?? [], arm.others].flat().find(({ name }) => !loaded.has(name));
+  if (dropped) {
+    const why = init.plugin_errors.map(({ message }) => excerpt(message ?? '', 300)).join(' ');
+    return `Claude Code did not load ${dropped.name}${why ? `: ${why}` : '.'} Check it with \`skill-lab validate\`.`;
+  }
+  if (!arm.plugin && of.target && loaded.has(of.target.name)) {
+    return `The baseline holds ${of.target.name} too, so there is nothing to compare. Managed settings may be installing it.`;
+  }
+  if (arm.agent && !init.agents.includes(arm.agent)) {
+    return `Claude Code did not load the agent ${arm.agent}. Check its file with \`skill-lab validate\`.`;
+  }
+  const command = leadingCommand(arm.prompt)?.name;
+  const isKnown = (name: string): boolean =>
+    init.slash_commands.includes(name) || arm.others.some((other) => findSkill(other, name));
+  if (command && !isKnown(command)) {
+    const skill = arm.plugin && findSkill(arm.plugin, command);
+    if (skill && !skill.userInvocable)
+      return `/${command} has \`user-invocable: false\`, so it cannot be typed. Ask for it in plain words.`;
+    const meant = closest(command, init.slash_commands);
+    return `The prompt begins with /${command}, and there is no such command. ${meant ? `Did you mean /${meant}?` : 'Correct the name, or ask in plain words.'}`;
+  }
+  return null;
+}

@@ -1,0 +1,59 @@
+import * as z from 'zod';
+import { toolCalls } from '../../model/transcript.ts';
+import type { Failure } from '../../model/trial.ts';
+import { removeTree } from '../../system/files.ts';
+import { type Answer, type AskContext, type Question, unfinishedReply } from '../../llm/ask.ts';
+import type { Claude } from './environment.ts';
+import type { Observer } from './observer.ts';
+import { costOf, failureOf } from './outcome.ts';
+import { runSession } from './session.ts';
+
+const ENV = {
+  // Otherwise an `@path` in a trial's text would pull that file into the request.
+  CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
+  // Otherwise a refused request is paid for again, and then answered by a model that nobody chose.
+  CLAUDE_CODE_DISABLE_REFUSAL_RETRY: '1',
+  CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK: '1',
+  MAX_STRUCTURED_OUTPUT_RETRIES: '2',
+};
+
+export async function askThroughCli(claude: Claude, question: Question, context: AskContext): Promise<Answer> {
+  // Claude Code refuses a schema that names draft 2020-12.
+  const { $schema: _draft, ...schema } = z.toJSONSchema(question.schema);
+  const folder = context.newFolder();
+  try {
+    const session = await runSession(claude, {
+      cwd: folder,
+      folder,
+      model: question.model,
+      prompt: [{ type: 'text', text: question.shared }, ...question.parts],
+      tools: [],
+      flags: { systemPrompt: question.system, jsonSchema: JSON.stringify(schema) },
+      env: ENV,
+      timeoutMs: question.timeoutMs,
+      signal: context.signal,
+      onRateLimit: context.onRateLimit,
+    });
+    const { observer } = session;
+    const { result } = observer;
+    const unusable = result?.subtype === 'error_max_structured_output_retries';
+    return {
+      // Claude Code rejects a reply for its letter case alone, which the caller may well accept.
+      value: unusable ? toolCalls(observer.transcript).at(-1)?.input : result?.structured_output,
+      failure: unusable ? null : (unfinishedIn(observer, question.model) ?? failureOf(session, question.model)),
+      costUsd: costOf(session),
+    };
+  } finally {
+    removeTree(folder);
+  }
+}
+
+function unfinishedIn({ result, apiErrors }: Observer, model: string): Failure | null {
+  const last = apiErrors.at(-1);
+  const requestId = last?.requestId ?? null;
+  if (result?.stop_reason === 'refusal')
+    return unfinishedReply(model, { reason: 'refusal', category: last?.refusalCategory, requestId });
+  return result?.is_error && last?.error === 'max_output_tokens'
+    ? unfinishedReply(model, { reason: 'max_tokens', requestId })
+    : null;
+}

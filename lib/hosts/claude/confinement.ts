@@ -1,0 +1,118 @@
+import { writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { claudeEnvironment, privateFolders } from './environment.ts';
+import type { Policy } from './guard.ts';
+import { type Home, prepareHome } from './home.ts';
+import { sandboxSettings } from './sandbox.ts';
+import { prepareSandboxShell, type SandboxShell } from './sandbox-shell.ts';
+import type { Conversation } from '../../model/case.ts';
+import { toolName } from '../../model/tools.ts';
+import { isWithin, outermost, realPath } from '../../system/paths.ts';
+import type { Env } from '../../system/process.ts';
+import { claudeOf, type Job, type RunContext } from '../../engine/lab.ts';
+import { probeEnding } from './probe.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+
+export interface Confinement {
+  policy: Policy;
+  settings: Record<string, unknown>;
+  /** Further variables for Claude Code. */
+  env: Env;
+  /** Our deny rules. */
+  deny: string[];
+  /** Null where Bash is not granted, or runs unconfined. */
+  sandbox: (SandboxShell & { hidden: string[]; visible: string[] }) | null;
+}
+
+/** File tools are left to the guard: a rule for one would approve it anywhere. */
+const FILE_TOOLS = /^(Read|Glob|Grep|NotebookRead|Write|Edit|MultiEdit|NotebookEdit|AskUserQuestion)$/;
+
+/** What a trial may reach: through the file tools, which the guard watches, and through Bash, which the sandbox holds. */
+export function confine(
+  { planned, arm }: Job,
+  action: Conversation,
+  workspace: Workspace,
+  context: RunContext,
+  sessionEnv: Env,
+): Confinement {
+  const { options } = context;
+  const { command, credentials } = claudeOf(context);
+  const { tmp, cache } = privateFolders(workspace.folder);
+  const { rules, withheld } = planned.grants;
+  const packages = [arm.plugin ?? [], arm.others]
+    .flat()
+    .flatMap((plugin) => context.stagedOf(plugin).packages.map((path) => realPath(join(plugin.root, path))));
+  const { folder, root, cwd } = workspace;
+  const home = prepareHome({ ...claudeEnvironment(credentials, folder), ...sessionEnv }, cwd, folder, [folder, root]);
+  const writable = outermost([root, cwd, tmp, cache, ...home.writable]);
+  const readable = [folder, ...packages, ...(isWithin(folder, home.savedOutput) ? [] : [home.savedOutput])];
+  const sandboxed = options.sandbox && rules.some((rule) => toolName(rule) === 'Bash');
+  const shell = sandboxed ? prepareSandboxShell(folder, cwd) : null;
+  const hidden = [
+    ...context.hidden.filter((path) => !options.projectDir || !isWithin(path, workspace.cwd)),
+    context.scratch.root,
+  ];
+  const isHidden = (path: string): boolean => hidden.some((each) => path !== each && isWithin(each, path));
+  const domains = rules.flatMap((rule) => /^WebFetch\(domain:(.+)\)$/.exec(rule)?.[1] ?? []);
+  // The sandbox starts helpers from Claude Code's own folder.
+  const visible = [...readable, root, dirname(realPath(command))].filter(isHidden);
+  const sandbox = sandboxSettings({
+    hidden: outermost(hidden),
+    visible,
+    writable: [...writable, ...(shell ? [shell.state] : [])],
+    readOnly: home.readOnly,
+    domains: [...options.allowDomains, ...domains],
+    hiddenVariables: Object.keys(credentials.env).filter(
+      (name) => credentials.secrets.includes(credentials.env[name] ?? '') && !(name in context.env),
+    ),
+  });
+  const deny = [...action.tools.removed, ...options.disallowTools].filter(
+    (rule) => rule.includes('(') || rule.startsWith('mcp__'),
+  );
+  return {
+    policy: {
+      cwd,
+      home: home.path,
+      // A probe may not read the plugin's copy either, which holds the skills' bodies.
+      readable: action.kind === 'probe' ? [] : readable,
+      writable,
+      forbidden: context.suitePaths,
+      readOnly: [...home.readOnly, ...home.configuration],
+      anyCommand: sandboxed && rules.includes('Bash'),
+      writePatterns: writePatterns(rules),
+      withheld: withheld.map(({ tool }) => tool),
+      answers: action.answers,
+      stopAtSkill: action.kind === 'probe' ? probeEnding(planned, arm) : null,
+    },
+    settings: {
+      permissions: { allow: rules.filter((rule) => !FILE_TOOLS.test(toolName(rule))), deny },
+      deniedMcpServers: action.mocks.flatMap(({ shadows }) => (shadows ? [{ serverName: shadows }] : [])),
+      ...(sandboxed ? { sandbox } : {}),
+    },
+    env: shellEnvironment(folder, home, shell),
+    deny,
+    sandbox: shell && { ...shell, hidden, visible },
+  };
+}
+
+/** Claude Code runs the file that `CLAUDE_ENV_FILE` names before each Bash command, inside the sandbox. */
+function shellEnvironment(folder: string, home: Home, shell: SandboxShell | null): Env {
+  const file = join(folder, 'shell.sh');
+  writeFileSync(file, `unset PYTHONNOUSERSITE\n${shell?.script ?? ''}`);
+  return {
+    CLAUDE_ENV_FILE: file,
+    // A hook's `git status` would otherwise run what a repository of the trial's own making names.
+    GIT_CONFIG_COUNT: '1',
+    GIT_CONFIG_KEY_0: 'core.fsmonitor',
+    GIT_CONFIG_VALUE_0: '',
+    // A hook written in Python would otherwise run what the trial has put among the home folder's packages.
+    ...(home.throwAway ? { PYTHONNOUSERSITE: '1' } : {}),
+  };
+}
+
+/** The paths that grants such as `Write(docs/**)` name; null if any grant to write has no pattern. */
+function writePatterns(rules: string[]): string[] | null {
+  const writing = rules.filter((rule) => /^(Write|Edit|MultiEdit|NotebookEdit)$/.test(toolName(rule)));
+  const patterns = writing.flatMap((rule) => /\((?:\.?\/)?(.+)\)$/.exec(rule)?.[1] ?? []);
+  return writing.length > 0 && patterns.length === writing.length ? patterns : null;
+}

@@ -1,0 +1,47 @@
+// A trial is hampered when its machine, and not its model or its target, kept it from using a tool that we granted.
+import type { Guard } from './guard.ts';
+import type { Observer } from './observer.ts';
+import { sandboxError } from './refusals.ts';
+import { covers, toolName } from '../../model/tools.ts';
+import { type ToolCall, toolCalls } from '../../model/transcript.ts';
+import { excerpt } from '../../system/text.ts';
+import { readDefinition } from '../../target/header.ts';
+import type { Confinement } from './confinement.ts';
+import type { Job } from '../../engine/lab.ts';
+
+/** Says how the sandbox failed to start a command, if it did. */
+export function sandboxFailure(calls: ToolCall[], sandbox: Confinement['sandbox']): string | null {
+  const message = calls.map(sandboxError).find(Boolean);
+  if (!sandbox || !message) return null;
+  const sent = calls.filter(
+    ({ name, outcome, output }) =>
+      name === 'Bash' && (outcome === 'ok' || (outcome === 'error' && !output.startsWith('<tool_use_error>'))),
+  );
+  // Where every command was started, one of them printed those words itself.
+  if (sandbox.starts() >= sent.length) return null;
+  return `The sandbox could not start a command (${excerpt(message, 160)}). Run \`skill-lab doctor\`, or pass --no-sandbox.`;
+}
+
+/** Says which granted tool a managed policy denied, if one did. */
+export function policyDenial(observer: Observer, job: Job, guard: Guard, { deny }: Confinement): string | null {
+  const denied = toolCalls(observer.transcript).find(
+    ({ name, outcome, deniedByRule }) =>
+      outcome === 'denied' &&
+      job.planned.grants.rules.some((rule) => covers(rule, name)) &&
+      (guard.overruled.has(name) || (deniedByRule && !deny.some((rule) => reaches(rule, name)) && !skillsDeny(job))),
+  );
+  return denied
+    ? `A managed policy of Claude Code denied ${denied.name}, which the case grants. Run \`skill-lab evaluate\` on a machine without that policy.`
+    : null;
+}
+
+/** A rule about a path holds for every tool that reads or writes files, Bash included. */
+function reaches(rule: string, tool: string): boolean {
+  return covers(rule, tool) || /^(Read|Edit|Write)$/.test(toolName(rule));
+}
+
+/** A skill can bring deny rules of its own, and those are the target's doing. */
+function skillsDeny({ arm }: Job): boolean {
+  const skills = [arm.plugin ?? [], arm.others].flat().flatMap((plugin) => [...plugin.skills, ...plugin.agents]);
+  return skills.some(({ file }) => Object.keys(readDefinition(file).fields).some((key) => /^disallowed/.test(key)));
+}

@@ -1,0 +1,190 @@
+import { isAbsolute } from 'node:path';
+import type { Outcome, ToolCall, Transcript } from '../../model/transcript.ts';
+import { isRecord } from '../../system/documents.ts';
+import {
+  type Block,
+  type Init,
+  type MessageEvent,
+  parseEvent,
+  type ResultEvent,
+  type Retry,
+  type StreamEvent,
+} from './events.ts';
+import { OUR_DENIAL, OUR_SKIP, OUR_STOP } from './guard.ts';
+
+export interface ApiError {
+  message: string;
+  /** Claude Code's class for it, such as `rate_limit`, and its finer cause if it gives one. */
+  error: string | undefined;
+  cause: string | undefined;
+  status: number | undefined;
+  requestId: string | null;
+  refusalCategory?: string;
+  /** Whether Claude Code used up its retries, as opposed to declining to retry. */
+  retriesSpent: boolean;
+  inSubagent: boolean;
+}
+
+/** Builds up what a session did, one event at a time. */
+export class Observer {
+  readonly transcript: Transcript = [];
+  /** The last text of each turn. */
+  readonly replies: string[] = [];
+  /** Slash commands that were expanded, each with the number of tool calls before it. */
+  readonly commands: { name: string; position: number }[] = [];
+  readonly apiErrors: ApiError[] = [];
+  /** The model that answered for each subagent. */
+  readonly agentModels = new Map<string, string>();
+  /** The models that answered the main thread before any skill, which may name its own, had loaded. */
+  readonly models = new Set<string>();
+  init: Init | undefined;
+  result: ResultEvent | undefined;
+  fellBack = false;
+
+  readonly #calls = new Map<string, ToolCall>();
+  #lastText = '';
+  #lastRetry: Retry | undefined;
+  #skillCalled = false;
+  #cutOff = false;
+
+  see(event: StreamEvent): void {
+    if (event.kind === 'init') this.init ??= event;
+    else if (event.kind === 'assistant') this.#assistant(event);
+    else if (event.kind === 'user') this.#user(event);
+    else if (event.kind === 'api_retry') this.#lastRetry = event;
+    else if (event.kind === 'model_fallback') this.fellBack = true;
+    else if (event.kind === 'result') {
+      this.result = event;
+      this.replies.push(this.#lastText);
+      this.#lastText = '';
+    } else if (event.kind === 'hook_response') {
+      const { hook_event = '', hook_name = '', exit_code = null, stdout = '', stderr = '' } = event;
+      this.transcript.push({ kind: 'hook', event: hook_event, name: hook_name, exit: exit_code, stdout, stderr });
+    } else if (event.kind === 'task_started' && !this.#calls.has(event.tool_use_id ?? '')) {
+      // A skill with `context: fork` leaves no other trace of its slash command.
+      if (event.description?.startsWith('/')) this.#command(event.description.slice(1).split(' ')[0] ?? '');
+    }
+  }
+
+  #command(name: string): void {
+    this.commands.push({ name, position: this.#calls.size });
+    this.#skillCalled = true;
+  }
+
+  #agentOf({ parent_tool_use_id: parent }: MessageEvent): string | null {
+    if (!parent) return null;
+    const input = this.#calls.get(parent)?.input;
+    return String(input?.subagent_type ?? input?.skill ?? 'general-purpose');
+  }
+
+  #assistant(event: MessageEvent): void {
+    const blocks = blocksOf(event);
+    const agent = this.#agentOf(event);
+    const { model = '' } = event.message;
+    if (event.is_api_error_message) {
+      const retry = this.#lastRetry;
+      this.apiErrors.push({
+        message: textOf(blocks),
+        error: event.error,
+        cause: event.api_error,
+        status: event.api_error_status,
+        requestId: event.request_id ?? null,
+        refusalCategory: event.message.stop_details?.category,
+        retriesSpent: retry !== undefined && (retry.attempt ?? 0) >= (retry.max_retries ?? 0),
+        inSubagent: agent !== null,
+      });
+    }
+    // Claude Code's own notices, a usage limit among them, are never a reply.
+    if (event.is_api_error_message || model === '<synthetic>') return;
+    this.#lastRetry = undefined;
+    if (agent) this.agentModels.set(agent, model);
+    else if (!this.#skillCalled) this.models.add(model);
+    for (const { type, text, id = '', name = '', input = {} } of blocks) {
+      if (type === 'text' && text?.trim()) {
+        this.transcript.push({ kind: 'assistant', text, agent, ...(this.#cutOff && { continues: true }) });
+        this.#cutOff = false;
+        if (!agent) this.#lastText = text;
+      } else if (type === 'tool_use') {
+        const call: ToolCall = {
+          kind: 'tool',
+          id,
+          name,
+          input,
+          output: '',
+          outcome: 'stopped',
+          blockedHosts: [],
+          agent,
+        };
+        this.#calls.set(id, call);
+        this.transcript.push(call);
+        this.#skillCalled ||= name === 'Skill';
+      }
+    }
+  }
+
+  #user(event: MessageEvent): void {
+    const blocks = blocksOf(event);
+    this.#cutOff = blocks[0]?.text?.startsWith('Output token limit hit') ?? false;
+    if (event.isReplay) {
+      const text = textOf(blocks);
+      const [, name, args = ''] =
+        /^<command-message>[^\n]*\n<command-name>\/([^<]+)<\/command-name>(?:\s*<command-args>(.*)<\/command-args>)?/s.exec(
+          text,
+        ) ?? [];
+      if (name) this.#command(name);
+      this.transcript.push({ kind: 'user', text: name ? `/${name} ${args}`.trim() : text, agent: null });
+    }
+    for (const block of blocks) {
+      const call = block.type === 'tool_result' ? this.#calls.get(block.tool_use_id ?? '') : undefined;
+      if (!call) continue;
+      const meta = event.tool_result_meta.find(({ id }) => id === call.id);
+      call.output = textOf(block.content);
+      call.blockedHosts = meta?.blocked_hosts ?? [];
+      if (meta?.refused_by === 'rule') call.deniedByRule = true;
+      call.outcome = block.is_error ? refusalOf(call.output, meta) : 'ok';
+    }
+  }
+}
+
+function refusalOf(output: string, meta: MessageEvent['tool_result_meta'][number] | undefined): Outcome {
+  const refused = meta === undefined || meta.refused_by !== undefined || meta.non_execution_kind !== undefined;
+  if (refused && (output.includes(OUR_STOP) || output.includes(OUR_SKIP))) return 'stopped';
+  if (refused && output.includes(OUR_DENIAL)) return 'denied';
+  if (meta?.refused_by === 'hook' || (refused && /^PreToolUse:\S+ hook error/.test(output))) return 'blocked';
+  if (meta?.refused_by || meta?.non_execution_kind === 'permission-rule') return 'denied';
+  return /^<tool_use_error>Error: No such tool available/.test(output) ? 'denied' : 'error';
+}
+
+function blocksOf({ message }: MessageEvent): Block[] {
+  return typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content;
+}
+
+function textOf(content: unknown): string {
+  if (typeof content === 'string') return content;
+  if (!Array.isArray(content)) return '';
+  return content.map((block) => (isRecord(block) ? String(block.text ?? `[${String(block.type)}]`) : '')).join('\n');
+}
+
+/** Reads a stored stream that is already in memory. */
+export function observe(lines: string[]): Observer {
+  const observer = new Observer();
+  for (const event of lines.flatMap((line) => parseEvent(line) ?? [])) observer.see(event);
+  return observer;
+}
+
+export async function readTranscript(lines: AsyncIterable<string>): Promise<Transcript> {
+  return (await readStream(lines)).transcript;
+}
+
+/** `pluginDirs` is where the trial's copies of its plugins stood. */
+export async function readStream(
+  lines: AsyncIterable<string>,
+): Promise<{ transcript: Transcript; pluginDirs: string[] }> {
+  const observer = new Observer();
+  for await (const line of lines) {
+    const event = parseEvent(line);
+    if (event) observer.see(event);
+  }
+  const pluginDirs = observer.init?.plugins.flatMap(({ path }) => (path && isAbsolute(path) ? path : [])) ?? [];
+  return { transcript: observer.transcript, pluginDirs };
+}

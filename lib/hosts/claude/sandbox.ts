@@ -1,0 +1,73 @@
+import { type Problem, problem } from '../../model/problem.ts';
+import { findProgram, runProcess } from '../../system/process.ts';
+import { excerpt } from '../../system/text.ts';
+
+const WAY_ROUND = 'or pass --no-sandbox to run Bash unconfined.';
+
+function unavailable(cause: string, fix: string): Problem {
+  return problem(
+    'SANDBOX_UNAVAILABLE',
+    null,
+    `Bash is withheld from trials, because ${cause}.`,
+    `${fix}, ${WAY_ROUND}`,
+  );
+}
+
+/** What can be known without starting anything. */
+export function sandboxMissing(): Problem | null {
+  if (process.platform === 'darwin') return null;
+  if (process.platform !== 'linux') return unavailable('Claude Code has no sandbox on this platform', 'Use WSL 2');
+  const missing = ['bwrap', 'socat'].filter((name) => !findProgram(name, process.env));
+  if (missing.length === 0) return null;
+  return unavailable(`the sandbox needs ${missing.join(' and ')}`, 'Install the packages bubblewrap and socat');
+}
+
+/** Starts an empty sandbox, since an installed one may still be refused by the kernel or by an outer sandbox. */
+export async function sandboxProblem(): Promise<Problem | null> {
+  const missing = sandboxMissing();
+  if (missing) return missing;
+  const [command = '', ...args] =
+    process.platform === 'darwin'
+      ? ['/usr/bin/sandbox-exec', '-p', '(version 1)(allow default)', '/usr/bin/true']
+      : 'bwrap --ro-bind / / --dev /dev --unshare-net --unshare-pid --proc /proc /bin/sh -c :'.split(' ');
+  const { code, stderr } = await runProcess(command, args, { env: { PATH: process.env.PATH }, timeoutMs: 20_000 });
+  if (code === 0) return null;
+  const fix = inOuterSandbox()
+    ? "Run skill-lab outside this session's sandbox"
+    : 'Allow unprivileged user namespaces on this machine';
+  return unavailable(`the sandbox cannot start (${excerpt(stderr) || `exit ${code}`})`, fix);
+}
+
+/** Whether this process is itself a sandboxed command of a Claude Code session. */
+export function inOuterSandbox(): boolean {
+  return process.env.SANDBOX_RUNTIME === '1';
+}
+
+export interface SandboxRules {
+  hidden: string[];
+  /** Folders below a hidden one that stay visible. */
+  visible: string[];
+  writable: string[];
+  /** Paths below a writable folder that are not. */
+  readOnly: string[];
+  domains: string[];
+  hiddenVariables: string[];
+}
+
+export function sandboxSettings(rules: SandboxRules): Record<string, unknown> {
+  return {
+    enabled: true,
+    failIfUnavailable: true,
+    allowUnsandboxedCommands: false,
+    autoAllowBashIfSandboxed: false,
+    filesystem: {
+      denyRead: rules.hidden,
+      allowRead: rules.visible,
+      allowWrite: rules.writable,
+      denyWrite: rules.readOnly,
+    },
+    // On Linux each command has a loopback of its own. On macOS it cannot listen on a port without this.
+    network: { allowedDomains: rules.domains, allowLocalBinding: true },
+    credentials: { envVars: rules.hiddenVariables.map((name) => ({ name, mode: 'deny' })) },
+  };
+}

@@ -1,0 +1,89 @@
+import type { Init } from './events.ts';
+import type { Guard } from './guard.ts';
+import { makeAsk } from './make-ask.ts';
+import { Responder } from '../../llm/mocks/responder.ts';
+import type { HostedServer } from './session.ts';
+import type { Conversation } from '../../model/case.ts';
+import type { MockServer } from '../../model/mock.ts';
+import { covers, serverId } from '../../model/tools.ts';
+import { type Failure, failure } from '../../model/trial.ts';
+import { sumOrUnknown } from '../../stats/summary.ts';
+import { claudeOf, type Job, type Performed, type RunContext } from '../../engine/lab.ts';
+import type { PlannedArm } from '../../plan/experiment.ts';
+
+const CALLS_PER_TURN = 4;
+
+export function mocksIn(arm: Pick<PlannedArm, 'plugin'>, action: Conversation): MockServer[] {
+  return action.mocks.filter(({ shadows }) => arm.plugin || !shadows);
+}
+
+/** The plugins' own MCP servers that start in an arm, as Claude Code names them. */
+export function realServersIn(arm: PlannedArm, action: Conversation): string[] {
+  return [arm.plugin ?? [], arm.others]
+    .flat()
+    .flatMap(({ name, servers }) =>
+      servers.filter(({ kind }) => kind === 'mcp').map((each) => `plugin:${name}:${each.name}`),
+    )
+    .filter((name) => action.realServers && !action.mocks.some(({ shadows }) => shadows === name));
+}
+
+/** A server that is no part of the arm has leaked in; one that is down while its tools are granted leaves the arm unaided. */
+export function serverFault(init: Init, { planned, arm }: Job, action: Conversation): Failure | null {
+  const plugins = [arm.plugin ?? [], arm.others].flat();
+  const mocks = mocksIn(arm, action).map(({ id }) => id);
+  const isOwn = (name: string): boolean =>
+    mocks.includes(name) || plugins.some((each) => name.startsWith(`plugin:${each.name}:`));
+  const foreign = realServersIn(arm, action).length > 0 && init.mcp_servers.find(({ name }) => !isOwn(name));
+  if (foreign)
+    return failure('setup', `Claude Code also loaded the MCP server ${foreign.name}, which is not the plugin's.`);
+  const isGranted = (prefix: string): boolean =>
+    planned.grants.rules.some((rule) => covers(prefix, rule) || covers(rule, `${prefix}__`));
+  const down = init.mcp_servers.find(
+    ({ name, status }) => (status === 'failed' || status === 'needs-auth') && isGranted(`mcp__${serverId(name)}`),
+  );
+  return down
+    ? failure(
+        'not-loaded',
+        `The MCP server ${down.name} did not start (${down.status}). Pass what it needs with --env.`,
+      )
+    : null;
+}
+
+export interface TrialMocks {
+  hosted: Map<string, HostedServer>;
+  /** Adds the mocks' calls, cost and failure to a finished trial. */
+  addTo(performed: Performed): Promise<Performed>;
+}
+
+export async function startMocks(
+  job: Job,
+  action: Conversation,
+  guard: Guard,
+  context: RunContext,
+): Promise<TrialMocks> {
+  const mocks = mocksIn(job.arm, action);
+  if (mocks.length === 0) return { hosted: new Map(), addTo: async (performed) => performed };
+  const { scratch, signal, options } = context;
+  const ask = makeAsk(claudeOf(context), { newFolder: scratch.newFolder, signal, onRateLimit: job.onRateLimit });
+  const responder = new Responder({
+    ask: async (question) => ({
+      ...(await ask({ ...question, model: job.judgeModel, timeoutMs: job.planned.settings.timeoutSeconds * 1000 })),
+      ...(options.modelScript ? { costUsd: 0 } : {}),
+    }),
+    budget: CALLS_PER_TURN * (action.maxTurns ?? Infinity),
+    // The session ends at its next tool call or reply. Killing it would lose its cost.
+    onEnd: () => {
+      guard.stopped = true;
+    },
+  });
+  const { serve } = await import('../../llm/mocks/serve.ts');
+  return {
+    hosted: new Map(await Promise.all(mocks.map(async (mock) => [mock.id, await serve(mock, responder)] as const))),
+    addTo: async (performed) => ({
+      ...performed,
+      cost_usd: sumOrUnknown([performed.cost_usd ?? null, await responder.finish()]),
+      failure: responder.failure ?? performed.failure ?? null,
+      mock_calls: responder.calls,
+    }),
+  };
+}

@@ -1,0 +1,148 @@
+import { statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Failure } from '../../model/trial.ts';
+import { linesOf } from '../../system/lines.ts';
+import { type Env, type Exit, startProcess } from '../../system/process.ts';
+import { type Claude, claudeEnvironment } from './environment.ts';
+import { type Init, parseEvent } from './events.ts';
+import type { Guard } from './guard.ts';
+import { Observer } from './observer.ts';
+import { Waits } from './waits.ts';
+
+/** An MCP server in our own process: it gives the reply to a message. */
+export type HostedServer = (message: unknown) => Promise<unknown>;
+
+export interface SessionSpec {
+  cwd: string;
+  /** A throw-away folder for its home, temporary files and settings. */
+  folder: string;
+  model: string;
+  /** A string, or the content blocks of one message. */
+  prompt: unknown;
+  /** Gives the next user message after each reply, or null to end. */
+  nextMessage?: (reply: string) => string | null;
+  tools: string[];
+  pluginDirs?: string[];
+  /** Whether the plugins' own MCP servers start. `--strict-mcp-config` would keep them out with the user's. */
+  pluginServers?: boolean;
+  /** By name. They need a guard, which keeps the control channel open. */
+  hosted?: Map<string, HostedServer>;
+  settings?: Record<string, unknown>;
+  /** Further flags, by name. A null value leaves the flag out. */
+  flags?: SessionFlags;
+  env?: Env;
+  guard?: Guard;
+  /** A file that counts as read, since Claude Code edits no other. */
+  alreadyRead?: string;
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** A fault found here ends the session at once. */
+  checkInit?: (init: Init) => Failure | null;
+  onLine?: (line: string) => void;
+  onRateLimit?: () => void;
+}
+
+export interface SessionFlags {
+  agent?: string | null;
+  maxTurns?: number | null;
+  systemPrompt?: string | null;
+  appendSystemPrompt?: string | null;
+  jsonSchema?: string | null;
+  mcpConfig?: string | null;
+  resume?: string | null;
+  addDir?: string[];
+}
+
+export interface Session {
+  observer: Observer;
+  exit: Exit;
+  /** What made us end it. */
+  fault: Failure | null;
+  timeoutMs: number;
+  waits: Waits;
+}
+
+const HEADLESS = [
+  ...['-p', '--output-format', 'stream-json', '--input-format', 'stream-json', '--verbose', '--replay-user-messages'],
+  ...['--include-hook-events', '--forward-subagent-text', '--no-session-persistence'],
+  ...['--setting-sources', ''],
+];
+
+function argumentsFor(claude: Claude, spec: SessionSpec): string[] {
+  const settingsFile = join(spec.folder, 'settings.json');
+  writeFileSync(settingsFile, JSON.stringify({ ...claude.credentials.settings, ...spec.settings }));
+  const flags = Object.entries({ ...spec.flags, pluginDir: spec.pluginDirs }).flatMap(([name, value]) =>
+    [value ?? []].flat().map((each) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}=${each}`),
+  );
+  const permissions = spec.guard ? ['default', '--permission-prompt-tool', 'stdio'] : ['dontAsk'];
+  return [
+    ...HEADLESS,
+    ...(spec.pluginServers ? [] : ['--strict-mcp-config']),
+    `--model=${spec.model}`,
+    '--tools',
+    spec.tools.join(','),
+    '--settings',
+    settingsFile,
+    '--permission-mode',
+    ...permissions,
+    ...flags,
+  ];
+}
+
+/** Runs one headless Claude Code session to its end. Trials, preflights and the judge on a login all go through here. */
+export async function runSession(claude: Claude, spec: SessionSpec): Promise<Session> {
+  const env = { ...claudeEnvironment(claude.credentials, spec.folder), ...spec.env };
+  const { cwd, timeoutMs, signal } = spec;
+  const waits = new Waits(timeoutMs);
+  const child = startProcess(claude.command, argumentsFor(claude, spec), { cwd, env, timeoutMs, signal });
+  const send = (message: unknown): void => child.write(`${JSON.stringify(message)}\n`);
+  const say = (content: unknown): void => send({ type: 'user', message: { role: 'user', content } });
+  const observer = new Observer();
+  let fault: Failure | null = null;
+
+  if (spec.guard) {
+    const hooks = { PreToolUse: [{ hookCallbackIds: ['guard'] }] };
+    const sdkMcpServers = [...(spec.hosted?.keys() ?? [])];
+    send({ type: 'control_request', request_id: 'start', request: { subtype: 'initialize', hooks, sdkMcpServers } });
+  }
+  if (spec.alreadyRead) {
+    const file = { path: spec.alreadyRead, mtime: Math.ceil(statSync(spec.alreadyRead).mtimeMs) };
+    send({ type: 'control_request', request_id: 'read', request: { subtype: 'seed_read_state', ...file } });
+  }
+  say(spec.prompt);
+  if (!spec.guard && !spec.nextMessage) child.closeInput();
+
+  try {
+    for await (const line of linesOf(child.stdout)) {
+      const event = parseEvent(line);
+      if (event?.kind === 'control_request') {
+        const { request_id, request } = event;
+        const respond = (response: unknown): void =>
+          send({ type: 'control_response', response: { subtype: 'success', request_id, response } });
+        const server = request.subtype === 'mcp_message' && spec.hosted?.get(request.server_name ?? '');
+        if (server) void server(request.message).then((reply) => respond({ mcp_response: reply }));
+        else respond(spec.guard?.answer(request));
+      }
+      if (event?.kind.startsWith('control_')) continue;
+      spec.onLine?.(line);
+      if (!event) continue;
+      observer.see(event);
+      waits.see(event);
+      if (event.kind === 'init') fault ??= spec.checkInit?.(event) ?? null;
+      if (event.kind === 'api_retry' && event.error_status === 429) spec.onRateLimit?.();
+      if (fault) child.stop();
+      if (event.kind === 'result') {
+        const ended = event.is_error || spec.guard?.stopped;
+        const next = ended ? null : (spec.nextMessage?.(observer.replies.at(-1) ?? '') ?? null);
+        if (next === null) child.closeInput();
+        else say(next);
+      }
+    }
+  } catch (error) {
+    child.stop();
+    child.stdout.resume();
+    const exit = await child.exited;
+    if (exit.cause !== 'unstarted') throw error;
+  }
+  return { observer, exit: await child.exited, fault, timeoutMs, waits };
+}

@@ -1,0 +1,47 @@
+import { family } from '../hosts/claude/outcome.ts';
+
+/**
+ * List prices in dollars per million input tokens, for requests that do not go through Claude Code, which prices its
+ * own. A test compares each with the pinned Claude Code's figure.
+ */
+export const INPUT_PRICES: Record<string, number> = {
+  'claude-haiku-4-5': 1,
+  'claude-haiku-5-5': 0.1,
+  'claude-sonnet-4-5': 3,
+  'claude-sonnet-4-6': 3,
+  'claude-sonnet-5-6': 2,
+  'claude-opus-4-5': 5,
+  'claude-opus-4-6': 5,
+  'claude-opus-5-6': 4,
+  'claude-fable-5-2': 8,
+};
+
+/** What a read from the prompt cache costs, as a share of the input price, where that is not a tenth. */
+const CACHE_READ_SHARES: Record<string, number> = {
+  'claude-sonnet-5-6': 0.05,
+  'claude-opus-5-6': 0.05,
+  'claude-fable-5-2': 0.025,
+};
+
+export const DEAREST_MODEL = 'claude-fable-5-2';
+
+export interface Usage {
+  input_tokens: number;
+  output_tokens: number;
+  cache_creation_input_tokens?: number | null;
+  cache_read_input_tokens?: number | null;
+}
+
+/** Null for a model whose price we do not know. */
+export function priceOf(model: string, usage: Usage): number | null {
+  const price = INPUT_PRICES[family(model) ?? ''];
+  if (price === undefined) return null;
+  const readShare = CACHE_READ_SHARES[family(model) ?? ''] ?? 0.1;
+  const cached = 1.25 * (usage.cache_creation_input_tokens ?? 0) + readShare * (usage.cache_read_input_tokens ?? 0);
+  return (price * (usage.input_tokens + cached + 5 * usage.output_tokens)) / 1e6;
+}
+
+/** For a forecast made before Claude Code has pinned an alias. */
+export function guessModel(model: string): string {
+  return Object.keys(INPUT_PRICES).findLast((id) => id.startsWith(`claude-${model}-`)) ?? model;
+}

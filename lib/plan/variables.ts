@@ -1,0 +1,53 @@
+import type { Credentials } from '../hosts/claude/credentials.ts';
+import { refuse } from '../model/problem.ts';
+import { Redactor, type Secrets } from '../system/redactor.ts';
+import { isSecret } from '../system/secrets.ts';
+
+export interface Variables {
+  env: Record<string, string>;
+  secrets: Secrets;
+  /** The same `--env` values with each secret's value left out, which is what may be stored. */
+  storable: string[];
+}
+
+/** Reads `--env NAME` and `--env NAME=VALUE`. */
+export function readVariables(given: string[]): Variables {
+  const variables: Variables = { env: {}, secrets: {}, storable: [] };
+  for (const entry of given) {
+    const [, name, stated] = /^([A-Za-z_]\w*)(?:=(.*))?$/s.exec(entry) ?? [];
+    if (!name)
+      refuse(
+        'ENV_INVALID',
+        null,
+        `--env "${entry.split('=')[0]}" does not begin with a variable's name.`,
+        'Write NAME or NAME=VALUE.',
+      );
+    const value =
+      stated ??
+      process.env[name] ??
+      refuse('ENV_INVALID', null, `--env ${name} names a variable that is not set.`, `Set it, or write ${name}=VALUE.`);
+    // Passing a value by name alone is how people keep it off a command line.
+    const secret = isSecret(name, value) || (stated === undefined && value.length >= 8 && !value.startsWith('/'));
+    variables.env[name] = value;
+    if (secret) variables.secrets[name] = value;
+    variables.storable.push(secret ? name : entry);
+  }
+  return variables;
+}
+
+/** Of a stored run's `--env` values, those that can be read again. A secret is stored by its name alone. */
+export function stillKnown(stored: string[]): string[] {
+  return stored.filter((entry) => entry.includes('=') || process.env[entry] !== undefined);
+}
+
+export function redactorsFor(
+  { env, secrets }: Variables,
+  credentials?: Pick<Credentials, 'env' | 'secrets'>,
+): { redactor: Redactor; credentialRedactor: Redactor } {
+  const nameOf = (value: string): string | undefined =>
+    Object.entries(credentials?.env ?? {}).find(([, each]) => each === value)?.[0];
+  const host = Object.fromEntries(
+    (credentials?.secrets ?? []).map((value, index) => [`host-${nameOf(value) ?? `login-${index + 1}`}`, value]),
+  );
+  return { redactor: new Redactor({ ...host, ...secrets }, env), credentialRedactor: new Redactor(host) };
+}

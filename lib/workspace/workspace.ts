@@ -1,0 +1,135 @@
+import { randomBytes } from 'node:crypto';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { plainEnvironment } from '../hosts/claude/environment.ts';
+import type { Fixture, Setup, WorkspaceSpec } from '../model/case.ts';
+import { refuse } from '../model/problem.ts';
+import { copyFile, walkFiles } from '../system/files.ts';
+import { git } from '../system/git.ts';
+import { isDirectory, isFile, isWithin, realPath } from '../system/paths.ts';
+import { type Env, runProcess } from '../system/process.ts';
+import { excerpt } from '../system/text.ts';
+import type { RunContext } from '../engine/lab.ts';
+import { type Scratch, temporaryRoot } from './scratch.ts';
+import { asStaged } from './stage-setup.ts';
+
+export interface Workspace {
+  /** What `{workspace}` names. */
+  root: string;
+  cwd: string;
+  /** The working directory's name among the stored files. */
+  cwdName: string;
+  /** Beside it, and never stored: the trial's home, temporary files and copies of the plugins. */
+  folder: string;
+  /** The variables that name its folders. */
+  env: Record<string, string>;
+}
+
+const SETUP_TIMEOUT_MS = 120_000;
+const templates = new WeakMap<Scratch, Map<string, Promise<string>>>();
+
+export function newWorkspace(spec: WorkspaceSpec, { options, scratch }: RunContext): Workspace {
+  const parent = options.workspaceRoot ?? (options.keepWorkspace ? temporaryRoot() : scratch.root);
+  const root = join(realPath(parent), `eval-${Math.floor(Date.now() / 1000)}-${randomBytes(4).toString('hex')}`);
+  const env = Object.fromEntries(Object.entries(spec.folders).map(([name, folder]) => [name, join(root, folder)]));
+  const cwd = options.projectDir ? realPath(options.projectDir) : join(root, spec.cwd);
+  return { root, cwd, cwdName: spec.cwd, folder: scratch.newFolder(), env };
+}
+
+/** Lays out the repository and the fixtures, and runs the set-up script. */
+export async function fillWorkspace(
+  workspace: Workspace,
+  spec: WorkspaceSpec,
+  context: RunContext,
+  setupEnv: Env = {},
+): Promise<void> {
+  const { root, cwd } = workspace;
+  const inPlace = context.options.projectDir !== undefined;
+  for (const folder of [root, cwd, ...Object.values(workspace.env)]) mkdirSync(folder, { recursive: true });
+  if (spec.git !== 'none' && !inPlace) {
+    const template = await repositoryTemplate(spec.git === 'seeded' ? 'seeded' : 'empty', context.scratch);
+    cpSync(template, spec.git === 'above' ? root : cwd, { recursive: true });
+  }
+  for (const file of spec.fixtures.flatMap(fixtureFiles)) {
+    const to = resolve(cwd, file.to);
+    if (!isWithin(cwd, to))
+      refuse('FIXTURE_OUTSIDE', null, `The fixture ${file.to} lies outside the workspace.`, 'Give it a relative path.');
+    if (inPlace && isFile(to) && !readFileSync(to).equals(fixtureContent(file))) {
+      refuse('FIXTURE_CLASH', null, `A fixture would overwrite ${to}.`, 'Move that file away, or drop --project-dir.');
+    }
+    mkdirSync(dirname(to), { recursive: true });
+    if ('from' in file) copyFile(file.from, to);
+    else writeFileSync(to, file.content);
+  }
+  if (spec.git === 'committed' && !inPlace) await commitAll(cwd);
+  if (spec.setup) await runSetup(spec.setup, workspace, context, setupEnv);
+}
+
+/** One fixture for each file of a folder. */
+export function fixtureFiles(fixture: Fixture): Fixture[] {
+  if (!('from' in fixture) || !isDirectory(fixture.from)) return [fixture];
+  const without = new Set(fixture.without);
+  return walkFiles(fixture.from, { skip: (path) => without.has(path) }).map(({ path, relative }) => ({
+    from: path,
+    to: join(fixture.to, relative),
+  }));
+}
+
+export function fixtureContent(file: Fixture): Buffer {
+  return 'from' in file ? readFileSync(file.from) : Buffer.from(file.content);
+}
+
+/** Made once per run and then copied, which spares each trial three git processes. */
+function repositoryTemplate(kind: 'seeded' | 'empty', scratch: Scratch): Promise<string> {
+  const made = templates.get(scratch) ?? new Map<string, Promise<string>>();
+  const template = made.get(kind) ?? makeRepository(kind, scratch.newFolder());
+  templates.set(scratch, made.set(kind, template));
+  return template;
+}
+
+async function runGit(folder: string, ...args: string[]): Promise<void> {
+  const date = '2020-01-01T00:00:00Z';
+  const { code, stderr } = await git(folder, args, { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date });
+  if (code === 0) return;
+  const message = `git could not make the workspace's repository: ${excerpt(stderr)}.`;
+  refuse('GIT_FAILED', null, message, 'Install git 2.28 or later.');
+}
+
+async function commitAll(folder: string): Promise<void> {
+  await runGit(folder, 'add', '--all');
+  await runGit(folder, 'commit', '--quiet', '--allow-empty', '--message', 'Initial commit');
+}
+
+async function makeRepository(kind: 'seeded' | 'empty', folder: string): Promise<string> {
+  await runGit(folder, 'init', '--quiet', '--template=', '--initial-branch=main');
+  // A trial has no home of its own to take an identity from, and may need to commit.
+  writeFileSync(join(folder, '.git', 'config'), '[user]\n\tname = Workspace\n\temail = workspace@example.invalid\n', {
+    flag: 'a',
+  });
+  if (kind === 'seeded') {
+    writeFileSync(join(folder, 'README.md'), '# Workspace\n');
+    await commitAll(folder);
+  }
+  return folder;
+}
+
+async function runSetup(setup: Setup, workspace: Workspace, context: RunContext, env: Env): Promise<void> {
+  const timeoutMs = 'file' in setup ? SETUP_TIMEOUT_MS : (context.options.timeoutSeconds ?? 30) * 1000;
+  const options = {
+    cwd: workspace.cwd,
+    env: { ...plainEnvironment(workspace.folder), ...env },
+    timeoutMs,
+    signal: context.signal,
+  };
+  const { code, cause, stderr } = await ('file' in setup
+    ? asStaged(setup, (file) => runProcess('bash', [file], options))
+    : runProcess('bash', ['-c', setup.script.replaceAll('{workspace}', () => workspace.root)], options));
+  if (code === 0 && !cause) return;
+  const how = cause === 'timeout' ? `had not finished after ${timeoutMs / 1000} s` : `exited with ${code}`;
+  refuse(
+    'SETUP_FAILED',
+    null,
+    `The set-up script ${how}${stderr.trim() ? `: ${excerpt(stderr.slice(-400), 300)}` : '.'}`,
+    '',
+  );
+}

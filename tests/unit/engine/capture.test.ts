@@ -1,0 +1,35 @@
+import assert from 'node:assert/strict';
+import { truncateSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { capture, withChanges } from '../../../lib/workspace/capture.ts';
+import { Pool } from '../../../lib/store/pool.ts';
+import { Redactor } from '../../../lib/system/redactor.ts';
+import { project, temporaryFolder } from '../../support/project.ts';
+
+test('a file too large to keep says so, and a change to it is noticed', () => {
+  const root = project({ 'edited.log': 'a', 'untouched.log': 'a' });
+  for (const name of ['edited.log', 'untouched.log']) {
+    truncateSync(join(root, name), 65 * 1024 * 1024);
+    utimesSync(join(root, name), 1, 1);
+  }
+  const context = { pool: new Pool(temporaryFolder()), redactor: new Redactor(), options: {} };
+  const before = capture({ root, cwd: root }, context);
+  writeFileSync(join(root, 'edited.log'), 'b', { flag: 'r+' });
+  assert.deepEqual(
+    withChanges(before, capture({ root, cwd: root }, context)).map((file) => [file.change, file.unread, file.before]),
+    [
+      ['changed', 'it is larger than 64 MB', undefined],
+      ['same', 'it is larger than 64 MB', undefined],
+    ],
+  );
+});
+
+test('a file in a folder that can no longer be read is unread, not deleted', () => {
+  const file = (path) => ({ path, hash: 'h', size: 1, type: 'file' });
+  const closed = { path: 'd', hash: '', size: 0, type: 'folder', unread: 'it could not be read (EACCES)' };
+  assert.deepEqual(withChanges([file('d/a'), file('da')], [closed]).slice(1), [
+    { ...file('d/a'), change: 'same', unread: closed.unread },
+    { ...file('da'), change: 'deleted' },
+  ]);
+});
