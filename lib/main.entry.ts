@@ -1,6 +1,6 @@
-import { ownVersion } from './system/install.ts';
 import { EXIT } from './cli/exit-code.ts';
 import { print, tell } from './cli/output.ts';
+import { ownVersion } from './system/install.ts';
 
 interface Entry {
   /** Null keeps it out of the usage. */
@@ -18,7 +18,7 @@ const COMMANDS: Record<string, Entry> = {
   report: { summary: 'render a run again, or merge its shards', load: () => import('./cli/report.ts') },
   tune: { summary: 'search for a description that triggers better', load: () => import('./cli/tune.ts') },
   init: { summary: 'write a starter suite for a skill', load: () => import('./cli/init.ts') },
-  compare: { summary: 'say whether one run is better than another', load: () => import('./cli/compare.ts') },
+  compare: { summary: 'say whether one run is better than another', load: () => import('./compat/compare.ts') },
   create: { summary: 'write a new skill or agent, with a test', load: () => import('./cli/create.ts') },
   audit: { summary: 'check how a skill or agent is written', load: () => import('./cli/audit.ts') },
   review: { summary: 'hand a run to output-evaluator, or fold in its reply', load: () => import('./cli/review.ts') },

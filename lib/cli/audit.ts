@@ -1,10 +1,10 @@
 import { Command, Option } from '@commander-js/extra-typings';
+import { audit, foldAudit, JUDGEMENTS_FILE } from '../commands/audit/audit.ts';
 import { refuse } from '../model/problem.ts';
 import { renderAudit } from '../report/audit.ts';
 import { renderProblems } from '../report/problems.ts';
 import { Store } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
-import { audit, foldAudit, JUDGEMENTS_FILE } from '../commands/audit/audit.ts';
 import { EXIT } from './exit-code.ts';
 import { absolute } from './flags.ts';
 import { print, printJson, tell, terminalOf } from './output.ts';

@@ -1,10 +1,10 @@
 import { Command } from '@commander-js/extra-typings';
+import { calibrate } from '../commands/calibrate/calibrate.ts';
 import { renderCalibration } from '../report/calibration.ts';
 import { plural } from '../system/text.ts';
-import { calibrate } from '../commands/calibrate/calibrate.ts';
+import { withContext } from './context.ts';
 import { EXIT } from './exit-code.ts';
 import { numberIn, programPath, wholeNumberIn } from './flags.ts';
-import { withHost } from './context.ts';
 import { print, printJson, tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 
@@ -19,10 +19,10 @@ export async function run(args: string[]): Promise<number> {
     .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)')
     .option('--json', 'print JSON');
   const flags = parse(command, args, "Tests a run's judge on its stored trials, with no new trial.").opts();
-  return withHost(flags, async ({ store, signal }) => {
+  return withContext(flags, async (context) => {
     const onPlan = (calls: number): void =>
       tell(`Plan: no trial, and about ${plural(calls, 'judge call')}, less those already stored.`);
-    const found = await calibrate(store.findRun(command.processedArgs[0]), flags, { store, signal, onPlan });
+    const found = await calibrate(context.store.findRun(command.processedArgs[0]), flags, context, onPlan);
     if (flags.json) printJson(found);
     else print(renderCalibration(found, terminalOf(process.stdout)));
     return found.complete ? EXIT.pass : EXIT.unmeasured;

@@ -9,10 +9,6 @@ import { parse } from './parse.ts';
 import { openStore } from './store-flag.ts';
 
 export async function run(args: string[]): Promise<number> {
-  const words = args.filter((arg) => arg !== '--json');
-  if (words.length < 2 && !words.some((word) => /^(-|(latest|previous)$)/.test(word))) {
-    return (await import('../compat/compare-checkpoints.ts')).run(args);
-  }
   const command = parse(
     new Command('compare')
       .argument('<old>', "the earlier run's id or folder")

@@ -1,25 +1,46 @@
 import { setMaxListeners } from 'node:events';
 import { constants } from 'node:os';
 import { createInterface } from 'node:readline/promises';
+import type { CommandContext } from '../commands/context.ts';
+import { hostFor } from '../commands/hosts.ts';
+import type { Caller } from '../model/caller.ts';
 import type { DryRun } from '../model/dry-run.ts';
 import { renderForecast, renderOwnCode } from '../report/plan.ts';
-import type { EvaluateHost } from '../commands/evaluate.ts';
+import type { Store } from '../store/store.ts';
 import { tell, terminalOf } from './output.ts';
 import { ProgressView } from './progress.ts';
 import { openStore } from './store-flag.ts';
 
-export interface HostFlags {
+export interface ContextFlags {
   store?: string;
   trustPlugin?: boolean;
 }
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
+export function currentCaller(): Caller {
+  return { cwd: process.cwd(), env: process.env };
+}
+
+/** For a command that starts nothing, and so has nothing to tell. */
+export function quietContext(store: Store): CommandContext {
+  return {
+    ...currentCaller(),
+    store,
+    signal: new AbortController().signal,
+    listener: { onPlan() {}, onEvent() {}, confirmTrust: async () => false },
+    hostFor: (options, pluginCache) => hostFor(options, process.env, pluginCache),
+  };
+}
+
 /**
  * Runs a command that makes trials, with progress on stderr. A signal ends the trials in flight and lets the command
  * report what finished; its code then replaces the command's own.
  */
-export async function withHost(flags: HostFlags, command: (host: EvaluateHost) => Promise<number>): Promise<number> {
+export async function withContext(
+  flags: ContextFlags,
+  command: (context: CommandContext) => Promise<number>,
+): Promise<number> {
   const interrupt = new AbortController();
   const view = new ProgressView();
   let signalCode: number | undefined;
@@ -32,11 +53,13 @@ export async function withHost(flags: HostFlags, command: (host: EvaluateHost) =
   for (const name of SIGNALS) process.on(name, onSignal);
   try {
     const code = await command({
-      store: openStore(flags.store),
+      ...quietContext(openStore(flags.store)),
       signal: interrupt.signal,
-      onPlan: (plan) => (plan.cases.length > 0 ? tell(renderForecast(plan, terminalOf(process.stderr))) : undefined),
-      onEvent: (event, progress) => view.show(event, progress),
-      confirmTrust: async (ownCode) => flags.trustPlugin === true || askTrust(ownCode),
+      listener: {
+        onPlan: (plan) => (plan.cases.length > 0 ? tell(renderForecast(plan, terminalOf(process.stderr))) : undefined),
+        onEvent: (event, progress) => view.show(event, progress),
+        confirmTrust: async (ownCode) => flags.trustPlugin === true || askTrust(ownCode),
+      },
     });
     return signalCode ?? code;
   } catch (error) {

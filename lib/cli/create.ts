@@ -1,7 +1,7 @@
 import { Command } from '@commander-js/extra-typings';
+import { type Created, createAgent, createSkill } from '../commands/create.ts';
 import { inert } from '../report/terminal-text.ts';
 import { displayPath, shellQuote } from '../system/paths.ts';
-import { type Created, createAgent, createSkill } from '../commands/create.ts';
 import { EXIT } from './exit-code.ts';
 import { repeated, toolRules } from './flags.ts';
 import { request } from './init.ts';

@@ -1,6 +1,7 @@
 import { Command } from '@commander-js/extra-typings';
-import { paint, wrap } from '../report/terminal-text.ts';
 import { doctor } from '../commands/doctor.ts';
+import { hostFor } from '../commands/hosts.ts';
+import { paint, wrap } from '../report/terminal-text.ts';
 import { EXIT } from './exit-code.ts';
 import { programPath } from './flags.ts';
 import { print, printJson, terminalOf } from './output.ts';
@@ -15,7 +16,7 @@ export async function run(args: string[]): Promise<number> {
     args,
     'Checks what a run needs, and says how to mend what is missing. It costs nothing.',
   ).opts();
-  const checks = await doctor(flags.claude);
+  const checks = await doctor(hostFor(flags, process.env));
   const ok = checks.every((check) => check.ok);
   const terminal = terminalOf(process.stdout);
   const lines = checks.flatMap((check) => [

@@ -1,12 +1,12 @@
 import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { optionsOf } from '../commands/resume.ts';
 import { optionsWhere } from '../model/option-roles.ts';
 import { type RunOptions, runOptionsSchema } from '../model/options.ts';
 import type { RunFolder } from '../store/store.ts';
-import { optionsOf } from '../commands/resume.ts';
 import { absolute, numberIn, programPath, repeated, seconds, toolRules, wholeNumberIn } from './flags.ts';
-import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG } from './outputs.ts';
 import { evalDir, targetPath } from './plugin-eval-flags.ts';
 import { profileOption } from './profile-flag.ts';
+import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG } from './report-flags.ts';
 
 function shard(text: string): { index: number; count: number } {
   const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : [];
@@ -132,7 +132,7 @@ export function resumedOptions(
   resumed: RunFolder,
   flags: TrialFlags & Pick<EvaluateFlags, 'concurrency' | 'maxCostUsd'>,
 ): RunOptions {
-  const options = optionsOf(resumed);
+  const options = optionsOf(resumed, process.cwd());
   const given = new Map(flags.env?.map((entry) => [entry.split('=')[0], entry]));
   return {
     ...options,

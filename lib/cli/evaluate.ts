@@ -1,17 +1,17 @@
+import { dryRun, evaluate } from '../commands/evaluate.ts';
+import { writeCopies } from '../commands/outputs.ts';
+import { findResumable } from '../commands/resume.ts';
 import { renderDryRun } from '../report/plan.ts';
 import { renderProblems } from '../report/problems.ts';
 import { resumeCommand } from '../report/resume.ts';
 import { renderScorecard } from '../report/terminal.ts';
 import { Store } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
-import { dryRun, evaluate } from '../commands/evaluate.ts';
-import { findResumable } from '../commands/resume.ts';
+import { quietContext, withContext } from './context.ts';
 import { evaluateCommand, resumedOptions, runOptions } from './evaluate-flags.ts';
 import { EXIT, exitCodeOf } from './exit-code.ts';
-import { withHost } from './context.ts';
 import { deliver, takeJsonPath } from './json-flag.ts';
 import { tell, terminalOf } from './output.ts';
-import { writeOutputs } from './outputs.ts';
 import { parse } from './parse.ts';
 import { openStore } from './store-flag.ts';
 
@@ -32,18 +32,18 @@ export async function run(args: string[]): Promise<number> {
   const terminal = terminalOf(process.stdout);
 
   if (flags.dryRun) {
-    const plan = await dryRun(options, openStore(flags.store), resumed);
+    const plan = await dryRun(options, quietContext(openStore(flags.store)), resumed);
     deliver(json, plan, () => renderDryRun(plan, terminal));
     return dryRunExitCode(plan);
   }
   if (resumed?.tryScorecard()?.complete) tell(`${resumed.id} had already finished. This is its report.`);
-  return withHost(flags, async (host) => {
-    const { scorecard, run: folder } = await evaluate(options, host, resumed);
+  return withContext(flags, async (context) => {
+    const { scorecard, run: folder } = await evaluate(options, context, resumed);
     const late = scorecard.warnings.filter(({ code }) => code === 'STORE_DAMAGED' || code === 'RESULT_UNWRITABLE');
     if (late.length > 0) tell(renderProblems(late, 'warning', terminalOf(process.stderr)));
     if (json === true && scorecard.stop) tell(`${scorecard.stop.message}\nResume with: ${resumeCommand(scorecard)}`);
     deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminal));
-    await writeOutputs(flags, scorecard, folder);
+    await writeCopies(flags, { scorecard, run: folder });
     return exitCodeOf(scorecard);
   });
 }

@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
+import { initSuite } from '../commands/init.ts';
 import { inert, wrap } from '../report/terminal-text.ts';
 import { displayPath, shellQuote } from '../system/paths.ts';
-import { initSuite } from '../commands/init.ts';
 import { EXIT } from './exit-code.ts';
 import { print, printJson, terminalOf } from './output.ts';
 import { parse } from './parse.ts';

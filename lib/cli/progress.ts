@@ -1,9 +1,9 @@
 import { createLogUpdate } from 'log-update';
+import type { RunEvent } from '../engine/task.ts';
 import type { Progress } from '../model/manifest.ts';
 import { percent } from '../report/format.ts';
 import { progressLine } from '../report/progress.ts';
 import { inert } from '../report/terminal-text.ts';
-import type { RunEvent } from '../engine/scheduler.ts';
 import { trialResult } from '../score/trial-result.ts';
 import { excerpt } from '../system/text.ts';
 import { tell } from './output.ts';

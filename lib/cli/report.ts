@@ -1,4 +1,9 @@
 import { Command } from '@commander-js/extra-typings';
+import { findCase, storiesOf } from '../commands/case-story.ts';
+import { writeHtmlReport } from '../commands/html-report.ts';
+import { mergeShards } from '../commands/merge.ts';
+import { writeCopies } from '../commands/outputs.ts';
+import { coverageProblems } from '../commands/shards.ts';
 import { renderProblems } from '../report/problems.ts';
 import { renderScorecard } from '../report/terminal.ts';
 import { REHEARSAL_NOTICE } from '../report/terminal-comparison.ts';
@@ -6,16 +11,12 @@ import { renderCaseStory } from '../report/terminal-story.ts';
 import { wrap } from '../report/terminal-text.ts';
 import { openInBrowser } from '../system/open.ts';
 import { displayPath } from '../system/paths.ts';
-import { findCase, storiesOf } from '../commands/case-story.ts';
-import { writeHtmlReport } from '../commands/html-report.ts';
-import { mergeShards } from '../commands/merge.ts';
-import { coverageProblems } from '../commands/shards.ts';
 import { EXIT, exitCodeOf } from './exit-code.ts';
 import { wholeNumberIn } from './flags.ts';
 import { deliver, takeJsonPath } from './json-flag.ts';
 import { tell, terminalOf } from './output.ts';
-import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG, writeOutputs } from './outputs.ts';
 import { parse } from './parse.ts';
+import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG } from './report-flags.ts';
 import { openStore } from './store-flag.ts';
 
 export async function run(args: string[]): Promise<number> {
@@ -55,7 +56,7 @@ export async function run(args: string[]): Promise<number> {
   const warnings = scorecard.warnings.filter(({ code }) => code.startsWith('SHARD_'));
   if (warnings.length > 0) tell(renderProblems(warnings, 'warning', errors));
   deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminalOf(process.stdout)));
-  await writeOutputs(flags, scorecard, folder);
+  await writeCopies(flags, { scorecard, run: folder });
   const code = exitCodeOf(scorecard);
   // Where CI has lost all shards but one, that one must not pass for the whole.
   const missing = coverageProblems([{ run: folder, card: scorecard }]);

@@ -1,4 +1,6 @@
 import { Command } from '@commander-js/extra-typings';
+import { writeScorecard } from '../commands/outputs.ts';
+import { foldReview, prepareReview } from '../commands/review/review.ts';
 import { refuse } from '../model/problem.ts';
 import { percent } from '../report/format.ts';
 import { reviewList } from '../report/review.ts';
@@ -6,8 +8,6 @@ import { renderAttention } from '../report/terminal-comparison.ts';
 import { inert, type Terminal, wrap } from '../report/terminal-text.ts';
 import { displayPath } from '../system/paths.ts';
 import { plural } from '../system/text.ts';
-import { writeHtmlReport } from '../commands/html-report.ts';
-import { foldReview, prepareReview } from '../commands/review/review.ts';
 import { EXIT } from './exit-code.ts';
 import { print, printJson, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
@@ -32,7 +32,7 @@ export async function run(args: string[]): Promise<number> {
   const terminal = terminalOf(process.stdout);
   if (flags.fold) {
     const { scorecard, review } = foldReview(folder, store, flags.from);
-    await writeHtmlReport(scorecard, folder);
+    await writeScorecard({ scorecard, run: folder });
     if (flags.json) printJson(scorecard);
     else
       print(

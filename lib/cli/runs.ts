@@ -1,4 +1,5 @@
 import { Command, Option } from '@commander-js/extra-typings';
+import { follow } from '../commands/follow.ts';
 import { refuse } from '../model/problem.ts';
 import { dollars, NO_VALUE, percent } from '../report/format.ts';
 import { progressLine } from '../report/progress.ts';
@@ -7,7 +8,6 @@ import { table } from '../report/terminal-text.ts';
 import { prune } from '../store/prune.ts';
 import type { RunFolder } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
-import { follow } from '../commands/follow.ts';
 import { EXIT } from './exit-code.ts';
 import { seconds } from './flags.ts';
 import { print, printJson, terminalOf } from './output.ts';

@@ -1,17 +1,20 @@
+import { findResumable } from '../commands/resume.ts';
+import { oneLine } from '../commands/tune/edit.ts';
+import { loadTunable } from '../commands/tune/load.ts';
+import { forecastSearch } from '../commands/tune/plan.ts';
+import { stateOf, type TuneRequest, tune } from '../commands/tune/tune.ts';
 import { runOptionsSchema } from '../model/options.ts';
+import type { Problem } from '../model/problem.ts';
 import { refuse } from '../model/problem.ts';
+import type { TunePlan } from '../model/tuning.ts';
 import { renderProblems } from '../report/problems.ts';
 import { renderTunePlan, renderTuning } from '../report/tuning.ts';
 import { Store } from '../store/store.ts';
-import { findResumable } from '../commands/resume.ts';
-import { oneLine } from '../commands/tune/edit.ts';
-import { loadTunable, locateSkill } from '../commands/tune/load.ts';
-import { planOf } from '../commands/tune/plan.ts';
-import { stateOf, type TuneHost, type TuneRequest, tune } from '../commands/tune/tune.ts';
+import { locateSkill } from '../target/locate-skill.ts';
+import { quietContext, withContext } from './context.ts';
 import { resumedOptions, trialCommand, trialOptions } from './evaluate-flags.ts';
 import { EXIT } from './exit-code.ts';
 import { absolute, numberIn, repeated, wholeNumberIn } from './flags.ts';
-import { withHost } from './context.ts';
 import { deliver, takeJsonPath } from './json-flag.ts';
 import { tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
@@ -55,17 +58,18 @@ export async function run(args: string[]): Promise<number> {
   const terminal = terminalOf(process.stdout);
 
   if (flags.dryRun) {
-    const tunable = await loadTunable(request.settings, request.options, true);
-    const plan = planOf(tunable, request.settings, new Store(flags.store));
+    const context = quietContext(new Store(flags.store));
+    const tunable = await loadTunable(request.settings, request.options, context, false);
+    const plan = await forecastSearch(tunable, request.settings, context);
     deliver(json, plan, () => `${renderTunePlan(plan, terminal)}\nThis was a dry run: nothing was started.`);
     return EXIT.pass;
   }
-  const onTunePlan: TuneHost['onTunePlan'] = (plan, warnings) => {
+  const onPlan = (plan: TunePlan, warnings: Problem[]): void => {
     if (warnings.length > 0) tell(renderProblems(warnings, 'warning', terminalOf(process.stderr)));
     tell(renderTunePlan(plan, terminalOf(process.stderr)));
   };
-  return withHost(flags, async (host) => {
-    const tuning = await tune(request, { ...host, onTunePlan });
+  return withContext(flags, async (context) => {
+    const tuning = await tune(request, context, onPlan);
     const { stop, description, applied, scripted } = tuning;
     if (json === true && stop) tell(`${stop.message}\nResume with: ${tuning.resume_command}`);
     deliver(json, tuning, () => renderTuning(tuning, terminal));

@@ -1,38 +1,33 @@
+import type { Case } from '../model/case.ts';
+import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { problem, refuse } from '../model/problem.ts';
-import { Scratch } from '../workspace/scratch.ts';
-import type { Suites } from '../suite/load.ts';
 import { isDirectory, isWithin } from '../system/paths.ts';
 import { Targets } from '../target/locate.ts';
 import { type OldSource, oldSource } from './old-source.ts';
-import { type Preparation, type Prepared, prepare } from './plan.ts';
 
-/** Gives `work` temporary folders that last until it ends. Nothing is made unless it asks. */
-export async function withFolders<T>(work: (newFolder: () => string) => Promise<T>): Promise<T> {
-  let scratch: Scratch | undefined;
-  try {
-    return await work(() => {
-      scratch ??= new Scratch();
-      return scratch.newFolder();
-    });
-  } finally {
-    scratch?.remove();
-  }
+export interface OldVersions extends Pick<OldSource, 'pinned' | 'warnings'> {
+  byTarget: Map<Plugin, Plugin>;
+  /** Their suites hold rubrics too, so trials are kept from them. */
+  suitePaths: string[];
 }
 
-/** Prepares a run that has the `old` arm if `--against` asks for it. `newFolder` must outlast the run. */
-export async function prepareAgainst(
-  suites: Suites,
-  preparation: Preparation,
+/** Finds the targets' versions that `--against` names; null without the flag. `newFolder` must outlast the run. */
+export async function oldVersions(
+  cases: Case[],
+  options: RunOptions,
   newFolder: () => string,
-): Promise<Prepared> {
-  const { options } = preparation;
-  const targets = [...new Set(suites.cases.flatMap(({ target }) => target ?? []))];
-  if (options.against === undefined || targets.length === 0) return prepare(suites, preparation);
+): Promise<OldVersions | null> {
+  const targets = [...new Set(cases.flatMap(({ target }) => target ?? []))];
+  if (options.against === undefined || targets.length === 0) return null;
 
   const source = await oldSource(options.against, options.againstCommit, targets, newFolder);
-  const olds = new Map(targets.map((target) => [target, findOld(target, source, targets.length === 1)]));
-  const added = targets.filter((target) => !olds.get(target));
+  const byTarget = new Map<Plugin, Plugin>();
+  for (const target of targets) {
+    const old = findOld(target, source, targets.length === 1);
+    if (old) byTarget.set(target, old);
+  }
+  const added = targets.filter((target) => !byTarget.has(target));
   if (added.length === targets.length) {
     refuse(
       'AGAINST_INVALID',
@@ -41,12 +36,7 @@ export async function prepareAgainst(
       'If it has moved, give --against the folder of its old version. If it is new, leave the flag out.',
     );
   }
-  // The old version's suites hold rubrics too, so trials are kept from them.
   const apart = !targets.some(({ root }) => isWithin(source.folder, root));
-  const prepared = await prepare(
-    { ...suites, paths: [...suites.paths, ...(apart ? [source.folder] : [])] },
-    { ...preparation, options: { ...options, ...source.pinned }, oldVersionOf: (target) => olds.get(target) },
-  );
   const news = added.map(({ name, root }) =>
     problem(
       'AGAINST_NEW',
@@ -55,7 +45,12 @@ export async function prepareAgainst(
       '',
     ),
   );
-  return { ...prepared, warnings: [...prepared.warnings, ...source.warnings, ...news] };
+  return {
+    byTarget,
+    pinned: source.pinned,
+    suitePaths: apart ? [source.folder] : [],
+    warnings: [...source.warnings, ...news],
+  };
 }
 
 function findOld(target: Plugin, source: OldSource, isOnlyTarget: boolean): Plugin | undefined {

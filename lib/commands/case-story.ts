@@ -1,11 +1,11 @@
 import type { CaseResult } from '../model/case-result.ts';
 import { refuse } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import type { Story } from '../model/trial-view.ts';
+import type { TrialView } from '../model/trial-view.ts';
 import { caseLabels } from '../report/format.ts';
 import { tellingTrial } from '../report/story-text.ts';
 import type { Pool } from '../store/pool.ts';
-import { readStory } from './trial-views.ts';
+import { readTrialView } from './trial-views.ts';
 
 /** Finds a case by its id, its name or its label in the table. */
 export function findCase({ cases, run_id }: Scorecard, name: string): CaseResult {
@@ -29,9 +29,9 @@ export async function storiesOf(
   { arms }: CaseResult,
   pool: Pool,
   number: number | undefined,
-): Promise<Map<string, Story | null>> {
+): Promise<Map<string, TrialView | null>> {
   const ids = Object.entries(arms).flatMap(
     ([name, arm]) => (arm && (number ? arm.trials[number - 1] : tellingTrial(arm, name))?.id) || [],
   );
-  return new Map(await Promise.all(ids.map(async (id) => [id, await readStory(id, pool)] as const)));
+  return new Map(await Promise.all(ids.map(async (id) => [id, await readTrialView(id, pool)] as const)));
 }

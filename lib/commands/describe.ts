@@ -1,22 +1,28 @@
-import { readCredentials } from '../hosts/claude/credentials.ts';
+import { redactSuiteText } from '../engine/redaction.ts';
 import { promptOf } from '../model/case.ts';
 import type { DryRun, Forecast } from '../model/dry-run.ts';
-import { usesClaude, usesJudge } from '../plan/experiment.ts';
-import { redactSuiteText } from '../engine/redaction.ts';
+import { usesJudge, usesModel } from '../model/experiment.ts';
+import type { Plugin } from '../model/plugin.ts';
+import { forecastOf } from '../plan/forecast.ts';
+import type { Identify } from '../plan/keyed-case.ts';
+import { keyCase } from '../plan/keyed-case.ts';
+import type { Lookup } from '../plan/reuse.ts';
 import { graderInfo } from '../score/case-result.ts';
-import type { Prepared } from './plan.ts';
+import type { RunFolder, Store } from '../store/store.ts';
+import type { Env } from '../system/process.ts';
+import { Redactor } from '../system/redactor.ts';
+import { unstaged } from '../workspace/stage.ts';
+import type { Plan } from './plan.ts';
 import { sensitivityOf } from './rounds.ts';
 import { ownCodeOf } from './trust.ts';
-import { readVariables, redactorsFor } from '../plan/variables.ts';
 
 /** Says what a run would do. It starts nothing, and needs no login. */
-export function describe(prepared: Prepared, forecast: Forecast): DryRun {
-  const { plan, options } = prepared;
+export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): DryRun {
+  const { experiment, options, variables } = plan;
   const scripted = options.modelScript !== undefined;
-  const variables = readVariables(options.env);
   const secretNames = Object.keys(variables.secrets);
   const described: DryRun = {
-    cases: plan.map((planned) => {
+    cases: experiment.cases.map((planned) => {
       const { case: of, settings, arms, blocked } = planned;
       return {
         id: of.id,
@@ -27,21 +33,55 @@ export function describe(prepared: Prepared, forecast: Forecast): DryRun {
         trials: blocked ? 0 : settings.runs * arms.length,
         target: of.target?.name ?? null,
         arms: arms.map(({ name }) => name),
-        model: usesClaude(planned) ? settings.model : null,
+        model: usesModel(planned) ? settings.model : null,
         judge_model: usesJudge(planned) ? settings.judgeModel : null,
         threshold: settings.threshold,
         skipped: blocked?.reason ?? null,
       };
     }),
-    problems: prepared.problems,
-    warnings: prepared.warnings,
-    findings: prepared.validation?.findings ?? [],
+    problems: plan.problems,
+    warnings: plan.warnings,
+    findings: plan.validation?.findings ?? [],
     forecast,
-    sensitivity: sensitivityOf(prepared),
+    sensitivity: sensitivityOf(plan),
     scripted,
-    payer: scripted || !plan.some(usesClaude) ? null : readCredentials(process.env).payer,
+    payer: scripted || !experiment.cases.some(usesModel) ? null : plan.host.account().payer,
     ...(secretNames.length > 0 ? { secret_variables: secretNames } : {}),
-    own_code: ownCodeOf(plan),
+    own_code: ownCodeOf(experiment, callerEnv),
   };
-  return redactSuiteText(described, redactorsFor(variables).redactor);
+  return redactSuiteText(described, new Redactor(variables.secrets, variables.env));
+}
+
+const RUNS_SEARCHED = 20;
+
+/** The forecast of a dry run. It may not start the host, so it takes the version and the models' ids from earlier runs. */
+export async function dryForecast(
+  { experiment, options, isolation, host }: Plan,
+  store: Store,
+  resumed?: RunFolder,
+): Promise<Forecast> {
+  const runs = store.runs().slice(0, RUNS_SEARCHED);
+  const earlier = runs.flatMap((run) => run.tryManifest()?.provenance ?? []).filter((each) => each.claude_version);
+  const identify: Identify = async (model) => ({
+    version: earlier[0]?.claude_version ?? null,
+    model: earlier.find(({ models }) => Object.hasOwn(models, model))?.models[model] ?? host.guessModel(model),
+  });
+  const snapshots = new Map<Plugin, ReturnType<Lookup['snapshotOf']>>();
+  const lookup: Lookup = {
+    pool: store.pool,
+    runId: resumed?.id ?? '',
+    host,
+    endpoint: host.account().endpoint,
+    isolation,
+    reuse: options.reuse,
+    scripted: options.modelScript !== undefined,
+    snapshotOf(plugin) {
+      const found = snapshots.get(plugin) ?? unstaged(plugin, isolation.suitePaths);
+      snapshots.set(plugin, found);
+      return found;
+    },
+    claims: new Map(),
+  };
+  const cases = await Promise.all(experiment.cases.map((planned) => keyCase(planned, identify, lookup)));
+  return forecastOf(cases, experiment.judgePrompt, lookup, options.concurrency);
 }

@@ -1,12 +1,7 @@
-import { readCredentials } from '../hosts/claude/credentials.ts';
-import type { Claude } from '../hosts/claude/environment.ts';
-import { findClaude } from '../hosts/claude/locate.ts';
-import { confirmLogin } from '../hosts/claude/login.ts';
-import { preflight } from '../hosts/claude/preflight.ts';
-import { inOuterSandbox, sandboxProblem } from '../hosts/claude/sandbox.ts';
+import type { Host } from '../hosts/host.ts';
 import { refuse, UserError } from '../model/problem.ts';
-import { Scratch } from '../workspace/scratch.ts';
 import { git } from '../system/git.ts';
+import { Scratch } from '../workspace/scratch.ts';
 
 export interface Check {
   name: string;
@@ -15,47 +10,21 @@ export interface Check {
   fix: string | null;
 }
 
-/** The release that Skill Lab's tests run against. */
-export const TESTED_CLAUDE = '2.1.358';
-
-async function check(name: string, look: () => Promise<string> | string): Promise<Check> {
-  try {
-    return { name, ok: true, found: await look(), fix: null };
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return { name, ok: false, found: error.problems[0]?.message ?? '', fix: error.problems[0]?.fix ?? null };
-  }
-}
-
 /** Checks what a run needs. It makes no request to a model. */
-export async function doctor(claudeFlag: string | undefined): Promise<Check[]> {
-  const scratch = new Scratch();
-  const claude = (): Claude => ({
-    command: findClaude(claudeFlag, process.env),
-    credentials: readCredentials(process.env),
-  });
-  try {
-    const program = await check('Claude Code', async () => {
-      const { claude_code_version: version } = await preflight(claude(), {
-        folder: scratch.newFolder(),
-        model: 'sonnet',
-      });
-      const older = version.localeCompare(TESTED_CLAUDE, 'en', { numeric: true }) < 0;
-      return `${version} at ${claude().command}${older ? `; Skill Lab is tested with ${TESTED_CLAUDE}, which \`claude update\` brings` : ''}`;
-    });
-    const login = async (): Promise<string> =>
-      `paid by ${(await confirmLogin(claude(), scratch.newFolder())).credentials.payer}`;
-    return [
-      await check('Node.js', () => process.versions.node),
-      program,
-      ...(program.ok ? [await check('Login', login)] : []),
-      await check('git', gitVersion),
-      await check('Sandbox', sandbox),
-      ...(process.env.CLAUDECODE || inOuterSandbox() ? [await check('This session', session)] : []),
-    ];
-  } finally {
-    scratch.remove();
+export async function doctor(host: Host): Promise<Check[]> {
+  using scratch = new Scratch();
+  const looks = { 'Node.js': async () => process.versions.node, git: gitVersion, ...host.checks(scratch.newFolder) };
+  const checks: Check[] = [];
+  for (const [name, look] of Object.entries(looks)) {
+    try {
+      const found = await look();
+      if (found !== null) checks.push({ name, ok: true, found, fix: null });
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      checks.push({ name, ok: false, found: error.problems[0]?.message ?? '', fix: error.problems[0]?.fix ?? null });
+    }
   }
+  return checks;
 }
 
 async function gitVersion(): Promise<string> {
@@ -67,22 +36,5 @@ async function gitVersion(): Promise<string> {
     null,
     version ? `git ${version} is too old.` : 'git is not on PATH.',
     'Install git 2.28 or later.',
-  );
-}
-
-async function sandbox(): Promise<string> {
-  const found = await sandboxProblem();
-  if (found) throw new UserError(found);
-  return 'starts';
-}
-
-function session(): string {
-  if (!inOuterSandbox()) return 'inside Claude Code, with no sandbox around this command';
-  const fix = "Run skill-lab in a terminal, or add it to `sandbox.excludedCommands` in this session's settings.";
-  return refuse(
-    'OUTER_SANDBOX',
-    null,
-    "This command runs inside a Claude Code session's sandbox, which cuts trials off from the model.",
-    fix,
   );
 }

@@ -2,7 +2,7 @@ import { totalled } from '../model/actions.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import type { TrendPoint } from '../model/trial-view.ts';
-import { type Conditions, caseIdentity, counterparts, type Measured, unlikenesses } from '../score/comparable.ts';
+import { type ComparedResult, type Conditions, caseIdentity, counterparts, unlikenesses } from '../score/comparable.ts';
 import { known, mean } from '../stats/summary.ts';
 import type { RunFolder } from '../store/store.ts';
 
@@ -24,7 +24,7 @@ export function* otherRuns(run: RunFolder, most = RUNS_SEARCHED): Generator<{ fo
 /** Gives each case its verdict in the last earlier run that measured it, or the reason why that is not comparable. */
 export function withPrevious(results: CaseResult[], conditions: Conditions, run: RunFolder): CaseResult[] {
   const wanted = new Set(results.map(caseIdentity));
-  const last = new Map<string, Measured & { previous: CaseResult['previous'] }>();
+  const last = new Map<string, ComparedResult & { previous: CaseResult['previous'] }>();
   for (const { card } of otherRuns(run)) {
     // A rehearsal between two real runs must not hide the first from the second.
     for (const result of card.scripted === conditions.scripted ? card.cases : []) {

@@ -1,14 +1,14 @@
 import { isProbe } from '../model/actions.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import type { Story } from '../model/trial-view.ts';
+import type { TrialView } from '../model/trial-view.ts';
 import { byScore, caseLabels } from '../report/format.ts';
 import { renderCase } from '../report/html/case.tsx';
 import { renderPage } from '../report/html/page.tsx';
 import { HTML_REPORT, type RunFolder } from '../store/store.ts';
 import { writeAtomic } from '../system/files.ts';
 import { trendOf } from './history.ts';
-import { readStory } from './trial-views.ts';
+import { readTrialView } from './trial-views.ts';
 
 /** The page stays quick to open: its text is shared among the trials, and a very large run shows the worst of each arm. */
 const TEXT_BUDGET = 12_000_000;
@@ -26,8 +26,8 @@ export async function writeHtmlReport(card: Scorecard, run: RunFolder): Promise<
   const rendered = { cases: [] as string[], probes: [] as string[] };
   // One case at a time, so that only its transcripts are in memory.
   for (const [index, result] of byScore(card.cases).entries()) {
-    const stories = new Map<string, Story | null>();
-    for (const id of shownTrials(result, perArm)) stories.set(id, await readStory(id, pool));
+    const stories = new Map<string, TrialView | null>();
+    for (const id of shownTrials(result, perArm)) stories.set(id, await readTrialView(id, pool));
     rendered[isProbe(result.action) ? 'probes' : 'cases'].push(
       renderCase({ result, label: labels.get(result.id) ?? result.id, index, stories, budget }),
     );

@@ -1,12 +1,9 @@
 import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join } from 'node:path';
-import { findSkill, type Plugin, type Skill } from '../model/plugin.ts';
-import { refuse } from '../model/problem.ts';
+import { dirname, isAbsolute, join } from 'node:path';
+import type { Plugin } from '../model/plugin.ts';
 import { type StarterCase, type StarterPrompts, starterCases } from '../suite/starter.ts';
 import { isRecord } from '../system/documents.ts';
-import { isDirectory, isWithin, realPath, statOf } from '../system/paths.ts';
-import { closest, excerpt } from '../system/text.ts';
-import { Targets } from '../target/locate.ts';
+import { locateSkill } from '../target/locate-skill.ts';
 
 export interface Initialised {
   skill: string;
@@ -40,25 +37,4 @@ export function initSuite(given: string, prompts: StarterPrompts = {}): Initiali
 function evalsFolder({ manifest }: Plugin): string {
   const named = isRecord(manifest.experimental) ? manifest.experimental.evals : undefined;
   return typeof named === 'string' && named && !isAbsolute(named) && !named.includes('..') ? named : 'evals';
-}
-
-function locateSkill(given: string): { plugin: Plugin; skill: Skill } {
-  const exists = statOf(given) !== undefined;
-  const path = realPath(exists ? given : '.');
-  const plugin = new Targets().enclosing(isDirectory(path) ? path : dirname(path));
-  const skills = plugin?.skills ?? [];
-  const atPath = (): Skill | undefined =>
-    skills.find(({ dir, file }) => isWithin(dir ?? file, path)) ??
-    (skills.length === 1 && path === plugin?.root ? skills[0] : undefined);
-  const skill = (exists ? atPath() : undefined) ?? (plugin && findSkill(plugin, given));
-  if (plugin && skill) return { plugin, skill };
-  const names = skills.map(({ name }) => name);
-  const meant = closest(basename(given), names);
-  const choices = meant ? `Did you mean ${meant}?` : `Name one of: ${excerpt(names.join(', '), 300)}.`;
-  return refuse(
-    'SKILL_UNKNOWN',
-    null,
-    exists ? `${given} is not one skill's folder.` : `There is no skill or folder "${excerpt(given, 80)}" here.`,
-    names.length > 0 ? choices : 'Give the folder that holds its SKILL.md.',
-  );
 }

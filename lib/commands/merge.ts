@@ -1,3 +1,5 @@
+import { NOTHING_SPENT } from '../engine/budget.ts';
+import { RunLease } from '../engine/run-lease.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
 import type { Criterion, Provenance, Scorecard, Stop } from '../model/scorecard.ts';
@@ -7,13 +9,12 @@ import { copyContents } from '../store/contents.ts';
 import type { RunFolder, Store } from '../store/store.ts';
 import { hashValue } from '../system/hash.ts';
 import { plural } from '../system/text.ts';
-import type { Finished } from './run.ts';
+import type { FinishedRun } from './outputs.ts';
 import { inputHash } from './provenance.ts';
 import { mergeProblems, type Shard } from './shards.ts';
-import { Sitting } from '../engine/run-lease.ts';
 
 /** Joins the shards of one run, from any stores, into a new run of this store, which gets their trials too. */
-export async function mergeShards(runs: RunFolder[], store: Store): Promise<Finished> {
+export async function mergeShards(runs: RunFolder[], store: Store): Promise<FinishedRun> {
   const shards = runs
     .map((run): Shard => ({ run, card: run.scorecard(), manifest: run.manifest() }))
     .sort((a, b) => (a.card.shard?.index ?? 0) - (b.card.shard?.index ?? 0));
@@ -22,19 +23,19 @@ export async function mergeShards(runs: RunFolder[], store: Store): Promise<Fini
   if (!first || problems.length > 0) throw new UserError(...problems);
 
   const run = store.createRun('report', first.card.skill_name);
-  const sitting = new Sitting(run, true);
+  const lease = new RunLease(run, true);
   try {
-    await sitting.poolIsFree();
+    await lease.poolIsFree();
     const scorecard = writeMerged(first, shards, run);
     // Should the merged run be resumed, its account opens with what the shards spent.
-    sitting.account({
-      knownCostUsd: scorecard.known_cost_usd,
-      costUnknown: scorecard.cost_usd === null,
-      assumedCostUsd: 0,
+    lease.account({
+      ...NOTHING_SPENT,
+      known_cost_usd: scorecard.known_cost_usd,
+      cost_unknown: scorecard.cost_usd === null,
     });
     return { scorecard, run };
   } finally {
-    sitting.finish();
+    lease.release();
   }
 }
 

@@ -1,8 +1,8 @@
 import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
+import { type JudgeMessage, readJudgeRequest } from '../grade/judge-prompt.ts';
 import type { Respond, ScriptedReply } from '../llm/scripted-model.ts';
 import type { ModelRequest } from '../llm/scripted-request.ts';
-import { type JudgeMessage, readJudgeRequest } from '../grade/judge-prompt.ts';
 import { messageOf, refuse } from '../model/problem.ts';
 import { checked, parseJson, parseYaml } from '../system/documents.ts';
 import { excerpt, readText } from '../system/text.ts';

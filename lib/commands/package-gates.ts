@@ -1,12 +1,12 @@
 import { basename, dirname } from 'node:path';
+import { needsModel } from '../model/actions.ts';
 import type { Case } from '../model/case.ts';
-import type { Finding, Validation } from '../model/finding.ts';
+import type { Blocked } from '../model/experiment.ts';
+import type { Validation } from '../model/finding.ts';
+import type { RunOptions } from '../model/options.ts';
 import { findAgent, findSkill, leadingCommand } from '../model/plugin.ts';
 import { type Problem, problem, refuse } from '../model/problem.ts';
-import { type Blocked, type PlannedCase, usesClaude } from '../plan/experiment.ts';
-import { packageGate } from '../score/gates.ts';
-import type { RunFolder } from '../store/store.ts';
-import { OTHER_TOOL } from '../suite/other-tools.ts';
+import type { Suites } from '../suite/load.ts';
 import { isResultFolder } from '../suite/passed-over.ts';
 import { SUITE_FILES } from '../suite/readers.ts';
 import { SUITE_UNREAD } from '../suite/stray-files.ts';
@@ -14,16 +14,18 @@ import { displayPath, shellQuote } from '../system/paths.ts';
 import type { Targets } from '../target/locate.ts';
 import type { Fault } from '../target/rules/table.ts';
 import { type Survey, survey } from '../target/survey.ts';
-import type { Prepared } from './plan.ts';
+import type { PlanRequest } from './plan.ts';
 import { checkTargets, countParts, existingPaths, reportOf } from './validate.ts';
 
-export type Gated = Prepared & { validation: Validation };
-
 /** Validates what the run is about. Any error fails a hard gate, but only a broken part keeps its trials from running. */
-export function applyPackageGates(prepared: Prepared, targets: Targets): Gated {
-  const { options, unsharded, problems } = prepared;
+export function checkPackages(
+  suites: Suites,
+  options: RunOptions,
+  targets: Targets,
+): Pick<PlanRequest, 'validation' | 'name' | 'warnings' | 'blockerOf'> {
+  const { cases: unsharded, problems } = suites;
   const paths = existingPaths(options.paths);
-  const scope = scopeOf(prepared, paths, targets);
+  const scope = scopeOf(suites, options, paths, targets);
   const checked = checkTargets(scope, options.model);
   const faults = [...scope.marketplaces, ...checked].flatMap((each) => each.faults);
   const validation = reportOf(paths, options.profile ?? 'default', faults, {
@@ -33,20 +35,21 @@ export function applyPackageGates(prepared: Prepared, targets: Targets): Gated {
   const broken = new Map(checked.map((each) => [each.plugin, each.faults.filter(({ impact }) => impact === 'broken')]));
   const isUntested = unsharded.length + problems.length === 0;
   return {
-    ...prepared,
     validation,
-    name: isUntested ? validation.skill_name : prepared.name,
-    plan: prepared.plan.map((planned) => {
-      const found = options.keepGoing || !planned.case.target ? [] : (broken.get(planned.case.target) ?? []);
-      return { ...planned, blocked: planned.blocked ?? blockedBy(found, planned) };
-    }),
-    gates: [...prepared.gates, packageGate(validation.findings.map(relocated))],
-    warnings: [...prepared.warnings, ...(isUntested ? [untested(paths, scope, validation, prepared.warnings)] : [])],
+    name: isUntested ? validation.skill_name : undefined,
+    warnings: isUntested ? [untested(paths, scope, validation)] : [],
+    blockerOf: (testCase) =>
+      blockedBy((!options.keepGoing && testCase.target && broken.get(testCase.target)) || [], testCase),
   };
 }
 
 /** What the paths hold, unless a filter narrows the run; and in any case whatever the chosen cases are aimed at. */
-function scopeOf({ options, unsharded, suitePaths }: Prepared, paths: string[], targets: Targets): Survey {
+function scopeOf(
+  { cases: unsharded, paths: suitePaths }: Suites,
+  options: RunOptions,
+  paths: string[],
+  targets: Targets,
+): Survey {
   const isFiltered = unsharded.length > 0 && options.cases.length + options.tags.length + options.skills.length > 0;
   const suites = new Set(suitePaths);
   const found = survey(isFiltered ? [] : paths, targets, (folder) => suites.has(folder) || isResultFolder(folder));
@@ -83,24 +86,18 @@ function filesUnderTest(of: Case): string[] {
   return parts.map(({ file }) => file);
 }
 
-function blockedBy(broken: Fault[], planned: PlannedCase): Blocked | null {
-  if (broken.length === 0 || !usesClaude(planned)) return null;
-  const files = namedFiles(planned.case);
+function blockedBy(broken: Fault[], testCase: Case): Blocked | null {
+  if (broken.length === 0 || !needsModel(testCase.action.kind)) return null;
+  const files = namedFiles(testCase);
   const cause = broken.find(({ refusesPlugin }) => refusesPlugin) ?? broken.find(({ file }) => files.includes(file));
   if (!cause) return null;
-  const reason = `${displayPath(cause.file)}:${cause.line} is broken (${cause.code}). Mend it, or pass --keep-going to run the trials anyway.`;
+  const reason = `${displayPath(cause.file)}:${cause.line} is broken (${cause.code}). Fix it, or pass --keep-going to run the trials anyway.`;
   return { status: 'skipped', reason };
 }
 
 /** With nothing to validate either, the path was probably a mistake, and no run is made of it. */
-function untested(
-  paths: string[],
-  { plugins, holds }: Survey,
-  { passed, checked }: Validation,
-  warnings: Problem[],
-): Problem {
-  const unread = warnings.filter(({ code }) => code === OTHER_TOOL || code === SUITE_UNREAD);
-  const where = paths.map(displayPath).join(', ');
+function untested(paths: string[], { plugins, holds }: Survey, { passed, checked }: Validation): Problem {
+  const where = paths.map((path) => displayPath(path)).join(', ');
   const absent = `There is no ${SUITE_FILES} in ${where === '.' ? 'this folder' : where}.`;
   if (passed && checked.plugins + checked.skills + checked.agents + checked.hooks === 0) {
     throw new UserError(
@@ -122,27 +119,4 @@ function untested(
     `${passed ? 'Valid, untested' : 'Untested'}: there are no cases, so there is no score.`,
     next,
   );
-}
-
-function relocated(finding: Finding): Finding {
-  return { ...finding, file: displayPath(finding.file) };
-}
-
-/** The static checks, in the forms that `validate --json` and `skill-lab-eval --validate-only` print. */
-export function writeEvaluations(run: RunFolder, { validation, unsharded, problems }: Gated): void {
-  const formats = new Map(unsharded.map(({ file, format }) => [file, format]));
-  const faults = new Map(problems.toReversed().map(({ file, message }) => [file ?? '', message]));
-  const checks = [...new Set([...formats.keys(), ...faults.keys()])].map((path) => ({
-    path,
-    kind: formats.get(path)?.replace(/-evals$/, '') ?? null,
-    ok: !faults.has(path),
-    message: faults.get(path) ?? 'ok',
-  }));
-  run.write('evaluations/package.json', validation);
-  run.write('evaluations/eval-suite.json', {
-    skill_dir: validation.skill_dir,
-    passed: faults.size === 0,
-    error_count: faults.size,
-    checks,
-  });
 }

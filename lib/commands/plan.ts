@@ -1,47 +1,127 @@
 import { basename } from 'node:path';
-import { sandboxMissing, sandboxProblem } from '../hosts/claude/sandbox.ts';
+import { outputPaths } from '../compat/outputs/plugin-eval.ts';
+import type { Host } from '../hosts/host.ts';
 import type { Case } from '../model/case.ts';
+import type { Arm, Experiment, Isolation } from '../model/experiment.ts';
 import type { Validation } from '../model/finding.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
-import { type Problem, refuse } from '../model/problem.ts';
-import type { Criterion } from '../model/scorecard.ts';
-import { toolName } from '../model/tools.ts';
-import { type PlanContext, type PlannedCase, planCase } from '../plan/experiment.ts';
+import type { Problem } from '../model/problem.ts';
+import { refuse } from '../model/problem.ts';
+import { isShellRule } from '../model/tools.ts';
+import type { Company } from '../plan/arms.ts';
+import { usualArms } from '../plan/arms.ts';
+import type { PlanContext } from '../plan/experiment.ts';
+import { planExperiment } from '../plan/experiment.ts';
+import { grantsFor } from '../plan/grants.ts';
+import { hiddenPaths } from '../plan/isolation.ts';
+import type { Variables } from '../plan/variables.ts';
+import { readVariables } from '../plan/variables.ts';
 import { shardOf } from '../suite/filter.ts';
 import type { Suites } from '../suite/load.ts';
 import { oncePerKind } from '../suite/omissions.ts';
 import { unreadableIn } from '../suite/unreadable.ts';
-import { realPath } from '../system/paths.ts';
-import { type Dependencies, resolveDependencies } from '../target/dependencies.ts';
+import { outermost, realPath } from '../system/paths.ts';
+import type { Dependencies } from '../target/dependencies.ts';
+import { resolveDependencies } from '../target/dependencies.ts';
 import type { Targets } from '../target/locate.ts';
-
-/** A run that is ready to start, or to be described. */
-export interface Prepared {
+import type { CommandContext } from './context.ts';
+/** A run that is ready to start, or to be described. Nothing changes it once it is made. */
+export interface Plan extends Groundwork {
   workflow: string;
-  name: string;
   options: RunOptions;
-  plan: PlannedCase[];
+  host: Host;
+  experiment: Experiment;
+  isolation: Isolation;
+  variables: Variables;
   /** The cases of every shard. */
   unsharded: Case[];
   /** What stopped a case from loading. */
   problems: Problem[];
+  /** Plans other cases or arms under the same flags. */
+  replan(cases: Case[], arms: Arm[]): Experiment;
+}
+
+/** What is known of a run before it is planned. */
+interface Groundwork {
+  name: string;
   warnings: Problem[];
-  /** Gates that were decided before any trial. */
-  gates: Criterion[];
-  suitePaths: string[];
   /** Only `evaluate` validates its targets. */
   validation?: Validation;
 }
 
-export interface Preparation extends Pick<PlanContext, 'options' | 'oldVersionOf'> {
+export interface PlanRequest extends Partial<Groundwork>, Partial<Pick<PlanContext, 'blockerOf' | 'dependencyFix'>> {
   workflow: string;
+  options: RunOptions;
   targets: Targets;
-  /** Start nothing, not even to try the sandbox. */
-  dry: boolean;
-  /** Plugins that meet dependencies, and load only where one is needed. */
-  available?: Plugin[];
-  dependencyFix?: string;
+  /** False for a dry run, which starts nothing, not even to try the sandbox. */
+  mayStart: boolean;
+  arms?: Arm[];
+  /** Plugins that meet dependencies, and load only where one is needed, with the cache that holds them. */
+  installed?: { plugins: Plugin[]; cache: string };
+}
+
+export async function makePlan(suites: Suites, request: PlanRequest, context: CommandContext): Promise<Plan> {
+  const { workflow, options, validation } = request;
+  const variables = readVariables(options.env, context.env);
+  const host = context.hostFor(options, request.installed?.cache);
+  const cases = shardOf(suites.cases, options.shard);
+  const wantsShell = cases.some((each) => !each.skip && grantsFor(each, options, true).rules.some(isShellRule));
+  const noSandbox = options.sandbox && wantsShell ? await host.sandboxProblem(request.mayStart) : null;
+  const planContext: PlanContext = {
+    ...companyOf(request),
+    overrides: options,
+    hasShell: noSandbox === null,
+    dependencyFix: request.dependencyFix ?? 'Pass its folder with --alongside DIR.',
+    blockerOf: request.blockerOf ?? (() => null),
+  };
+  const experiment = planExperiment(cases, request.arms ?? usualArms(), planContext);
+  const others = experiment.cases.flatMap(({ arms }) => arms.flatMap((arm) => arm.others));
+  const warnings = [
+    noSandbox ?? [],
+    suites.cases.flatMap((each) => each.warnings),
+    others.flatMap(unreadableIn),
+    request.warnings ?? [],
+  ];
+
+  const { sandbox, allowDomains, disallowTools, isolateConfig, projectDir } = options;
+  const suitePaths = outermost([...suites.paths, ...outputPaths(options), context.store.root]);
+  const hidden = hiddenPaths(experiment, suitePaths, [...host.account().privatePaths, ...options.paths], context.env);
+  return Object.freeze({
+    workflow,
+    name: request.name ?? nameOf(suites, options),
+    options,
+    host,
+    experiment,
+    isolation: {
+      sandbox,
+      allowDomains,
+      disallowTools,
+      isolateConfig,
+      projectDir,
+      variables: variables.env,
+      suitePaths,
+      hidden,
+    },
+    variables,
+    unsharded: suites.cases,
+    problems: suites.problems,
+    warnings: [...new Set(warnings.flat())],
+    validation,
+    replan: (some: Case[], arms: Arm[]) => planExperiment(some, arms, planContext),
+  });
+}
+
+function companyOf({ options, targets, installed }: PlanRequest): Company {
+  const alongside = options.alongside.map((path) => pluginAt(path, targets));
+  const resolved = new Map<Plugin, Dependencies>();
+  const dependenciesOf = (plugin: Plugin): Dependencies => {
+    const found =
+      resolved.get(plugin) ?? resolveDependencies(plugin, [...alongside, ...(installed?.plugins ?? [])], targets);
+    resolved.set(plugin, found);
+    return found;
+  };
+  return { alongside, dependenciesOf };
 }
 
 export function pluginAt(path: string, targets: Targets): Plugin {
@@ -49,46 +129,6 @@ export function pluginAt(path: string, targets: Targets): Plugin {
   return (
     targets.at(realPath(path)) ?? refuse('PLUGIN_MISSING', { file: path }, 'There is no plugin or skill here.', fix)
   );
-}
-
-export async function prepare(suites: Suites, preparation: Preparation): Promise<Prepared> {
-  const { options, targets, workflow } = preparation;
-  const alongside = options.alongside.map((path) => pluginAt(path, targets));
-  const given = [...alongside, ...(preparation.available ?? [])];
-  const resolved = new Map<Plugin, Dependencies>();
-  const dependenciesOf = (plugin: Plugin): Dependencies => {
-    const dependencies = resolved.get(plugin) ?? resolveDependencies(plugin, given, targets);
-    resolved.set(plugin, dependencies);
-    return dependencies;
-  };
-  const dependencyFix = preparation.dependencyFix ?? 'Pass its folder with --alongside DIR.';
-  const planWith = (canRunBash: boolean): PlannedCase[] =>
-    shardOf(suites.cases, options.shard).map((each) =>
-      planCase(each, { ...preparation, canRunBash, alongside, dependenciesOf, dependencyFix }),
-    );
-
-  const hopeful = planWith(true);
-  const wantsSandbox =
-    options.sandbox &&
-    hopeful.some(({ blocked, grants }) => !blocked && grants.rules.some((rule) => toolName(rule) === 'Bash'));
-  const noSandbox = wantsSandbox ? (preparation.dry ? sandboxMissing() : await sandboxProblem()) : null;
-  const others = hopeful.flatMap(({ arms }) => arms.flatMap((arm) => arm.others));
-  const warnings = [
-    ...(suites.warnings ?? []),
-    ...suites.cases.flatMap((each) => each.warnings),
-    ...others.flatMap(unreadableIn),
-  ];
-  return {
-    workflow,
-    name: nameOf(suites, options),
-    options,
-    plan: noSandbox ? planWith(false) : hopeful,
-    unsharded: suites.cases,
-    problems: suites.problems,
-    warnings: [...(noSandbox ? [noSandbox] : []), ...oncePerKind(warnings)],
-    gates: [],
-    suitePaths: suites.paths,
-  };
 }
 
 function nameOf({ cases }: Suites, options: RunOptions): string {

@@ -1,43 +1,36 @@
-import { claudeVersion } from '../hosts/claude/version.ts';
+import type { Lab } from '../engine/lab.ts';
+import { JUDGE_VERSION } from '../grade/judge-prompt.ts';
+import { ACTIONS } from '../model/actions.ts';
+import { usesModel } from '../model/experiment.ts';
 import type { Manifest } from '../model/manifest.ts';
-import { flagsToRepeat } from '../model/option-roles.ts';
-import { type RunOptions, runOptionsSchema } from '../model/options.ts';
 import type { Provenance } from '../model/scorecard.ts';
-import type { RunContext } from '../engine/lab.ts';
-import type { Runner } from '../engine/scheduler.ts';
 import { caseFingerprint } from '../plan/trial-key.ts';
 import { partsOf } from '../score/coverage.ts';
 import { gitRevision } from '../system/git.ts';
 import { hashValue } from '../system/hash.ts';
 import { ownVersion } from '../system/install.ts';
-import { displayPath } from '../system/paths.ts';
-import type { Prepared } from './plan.ts';
-import { readVariables } from '../plan/variables.ts';
-
-export async function provenanceOf(
-  { plan, options }: Prepared,
-  context: RunContext,
-  runner: Runner,
-): Promise<Provenance> {
-  const arms = plan.filter(({ blocked }) => !blocked).flatMap((planned) => planned.arms);
-  const plugins = new Map(
-    arms.flatMap(({ plugin, name }) => (plugin ? [[plugin, name === 'old' ? 'old' : 'with'] as const] : [])),
-  );
-  const targets = [...plugins].map(async ([plugin, arm]) => ({
+import type { Plan } from './plan.ts';
+export async function provenanceOf({ experiment, options, host }: Plan, lab: Lab): Promise<Provenance> {
+  const cases = experiment.cases.filter(({ blocked }) => !blocked);
+  const arms = cases.flatMap((planned) => planned.arms);
+  const plugins = new Map(arms.flatMap(({ plugin, isBaseline }) => (plugin ? [[plugin, isBaseline] as const] : [])));
+  const targets = [...plugins].map(async ([plugin, isOld]) => ({
     name: plugin.name,
     version: plugin.version,
-    arm,
-    snapshot: context.stagedOf(plugin).id,
+    arm: isOld ? ('old' as const) : ('with' as const),
+    snapshot: lab.staged(plugin).id,
     parts: partsOf(plugin),
-    git_revision: (arm === 'old' && options.againstCommit) || (await gitRevision(plugin.root)),
+    git_revision: (isOld && options.againstCommit) || (await gitRevision(plugin.root)),
   }));
-  const wired = plan.some((planned) => planned.case.action.kind === 'wired-hook');
+  const { version, models } = await lab.responders(
+    cases.some((each) => ACTIONS[each.case.action.kind].runsIn !== 'shell'),
+  );
   return {
     skill_lab_version: ownVersion(),
-    claude_version:
-      runner.claudeVersion ?? (wired ? await claudeVersion(context.options.claude, context.scratch.newFolder()) : null),
-    models: Object.fromEntries([...runner.models].sort()),
-    payer: context.claude?.credentials.payer ?? null,
+    claude_version: version,
+    judge_version: JUDGE_VERSION,
+    models,
+    payer: cases.some(usesModel) ? host.account().payer : null,
     targets: await Promise.all(targets),
   };
 }
@@ -46,33 +39,24 @@ export function inputHash({ targets }: Provenance): string {
   return hashValue(targets.flatMap(({ arm, snapshot }) => (arm === 'with' ? [snapshot] : [])));
 }
 
-export function manifestOf(prepared: Prepared, runId: string, provenance: Provenance, startedAt: Date): Manifest {
-  const { options } = prepared;
+export function manifestOf(plan: Plan, runId: string, provenance: Provenance, startedAt: string): Manifest {
+  const { options } = plan;
   return {
     format_version: 1,
     run_id: runId,
-    workflow: prepared.workflow,
-    skill_name: prepared.name,
+    workflow: plan.workflow,
+    skill_name: plan.name,
     platform: `${process.platform}-${process.arch}`,
     plugin_version: provenance.skill_lab_version,
     input_hash: inputHash(provenance),
-    eval_suite_hash: hashValue(prepared.unsharded.map(caseFingerprint)),
-    case_ids: prepared.unsharded.map(({ id }) => id),
-    started_at: startedAt.toISOString(),
+    eval_suite_hash: hashValue(plan.unsharded.map(caseFingerprint)),
+    case_ids: plan.unsharded.map(({ id }) => id),
+    started_at: startedAt,
     budgets: { max_iterations: 1 },
     checkpoints: [],
     slots: [],
     scripted: options.modelScript !== undefined,
     provenance,
-    options: { ...options, env: readVariables(options.env).storable },
+    options: { ...options, env: plan.variables.storable },
   };
-}
-
-/** The flags that another run needs in order to make, or reuse, the same trials. */
-export function trialFlags(options: RunOptions, storeFlag: string | undefined): string[] {
-  const storable = { ...options, env: readVariables(options.env).storable };
-  return [
-    ...flagsToRepeat(storable, runOptionsSchema.parse({}), displayPath),
-    ...(storeFlag ? ['--store', storeFlag] : []),
-  ];
 }

@@ -18,18 +18,18 @@ export function findResumable(store: Store, reference: string, command = 'evalua
 }
 
 /** The options that a run began with. Where its project has moved to the current folder, their paths move with it. */
-export function optionsOf(run: RunFolder): RunOptions {
+export function optionsOf(run: RunFolder, cwd: string): RunOptions {
   const { options, origin } = run.manifest();
-  if (!origin || !hasMoved(origin, run.store())) return options;
+  if (!origin || !hasMoved(origin, run.store(), cwd)) return options;
   const move = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(move);
     const isOwn = typeof value === 'string' && isAbsolute(value) && isWithin(origin.cwd, value);
-    return isOwn ? join(process.cwd(), relative(origin.cwd, value)) : value;
+    return isOwn ? join(cwd, relative(origin.cwd, value)) : value;
   };
   return runOptionsSchema.parse(Object.fromEntries(Object.entries(options).map(([key, value]) => [key, move(value)])));
 }
 
 /** The old folder is gone, or this one is a copy of it, with the store in the same place. */
-function hasMoved(origin: NonNullable<Manifest['origin']>, store: Store): boolean {
-  return !isDirectory(origin.cwd) || relative(origin.cwd, origin.store) === relative(process.cwd(), store.root);
+function hasMoved(origin: NonNullable<Manifest['origin']>, store: Store, cwd: string): boolean {
+  return !isDirectory(origin.cwd) || relative(origin.cwd, origin.store) === relative(cwd, store.root);
 }

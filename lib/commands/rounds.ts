@@ -1,23 +1,25 @@
+import type { Lab } from '../engine/lab.ts';
+import { isProbe } from '../model/actions.ts';
 import type { Decision } from '../model/comparison.ts';
 import type { DryRun } from '../model/dry-run.ts';
+import type { PlannedCase } from '../model/experiment.ts';
+import type { Measurement } from '../model/measurement.ts';
 import { refuse } from '../model/problem.ts';
-import type { PlannedArm, PlannedCase } from '../plan/experiment.ts';
-import type { CaseRun } from '../engine/scheduler.ts';
+import { caseResult } from '../score/case-result.ts';
 import { compareCases, errorRates, isSettled, skillKey } from '../score/comparison.ts';
 import { baselineOf, pairOf } from '../score/pairs.ts';
 import { lookSizes } from '../stats/looks.ts';
 import { detectableDifference } from '../stats/power.ts';
-import type { OpenRun } from './run.ts';
-import type { Prepared } from './plan.ts';
+import type { Plan } from './plan.ts';
 
-type Planned = Pick<Prepared, 'plan' | 'options'>;
+type Planned = Pick<Plan, 'experiment' | 'options'>;
 
-function hasBaseline(arms: PlannedArm[]): boolean {
-  return arms.some(({ name }) => name === 'old' || name === 'without');
+function hasBaseline({ arms }: PlannedCase): boolean {
+  return arms.some(({ isBaseline }) => isBaseline);
 }
 
-function compared({ plan }: Planned): PlannedCase[] {
-  return plan.filter(({ blocked, arms }) => !blocked && hasBaseline(arms));
+function compared({ experiment }: Planned): PlannedCase[] {
+  return experiment.cases.filter((planned) => !planned.blocked && hasBaseline(planned));
 }
 
 /** The trials per case and arm at which the comparison is tested, fixed before any is made. None without --max-runs. */
@@ -27,7 +29,7 @@ function looksOf(planned: Planned): number[] {
   return maxRuns === undefined ? [] : lookSizes(Math.min(maxRuns, ...runs), maxRuns);
 }
 
-export function decisionOf(planned: Planned): Decision {
+export function comparisonRules(planned: Planned): Decision {
   const { minDelta, maxRuns, against, threshold } = planned.options;
   return {
     min_delta: minDelta ?? null,
@@ -38,10 +40,10 @@ export function decisionOf(planned: Planned): Decision {
 }
 
 /** A gate that had nothing to decide would pass every build. */
-export function checkComparisonFlags({ plan, options }: Planned): void {
+export function checkComparisonFlags({ experiment: { cases }, options }: Planned): void {
   const { minDelta, maxRuns, runs, shard } = options;
   const flag = maxRuns !== undefined ? '--max-runs' : minDelta !== undefined && '--min-delta';
-  if (flag && !shard && plan.length > 0 && plan.every(({ arms }) => !hasBaseline(arms))) {
+  if (flag && !shard && cases.length > 0 && !cases.some(hasBaseline)) {
     const message = `${flag} needs a comparison, and these cases run in one arm.`;
     refuse('USAGE', null, message, 'Add --against REF or --ablation with-without.');
   }
@@ -58,13 +60,13 @@ export function checkComparisonFlags({ plan, options }: Planned): void {
 /** What the plan can say of the comparison before anything is spent. */
 export function sensitivityOf(planned: Planned): DryRun['sensitivity'] {
   const all = compared(planned);
-  const workflows = all.filter(({ case: of }) => of.action.kind !== 'probe');
+  const workflows = all.filter(({ case: of }) => !isProbe(of.action.kind));
   if (all.length === 0) return null;
   const { maxRuns } = planned.options;
   const keys = all.map(({ case: of }) =>
     skillKey({ target: of.target?.name ?? null, subject: of.subject, action: of.action.kind }),
   );
-  const { whole } = errorRates(new Set(keys).size, decisionOf(planned).looks);
+  const { whole } = errorRates(new Set(keys).size, comparisonRules(planned).looks);
   const most = ({ settings }: PlannedCase): number => Math.max(settings.runs, maxRuns ?? 0);
   return {
     detectable_delta: detectableDifference((workflows.length > 0 ? workflows : all).map(most), whole),
@@ -74,15 +76,17 @@ export function sensitivityOf(planned: Planned): DryRun['sensitivity'] {
 }
 
 /** Makes the planned trials, and then under --max-runs adds rounds until the comparison is settled. */
-export async function measureInRounds(planned: Planned, { runner, cases, results }: OpenRun): Promise<void> {
-  await runner.fill(cases);
-  for (const size of looksOf(planned).slice(1)) {
-    const sofar = results();
-    const [comparison, baseline] = [compareCases(sofar, decisionOf(planned)), baselineOf(sofar)];
-    if (runner.brake.stop || !comparison || !baseline || isSettled(comparison)) return;
+export async function measureInRounds(plan: Planned, lab: Lab): Promise<Measurement> {
+  let measurement = await lab.measure(plan.experiment);
+  for (const size of looksOf(plan).slice(1)) {
+    const results = measurement.cases.map((each) => caseResult(each, ''));
+    const [comparison, baseline] = [compareCases(results, comparisonRules(plan)), baselineOf(results)];
+    if (measurement.stop || !comparison || !baseline || isSettled(comparison)) break;
     // More trials teach nothing of a case whose arms share them, or of one that cannot be measured.
-    const open = new Set(sofar.filter((each) => pairOf(each, baseline)?.stratum).map(({ id }) => id));
-    const isOpen = (run: CaseRun): boolean => open.has(run.planned.case.id);
-    await runner.fill(cases.filter(isOpen), (run) => Math.max(size, run.planned.settings.runs));
+    const open = new Set(results.filter((each) => pairOf(each, baseline)?.stratum).map(({ id }) => id));
+    measurement = await lab.measure(plan.experiment, (planned) =>
+      Math.max(planned.settings.runs, open.has(planned.case.id) ? size : 0),
+    );
   }
+  return measurement;
 }

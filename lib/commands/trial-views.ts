@@ -1,26 +1,26 @@
-import { readTranscript } from '../hosts/claude/observer.ts';
 import { isOutput } from '../grade/evidence.ts';
 import { diffOf } from '../grade/file-items.ts';
 import { splitGenerated } from '../grade/generated.ts';
+import { readStream } from '../hosts/streams.ts';
 import { workspaceSpec } from '../model/case.ts';
 import { UserError } from '../model/problem.ts';
-import type { FileStory, Story } from '../model/trial-view.ts';
 import type { Transcript } from '../model/transcript.ts';
 import type { StoredFile, Trial } from '../model/trial.ts';
+import type { FileView, TrialView } from '../model/trial-view.ts';
 import type { Pool } from '../store/pool.ts';
 import { isFile, relativePath } from '../system/paths.ts';
 import { decodeText } from '../system/text.ts';
 
 /** Null if the trial has been pruned or damaged. */
-export async function readStory(id: string, pool: Pool): Promise<Story | null> {
+export async function readTrialView(id: string, pool: Pool): Promise<TrialView | null> {
   const trial = pool.getTrial(id);
   const stream = trial?.stream ? pool.objectPath(trial.stream) : null;
   if (!trial || (stream && !isFile(stream))) return null;
   const { written, generated } = splitGenerated(trial.files.filter((file) => isOutput(file, workspaceSpec())));
   try {
     return {
-      steps: trial.stream ? await readTranscript(pool.objectLines(trial.stream)) : hookSteps(trial),
-      files: written.map((file) => fileStory(file, pool)),
+      steps: trial.stream ? (await readStream(trial, pool)).transcript : hookSteps(trial),
+      files: written.map((file) => fileView(file, pool)),
       generated: [...generated],
       stream: stream && relativePath(`${pool.root}/..`, stream),
     };
@@ -34,7 +34,7 @@ function hookSteps({ hook }: Trial): Transcript {
   return hook ? [{ kind: 'hook', event: '', name: 'called directly', ...hook }] : [];
 }
 
-function fileStory({ path, change, size, type, hash, before }: StoredFile, pool: Pool): FileStory {
+function fileView({ path, change, size, type, hash, before }: StoredFile, pool: Pool): FileView {
   const now = change === 'deleted' || type === 'link' ? null : decodeText(pool.getObject(hash));
   const earlier = before ? decodeText(pool.getObject(before)) : null;
   return { path, change, size, text: now !== null && earlier !== null ? (diffOf(earlier, now, 3) ?? now) : now };

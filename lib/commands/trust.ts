@@ -1,25 +1,27 @@
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { DryRun } from '../model/dry-run.ts';
+import type { Experiment, PlannedCase } from '../model/experiment.ts';
 import type { Plugin } from '../model/plugin.ts';
-import { isSystemError } from '../model/problem.ts';
-import type { PlannedCase } from '../plan/experiment.ts';
+import { isSystemError, refuse } from '../model/problem.ts';
 import { tryReadJson, writeJson } from '../system/files.ts';
 import { displayPath, isWithin } from '../system/paths.ts';
+import type { Env } from '../system/process.ts';
+import { homeOf } from '../workspace/environment.ts';
+import type { CommandContext } from './context.ts';
 
 /** Outside any target, so that a plugin cannot vouch for itself. */
-function trustFile(): string {
-  return join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'skill-lab', 'trusted.json');
+function trustFile(env: Env): string {
+  return join(env.XDG_CONFIG_HOME || join(homeOf(env), '.config'), 'skill-lab', 'trusted.json');
 }
 
-function trustedFolders(): string[] {
-  return [tryReadJson(trustFile())].flat().filter((each) => typeof each === 'string');
+function trustedFolders(env: Env): string[] {
+  return [tryReadJson(trustFile(env))].flat().filter((each) => typeof each === 'string');
 }
 
 /** Where the file cannot be written, the answer still holds for this run. */
-export function rememberTrust(folders: string[]): void {
+function rememberTrust(folders: string[], env: Env): void {
   try {
-    writeJson(trustFile(), [...new Set([...trustedFolders(), ...folders])]);
+    writeJson(trustFile(env), [...new Set([...trustedFolders(env), ...folders])]);
   } catch (error) {
     if (!isSystemError(error)) throw error;
   }
@@ -43,26 +45,39 @@ function caseCode({ case: { action, workspace, graders } }: PlannedCase): string
 }
 
 /** The code of targets and suites that a plan would run as the user, by the folder that it comes from. */
-export function ownCodeOf(plan: PlannedCase[]): DryRun['own_code'] {
+export function ownCodeOf({ cases }: Experiment, env: Env): DryRun['own_code'] {
   const found = new Map<string, Set<string>>();
   const add = (folder: string, commands: string[]): void => {
     if (commands.length > 0) found.set(folder, new Set([...(found.get(folder) ?? []), ...commands]));
   };
-  for (const planned of plan.filter(({ blocked }) => !blocked)) {
+  for (const planned of cases.filter(({ blocked }) => !blocked)) {
     const { target, file, action } = planned.case;
     const home = target?.root ?? dirname(file);
     add(home, caseCode(planned));
     if (action.kind === 'hook-call') continue;
-    // An old version stands in a temporary folder, and is trusted with the target.
+    // Another version stands in a temporary folder, and is trusted with the target.
     for (const arm of planned.arms) {
       if (arm.plugin) add(home, pluginCode(arm.plugin));
-      for (const other of arm.others) add(arm.name === 'old' ? home : other.root, pluginCode(other));
+      for (const other of arm.others) add(arm.plugin && arm.plugin !== target ? home : other.root, pluginCode(other));
     }
   }
-  const trusted = trustedFolders();
+  const trusted = trustedFolders(env);
   return [...found].map(([folder, commands]) => ({
     folder,
     trusted: trusted.some((each) => isWithin(each, folder)),
     commands: [...commands],
   }));
+}
+
+export async function requireTrust(experiment: Experiment, { env, listener }: CommandContext): Promise<void> {
+  const untrusted = ownCodeOf(experiment, env).filter(({ trusted }) => !trusted);
+  if (untrusted.length === 0) return;
+  if (!(await listener.confirmTrust(untrusted))) {
+    const fix = 'If you would run it yourself, pass --trust-plugin. The answer is remembered.';
+    refuse('UNTRUSTED', null, 'Nothing was run, because the code listed above is not trusted yet.', fix);
+  }
+  rememberTrust(
+    untrusted.map(({ folder }) => folder),
+    env,
+  );
 }

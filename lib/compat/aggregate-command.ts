@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
 import { Command } from '@commander-js/extra-typings';
+import { CODE, printLine, runCommand } from '../cli/conventions.ts';
+import { print } from '../cli/output.ts';
 import { refuse } from '../model/problem.ts';
 import { writeAtomic } from '../system/files.ts';
 import { isDirectory } from '../system/paths.ts';
 import { aggregate } from './aggregate.ts';
-import { CODE, printLine, runCommand } from '../cli/conventions.ts';
-import { print } from '../cli/output.ts';
 
 export function run(args: string[]): Promise<number> {
   const command = new Command('skill-lab aggregate')

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { type Problem, problem } from '../model/problem.ts';
 import type { Criterion, Scorecard } from '../model/scorecard.ts';
-import { criteriaOfFindings, FIX_FINDINGS_FIRST } from './findings.ts';
 import { buildScorecard } from '../score/scorecard.ts';
 import { checked, type Document, isRecord, parseJson, valueAt } from '../system/documents.ts';
 import { ownVersion } from '../system/install.ts';
 import { readText } from '../system/text.ts';
+import { criteriaOfFindings, FIX_FINDINGS_FIRST } from './findings.ts';
 
 const givenSchema = z.custom((value) => value != null, 'expected anything but null');
 const criteriaSchema = z

@@ -1,5 +1,5 @@
-import { tell } from '../cli/output.ts';
 import { CODE } from '../cli/conventions.ts';
+import { tell } from '../cli/output.ts';
 
 /** What the `bin/skill-lab-*` entries and `lib/common.sh` call. */
 const COMMANDS = new Map<string, () => Promise<{ run(args: string[]): Promise<number> }>>([

@@ -1,10 +1,10 @@
 import { Command } from '@commander-js/extra-typings';
 import * as z from 'zod';
+import { CODE, printLine, runCommand } from '../cli/conventions.ts';
+import { tell } from '../cli/output.ts';
 import { type Checkpoint, chooseCheckpoint } from '../score/checkpoints.ts';
 import { checked, isRecord, parseJson, valueAt } from '../system/documents.ts';
 import { readText } from '../system/text.ts';
-import { CODE, printLine, runCommand } from '../cli/conventions.ts';
-import { tell } from '../cli/output.ts';
 
 const checkpointsSchema = z.array(z.looseObject({ score: z.number().min(0).max(1), hard_gates_passed: z.boolean() }));
 

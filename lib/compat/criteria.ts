@@ -1,9 +1,9 @@
 import { Command } from '@commander-js/extra-typings';
+import { CODE, printLine, runCommand } from '../cli/conventions.ts';
 import { refuse } from '../model/problem.ts';
 import { parseJson } from '../system/documents.ts';
 import { readText } from '../system/text.ts';
 import { criteriaFromReport } from './aggregate.ts';
-import { CODE, printLine, runCommand } from '../cli/conventions.ts';
 
 export function run(args: string[]): Promise<number> {
   const command = new Command('skill_lab_criteria_from_validate_report')

@@ -1,7 +1,7 @@
 import { Command, Option } from '@commander-js/extra-typings';
+import { CODE, printLine, runCommand, usage } from '../cli/conventions.ts';
 import { checkShapes } from '../suite/skill-lab-shape.ts';
 import { deliverAggregate } from './aggregate-command.ts';
-import { CODE, printLine, runCommand, usage } from '../cli/conventions.ts';
 import { skillFolder } from './skill-folder.ts';
 
 export function run(args: string[]): Promise<number> {

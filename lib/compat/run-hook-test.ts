@@ -1,15 +1,15 @@
 import { Command, CommanderError } from '@commander-js/extra-typings';
+import { quietContext, withContext } from '../cli/context.ts';
+import { reportError } from '../cli/errors.ts';
+import { EXIT } from '../cli/exit-code.ts';
+import { programPath, seconds } from '../cli/flags.ts';
+import { print, tell } from '../cli/output.ts';
+import { expandPrefixes, parse } from '../cli/parse.ts';
 import { runOptionsSchema } from '../model/options.ts';
 import { messageOf, UserError } from '../model/problem.ts';
 import { placeOf } from '../report/problems.ts';
 import { realPath } from '../system/paths.ts';
 import { runHookTest, type SingleTest } from './single-test.ts';
-import { reportError } from '../cli/errors.ts';
-import { EXIT } from '../cli/exit-code.ts';
-import { programPath, seconds } from '../cli/flags.ts';
-import { withHost } from '../cli/context.ts';
-import { print, tell } from '../cli/output.ts';
-import { expandPrefixes, parse } from '../cli/parse.ts';
 import { resultPath, storedTrial, tellWorkspace } from './single-test-output.ts';
 
 const OWN_FLAGS = [
@@ -61,8 +61,8 @@ async function runChecked(args: string[]): Promise<number> {
     'Runs one hook-test.md, and prints one line of JSON.',
   ).opts();
   const options = runOptionsSchema.parse({ ...flags, timeoutSeconds: flags.timeout, reuse: 'fresh' });
-  return withHost(flags, async (host) => {
-    const quiet = { ...host, onPlan: () => {}, onEvent: () => {} };
+  return withContext(flags, async (context) => {
+    const quiet = { ...context, listener: quietContext(context.store).listener };
     const test = await runHookTest(
       flags.testDir,
       { pluginDir: flags.pluginDir, repoRoot: flags.repoRoot },

@@ -1,19 +1,19 @@
 import { InvalidArgumentError } from '@commander-js/extra-typings';
+import { withContext } from '../cli/context.ts';
+import { trialCommand, trialOptions } from '../cli/evaluate-flags.ts';
+import { EXIT, exitCodeOf } from '../cli/exit-code.ts';
+import { absolute, repeated } from '../cli/flags.ts';
+import { printJson, tell, terminalOf } from '../cli/output.ts';
+import { expandPrefixes, parse } from '../cli/parse.ts';
 import { runOptionsSchema } from '../model/options.ts';
 import { refuse } from '../model/problem.ts';
 import { renderProblems } from '../report/problems.ts';
-import { pointsOf } from './outputs/result-md.ts';
 import { REHEARSAL_NOTICE } from '../report/terminal.ts';
 import { inert } from '../report/terminal-text.ts';
 import { isDirectory, realPath } from '../system/paths.ts';
 import { readText } from '../system/text.ts';
+import { pointsOf } from './outputs/result-md.ts';
 import { runRubricTest, type SingleTest } from './single-test.ts';
-import { trialCommand, trialOptions } from '../cli/evaluate-flags.ts';
-import { EXIT, exitCodeOf } from '../cli/exit-code.ts';
-import { absolute, repeated } from '../cli/flags.ts';
-import { withHost } from '../cli/context.ts';
-import { printJson, tell, terminalOf } from '../cli/output.ts';
-import { expandPrefixes, parse } from '../cli/parse.ts';
 import { resultPath, tellWorkspace } from './single-test-output.ts';
 
 const OWN_FLAGS = [
@@ -71,9 +71,9 @@ export async function run(args: string[]): Promise<number> {
     marketplaceSources: flags.isolatePlugins ? (flags.marketplaceSource ?? {}) : undefined,
     reuse: 'fresh',
   });
-  return withHost(flags, async (host) => {
+  return withContext(flags, async (context) => {
     const testDir = realPath(flags.testDir);
-    return summarise(await runRubricTest(testDir, flags.pluginDir, options, host), testDir, options);
+    return summarise(await runRubricTest(testDir, flags.pluginDir, options, context), testDir, options);
   });
 }
 

@@ -1,6 +1,6 @@
+import { tell } from '../cli/output.ts';
 import type { Trial } from '../model/trial.ts';
 import type { SingleTest } from './single-test.ts';
-import { tell } from '../cli/output.ts';
 
 /** What the two test runners report alike. */
 

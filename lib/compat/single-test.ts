@@ -1,25 +1,29 @@
 import { basename, join, sep } from 'node:path';
-import { findClaude } from '../hosts/claude/locate.ts';
+import type { CommandContext } from '../commands/context.ts';
+import type { FinishedRun } from '../commands/outputs.ts';
+import { writeOutputs } from '../commands/outputs.ts';
+import type { PlanRequest } from '../commands/plan.ts';
+import { makePlan, pluginAt } from '../commands/plan.ts';
+import { scoreRun, startRun } from '../commands/run.ts';
 import { installPlugins } from '../hosts/claude/marketplace.ts';
 import type { Case } from '../model/case.ts';
 import type { RunOptions } from '../model/options.ts';
 import { leadingCommand, type Plugin } from '../model/plugin.ts';
 import { refuse, UserError } from '../model/problem.ts';
-import { Scratch } from '../workspace/scratch.ts';
 import { hookTestReader } from '../suite/hook-test.ts';
 import { readSuite, type Suites } from '../suite/load.ts';
 import type { ReadContext, Reader } from '../suite/reader.ts';
 import { rubricReader } from '../suite/rubric.ts';
 import { listFolder } from '../system/files.ts';
 import { isDirectory, isFile, isWithin, realPath } from '../system/paths.ts';
+import type { Env } from '../system/process.ts';
 import { readText } from '../system/text.ts';
 import { resolveDependencies } from '../target/dependencies.ts';
 import { Targets } from '../target/locate.ts';
 import { MANIFEST } from '../target/plugin.ts';
-import { execute, type Finished, type Host } from '../commands/run.ts';
-import { pluginAt, prepare } from '../commands/plan.ts';
+import { temporaryFolders } from '../workspace/scratch.ts';
 
-export interface SingleTest extends Finished {
+export interface SingleTest extends FinishedRun {
   case: Case;
 }
 
@@ -80,7 +84,7 @@ export async function runRubricTest(
   testDir: string,
   pluginDirs: string[],
   options: RunOptions,
-  host: Host,
+  context: CommandContext,
 ): Promise<SingleTest> {
   const targets = new Targets();
   const file = testFile(testDir, rubricReader, 'test.md');
@@ -88,21 +92,29 @@ export async function runRubricTest(
   const target = chooseTarget(plugins, testDir, file);
   const suites = loadOne(file, rubricReader, { targets, target });
   const alongside = plugins.filter((each) => each !== target).map(({ root }) => root);
-  const scratch = options.marketplaceSources && new Scratch();
-  try {
-    const installed = scratch && (await installDependencies(plugins, options, targets, scratch));
-    const prepared = await prepare(suites, {
-      workflow: 'run-test',
-      options: { ...options, alongside, paths: [file] },
-      targets,
-      dry: false,
-      available: installed?.folders.map((folder) => pluginAt(folder, targets)),
-      dependencyFix: 'Pass its folder as another --plugin-dir, or use --isolate-plugins with --marketplace-source.',
-    });
-    return { ...(await execute(prepared, host, { pluginCache: installed?.cache })), case: suites.only };
-  } finally {
-    scratch?.remove();
-  }
+  using folders = temporaryFolders();
+  const found =
+    options.marketplaceSources &&
+    (await installDependencies(plugins, options, targets, context.env, folders.newFolder()));
+  const request = {
+    workflow: 'run-test',
+    options: { ...options, alongside, paths: [file] },
+    targets,
+    installed: found && { cache: found.cache, plugins: found.folders.map((folder) => pluginAt(folder, targets)) },
+    dependencyFix: 'Pass its folder as another --plugin-dir, or use --isolate-plugins with --marketplace-source.',
+  };
+  return await runOne(suites, request, context);
+}
+
+async function runOne(
+  suites: Suites & { only: Case },
+  request: Omit<PlanRequest, 'mayStart'>,
+  context: CommandContext,
+): Promise<SingleTest> {
+  const plan = await makePlan(suites, { ...request, mayStart: true }, context);
+  await using run = await startRun(plan, context);
+  const card = scoreRun(run, await run.lab.measure(plan.experiment));
+  return { ...(await writeOutputs(plan, card, run.folder, context.cwd)), case: suites.only };
 }
 
 /** Installs each `name@marketplace` dependency, unless it is at hand and no source was given for its marketplace. */
@@ -110,7 +122,8 @@ async function installDependencies(
   plugins: Plugin[],
   options: RunOptions,
   targets: Targets,
-  scratch: Scratch,
+  callerEnv: Env,
+  folder: string,
 ): ReturnType<typeof installPlugins> {
   const sources = options.marketplaceSources ?? {};
   const unmet = plugins.flatMap((plugin) => resolveDependencies(plugin, plugins, targets).unmet);
@@ -118,24 +131,18 @@ async function installDependencies(
     .flatMap(({ dependencies }) => dependencies)
     .filter((id) => (id.split('@')[1] ?? '') in sources);
   const ids = [...new Set([...unmet, ...sourced])].filter((id) => id.includes('@'));
-  return installPlugins(findClaude(options.claude, process.env), ids, sources, scratch.newFolder());
+  return installPlugins(options.claude, callerEnv, ids, sources, folder);
 }
 
 export async function runHookTest(
   testDir: string,
   where: { pluginDir?: string; repoRoot?: string },
   options: RunOptions,
-  host: Host,
+  context: CommandContext,
 ): Promise<SingleTest> {
   const targets = new Targets();
   const file = testFile(testDir, hookTestReader, 'hook-test.md');
   const target = where.pluginDir ? targets.at(where.pluginDir) : null;
   const suites = loadOne(file, hookTestReader, { targets, target, ...where });
-  const prepared = await prepare(suites, {
-    workflow: 'run-hook-test',
-    options: { ...options, paths: [file] },
-    targets,
-    dry: false,
-  });
-  return { ...(await execute(prepared, host)), case: suites.only };
+  return runOne(suites, { workflow: 'run-hook-test', options: { ...options, paths: [file] }, targets }, context);
 }

@@ -1,5 +1,5 @@
 import type { Element } from '@xmldom/xmldom';
-import { childrenOf, descendants, type Parts, pathsMatching, xmlAt } from './package.ts';
+import { childrenOf, descendants, type PackageParts, pathsMatching, xmlAt } from './package.ts';
 
 /** Nothing is escaped, here or elsewhere, so that a pattern finds the text as a person reads it. */
 export function table(rows: string[][]): string {
@@ -38,6 +38,6 @@ export function chartText(chart: Element): string {
   return `[${[`${kinds.join(' and ')} chart`.trim(), ...titles.filter(Boolean)].join(': ')}]\n${table(rows)}`.trim();
 }
 
-export function chartsOf(parts: Parts): string[] {
+export function chartsOf(parts: PackageParts): string[] {
   return pathsMatching(parts, /\/charts\/chart[^/]*\.xml$/).map((path) => chartText(xmlAt(parts, path)));
 }

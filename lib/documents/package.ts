@@ -5,12 +5,12 @@ import { decodeText } from '../system/text.ts';
 import { limitBytes, limitCount, MAX_PARTS, MAX_UNPACKED_BYTES, MAX_XML_BYTES, Unreadable } from './limits.ts';
 
 /** An Office file is a zip of parts, here by their paths. */
-export type Parts = Record<string, Uint8Array>;
+export type PackageParts = Record<string, Uint8Array>;
 
 const COMPOUND_FILE = 'd0cf11e0';
 
 /** No part is unpacked beyond the size that it declares, so the declared sizes bound the memory. */
-export function unpack(bytes: Buffer): Parts {
+export function unpack(bytes: Buffer): PackageParts {
   if (bytes.toString('hex', 0, 4) === COMPOUND_FILE)
     throw new Unreadable('has a password, or is in a format of Office 2003');
   const total = { parts: 0, bytes: 0, xmlBytes: 0 };
@@ -28,21 +28,21 @@ export function unpack(bytes: Buffer): Parts {
 }
 
 /** For libraries that unzip without a limit: the original zip may lie about its sizes. */
-export function repack(parts: Parts): Buffer {
+export function repack(parts: PackageParts): Buffer {
   return Buffer.from(zipSync(parts, { level: 0 }));
 }
 
-export function pathsMatching(parts: Parts, pattern: RegExp): string[] {
+export function pathsMatching(parts: PackageParts, pattern: RegExp): string[] {
   return Object.keys(parts)
     .filter((path) => pattern.test(path))
     .sort(new Intl.Collator('en', { numeric: true }).compare);
 }
 
-export function mediaOf(parts: Parts): Buffer[] {
+export function mediaOf(parts: PackageParts): Buffer[] {
   return pathsMatching(parts, /(^|\/)media\/(?!.*\.(mp[34]|m4a|mov|wav)$)/i).map((path) => partAt(parts, path));
 }
 
-function partAt(parts: Parts, path: string): Buffer {
+function partAt(parts: PackageParts, path: string): Buffer {
   const part = parts[path];
   if (!part) throw new Error(`it lacks the part ${path}`);
   return Buffer.from(part.buffer, part.byteOffset, part.length);
@@ -52,12 +52,12 @@ export function parseXml(text: string): Element {
   return new DOMParser({ onError: onErrorStopParsing }).parseFromString(text, 'text/xml').documentElement as Element;
 }
 
-export function xmlAt(parts: Parts, path: string): Element {
+export function xmlAt(parts: PackageParts, path: string): Element {
   return parseXml(decodeText(partAt(parts, path)) ?? '');
 }
 
 /** The parts that the one at `path` refers to. */
-export function relationsOf(parts: Parts, path: string): { id: string; type: string; path: string }[] {
+export function relationsOf(parts: PackageParts, path: string): { id: string; type: string; path: string }[] {
   const { dir, base } = posix.parse(path);
   const file = `${dir}/_rels/${base}.rels`;
   return (parts[file] ? descendants(xmlAt(parts, file), 'Relationship') : []).map((relation) => ({

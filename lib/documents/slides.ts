@@ -1,7 +1,7 @@
 import type { Element } from '@xmldom/xmldom';
 import { chartText, pictureMark, plainText, table } from './blocks.ts';
 import type { Extracted } from './content.ts';
-import { childrenOf, descendants, mediaOf, type Parts, relationsOf, unpack, xmlAt } from './package.ts';
+import { childrenOf, descendants, mediaOf, type PackageParts, relationsOf, unpack, xmlAt } from './package.ts';
 
 const PRESENTATION = 'ppt/presentation.xml';
 
@@ -19,7 +19,7 @@ export async function readSlides(bytes: Buffer): Promise<Extracted> {
   return { blocks, media: mediaOf(parts) };
 }
 
-function slideBlocks(parts: Parts, path: string, number: number): string[] {
+function slideBlocks(parts: PackageParts, path: string, number: number): string[] {
   const slide = xmlAt(parts, path);
   const relations = relationsOf(parts, path);
   const related = (type: string) =>

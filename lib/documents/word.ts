@@ -2,7 +2,7 @@ import type { Element, Node } from '@xmldom/xmldom';
 import mammoth from 'mammoth';
 import { chartsOf, pictureMark, plainText, table } from './blocks.ts';
 import type { Extracted } from './content.ts';
-import { childrenOf, mediaOf, type Parts, parseXml, pathsMatching, repack, unpack, xmlAt } from './package.ts';
+import { childrenOf, mediaOf, type PackageParts, parseXml, pathsMatching, repack, unpack, xmlAt } from './package.ts';
 
 /** Word's own limit. */
 const MAX_COLUMNS = 63;
@@ -24,7 +24,7 @@ export async function readWord(bytes: Buffer): Promise<Extracted> {
 }
 
 /** Mammoth leaves out page headers and footers. */
-function margins(parts: Parts, kind: 'header' | 'footer'): string[] {
+function margins(parts: PackageParts, kind: 'header' | 'footer'): string[] {
   const paths = pathsMatching(parts, new RegExp(`^word/${kind}\\d*\\.xml$`));
   const texts = new Set(paths.map((path) => plainText(xmlAt(parts, path)).trim()));
   return [...texts].filter(Boolean).map((text) => `[page ${kind}] ${text}`);

@@ -1,53 +1,239 @@
-import type { Claude } from '../hosts/claude/environment.ts';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Connection } from '../hosts/host.ts';
+import type { Ask } from '../llm/ask.ts';
+import type { Forecast } from '../model/dry-run.ts';
+import type { Experiment, PlannedArm, PlannedCase } from '../model/experiment.ts';
+import type { Spending } from '../model/manifest.ts';
+import type { MeasuredCase, Measurement } from '../model/measurement.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
-import type { TrialRecord } from '../model/trial.ts';
-import type { Pool } from '../store/pool.ts';
-import type { Redactor } from '../system/redactor.ts';
-import type { PlannedArm, PlannedCase } from '../plan/experiment.ts';
-import type { Scratch } from '../workspace/scratch.ts';
+import type { Stop } from '../model/scorecard.ts';
+import { forecastOf } from '../plan/forecast.ts';
+import type { Identify, KeyedCase } from '../plan/keyed-case.ts';
+import { keyCase } from '../plan/keyed-case.ts';
+import type { Lookup } from '../plan/reuse.ts';
+import { caseFingerprint } from '../plan/trial-key.ts';
+import { relativePath } from '../system/paths.ts';
+import { Redactor } from '../system/redactor.ts';
+import { readPlugin } from '../target/plugin.ts';
 import type { Staged } from '../workspace/stage.ts';
+import { askOnAccount } from './asking.ts';
+import type { Bench, BenchSetup } from './bench.ts';
+import { Budget } from './budget.ts';
+import { listingFinder } from './listing.ts';
+import { askWithout, RestoringPool } from './redaction.ts';
+import { GRADING_PER_TRIAL, Runner } from './runner.ts';
+import { Scheduler } from './scheduler.ts';
+import { StopPolicy } from './stop-policy.ts';
+import type { RunEvent } from './task.ts';
+import { Throttle } from './throttle.ts';
+import type { TrialContext } from './trial.ts';
 
-/** What every trial of a run shares. */
-export interface RunContext {
+/** For each trial in grading, two agreeing votes may be out. */
+const CALLS_PER_GRADING = 2;
+/** A limit that should let a stopped run finish has this much to spare. */
+const HEADROOM = 1.25;
+
+export interface LabSetup extends BenchSetup, Pick<RunOptions, 'reuse' | 'concurrency' | 'maxCostUsd'> {
+  scripted: boolean;
+  placement: TrialContext['placement'];
+}
+
+/** The run on whose account a lab works. */
+export interface Ledger {
   runId: string;
-  options: RunOptions;
-  /** Null where the run has only direct hook tests. */
-  claude: Claude | null;
-  pool: Pool;
-  scratch: Scratch;
-  /** The variables given with `--env`. */
-  env: Record<string, string>;
-  /** Hides the secrets among those variables, and the host's credentials. */
-  redactor: Redactor;
-  /** Hides the host's credentials alone. */
-  credentialRedactor: Redactor;
-  /** The suites and the store: reading one of these fails a hard gate. */
-  suitePaths: string[];
-  /** All that Bash must not see, which includes the targets' originals. */
-  hidden: string[];
-  /** A cache of installed dependencies, of which each trial gets a copy. */
-  pluginCache: string | null;
-  stagedOf(plugin: Plugin): Staged;
-  signal: AbortSignal;
+  /** What the run had spent before. */
+  opening: Spending;
+  onPay(spending: Spending): void;
+  onEvent(event: RunEvent): void;
+  onUse(trialId: string): void;
 }
 
-/** One trial to be made. */
-export interface Job {
-  planned: PlannedCase;
-  arm: PlannedArm;
-  repeat: number;
-  /** The full id. */
-  model: string;
-  /** The full id of the model that answers for agent mocks. */
-  judgeModel: string;
-  onRateLimit(): void;
-}
+/**
+ * Measures experiments. It owns all that outlasts one: the budget, the judge, the limits on concurrency and the trials
+ * so far. Every command that spends money does so through one of these.
+ */
+export class Lab {
+  /** Asks a model within the run's limits, and on its account. */
+  readonly ask: Ask;
+  /** Hides the host's credentials and the run's secrets. */
+  readonly redactor: Redactor;
+  readonly #bench: Bench;
+  readonly #lookup: Lookup;
+  readonly #concurrency: number;
+  readonly #policy = new StopPolicy();
+  readonly #budget: Budget;
+  readonly #sessions: Throttle;
+  readonly #runner: Runner;
+  readonly #scheduler: Scheduler;
+  readonly #listingOf: ReturnType<typeof listingFinder>;
+  readonly #keyed = new Map<PlannedCase, Promise<KeyedCase>>();
+  readonly #models = new Map<string, string>();
+  #version: string | null = null;
 
-/** What performing a case's action finds out. The rest of the record is the same for every action. */
-export type Performed = Partial<Omit<TrialRecord, 'format_version' | 'run_id' | 'repeat' | 'files' | 'snapshot'>>;
+  constructor(setup: LabSetup, bench: Bench, ledger: Ledger) {
+    const { host, pool, isolation, scripted, reuse, placement, concurrency } = setup;
+    const { connection, scratch, signal, callerEnv, account, redactor, install } = bench;
+    const { runId, onEvent: emit, onUse } = ledger;
+    const [policy, snapshotOf] = [this.#policy, (plugin: Plugin) => bench.staged(plugin)];
+    this.#bench = bench;
+    this.#concurrency = concurrency;
+    this.redactor = redactor;
+    this.#budget = new Budget(setup.maxCostUsd, policy, ledger.opening, ledger.onPay);
+    this.#sessions = new Throttle(placement.projectDir ? 1 : concurrency);
+    this.#lookup = {
+      pool,
+      runId,
+      host,
+      endpoint: account.endpoint,
+      isolation,
+      reuse,
+      scripted,
+      snapshotOf,
+      claims: new Map(),
+    };
+    this.ask = askOnAccount(
+      connection,
+      this.#budget,
+      policy,
+      scripted,
+      CALLS_PER_GRADING * GRADING_PER_TRIAL * concurrency,
+    );
+    const common = { runId, redactor, callerEnv, signal };
+    const trials = { ...common, host, connection, pool, scratch, isolation, placement, scripted, install, snapshotOf };
+    const grading = {
+      ...common,
+      pool: new RestoringPool(pool, redactor, bench.unstored),
+      ask: askWithout(new Redactor(account.secrets), this.ask),
+      newFolder: scratch.newFolder,
+      env: isolation.variables,
+    };
+    this.#runner = new Runner({
+      trials,
+      grading,
+      lookup: this.#lookup,
+      budget: this.#budget,
+      policy,
+      sessions: this.#sessions,
+      emit,
+      onUse,
+    });
+    const prove: Connection['prove'] = (planned, arm) => this.#sessions.run(() => connection.prove(planned, arm));
+    this.#scheduler = new Scheduler(this.#runner, this.#lookup, prove, emit);
+    this.#listingOf = listingFinder(connection, isolation);
+    const interrupted = (): void => policy.halt('manual_stop', 'The run was interrupted.');
+    signal.addEventListener('abort', interrupted);
+    if (signal.aborted) interrupted();
+  }
 
-export function claudeOf({ claude }: RunContext): Claude {
-  if (!claude) throw new Error('A trial needs Claude Code, and the run was started without it.');
-  return claude;
+  /** The host's version and a model's full id. It costs nothing. */
+  readonly identify: Identify = async (model) => {
+    const found = await this.#sessions.run(() => this.#bench.connection.identify(model));
+    this.#version = found.version;
+    this.#models.set(model, found.model);
+    return found;
+  };
+
+  /** What an experiment would cost, and the keys of its trials. Nothing is paid for. */
+  async forecast(experiment: Experiment): Promise<{ forecast: Forecast; keys: string[] }> {
+    const cases = await this.#key(experiment);
+    const keys = cases.flatMap(({ arms }) => arms.flatMap((arm) => arm.keys.slice(0, 1)));
+    return { forecast: forecastOf(cases, experiment.judgePrompt, this.#lookup, this.#concurrency), keys };
+  }
+
+  /** Finds or makes the trials, and grades them. Measuring the same cases again adds only the trials that are lacking. */
+  async measure(
+    experiment: Experiment,
+    runsFor = (planned: PlannedCase): number => planned.settings.runs,
+  ): Promise<Measurement> {
+    const cases = await this.#key(experiment);
+    await this.#scheduler.fill(cases, runsFor, experiment.judgePrompt);
+    const measurement = this.#measurement(experiment, cases);
+    for (const each of measurement.cases) each.listing = await this.#listingOf(each);
+    return measurement;
+  }
+
+  /** Grades the given stored trials, and makes none. */
+  async regrade(
+    experiment: Experiment,
+    idsOf: (planned: PlannedCase, arm: PlannedArm) => string[],
+  ): Promise<Measurement> {
+    const { judgePrompt } = experiment;
+    const cases = await this.#key(experiment);
+    const tasks = cases.flatMap((testCase) =>
+      testCase.arms.flatMap((keyed) =>
+        idsOf(testCase.planned, keyed.arm).map((storedId, repeat) => ({
+          testCase,
+          keyed,
+          repeat,
+          storedId,
+          earlier: [],
+          judgePrompt,
+        })),
+      ),
+    );
+    await this.#scheduler.complete(tasks);
+    return this.#measurement(experiment, cases);
+  }
+
+  /** A copy of a target as it was staged, with some files replaced. They are named by their path in the original. */
+  edited(plugin: Plugin, files: Record<string, Buffer>): Plugin {
+    const { root } = this.#bench.install(plugin, this.#bench.scratch.newFolder());
+    for (const [file, content] of Object.entries(files))
+      writeFileSync(join(root, relativePath(plugin.root, file)), content);
+    return { ...readPlugin(root, plugin.kind), name: plugin.name };
+  }
+
+  staged(plugin: Plugin): Staged {
+    return this.#bench.staged(plugin);
+  }
+
+  /** Who answered, as far as has been learnt. `needsHost` asks for the version where no model was needed. */
+  async responders(needsHost: boolean): Promise<{ version: string | null; models: Record<string, string> }> {
+    const version = this.#version ?? (needsHost ? await this.#bench.connection.version() : null);
+    return { version, models: Object.fromEntries([...this.#models].sort()) };
+  }
+
+  get spending(): Spending {
+    return this.#budget.spending;
+  }
+
+  /** Why nothing more is started; null while it may be. */
+  get stop(): Stop | null {
+    const { stop } = this.#policy;
+    if (stop?.reason !== 'budget_exhausted') return stop;
+    const neededUsd = this.#budget.spentUsd + HEADROOM * this.#scheduler.remainingUsd();
+    return { ...stop, needed_usd: Math.ceil(neededUsd * 100) / 100 };
+  }
+
+  /** The stored files that were found damaged. Damaged records are removed, or every later run would find them again. */
+  takeDamaged(): string[] {
+    this.#lookup.pool.discardDamagedTrials();
+    return [...this.#lookup.pool.damaged];
+  }
+
+  #key({ cases }: Experiment): Promise<KeyedCase[]> {
+    const keyOnce = async (planned: PlannedCase): Promise<KeyedCase> => {
+      const staged = planned.blocked ? planned : { ...planned, case: this.#bench.stageInputs(planned.case) };
+      const keyed = await keyCase(staged, this.identify, this.#lookup);
+      this.#runner.estimates.recall(keyed);
+      return keyed;
+    };
+    for (const planned of cases) if (!this.#keyed.has(planned)) this.#keyed.set(planned, keyOnce(planned));
+    return Promise.all(cases.flatMap((planned) => this.#keyed.get(planned) ?? []));
+  }
+
+  #measurement(experiment: Experiment, keyed: KeyedCase[]): Measurement {
+    const cases = keyed.map(
+      (each, index): MeasuredCase => ({
+        planned: experiment.cases[index] ?? each.planned,
+        fingerprint: caseFingerprint(each.planned.case),
+        model: each.model,
+        judgeModel: each.judgeModel,
+        ...this.#scheduler.measured(each),
+      }),
+    );
+    return { cases, spending: this.spending, stop: this.stop };
+  }
 }

@@ -1,61 +1,39 @@
-import { sentListing } from '../hosts/claude/sent-listing.ts';
-import type { CaseResult } from '../model/case-result.ts';
+import type { Connection } from '../hosts/host.ts';
+import { isProbe } from '../model/actions.ts';
+import type { Isolation } from '../model/experiment.ts';
+import { pluginsOf } from '../model/experiment.ts';
+import type { MeasuredCase } from '../model/measurement.ts';
 import { findSkill, type Plugin, type Skill } from '../model/plugin.ts';
-import type { Listed } from '../model/routing.ts';
-import { claudeOf, type RunContext } from './lab.ts';
-import { loadOrder } from '../hosts/claude/probe.ts';
-import type { CaseRun } from './scheduler.ts';
-import { install } from '../workspace/stage.ts';
+import type { Listing } from '../model/routing.ts';
+import { anyFired } from '../model/trial.ts';
 import { listingEntry } from '../target/listing.ts';
 import { definitionOf } from '../target/plugin.ts';
 import { yamlCuts } from '../target/rules/description.ts';
 import { unseenFrontmatter } from '../target/rules/frontmatter.ts';
-import type { Source } from '../target/rules/source.ts';
+import type { DefinitionFile } from '../target/rules/source.ts';
 
-type Listing = Record<string, string> | null;
-
-/** Adds to each probe that missed what the model was really told of its skill. One free session serves a whole plugin. */
-export async function withListings(results: CaseResult[], runs: CaseRun[], context: RunContext): Promise<CaseResult[]> {
-  const listings = new Map<string, Listing>();
-  const explained: CaseResult[] = [];
-  for (const [index, result] of results.entries()) {
-    const run = runs[index];
-    const arm = run?.arms[0]?.arm;
-    const skill = arm?.plugin && hasMissed(result) && findSkill(arm.plugin, result.subject.name);
-    if (!run || !arm?.plugin || !skill) {
-      explained.push(result);
-      continue;
-    }
-    const plugins = loadOrder('probe', arm.plugin, arm.others);
-    const key = JSON.stringify([run.model, plugins.map(({ root }) => root)]);
-    if (!listings.has(key)) listings.set(key, await listingFor(run, plugins, context));
-    const listing = listings.get(key);
-    explained.push({
-      ...result,
-      listed: listing ? listedAs(arm.plugin, skill, listing) : null,
-    });
-  }
-  return explained;
+/** Gives a function that finds what the model was really told of a missed probe's skill. One free session serves a plugin. */
+export function listingFinder(
+  connection: Connection,
+  isolation: Isolation,
+): (measured: MeasuredCase) => Promise<Listing | null | undefined> {
+  const sent = new Map<string, Record<string, string> | null>();
+  return async ({ planned, model, arms: [first] }) => {
+    const { action, subject, target } = planned.case;
+    const wanted = isProbe(action.kind) && subject.kind === 'skill' && planned.selection[0]?.expect === 'fire';
+    const missed = first?.trials.some(
+      ({ trial, failure }) => trial && !failure && !anyFired(trial.skills, [subject.name], true),
+    );
+    const skill = wanted && missed && target && first?.arm.plugin === target && findSkill(target, subject.name);
+    if (!skill || !first || !model) return undefined;
+    const key = JSON.stringify([model, pluginsOf(first.arm).map(({ root }) => root)]);
+    if (!sent.has(key)) sent.set(key, await connection.listing({ planned, arm: first.arm, model, isolation }));
+    const listing = sent.get(key);
+    return listing ? listedAs(target, skill, listing) : null;
+  };
 }
 
-function hasMissed({ action, subject, selection, arms }: CaseResult): boolean {
-  const wanted = action === 'probe' && subject.kind === 'skill' && selection[0]?.expect === 'fire';
-  return wanted && arms.with.fired < arms.with.measured;
-}
-
-function listingFor({ planned, model }: CaseRun, plugins: Plugin[], context: RunContext): Promise<Listing> {
-  const folder = context.scratch.newFolder();
-  return sentListing(claudeOf(context).command, {
-    folder,
-    model: model ?? planned.settings.model,
-    tools: planned.grants.offered,
-    pluginDirs: plugins.map((plugin) => install(context.stagedOf(plugin), folder).pluginDir),
-    env: context.env,
-    signal: context.signal,
-  });
-}
-
-function listedAs(plugin: Plugin, skill: Skill, listing: Record<string, string>): Listed {
+function listedAs(plugin: Plugin, skill: Skill, listing: Record<string, string>): Listing {
   const text = listing[`${plugin.name}:${skill.name}`];
   if (text === undefined) return { state: skill.hidden ? 'hidden' : 'absent', text: null };
   if (text === '') return { state: 'dropped', text };
@@ -64,7 +42,7 @@ function listedAs(plugin: Plugin, skill: Skill, listing: Record<string, string>)
 
 /** At the limit of one entry, or already as the frontmatter is read. */
 function isCut(plugin: Plugin, skill: Skill): boolean {
-  const source: Source = { ...definitionOf(skill), file: skill.file, role: 'skill', owner: plugin };
+  const source: DefinitionFile = { ...definitionOf(skill), file: skill.file, role: 'skill', owner: plugin };
   const lostInYaml = ['description', 'when_to_use'].some((key) => yamlCuts(source, key).length > 0);
   return (
     lostInYaml || unseenFrontmatter(source)?.code === 'FRONTMATTER_CUT' || Boolean(listingEntry(plugin, skill)?.cut)

@@ -114,10 +114,10 @@ export function askWithout(secrets: Redactor, ask: Ask): Ask {
 export class RestoringPool extends Pool {
   override readonly damaged: Set<string>;
   readonly #redactor: Redactor;
-  readonly #unstored: Map<string, string>;
+  readonly #unstored: (hash: string) => string | undefined;
 
   /** `unstored` gives, by hash, the target's files that hold a secret, which graders must know for the target's own. */
-  constructor(pool: Pool, redactor: Redactor, unstored = new Map<string, string>()) {
+  constructor(pool: Pool, redactor: Redactor, unstored = (_hash: string): string | undefined => undefined) {
     super(pool.root);
     this.damaged = pool.damaged;
     this.#redactor = redactor;
@@ -125,15 +125,15 @@ export class RestoringPool extends Pool {
   }
 
   override holds(hash: string): boolean {
-    return this.#unstored.has(hash) || super.holds(hash);
+    return this.#unstored(hash) !== undefined || super.holds(hash);
   }
 
   override hasObject(hash: string): boolean {
-    return this.#unstored.has(hash) || super.hasObject(hash);
+    return this.#unstored(hash) !== undefined || super.hasObject(hash);
   }
 
   override getObject(hash: string): Buffer {
-    const file = this.#unstored.get(hash);
+    const file = this.#unstored(hash);
     return file ? readFileSync(file) : this.#redactor.restoreBytes(super.getObject(hash));
   }
 

@@ -1,19 +1,18 @@
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Progress, Spending } from '../model/manifest.ts';
-import type { Brake } from './budget.ts';
-import type { RunEvent } from './scheduler.ts';
 import { HEARTBEAT_MS, type RunFolder } from '../store/store.ts';
+import type { RunEvent } from './task.ts';
 
 const PROGRESS_EVERY_MS = 500;
 
 /**
- * One process's work on a run. It keeps a file current, by which others follow the run and see that it is live, and
- * from which a later sitting takes over the account.
+ * One process's hold on a run. It keeps a file current, by which others follow the run and see that it is live, and
+ * from which a later process takes over the account.
  */
-export class Sitting {
+export class RunLease {
   readonly progress: Progress;
-  /** What the earlier sittings spent. One that was killed never learnt what its last trials cost. */
+  /** What was spent under earlier leases. One that was killed never learnt what its last trials cost. */
   readonly carried: Spending;
   readonly run: RunFolder;
   readonly #number: number;
@@ -24,7 +23,7 @@ export class Sitting {
 
   /** Refuses a run that another process is working on. */
   constructor(run: RunFolder, free: boolean) {
-    const number = run.sittings() + 1;
+    const number = run.leases() + 1;
     const last = run.progress();
     const lost = number > 1 && !last?.finished && !free;
     this.carried = {
@@ -46,18 +45,18 @@ export class Sitting {
       running: [],
       ...this.carried,
     };
-    if (run.isLive() || !run.claimSitting(number, this.progress)) run.refuseLive();
+    if (run.isLive() || !run.claimLease(number, this.progress)) run.refuseLive();
     this.run = run;
     this.#number = number;
     this.#heartbeat = setInterval(() => this.#write(), HEARTBEAT_MS).unref();
   }
 
-  /** A prune that began before this sitting did has not seen it, so the pool is left alone until that has ended. */
+  /** A prune that began before this lease was taken has not seen it, so the pool is left alone until that has ended. */
   async poolIsFree(signal?: AbortSignal): Promise<void> {
     while (this.run.store().isBeingPruned()) await sleep(200, undefined, { signal });
   }
 
-  /** Over all sittings. */
+  /** Earlier leases included. */
   elapsedMs(): number {
     return this.#earlierMs + Date.now() - this.#start;
   }
@@ -76,14 +75,12 @@ export class Sitting {
   }
 
   /** Written at once, so that a kill loses no payment. */
-  account(brake: Pick<Brake, 'knownCostUsd' | 'assumedCostUsd' | 'costUnknown'>): void {
-    this.progress.known_cost_usd = brake.knownCostUsd;
-    this.progress.assumed_cost_usd = brake.assumedCostUsd;
-    this.progress.cost_unknown = brake.costUnknown;
+  account(spending: Spending): void {
+    Object.assign(this.progress, spending);
     this.#write();
   }
 
-  finish(): void {
+  release(): void {
     clearInterval(this.#heartbeat);
     this.progress.finished = true;
     this.#write();
@@ -94,9 +91,9 @@ export class Sitting {
     this.#timer = undefined;
     Object.assign(this.progress, { updated_at: new Date().toISOString(), elapsed_ms: this.elapsedMs() });
     try {
-      this.run.writeSitting(this.#number, this.progress);
+      this.run.writeLease(this.#number, this.progress);
     } catch {
-      // If the disk is full, storing the next trial will say so, and a later sitting takes the cost as unknown.
+      // If the disk is full, storing the next trial will say so, and a later process takes the cost as unknown.
     }
   }
 }

@@ -1,269 +1,115 @@
-import { dirname } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { isSystemError } from '../model/problem.ts';
-import { type Failure, failure, type Trial, type TrialRecord } from '../model/trial.ts';
-import { sum } from '../stats/summary.ts';
-import { Brake } from './budget.ts';
-import { type ArmRun, type CaseRun, mayShare, openCase } from '../plan/keyed-case.ts';
-import type { Job, RunContext } from './lab.ts';
-import { Estimates, type Figures, type Price } from '../plan/estimates.ts';
-import { type GradedTrial, Grading, judgeCallsFor, notRun } from './grading.ts';
-import { type PlannedArm, type PlannedCase, usesClaude, usesJudge } from '../plan/experiment.ts';
-import { Preflights } from '../hosts/claude/host.ts';
+import type { Connection } from '../hosts/host.ts';
+import type { Blocked, PlannedCase } from '../model/experiment.ts';
+import { usesModel } from '../model/experiment.ts';
+import type { GradedTrial, MeasuredArm, MeasuredCase } from '../model/measurement.ts';
+import type { KeyedArm, KeyedCase } from '../plan/keyed-case.ts';
+import { mayShare } from '../plan/keyed-case.ts';
+import type { Lookup, StoredTrials } from '../plan/reuse.ts';
 import { findReusable } from '../plan/reuse.ts';
-import { Throttle } from './throttle.ts';
-import { attemptTrial } from './trial.ts';
-
-export type { ArmRun, CaseRun };
-
-export type RunEvent =
-  | { type: 'queued'; trials: number }
-  | { type: 'started'; label: string }
-  | { type: 'retrying'; label: string; failure: Failure }
-  | {
-      type: 'finished';
-      label: string;
-      planned: PlannedCase;
-      arm: PlannedArm;
-      graded: GradedTrial;
-    };
-
-interface Task {
-  run: CaseRun;
-  armRun: ArmRun;
-  repeat: number;
-  /** The id of the stored trial that serves. */
-  stored: string | undefined;
-}
-
-/** How often a trial is attempted in all, after outages. Claude Code has already retried each request. */
-const ATTEMPTS = { rateLimit: 3, other: 2 };
-const RATE_LIMIT_PAUSE_MS = 2000;
-
-/** Schedules a run's trials: finds the stored ones, proves the arms of the rest, runs them, and grades them all. */
-export class Runner {
-  readonly brake: Brake;
-  readonly grading: Grading;
-  /** From each model as it was asked for to its full id. */
-  readonly models = new Map<string, string>();
-  claudeVersion: string | null = null;
-  readonly #context: RunContext;
+import { groupBy, sum } from '../stats/summary.ts';
+import type { Runner } from './runner.ts';
+import type { RunEvent, Task } from './task.ts';
+/** Decides which trials are needed and in what order, and remembers them, so that asking again for more adds only those. */
+export class Scheduler {
+  readonly #runner: Runner;
+  readonly #lookup: Lookup;
+  readonly #prove: Connection['prove'];
   readonly #emit: (event: RunEvent) => void;
-  readonly #preflights: Preflights;
-  readonly #throttle: Throttle;
-  readonly #estimates: Estimates;
+  readonly #done = new Map<KeyedArm, { task: Task; graded: GradedTrial }[]>();
+  readonly #faults = new Map<KeyedCase, Blocked>();
 
-  constructor(context: RunContext, emit: (event: RunEvent) => void, onPay?: () => void) {
-    this.#context = context;
+  constructor(runner: Runner, lookup: Lookup, prove: Connection['prove'], emit: (event: RunEvent) => void) {
+    this.#runner = runner;
+    this.#lookup = lookup;
+    this.#prove = prove;
     this.#emit = emit;
-    this.brake = new Brake(context.options.maxCostUsd, onPay);
-    this.#estimates = new Estimates(context.options.modelScript !== undefined);
-    this.grading = new Grading(context, this.brake);
-    this.#preflights = new Preflights(context);
-    this.#throttle = new Throttle(context.options.projectDir ? 1 : context.options.concurrency);
-    const interrupted = (): void => this.brake.halt('manual_stop', 'The run was interrupted.');
-    context.signal.addEventListener('abort', interrupted);
-    if (context.signal.aborted) interrupted();
   }
 
-  /** The full id of a model. Asking Claude Code costs nothing. */
-  async pin(model: string): Promise<string> {
-    const init = await this.#throttle.run(() => this.#preflights.bare(model));
-    this.claudeVersion = init.claude_code_version;
-    this.models.set(model, init.model);
-    return init.model;
-  }
-
-  /** Pins a case's models, and so names its place in the pool. */
-  async open(planned: PlannedCase): Promise<CaseRun> {
-    const { blocked, settings } = planned;
-    const [model, judgeModel] = await Promise.all([
-      !blocked && usesClaude(planned) ? this.pin(settings.model) : null,
-      !blocked && usesJudge(planned) ? this.pin(settings.judgeModel) : null,
-    ]);
-    const endpoint = this.#context.claude?.credentials.endpoint ?? null;
-    const run = openCase(planned, { model, judgeModel, endpoint, claudeVersion: this.claudeVersion }, this.#context);
-    this.#estimates.recall(run);
-    return run;
-  }
-
-  /** Brings each arm of each case up to a number of trials. It may be called again with a higher one. */
-  async fill(runs: CaseRun[], countFor: (run: CaseRun) => number = (run) => run.planned.settings.runs): Promise<void> {
-    const needed = runs
-      .filter(({ blocked }) => !blocked)
-      .flatMap((run) => run.arms.flatMap((armRun) => this.#tasksFor(run, armRun, countFor(run))));
-    await this.#prove(needed);
-    // By repeat first, so that arms alternate in time and a stopped run has something for every case.
-    const tasks = needed.filter(({ run }) => !run.blocked).sort((a, b) => a.repeat - b.repeat);
-    this.#emit({ type: 'queued', trials: tasks.length });
-    const waiting = new Set(tasks.filter(({ run, armRun, stored }) => !stored && mayShare(run, armRun, this.#context)));
-    await Promise.all(tasks.filter((task) => !waiting.has(task)).map((task) => this.#complete(task)));
-    for (const [armRun, run] of new Map([...waiting].map((task) => [task.armRun, task.run])))
-      this.#lookAgain(run, armRun);
-    await Promise.all(
-      [...waiting].map((task) => this.#complete({ ...task, stored: task.armRun.found.trials.get(task.repeat) })),
+  /** Brings each arm of each case up to a number of trials. */
+  async fill(
+    cases: KeyedCase[],
+    runsFor: (planned: PlannedCase) => number,
+    judgePrompt: string | undefined,
+  ): Promise<void> {
+    const needed = cases.flatMap((testCase) =>
+      testCase.arms.flatMap((keyed) => {
+        const made = this.#done.get(keyed)?.length ?? 0;
+        const repeats = Array.from({ length: runsFor(testCase.planned) }, (_, repeat) => repeat).slice(made);
+        const stored = made > 0 && repeats.length > 0 ? this.#lookAgain(testCase, keyed) : keyed.stored;
+        const storedOf = (repeat: number) => ({
+          storedId: stored.ids.get(repeat),
+          earlier: stored.failed.get(repeat) ?? [],
+        });
+        return repeats.map((repeat): Task => ({ testCase, keyed, repeat, judgePrompt, ...storedOf(repeat) }));
+      }),
     );
+    await this.#proveArms(needed);
+    // By repeat first, so that arms alternate in time and a stopped run has something for every case.
+    const tasks = needed.filter(({ testCase }) => !this.#faults.has(testCase)).sort((a, b) => a.repeat - b.repeat);
+    this.#emit({ type: 'queued', trials: tasks.length });
+    const waiting = new Set(
+      tasks.filter(({ testCase, keyed, storedId }) => !storedId && mayShare(testCase, keyed, this.#lookup)),
+    );
+    await this.complete(tasks.filter((task) => !waiting.has(task)));
+    const shared = groupBy(
+      [...waiting],
+      ({ testCase, keyed }) => `${testCase.planned.case.id} ${keyed.arm.name}`,
+    ).flatMap((same) => {
+      const { ids } = this.#lookAgain(same[0].testCase, same[0].keyed);
+      return same.map((task) => ({ ...task, storedId: ids.get(task.repeat) }));
+    });
+    await this.complete(shared.sort((a, b) => a.repeat - b.repeat));
   }
 
-  /** What it should cost to finish these cases, after a stop. */
-  remainingUsd(runs: CaseRun[]): number {
-    const unfinished = (run: CaseRun, armRun: ArmRun): Task[] =>
-      armRun.trials
-        .filter(({ failure }) => failure?.kind === 'not-run')
-        .map(({ repeat, trial }) => ({ run, armRun, repeat, stored: trial && !trial.failure ? trial.id : undefined }));
-    const tasks = runs.flatMap((run) => run.arms.flatMap((armRun) => unfinished(run, armRun)));
-    return sum(tasks.map((task) => this.#priceOf(task).usd));
+  async complete(tasks: Task[]): Promise<void> {
+    const finishing = tasks.map(async (task) => {
+      const done = this.#done.get(task.keyed) ?? [];
+      this.#done.set(task.keyed, done);
+      done[task.repeat] = { task, graded: await this.#runner.complete(task) };
+    });
+    await Promise.all(finishing);
   }
 
-  #lookAgain({ planned }: CaseRun, armRun: ArmRun): void {
-    armRun.found = findReusable(armRun.slot, planned, armRun.arm, this.#context);
+  /** What has been measured of a case so far. */
+  measured(testCase: KeyedCase): Pick<MeasuredCase, 'blocked' | 'arms'> {
+    const arms = testCase.planned.arms.map((arm, index): MeasuredArm => {
+      const keyed = testCase.arms[index];
+      const done = (keyed && this.#done.get(keyed)) ?? [];
+      const rerunReason = done.some(({ task }) => !task.storedId) ? (keyed?.stored.reason ?? null) : null;
+      return { arm, trials: done.map(({ graded }) => graded), rerunReason };
+    });
+    return { blocked: testCase.planned.blocked ?? this.#faults.get(testCase) ?? null, arms };
   }
 
-  #tasksFor(run: CaseRun, armRun: ArmRun, count: number): Task[] {
-    const repeats = Array.from({ length: count }, (_, repeat) => repeat).slice(armRun.trials.length);
-    if (repeats.length > 0 && armRun.trials.length > 0) this.#lookAgain(run, armRun);
-    return repeats.map((repeat) => ({ run, armRun, repeat, stored: armRun.found.trials.get(repeat) }));
+  /** What it should cost to finish the tasks that a stop cut off. */
+  remainingUsd(): number {
+    const unfinished = [...this.#done.values()].flat().filter(({ graded }) => graded.failure?.kind === 'not-run');
+    const prices = unfinished.map(({ task, graded: { trial } }) =>
+      this.#runner.priceOf({ ...task, storedId: trial && !trial.failure ? trial.id : task.storedId }),
+    );
+    return sum(prices.map(({ usd }) => usd));
   }
 
-  /** The trial, unless it is stored, and its grading. */
-  #priceOf({ run, armRun, stored }: Task): Price {
-    const call = this.#estimates.call(run, armRun);
-    const grading = { ...call, usd: call.usd * judgeCallsFor(run, armRun.arm, stored ?? null, this.#context) };
-    if (stored) return grading;
-    const trial = this.#estimates.trial(run, armRun);
-    const guessed = grading.usd > 0 && grading.basis === 'listed' && trial.basis === 'measured';
-    return { usd: trial.usd + grading.usd, basis: guessed ? 'listed' : trial.basis };
+  #lookAgain({ planned }: KeyedCase, { keys, arm }: KeyedArm): StoredTrials {
+    return findReusable(keys, planned, arm, this.#lookup);
   }
 
   /** Every arm that has a trial to pay for is proved before the first one starts. */
-  async #prove(tasks: Task[]): Promise<void> {
-    if (this.#context.options.reuse === 'regrade') return;
-    const unproved = new Map(
-      tasks.filter(({ stored, run }) => !stored && usesClaude(run.planned)).map(({ armRun, run }) => [armRun.arm, run]),
+  async #proveArms(tasks: Task[]): Promise<void> {
+    const paid = tasks.filter(
+      ({ storedId, testCase }) => !storedId && usesModel(testCase.planned) && this.#lookup.reuse !== 'regrade',
     );
-    const checks = [...unproved].map(async ([arm, run]) => {
-      const fault = await this.#throttle.run(() => this.#preflights.faultOf(run.planned, arm));
-      if (fault)
-        run.blocked ??= { status: 'infra-error', reason: arm.name === 'old' ? `In the old version: ${fault}` : fault };
-    });
+    const checks = [...new Map(paid.map(({ keyed, testCase }) => [keyed.arm, testCase]))].map(
+      async ([arm, testCase]) => {
+        const fault = await this.#prove(testCase.planned, arm);
+        if (!fault || this.#faults.has(testCase)) return;
+        const isOther = arm.plugin !== null && arm.plugin !== testCase.planned.case.target;
+        this.#faults.set(testCase, {
+          status: 'infra-error',
+          reason: isOther ? `In the ${arm.name} version: ${fault}` : fault,
+        });
+      },
+    );
     await Promise.all(checks);
-  }
-
-  async #complete(task: Task): Promise<void> {
-    const { run, armRun, repeat } = task;
-    const { planned } = run;
-    const label = [
-      planned.case.id,
-      run.arms.length > 1 && armRun.arm.name,
-      (planned.settings.runs > 1 || repeat > 0) && `#${repeat + 1}`,
-    ]
-      .filter(Boolean)
-      .join(' ');
-    let graded: GradedTrial;
-    try {
-      if (!task.stored) armRun.rerunReason ??= armRun.found.reason;
-      graded = await this.#obtain(task, label);
-    } catch (error) {
-      graded = notRun(repeat, this.#haltOn(error));
-    }
-    armRun.trials[repeat] = graded;
-    this.#emit({ type: 'finished', label, planned, arm: armRun.arm, graded });
-  }
-
-  /** A full disk, most likely. What is stored stays good, so the run ends in order and can be resumed. */
-  #haltOn(error: unknown): string {
-    if (!isSystemError(error)) throw error;
-    this.brake.halt('error', `A file could not be read or written: ${error.message}`);
-    return error.message;
-  }
-
-  /** Money for a trial is set aside from its start until it is graded. Its slot is free again as soon as it has ended. */
-  async #obtain(task: Task, label: string): Promise<GradedTrial> {
-    const { run, armRun, repeat, stored } = task;
-    if (!stored && this.#context.options.reuse === 'regrade')
-      return notRun(repeat, 'There is no stored trial to grade again. Run without --regrade.');
-    let release: (() => void) | null | undefined;
-    const start = async (): Promise<string | null> => {
-      release = await this.brake.reserve(() => this.#priceOf(task));
-      if (!release) return null;
-      if (stored) return stored;
-      // The run must stop before the slot is free, or the next trial would be paid for too.
-      return this.#perform(task, label).catch((error) => {
-        this.#haltOn(error);
-        throw error;
-      });
-    };
-    try {
-      const id = await (stored ? start() : this.#throttle.run(start));
-      if (!id) return notRun(repeat, `The run stopped before this trial${stored ? ' was graded' : ''}.`);
-      const graded = await this.grading.gradeStored(run, armRun.arm, id, repeat);
-      if (graded.judgeCalls > 0 && graded.judgeCostUsd !== null)
-        this.#learn(task, { call_usd: graded.judgeCostUsd / graded.judgeCalls });
-      return graded;
-    } finally {
-      release?.();
-    }
-  }
-
-  /** Gives the id of the last attempt, or null if the run stopped first. Each is stored as it ends, before any grading. */
-  async #perform(task: Task, label: string): Promise<string | null> {
-    const { run, armRun } = task;
-    let trial: Trial | null = null;
-    const earlier = [...(armRun.found.failed.get(task.repeat) ?? [])];
-    for (let attempt = 1; this.#mayStart(task); attempt++) {
-      if (attempt === 1) this.#emit({ type: 'started', label });
-      const record = await this.#attempt(task);
-      trial = this.#context.pool.putTrial(
-        armRun.slot,
-        earlier.length > 0 ? { ...record, earlier_attempts: earlier } : record,
-      );
-      const { failure } = record;
-      if (!failure) {
-        this.#throttle.succeeded();
-        this.#learn(task, { trial_usd: record.cost_usd, trial_ms: record.duration_ms });
-      }
-      const most = failure?.kind === 'rate-limit' ? ATTEMPTS.rateLimit : ATTEMPTS.other;
-      if (!failure?.outage || !usesClaude(run.planned) || attempt >= most) break;
-      earlier.push(failure);
-      this.#emit({ type: 'retrying', label, failure });
-      if (failure.kind === 'rate-limit')
-        await sleep(RATE_LIMIT_PAUSE_MS * attempt, undefined, { signal: this.#context.signal }).catch(() => {});
-    }
-    if (trial && usesClaude(run.planned)) this.brake.note('trial', trial.failure);
-    return trial?.id ?? null;
-  }
-
-  #mayStart({ run, armRun }: Task): boolean {
-    const free = this.#estimates.trial(run, armRun).usd === 0;
-    return this.brake.stop === null && (free || this.brake.hasFunds()) && this.#hasRoom();
-  }
-
-  #hasRoom(): boolean {
-    const { scratch } = this.#context;
-    const full = scratch.isFull();
-    if (full) this.brake.halt('error', `The disk that holds ${dirname(scratch.root)} is full.`);
-    return !full;
-  }
-
-  async #attempt({ run, armRun, repeat }: Task): Promise<TrialRecord> {
-    const onRateLimit = (): void => this.#throttle.slowDown();
-    const [model, judgeModel] = [run.model ?? '', run.judgeModel ?? ''];
-    const job: Job = { planned: run.planned, arm: armRun.arm, repeat, model, judgeModel, onRateLimit };
-    const { usd } = this.#estimates.trial(run, armRun);
-    let record: TrialRecord | undefined;
-    try {
-      record = await attemptTrial(job, this.#context);
-    } finally {
-      // An attempt that could not even be recorded may still have been paid for.
-      this.brake.pay(record ? record.cost_usd : usd === 0 ? 0 : null, usd);
-    }
-    return this.#hasRoom()
-      ? record
-      : { ...record, failure: failure('not-run', 'The disk filled up during this trial.') };
-  }
-
-  #learn({ run, armRun }: Task, figures: Figures): void {
-    this.#estimates.learn(run, armRun, figures);
-    if (armRun.memoKey) this.#context.pool.putMemo(armRun.memoKey, this.#estimates.memoOf(run, armRun));
   }
 }

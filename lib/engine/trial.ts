@@ -1,53 +1,76 @@
-import { awaitedQuestion } from '../llm/plain-questions.ts';
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { isOutput } from '../grade/evidence.ts';
-import { isHookTest } from '../model/actions.ts';
+import type { ConnectContext, Connection, Host } from '../hosts/host.ts';
+import { FIRST_HOST } from '../hosts/streams.ts';
+import { awaitedQuestion } from '../llm/plain-questions.ts';
+import { ACTIONS, isHookTest, needsModel } from '../model/actions.ts';
 import type { WorkspaceSpec } from '../model/case.ts';
+import type { Isolation } from '../model/experiment.ts';
+import type { RunOptions } from '../model/options.ts';
 import { UserError } from '../model/problem.ts';
-import { failure, type StoredFile, type TrialRecord } from '../model/trial.ts';
+import type { Performed, StoredFile, TrialRecord } from '../model/trial.ts';
+import { failure } from '../model/trial.ts';
+import type { Lookup } from '../plan/reuse.ts';
+import type { Pool } from '../store/pool.ts';
 import { discardTree } from '../system/files.ts';
+import type { Redactor } from '../system/redactor.ts';
 import { capture, withChanges } from '../workspace/capture.ts';
-import type { Job, Performed, RunContext } from './lab.ts';
-import { converse } from '../hosts/claude/conversation.ts';
+import { plainEnvironment } from '../workspace/environment.ts';
 import { callHook, hookEnvironment } from '../workspace/hook-call.ts';
-import { redactRecord } from './redaction.ts';
-import { fillWorkspace, newWorkspace, type Workspace } from '../workspace/workspace.ts';
+import type { Scratch } from '../workspace/scratch.ts';
+import type { Placement, Workspace } from '../workspace/workspace.ts';
+import { fillWorkspace, newWorkspace } from '../workspace/workspace.ts';
+import { redactLine, redactRecord } from './redaction.ts';
+import type { Task } from './task.ts';
+export interface TrialContext extends Pick<ConnectContext, 'callerEnv' | 'install' | 'signal'> {
+  runId: string;
+  host: Host;
+  connection: Connection;
+  pool: Pool;
+  scratch: Scratch;
+  redactor: Redactor;
+  isolation: Isolation;
+  placement: Placement & Pick<RunOptions, 'timeoutSeconds'>;
+  /** A rehearsal costs nothing, whatever the host reckons. */
+  scripted: boolean;
+  snapshotOf: Lookup['snapshotOf'];
+}
 
 /** Makes one attempt at a trial: a fresh workspace, the case's action, and all that it left behind. */
-export async function attemptTrial(job: Job, context: RunContext): Promise<TrialRecord> {
-  const { action, workspace: spec } = job.planned.case;
-  const workspace = newWorkspace(spec, context);
+export async function attemptTrial(task: Task, context: TrialContext, onRateLimit: () => void): Promise<TrialRecord> {
+  const { host, pool, redactor, scratch, placement, callerEnv, signal } = context;
+  const { action, workspace: spec } = task.testCase.planned.case;
+  const { plugin } = task.keyed.arm;
+  const workspace = newWorkspace(spec, placement, scratch);
   const startedAt = new Date();
   let performed: Performed;
   let files: StoredFile[] = [];
   let durationMs = 0;
   try {
-    await fillWorkspace(
-      workspace,
-      spec,
-      context,
-      isHookTest(action.kind) ? hookEnvironment(workspace, action.kind === 'hook-call') : {},
-    );
-    const before = capture(workspace, context);
+    const env = isHookTest(action.kind)
+      ? hookEnvironment(callerEnv, workspace, ACTIONS[action.kind].runsIn === 'shell')
+      : plainEnvironment(callerEnv, workspace.folder);
+    await fillWorkspace(workspace, spec, scratch, { env, signal, timeoutSeconds: placement.timeoutSeconds });
+    const before = capture(workspace, pool, redactor, host.workspaceFolders);
     const start = performance.now();
-    performed = await perform(job, workspace, context);
+    performed = await perform(task, workspace, context, onRateLimit);
     durationMs = Math.round(performance.now() - start);
-    files = withChanges(before, capture(workspace, context));
-    if (action.kind === 'conversation' || action.kind === 'probe')
-      performed = { ...performed, ...waitingOn(performed, files, spec) };
+    files = withChanges(before, capture(workspace, pool, redactor, host.workspaceFolders));
+    if (needsModel(action.kind)) performed = { ...performed, ...waitingOn(performed, files, spec) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    performed = {
-      failure: failure(context.signal.aborted ? 'not-run' : 'setup', error.message),
-    };
+    performed = { failure: failure(signal.aborted ? 'not-run' : 'setup', error.message) };
   } finally {
     discardTree(workspace.folder);
-    if (!context.options.keepWorkspace) discardTree(workspace.root);
+    if (!placement.keepWorkspace) discardTree(workspace.root);
   }
   const record: TrialRecord = {
     format_version: 1,
     harness: 2,
+    host: host.id === FIRST_HOST ? undefined : host.id,
     run_id: context.runId,
-    repeat: job.repeat,
+    repeat: task.repeat,
     started_at: startedAt.toISOString(),
     duration_ms: durationMs,
     cost_usd: 0,
@@ -68,21 +91,54 @@ export async function attemptTrial(job: Job, context: RunContext): Promise<Trial
     workspace: workspace.root,
     cwd: workspace.cwdName,
     files,
-    snapshot: job.arm.plugin && context.stagedOf(job.arm.plugin).id,
+    snapshot: plugin && context.snapshotOf(plugin).id,
     opened: [],
     ...performed,
+    ...(context.scripted ? { cost_usd: 0 } : {}),
   };
-  return redactRecord(record, context.redactor);
+  return redactRecord(record, redactor);
 }
 
-async function perform(job: Job, workspace: Workspace, context: RunContext): Promise<Performed> {
-  const { action } = job.planned.case;
-  if (action.kind === 'hook-call') return callHook(job, action, workspace, context);
-  if (action.kind === 'wired-hook') return (await import('../hosts/claude/wired-hook.ts')).wireHook(job, action, workspace, context);
-  return (await converse(job, action, workspace, context)).performed;
+async function perform(
+  task: Task,
+  workspace: Workspace,
+  context: TrialContext,
+  onRateLimit: () => void,
+): Promise<Performed> {
+  const { planned, model, judgeModel } = task.testCase;
+  const { arm } = task.keyed;
+  const { action } = planned.case;
+  const { timeoutSeconds } = planned.settings;
+  const { connection, isolation, pool, redactor, callerEnv, signal } = context;
+  if (action.kind === 'hook-call')
+    return callHook(action, workspace, { callerEnv, variables: isolation.variables, timeoutSeconds, signal });
+  const streamFile = join(context.scratch.root, `${basename(workspace.folder)}.jsonl`);
+  writeFileSync(streamFile, '');
+  const performed = await connection.run({
+    planned,
+    action,
+    arm,
+    model: model ?? planned.settings.model,
+    workspace,
+    target: arm.plugin && context.install(arm.plugin, workspace.folder),
+    others: arm.others.map((plugin) => context.install(plugin, workspace.folder)),
+    isolation: { ...isolation, hidden: [...isolation.hidden, context.scratch.root] },
+    async askForMock(question) {
+      const reply = await connection.ask(
+        { ...question, model: judgeModel ?? '', timeoutMs: timeoutSeconds * 1000 },
+        onRateLimit,
+      );
+      return context.scripted ? { ...reply, costUsd: 0 } : reply;
+    },
+    onLine: (line) => appendFileSync(streamFile, `${redactLine(line, redactor)}\n`),
+    keep: (text) => pool.putObject(redactor.text(text)),
+    onRateLimit,
+    signal,
+  });
+  return { ...performed, stream: pool.takeFile(streamFile) };
 }
 
-/** A trial that changed no file, and whose last reply is only a new question, was waiting for an answer. */
+/** A trial that changed no file, and whose last reply is only a new question, was waiting for an answer. This decides no score. */
 function waitingOn({ ending, replies, answers }: Performed, files: StoredFile[], spec: WorkspaceSpec): Performed {
   if (ending !== 'completed' || files.some((file) => isOutput(file, spec))) return {};
   const question = awaitedQuestion(replies?.at(-1) ?? '', answers ?? []);

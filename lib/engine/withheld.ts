@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
+import type { PlannedCase } from '../model/experiment.ts';
 import { findSkill } from '../model/plugin.ts';
 import type { Denial } from '../model/trial.ts';
 import { isFile } from '../system/paths.ts';
-import type { PlannedCase } from '../plan/experiment.ts';
 
 /** If we refused a trial a tool or host that its case or skill declares, says which, and the flag that grants it. */
 export function withheldFrom({ case: of, grants, arms }: PlannedCase, denials: Denial[]): string | null {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import type { StreamContent } from '../hosts/host.ts';
 import type { Step, ToolCall, Transcript } from '../model/transcript.ts';
 import type { Evidence } from './evidence.ts';
-import { fileAccess } from './host.ts';
 
 const READS = /^\s*(?:cat|head|tail|less|more|nl|sed -n|grep|rg|ls|find|tree|wc|stat|file|cd|echo|test|true)\b[^>]*$/;
 const BETWEEN_COMMANDS = /(&&|\|\||[;|\n])/;
@@ -10,8 +10,6 @@ const DISCARDED_OUTPUT = /\d?>\s*(?:\/dev\/null|&\d)/g;
 const LINE_PREFIX = /^(?:\/\S+?[:-])?\s*(?:\d+[:\t→-])?/;
 /** A script may well print a line or two that its skill documents. More than that is a file being shown. */
 const SHARED_LINES = 2;
-/** Where plugins keep their data, from the folder that holds a trial's home and plugins. The first links to the second. */
-const DATA_FOLDERS = ['home/.claude/plugins/data', 'plugin-data'];
 const LONGEST_ANNOUNCEMENT = 200;
 
 const onlyReads = (command: string): boolean => !command.trim() || READS.test(command.replace(DISCARDED_OUTPUT, ''));
@@ -23,10 +21,9 @@ export class Blinding {
   readonly #names: string[];
   #lines: Set<string> | undefined;
 
-  constructor(evidence: Evidence, pluginDirs: string[]) {
+  constructor(evidence: Evidence, { pluginDirs, dataDirs }: StreamContent) {
     this.#evidence = evidence;
     this.#names = pluginDirs.map((dir) => posix.basename(dir));
-    const dataDirs = pluginDirs.flatMap((dir) => DATA_FOLDERS.map((data) => posix.join(dir, '../..', data)));
     this.#dirs = [...pluginDirs, ...dataDirs];
   }
 
@@ -55,10 +52,10 @@ export class Blinding {
     return this.#dirs.some((dir) => text.includes(dir)) || /\$\{?CLAUDE_(PLUGIN|SKILL)_/.test(text);
   }
 
-  #usesSkill({ name, input }: ToolCall): boolean {
-    if (name === 'Skill') return true;
+  #usesSkill({ role, input }: ToolCall): boolean {
+    if (role === 'skill') return true;
     if (!this.#touches(JSON.stringify(input))) return false;
-    if (name !== 'Bash') return fileAccess(name, input, this.#evidence.trial.workspace)?.writes === false;
+    if (role !== 'shell') return role === 'read';
     return String(input.command)
       .split(BETWEEN_COMMANDS)
       .every((part, index) => index % 2 === 1 || onlyReads(part));
@@ -68,7 +65,7 @@ export class Blinding {
     const name = this.#names.reduce((rest, plugin) => rest.replace(`mcp__plugin_${plugin}_`, 'mcp__'), call.name);
     const input = { ...call.input };
     if (typeof input.subagent_type === 'string') input.subagent_type = input.subagent_type.replace(/^.*:/, '');
-    if (call.name === 'Bash' && this.#touches(String(input.command))) {
+    if (call.role === 'shell' && this.#touches(String(input.command))) {
       const parts = String(input.command).split(BETWEEN_COMMANDS);
       const isRead = (part = ''): boolean => this.#touches(part) && onlyReads(part);
       // The operator after a dropped command goes with it.
@@ -91,7 +88,7 @@ export class Blinding {
 
 /** "I'll use the changelog skill", said just before the call. */
 function announcesSkill(step: Step, next: Step | undefined): boolean {
-  if (step.kind !== 'assistant' || next?.kind !== 'tool' || next.name !== 'Skill') return false;
+  if (step.kind !== 'assistant' || next?.kind !== 'tool' || next.role !== 'skill') return false;
   const skill = String(next.input.skill).replace(/^.*:/, '');
   return step.text.length <= LONGEST_ANNOUNCEMENT && (/\bskill\b/i.test(step.text) || step.text.includes(skill));
 }

@@ -4,9 +4,9 @@ import { type CommandGrader, type Verdict, verdictOf } from '../model/grader.ts'
 import { removeTree } from '../system/files.ts';
 import { runProcess } from '../system/process.ts';
 import { excerpt } from '../system/text.ts';
+import { plainEnvironment } from '../workspace/environment.ts';
 import { answerMessages, wholeAnswer } from './answer.ts';
 import { type Evidence, type GradeContext, unreadMessage, whyUnread } from './evidence.ts';
-import { plainEnvironment } from './host.ts';
 import { taskOf } from './judge-prompt.ts';
 import { mentionsFile } from './mentions.ts';
 import { cutsIn } from './unseen.ts';
@@ -42,7 +42,7 @@ export async function gradeCommand(
     writeFileSync(own.LAST_MESSAGE_FILE, evidence.lastMessage);
     const { code, cause, stdout, stderr } = await runProcess('bash', ['-c', run], {
       cwd: join(root, evidence.trial.cwd),
-      env: { ...plainEnvironment(folder), ...context.env, ...own },
+      env: { ...plainEnvironment(context.callerEnv, folder), ...context.env, ...own },
       input: wholeAnswer(messages),
       timeoutMs: timeoutSeconds * 1000,
       signal: context.signal,

@@ -1,8 +1,9 @@
+import { resolve } from 'node:path';
+import { awaitedQuestion } from '../llm/plain-questions.ts';
 import type { Step, ToolCall, Transcript } from '../model/transcript.ts';
 import type { Trial } from '../model/trial.ts';
 import { isWithin } from '../system/paths.ts';
 import type { EvidenceItem } from './evidence-item.ts';
-import { fileAccess } from './host.ts';
 
 /** An answer is the user's, not the trial's work, so it cannot be quoted. */
 export function answeredQuestions({ answers }: Trial): EvidenceItem[] {
@@ -13,15 +14,18 @@ export function answeredQuestions({ answers }: Trial): EvidenceItem[] {
   }));
 }
 
-export function openQuestion({ question }: Trial): EvidenceItem[] {
-  return question ? [{ label: 'Question put to the user, who did not answer', text: question }] : [];
+/** One asked in plain text stands in its reply already. Only a rule of thumb picks it out, so the judge is not told. */
+export function openQuestion({ question, replies }: Trial): EvidenceItem[] {
+  const inText = question !== null && awaitedQuestion(replies.at(-1) ?? '', [])?.includes(question);
+  return question && !inText ? [{ label: 'Question put to the user, who did not answer', text: question }] : [];
 }
 
 /** What the model said and did, in order. The content of the workspace's files is shown with the files, not here. */
 export function workItems(steps: Transcript, { workspace }: Trial): EvidenceItem[] {
   const relative = (text: string): string => text.replaceAll(`${workspace}/`, '');
   const actionItems = (call: ToolCall): EvidenceItem[] => {
-    const access = fileAccess(call.name, call.input, workspace);
+    const access =
+      call.path === undefined ? null : { path: resolve(workspace, call.path), writes: call.role === 'write' };
     const input = access?.writes ? { file_path: access.path } : call.input;
     const action = {
       label: `Action: ${call.name}${where(call)}, outcome: ${call.outcome}`,

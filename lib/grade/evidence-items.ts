@@ -22,7 +22,7 @@ export async function evidenceItems(
   evidence: Evidence,
   criteria: string[] = [],
 ): Promise<EvidenceItem[]> {
-  const blinding = new Blinding(evidence, await evidence.pluginDirs());
+  const blinding = new Blinding(evidence, await evidence.stream());
   const items = await itemsOf(source, evidence, criteria, blinding);
   return limitPictures(items.map((item) => ({ ...item, text: blinding.paths(item.text) })));
 }

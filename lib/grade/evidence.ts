@@ -1,11 +1,14 @@
 import { posix } from 'node:path';
 import { type Content, readContent } from '../documents/read.ts';
+import type { StreamContent } from '../hosts/host.ts';
+import { readStream } from '../hosts/streams.ts';
+import { isWork } from '../model/actions.ts';
 import type { Case, WorkspaceSpec } from '../model/case.ts';
 import { joinContinued, type Transcript } from '../model/transcript.ts';
 import type { StoredFile, Trial } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
+import type { Env } from '../system/process.ts';
 import { decodeText } from '../system/text.ts';
-import { readStream } from './host.ts';
 
 const MAX_LINKS = 8;
 /** Some stores hold a placeholder for a larger file, and do not mark it as unread. */
@@ -16,6 +19,7 @@ const TARGET_TEXT_CHARACTERS = 2_000_000;
 export interface GradeContext {
   /** Gives a new throw-away folder. */
   newFolder(): string;
+  callerEnv: Env;
   /** The variables given with `--env`. */
   env: Record<string, string>;
   redact(text: string): string;
@@ -27,7 +31,7 @@ export class Evidence {
   readonly case: Case;
   readonly trial: Trial;
   readonly pool: Pool;
-  #stream: ReturnType<typeof readStream> | undefined;
+  #stream: Promise<StreamContent> | undefined;
   #targetText: string | undefined;
 
   constructor(testCase: Case, trial: Trial, pool: Pool) {
@@ -42,18 +46,11 @@ export class Evidence {
   }
 
   async transcript(): Promise<Transcript> {
-    return joinContinued((await this.#readStream()).transcript);
+    return joinContinued((await this.stream()).transcript);
   }
 
-  async pluginDirs(): Promise<string[]> {
-    return (await this.#readStream()).pluginDirs;
-  }
-
-  #readStream(): ReturnType<typeof readStream> {
-    const { stream } = this.trial;
-    this.#stream ??= stream
-      ? readStream(this.pool.objectLines(stream))
-      : Promise.resolve({ transcript: [], pluginDirs: [] });
+  stream(): Promise<StreamContent> {
+    this.#stream ??= readStream(this.trial, this.pool);
     return this.#stream;
   }
 
@@ -126,7 +123,7 @@ export class Evidence {
   /** Neither a word, a question, a file nor a commit. Probes and hook calls are not expected to give any. */
   isEmpty(): boolean {
     return (
-      this.case.action.kind === 'conversation' &&
+      isWork(this.case.action.kind) &&
       !this.lastMessage.trim() &&
       !this.trial.question &&
       this.outputFiles().length === 0 &&

@@ -7,8 +7,8 @@ import { type KeyPath, valueAt } from '../system/documents.ts';
 import { isFile, isWithin, relativePath } from '../system/paths.ts';
 import { withinRegexLimit } from '../system/regex.ts';
 import { excerpt } from '../system/text.ts';
+import { hookRuling } from '../target/hook-decision.ts';
 import type { Evidence } from './evidence.ts';
-import { decisionOf } from './host.ts';
 import { fileText } from './source-text.ts';
 import { gradeWired } from './wired-check.ts';
 
@@ -29,7 +29,7 @@ function gradeOutput(check: HookCheck, output: HookOutput): Verdict | null {
   if (check.check === 'exit') return verdictOf(output.exit === check.code, `It exited with ${output.exit}.`);
   if (check.check === 'json') return gradeJson(check.path, check, output.stdout);
   if (check.check === 'decision') {
-    const { decision, reason } = decisionOf(check.event, output);
+    const { decision, reason } = hookRuling(check.event, output);
     return verdictOf(decision === check.decision, `The decision is "${decision}": ${reason}`);
   }
   if (!('stream' in check)) return null;

@@ -1,8 +1,8 @@
+import type { MessagePart } from '../llm/ask.ts';
 import { type Case, promptOf } from '../model/case.ts';
 import type { JudgeGrader } from '../model/grader.ts';
 import { hashOf } from '../system/hash.ts';
 import { type EvidenceItem, renderItems } from './evidence-item.ts';
-import type { Part } from './host.ts';
 
 /** Raise this when the judge is shown other evidence, or its replies are read differently. Verdicts are then made again. */
 export const JUDGE_VERSION = 2;
@@ -30,7 +30,7 @@ stands between === marks. Leave the list empty unless the basis is quote.
 - result: PASS if the evidence shows that the criterion is met; PARTIAL if it shows that a real part of it is; FAIL \
 otherwise. A criterion marked "yes or no" is PASS or FAIL.
 
-Answer every id exactly once. Do not total or score anything. Put any remark on the work as a whole in notes.`;
+ModelReply every id exactly once. Do not total or score anything. Put any remark on the work as a whole in notes.`;
 
 const YES_OR_NO = ' (yes or no)';
 
@@ -65,7 +65,7 @@ export function briefFor(testCase: Case, graders: JudgeGrader[]): string {
 }
 
 /** The part of the message that is one trial's own. Each picture follows the text, under its label. */
-export function evidenceParts(items: EvidenceItem[], note: string): Part[] {
+export function evidenceParts(items: EvidenceItem[], note: string): MessagePart[] {
   const inputs = items.filter(({ role }) => role === 'input');
   const sections = [
     inputs.length > 0 && section('inputs', renderItems(inputs)),
@@ -73,7 +73,7 @@ export function evidenceParts(items: EvidenceItem[], note: string): Part[] {
     note,
   ];
   const pictures = items.flatMap(({ label, pictures = [] }) =>
-    pictures.flatMap(({ mediaType, bytes }): Part[] => [
+    pictures.flatMap(({ mediaType, bytes }): MessagePart[] => [
       { type: 'text', text: `The next picture belongs to ${JSON.stringify(label)}.` },
       { type: 'image', source: { type: 'base64', media_type: mediaType, data: bytes.toString('base64') } },
     ]),

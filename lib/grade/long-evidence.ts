@@ -1,5 +1,5 @@
 import { bytesOf, type EvidenceItem } from './evidence-item.ts';
-import { castVote, type Finding, type JudgeRequest, type Vote } from './vote.ts';
+import { type CriterionReading, castVote, type JudgeRequest, type Vote } from './vote.ts';
 
 /** About 100,000 tokens at worst, which leaves room for the inputs in the smallest context of a current model. */
 const PART_BYTES = 300_000;
@@ -58,7 +58,7 @@ export async function readEvidence(
  * part shows it, "never does X" only if all do, and "covers X and Y" may take two parts.
  */
 async function readInParts(request: JudgeRequest, parts: EvidenceItem[][], all: EvidenceItem[]): Promise<Vote> {
-  const reports: Finding[][] = [];
+  const reports: CriterionReading[][] = [];
   for (let start = 0; start < parts.length; start += PARTS_AT_ONCE) {
     const readings = parts.slice(start, start + PARTS_AT_ONCE).map((part, index) => {
       const note = `This is part ${start + index + 1} of ${parts.length} of the evidence. Judge by this part alone. In each explanation, say what it shows for or against the criterion, or that it has no bearing, and quote whatever bears on it.`;

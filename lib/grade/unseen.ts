@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { JudgeGrader, Verdict } from '../model/grader.ts';
 import type { EvidenceItem } from './evidence-item.ts';
 import { mentions, mentionsFile } from './mentions.ts';
-import type { Finding } from './vote.ts';
+import type { CriterionReading } from './vote.ts';
 
 const CUTS_KEPT = 20;
 
@@ -20,7 +20,11 @@ export function isHidden({ cut, text, pictures }: EvidenceItem): boolean {
 }
 
 /** A finding as a verdict. One that depends on what the judge was not shown is an error, never a pass or a failure. */
-export function verdictFrom({ basis, ...verdict }: Finding, grader: JudgeGrader, items: EvidenceItem[]): Verdict {
+export function verdictFrom(
+  { basis, ...verdict }: CriterionReading,
+  grader: JudgeGrader,
+  items: EvidenceItem[],
+): Verdict {
   const { cuts } = cutsIn(items);
   const named = items.filter(
     ({ cut, role, path }) =>

@@ -1,8 +1,8 @@
+import type { Ask } from '../llm/ask.ts';
 import type { Case } from '../model/case.ts';
 import type { JudgeGrader, Verdict } from '../model/grader.ts';
 import type { Failure } from '../model/trial.ts';
 import type { EvidenceItem } from './evidence-item.ts';
-import type { Ask } from './host.ts';
 import { briefFor, evidenceParts, JUDGE_INSTRUCTIONS } from './judge-prompt.ts';
 import { type ReplyEntry, readReply, replySchema } from './judge-reply.ts';
 import { quoteChecker } from './quote-check.ts';
@@ -26,10 +26,10 @@ export interface JudgeRequest {
 }
 
 /** A verdict, with what the judge says that it rests on. */
-export type Finding = Verdict & Pick<ReplyEntry, 'basis'>;
+export type CriterionReading = Verdict & Pick<ReplyEntry, 'basis'>;
 
 /** One finding for each grader, in order; or why there are none. */
-export type Vote = { findings: Finding[] } | { error: string; failure: Failure | null };
+export type Vote = { findings: CriterionReading[] } | { error: string; failure: Failure | null };
 
 const ATTEMPTS = 3;
 
@@ -39,7 +39,7 @@ const ATTEMPTS = 3;
  */
 export async function castVote(request: JudgeRequest, items: EvidenceItem[], note = ''): Promise<Vote> {
   const check = quoteChecker(items, request.targetText);
-  const findingOf = (entry: ReplyEntry, grader: JudgeGrader | undefined, absenceCounts: boolean): Finding => {
+  const findingOf = (entry: ReplyEntry, grader: JudgeGrader | undefined, absenceCounts: boolean): CriterionReading => {
     const { explanation, basis, quotes } = entry;
     const result = entry.result === 'partial' && grader?.partialCredit === 0 ? 'fail' : entry.result;
     const { found, supported } = check(entry);

@@ -2,8 +2,9 @@ import { type Verdict, verdictOf } from '../model/grader.ts';
 import { DECISIONS, type HookCheck, type Wiring } from '../model/hook.ts';
 import { type HookRun, hookRuns, started, type ToolCall, toolCalls } from '../model/transcript.ts';
 import { excerpt } from '../system/text.ts';
+import type { Ruling } from '../target/hook-decision.ts';
+import { blockMessage, hookRuling } from '../target/hook-decision.ts';
 import type { Evidence } from './evidence.ts';
-import { blockMessage, decisionOf, type Ruling } from './host.ts';
 
 const PROMPT_EVENTS = ['UserPromptSubmit', 'UserPromptExpansion'];
 const BEFORE_THE_CALL = ['SessionStart', ...PROMPT_EVENTS, 'PreToolUse'];
@@ -91,7 +92,7 @@ function neverFired(event: string): string {
 
 /** The decision that prevails among an event's hooks. */
 function rulingOn(event: string, hooks: HookRun[]): Ruling {
-  const rulings = hooks.filter((run) => run.event === event).map((run) => decisionOf(event, run));
+  const rulings = hooks.filter((run) => run.event === event).map((run) => hookRuling(event, run));
   const [first] = rulings.sort((a, b) => DECISIONS.indexOf(a.decision) - DECISIONS.indexOf(b.decision));
   return first ?? { decision: 'none', reason: neverFired(event) };
 }
@@ -112,7 +113,7 @@ function weRefused({ call, ruling }: Session): boolean {
 function ourReason({ call }: Session, { trial }: Evidence): string {
   const tool = call?.name ?? '';
   if (trial.question) return 'nobody is here to answer its question.';
-  if (tool === 'Bash') return 'Bash needs the sandbox. Run `skill-lab doctor`, or pass --no-sandbox.';
+  if (call?.role === 'shell') return 'Bash needs the sandbox. Run `skill-lab doctor`, or pass --no-sandbox.';
   const outside = call?.output.includes('outside the workspace');
   return outside ? 'its path is outside the workspace. Use {workspace}.' : `pass --allow-tools ${tool}.`;
 }

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import type { Failure } from '../model/trial.ts';
 
-export type Part =
+export type MessagePart =
   | { type: 'text'; text: string }
   | {
       type: 'image';
@@ -14,12 +14,12 @@ export interface Question {
   system: string;
   /** The part of the message that many questions share. It comes first, so that the API's prompt cache applies. */
   shared: string;
-  parts: Part[];
+  parts: MessagePart[];
   schema: z.ZodType;
   timeoutMs: number;
 }
 
-export interface Answer {
+export interface ModelReply {
   /** Not yet checked against the schema; undefined if the reply was not JSON. */
   value: unknown;
   /** The request failed, even after retries. */
@@ -27,7 +27,7 @@ export interface Answer {
   costUsd: number | null;
 }
 
-export type Ask = (question: Question) => Promise<Answer>;
+export type Ask = (question: Question) => Promise<ModelReply>;
 
 export interface AskContext {
   /** Gives a new throw-away folder. */

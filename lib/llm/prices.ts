@@ -1,5 +1,3 @@
-import { family } from '../hosts/claude/outcome.ts';
-
 /**
  * List prices in dollars per million input tokens, for requests that do not go through Claude Code, which prices its
  * own. A test compares each with the pinned Claude Code's figure.
@@ -44,4 +42,9 @@ export function priceOf(model: string, usage: Usage): number | null {
 /** For a forecast made before Claude Code has pinned an alias. */
 export function guessModel(model: string): string {
   return Object.keys(INPUT_PRICES).findLast((id) => id.startsWith(`claude-${model}-`)) ?? model;
+}
+
+/** A model's id without the provider's prefix, the date or a context suffix. */
+export function family(model: string): string | undefined {
+  return /claude-[a-z]+-\d+(-[1-9]\d?(?!\d))?/.exec(model)?.[0];
 }

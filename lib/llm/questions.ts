@@ -1,5 +1,4 @@
 import type { Answer } from '../model/trial.ts';
-import { isRecord } from '../system/documents.ts';
 import { closingQuestions, isCourtesy } from './plain-questions.ts';
 
 /** A model that keeps putting one question in its replies is answered this often, so that the trial ends. */
@@ -20,11 +19,6 @@ export function keyFor(question: string, answers: Record<string, string>): strin
   return Object.keys(answers)
     .filter((key) => asked.includes(` ${simplify(key)}`))
     .sort((a, b) => simplify(b).length - simplify(a).length)[0];
-}
-
-/** The questions in an AskUserQuestion call. */
-export function questionsIn(input: Record<string, unknown>): string[] {
-  return [input.questions].flat().flatMap((each) => (isRecord(each) ? [String(each.question)] : []));
 }
 
 /** Plays the user of one trial, from a case's scripted answers. */

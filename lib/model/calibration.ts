@@ -7,7 +7,7 @@ const rateSchema = z.object({
   rate: z.number().nullable(),
   interval: intervalSchema.nullable(),
 });
-export type Rate = z.infer<typeof rateSchema>;
+export type Proportion = z.infer<typeof rateSchema>;
 
 const deltaSchema = z.object({
   delta: z.number().nullable(),

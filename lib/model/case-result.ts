@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { verdictSchema } from './grader.ts';
-import { listedSchema } from './routing.ts';
+import { listingSchema } from './routing.ts';
 import { agentUseSchema, answerSchema, denialSchema, failureSchema, skillUseSchema, trialSchema } from './trial.ts';
 
 export const intervalSchema = z.tuple([z.number(), z.number()]);
@@ -128,7 +128,7 @@ export const caseResultSchema = z.object({
     alone: armResultSchema.optional(),
   }),
   /** For a probe that missed, what the model was told of its skill; null if that could not be learnt. */
-  listed: listedSchema.nullish(),
+  listed: listingSchema.nullish(),
   /** `with` less the baseline, which is `old` if there is one. */
   delta: z.number().nullable(),
   /** It passes as well without the target. */

@@ -28,10 +28,10 @@ export const HOOK_EVENTS = `SessionStart Setup SessionEnd UserPromptSubmit UserP
 
 /** In the order in which they prevail over one another. */
 export const DECISIONS = ['deny', 'ask', 'allow', 'none'] as const;
-export type Decision = (typeof DECISIONS)[number];
+export type HookDecision = (typeof DECISIONS)[number];
 
 /** The events whose decision is known, each with the decisions that a hook can take on it. */
-export const DECISIONS_BY_EVENT: Record<string, Decision[]> = {
+export const DECISIONS_BY_EVENT: Record<string, HookDecision[]> = {
   PreToolUse: ['deny', 'ask', 'allow', 'none'],
   PermissionRequest: ['deny', 'allow', 'none'],
   PostToolUse: ['deny', 'none'],
@@ -50,7 +50,7 @@ export type FileCheck =
   | { check: 'file-exists'; path: string; expected: boolean }
   | { check: 'file-contains'; path: string; substring: string; expected: boolean };
 
-export type DecisionCheck = { check: 'decision'; event: string; decision: Decision };
+export type DecisionCheck = { check: 'decision'; event: string; decision: HookDecision };
 
 export type DirectCheck =
   | { check: 'exit'; code: number }

@@ -4,9 +4,10 @@ import * as z from 'zod';
  * What one arm of a case was like when it last ran. It explains why trials run again and forecasts their cost, and
  * never decides what is reused.
  */
-export const memoSchema = z.object({
+export const lastSeenSchema = z.object({
+  /** Its trials' key. */
   slot: z.string(),
-  /** The parts of the set-up, by the words that name them to a user. */
+  /** The parts of that key, by the words that name them to a user. */
   traits: z.record(z.string(), z.string()),
   model: z.string().nullable(),
   judge_model: z.string().nullable(),
@@ -15,4 +16,4 @@ export const memoSchema = z.object({
   trial_ms: z.number().nullable(),
   call_usd: z.number().nullable(),
 });
-export type Memo = z.infer<typeof memoSchema>;
+export type LastSeen = z.infer<typeof lastSeenSchema>;

@@ -22,14 +22,14 @@ export const manifestSchema = z.object({
   options: runOptionsSchema,
   /** Where it ran, so that it can be resumed after a move. */
   origin: z.object({ cwd: z.string(), store: z.string() }).optional(),
-  /** Its places in the pool, which a prune spares until it has finished. */
+  /** The keys of its trials. Until the run has finished, a prune spares every trial stored under them. */
   slots: z.array(z.string()).default([]),
   /** The shards that were joined into this run. */
   merged_from: z.array(z.string()).optional(),
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 
-/** What a run has spent, over all its sittings. */
+/** What a run has spent, its resumptions included. */
 export const spendingSchema = z.object({
   known_cost_usd: z.number(),
   /** Something was paid for whose price is not known. */
@@ -39,12 +39,17 @@ export const spendingSchema = z.object({
 });
 export type Spending = z.infer<typeof spendingSchema>;
 
-/** How far one sitting of a run has come. It is rewritten as trials end. */
+/** Null if any part of it is unknown. */
+export function totalCostUsd({ known_cost_usd, cost_unknown }: Spending): number | null {
+  return cost_unknown ? null : known_cost_usd;
+}
+
+/** How far a run has come since it was started or last resumed. It is rewritten as trials end. */
 export const progressSchema = spendingSchema.extend({
   pid: z.number(),
   host: z.string(),
   updated_at: z.string(),
-  /** Over all sittings. */
+  /** Earlier starts included. */
   elapsed_ms: z.number(),
   finished: z.boolean(),
   total: z.number(),

@@ -11,13 +11,13 @@ export const rateSchema = z.object({
 export type Rate = z.infer<typeof rateSchema>;
 
 /** What the model was told of a skill. */
-export const listedSchema = z.object({
+export const listingSchema = z.object({
   /** `dropped` is the name alone; `absent` and `hidden` are not even that, by a fault or by choice. */
   state: z.enum(['whole', 'cut', 'dropped', 'absent', 'hidden']),
   /** The description as it was sent. */
   text: z.string().nullable(),
 });
-export type Listed = z.infer<typeof listedSchema>;
+export type Listing = z.infer<typeof listingSchema>;
 
 export const causeSchema = z.enum([
   'not-listed',

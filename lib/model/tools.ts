@@ -1,3 +1,12 @@
+// Suites name tools and write permission rules as Claude Code does. Another host translates them.
+
+export const SHELL_TOOL = 'Bash';
+export const QUESTION_TOOL = 'AskUserQuestion';
+
+export function isShellRule(rule: string): boolean {
+  return toolName(rule) === SHELL_TOOL;
+}
+
 /** Tools that can neither change anything nor reach the network, so declaring one is enough. */
 export const HARMLESS =
   /^(Read|Glob|Grep|NotebookRead|Skill|AskUserQuestion|Agent|TodoWrite|Task(Create|Get|List|Update|Stop))$/;

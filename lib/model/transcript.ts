@@ -4,10 +4,17 @@
  */
 export type Outcome = 'ok' | 'error' | 'blocked' | 'denied' | 'stopped';
 
+/** What a call does, whatever the host calls its tool. */
+export type Role = 'skill' | 'agent' | 'shell' | 'read' | 'write' | 'question' | 'other';
+
 export interface ToolCall {
   kind: 'tool';
   id: string;
+  /** The name by which suites know the tool. */
   name: string;
+  role: Role;
+  /** The file or folder that it reads or writes, as the model gave it. */
+  path?: string;
   input: Record<string, unknown>;
   output: string;
   outcome: Outcome;

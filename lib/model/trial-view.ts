@@ -1,15 +1,15 @@
 import type { Transcript } from './transcript.ts';
 import type { StoredFile } from './trial.ts';
 
-export interface FileStory extends Pick<StoredFile, 'path' | 'change' | 'size'> {
+export interface FileView extends Pick<StoredFile, 'path' | 'change' | 'size'> {
   /** A new file's content, or a changed file's diff. Null for a binary, a link or a deleted file. */
   text: string | null;
 }
 
 /** What one trial did, read back from the pool for a report. */
-export interface Story {
+export interface TrialView {
   steps: Transcript;
-  files: FileStory[];
+  files: FileView[];
   /** Folders that a package manager or compiler wrote, with their number of files. */
   generated: [string, number][];
   /** Where its raw stream is, from the store. */

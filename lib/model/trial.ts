@@ -2,9 +2,6 @@ import * as z from 'zod';
 import { hookOutputSchema, wiringSchema } from './hook.ts';
 import { mockCallSchema } from './mock.ts';
 
-export const ARMS = ['with', 'without', 'old', 'alone'] as const;
-export type ArmName = (typeof ARMS)[number];
-
 export const failureSchema = z.object({
   kind: z.enum([
     'api', // the model API refused or failed
@@ -101,6 +98,8 @@ export const trialSchema = z.object({
   format_version: z.literal(1),
   /** The revision of the way trials are run. Absent means 1. */
   harness: z.number().int().optional(),
+  /** The host that ran it, and so the format of its stream. Absent means Claude Code. */
+  host: z.string().optional(),
   run_id: z.string(),
   repeat: z.number().int(),
   started_at: z.string(),
@@ -131,7 +130,7 @@ export const trialSchema = z.object({
   wiring: wiringSchema.optional(),
   /** Absent where the arm has no mock. */
   mock_calls: z.array(mockCallSchema).optional(),
-  /** The object that holds Claude Code's raw stream. */
+  /** The object that holds the host's raw stream. */
   stream: z.string().nullable(),
   /** Where the workspace stood, to make sense of the paths in the stream. */
   workspace: z.string(),
@@ -144,7 +143,10 @@ export const trialSchema = z.object({
 });
 export type TrialRecord = z.infer<typeof trialSchema>;
 
-/** `id` is `<slot>/<hash of the record>`, which is also its place in the pool. */
+/** What performing a case's action finds out. The rest of the record is the same for every action. */
+export type Performed = Partial<Omit<TrialRecord, 'format_version' | 'run_id' | 'repeat' | 'files' | 'snapshot'>>;
+
+/** `id` is `<key>/<hash of the record>`, which is also its place in the pool. */
 export type Trial = TrialRecord & { id: string };
 
 /** The files of a target, by relative path. `head` is the hash of a skill's or agent's frontmatter. */

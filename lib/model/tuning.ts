@@ -56,7 +56,7 @@ export type Attempt = z.infer<typeof attemptSchema>;
 
 const changeSchema = z.object({ before: rateSchema, after: rateSchema });
 
-export const findingSchema = z.object({
+export const searchResultSchema = z.object({
   /** `inconclusive` did better on some held-out probes and worse on none, but chance could explain it. Null if the search did not finish. */
   verdict: z.enum(['better', 'inconclusive', 'none']).nullable(),
   /** Why there is no better description. */
@@ -76,10 +76,10 @@ export const findingSchema = z.object({
     })
     .nullable(),
 });
-export type Finding = z.infer<typeof findingSchema>;
+export type SearchResult = z.infer<typeof searchResultSchema>;
 
 /** What `tune --json` prints. It also stands in the run's folder as `tune.json`. */
-export const tuningSchema = findingSchema.extend({
+export const tuningSchema = searchResultSchema.extend({
   format_version: z.literal(1),
   run_id: z.string(),
   skill: z.string(),

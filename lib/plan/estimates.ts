@@ -1,33 +1,27 @@
+import { Evidence } from '../grade/evidence.ts';
+import { judgeGroups, verdictKey } from '../grade/grade-trial.ts';
+import { missingSource } from '../grade/source-text.ts';
 import { DEAREST_MODEL, priceOf, type Usage } from '../llm/prices.ts';
-import type { Memo } from '../model/last-seen.ts';
-import type { ArmRun, CaseRun } from './keyed-case.ts';
+import { ACTIONS } from '../model/actions.ts';
+import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
+import type { JudgeGrader } from '../model/grader.ts';
+import type { LastSeen } from '../model/last-seen.ts';
+import { abortIn } from '../model/mock.ts';
+import type { Pool } from '../store/pool.ts';
+import type { KeyedArm, KeyedCase } from './keyed-case.ts';
 
-/** A trial of about ten requests, mostly read from the prompt cache, and a judge's call on a few pages of output. */
-const TYPICAL = {
-  conversation: {
-    usage: {
-      input_tokens: 1000,
-      cache_creation_input_tokens: 25_000,
-      cache_read_input_tokens: 200_000,
-      output_tokens: 6000,
-    },
-    ms: 90_000,
-  },
-  probe: { usage: { input_tokens: 15_000, output_tokens: 200 }, ms: 6000 },
-  'wired-hook': { usage: { input_tokens: 0, output_tokens: 0 }, ms: 1500 },
-  'hook-call': { usage: { input_tokens: 0, output_tokens: 0 }, ms: 100 },
-};
+/** A judge's call on a few pages of output. */
 const TYPICAL_CALL = { input_tokens: 8000, output_tokens: 1500 };
 
 export interface Price {
   usd: number;
   /** `assumed` is for a model whose price is not known, which is taken to be the dearest on the list. */
-  basis: 'measured' | 'listed' | 'assumed';
+  basis: 'measured' | 'list-price' | 'assumed';
 }
 
 const MEASURES = ['trial_usd', 'trial_ms', 'call_usd'] as const;
 type Measure = (typeof MEASURES)[number];
-export type Figures = Partial<Pick<Memo, Measure>>;
+export type Figures = Partial<Pick<LastSeen, Measure>>;
 
 /** What a trial and a call of the judge will take: as the same arm did, else as others on that model did, else a guess. */
 export class Estimates {
@@ -39,44 +33,45 @@ export class Estimates {
   }
 
   /** Takes in what the store remembers of a case. Figures from another model say nothing of this one. */
-  recall(run: CaseRun): void {
-    for (const armRun of run.arms) {
-      const { memo } = armRun;
-      if (memo?.model === run.model) this.learn(run, armRun, { trial_usd: memo.trial_usd, trial_ms: memo.trial_ms });
-      if (memo?.judge_model === run.judgeModel) this.learn(run, armRun, { call_usd: memo.call_usd });
+  recall(testCase: KeyedCase): void {
+    for (const keyed of testCase.arms) {
+      const { lastSeen } = keyed;
+      if (lastSeen?.model === testCase.model)
+        this.learn(testCase, keyed, { trial_usd: lastSeen.trial_usd, trial_ms: lastSeen.trial_ms });
+      if (lastSeen?.judge_model === testCase.judgeModel) this.learn(testCase, keyed, { call_usd: lastSeen.call_usd });
     }
   }
 
-  learn(run: CaseRun, armRun: ArmRun, figures: Figures): void {
+  learn(testCase: KeyedCase, keyed: KeyedArm, figures: Figures): void {
     for (const measure of MEASURES) {
       const value = figures[measure];
       if (typeof value !== 'number') continue;
-      for (const key of keysOf(run, armRun, measure)) {
+      for (const key of keysOf(testCase, keyed, measure)) {
         const { sum, count } = this.#tallies.get(key) ?? { sum: 0, count: 0 };
         this.#tallies.set(key, { sum: sum + value, count: count + 1 });
       }
     }
   }
 
-  trial(run: CaseRun, armRun: ArmRun): Price {
-    return this.#price(run.model, this.#best(run, armRun, 'trial_usd'), TYPICAL[run.planned.case.action.kind].usage);
+  trial(testCase: KeyedCase, keyed: KeyedArm): Price {
+    return this.#price(testCase.model, this.#best(testCase, keyed, 'trial_usd'), typicalUsage(testCase.planned));
   }
 
-  call(run: CaseRun, armRun: ArmRun): Price {
-    return this.#price(run.judgeModel, this.#best(run, armRun, 'call_usd'), TYPICAL_CALL);
+  call(testCase: KeyedCase, keyed: KeyedArm): Price {
+    return this.#price(testCase.judgeModel, this.#best(testCase, keyed, 'call_usd'), TYPICAL_CALL);
   }
 
-  trialMs(run: CaseRun, armRun: ArmRun): number {
-    return this.#best(run, armRun, 'trial_ms') ?? TYPICAL[run.planned.case.action.kind].ms;
+  trialMs(testCase: KeyedCase, keyed: KeyedArm): number {
+    return this.#best(testCase, keyed, 'trial_ms') ?? ACTIONS[testCase.planned.case.action.kind].typical.ms;
   }
 
-  memoOf(run: CaseRun, armRun: ArmRun): Memo {
-    const own = (measure: Measure): number | null => this.#mean(keysOf(run, armRun, measure)[0]);
+  lastSeenOf(testCase: KeyedCase, keyed: KeyedArm): LastSeen {
+    const own = (measure: Measure): number | null => this.#mean(keysOf(testCase, keyed, measure)[0]);
     return {
-      slot: armRun.slot,
-      traits: armRun.traits,
-      model: run.model,
-      judge_model: run.judgeModel,
+      slot: keyed.keys[0] ?? '',
+      traits: keyed.parts,
+      model: testCase.model,
+      judge_model: testCase.judgeModel,
       trial_usd: own('trial_usd'),
       trial_ms: own('trial_ms'),
       call_usd: own('call_usd'),
@@ -87,11 +82,11 @@ export class Estimates {
     if (this.#free || model === null) return { usd: 0, basis: 'measured' };
     if (measured !== null) return { usd: measured, basis: 'measured' };
     const listed = priceOf(model, typical);
-    return listed === null ? { usd: assumedUsd(typical), basis: 'assumed' } : { usd: listed, basis: 'listed' };
+    return listed === null ? { usd: assumedUsd(typical), basis: 'assumed' } : { usd: listed, basis: 'list-price' };
   }
 
-  #best(run: CaseRun, armRun: ArmRun, measure: Measure): number | null {
-    const [own, alike] = keysOf(run, armRun, measure);
+  #best(testCase: KeyedCase, keyed: KeyedArm, measure: Measure): number | null {
+    const [own, alike] = keysOf(testCase, keyed, measure);
     return this.#mean(own) ?? this.#mean(alike);
   }
 
@@ -106,7 +101,37 @@ export function assumedUsd(usage: Usage = TYPICAL_CALL): number {
   return priceOf(DEAREST_MODEL, usage) ?? 0;
 }
 
-function keysOf(run: CaseRun, { slot }: ArmRun, measure: Measure): [own: string, alike: string] {
-  const alike = measure === 'call_usd' ? run.judgeModel : `${run.model} ${run.planned.case.action.kind}`;
-  return [`${measure} ${slot}`, `${measure} ${alike}`];
+function keysOf(testCase: KeyedCase, { keys }: KeyedArm, measure: Measure): [own: string, alike: string] {
+  const alike = measure === 'call_usd' ? testCase.judgeModel : `${testCase.model} ${testCase.planned.case.action.kind}`;
+  return [`${measure} ${keys[0]}`, `${measure} ${alike}`];
+}
+
+function typicalUsage(planned: PlannedCase): Usage {
+  const { input, output, cacheWrite, cacheRead } = ACTIONS[planned.case.action.kind].typical;
+  return {
+    input_tokens: input,
+    output_tokens: output,
+    cache_creation_input_tokens: cacheWrite,
+    cache_read_input_tokens: cacheRead,
+  };
+}
+
+/** How many calls of the judge a trial needs if the votes agree: a new one, or a stored one whose verdicts may be there too. */
+export function judgeCallsFor(
+  { planned, judgeModel }: KeyedCase,
+  { graders }: PlannedArm,
+  trialId: string | undefined,
+  pool: Pool,
+  extraPrompt: string | undefined,
+): number {
+  const { votes } = planned.settings;
+  const groups = judgeGroups(graders);
+  const trial = trialId && groups.length > 0 ? pool.getTrial(trialId) : null;
+  const evidence = trial && new Evidence(planned.case, trial, pool);
+  const judge = { model: judgeModel ?? '', votes, extraPrompt };
+  if (evidence && (evidence.isEmpty() || abortIn(trial.mock_calls))) return 0;
+  const isOpen = (grader: JudgeGrader): boolean =>
+    !evidence ||
+    !(pool.getVerdict(trial.id, verdictKey(grader, evidence, judge)) ?? missingSource(grader.evidence, evidence));
+  return groups.filter((group) => group.some(isOpen)).length * (Math.floor(votes / 2) + 1);
 }

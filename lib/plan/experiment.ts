@@ -1,152 +1,73 @@
-import { isHookTest } from '../model/actions.ts';
-import type { Case, CaseSettings, SelectionRule } from '../model/case.ts';
-import type { Grader } from '../model/grader.ts';
-import { hasAgentMock } from '../model/mock.ts';
+import { ACTIONS } from '../model/actions.ts';
+import type { Case, CaseSettings } from '../model/case.ts';
+import type { Arm, Blocked, Experiment, PlannedCase } from '../model/experiment.ts';
 import type { RunOptions } from '../model/options.ts';
-import type { Plugin } from '../model/plugin.ts';
-import type { ArmName } from '../model/trial.ts';
-import type { Dependencies } from '../target/dependencies.ts';
-import { type Grants, grantsFor, NO_GRANTS } from './grants.ts';
-import { oldRequest } from './arms.ts';
-import { promptWith, promptWithout, selectionRules } from './prompts.ts';
+import type { Company } from './arms.ts';
+import { planArm } from './arms.ts';
+import type { ToolFlags } from './grants.ts';
+import { grantsFor } from './grants.ts';
+import { selectionRules } from './prompts.ts';
+/** The flags that win over a case's own settings and tools. */
+export type Overrides = Partial<
+  Pick<
+    RunOptions,
+    'runs' | 'threshold' | 'ablation' | 'model' | 'judgeModel' | 'votes' | 'timeoutSeconds' | 'judgePrompt'
+  >
+> &
+  ToolFlags;
 
-export interface PlannedArm {
-  name: ArmName;
-  /** The version of the target that it loads. */
-  plugin: Plugin | null;
-  /** Dependencies, and the plugins loaded alongside. */
-  others: Plugin[];
-  prompt: string;
-  /** With its plugin's prefix. */
-  agent: string | null;
-  graders: Grader[];
-}
-
-/** Why a case's trials are not run. */
-export interface Blocked {
-  status: 'missing-plugin' | 'infra-error' | 'skipped';
-  reason: string;
-}
-
-export interface PlannedCase {
-  case: Case;
-  /** The case's own, under the flags. Models may still be aliases. */
-  settings: CaseSettings;
-  selection: SelectionRule[];
-  grants: Grants;
-  arms: PlannedArm[];
-  blocked: Blocked | null;
-}
-
-export interface PlanContext {
-  options: RunOptions;
-  canRunBash: boolean;
-  alongside: Plugin[];
-  dependenciesOf(plugin: Plugin): Dependencies;
+export interface PlanContext extends Company {
+  overrides: Overrides;
+  hasShell: boolean;
   /** How to supply an unmet dependency, in the words of the command that is running. */
   dependencyFix: string;
-  /** Gives a target's old version, where the run compares versions. */
-  oldVersionOf?: (plugin: Plugin) => Plugin | undefined;
+  /** Why a case's target is too broken to pay for; null if it is not. */
+  blockerOf(testCase: Case): Blocked | null;
 }
 
-export function planCase(of: Case, context: PlanContext): PlannedCase {
-  const { options } = context;
-  const isCall = of.action.kind === 'hook-call';
+export function planExperiment(cases: Case[], arms: Arm[], context: PlanContext): Experiment {
+  const planned = cases.map((testCase) => planCase(testCase, arms, context));
+  return Object.freeze({ cases: Object.freeze(planned), judgePrompt: context.overrides.judgePrompt });
+}
+
+function planCase(testCase: Case, arms: Arm[], context: PlanContext): PlannedCase {
+  const { overrides } = context;
+  const { action, settings: own } = testCase;
+  // Where an old version is the baseline, a `without` arm runs only on request.
+  const hasVersions = arms.some(({ isBaseline, loads }) => isBaseline && loads !== 'nothing');
+  const wantsBaseline = overrides.ablation ? overrides.ablation === 'with-without' : own.baseline && !hasVersions;
   const settings: CaseSettings = {
-    ...of.settings,
-    runs: options.runs ?? of.settings.runs,
-    threshold: of.settings.allOrNothing ? of.settings.threshold : (options.threshold ?? of.settings.threshold),
-    baseline:
-      of.action.kind === 'conversation' &&
-      (options.ablation ? options.ablation === 'with-without' : of.settings.baseline && !context.oldVersionOf),
-    model: options.model ?? of.settings.model,
-    judgeModel: options.judgeModel ?? of.settings.judgeModel,
-    votes: options.votes ?? of.settings.votes,
-    timeoutSeconds: options.timeoutSeconds ?? of.settings.timeoutSeconds,
+    ...own,
+    runs: overrides.runs ?? own.runs,
+    threshold: own.allOrNothing ? own.threshold : (overrides.threshold ?? own.threshold),
+    baseline: ACTIONS[action.kind].hasBaseline && wantsBaseline,
+    model: overrides.model ?? own.model,
+    judgeModel: overrides.judgeModel ?? own.judgeModel,
+    votes: overrides.votes ?? own.votes,
+    timeoutSeconds: overrides.timeoutSeconds ?? own.timeoutSeconds,
   };
-  return {
-    case: of,
-    settings,
-    selection: selectionRules(of),
-    grants: of.action.kind === 'hook-call' ? NO_GRANTS : grantsFor(of, of.action, options, context.canRunBash),
-    arms: planArms(of, settings, context),
-    blocked: of.skip
-      ? { status: 'skipped', reason: `${of.skip.message} ${of.skip.fix}` }
-      : isCall
-        ? null
-        : missingPlugin(of, context),
-  };
-}
-
-function planArms(of: Case, settings: CaseSettings, context: PlanContext): PlannedArm[] {
-  const { action, target, graders } = of;
-  if (action.kind === 'hook-call' || !target) {
-    const prompt = action.kind === 'hook-call' ? action.stdin : action.prompt;
-    return [{ name: 'with', plugin: target, others: [], prompt, agent: null, graders }];
-  }
-  const alongside = context.alongside.filter(({ name }) => name !== target.name);
-  const withNeeds = (plugins: Plugin[]): Plugin[] =>
-    [...new Set(plugins.flatMap((each) => [each, ...context.dependenciesOf(each).found]))].filter(
-      ({ name }) => name !== target.name,
-    );
-  const loading = (name: ArmName, plugin: Plugin): PlannedArm => ({
-    name,
-    plugin,
-    others: withNeeds([plugin, ...of.companions, ...alongside]),
-    prompt: promptWith(plugin, of, action),
-    agent: action.agent && `${plugin.name}:${action.agent}`,
-    graders,
+  const planned = arms.flatMap((arm) => (arm.fits(action.kind, settings) && planArm(arm, testCase, context)) || []);
+  return Object.freeze({
+    case: testCase,
+    settings: Object.freeze(settings),
+    selection: selectionRules(testCase),
+    grants: grantsFor(testCase, overrides, context.hasShell),
+    arms: Object.freeze(planned.map((arm) => Object.freeze(arm))),
+    blocked: whyBlocked(testCase, context),
   });
-  const without: PlannedArm = {
-    name: 'without',
-    plugin: null,
-    others: withNeeds(alongside),
-    prompt: promptWithout(target, action),
-    agent: null,
-    graders: graders.filter(({ withOnly }) => !withOnly),
-  };
-  const earlier = (plugin: Plugin): PlannedArm => {
-    // Its own dependencies where they stand beside it, and otherwise today's.
-    const { found, unmet } = context.dependenciesOf(plugin);
-    const lent = context
-      .dependenciesOf(target)
-      .found.filter(({ name }) => unmet.some((id) => id.split('@')[0] === name));
-    const others = withNeeds([...found, ...lent, ...of.companions, ...alongside]);
-    return { name: 'old', plugin, others, graders, ...oldRequest(plugin, target, of, action) };
-  };
-  const old = action.kind === 'wired-hook' ? undefined : context.oldVersionOf?.(target);
-  const alone: PlannedArm = { ...loading('alone', target), others: withNeeds([target]) };
-  const isCrowded = action.kind === 'probe' && withNeeds([target, ...alongside]).length > alone.others.length;
-  return [
-    loading('with', target),
-    ...(settings.baseline ? [without] : []),
-    ...(old ? [earlier(old)] : []),
-    ...(isCrowded ? [alone] : []),
-  ];
 }
 
-function missingPlugin({ target }: Case, context: PlanContext): Blocked | null {
+function whyBlocked(testCase: Case, context: PlanContext): Blocked | null {
+  const { skip, target, action } = testCase;
+  if (skip) return { status: 'skipped', reason: `${skip.message} ${skip.fix}` };
+  if (ACTIONS[action.kind].runsIn === 'shell') return null;
   if (!target) {
     const reason =
       'No plugin or skill was found for this test. Put it inside one, or under examples/<category>/<plugin>/ beside plugins/<category>/<plugin>/.';
     return { status: 'missing-plugin', reason };
   }
   const { unmet } = context.dependenciesOf(target);
-  if (unmet.length === 0) return null;
+  if (unmet.length === 0) return context.blockerOf(testCase);
   const reason = `${target.name} depends on ${unmet.join(' and ')}, which was not found, so Claude Code would drop the whole plugin. ${context.dependencyFix}`;
   return { status: 'missing-plugin', reason };
-}
-
-export function usesJudge(planned: PlannedCase): boolean {
-  return planned.case.graders.some(({ type }) => type === 'judge') || mocksAskModel(planned);
-}
-
-/** The judge's model also answers for agent mocks. */
-export function mocksAskModel({ case: { action } }: PlannedCase): boolean {
-  return action.kind !== 'hook-call' && hasAgentMock(action.mocks);
-}
-
-/** Whether its trials are Claude Code sessions on the run's model. Hook tests are not: a wired one brings its own. */
-export function usesClaude(planned: PlannedCase): boolean {
-  return !isHookTest(planned.case.action.kind);
 }

@@ -1,12 +1,12 @@
 import type { Forecast } from '../model/dry-run.ts';
-import { type ArmRun, type CaseRun, mayShare } from './keyed-case.ts';
-import { Estimates, type Price } from './estimates.ts';
-import { judgeCallsFor } from '../engine/grading.ts';
-import type { Lookup } from './reuse.ts';
 import { sum } from '../stats/summary.ts';
+import { Estimates, judgeCallsFor, type Price } from './estimates.ts';
+import type { KeyedArm, KeyedCase } from './keyed-case.ts';
+import { mayShare } from './keyed-case.ts';
+import type { Lookup } from './reuse.ts';
 
 /** What one arm has still to do. */
-interface Part {
+interface Remainder {
   trials: number;
   reused: number;
   calls: number;
@@ -17,27 +17,29 @@ interface Part {
 
 const BASES: Record<Price['basis'], string> = {
   assumed: "a model's price is not known",
-  listed: 'a rough guess from list prices',
+  'list-price': 'a rough guess from list prices',
   measured: "from this store's earlier trials",
 };
 
 /** What is left to pay for, once the stored trials and verdicts are taken off. */
-export function forecastOf(cases: CaseRun[], lookup: Lookup): Forecast {
-  const { options } = lookup;
-  const scripted = options.modelScript !== undefined;
+export function forecastOf(
+  cases: KeyedCase[],
+  judgePrompt: string | undefined,
+  lookup: Lookup,
+  concurrency: number,
+): Forecast {
+  const { scripted } = lookup;
   const estimates = new Estimates(scripted);
-  for (const run of cases) estimates.recall(run);
-  const parts = cases
-    .filter(({ blocked }) => !blocked)
-    .flatMap((run) => run.arms.map((armRun) => partOf(run, armRun, estimates, lookup)));
+  for (const each of cases) estimates.recall(each);
+  const parts = cases.flatMap((each) => each.arms.map((arm) => remainderOf(each, arm, estimates, lookup, judgePrompt)));
   const [trials, reused] = [sum(parts.map((part) => part.trials)), sum(parts.map((part) => part.reused))];
   const costs = parts.flatMap((part) => part.costs).filter(({ usd }) => usd > 0);
-  const weakest = (['assumed', 'listed', 'measured'] as const).find((each) =>
+  const weakest = (['assumed', 'list-price', 'measured'] as const).find((each) =>
     costs.some(({ basis }) => basis === each),
   );
   const free = scripted ? 'the model is scripted' : reused > 0 ? 'the store has it all' : 'no model is needed';
   const busy = parts.filter((part) => part.trials > 0);
-  const sharedMs = sum(busy.map((part) => part.trials * part.trialMs)) / options.concurrency;
+  const sharedMs = sum(busy.map((part) => part.trials * part.trialMs)) / concurrency;
   const reasons = new Map<string, number>();
   for (const part of busy) if (part.reason) reasons.set(part.reason, (reasons.get(part.reason) ?? 0) + part.trials);
   return {
@@ -51,28 +53,31 @@ export function forecastOf(cases: CaseRun[], lookup: Lookup): Forecast {
   };
 }
 
-function partOf(run: CaseRun, armRun: ArmRun, estimates: Estimates, lookup: Lookup): Part {
-  const { runs } = run.planned.settings;
-  const ids = [...armRun.found.trials].flatMap(([repeat, id]) => (repeat < runs ? [id] : []));
-  const shared = ids.length < runs && mayShare(run, armRun, lookup) && !isWider(run, armRun);
-  const trials = shared || lookup.options.reuse === 'regrade' ? 0 : runs - ids.length;
+function remainderOf(
+  testCase: KeyedCase,
+  keyed: KeyedArm,
+  estimates: Estimates,
+  lookup: Lookup,
+  judgePrompt: string | undefined,
+): Remainder {
+  const { runs } = testCase.planned.settings;
+  const [first] = testCase.arms;
+  const ids = [...keyed.stored.ids].flatMap(([repeat, id]) => (repeat < runs ? [id] : []));
+  // Stored trials may already show that the case opens a file in which the two versions differ.
+  const differs = [...(first?.stored.ids ?? [])].some(([repeat, id]) => keyed.stored.ids.get(repeat) !== id);
+  const shared = ids.length < runs && mayShare(testCase, keyed, lookup) && !differs;
+  const trials = shared || lookup.reuse === 'regrade' ? 0 : runs - ids.length;
   // Trials that both arms have are graded once.
-  const graded = new Set(armRun === run.arms[0] ? [] : run.arms[0]?.found.trials.values());
-  const calls =
-    trials * judgeCallsFor(run, armRun.arm, null, lookup) +
-    sum(ids.map((id) => (graded.has(id) ? 0 : judgeCallsFor(run, armRun.arm, id, lookup))));
+  const graded = new Set(keyed === first ? [] : first?.stored.ids.values());
+  const callsFor = (id?: string): number => judgeCallsFor(testCase, keyed.arm, id, lookup.pool, judgePrompt);
+  const calls = trials * callsFor() + sum(ids.filter((id) => !graded.has(id)).map(callsFor));
   const times = (count: number, { usd, basis }: Price): Price => ({ usd: count * usd, basis });
   return {
     trials,
     reused: ids.length,
     calls,
-    reason: armRun.found.reason,
-    trialMs: estimates.trialMs(run, armRun),
-    costs: [times(trials, estimates.trial(run, armRun)), times(calls, estimates.call(run, armRun))],
+    reason: keyed.stored.reason,
+    trialMs: estimates.trialMs(testCase, keyed),
+    costs: [times(trials, estimates.trial(testCase, keyed)), times(calls, estimates.call(testCase, keyed))],
   };
-}
-
-/** Whether stored trials already show that the case opens a file in which the two versions differ. */
-function isWider({ arms: [first] }: CaseRun, old: ArmRun): boolean {
-  return [...(first?.found.trials ?? [])].some(([repeat, id]) => old.found.trials.get(repeat) !== id);
 }

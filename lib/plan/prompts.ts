@@ -1,27 +1,44 @@
-import { isHookTest } from '../model/actions.ts';
+import { isHookTest, isWork } from '../model/actions.ts';
 import { type Case, type Conversation, promptOf, type SelectionRule } from '../model/case.ts';
-import { findSkill, leadingCommand, type Plugin } from '../model/plugin.ts';
+import type { PlannedArm } from '../model/experiment.ts';
+import { findAgent, findSkill, leadingCommand, type Plugin } from '../model/plugin.ts';
+
+/** What is said to a version of the target, or to none. An arm is never given a command or an agent that it lacks. */
+export function requestTo(
+  plugin: Plugin | null,
+  target: Plugin,
+  testCase: Case,
+  action: Conversation,
+): Pick<PlannedArm, 'prompt' | 'turns' | 'agent'> {
+  if (!plugin) {
+    const prompt = [action.baselinePrompt, plainWords(target, action.prompt)].filter(Boolean).join('\n\n');
+    return { prompt, turns: action.turns.map((turn) => plainWords(target, turn)), agent: null };
+  }
+  // Where today's version lacks the agent, that is a fault for the host to report.
+  const hasAgent = action.agent && (plugin === target || findAgent(plugin, action.agent));
+  const rest = { turns: action.turns, agent: hasAgent ? `${plugin.name}:${action.agent}` : null };
+  const command = leadingCommand(action.prompt);
+  const skill = command && findSkill(target, command.name);
+  if (!command || !skill) return { ...rest, prompt: promptWith(plugin, testCase, action) };
+  const own = findSkill(plugin, skill.name) ?? findSkill(plugin, command.name);
+  return { ...rest, prompt: own ? `/${plugin.name}:${own.name}${command.rest}` : plainWords(target, action.prompt) };
+}
 
 /**
  * The prompt for an arm that loads `plugin`. A command of the plugin's gets its prefix, since a built-in of the same
  * name would win without it, and a skill that is hidden from the model is invoked by its command.
  */
-export function promptWith(plugin: Plugin, of: Case, action: Conversation): string {
+function promptWith(plugin: Plugin, of: Case, action: Conversation): string {
   const command = leadingCommand(action.prompt);
   const named = command && findSkill(plugin, command.name);
   if (command) return named ? `/${plugin.name}:${named.name}${command.rest}` : action.prompt;
   const subject = of.subject.kind === 'skill' ? findSkill(plugin, of.subject.name) : undefined;
   const mustStayQuiet = of.selection.some(({ expect }) => expect === 'quiet');
-  const invoke = subject?.hidden && subject.userInvocable && action.kind === 'conversation' && !mustStayQuiet;
+  const invoke = subject?.hidden && subject.userInvocable && isWork(action.kind) && !mustStayQuiet;
   return invoke ? `/${plugin.name}:${subject.name} ${action.prompt}` : action.prompt;
 }
 
-/** The same request in plain words: a baseline is never given a command that it lacks. */
-export function promptWithout(target: Plugin, action: Conversation): string {
-  return [action.baselinePrompt, plainWords(target, action.prompt)].filter(Boolean).join('\n\n');
-}
-
-export function plainWords(target: Plugin, prompt: string): string {
+function plainWords(target: Plugin, prompt: string): string {
   const command = leadingCommand(prompt);
   const skill = command && findSkill(target, command.name);
   if (!command || !skill) return prompt;

@@ -1,6 +1,6 @@
-import type { Credentials } from '../hosts/claude/credentials.ts';
 import { refuse } from '../model/problem.ts';
-import { Redactor, type Secrets } from '../system/redactor.ts';
+import type { Env } from '../system/process.ts';
+import type { Secrets } from '../system/redactor.ts';
 import { isSecret } from '../system/secrets.ts';
 
 export interface Variables {
@@ -11,7 +11,7 @@ export interface Variables {
 }
 
 /** Reads `--env NAME` and `--env NAME=VALUE`. */
-export function readVariables(given: string[]): Variables {
+export function readVariables(given: string[], callerEnv: Env): Variables {
   const variables: Variables = { env: {}, secrets: {}, storable: [] };
   for (const entry of given) {
     const [, name, stated] = /^([A-Za-z_]\w*)(?:=(.*))?$/s.exec(entry) ?? [];
@@ -24,7 +24,7 @@ export function readVariables(given: string[]): Variables {
       );
     const value =
       stated ??
-      process.env[name] ??
+      callerEnv[name] ??
       refuse('ENV_INVALID', null, `--env ${name} names a variable that is not set.`, `Set it, or write ${name}=VALUE.`);
     // Passing a value by name alone is how people keep it off a command line.
     const secret = isSecret(name, value) || (stated === undefined && value.length >= 8 && !value.startsWith('/'));
@@ -36,18 +36,6 @@ export function readVariables(given: string[]): Variables {
 }
 
 /** Of a stored run's `--env` values, those that can be read again. A secret is stored by its name alone. */
-export function stillKnown(stored: string[]): string[] {
-  return stored.filter((entry) => entry.includes('=') || process.env[entry] !== undefined);
-}
-
-export function redactorsFor(
-  { env, secrets }: Variables,
-  credentials?: Pick<Credentials, 'env' | 'secrets'>,
-): { redactor: Redactor; credentialRedactor: Redactor } {
-  const nameOf = (value: string): string | undefined =>
-    Object.entries(credentials?.env ?? {}).find(([, each]) => each === value)?.[0];
-  const host = Object.fromEntries(
-    (credentials?.secrets ?? []).map((value, index) => [`host-${nameOf(value) ?? `login-${index + 1}`}`, value]),
-  );
-  return { redactor: new Redactor({ ...host, ...secrets }, env), credentialRedactor: new Redactor(host) };
+export function stillKnown(stored: string[], callerEnv: Env): string[] {
+  return stored.filter((entry) => entry.includes('=') || callerEnv[entry] !== undefined);
 }

@@ -1,4 +1,4 @@
-import type { Calibration, Rate } from '../model/calibration.ts';
+import type { Calibration, Proportion } from '../model/calibration.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { dollars, NO_VALUE, percent, points } from './format.ts';
 import { REHEARSAL_NOTICE } from './terminal.ts';
@@ -75,7 +75,7 @@ function decoyLines({ decoys, decoyed }: Calibration): string[] {
 }
 
 function accuracyTable(rows: NonNullable<Calibration['accuracy']>, terminal: Terminal): string {
-  const rate = ({ hits, of, interval }: Rate): string =>
+  const rate = ({ hits, of, interval }: Proportion): string =>
     interval ? `${hits}/${of} (${percent(interval[0])} to ${percent(interval[1])})` : NO_VALUE;
   type Row = (typeof rows)[number];
   const columns = [

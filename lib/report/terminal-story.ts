@@ -1,6 +1,6 @@
 import type { CaseResult, TrialResult } from '../model/case-result.ts';
-import type { Story } from '../model/trial-view.ts';
 import type { Step } from '../model/transcript.ts';
+import type { TrialView } from '../model/trial-view.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { percent, points } from './format.ts';
 import { ARM_TITLES, armFacts, callSummary, cutsLine, stepText, trialFacts } from './story-text.ts';
@@ -11,7 +11,11 @@ const LINES_SHOWN = 20;
 const STEPS_SHOWN = 40;
 
 /** Tells one case: in each arm, every trial on a line, and in full those that have a story. */
-export function renderCaseStory(result: CaseResult, stories: Map<string, Story | null>, terminal: Terminal): string {
+export function renderCaseStory(
+  result: CaseResult,
+  stories: Map<string, TrialView | null>,
+  terminal: Terminal,
+): string {
   const { verdict, status, reason, delta } = result;
   const head = [
     `${paint(terminal, VERDICT_STYLES[verdict ?? ''] ?? 'dim', verdict ?? status)}  ${inert(result.id)}${delta === null ? '' : `  Δ ${points(delta)}`}`,
@@ -53,7 +57,7 @@ function stepLines(step: Step, terminal: Terminal): string[] {
 function trialLines(
   trial: TrialResult,
   { graders }: CaseResult,
-  story: Story | null | undefined,
+  story: TrialView | null | undefined,
   terminal: Terminal,
 ): string[] {
   const facts = [

@@ -1,11 +1,11 @@
-import type { Attempt, Finding, TunePlan, Tuning } from '../model/tuning.ts';
+import type { Attempt, SearchResult, TunePlan, Tuning } from '../model/tuning.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { dollars, percent, points } from './format.ts';
 import { rateText } from './routing.ts';
 import { REHEARSAL_NOTICE } from './terminal.ts';
 import { inert, paint, type Terminal, table, wrap } from './terminal-text.ts';
 
-const REASONS: Record<NonNullable<Finding['reason']>, string> = {
+const REASONS: Record<NonNullable<SearchResult['reason']>, string> = {
   'no-training-miss':
     'The current one gets every training probe right, so there is nothing to learn from. Add harder probes: symptoms, paraphrases, other languages, near misses.',
   flat: 'Every description gave the same choice on every probe, so these probes cannot tell them apart. Add requests that need the skill and do not depend on absent files, and see the cause of each miss with `skill-lab evaluate`.',

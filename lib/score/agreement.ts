@@ -1,4 +1,4 @@
-import type { Calibration, Rate } from '../model/calibration.ts';
+import type { Calibration, Proportion } from '../model/calibration.ts';
 import type { CaseResult, GraderResult } from '../model/case-result.ts';
 import { clopperPearson } from '../stats/proportion.ts';
 import { measuredTrials } from './case-result.ts';
@@ -62,7 +62,7 @@ export function agreementOf(pairings: Pairing[]): Calibration['agreement'] {
   }));
 }
 
-function rateOf(outcomes: boolean[]): Rate {
+function rateOf(outcomes: boolean[]): Proportion {
   const [hits, of] = [outcomes.filter(Boolean).length, outcomes.length];
   return { hits, of, rate: of > 0 ? hits / of : null, interval: of > 0 ? clopperPearson(hits, of) : null };
 }
@@ -73,7 +73,7 @@ export function accuracyOf(pairings: Pairing[], labels: Label[]): NonNullable<Ca
   const labelOf = ({ trial, grader }: Pairing): boolean | undefined => truth.get(`${trial} ${grader}`);
   return byArm(pairings.filter((each) => labelOf(each) !== undefined)).flatMap(([arm, own]) =>
     (['first', 'second'] as const).map((judge) => {
-      const right = (passes: boolean): Rate =>
+      const right = (passes: boolean): Proportion =>
         rateOf(own.filter((each) => labelOf(each) === passes).map((each) => (worth(each[judge]) === 1) === passes));
       return { arm, judge, sensitivity: right(true), specificity: right(false) };
     }),

@@ -1,8 +1,8 @@
 import { isProbe } from '../model/actions.ts';
 import type { ArmResult, CaseResult, GraderInfo, TrialResult } from '../model/case-result.ts';
+import type { PlannedCase } from '../model/experiment.ts';
 import type { Grader } from '../model/grader.ts';
-import type { PlannedCase } from '../plan/experiment.ts';
-import type { ArmRun, CaseRun } from '../engine/scheduler.ts';
+import type { MeasuredArm, MeasuredCase } from '../model/measurement.ts';
 import { clopperPearson, passPowerK } from '../stats/proportion.ts';
 import { known, mean, reaches, sum } from '../stats/summary.ts';
 import { decideCase, ruleHeld } from './case-verdict.ts';
@@ -20,7 +20,7 @@ export function measuredTrials(arm: ArmResult | undefined): TrialResult[] {
   return arm?.trials.filter(({ score }) => score !== null) ?? [];
 }
 
-function armResult({ arm, trials: graded, rerunReason }: ArmRun, planned: PlannedCase): ArmResult {
+function armResult({ arm, trials: graded, rerunReason }: MeasuredArm, planned: PlannedCase): ArmResult {
   const trials = graded.map((each) => trialResult(each, planned, arm));
   const scores = known(trials.map(({ score }) => score));
   const passes = scores.filter((score) => reaches(score, planned.settings.threshold)).length;
@@ -44,34 +44,34 @@ function armResult({ arm, trials: graded, rerunReason }: ArmRun, planned: Planne
   };
 }
 
-/** What the scorecard says of a case that the run itself cannot know. */
-export type CaseFacts = Pick<CaseResult, 'file' | 'fingerprint' | 'previous'>;
-
-export function caseResult(run: CaseRun, facts: CaseFacts): CaseResult {
-  const { case: of, settings } = run.planned;
+/** `file` is the case's file as the user should see it. */
+export function caseResult(measured: MeasuredCase, file: string): CaseResult {
+  const { case: of, settings } = measured.planned;
   const arms = Object.fromEntries(
-    run.arms.map((each) => [each.arm.name, armResult(each, run.planned)]),
+    measured.arms.map((each) => [each.arm.name, armResult(each, measured.planned)]),
   ) as CaseResult['arms'];
   const trials = measuredTrials(arms.with);
-  const selection = run.planned.selection.map((rule) => ({
+  const selection = measured.planned.selection.map((rule) => ({
     ...rule,
     held: ruleHeld(rule, arms.with.trials, isProbe(of.action.kind)),
   }));
   const demands = {
     ...settings,
     hard: of.graders.filter(({ hard }) => hard).map(({ name }) => name),
-    selection: run.planned.selection,
+    selection: measured.planned.selection,
     isProbe: isProbe(of.action.kind),
-    delegateTo: of.action.kind === 'conversation' ? of.action.delegateTo : undefined,
+    delegateTo: 'delegateTo' in of.action ? of.action.delegateTo : undefined,
   };
-  const outcome = run.blocked ? { ...run.blocked, verdict: null } : decideCase(arms.with.trials, demands);
+  const outcome = measured.blocked ? { ...measured.blocked, verdict: null } : decideCase(arms.with.trials, demands);
   const [score, baseline] = [arms.with.score, (arms.old ?? arms.without)?.score ?? null];
   const expectsGain = !selection.some(({ expect }) => expect === 'quiet');
   return {
     id: of.id,
     name: of.name,
     format: of.format,
-    ...facts,
+    file,
+    fingerprint: measured.fingerprint,
+    previous: null,
     target: of.target?.name ?? null,
     subject: of.subject,
     action: of.action.kind,
@@ -80,16 +80,17 @@ export function caseResult(run: CaseRun, facts: CaseFacts): CaseResult {
     split: of.split,
     group: of.group,
     selection,
-    model: run.model,
-    judge_model: run.judgeModel,
+    model: measured.model,
+    judge_model: measured.judgeModel,
     threshold: settings.threshold,
     ...outcome,
     graders: of.graders.map(graderInfo),
     arms,
+    listed: measured.listing,
     delta: outcome.verdict && score !== null && baseline !== null ? score - baseline : null,
     no_gain: expectsGain && outcome.verdict === 'PASS' && doesAsWell(arms.without, arms.with),
     review_points: [...of.reviewPoints, ...unverifiedPoints(trials, of.graders)],
-    exercised: exercisedBy(run),
+    exercised: exercisedBy(measured),
   };
 }
 

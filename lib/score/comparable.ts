@@ -6,7 +6,7 @@ import type { Scorecard } from '../model/scorecard.ts';
 export type Conditions = Pick<Scorecard, 'scripted' | 'provenance'>;
 export type ComparedCase = Pick<CaseResult, 'id' | 'target' | 'format' | 'fingerprint' | 'model' | 'judge_model'>;
 
-export interface Measured {
+export interface ComparedResult {
   run: Conditions;
   result: ComparedCase;
 }
@@ -25,9 +25,9 @@ export function caseIdentity({ id, target, format }: Pick<ComparedCase, 'id' | '
  * The one rule for whether an earlier result of a case is comparable with a later one: it is if this finds nothing.
  * The host's version is left out, since it changes every few days.
  */
-export function unlikenesses(earlier: Measured, later: Measured): Unlikeness[] {
+export function unlikenesses(earlier: ComparedResult, later: ComparedResult): Unlikeness[] {
   const [before, now] = [earlier.result, later.result];
-  const judgeVersion = ({ run }: Measured): number => run.provenance.judge_version ?? 1;
+  const judgeVersion = ({ run }: ComparedResult): number => run.provenance.judge_version ?? 1;
   const differs = (what: 'model' | 'judge', was: string | null, is: string | null): Unlikeness[] =>
     was && is && was !== is ? [{ in: what, reason: `the ${what} differs: ${was}, then ${is}` }] : [];
   const when = (holds: unknown, found: Unlikeness): Unlikeness[] => (holds ? [found] : []);

@@ -1,8 +1,8 @@
 import { isProbe } from '../model/actions.ts';
 import type { CaseResult, Parts } from '../model/case-result.ts';
+import type { MeasuredCase } from '../model/measurement.ts';
 import type { Hook, Plugin } from '../model/plugin.ts';
 import type { Provenance, Scorecard } from '../model/scorecard.ts';
-import type { CaseRun } from '../engine/scheduler.ts';
 import { excerpt } from '../system/text.ts';
 
 const distinct = (names: string[]): string[] => [...new Set(names)];
@@ -35,9 +35,9 @@ function fits({ event, matcher }: Hook, run: string): boolean {
 }
 
 /** The parts of its target that a case's trials used. A probe's choice of a skill counts. */
-export function exercisedBy({ planned, arms }: CaseRun): Parts {
+export function exercisedBy({ planned, arms }: MeasuredCase): Parts {
   const { target, action } = planned.case;
-  const graded = arms.find(({ arm }) => arm.name === 'with')?.trials ?? [];
+  const graded = arms[0]?.trials ?? [];
   const trials = graded.flatMap(({ trial, failure }) => (trial && !failure ? [trial] : []));
   const ran = (hook: Hook): boolean =>
     action.kind === 'hook-call'

@@ -1,6 +1,6 @@
 import { isProbe } from '../model/actions.ts';
 import type { CaseResult, TrialResult } from '../model/case-result.ts';
-import type { Cause, Listed, Rate } from '../model/routing.ts';
+import type { Cause, Listing, Rate } from '../model/routing.ts';
 import type { SkillUse } from '../model/trial.ts';
 import { clopperPearson } from '../stats/proportion.ts';
 import { sum } from '../stats/summary.ts';
@@ -42,7 +42,7 @@ export function rightRate(probe: Observed): number {
   return probe.expect === 'fire' ? rate : 1 - rate;
 }
 
-const UNHEARD: Partial<Record<Listed['state'], Cause>> = {
+const UNHEARD: Partial<Record<Listing['state'], Cause>> = {
   absent: 'not-listed',
   hidden: 'hidden',
   dropped: 'description-dropped',

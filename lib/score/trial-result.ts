@@ -1,9 +1,9 @@
-import { isProbe } from '../model/actions.ts';
+import { isHookTest, isProbe } from '../model/actions.ts';
 import type { GraderResult, TrialResult } from '../model/case-result.ts';
+import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
 import type { Grader, Verdict } from '../model/grader.ts';
+import type { GradedTrial } from '../model/measurement.ts';
 import { anyFired, type Failure, failure } from '../model/trial.ts';
-import type { GradedTrial } from '../engine/grading.ts';
-import type { PlannedArm, PlannedCase } from '../plan/experiment.ts';
 import { sum } from '../stats/summary.ts';
 
 export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: PlannedArm): TrialResult {
@@ -28,7 +28,7 @@ export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: Plan
   const unmeasured = graded.failure ?? whyUngraded(verdicts, score);
   // A wired test's own checks know whether our refusal hid anything.
   const couldGain =
-    planned.case.action.kind !== 'wired-hook' &&
+    !isHookTest(planned.case.action.kind) &&
     (graded.empty || verdicts.some(({ result }) => result === 'fail' || result === 'partial'));
   return {
     id: trial?.id ?? null,

@@ -3,7 +3,7 @@ import { createReadStream, existsSync, readFileSync, renameSync, rmSync, statSyn
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { type Verdict, verdictSchema } from '../model/grader.ts';
-import { type Memo, memoSchema } from '../model/last-seen.ts';
+import { type LastSeen, lastSeenSchema } from '../model/last-seen.ts';
 import { refuse } from '../model/problem.ts';
 import { type Snapshot, snapshotSchema, type Trial, type TrialRecord, trialSchema } from '../model/trial.ts';
 import { copyFile, listFolder, tryReadJson, writeAtomic } from '../system/files.ts';
@@ -20,7 +20,7 @@ const storedVerdictSchema = z.object({ trial: z.string(), verdict: verdictSchema
  * a pool without a lock, and damage is found by hashing again.
  *
  *     objects/<2>/<hash>              streams, workspace files, target files, snapshots
- *     trials/<slot>/<hash>.json       a slot holds the trials that had the same task and set-up
+ *     trials/<key>/<hash>.json        a key's folder holds the trials that had the same task and set-up
  *     verdicts/<trial hash>/<key>.json
  *     memos/<key>.json                the one kind that is rewritten, and that nothing depends on
  */
@@ -93,9 +93,9 @@ export class Pool {
     return (content && snapshotSchema.safeParse(JSON.parse(content.toString())).data) ?? null;
   }
 
-  putTrial(slot: string, record: TrialRecord): Trial {
+  putTrial(key: string, record: TrialRecord): Trial {
     const content = JSON.stringify(record);
-    const id = `${slot}/${hashOf(content)}`;
+    const id = `${key}/${hashOf(content)}`;
     writeAtomic(this.trialPath(id), content);
     return { ...record, id };
   }
@@ -117,14 +117,16 @@ export class Pool {
     return parsed?.success ? { ...parsed.data, id } : null;
   }
 
-  trialIdsIn(slot: string): string[] {
-    return listFolder(join(this.root, 'trials', slot))
+  trialIdsIn(key: string): string[] {
+    return listFolder(join(this.root, 'trials', key))
       .filter(({ name }) => name.endsWith('.json'))
-      .map(({ name }) => `${slot}/${name.slice(0, -5)}`);
+      .map(({ name }) => `${key}/${name.slice(0, -5)}`);
   }
 
-  trialsIn(slot: string): Trial[] {
-    return this.trialIdsIn(slot).flatMap((id) => this.getTrial(id) ?? []);
+  /** Every trial that a run made. It reads the whole pool. */
+  trialsMadeBy(runId: string): string[] {
+    const ids = listFolder(join(this.root, 'trials')).flatMap(({ name }) => this.trialIdsIn(name));
+    return ids.filter((id) => this.getTrial(id)?.run_id === runId);
   }
 
   verdictFolder(trialId: string): string {
@@ -153,12 +155,12 @@ export class Pool {
     });
   }
 
-  getMemo(key: string): Memo | null {
-    return memoSchema.safeParse(tryReadJson(join(this.root, 'memos', `${key}.json`))).data ?? null;
+  getLastSeen(key: string): LastSeen | null {
+    return lastSeenSchema.safeParse(tryReadJson(join(this.root, 'memos', `${key}.json`))).data ?? null;
   }
 
-  putMemo(key: string, memo: Memo): void {
-    writeAtomic(join(this.root, 'memos', `${key}.json`), JSON.stringify(memo));
+  putLastSeen(key: string, lastSeen: LastSeen): void {
+    writeAtomic(join(this.root, 'memos', `${key}.json`), JSON.stringify(lastSeen));
   }
 
   /** A damaged record would be found again by every run, though another has taken its place. */

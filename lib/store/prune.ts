@@ -53,7 +53,7 @@ export function prune(store: Store, limits: Limits): Pruned {
     const spared = whySpared(kept);
     const all = walkFiles(store.pool.root, { keepLinks: true }).filter(({ relative }) => POOL_FILE.test(relative));
     const isNeeded = (path: string, relative: string): boolean =>
-      needed.has(relative.startsWith('memos/') ? slotFolder(store.pool, basename(path, '.json')) : path);
+      needed.has(relative.startsWith('memos/') ? keyFolder(store.pool, basename(path, '.json')) : path);
     const unused = spared ? [] : all.filter(({ path, relative }) => !isNeeded(path, relative)).map(({ path }) => path);
     const freed = sizeOf([...unused, ...removed.flatMap(({ dir }) => filesIn(dir))]);
     const total = sizeOf([...all.map(({ path }) => path), ...filesIn(join(store.root, 'runs'))]);
@@ -114,13 +114,15 @@ function lastActive(run: RunFolder): number {
   return Date.parse(run.progress()?.updated_at ?? stamp);
 }
 
-/** All that a run needs of the pool, and the folders of its slots. One that can be resumed needs its slots whole. */
+/** All that a run needs of the pool, and the folders of its keys. One that can be resumed needs all that is under them. */
 function filesOf(run: RunFolder, pool: Pool, seen: Set<string>): Set<string> {
   const [card, manifest] = [run.tryScorecard(), run.tryManifest()];
-  const inSlots = card?.complete ? [] : (manifest?.slots ?? []).flatMap((slot) => pool.trialIdsIn(slot));
+  const underKeys = card?.complete ? [] : (manifest?.slots ?? []).flatMap((key) => pool.trialIdsIn(key));
+  // A search by the first release listed its candidates' trials nowhere.
+  const used = run.notedTrials() ?? (manifest?.workflow === 'tune' ? pool.trialsMadeBy(run.id) : []);
   const snapshots = new Set((manifest ?? card)?.provenance.targets.map(({ snapshot }) => snapshot));
   const files = new Set<string>();
-  for (const id of [...(card ? trialIdsOf(card) : []), ...inSlots]) {
+  for (const id of [...(card ? trialIdsOf(card) : []), ...used, ...underKeys]) {
     const trial = seen.has(id) ? null : pool.getTrial(id);
     seen.add(id);
     if (!trial) continue;
@@ -134,8 +136,8 @@ function filesOf(run: RunFolder, pool: Pool, seen: Set<string>): Set<string> {
   return files;
 }
 
-function slotFolder(pool: Pool, memoKey: string): string {
-  return join(pool.root, 'trials', pool.getMemo(memoKey)?.slot ?? '');
+function keyFolder(pool: Pool, lastSeenKey: string): string {
+  return join(pool.root, 'trials', pool.getLastSeen(lastSeenKey)?.slot ?? '');
 }
 
 function whySpared(kept: RunFolder[]): string | null {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type * as z from 'zod';
@@ -12,6 +12,7 @@ import { isDirectory, isFile, realPath } from '../system/paths.ts';
 import { Pool } from './pool.ts';
 
 export const HTML_REPORT = 'report.html';
+const TRIAL_LIST = 'trials.txt';
 export const DEFAULT_STORE = '.skill-lab';
 /** How often a process at work says that it still is. */
 export const HEARTBEAT_MS = 10_000;
@@ -80,17 +81,28 @@ export class RunFolder {
   }
 
   /** How often a process has taken it up: once, and again with each `--resume`. */
-  sittings(): number {
+  leases(): number {
     return Math.max(0, ...listFolder(this.path('sittings')).map(({ name }) => Number.parseInt(name, 10) || 0));
   }
 
-  /** That of the last sitting which can be read. */
+  /** That of the last lease which can be read. */
   progress(): Progress | null {
-    for (let number = this.sittings(); number > 0; number--) {
+    for (let number = this.leases(); number > 0; number--) {
       const { data } = progressSchema.safeParse(tryReadJson(this.path('sittings', `${number}.json`)));
       if (data) return data;
     }
     return null;
+  }
+
+  /** Adds to the list of trials that the run made or took from the pool. Some, such as a search's, are in no scorecard. */
+  noteTrial(id: string): void {
+    appendFileSync(this.path(TRIAL_LIST), `${id}\n`);
+  }
+
+  /** Null for a run that kept no such list. */
+  notedTrials(): string[] | null {
+    const file = this.path(TRIAL_LIST);
+    return isFile(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : null;
   }
 
   isFromLaterRelease(): boolean {
@@ -107,15 +119,15 @@ export class RunFolder {
     return refuse('RUN_LIVE', { file: this.dir }, 'This run is still going on.', fix);
   }
 
-  /** Of two processes that claim the same sitting, only one gets it. */
-  claimSitting(number: number, progress: Progress): boolean {
+  /** Of two processes that claim the same lease, only one gets it. */
+  claimLease(number: number, progress: Progress): boolean {
     mkdirSync(this.path('sittings'), { recursive: true });
     return claim(() =>
       writeFileSync(this.path('sittings', `${number}.json`), JSON.stringify(progress), { flag: 'wx' }),
     );
   }
 
-  writeSitting(number: number, progress: Progress): void {
+  writeLease(number: number, progress: Progress): void {
     this.write(join('sittings', `${number}.json`), progress);
   }
 

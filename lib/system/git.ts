@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { ancestors } from './paths.ts';
-import { type Env, type Finished, runProcess } from './process.ts';
+import { type Env, type ProcessResult, runProcess } from './process.ts';
 
 /** Runs git without the user's configuration or hooks. */
-export function git(cwd: string, args: string[], env: Env = {}): Promise<Finished> {
+export function git(cwd: string, args: string[], env: Env = {}): Promise<ProcessResult> {
   return runProcess('git', ['-c', 'safe.directory=*', ...args], {
     cwd,
     env: { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: devNull, ...env },
@@ -31,7 +31,7 @@ export async function resolveCommit(repository: string, ref: string): Promise<st
 }
 
 /** Writes a commit's files below `folder`, through an index of its own, so that nothing in the repository changes. */
-export async function exportCommit(repository: string, commit: string, folder: string): Promise<Finished> {
+export async function exportCommit(repository: string, commit: string, folder: string): Promise<ProcessResult> {
   const settings = ['splitIndex=false', 'sparseCheckout=false', 'fsmonitor=false', `hooksPath=${devNull}`];
   const flags = settings.flatMap((setting) => ['-c', `core.${setting}`]);
   const env = { GIT_INDEX_FILE: `${folder}.index` };

@@ -57,12 +57,17 @@ export function relativePath(from: string, path: string): string {
 }
 
 /** Relative to the current folder where that is the shorter way to say it. */
-export function displayPath(path: string): string {
+export function displayPath(path: string, cwd: string = process.cwd()): string {
   if (!isAbsolute(path)) return path;
-  const near = relativePath(process.cwd(), path);
+  const near = relativePath(cwd, path);
   return near.length <= path.length ? near : path;
 }
 
 export function shellQuote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** The same problems or findings, with each file as `displayPath` gives it. */
+export function relocated<T extends { file: string | null }>(found: T[], cwd: string): T[] {
+  return found.map((each) => ({ ...each, file: each.file && displayPath(each.file, cwd) }));
 }

@@ -40,7 +40,7 @@ const GRACE_MS = 1500;
 export function startProcess(command: string, args: string[], options: ProcessOptions): Child {
   // A process started by one of our own trials keeps that trial's tag too.
   const tag = randomUUID();
-  const tags = [process.env[PROCESS_TAG_VARIABLE], tag].filter(Boolean).join(',');
+  const tags = [options.env[PROCESS_TAG_VARIABLE] ?? process.env[PROCESS_TAG_VARIABLE], tag].filter(Boolean).join(',');
   const detached = process.platform !== 'win32';
   const child = spawn(command, args, {
     cwd: options.cwd,
@@ -105,7 +105,7 @@ export function startProcess(command: string, args: string[], options: ProcessOp
   };
 }
 
-export interface Finished extends Exit {
+export interface ProcessResult extends Exit {
   stdout: string;
 }
 
@@ -113,7 +113,7 @@ export async function runProcess(
   command: string,
   args: string[],
   options: ProcessOptions & { input?: string },
-): Promise<Finished> {
+): Promise<ProcessResult> {
   const child = startProcess(command, args, options);
   const output = capture(child.stdout);
   if (options.input) child.write(options.input);

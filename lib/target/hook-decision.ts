@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Decision } from '../model/hook.ts';
+import type { HookDecision } from '../model/hook.ts';
 import type { HookRun } from '../model/transcript.ts';
 import { started } from '../model/transcript.ts';
 import { excerpt } from '../system/text.ts';
@@ -26,7 +26,7 @@ const toolUseSchema = z.object({
 const permissionSchema = z.object({ decision: z.object({ behavior: z.enum(['allow', 'deny']), message: text }) });
 
 export interface Ruling {
-  decision: Decision;
+  decision: HookDecision;
   /** Why, and for a hook that probably meant something else, how to mend it. */
   reason: string;
 }
@@ -38,7 +38,7 @@ interface Said extends Ruling {
 }
 
 /** What Claude Code does after a hook has ended. Each rule here is tested against the real program. */
-export function decisionOf(event: string, output: Pick<HookRun, 'exit' | 'stdout' | 'stderr'>): Ruling {
+export function hookRuling(event: string, output: Pick<HookRun, 'exit' | 'stdout' | 'stderr'>): Ruling {
   const { exit, stdout, stderr } = output;
   if (event === 'SessionStart') return none('A SessionStart hook cannot block.');
   const said = readOutput(event, stdout.trim());
@@ -83,7 +83,11 @@ function readOutput(event: string, stdout: string): Said | null {
   if (!parsed.success) return stdout.startsWith('{') ? invalid(parsed.error, []) : null;
   const { decision, hookSpecificOutput: specific, permissionDecision: misplaced } = parsed.data;
   const stops = parsed.data.continue === false;
-  const printed = (meant: Decision, what: string): Said => ({ decision: meant, reason: `It printed ${what}.`, stops });
+  const printed = (meant: HookDecision, what: string): Said => ({
+    decision: meant,
+    reason: `It printed ${what}.`,
+    stops,
+  });
 
   const toolUse = specific?.hookEventName === 'PreToolUse' ? toolUseSchema.safeParse(specific) : undefined;
   const permission = specific?.hookEventName === 'PermissionRequest' ? permissionSchema.safeParse(specific) : undefined;

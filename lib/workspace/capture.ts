@@ -2,10 +2,11 @@ import { type BigIntStats, chmodSync, lstatSync, readdirSync, readFileSync, read
 import { join, posix } from 'node:path';
 import { isSystemError } from '../model/problem.ts';
 import type { StoredFile } from '../model/trial.ts';
+import type { Pool } from '../store/pool.ts';
 import { NEVER_SEARCHED } from '../suite/discover.ts';
 import { childPath, nameAsText } from '../system/files.ts';
 import { isWithin } from '../system/paths.ts';
-import type { RunContext } from '../engine/lab.ts';
+import type { Redactor } from '../system/redactor.ts';
 import type { Workspace } from './workspace.ts';
 
 type Captured = Omit<StoredFile, 'change' | 'before'>;
@@ -27,11 +28,11 @@ interface Walk {
 /** Puts every file of a workspace into the pool. Links are stored as links, so that none leads out of it. */
 export function capture(
   { root, cwd, cwdName }: Workspace,
-  { pool, redactor, options, pluginCache }: RunContext,
+  pool: Pool,
+  redactor: Redactor,
+  hostFolders: string[],
 ): Captured[] {
-  const ours = [...(options.isolateConfig ? ['config'] : []), ...(pluginCache ? ['plugins'] : [])].map((name) =>
-    join(root, name),
-  );
+  const ours = hostFolders.map((name) => join(root, name));
   const keep = (content: Buffer): string => pool.putObject(redactor.bytes(content));
   const found = entriesAt(Buffer.from(root), '.', { keep, skip: (path) => ours.includes(path), mayUnlock: true });
   if (isWithin(root, cwd)) return found;

@@ -1,42 +1,41 @@
-import { plainEnvironment } from '../hosts/claude/environment.ts';
 import type { HookCall } from '../model/hook.ts';
+import type { Performed } from '../model/trial.ts';
 import { failure } from '../model/trial.ts';
 import { type Env, runProcess } from '../system/process.ts';
 import { excerpt } from '../system/text.ts';
-import type { Job, Performed, RunContext } from '../engine/lab.ts';
+import { plainEnvironment } from './environment.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The caller's variables, less those of the caller's own Claude Code: a hook must not find the user's configuration. */
-export function hookEnvironment({ folder }: Workspace, direct = true): Env {
-  const inherited = Object.entries(process.env).filter(
+export function hookEnvironment(callerEnv: Env, { folder }: Workspace, direct = true): Env {
+  const inherited = Object.entries(callerEnv).filter(
     ([name]) => !/^(CLAUDE|ANTHROPIC_|XDG_(CONFIG|DATA|STATE)_HOME$)/.test(name),
   );
   // Making and removing three more folders would take longer than most hooks run.
   const folders = direct ? { home: folder, tmp: folder, cache: folder } : undefined;
-  return { ...Object.fromEntries(inherited), ...plainEnvironment(folder, folders) };
+  return { ...Object.fromEntries(inherited), ...plainEnvironment(callerEnv, folder, folders) };
 }
 
 /** Calls a hook as Claude Code would: through a shell, with the event on stdin and the plugin's variables set. */
 export async function callHook(
-  { planned }: Job,
   action: HookCall,
   workspace: Workspace,
-  context: RunContext,
+  context: { callerEnv: Env; variables: Env; timeoutSeconds: number; signal: AbortSignal },
 ): Promise<Performed> {
   const own = Object.entries(action.env).map(([name, value]) => [
     name,
     value.replaceAll('{workspace}', () => workspace.root),
   ]);
-  const { timeoutSeconds } = planned.settings;
+  const { timeoutSeconds } = context;
   const { code, cause, stdout, stderr } = await runProcess('sh', ['-c', action.command], {
     cwd: workspace.cwd,
     env: {
-      ...hookEnvironment(workspace),
+      ...hookEnvironment(context.callerEnv, workspace),
       CLAUDE_PLUGIN_ROOT: action.pluginRoot,
       CLAUDE_PLUGIN_DATA: workspace.folder,
       CLAUDE_PROJECT_DIR: workspace.cwd,
       ...Object.fromEntries(own),
-      ...context.env,
+      ...context.variables,
     },
     input: action.stdin,
     timeoutMs: timeoutSeconds * 1000,

@@ -8,7 +8,10 @@ const LOG = /\.(log|txt|out|err)$/i;
 
 /** How each of our reports is known by its first bytes. */
 const REPORTS: { name: RegExp; head: RegExp }[] = [
-  { name: /\.(json|log|txt|out)$/i, head: /^\{\s+"format_version": \d+,\s+"run_id": "\d{8}T\d{6}Z-/ },
+  {
+    name: /\.(json|log|txt|out)$/i,
+    head: /^\{\s+"format_version": \d+,\s+"(run_id|old_run|audit_id)": "\d{8}T\d{6}Z-/,
+  },
   { name: /\.json$/i, head: /^\{\s+"cases": \[\s+\{\s+"id": ".*",\s+"name": ".*",\s+"format": ".*",\s+"prompt": / },
   { name: /\.json$/i, head: /^\{\s+"schemaVersion": 1,\s+"claudeVersion": .*,\s+"startedAt": / },
   { name: /\.json$/i, head: /^\{\s*"skill_dir": ?".*",\s*"skill_name":/ },
@@ -16,6 +19,7 @@ const REPORTS: { name: RegExp; head: RegExp }[] = [
   { name: /\.html?$/i, head: /^<!doctype html>\n.*<title>[^<]*: Skill Lab report/ },
   { name: /\.xml$/i, head: /^<\?xml [^>]*>\s*<testsuites name="[^"]*\d{8}T\d{6}Z-/ },
   { name: /\.md$/i, head: /^## Skill Lab: .+, [a-z ]+\n/ },
+  { name: LOG, head: /^Old: \d{8}T\d{6}Z-.*\nNew: / },
   { name: LOG, head: /^Plan: \d+ cases?, \d+ trials?/m },
   { name: LOG, head: /^.+: \d+ (case|probe).*\n(Shard .*\n)?.*pass from \d+%/m },
 ];

@@ -82,7 +82,19 @@ export class Scratch {
     return folder;
   };
 
-  remove(): void {
+  [Symbol.dispose](): void {
     discardTree(this.root);
   }
+}
+
+/** Temporary folders that last until it is disposed of. Nothing is made until one is asked for. */
+export function temporaryFolders(): Disposable & Pick<Scratch, 'newFolder'> {
+  let scratch: Scratch | undefined;
+  return {
+    newFolder() {
+      scratch ??= new Scratch();
+      return scratch.newFolder();
+    },
+    [Symbol.dispose]: () => scratch?.[Symbol.dispose](),
+  };
 }

@@ -116,7 +116,10 @@ export function changedPaths(before: Snapshot, after: Snapshot): string[] {
 }
 
 export interface Installed {
-  /** For `--plugin-dir`. */
+  plugin: Plugin;
+  /** The real folders of its packages, to which the copy has links. */
+  packages: string[];
+  /** The folder that the host is given to load. */
   pluginDir: string;
   /** Where the target's own root is within it. */
   root: string;
@@ -136,5 +139,5 @@ export function install({ plugin, dir, snapshot, packages }: Staged, folder: str
     mkdirSync(dirname(join(pluginDir, MANIFEST)), { recursive: true });
     writeFileSync(join(pluginDir, MANIFEST), JSON.stringify({ name: plugin.name }));
   }
-  return { pluginDir, root };
+  return { plugin, packages: packages.map((path) => realPath(join(plugin.root, path))), pluginDir, root };
 }

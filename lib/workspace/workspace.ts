@@ -1,15 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { plainEnvironment } from '../hosts/claude/environment.ts';
 import type { Fixture, Setup, WorkspaceSpec } from '../model/case.ts';
+import type { RunOptions } from '../model/options.ts';
 import { refuse } from '../model/problem.ts';
 import { copyFile, walkFiles } from '../system/files.ts';
 import { git } from '../system/git.ts';
 import { isDirectory, isFile, isWithin, realPath } from '../system/paths.ts';
 import { type Env, runProcess } from '../system/process.ts';
 import { excerpt } from '../system/text.ts';
-import type { RunContext } from '../engine/lab.ts';
 import { type Scratch, temporaryRoot } from './scratch.ts';
 import { asStaged } from './stage-setup.ts';
 
@@ -23,31 +22,42 @@ export interface Workspace {
   folder: string;
   /** The variables that name its folders. */
   env: Record<string, string>;
+  /** Whether the working directory is the user's own `--project-dir`. */
+  inPlace: boolean;
+}
+
+/** Where workspaces are made, and whether they stay. */
+export type Placement = Pick<RunOptions, 'workspaceRoot' | 'keepWorkspace' | 'projectDir'>;
+
+export interface SetupContext {
+  env: Env;
+  /** For a script written in the test itself. */
+  timeoutSeconds?: number;
+  signal: AbortSignal;
 }
 
 const SETUP_TIMEOUT_MS = 120_000;
 const templates = new WeakMap<Scratch, Map<string, Promise<string>>>();
 
-export function newWorkspace(spec: WorkspaceSpec, { options, scratch }: RunContext): Workspace {
+export function newWorkspace(spec: WorkspaceSpec, options: Placement, scratch: Scratch): Workspace {
   const parent = options.workspaceRoot ?? (options.keepWorkspace ? temporaryRoot() : scratch.root);
   const root = join(realPath(parent), `eval-${Math.floor(Date.now() / 1000)}-${randomBytes(4).toString('hex')}`);
   const env = Object.fromEntries(Object.entries(spec.folders).map(([name, folder]) => [name, join(root, folder)]));
   const cwd = options.projectDir ? realPath(options.projectDir) : join(root, spec.cwd);
-  return { root, cwd, cwdName: spec.cwd, folder: scratch.newFolder(), env };
+  return { root, cwd, cwdName: spec.cwd, folder: scratch.newFolder(), env, inPlace: options.projectDir !== undefined };
 }
 
 /** Lays out the repository and the fixtures, and runs the set-up script. */
 export async function fillWorkspace(
   workspace: Workspace,
   spec: WorkspaceSpec,
-  context: RunContext,
-  setupEnv: Env = {},
+  scratch: Scratch,
+  context: SetupContext,
 ): Promise<void> {
-  const { root, cwd } = workspace;
-  const inPlace = context.options.projectDir !== undefined;
+  const { root, cwd, inPlace } = workspace;
   for (const folder of [root, cwd, ...Object.values(workspace.env)]) mkdirSync(folder, { recursive: true });
   if (spec.git !== 'none' && !inPlace) {
-    const template = await repositoryTemplate(spec.git === 'seeded' ? 'seeded' : 'empty', context.scratch);
+    const template = await repositoryTemplate(spec.git === 'seeded' ? 'seeded' : 'empty', scratch);
     cpSync(template, spec.git === 'above' ? root : cwd, { recursive: true });
   }
   for (const file of spec.fixtures.flatMap(fixtureFiles)) {
@@ -62,7 +72,7 @@ export async function fillWorkspace(
     else writeFileSync(to, file.content);
   }
   if (spec.git === 'committed' && !inPlace) await commitAll(cwd);
-  if (spec.setup) await runSetup(spec.setup, workspace, context, setupEnv);
+  if (spec.setup) await runSetup(spec.setup, workspace, context);
 }
 
 /** One fixture for each file of a folder. */
@@ -113,11 +123,11 @@ async function makeRepository(kind: 'seeded' | 'empty', folder: string): Promise
   return folder;
 }
 
-async function runSetup(setup: Setup, workspace: Workspace, context: RunContext, env: Env): Promise<void> {
-  const timeoutMs = 'file' in setup ? SETUP_TIMEOUT_MS : (context.options.timeoutSeconds ?? 30) * 1000;
+async function runSetup(setup: Setup, workspace: Workspace, context: SetupContext): Promise<void> {
+  const timeoutMs = 'file' in setup ? SETUP_TIMEOUT_MS : (context.timeoutSeconds ?? 30) * 1000;
   const options = {
     cwd: workspace.cwd,
-    env: { ...plainEnvironment(workspace.folder), ...env },
+    env: context.env,
     timeoutMs,
     signal: context.signal,
   };

@@ -20,8 +20,8 @@ export function scoresOf({ cases }: Scorecard): unknown {
 }
 
 function finishedTrials({ pool }: Store): string[] {
-  const slots = listFolder(join(pool.root, 'trials')).map(({ name }) => name);
-  return slots.flatMap((slot) => pool.trialsIn(slot)).flatMap(({ id, failure }) => (failure ? [] : [id]));
+  const keys = listFolder(join(pool.root, 'trials')).map(({ name }) => name);
+  return keys.flatMap((key) => pool.trialIdsIn(key)).filter((id) => pool.getTrial(id)?.failure === null);
 }
 
 export interface Survivor {

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { median } from '../../lib/stats/summary.ts';
 import { writeAtomic } from '../../lib/system/files.ts';
-import { type Env, type Finished, runProcess } from '../../lib/system/process.ts';
+import { type Env, type ProcessResult, runProcess } from '../../lib/system/process.ts';
 import { SKILL_LAB } from '../harness.ts';
 
-export interface Measured extends Finished {
+export interface Measured extends ProcessResult {
   wallMs: number;
   /** User and system time of the process and all its descendants. */
   cpuMs: number;

@@ -1,7 +1,8 @@
 // Runs tune's own splits and decisions against routers on which no description has any effect.
-import { hashValue } from '../../lib/system/hash.ts';
+
 import { search } from '../../lib/commands/tune/search.ts';
 import { splitProbes, type TuneProbe, type Unsplit } from '../../lib/commands/tune/splits.ts';
+import { hashValue } from '../../lib/system/hash.ts';
 
 const RUNS = 3;
 const ROUNDS = 3;

@@ -1,9 +1,9 @@
 // The plugin and the scripted model on which Skill Lab is compared with `claude plugin eval`.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
 import { type ScriptedReply, startScriptedModel } from '../../lib/llm/scripted-model.ts';
 import type { ModelRequest } from '../../lib/llm/scripted-request.ts';
-import { readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
 import { writeAtomic } from '../../lib/system/files.ts';
 
 export type Files = Record<string, string>;

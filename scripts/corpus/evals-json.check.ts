@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { type JudgeMessage, readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
 import type { Respond } from '../../lib/llm/scripted-model.ts';
 import type { ModelRequest } from '../../lib/llm/scripted-request.ts';
-import { type JudgeMessage, readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
 import { copyTree, walkFiles } from '../../lib/system/files.ts';
 import type { CorpusCheck } from './main.ts';
 import { checkHabits, evaluateWith } from './scripted-run.ts';

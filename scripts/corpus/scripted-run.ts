@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { type Respond, startScriptedModel } from '../../lib/llm/scripted-model.ts';
 import { type JudgeMessage, readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
+import { type Respond, startScriptedModel } from '../../lib/llm/scripted-model.ts';
 import { type Scorecard, scorecardSchema } from '../../lib/model/scorecard.ts';
 import { removeTree } from '../../lib/system/files.ts';
 import { runProcess } from '../../lib/system/process.ts';

@@ -3,8 +3,8 @@ import { Readable } from 'node:stream';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { parseEvent } from '../../lib/hosts/claude/events.ts';
-import { Observer, readTranscript } from '../../lib/hosts/claude/observer.ts';
-import { family } from '../../lib/hosts/claude/outcome.ts';
+import { Observer, readClaudeStream } from '../../lib/hosts/claude/observer.ts';
+import { family } from '../../lib/llm/prices.ts';
 import { linesOf } from '../../lib/system/lines.ts';
 
 const say = (text) => JSON.stringify({ type: 'assistant', message: { model: 'm', content: [{ type: 'text', text }] } });
@@ -19,7 +19,7 @@ test('a stream gives the same events however it is chunked, with or without a fi
       const bytes = Buffer.from(said.map(say).join('\n') + (newline ? '\n' : ''));
       const edges = [0, ...cuts.sort((a, b) => a - b), Infinity];
       const chunks = edges.slice(1).map((end, index) => bytes.subarray(edges[index], end));
-      const transcript = await readTranscript(linesOf(Readable.from(chunks)));
+      const { transcript } = await readClaudeStream(linesOf(Readable.from(chunks)));
       assert.deepEqual(
         transcript.map(({ text }) => text),
         said,

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { decisionOf } from '../../lib/target/hook-decision.ts';
 import { DECISIONS_BY_EVENT } from '../../lib/model/hook.ts';
+import { hookRuling } from '../../lib/target/hook-decision.ts';
 import { realDecisions } from './real-decisions.ts';
 
 const block = { decision: 'block', reason: 'No.' };
@@ -63,7 +63,7 @@ for (const [event, possible] of Object.entries(DECISIONS_BY_EVENT)) {
     ].map(({ exit, output }) => ({ exit, stdout: asText(output), stderr: 'why' }));
     const real = await realDecisions(event, combinations);
     const disagreements = combinations
-      .map((each, index) => ({ ...each, real: real[index], ours: decisionOf(event, each).decision }))
+      .map((each, index) => ({ ...each, real: real[index], ours: hookRuling(event, each).decision }))
       .filter((each) => each.real !== each.ours);
     assert.deepEqual(disagreements, []);
     assert.deepEqual(new Set(real), new Set(possible));
@@ -71,7 +71,7 @@ for (const [event, possible] of Object.entries(DECISIONS_BY_EVENT)) {
 }
 
 test('a decision that was probably not meant says why', () => {
-  const reason = (exit, output) => decisionOf('PreToolUse', { exit, stdout: asText(output), stderr: 'gone' }).reason;
+  const reason = (exit, output) => hookRuling('PreToolUse', { exit, stdout: asText(output), stderr: 'gone' }).reason;
   assert.equal(reason(1, 'BLOCKED'), 'exit 1 does not block; use exit 2.');
   assert.match(reason(127, ''), /could not be run \(exit 127\).*gone/);
   assert.match(reason(0, { permissionDecision: 'deny' }), /outside hookSpecificOutput/);
@@ -83,6 +83,6 @@ test('any output gives a decision that its event can have', () => {
   const stdout = fc.oneof(fc.string(), fc.json(), fc.constantFrom(...Object.values(OWN_OUTPUTS).flat().map(asText)));
   const events = fc.constantFrom(...Object.keys(DECISIONS_BY_EVENT));
   const holds = (event, exit, text) =>
-    DECISIONS_BY_EVENT[event].includes(decisionOf(event, { exit, stdout: text, stderr: '' }).decision);
+    DECISIONS_BY_EVENT[event].includes(hookRuling(event, { exit, stdout: text, stderr: '' }).decision);
   fc.assert(fc.property(events, fc.nat(3), stdout, holds), { seed: 8, numRuns: 500 });
 });

@@ -2,8 +2,8 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { scriptedCredentials } from '../../lib/hosts/claude/credentials.ts';
-import { startScriptedModel } from '../../lib/llm/scripted-model.ts';
 import { runSession } from '../../lib/hosts/claude/session.ts';
+import { startScriptedModel } from '../../lib/llm/scripted-model.ts';
 import { isolatedEnv, pinnedClaude } from '../../scripts/harness.ts';
 import { temporaryFolder, write } from '../support/project.ts';
 
@@ -79,7 +79,7 @@ export async function realDecisions(event, outputs) {
   };
   try {
     const { observer } = await runSession(
-      { command: pinnedClaude(), credentials: scriptedCredentials(model.url, {}) },
+      { command: pinnedClaude(), credentials: scriptedCredentials(model.url, {}), callerEnv: isolatedEnv(folder) },
       {
         cwd,
         folder,

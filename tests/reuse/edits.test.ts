@@ -3,10 +3,11 @@ import { cpSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { dryRun } from '../../lib/commands/evaluate.ts';
 import { runOptionsSchema } from '../../lib/model/options.ts';
 import { Store } from '../../lib/store/store.ts';
-import { dryRun } from '../../lib/commands/evaluate.ts';
 import { ahoyCase } from '../support/cases.ts';
+import { contextFor } from '../support/context.ts';
 import { envFor, evaluate } from '../support/lab.ts';
 import { scriptedModel, steps } from '../support/model.ts';
 import { project, read, skillFile, write } from '../support/project.ts';
@@ -76,7 +77,6 @@ test('after random edits, no trial that saw an edited part is reused', async (t)
   ])
     assert.ok(seen[name].includes(mark(part)), `${name} did not see ${part}`);
 
-  process.env = envFor(cwd, model);
   const store = new Store(join(cwd, '.skill-lab'));
   const reusedAfter = async (edits, names = CASES) => {
     const copy = project();
@@ -87,7 +87,7 @@ test('after random edits, no trial that saw an edited part is reused', async (t)
       else if (existsSync(file)) write(copy, { [part.path]: read(file).replace(part.found, 'edited') });
     }
     const options = runOptionsSchema.parse({ paths: [copy], ablation: 'none', cases: names, keepGoing: true });
-    return (await dryRun(options, store)).forecast.reused;
+    return (await dryRun(options, contextFor(copy, store, envFor(cwd, model)))).forecast.reused;
   };
   const check = async (edits) => {
     const witnesses = CASES.filter((name) => edits.some(({ part }) => seen[name].includes(part.found)));

@@ -1,9 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
 import { INPUT_PRICES, priceOf } from '../../lib/llm/prices.ts';
-import { Brake } from '../../lib/engine/budget.ts';
-import { Throttle } from '../../lib/engine/throttle.ts';
 import { runProcess } from '../../lib/system/process.ts';
 import { isolatedEnv, pinnedClaude } from '../../scripts/harness.ts';
 import { evaluate, until } from '../support/lab.ts';
@@ -29,38 +26,6 @@ test("grading takes no trial's slot, agreeing votes go out together, and trials 
   }));
   assert.deepEqual(a, b);
   assert.ok(a.tools.some(({ name }) => name === 'Bash') && a.system.at(-1).cache_control);
-});
-
-test('concurrency halves once for a burst of rate limits, and grows back', () => {
-  const throttle = new Throttle(32);
-  for (const nowMs of [0, 10, 20]) throttle.slowDown(nowMs);
-  throttle.succeeded(30);
-  assert.equal(throttle.concurrency, 16);
-  for (let count = 0; count < 40; count++) throttle.succeeded(5000);
-  assert.equal(throttle.concurrency, 32);
-});
-
-test('work that costs what was expected never passes the limit, and stops only when the next would', async () => {
-  const property = fc.asyncProperty(
-    fc.scheduler(),
-    fc.array(fc.integer({ min: 1, max: 9 }), { maxLength: 12 }),
-    fc.nat(40),
-    async (scheduler, costs, limit) => {
-      const brake = new Brake(limit);
-      const work = costs.map(async (usd) => {
-        const release = await brake.reserve(() => ({ usd, basis: 'measured' }));
-        if (!release) return usd;
-        await scheduler.schedule(Promise.resolve());
-        brake.pay(usd, 0);
-        release();
-        return null;
-      });
-      const refused = (await scheduler.waitFor(Promise.all(work))).filter(Boolean);
-      assert.ok(brake.knownCostUsd <= limit && refused.every((usd) => brake.knownCostUsd + usd > limit));
-      assert.equal(brake.stop !== null, refused.length > 0);
-    },
-  );
-  await fc.assert(property, { seed: 6 });
 });
 
 test("our prices are the pinned Claude Code's own", async (t) => {

@@ -76,7 +76,12 @@ export async function grade(evidence, graders, reply = () => ({ basis: 'absence'
     return { value: { criteria, notes: '' }, failure: null, costUsd: 0 };
   };
   const named = graders.map((grader, index) => ({ name: `g${index}`, ...grader }));
-  const context = { newFolder: temporaryFolder, env: {}, redact: (text) => text };
+  const context = {
+    newFolder: temporaryFolder,
+    callerEnv: { PATH: process.env.PATH },
+    env: {},
+    redact: (text) => text,
+  };
   const byName = await gradeTrial(named, evidence, { ask, model: 'judge', votes: 1, timeoutMs: 1000 }, context);
   const verdicts = named.map(({ name }) => byName.get(name));
   return { verdicts, results: verdicts.map(({ result }) => result), calls };

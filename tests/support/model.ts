@@ -1,6 +1,6 @@
 import { after } from 'node:test';
-import { startScriptedModel } from '../../lib/llm/scripted-model.ts';
 import { readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
+import { startScriptedModel } from '../../lib/llm/scripted-model.ts';
 
 const fileModels = [];
 after(() => Promise.all(fileModels.map((server) => server.close())));

@@ -6,7 +6,9 @@ import { walkFiles } from '../../lib/system/files.ts';
 import { ROOT } from '../../scripts/harness.ts';
 
 /** A folder of lib/ imports only from those before it. */
-const LAYERS = 'model system documents stats target suite claude store grade run score report workflow cli'.split(' ');
+const LAYERS =
+  `model/ system/ documents/ stats/ target/ suite/ store/ llm/ workspace/ hosts/ grade/ plan/ engine/ score/
+  report/ compat/outputs/ commands/ cli/ compat/ main.entry.ts`.split(/\s+/);
 
 const files = walkFiles(join(ROOT, 'lib'))
   .filter(({ relative }) => /\.tsx?$/.test(relative))
@@ -33,5 +35,28 @@ test('only system/ starts processes', () => {
   assert.deepEqual(
     new Set(importers(/^package:(node:child_process|cross-spawn)$/).map(posix.dirname)),
     new Set(['system']),
+  );
+});
+
+test('scoring and reports see plain data, and nothing of the engine', () => {
+  const users = importers(/^(llm|workspace|hosts|grade|plan|engine)\//);
+  assert.deepEqual(
+    users.filter((name) => /^(score|report)\//.test(name)),
+    [],
+  );
+});
+
+test("few files know Claude Code's adapter", () => {
+  assert.deepEqual(
+    importers(/^hosts\/claude\//).filter((name) => !name.startsWith('hosts/claude/')),
+    ['cli/plugin-eval-flags.ts', 'commands/hosts.ts', 'compat/single-test.ts', 'hosts/streams.ts'],
+  );
+});
+
+test('the engine is given its working folder and environment', () => {
+  const stages = files.filter(({ name }) => /^(llm|workspace|hosts|grade|plan|engine|score|commands)\//.test(name));
+  assert.deepEqual(
+    stages.filter(({ text }) => /process\.(env|cwd)/.test(text)).map(({ name }) => name),
+    [],
   );
 });

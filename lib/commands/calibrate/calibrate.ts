@@ -1,34 +1,30 @@
+import { openBench } from '../../engine/bench.ts';
+import { NOTHING_SPENT } from '../../engine/budget.ts';
+import { Lab } from '../../engine/lab.ts';
 import { judgeGroups } from '../../grade/grade-trial.ts';
 import { type Calibration, DECOY_NAMES } from '../../model/calibration.ts';
 import type { CaseResult } from '../../model/case-result.ts';
+import { totalCostUsd } from '../../model/manifest.ts';
 import type { RunOptions } from '../../model/options.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
-import { Runner } from '../../engine/scheduler.ts';
-import { Scratch } from '../../workspace/scratch.ts';
-import { Throttle } from '../../engine/throttle.ts';
+import { stillKnown } from '../../plan/variables.ts';
 import { accuracyOf, agreementOf, disagrees, pairingsOf } from '../../score/agreement.ts';
 import { compareCases } from '../../score/comparison.ts';
 import { sum } from '../../stats/summary.ts';
-import type { RunFolder, Store } from '../../store/store.ts';
+import type { RunFolder } from '../../store/store.ts';
 import { displayPath } from '../../system/paths.ts';
 import { plural } from '../../system/text.ts';
-import { connect } from '../hosts.ts';
-import { makeRunContext } from '../../plan/isolation.ts';
-import { stillKnown } from '../../plan/variables.ts';
+import type { CommandContext } from '../context.ts';
+import { inStoreOf } from '../context.ts';
+import { labSetup } from '../run.ts';
+import { findJudgedCases } from './judged-cases.ts';
 import { readLabels, writeDisagreements } from './labels.ts';
-import { type Bench, type Regraded, regrade, type Subject, tryDecoys } from './regrade.ts';
-import { findSubjects } from './subjects.ts';
+import type { JudgedCase } from './regrade.ts';
+import { type Regraded, regrade, tryDecoys } from './regrade.ts';
 
 export interface CalibrateOptions
   extends Partial<Pick<RunOptions, 'judgeModel' | 'maxCostUsd' | 'concurrency' | 'claude'>> {
   labels?: string;
-}
-
-export interface CalibrateHost {
-  store: Store;
-  signal: AbortSignal;
-  /** Called before anything is paid for, with the most calls of a judge that may be needed. */
-  onPlan(calls: number): void;
 }
 
 /** A stronger model, unless the first judge was that one. */
@@ -36,7 +32,7 @@ function secondJudge({ judge_model }: CaseResult): string {
   return judge_model?.includes('opus') ? 'sonnet' : 'opus';
 }
 
-function callsFor({ planned, result }: Subject): number {
+function callsFor({ planned, result }: JudgedCase): number {
   const trials = sum(Object.values(result.arms).map((arm) => arm?.measured ?? 0));
   return (
     (trials + DECOY_NAMES.length) *
@@ -45,85 +41,83 @@ function callsFor({ planned, result }: Subject): number {
   );
 }
 
-/** Tests the judge of a finished run on its stored trials. It makes no trial, and leaves the run's scorecard as it is. */
-export async function calibrate(run: RunFolder, asked: CalibrateOptions, host: CalibrateHost): Promise<Calibration> {
+/**
+ * Tests the judge of a finished run on its stored trials. It makes no trial, and leaves the run's scorecard as it is.
+ * `onPlan` is told, before anything is paid for, the most calls of a judge that may be needed.
+ */
+export async function calibrate(
+  run: RunFolder,
+  asked: CalibrateOptions,
+  caller: CommandContext,
+  onPlan: (calls: number) => void,
+): Promise<Calibration> {
+  const context = inStoreOf(run, caller);
   const card = run.scorecard();
   const labels = asked.labels ? readLabels(asked.labels, card) : null;
   const began = run.manifest().options;
   const { maxCostUsd, concurrency = began.concurrency, claude = began.claude } = asked;
-  const options = { ...began, maxCostUsd, concurrency, claude, env: stillKnown(began.env), shard: undefined };
-  const found = await findSubjects(card, options);
+  const options = {
+    ...began,
+    maxCostUsd,
+    concurrency,
+    claude,
+    env: stillKnown(began.env, context.env),
+    shard: undefined,
+  };
+  const found = await findJudgedCases(card, options, context);
   const subjects = found.subjects.map(({ planned, result }) => ({
     planned: { ...planned, settings: { ...planned.settings, judgeModel: asked.judgeModel ?? secondJudge(result) } },
     result,
   }));
 
-  const scratch = new Scratch();
-  const connecting = connect(options, scratch);
-  try {
-    const surroundings = {
-      runId: run.id,
-      claude: (await connecting).claude,
-      store: host.store,
-      scratch,
-      pluginCache: null,
-      signal: host.signal,
-    };
-    const runner = new Runner({ ...makeRunContext(found.prepared, surroundings), pool: run.pool() }, () => {});
-    const throttle = new Throttle(concurrency);
-    const bench: Bench = {
-      runner,
-      pool: run.pool(),
-      paid: (work) => throttle.run(async () => (runner.brake.mayStart() ? work() : null)),
-    };
-    host.onPlan(sum(subjects.map(callsFor)));
-    const regraded = await Promise.all(subjects.map((subject) => regrade(subject, bench)));
-    const decoys = (
-      await Promise.all(subjects.map((subject) => tryDecoys(subject, bench, options.judgePrompt)))
-    ).flat();
+  const setup = { ...labSetup(found.plan, context), needsModel: true };
+  await using bench = await openBench(setup);
+  // What it spends is its own, and no part of the run's account.
+  const lab = new Lab(setup, bench, { runId: run.id, opening: NOTHING_SPENT, onPay() {}, onEvent() {}, onUse() {} });
+  onPlan(sum(subjects.map(callsFor)));
+  const regraded = await regrade(subjects, options.judgePrompt, lab);
+  const decoys = (
+    await Promise.all(subjects.map((each) => tryDecoys(each, lab.ask, run.pool(), options.judgePrompt)))
+  ).flat();
 
-    const pairings = regraded.flatMap(({ first, second }) => pairingsOf(first, second));
-    const disagreements = pairings.filter(disagrees);
-    const errors = regraded.flatMap((each) => each.errors);
-    const untried = decoys.filter((each) => each === null).length;
-    const judges = judgesOf(subjects, regraded);
-    const calibration: Calibration = {
-      format_version: 1,
-      run_id: run.id,
-      scripted: card.scripted,
-      complete: errors.length + untried + found.notes.length === 0,
-      judges,
-      agreement: agreementOf(pairings),
-      delta: deltas(card, regraded),
-      decoys: decoys.flatMap((each) => (each?.passed.length ? [each] : [])),
-      decoyed: decoys.length - untried,
-      accuracy: labels && accuracyOf(pairings, labels),
-      labels_file: disagreements.length > 0 && !labels ? displayPath(writeDisagreements(run, disagreements)) : null,
-      notes: [
-        ...found.notes,
-        ...(errors.length > 0
-          ? [`Left out: ${plural(errors.length, 'trial')} that the second judge did not grade. ${errors[0]}`]
-          : []),
-        ...(untried > 0
-          ? [
-              `${plural(untried, 'criterion', 'criteria')} could not be tried on the worthless replies. ${runner.brake.stop?.message ?? ''}`.trim(),
-            ]
-          : []),
-        ...(judges.second.some((model) => judges.first.includes(model))
-          ? ['The second judge is the first, whose stored verdicts are reused. Name another with --judge-model.']
-          : []),
-      ],
-      cost_usd: runner.brake.costUnknown ? null : runner.brake.knownCostUsd,
-    };
-    run.write('evaluations/calibration.json', calibration);
-    return calibration;
-  } finally {
-    await connecting.then((connection) => connection.close()).catch(() => {});
-    scratch.remove();
-  }
+  const pairings = regraded.flatMap(({ first, second }) => pairingsOf(first, second));
+  const disagreements = pairings.filter(disagrees);
+  const errors = regraded.flatMap((each) => each.errors);
+  const untried = decoys.filter((each) => each === null).length;
+  const judges = judgesOf(subjects, regraded);
+  const calibration: Calibration = {
+    format_version: 1,
+    run_id: run.id,
+    scripted: card.scripted,
+    complete: errors.length + untried + found.notes.length === 0,
+    judges,
+    agreement: agreementOf(pairings),
+    delta: deltas(card, regraded),
+    decoys: decoys.flatMap((each) => (each?.passed.length ? [each] : [])),
+    decoyed: decoys.length - untried,
+    accuracy: labels && accuracyOf(pairings, labels),
+    labels_file: disagreements.length > 0 && !labels ? displayPath(writeDisagreements(run, disagreements)) : null,
+    notes: [
+      ...found.notes,
+      ...(errors.length > 0
+        ? [`Left out: ${plural(errors.length, 'trial')} that the second judge did not grade. ${errors[0]}`]
+        : []),
+      ...(untried > 0
+        ? [
+            `${plural(untried, 'criterion', 'criteria')} could not be tried on the worthless replies. ${lab.stop?.message ?? ''}`.trim(),
+          ]
+        : []),
+      ...(judges.second.some((model) => judges.first.includes(model))
+        ? ['The second judge is the first, whose stored verdicts are reused. Name another with --judge-model.']
+        : []),
+    ],
+    cost_usd: totalCostUsd(lab.spending),
+  };
+  run.write('evaluations/calibration.json', calibration);
+  return calibration;
 }
 
-function judgesOf(subjects: Subject[], regraded: Regraded[]): Calibration['judges'] {
+function judgesOf(subjects: JudgedCase[], regraded: Regraded[]): Calibration['judges'] {
   const models = (results: CaseResult[]): string[] => [
     ...new Set(results.flatMap(({ judge_model }) => judge_model ?? [])),
   ];

@@ -3,9 +3,6 @@ import { refuse } from '../../model/problem.ts';
 import { reviewReplySchema } from '../../model/review.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import { type Snapshot, snapshotSchema } from '../../model/trial.ts';
-import { isOwnOutput } from '../../workspace/own-output.ts';
-import { Scratch } from '../../workspace/scratch.ts';
-import { changedPaths, stage, unstaged } from '../../workspace/stage.ts';
 import { withReview } from '../../score/review.ts';
 import type { RunFolder, Store } from '../../store/store.ts';
 import { checked, parseJson } from '../../system/documents.ts';
@@ -14,6 +11,9 @@ import { displayPath } from '../../system/paths.ts';
 import { Redactor } from '../../system/redactor.ts';
 import { readText } from '../../system/text.ts';
 import { Targets } from '../../target/locate.ts';
+import { isOwnOutput } from '../../workspace/own-output.ts';
+import { Scratch } from '../../workspace/scratch.ts';
+import { changedPaths, stage, unstaged } from '../../workspace/stage.ts';
 import { compareCheckpoints } from './checkpoints.ts';
 import { checkOpinion } from './evidence.ts';
 import { writePacket } from './packet.ts';
@@ -50,13 +50,8 @@ function testedFiles({ plugin }: Reviewed, card: Scorecard, run: RunFolder, stor
   const pool = run.pool();
   const id = card.provenance.targets.find(({ name, arm }) => name === plugin.name && arm === 'with')?.snapshot;
   if (id) return snapshotSchema.parse(JSON.parse(pool.getObject(id).toString()));
-  const scratch = new Scratch();
-  try {
-    return stage(plugin, { newFolder: scratch.newFolder, pool, redactor: new Redactor(), hidden: [store.root] })
-      .snapshot;
-  } finally {
-    scratch.remove();
-  }
+  using scratch = new Scratch();
+  return stage(plugin, { newFolder: scratch.newFolder, pool, redactor: new Redactor(), hidden: [store.root] }).snapshot;
 }
 
 /** Compares a run with earlier checkpoints, and writes the evaluator's packet if the run was about one skill. */
@@ -112,7 +107,5 @@ export function foldReview(run: RunFolder, store: Store, file: string = run.path
     review_points: reply.remaining_human_review_points,
     recommended_next_action: reply.recommended_next_action,
   };
-  const scorecard = withReview(card, review);
-  run.write('scorecard.json', scorecard);
-  return { scorecard, review };
+  return { scorecard: withReview(card, review), review };
 }

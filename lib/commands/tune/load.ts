@@ -1,18 +1,20 @@
 import { readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { isProbe } from '../../model/actions.ts';
 import { type Case, promptOf } from '../../model/case.ts';
+import type { Experiment } from '../../model/experiment.ts';
 import type { RunOptions } from '../../model/options.ts';
-import { findSkill, type Plugin, type Skill } from '../../model/plugin.ts';
+import type { Plugin, Skill } from '../../model/plugin.ts';
 import { refuse, UserError } from '../../model/problem.ts';
 import type { TuneSettings } from '../../model/tuning.ts';
-import type { PlannedCase } from '../../plan/experiment.ts';
+import { WITH } from '../../plan/arms.ts';
 import { filterCases } from '../../suite/filter.ts';
 import { loadSuites } from '../../suite/load.ts';
 import { probeCase } from '../../suite/probes/probe.ts';
-import { isDirectory, realPath, statOf } from '../../system/paths.ts';
-import { closest } from '../../system/text.ts';
 import { Targets } from '../../target/locate.ts';
-import { type Prepared, prepare } from '../plan.ts';
+import { locateSkill } from '../../target/locate-skill.ts';
+import type { CommandContext } from '../context.ts';
+import type { Plan } from '../plan.ts';
+import { makePlan } from '../plan.ts';
 import { oneLine, withDescription } from './edit.ts';
 import { splitProbes, type TuneProbe, type Unsplit } from './splits.ts';
 
@@ -24,31 +26,18 @@ export interface Tunable {
   content: Buffer;
   current: string;
   probes: TuneProbe[];
-  /** Every probe, by id. */
-  planned: Map<string, PlannedCase>;
-  /** Its plan is the current description on the training and validation probes, which every search measures. */
-  prepared: Prepared;
+  /** The current description on every probe. */
+  everyProbe: Experiment;
+  /** Its experiment is the current description on the training and validation probes, which every search measures. */
+  plan: Plan;
 }
 
-/** A skill by its folder or file, or by its name in the plugin around the current folder. */
-export function locateSkill(given: string, targets = new Targets()): { plugin: Plugin; skill: Skill } {
-  const path = statOf(given) ? realPath(given) : null;
-  const plugin = targets.enclosing(path === null ? realPath('.') : isDirectory(path) ? path : dirname(path));
-  const skills = plugin?.skills ?? [];
-  const skill =
-    skills.find(({ dir, file }) => path !== null && (dir === path || file === path)) ??
-    (plugin && findSkill(plugin, given)) ??
-    (path === plugin?.root && skills.length === 1 ? skills[0] : undefined);
-  if (plugin && skill) return { plugin, skill };
-  const names = skills.map(({ name }) => name);
-  const meant = closest(given, names);
-  const fix = meant
-    ? `Did you mean ${meant}?`
-    : `Give the skill's folder${names.length > 0 ? `, or choose from: ${names.join(', ')}` : ''}.`;
-  return refuse('SKILL_UNKNOWN', null, `"${given}" is not a skill${plugin ? ` of ${plugin.name}` : ''}.`, fix);
-}
-
-export async function loadTunable(settings: TuneSettings, options: RunOptions, dry: boolean): Promise<Tunable> {
+export async function loadTunable(
+  settings: TuneSettings,
+  options: RunOptions,
+  context: CommandContext,
+  mayStart: boolean,
+): Promise<Tunable> {
   const targets = new Targets();
   const { plugin, skill } = locateSkill(settings.file, targets);
   const content = readFileSync(skill.file);
@@ -67,13 +56,13 @@ export async function loadTunable(settings: TuneSettings, options: RunOptions, d
     skill.name,
   );
 
-  const prepared = await prepare({ ...suites, cases }, { workflow: 'tune', options, targets, dry });
-  const blocked = prepared.plan.find((each) => each.blocked)?.blocked;
+  const isHeldOut = ({ id }: Case): boolean => probes.some((probe) => probe.id === id && probe.split === 'held-out');
+  const request = { workflow: 'tune', name: skill.name, options, targets, mayStart, arms: [WITH] };
+  const plan = await makePlan({ ...suites, cases: cases.filter((each) => !isHeldOut(each)) }, request, context);
+  const everyProbe = { cases: [...plan.experiment.cases, ...plan.replan(cases.filter(isHeldOut), [WITH]).cases] };
+  const blocked = everyProbe.cases.find((each) => each.blocked)?.blocked;
   if (blocked) refuse('TUNE_BLOCKED', null, blocked.reason, '');
-  const planned = new Map(prepared.plan.map((each) => [each.case.id, { ...each, arms: each.arms.slice(0, 1) }]));
-  const plan = probes.flatMap(({ id, split }) => (split === 'held-out' ? [] : (planned.get(id) ?? [])));
-  const current = oneLine(skill.description ?? '');
-  return { plugin, skill, content, current, probes, planned, prepared: { ...prepared, name: skill.name, plan } };
+  return { plugin, skill, content, current: oneLine(skill.description ?? ''), probes, everyProbe, plan };
 }
 
 function checkTunable(skill: Skill, content: Buffer, { candidates, maxChars }: TuneSettings): void {
@@ -84,7 +73,7 @@ function checkTunable(skill: Skill, content: Buffer, { candidates, maxChars }: T
   }
   if (!skill.description || !withDescription(content, 'Another description.')) {
     const message = 'Claude Code cannot read a whole description from this frontmatter, so there is nothing to tune.';
-    refuse('TUNE_FRONTMATTER', place, message, 'Mend it first: `skill-lab validate` says how.');
+    refuse('TUNE_FRONTMATTER', place, message, 'Fix it first: `skill-lab validate` says how.');
   }
   for (const candidate of candidates) {
     const { length } = [...candidate];
@@ -102,7 +91,7 @@ function checkTunable(skill: Skill, content: Buffer, { candidates, maxChars }: T
 
 /** A conversation in which no skill may fire serves as a probe too. */
 function asProbe(of: Case): Case[] {
-  if (of.action.kind === 'probe') return [of];
+  if (isProbe(of.action.kind)) return [of];
   if (!of.selection.some(({ expect, skills }) => expect === 'quiet' && skills.length === 0)) return [];
   const { name, format, tags, language, split, group, file, target, workspace, skip } = of;
   const labels = { name, format, tags, language, split, group, key: null, place: () => ({ file }) };

@@ -1,10 +1,9 @@
-import { guessModel, priceOf } from '../../llm/prices.ts';
+import { priceOf } from '../../llm/prices.ts';
 import type { TunePlan, TuneSettings } from '../../model/tuning.ts';
 import { sumOrUnknown } from '../../stats/summary.ts';
-import type { Store } from '../../store/store.ts';
 import { plural } from '../../system/text.ts';
-import { describe } from '../describe.ts';
-import { survey } from '../survey.ts';
+import type { CommandContext } from '../context.ts';
+import { describePlan, dryForecast } from '../describe.ts';
 import type { Tunable } from './load.ts';
 import { countUnits, type Split } from './splits.ts';
 
@@ -13,20 +12,29 @@ const TYPICAL_PROPOSAL = { input_tokens: 5000, output_tokens: 1000 };
 const FEWEST_TO_CONFIRM = 6;
 
 /** The most that a search can cost: every round is used, and nothing is reused. */
-export function planOf({ skill, probes, planned, prepared }: Tunable, settings: TuneSettings, store: Store): TunePlan {
+export async function forecastSearch(
+  { skill, probes, everyProbe, plan }: Tunable,
+  settings: TuneSettings,
+  { store, env }: CommandContext,
+): Promise<TunePlan> {
   const inSplit = (wanted: Split) => probes.filter(({ split }) => split === wanted);
   const heldOut = inSplit('held-out');
   const candidates = settings.candidates.length || settings.rounds;
-  const confirmation = heldOut.flatMap(({ id }) => planned.get(id) ?? []);
-  const plan = [
-    ...Array.from({ length: 1 + candidates }, () => prepared.plan).flat(),
+  const confirmation = everyProbe.cases.filter((each) => heldOut.some(({ id }) => id === each.case.id));
+  const cases = [
+    ...Array.from({ length: 1 + candidates }, () => plan.experiment.cases).flat(),
     ...confirmation,
     ...confirmation,
   ];
-  const forecast = survey({ ...prepared, plan, options: { ...prepared.options, reuse: 'fresh' } }, store);
-  const { payer, scripted } = describe(prepared, forecast);
+  const forecast = await dryForecast(
+    { ...plan, experiment: { cases }, options: { ...plan.options, reuse: 'fresh' } },
+    store,
+  );
+  const { payer, scripted } = describePlan(plan, forecast, env);
   const asks = settings.candidates.length > 0 || scripted ? 0 : settings.rounds;
-  const askCosts = Array.from({ length: asks }, () => priceOf(guessModel(settings.proposerModel), TYPICAL_PROPOSAL));
+  const askCosts = Array.from({ length: asks }, () =>
+    priceOf(plan.host.guessModel(settings.proposerModel), TYPICAL_PROPOSAL),
+  );
   const positives = countUnits(heldOut.filter(({ role }) => role === 'positive'));
   const notes = [
     positives < FEWEST_TO_CONFIRM &&

@@ -1,5 +1,5 @@
 import type { Rate } from '../../model/routing.ts';
-import type { Attempt, Finding } from '../../model/tuning.ts';
+import type { Attempt, SearchResult } from '../../model/tuning.ts';
 import { rateOf } from '../../score/probe-choice.ts';
 import { sampledDifference } from '../../stats/difference.ts';
 import { groupBy, mean, reaches } from '../../stats/summary.ts';
@@ -8,10 +8,10 @@ import type { Split, TuneProbe } from './splits.ts';
 const ALPHA = 0.05;
 
 /** A probe with the share of its trials in which the skill fired. */
-export type Measured = TuneProbe & { fired: number };
+export type FiringRate = TuneProbe & { fired: number };
 
 /** All that a proposer may know: wordings so far, each with the training probes that it got wrong. */
-export type Lesson = { description: string; misses: Measured[] };
+export type Lesson = { description: string; misses: FiringRate[] };
 
 export interface Search {
   current: string;
@@ -22,20 +22,20 @@ export interface Search {
   /** Why a wording need not be tried. */
   objection(description: string): 'too-long' | 'unusable' | null;
   /** In the order given. Null if any trial went unmeasured, which ends the search. */
-  measure(description: string, probes: TuneProbe[]): Promise<Measured[] | null>;
+  measure(description: string, probes: TuneProbe[]): Promise<FiringRate[] | null>;
   propose(round: number, lessons: Lesson[]): Promise<string | null>;
 }
 
 interface Tried {
   attempt: Attempt;
   /** On the training and validation probes; empty if it was not tried. */
-  results: Measured[];
+  results: FiringRate[];
 }
 
 /** Learns from the training probes, chooses on the validation probes, and only then touches the held-out ones. */
-export async function search(given: Search): Promise<Finding> {
+export async function search(given: Search): Promise<SearchResult> {
   const tried: Tried[] = [];
-  const finding = (fields: Partial<Finding>): Finding => ({
+  const finding = (fields: Partial<SearchResult>): SearchResult => ({
     verdict: 'none',
     reason: null,
     description: null,
@@ -113,7 +113,7 @@ function choose([current, ...candidates]: Tried[]): Tried | null {
   return best && best !== current ? best : null;
 }
 
-function whyNone(tried: Tried[]): Finding['reason'] {
+function whyNone(tried: Tried[]): SearchResult['reason'] {
   if (tried.length === 1) return 'no-training-miss';
   const measured = tried.filter(({ results }) => results.length > 0);
   const outcomes = new Set(measured.map(({ results }) => results.map(({ fired }) => fired).join()));
@@ -121,7 +121,7 @@ function whyNone(tried: Tried[]): Finding['reason'] {
 }
 
 /** Where the current description already fires now and then, only a rise to half of the trials is more than noise. */
-function newFalseMatch(before: Measured[], after: Measured[]): Attempt['rejection'] {
+function newFalseMatch(before: FiringRate[], after: FiringRate[]): Attempt['rejection'] {
   const taken = after.find(({ role, fired }, index) => {
     const earlier = before[index]?.fired ?? 0;
     return role !== 'positive' && fired > earlier && (earlier === 0 || fired >= 0.5);
@@ -131,23 +131,23 @@ function newFalseMatch(before: Measured[], after: Measured[]): Attempt['rejectio
     : null;
 }
 
-function keepsRecall(before: Measured[], after: Measured[]): boolean {
+function keepsRecall(before: FiringRate[], after: FiringRate[]): boolean {
   return reaches(firing(after, true).rate ?? 0, firing(before, true).rate ?? 0);
 }
 
-function rightRate({ role, fired }: Measured): number {
+function rightRate({ role, fired }: FiringRate): number {
   return role === 'positive' ? fired : 1 - fired;
 }
 
-function rightByUnit(results: Measured[]): number[] {
+function rightByUnit(results: FiringRate[]): number[] {
   return groupBy(results, ({ unit }) => unit).map((twins) => mean(twins.map(rightRate)) ?? 0);
 }
 
-function accuracy(results: Measured[], split: Split): number | null {
+function accuracy(results: FiringRate[], split: Split): number | null {
   return mean(rightByUnit(results.filter((probe) => probe.split === split)));
 }
 
-function firing(results: Measured[], wanted: boolean): Rate {
+function firing(results: FiringRate[], wanted: boolean): Rate {
   const probes = results.filter(({ role }) => (role === 'positive') === wanted);
   return rateOf(
     groupBy(probes, ({ unit }) => unit).map((twins) => twins.map(({ fired }) => ({ hits: fired, weight: 1 }))),

@@ -1,13 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import type { DryRun } from '../../model/dry-run.ts';
 import type { RunOptions } from '../../model/options.ts';
+import type { Problem } from '../../model/problem.ts';
 import { messageOf, refuse } from '../../model/problem.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import type { Failure } from '../../model/trial.ts';
+import { describeFailure } from '../../model/trial.ts';
 import {
-  type Finding,
+  type SearchResult,
   type TunePlan,
   type TuneSettings,
   type TuneState,
@@ -19,20 +20,19 @@ import type { RunFolder } from '../../store/store.ts';
 import { tryReadJson, writeAtomic } from '../../system/files.ts';
 import { hashValue } from '../../system/hash.ts';
 import { displayPath } from '../../system/paths.ts';
-import { type EvaluateHost, requireTrust } from '../evaluate.ts';
-import { execute, type OpenRun } from '../run.ts';
+import type { CommandContext, Listener } from '../context.ts';
+import { inStoreOf } from '../context.ts';
+import { writeOutputs } from '../outputs.ts';
+import type { OpenRun } from '../run.ts';
+import { scoreRun, startRun } from '../run.ts';
+import { requireTrust } from '../trust.ts';
 import { withDescription } from './edit.ts';
 import { loadTunable, type Tunable } from './load.ts';
-import { planOf } from './plan.ts';
+import { forecastSearch } from './plan.ts';
 import { search } from './search.ts';
 import { TuneTrials } from './trials.ts';
 
 const STATE_FILE = 'tune-state.json';
-
-export interface TuneHost extends EvaluateHost {
-  /** Called once, in place of `onPlan`. */
-  onTunePlan(plan: TunePlan, warnings: DryRun['warnings']): void;
-}
 
 export interface TuneRequest {
   settings: TuneSettings;
@@ -54,27 +54,31 @@ function keepState(run: RunFolder, state: TuneState): void {
   run.write(STATE_FILE, { ...state, settings: { ...state.settings, file: relative(run.dir, state.settings.file) } });
 }
 
-export async function tune(request: TuneRequest, host: TuneHost): Promise<Tuning> {
+/** `onPlan` is called once, in place of the listener's own. */
+export async function tune(
+  request: TuneRequest,
+  caller: CommandContext,
+  onPlan: (plan: TunePlan, warnings: Problem[]) => void,
+): Promise<Tuning> {
   const { settings, options, resume } = request;
-  const tunable = await loadTunable(settings, options, false);
-  const { skill, prepared } = tunable;
+  const context = inStoreOf(resume, caller);
+  const tunable = await loadTunable(settings, options, context, true);
+  const { skill } = tunable;
   const state = startingState(tunable, request);
-  await requireTrust({ ...prepared, plan: [...tunable.planned.values()] }, host);
+  await requireTrust(tunable.everyProbe, context);
 
-  const plan = planOf(tunable, settings, host.store);
-  const searches: Searched[] = [];
-  const { scorecard, run } = await execute(
-    prepared,
-    { ...host, onPlan: ({ warnings }) => host.onTunePlan(plan, warnings) },
-    { resume, measure: async (open) => void searches.push(await searchIn(open, tunable, state)) },
-  );
-  const [searched] = searches;
-  if (!searched) throw new Error('The run ended without its search.');
+  const plan = await forecastSearch(tunable, settings, context);
+  const listener: Listener = { ...context.listener, onPlan: ({ warnings }) => onPlan(plan, warnings) };
+  await using open = await startRun(tunable.plan, { ...context, listener }, resume);
+  const searched = await searchIn(open, tunable, state);
+  // The run's scorecard is that of the current description, which the search has measured.
+  const card = scoreRun(open, await open.lab.measure(tunable.plan.experiment));
+  const { scorecard, run } = await writeOutputs(tunable.plan, card, open.folder, context.cwd);
 
   const { description } = searched.finding;
   const edited = description === null ? null : withDescription(tunable.content, description);
   const obstacle = edited && request.apply ? apply(tunable, edited, scorecard.scripted) : undefined;
-  const file = displayPath(skill.file);
+  const file = displayPath(skill.file, context.cwd);
   const isCapped = searched.stop?.reason === 'budget_exhausted' && plan.cost_usd !== null;
   const needed = isCapped ? { needed_usd: Math.ceil(scorecard.known_cost_usd + (plan.cost_usd ?? 0)) } : {};
   const stop = searched.stop && { ...searched.stop, ...needed };
@@ -114,12 +118,12 @@ function startingState({ current, probes }: Tunable, { settings, resume }: TuneR
   return state;
 }
 
-type Searched = { finding: Finding; stop: Tuning['stop'] };
+type Searched = { finding: SearchResult; stop: Tuning['stop'] };
 
 async function searchIn(open: OpenRun, tunable: Tunable, state: TuneState): Promise<Searched> {
   const { settings, proposals } = state;
-  const trials = new TuneTrials(tunable, open);
-  keepState(open.run, state);
+  const trials = new TuneTrials(tunable, open.lab);
+  keepState(open.folder, state);
   const finding = await search({
     ...settings,
     current: tunable.current,
@@ -134,17 +138,16 @@ async function searchIn(open: OpenRun, tunable: Tunable, state: TuneState): Prom
     async propose(round, lessons) {
       const proposal = proposals[round] ?? (await trials.propose(lessons, settings));
       if (proposal !== null) proposals[round] = proposal;
-      keepState(open.run, state);
+      keepState(open.folder, state);
       return proposal;
     },
   });
   return { finding, stop: finding.verdict ? null : stopOf(open, trials.failure) };
 }
 
-function stopOf({ runner }: OpenRun, cause: Failure | null): Tuning['stop'] {
-  const request = cause?.request_id ? ` (request ${cause.request_id})` : '';
-  const stop = runner.brake.stop ?? { reason: 'error', message: `${cause?.message ?? ''}${request}` };
-  return { ...stop, from_api: cause?.from_api ?? false };
+function stopOf({ lab }: OpenRun, cause: Failure | null): Tuning['stop'] {
+  const stop = lab.stop ?? { reason: 'error', message: cause ? describeFailure(cause) : '' };
+  return { reason: stop.reason, message: stop.message, from_api: cause?.from_api ?? false };
 }
 
 /** Null once the file is written; otherwise why it was not. */

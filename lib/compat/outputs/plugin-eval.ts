@@ -1,21 +1,18 @@
 import { createHash } from 'node:crypto';
 import { dirname, join } from 'node:path';
+import type { Case } from '../../model/case.ts';
 import { trialsOf } from '../../model/case-result.ts';
 import { abortIn } from '../../model/mock.ts';
 import type { RunOptions } from '../../model/options.ts';
 import { isSystemError, messageOf, refuse } from '../../model/problem.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
-import { type AggregateInput, aggregateResult } from './aggregate-result.ts';
-import { mocksAskModel } from '../../plan/experiment.ts';
-import { redactSuiteText } from '../../engine/redaction.ts';
 import type { Pool } from '../../store/pool.ts';
+import type { RunFolder } from '../../store/store.ts';
 import { entryIn } from '../../suite/plugin-eval/layout.ts';
 import { writeAtomic, writeJson } from '../../system/files.ts';
 import { hashValue } from '../../system/hash.ts';
 import { realPath, relativePath } from '../../system/paths.ts';
-import type { Finished } from '../../commands/run.ts';
-import type { Prepared } from '../../commands/plan.ts';
-import { readVariables, redactorsFor } from '../../plan/variables.ts';
+import { type AggregateInput, aggregateResult } from './aggregate-result.ts';
 
 const ADOPT = `These are the answers that a model gave for the suite's agent mocks.
 To have the same calls answered the same way, with no model, read them and copy each server's folder
@@ -30,14 +27,21 @@ export function outputPaths({ outputDir }: RunOptions): string[] {
   return outputDir ? [AGGREGATE, RECORDINGS].map((name) => join(realPath(outputDir), name)) : [];
 }
 
+interface Evaluated {
+  cases: Case[];
+  options: RunOptions;
+  /** Whether any case has an agent mock. */
+  asksModel: boolean;
+  cwd: string;
+}
+
 /** Writes what `claude plugin eval` leaves in its results folder. Without `--output-dir`, only recordings, in the run's folder. */
-export function writePluginEvalOutput(prepared: Prepared, { scorecard, run }: Finished): void {
-  const { outputDir } = prepared.options;
+export function writePluginEvalOutput(evaluated: Evaluated, scorecard: Scorecard, run: RunFolder): void {
+  const { outputDir } = evaluated.options;
   const pool = run.pool();
-  const asksModel = prepared.plan.some(mocksAskModel);
   try {
-    if (outputDir) writeJson(join(outputDir, AGGREGATE), aggregateResult(scorecard, inputOf(prepared, pool)));
-    if (asksModel) writeRecordings(join(outputDir ?? run.dir, RECORDINGS), scorecard, pool);
+    if (outputDir) writeJson(join(outputDir, AGGREGATE), aggregateResult(scorecard, inputOf(evaluated, pool)));
+    if (evaluated.asksModel) writeRecordings(join(outputDir ?? run.dir, RECORDINGS), scorecard, pool);
   } catch (error) {
     if (!isSystemError(error)) throw error;
     const fix = 'Give --output-dir a folder that you can write to, and run again: the trials are kept.';
@@ -50,14 +54,13 @@ export function writePluginEvalOutput(prepared: Prepared, { scorecard, run }: Fi
   }
 }
 
-function inputOf({ plan, options }: Prepared, pool: Pool): AggregateInput {
-  const [only, ...others] = new Set(plan.map((planned) => planned.case.target?.root));
-  const root = only && others.length === 0 ? only : process.cwd();
-  const { redactor } = redactorsFor(readVariables(options.env));
-  const cases = plan.map(({ case: of }) => {
+function inputOf({ cases: all, options, cwd }: Evaluated, pool: Pool): AggregateInput {
+  const [only, ...others] = new Set(all.map(({ target }) => target?.root));
+  const root = only && others.length === 0 ? only : cwd;
+  const cases = all.map((of) => {
     const dir = dirname(of.file);
     const source = !entryIn(dir, 'case.yaml') ? 'prose' : entryIn(dir, 'prompt.md') ? 'mixed' : 'case_yaml';
-    return [of.id, { case: redactSuiteText(of, redactor), dir: relativePath(root, dir), source }] as const;
+    return [of.id, { case: of, dir: relativePath(root, dir), source }] as const;
   });
   return {
     options,

@@ -5,12 +5,12 @@ import { isHookTest } from '../../model/actions.ts';
 import type { Case } from '../../model/case.ts';
 import type { CaseResult } from '../../model/case-result.ts';
 import { messageOf, type Problem, problem } from '../../model/problem.ts';
-import { type Artifact, renderHookResult, renderRubricResult } from './result-md.ts';
 import { measuredTrials } from '../../score/case-result.ts';
 import type { Pool } from '../../store/pool.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { isFile } from '../../system/paths.ts';
 import { decodeText, readText } from '../../system/text.ts';
+import { type Artifact, renderHookResult, renderRubricResult } from './result-md.ts';
 
 /** Documents and pictures, which a reader of `result.md` will want to open. */
 const COPIED = /\.(pdf|png|jpe?g|gif|webp|docx|xlsx|pptx|odt|ods|odp|epub|zip|mp3|mp4|wav)$/i;

@@ -1,10 +1,10 @@
 import type { Case } from '../../model/case.ts';
 import type { CaseResult, GraderResult, TrialResult } from '../../model/case-result.ts';
 import type { HookRun } from '../../model/transcript.ts';
-import { verdictFor } from '../../score/case-verdict.ts';
-import { sum } from '../../stats/summary.ts';
 import { percent } from '../../report/format.ts';
 import { blockQuote, cell, fenced, markdownTable } from '../../report/markdown-text.ts';
+import { verdictFor } from '../../score/case-verdict.ts';
+import { sum } from '../../stats/summary.ts';
 
 export interface Artifact {
   path: string;

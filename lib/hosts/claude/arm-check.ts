@@ -1,12 +1,13 @@
-import type { Init } from './events.ts';
+import type { PlannedArm, PlannedCase } from '../../model/experiment.ts';
+import { pluginsOf } from '../../model/experiment.ts';
 import { findSkill, leadingCommand } from '../../model/plugin.ts';
 import { closest, excerpt } from '../../system/text.ts';
-import type { PlannedArm, PlannedCase } from '../../plan/experiment.ts';
+import type { Init } from './events.ts';
 
 /** What is wrong with an arm, going by what Claude Code says it loaded. The preflight and every trial are checked alike. */
 export function armFault(init: Init, { case: of }: PlannedCase, arm: PlannedArm): string | null {
   const loaded = new Set(init.plugins.filter(({ path }) => path !== 'builtin').map(({ name }) => name));
-  const dropped = [arm.plugin ?? [], arm.others].flat().find(({ name }) => !loaded.has(name));
+  const dropped = pluginsOf(arm).find(({ name }) => !loaded.has(name));
   if (dropped) {
     const why = init.plugin_errors.map(({ message }) => excerpt(message ?? '', 300)).join(' ');
     return `Claude Code did not load ${dropped.name}${why ? `: ${why}` : '.'} Check it with \`skill-lab validate\`.`;

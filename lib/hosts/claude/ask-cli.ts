@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { type AskContext, type ModelReply, type Question, unfinishedReply } from '../../llm/ask.ts';
 import { toolCalls } from '../../model/transcript.ts';
 import type { Failure } from '../../model/trial.ts';
 import { removeTree } from '../../system/files.ts';
-import { type Answer, type AskContext, type Question, unfinishedReply } from '../../llm/ask.ts';
 import type { Claude } from './environment.ts';
 import type { Observer } from './observer.ts';
 import { costOf, failureOf } from './outcome.ts';
@@ -17,7 +17,7 @@ const ENV = {
   MAX_STRUCTURED_OUTPUT_RETRIES: '2',
 };
 
-export async function askThroughCli(claude: Claude, question: Question, context: AskContext): Promise<Answer> {
+export async function askThroughCli(claude: Claude, question: Question, context: AskContext): Promise<ModelReply> {
   // Claude Code refuses a schema that names draft 2020-12.
   const { $schema: _draft, ...schema } = z.toJSONSchema(question.schema);
   const folder = context.newFolder();

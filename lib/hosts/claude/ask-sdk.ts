@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import Anthropic, { APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
 import { zodOutputFormat } from '@anthropic-ai/sdk/helpers/zod';
+import { type AskContext, type ModelReply, type Question, unfinishedReply } from '../../llm/ask.ts';
+import { priceOf } from '../../llm/prices.ts';
 import { messageOf } from '../../model/problem.ts';
 import { type Failure, failure } from '../../model/trial.ts';
 import { excerpt } from '../../system/text.ts';
-import { type Answer, type AskContext, type Question, unfinishedReply } from '../../llm/ask.ts';
 import { type Credentials, maxRetries } from './credentials.ts';
-import { priceOf } from '../../llm/prices.ts';
 
 /** Thinking counts towards it. Every current model allows this many. */
 const MAX_TOKENS = 32_000;
@@ -17,7 +17,7 @@ export async function askThroughSdk(
   credentials: Credentials,
   question: Question,
   context: AskContext,
-): Promise<Answer> {
+): Promise<ModelReply> {
   const { env } = credentials;
   const client = new Anthropic({
     apiKey: env.ANTHROPIC_API_KEY,
@@ -42,7 +42,7 @@ export async function askThroughSdk(
   }
 }
 
-async function send(client: Anthropic, question: Question, signal: AbortSignal | undefined): Promise<Answer> {
+async function send(client: Anthropic, question: Question, signal: AbortSignal | undefined): Promise<ModelReply> {
   const { type, schema } = zodOutputFormat(question.schema);
   const shared = { type: 'text', text: question.shared, cache_control: { type: 'ephemeral' } } as const;
   const message = await client.messages.create(

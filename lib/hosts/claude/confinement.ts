@@ -1,17 +1,18 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { claudeEnvironment, privateFolders } from './environment.ts';
-import type { Policy } from './guard.ts';
-import { type Home, prepareHome } from './home.ts';
-import { sandboxSettings } from './sandbox.ts';
-import { prepareSandboxShell, type SandboxShell } from './sandbox-shell.ts';
-import type { Conversation } from '../../model/case.ts';
-import { toolName } from '../../model/tools.ts';
+import { isProbe } from '../../model/actions.ts';
+import { isShellRule, toolName } from '../../model/tools.ts';
 import { isWithin, outermost, realPath } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
-import { claudeOf, type Job, type RunContext } from '../../engine/lab.ts';
+import { privateFolders } from '../../workspace/environment.ts';
+import type { TrialRequest } from '../host.ts';
+import type { Claude } from './environment.ts';
+import { claudeEnvironment } from './environment.ts';
+import type { Policy } from './guard.ts';
+import { type Home, prepareHome } from './home.ts';
 import { probeEnding } from './probe.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+import { sandboxSettings } from './sandbox.ts';
+import { prepareSandboxShell, type SandboxShell } from './sandbox-shell.ts';
 
 export interface Confinement {
   policy: Policy;
@@ -28,30 +29,19 @@ export interface Confinement {
 const FILE_TOOLS = /^(Read|Glob|Grep|NotebookRead|Write|Edit|MultiEdit|NotebookEdit|AskUserQuestion)$/;
 
 /** What a trial may reach: through the file tools, which the guard watches, and through Bash, which the sandbox holds. */
-export function confine(
-  { planned, arm }: Job,
-  action: Conversation,
-  workspace: Workspace,
-  context: RunContext,
-  sessionEnv: Env,
-): Confinement {
-  const { options } = context;
-  const { command, credentials } = claudeOf(context);
+export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env): Confinement {
+  const { planned, arm, action, workspace, isolation } = request;
+  const { command, credentials } = claude;
   const { tmp, cache } = privateFolders(workspace.folder);
   const { rules, withheld } = planned.grants;
-  const packages = [arm.plugin ?? [], arm.others]
-    .flat()
-    .flatMap((plugin) => context.stagedOf(plugin).packages.map((path) => realPath(join(plugin.root, path))));
+  const packages = [request.target, ...request.others].flatMap((copy) => copy?.packages ?? []);
   const { folder, root, cwd } = workspace;
-  const home = prepareHome({ ...claudeEnvironment(credentials, folder), ...sessionEnv }, cwd, folder, [folder, root]);
+  const home = prepareHome({ ...claudeEnvironment(claude, folder), ...sessionEnv }, cwd, folder, [folder, root]);
   const writable = outermost([root, cwd, tmp, cache, ...home.writable]);
   const readable = [folder, ...packages, ...(isWithin(folder, home.savedOutput) ? [] : [home.savedOutput])];
-  const sandboxed = options.sandbox && rules.some((rule) => toolName(rule) === 'Bash');
+  const sandboxed = isolation.sandbox && rules.some(isShellRule);
   const shell = sandboxed ? prepareSandboxShell(folder, cwd) : null;
-  const hidden = [
-    ...context.hidden.filter((path) => !options.projectDir || !isWithin(path, workspace.cwd)),
-    context.scratch.root,
-  ];
+  const hidden = isolation.hidden.filter((path) => !workspace.inPlace || !isWithin(path, cwd));
   const isHidden = (path: string): boolean => hidden.some((each) => path !== each && isWithin(each, path));
   const domains = rules.flatMap((rule) => /^WebFetch\(domain:(.+)\)$/.exec(rule)?.[1] ?? []);
   // The sandbox starts helpers from Claude Code's own folder.
@@ -61,12 +51,12 @@ export function confine(
     visible,
     writable: [...writable, ...(shell ? [shell.state] : [])],
     readOnly: home.readOnly,
-    domains: [...options.allowDomains, ...domains],
+    domains: [...isolation.allowDomains, ...domains],
     hiddenVariables: Object.keys(credentials.env).filter(
-      (name) => credentials.secrets.includes(credentials.env[name] ?? '') && !(name in context.env),
+      (name) => credentials.secrets.includes(credentials.env[name] ?? '') && !(name in isolation.variables),
     ),
   });
-  const deny = [...action.tools.removed, ...options.disallowTools].filter(
+  const deny = [...action.tools.removed, ...isolation.disallowTools].filter(
     (rule) => rule.includes('(') || rule.startsWith('mcp__'),
   );
   return {
@@ -74,15 +64,15 @@ export function confine(
       cwd,
       home: home.path,
       // A probe may not read the plugin's copy either, which holds the skills' bodies.
-      readable: action.kind === 'probe' ? [] : readable,
+      readable: isProbe(action.kind) ? [] : readable,
       writable,
-      forbidden: context.suitePaths,
+      forbidden: isolation.suitePaths,
       readOnly: [...home.readOnly, ...home.configuration],
       anyCommand: sandboxed && rules.includes('Bash'),
       writePatterns: writePatterns(rules),
       withheld: withheld.map(({ tool }) => tool),
       answers: action.answers,
-      stopAtSkill: action.kind === 'probe' ? probeEnding(planned, arm) : null,
+      stopAtSkill: isProbe(action.kind) ? probeEnding(planned, arm) : null,
     },
     settings: {
       permissions: { allow: rules.filter((rule) => !FILE_TOOLS.test(toolName(rule))), deny },

@@ -1,57 +1,52 @@
-import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { Init } from './events.ts';
-import { fileAccess, Guard } from './guard.ts';
-import type { Observer } from './observer.ts';
-import { costOf, failureOf, hitTurnCap, tokensOf } from './outcome.ts';
-import { runSession, type SessionFlags } from './session.ts';
+import { isProbe } from '../../model/actions.ts';
 import type { Conversation } from '../../model/case.ts';
+import { usesModel } from '../../model/experiment.ts';
 import { findSkill, leadingCommand } from '../../model/plugin.ts';
 import { toolCalls } from '../../model/transcript.ts';
+import type { Performed, Trial } from '../../model/trial.ts';
 import { type Failure, failure, type SkillUse } from '../../model/trial.ts';
 import { copyFile, copyTree } from '../../system/files.ts';
 import { isFile } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { TrialRequest } from '../host.ts';
 import { armFault } from './arm-check.ts';
 import { confine } from './confinement.ts';
-import { claudeOf, type Job, type Performed, type RunContext } from '../../engine/lab.ts';
+import type { Claude } from './environment.ts';
+import type { Init } from './events.ts';
 import { keepGitSettings } from './git-settings.ts';
+import { Guard } from './guard.ts';
 import { policyDenial, sandboxFailure } from './hampered.ts';
-import { usesClaude } from '../../plan/experiment.ts';
+import type { Observer } from './observer.ts';
+import { costOf, failureOf, hitTurnCap, tokensOf } from './outcome.ts';
 import { asProbe, loadOrder } from './probe.ts';
-import { plainWords } from '../../plan/prompts.ts';
-import { redactLine } from '../../engine/redaction.ts';
 import { realServersIn, serverFault, startMocks } from './servers.ts';
-import { install } from '../../workspace/stage.ts';
+import { runSession, type SessionFlags } from './session.ts';
+import { fileAccess } from './tools.ts';
 import { agentsUsed, denialsIn, escapesIn, hooksRun, openedIn, skillsUsed } from './usage.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
 
 /** Holds a case's conversation, probe or wired hook test with the real Claude Code. */
 export async function converse(
-  job: Job,
-  action: Conversation,
-  workspace: Workspace,
-  context: RunContext,
+  claude: Claude,
+  request: TrialRequest,
+  pluginCache?: string,
 ): Promise<{ performed: Performed; observer: Observer }> {
-  const { planned, arm, model } = job;
+  const { planned, action, arm, model, workspace, target, others, isolation } = request;
   const { folder, cwd } = workspace;
-  const target = arm.plugin && install(context.stagedOf(arm.plugin), folder);
-  const others = arm.others.map((plugin) => install(context.stagedOf(plugin), folder));
-  const env = { ...workspace.env, ...isolationEnv(workspace, context), ...action.env, ...context.env };
-  const confinement = confine(job, action, workspace, context, env);
+  const own = isolationEnv(workspace, isolation.isolateConfig, pluginCache);
+  const env = { ...workspace.env, ...own, ...action.env, ...isolation.variables };
+  const confinement = confine(claude, request, env);
   const { policy, settings, sandbox } = confinement;
   const sandboxed = sandbox !== null;
   const expand = (text: string): string => text.replaceAll('{workspace}', () => workspace.root);
   const answers = Object.entries(policy.answers).map(([question, answer]) => [question, expand(answer)]);
   const guard = new Guard({ ...policy, answers: Object.fromEntries(answers) });
-  const mocks = await startMocks(job, action, guard, context);
-  const turns = action.turns.map((turn) =>
-    expand(!arm.plugin && planned.case.target ? plainWords(planned.case.target, turn) : turn),
-  );
-  const streamFile = join(context.scratch.root, `${basename(folder)}.jsonl`);
-  writeFileSync(streamFile, '');
+  const mocks = await startMocks(request, guard);
+  const turns = arm.turns.map(expand);
 
-  const session = await runSession(claudeOf(context), {
+  const session = await runSession(claude, {
     cwd,
     folder,
     model,
@@ -62,15 +57,15 @@ export async function converse(
     hosted: mocks.hosted,
     pluginDirs: loadOrder(action.kind, target, others).map(({ pluginDir }) => pluginDir),
     settings,
-    flags: flagsFor(job, action, folder),
+    flags: flagsFor(request),
     env: { ...confinement.env, ...env },
     guard,
     alreadyRead: fileToChange(action, cwd),
     timeoutMs: planned.settings.timeoutSeconds * 1000,
-    signal: context.signal,
-    checkInit: (init) => initFault(init, job, sandboxed) ?? serverFault(init, job, action),
-    onLine: (line) => appendFileSync(streamFile, `${redactLine(line, context.redactor)}\n`),
-    onRateLimit: job.onRateLimit,
+    signal: request.signal,
+    checkInit: (init) => initFault(init, request, sandboxed) ?? serverFault(init, request),
+    onLine: request.onLine,
+    onRateLimit: request.onRateLimit,
   });
 
   if (sandbox) await keepGitSettings(sandbox.state, workspace);
@@ -78,32 +73,30 @@ export async function converse(
   const calls = toolCalls(observer.transcript);
   const builtIn = observer.init?.skills.filter((name) => !name.includes(':')) ?? [];
   const used = { skills: skillsUsed(observer, arm.plugin, builtIn), agents: agentsUsed(observer, arm) };
-  const hampered = sandboxFailure(calls, sandbox) ?? policyDenial(observer, job, guard, confinement);
+  const hampered = sandboxFailure(calls, sandbox) ?? policyDenial(observer, request, guard, confinement);
   const performed: Performed = {
     ...used,
-    failure: failureOf(session, model) ?? notLoaded(job, observer, used.skills),
-    cost_usd: context.options.modelScript ? 0 : costOf(session),
+    failure: failureOf(session, model) ?? notLoaded(request, observer, used.skills),
+    cost_usd: costOf(session),
     tokens: tokensOf(session),
     turns: observer.result?.num_turns ?? 0,
-    ending:
-      guard.question !== null
-        ? 'question'
-        : guard.stopped
-          ? 'stopped'
-          : hitTurnCap(observer.result)
-            ? 'turn-cap'
-            : 'completed',
+    ending: endingOf(guard, observer),
     question: guard.question,
     answers: guard.interview.given,
     hooks_run: hooksRun(observer.transcript),
     replies: guard.interview.turnEndings(observer.replies),
     denials: denialsIn(calls, sandbox && { ...sandbox, cwd }),
     ...(hampered ? { hampered } : {}),
-    escapes: escapesIn(calls, { ...policy, suitePaths: context.suitePaths, sandboxed }),
+    escapes: escapesIn(calls, { ...policy, suitePaths: isolation.suitePaths, sandboxed }),
     opened: arm.plugin && target ? openedIn(calls, used, arm.plugin, target.root, cwd) : [],
-    stream: context.pool.takeFile(streamFile),
   };
-  return { performed: action.kind === 'probe' ? asProbe(performed, calls) : await mocks.addTo(performed), observer };
+  return { performed: isProbe(action.kind) ? asProbe(performed, calls) : await mocks.addTo(performed), observer };
+}
+
+function endingOf({ question, stopped }: Guard, { result }: Observer): Trial['ending'] {
+  if (question !== null) return 'question';
+  if (stopped) return 'stopped';
+  return hitTurnCap(result) ? 'turn-cap' : 'completed';
 }
 
 /** A wired test's call may change a file that a real model would have read first. */
@@ -112,7 +105,7 @@ function fileToChange({ call }: Conversation, cwd: string): string | undefined {
   return access?.writes && isFile(access.path) ? access.path : undefined;
 }
 
-function flagsFor({ planned, arm }: Job, action: Conversation, folder: string): SessionFlags {
+function flagsFor({ planned, arm, action, workspace: { folder } }: TrialRequest): SessionFlags {
   const addDir = planned.case.workspace.readable.map((from, index) => {
     const copy = join(folder, 'dirs', String(index), basename(from));
     copyTree(from, copy);
@@ -125,7 +118,7 @@ function flagsFor({ planned, arm }: Job, action: Conversation, folder: string): 
 }
 
 /** Puts Claude Code's configuration and plugin cache in the workspace, where the runner's flags ask for that. */
-function isolationEnv({ root }: Workspace, { options, pluginCache }: RunContext): Env {
+function isolationEnv({ root }: Workspace, isolateConfig: boolean, pluginCache: string | undefined): Env {
   const plugins = join(root, 'plugins');
   if (pluginCache) {
     cpSync(pluginCache, plugins, { recursive: true });
@@ -136,15 +129,15 @@ function isolationEnv({ root }: Workspace, { options, pluginCache }: RunContext)
     }
   }
   return {
-    ...(options.isolateConfig ? { CLAUDE_CONFIG_DIR: join(root, 'config') } : {}),
+    ...(isolateConfig ? { CLAUDE_CONFIG_DIR: join(root, 'config') } : {}),
     ...(pluginCache ? { CLAUDE_CODE_PLUGIN_CACHE_DIR: plugins } : {}),
   };
 }
 
-function initFault(init: Init, { planned, arm, model }: Job, sandboxed: boolean): Failure | null {
+function initFault(init: Init, { planned, arm, model }: TrialRequest, sandboxed: boolean): Failure | null {
   const fault = armFault(init, planned, arm);
   if (fault) return failure('not-loaded', fault);
-  if (usesClaude(planned) && init.model !== model)
+  if (usesModel(planned) && init.model !== model)
     return failure('model-changed', `Claude Code started with ${init.model} in place of ${model}.`);
   return sandboxed && init.sandbox_enabled === false
     ? failure('setup', 'Claude Code did not turn its sandbox on. Run `skill-lab doctor`.')
@@ -152,9 +145,9 @@ function initFault(init: Init, { planned, arm, model }: Job, sandboxed: boolean)
 }
 
 /** A skill that was chosen and then kept from loading leaves the arm unaided, which is no measure of the skill. */
-function notLoaded({ planned, arm }: Job, observer: Observer, skills: SkillUse[]): Failure | null {
+function notLoaded({ planned, arm }: TrialRequest, observer: Observer, skills: SkillUse[]): Failure | null {
   const { plugin } = arm;
-  if (!plugin || !usesClaude(planned) || skills.some(({ own, loaded }) => own && loaded)) return null;
+  if (!plugin || !usesModel(planned) || skills.some(({ own, loaded }) => own && loaded)) return null;
   const command = leadingCommand(arm.prompt)?.name;
   if (command && findSkill(plugin, command) && observer.result?.num_turns) {
     return failure('not-loaded', `Claude Code sent /${command} on to the model without loading the skill.`);

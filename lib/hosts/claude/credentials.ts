@@ -1,9 +1,9 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { isRecord } from '../../system/documents.ts';
 import { tryReadJson } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { isSecret } from '../../system/secrets.ts';
+import { homeOf } from '../../workspace/environment.ts';
 
 /** The part of the user's set-up that comes along into a trial: how to reach the model, and who pays. */
 export interface Credentials {
@@ -39,7 +39,7 @@ const SETTINGS = ['apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'gcpA
 const KEY_VARIABLES = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'];
 
 export function configDirOf(callerEnv: Env): string {
-  return callerEnv.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
+  return callerEnv.CLAUDE_CONFIG_DIR || join(homeOf(callerEnv), '.claude');
 }
 
 /** Reads files and variables only, so a dry run may call it. */
@@ -91,7 +91,7 @@ function storedTokens(configDir: string): string[] {
 }
 
 /** For a scripted model on loopback. Nothing of the user's comes along. */
-export function scriptedCredentials(url: string, callerEnv: Env = process.env): Credentials {
+export function scriptedCredentials(url: string, callerEnv: Env): Credentials {
   return {
     payer: 'nobody: the model is scripted',
     env: {

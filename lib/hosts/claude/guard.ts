@@ -1,10 +1,11 @@
 import { lstatSync } from 'node:fs';
-import { resolve, sep } from 'node:path';
+import { sep } from 'node:path';
 import picomatch from 'picomatch';
+import { Interview } from '../../llm/questions.ts';
 import { isRecord } from '../../system/documents.ts';
-import { isWithin, realPath, relativePath } from '../../system/paths.ts';
+import { isWithin, relativePath } from '../../system/paths.ts';
 import type { ControlRequest } from './events.ts';
-import { Interview, questionsIn } from '../../llm/questions.ts';
+import { fileAccess, questionsIn } from './tools.ts';
 
 /** These words tell our own refusals from those of a target's hook, in a stored stream too. */
 export const OUR_DENIAL = 'Not permitted in this session:';
@@ -34,24 +35,8 @@ export interface Policy {
   stopAtSkill: ((skill: string) => boolean) | null;
 }
 
-const WRITERS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
-const READERS = ['Read', 'Glob', 'Grep', 'NotebookRead'];
 /** Any other field of a Bash call may ask for more than the sandbox gives. */
 const PLAIN_BASH = ['command', 'description', 'timeout', 'run_in_background'];
-
-export interface FileAccess {
-  path: string;
-  writes: boolean;
-}
-
-/** The file or folder that a file tool's call reaches, with links resolved. */
-export function fileAccess(tool: string, input: Record<string, unknown>, cwd: string, home = '/~'): FileAccess | null {
-  if (!WRITERS.includes(tool) && !READERS.includes(tool)) return null;
-  const named = String(input.file_path ?? input.notebook_path ?? input.path ?? '.').replace(/^~(?=$|\/)/, () => home);
-  const pattern = tool === 'Glob' ? String(input.pattern ?? '') : '';
-  const patternBase = pattern.replace(/[^/]*[*?[{].*$/s, '');
-  return { path: realPath(resolve(cwd, named, patternBase)), writes: WRITERS.includes(tool) };
-}
 
 /**
  * Answers Claude Code's questions about a tool call. Permission rules alone would not confine a trial: a skill's

@@ -1,13 +1,14 @@
 // A trial is hampered when its machine, and not its model or its target, kept it from using a tool that we granted.
-import type { Guard } from './guard.ts';
-import type { Observer } from './observer.ts';
-import { sandboxError } from './refusals.ts';
+import { pluginsOf } from '../../model/experiment.ts';
 import { covers, toolName } from '../../model/tools.ts';
 import { type ToolCall, toolCalls } from '../../model/transcript.ts';
 import { excerpt } from '../../system/text.ts';
 import { readDefinition } from '../../target/header.ts';
+import type { TrialRequest } from '../host.ts';
 import type { Confinement } from './confinement.ts';
-import type { Job } from '../../engine/lab.ts';
+import type { Guard } from './guard.ts';
+import type { Observer } from './observer.ts';
+import { sandboxError } from './refusals.ts';
 
 /** Says how the sandbox failed to start a command, if it did. */
 export function sandboxFailure(calls: ToolCall[], sandbox: Confinement['sandbox']): string | null {
@@ -23,12 +24,18 @@ export function sandboxFailure(calls: ToolCall[], sandbox: Confinement['sandbox'
 }
 
 /** Says which granted tool a managed policy denied, if one did. */
-export function policyDenial(observer: Observer, job: Job, guard: Guard, { deny }: Confinement): string | null {
+export function policyDenial(
+  observer: Observer,
+  request: TrialRequest,
+  guard: Guard,
+  { deny }: Confinement,
+): string | null {
   const denied = toolCalls(observer.transcript).find(
     ({ name, outcome, deniedByRule }) =>
       outcome === 'denied' &&
-      job.planned.grants.rules.some((rule) => covers(rule, name)) &&
-      (guard.overruled.has(name) || (deniedByRule && !deny.some((rule) => reaches(rule, name)) && !skillsDeny(job))),
+      request.planned.grants.rules.some((rule) => covers(rule, name)) &&
+      (guard.overruled.has(name) ||
+        (deniedByRule && !deny.some((rule) => reaches(rule, name)) && !skillsDeny(request))),
   );
   return denied
     ? `A managed policy of Claude Code denied ${denied.name}, which the case grants. Run \`skill-lab evaluate\` on a machine without that policy.`
@@ -41,7 +48,7 @@ function reaches(rule: string, tool: string): boolean {
 }
 
 /** A skill can bring deny rules of its own, and those are the target's doing. */
-function skillsDeny({ arm }: Job): boolean {
-  const skills = [arm.plugin ?? [], arm.others].flat().flatMap((plugin) => [...plugin.skills, ...plugin.agents]);
+function skillsDeny({ arm }: TrialRequest): boolean {
+  const skills = pluginsOf(arm).flatMap((plugin) => [...plugin.skills, ...plugin.agents]);
   return skills.some(({ file }) => Object.keys(readDefinition(file).fields).some((key) => /^disallowed/.test(key)));
 }

@@ -1,48 +1,47 @@
-import type { Init } from './events.ts';
-import { preflight } from './preflight.ts';
-import type { Plugin } from '../../model/plugin.ts';
-import { removeTree } from '../../system/files.ts';
-import { armFault } from './arm-check.ts';
-import { claudeOf, type RunContext } from '../../engine/lab.ts';
-import type { PlannedArm, PlannedCase } from '../../plan/experiment.ts';
-import { install } from '../../workspace/stage.ts';
+import { join } from 'node:path';
+import { guessModel } from '../../llm/prices.ts';
+import type { Respond } from '../../llm/scripted-model.ts';
+import type { Env } from '../../system/process.ts';
+import { homeOf } from '../../workspace/environment.ts';
+import type { Account, Host } from '../host.ts';
+import { claudeChecks } from './checks.ts';
+import type { Credentials } from './credentials.ts';
+import { readCredentials, scriptedCredentials } from './credentials.ts';
+import { sandboxMissing, sandboxProblem } from './sandbox.ts';
+import { staleReason } from './stale.ts';
+export interface ClaudeOptions {
+  /** The program, where `--claude` names it. */
+  program?: string;
+  /** For a rehearsal: loads the model that answers on loopback in place of the user's. */
+  loadScript?: () => Promise<Respond>;
+  /** Keep Claude Code's configuration in each workspace. */
+  isolateConfig?: boolean;
+  /** A cache of installed dependencies, of which each trial gets a copy. */
+  pluginCache?: string;
+}
 
-/** Free starts of Claude Code, each made once: to pin a model's alias, and to prove an arm before paying for it. */
-export class Preflights {
-  readonly #context: RunContext;
-  readonly #started = new Map<string, Promise<Init>>();
+export function claudeHost(options: ClaudeOptions, callerEnv: Env): Host {
+  return {
+    id: 'claude',
+    workspaceFolders: [...(options.isolateConfig ? ['config'] : []), ...(options.pluginCache ? ['plugins'] : [])],
+    account: () =>
+      accountOf(options.loadScript ? scriptedCredentials('', callerEnv) : readCredentials(callerEnv), callerEnv),
+    guessModel,
+    sandboxProblem: async (mayStart) => (mayStart ? sandboxProblem(callerEnv) : sandboxMissing(callerEnv)),
+    whyStale: staleReason,
+    checks: (newFolder) => claudeChecks(options.program, callerEnv, newFolder),
+    connect: async (context) => (await import('./connection.ts')).connectToClaude(options, context),
+  };
+}
 
-  constructor(context: RunContext) {
-    this.#context = context;
-  }
-
-  /** Claude Code with no plugin: its version, and the full id of the model. */
-  bare(model: string): Promise<Init> {
-    return this.#start(`model ${model}`, model, []);
-  }
-
-  async faultOf(planned: PlannedCase, arm: PlannedArm): Promise<string | null> {
-    const plugins = [arm.plugin ?? [], arm.others].flat();
-    const { model } = planned.settings;
-    const init =
-      plugins.length > 0 ? this.#start(plugins.map(({ root }) => root).join('\0'), model, plugins) : this.bare(model);
-    return armFault(await init, planned, arm);
-  }
-
-  #start(key: string, model: string, plugins: Plugin[]): Promise<Init> {
-    const started = this.#started.get(key) ?? this.#run(model, plugins);
-    this.#started.set(key, started);
-    return started;
-  }
-
-  async #run(model: string, plugins: Plugin[]): Promise<Init> {
-    const { scratch, stagedOf, signal } = this.#context;
-    const folder = scratch.newFolder();
-    try {
-      const pluginDirs = plugins.map((plugin) => install(stagedOf(plugin), folder).pluginDir);
-      return await preflight(claudeOf(this.#context), { folder, model, pluginDirs, signal });
-    } finally {
-      removeTree(folder);
-    }
-  }
+function accountOf({ payer, endpoint, env, secrets, configDir }: Credentials, callerEnv: Env): Account {
+  const nameOf = (value: string): string | undefined => Object.entries(env).find(([, each]) => each === value)?.[0];
+  return {
+    payer,
+    endpoint,
+    secrets: Object.fromEntries(
+      secrets.map((value, index) => [`host-${nameOf(value) ?? `login-${index + 1}`}`, value]),
+    ),
+    privatePaths: [configDir, join(homeOf(callerEnv), '.claude.json'), join(homeOf(callerEnv), '.config', 'anthropic')],
+  };
 }

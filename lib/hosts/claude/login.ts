@@ -8,7 +8,7 @@ export async function confirmLogin(claude: Claude, folder: string): Promise<Clau
   if (needs === 'none' || needs === 'home') return claude;
   for (const attempt of new Set([needs, 'config'] as const)) {
     const credentials = { ...claude.credentials, needs: attempt };
-    const env = claudeEnvironment(credentials, folder);
+    const env = claudeEnvironment({ ...claude, credentials }, folder);
     const { code, cause, stderr } = await runProcess(claude.command, ['auth', 'status'], {
       cwd: folder,
       env,
@@ -18,7 +18,7 @@ export async function confirmLogin(claude: Claude, folder: string): Promise<Clau
     if (cause === 'unstarted')
       refuse('CLAUDE_BROKEN', { file: claude.command }, `Claude Code does not start: ${stderr}.`, 'Reinstall it.');
   }
-  if (process.env.CLAUDECODE) {
+  if (claude.callerEnv.CLAUDECODE) {
     const message =
       'Claude Code is not logged in here. A session that runs on CLAUDE_CODE_OAUTH_TOKEN withholds that token from its commands.';
     refuse(

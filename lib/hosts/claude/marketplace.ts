@@ -4,11 +4,13 @@ import { refuse } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { tryReadJson } from '../../system/files.ts';
 import { isDirectory } from '../../system/paths.ts';
+import type { Env } from '../../system/process.ts';
 import { runProcess } from '../../system/process.ts';
 import { excerpt } from '../../system/text.ts';
-import { plainEnvironment } from './environment.ts';
+import { plainEnvironment } from '../../workspace/environment.ts';
+import { findClaude } from './locate.ts';
 
-export interface Installed {
+export interface PluginCache {
   /** Claude Code's plugin cache. */
   cache: string;
   /** The folder of each plugin in it. */
@@ -17,18 +19,20 @@ export interface Installed {
 
 /** Installs `name@marketplace` plugins into a cache below `folder`. The user's own plugins and settings are left alone. */
 export async function installPlugins(
-  command: string,
+  program: string | undefined,
+  callerEnv: Env,
   ids: string[],
   sources: Record<string, string>,
   folder: string,
-): Promise<Installed> {
+): Promise<PluginCache> {
+  const command = findClaude(program, callerEnv);
   const cache = join(folder, 'plugins');
   mkdirSync(cache, { recursive: true });
-  const network = Object.entries(process.env).filter(([name]) =>
+  const network = Object.entries(callerEnv).filter(([name]) =>
     /_PROXY$|^SSH_AUTH_SOCK$|^(GH|GITHUB)_TOKEN$/i.test(name),
   );
   const env = {
-    ...plainEnvironment(folder),
+    ...plainEnvironment(callerEnv, folder),
     ...Object.fromEntries(network),
     CLAUDE_CODE_PLUGIN_CACHE_DIR: cache,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',

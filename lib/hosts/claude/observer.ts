@@ -1,6 +1,7 @@
-import { isAbsolute } from 'node:path';
+import { isAbsolute, posix } from 'node:path';
 import type { Outcome, ToolCall, Transcript } from '../../model/transcript.ts';
 import { isRecord } from '../../system/documents.ts';
+import type { StreamContent } from '../host.ts';
 import {
   type Block,
   type Init,
@@ -11,6 +12,7 @@ import {
   type StreamEvent,
 } from './events.ts';
 import { OUR_DENIAL, OUR_SKIP, OUR_STOP } from './guard.ts';
+import { describeCall } from './tools.ts';
 
 export interface ApiError {
   message: string;
@@ -109,6 +111,7 @@ export class Observer {
           kind: 'tool',
           id,
           name,
+          ...describeCall(name, input),
           input,
           output: '',
           outcome: 'stopped',
@@ -166,25 +169,22 @@ function textOf(content: unknown): string {
 }
 
 /** Reads a stored stream that is already in memory. */
-export function observe(lines: string[]): Observer {
+export function observeStream(lines: string[]): Observer {
   const observer = new Observer();
   for (const event of lines.flatMap((line) => parseEvent(line) ?? [])) observer.see(event);
   return observer;
 }
 
-export async function readTranscript(lines: AsyncIterable<string>): Promise<Transcript> {
-  return (await readStream(lines)).transcript;
-}
+/** Where plugins keep their data, from the folder that holds a trial's home and plugins. The first links to the second. */
+const DATA_FOLDERS = ['home/.claude/plugins/data', 'plugin-data'];
 
-/** `pluginDirs` is where the trial's copies of its plugins stood. */
-export async function readStream(
-  lines: AsyncIterable<string>,
-): Promise<{ transcript: Transcript; pluginDirs: string[] }> {
+export async function readClaudeStream(lines: AsyncIterable<string>): Promise<StreamContent> {
   const observer = new Observer();
   for await (const line of lines) {
     const event = parseEvent(line);
     if (event) observer.see(event);
   }
   const pluginDirs = observer.init?.plugins.flatMap(({ path }) => (path && isAbsolute(path) ? path : [])) ?? [];
-  return { transcript: observer.transcript, pluginDirs };
+  const dataDirs = pluginDirs.flatMap((dir) => DATA_FOLDERS.map((data) => posix.join(dir, '../..', data)));
+  return { transcript: observer.transcript, pluginDirs, dataDirs };
 }

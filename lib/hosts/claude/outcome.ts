@@ -1,3 +1,4 @@
+import { family } from '../../llm/prices.ts';
 import { type Failure, failure } from '../../model/trial.ts';
 import { sum } from '../../stats/summary.ts';
 import { excerpt } from '../../system/text.ts';
@@ -43,11 +44,6 @@ function outage(found: Failure): Failure {
 
 export function hitTurnCap(result: ResultEvent | undefined): boolean {
   return result?.subtype === 'error_max_turns';
-}
-
-/** A model's id without the provider's prefix, the date or a context suffix. */
-export function family(model: string): string | undefined {
-  return /claude-[a-z]+-\d+(-[1-9]\d?(?!\d))?/.exec(model)?.[0];
 }
 
 function apiFailure({ message, error, cause, status, requestId, retriesSpent }: ApiError): Failure {

@@ -1,8 +1,9 @@
+import { isProbe } from '../../model/actions.ts';
 import type { Conversation } from '../../model/case.ts';
+import type { PlannedArm, PlannedCase } from '../../model/experiment.ts';
 import { findSkill } from '../../model/plugin.ts';
 import type { ToolCall } from '../../model/transcript.ts';
-import type { Performed } from '../../engine/lab.ts';
-import type { PlannedArm, PlannedCase } from '../../plan/experiment.ts';
+import type { Performed } from '../../model/trial.ts';
 
 /** The call that ends a probe, whichever skill it names. */
 const MOST_SKILL_CALLS = 3;
@@ -26,5 +27,5 @@ export function asProbe(performed: Performed, calls: ToolCall[]): Performed {
 /** A full listing drops the descriptions of the plugins that load last, so a probe's target takes that place: the worst one. */
 export function loadOrder<T>(kind: Conversation['kind'], target: T | null, others: T[]): T[] {
   const own = target ? [target] : [];
-  return kind === 'probe' ? [...others, ...own] : [...own, ...others];
+  return isProbe(kind) ? [...others, ...own] : [...own, ...others];
 }

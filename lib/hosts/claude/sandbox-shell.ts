@@ -17,7 +17,7 @@ export function prepareSandboxShell(folder: string, cwd: string): SandboxShell {
   const [bin, state] = [join(folder, 'shell-bin'), join(folder, 'shell-state')];
   for (const each of [bin, state]) mkdirSync(each, { recursive: true });
   const variables = Object.entries({ bin, state, workspace: cwd }).map(([name, path]) => `${name}=${shellQuote(path)}`);
-  const git = readFileSync(join(installRoot, 'lib', 'sandbox-git.sh'), 'utf8');
+  const git = readFileSync(join(installRoot, 'lib', 'hosts', 'claude', 'sandbox-git.sh'), 'utf8');
   writeFileSync(join(bin, 'git'), `#!/bin/sh\n${variables.join('\n')}\n${git}`, { mode: 0o755 });
   const starts = join(state, 'starts');
   return {

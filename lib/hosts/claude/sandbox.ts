@@ -1,4 +1,5 @@
 import { type Problem, problem } from '../../model/problem.ts';
+import type { Env } from '../../system/process.ts';
 import { findProgram, runProcess } from '../../system/process.ts';
 import { excerpt } from '../../system/text.ts';
 
@@ -14,33 +15,33 @@ function unavailable(cause: string, fix: string): Problem {
 }
 
 /** What can be known without starting anything. */
-export function sandboxMissing(): Problem | null {
+export function sandboxMissing(callerEnv: Env): Problem | null {
   if (process.platform === 'darwin') return null;
   if (process.platform !== 'linux') return unavailable('Claude Code has no sandbox on this platform', 'Use WSL 2');
-  const missing = ['bwrap', 'socat'].filter((name) => !findProgram(name, process.env));
+  const missing = ['bwrap', 'socat'].filter((name) => !findProgram(name, callerEnv));
   if (missing.length === 0) return null;
   return unavailable(`the sandbox needs ${missing.join(' and ')}`, 'Install the packages bubblewrap and socat');
 }
 
 /** Starts an empty sandbox, since an installed one may still be refused by the kernel or by an outer sandbox. */
-export async function sandboxProblem(): Promise<Problem | null> {
-  const missing = sandboxMissing();
+export async function sandboxProblem(callerEnv: Env): Promise<Problem | null> {
+  const missing = sandboxMissing(callerEnv);
   if (missing) return missing;
   const [command = '', ...args] =
     process.platform === 'darwin'
       ? ['/usr/bin/sandbox-exec', '-p', '(version 1)(allow default)', '/usr/bin/true']
       : 'bwrap --ro-bind / / --dev /dev --unshare-net --unshare-pid --proc /proc /bin/sh -c :'.split(' ');
-  const { code, stderr } = await runProcess(command, args, { env: { PATH: process.env.PATH }, timeoutMs: 20_000 });
+  const { code, stderr } = await runProcess(command, args, { env: { PATH: callerEnv.PATH }, timeoutMs: 20_000 });
   if (code === 0) return null;
-  const fix = inOuterSandbox()
+  const fix = inOuterSandbox(callerEnv)
     ? "Run skill-lab outside this session's sandbox"
     : 'Allow unprivileged user namespaces on this machine';
   return unavailable(`the sandbox cannot start (${excerpt(stderr) || `exit ${code}`})`, fix);
 }
 
 /** Whether this process is itself a sandboxed command of a Claude Code session. */
-export function inOuterSandbox(): boolean {
-  return process.env.SANDBOX_RUNTIME === '1';
+export function inOuterSandbox(callerEnv: Env): boolean {
+  return callerEnv.SANDBOX_RUNTIME === '1';
 }
 
 export interface SandboxRules {

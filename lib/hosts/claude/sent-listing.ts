@@ -1,7 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { scriptedCredentials } from './credentials.ts';
 import { startScriptedModel } from '../../llm/scripted-model.ts';
+import { scriptedCredentials } from './credentials.ts';
+import type { Claude } from './environment.ts';
 import { runSession, type SessionSpec } from './session.ts';
 
 /** The variables that shape the listing. No other is passed on, since one could send the request elsewhere. */
@@ -12,7 +13,7 @@ const LISTING_VARIABLES = /^(SLASH_COMMAND_TOOL_CHAR_BUDGET|CLAUDE_CODE_(DISABLE
  * The session talks to our own model on loopback, so it is free.
  */
 export async function sentListing(
-  command: string,
+  claude: Claude,
   spec: Pick<SessionSpec, 'folder' | 'model' | 'tools' | 'pluginDirs' | 'env' | 'signal'>,
 ): Promise<Record<string, string> | null> {
   let listing: Record<string, string> | null = null;
@@ -25,7 +26,7 @@ export async function sentListing(
     mkdirSync(cwd, { recursive: true });
     const env = Object.fromEntries(Object.entries(spec.env ?? {}).filter(([name]) => LISTING_VARIABLES.test(name)));
     await runSession(
-      { command, credentials: scriptedCredentials(model.url) },
+      { ...claude, credentials: scriptedCredentials(model.url, claude.callerEnv) },
       { ...spec, cwd, env, prompt: 'Hello.', settings: { disableAllHooks: true }, timeoutMs: 120_000 },
     );
     return listing;

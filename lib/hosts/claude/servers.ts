@@ -1,15 +1,16 @@
-import type { Init } from './events.ts';
-import type { Guard } from './guard.ts';
-import { makeAsk } from './make-ask.ts';
 import { Responder } from '../../llm/mocks/responder.ts';
-import type { HostedServer } from './session.ts';
+import type { HostedServer } from '../../llm/mocks/serve.ts';
 import type { Conversation } from '../../model/case.ts';
+import type { PlannedArm } from '../../model/experiment.ts';
+import { pluginsOf } from '../../model/experiment.ts';
 import type { MockServer } from '../../model/mock.ts';
 import { covers, serverId } from '../../model/tools.ts';
+import type { Performed } from '../../model/trial.ts';
 import { type Failure, failure } from '../../model/trial.ts';
 import { sumOrUnknown } from '../../stats/summary.ts';
-import { claudeOf, type Job, type Performed, type RunContext } from '../../engine/lab.ts';
-import type { PlannedArm } from '../../plan/experiment.ts';
+import type { TrialRequest } from '../host.ts';
+import type { Init } from './events.ts';
+import type { Guard } from './guard.ts';
 
 const CALLS_PER_TURN = 4;
 
@@ -19,8 +20,7 @@ export function mocksIn(arm: Pick<PlannedArm, 'plugin'>, action: Conversation): 
 
 /** The plugins' own MCP servers that start in an arm, as Claude Code names them. */
 export function realServersIn(arm: PlannedArm, action: Conversation): string[] {
-  return [arm.plugin ?? [], arm.others]
-    .flat()
+  return pluginsOf(arm)
     .flatMap(({ name, servers }) =>
       servers.filter(({ kind }) => kind === 'mcp').map((each) => `plugin:${name}:${each.name}`),
     )
@@ -28,8 +28,8 @@ export function realServersIn(arm: PlannedArm, action: Conversation): string[] {
 }
 
 /** A server that is no part of the arm has leaked in; one that is down while its tools are granted leaves the arm unaided. */
-export function serverFault(init: Init, { planned, arm }: Job, action: Conversation): Failure | null {
-  const plugins = [arm.plugin ?? [], arm.others].flat();
+export function serverFault(init: Init, { planned, arm, action }: TrialRequest): Failure | null {
+  const plugins = pluginsOf(arm);
   const mocks = mocksIn(arm, action).map(({ id }) => id);
   const isOwn = (name: string): boolean =>
     mocks.includes(name) || plugins.some((each) => name.startsWith(`plugin:${each.name}:`));
@@ -55,21 +55,11 @@ export interface TrialMocks {
   addTo(performed: Performed): Promise<Performed>;
 }
 
-export async function startMocks(
-  job: Job,
-  action: Conversation,
-  guard: Guard,
-  context: RunContext,
-): Promise<TrialMocks> {
-  const mocks = mocksIn(job.arm, action);
+export async function startMocks({ arm, action, askForMock }: TrialRequest, guard: Guard): Promise<TrialMocks> {
+  const mocks = mocksIn(arm, action);
   if (mocks.length === 0) return { hosted: new Map(), addTo: async (performed) => performed };
-  const { scratch, signal, options } = context;
-  const ask = makeAsk(claudeOf(context), { newFolder: scratch.newFolder, signal, onRateLimit: job.onRateLimit });
   const responder = new Responder({
-    ask: async (question) => ({
-      ...(await ask({ ...question, model: job.judgeModel, timeoutMs: job.planned.settings.timeoutSeconds * 1000 })),
-      ...(options.modelScript ? { costUsd: 0 } : {}),
-    }),
+    ask: askForMock,
     budget: CALLS_PER_TURN * (action.maxTurns ?? Infinity),
     // The session ends at its next tool call or reply. Killing it would lose its cost.
     onEnd: () => {

@@ -1,5 +1,6 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { HostedServer } from '../../llm/mocks/serve.ts';
 import type { Failure } from '../../model/trial.ts';
 import { linesOf } from '../../system/lines.ts';
 import { type Env, type Exit, startProcess } from '../../system/process.ts';
@@ -8,9 +9,6 @@ import { type Init, parseEvent } from './events.ts';
 import type { Guard } from './guard.ts';
 import { Observer } from './observer.ts';
 import { Waits } from './waits.ts';
-
-/** An MCP server in our own process: it gives the reply to a message. */
-export type HostedServer = (message: unknown) => Promise<unknown>;
 
 export interface SessionSpec {
   cwd: string;
@@ -91,7 +89,7 @@ function argumentsFor(claude: Claude, spec: SessionSpec): string[] {
 
 /** Runs one headless Claude Code session to its end. Trials, preflights and the judge on a login all go through here. */
 export async function runSession(claude: Claude, spec: SessionSpec): Promise<Session> {
-  const env = { ...claudeEnvironment(claude.credentials, spec.folder), ...spec.env };
+  const env = { ...claudeEnvironment(claude, spec.folder), ...spec.env };
   const { cwd, timeoutMs, signal } = spec;
   const waits = new Waits(timeoutMs);
   const child = startProcess(claude.command, argumentsFor(claude, spec), { cwd, env, timeoutMs, signal });

@@ -1,23 +1,16 @@
 // A trial's key does not say how it was run. One from the first revision of the harness stands unless it met something
 // that is handled differently today, and that is judged from what it stored.
-import { type Observer, observe } from './observer.ts';
+
 import { closingQuestions } from '../../llm/plain-questions.ts';
-import { questionsIn } from '../../llm/questions.ts';
-import { refusedPaths, sandboxError } from './refusals.ts';
+import { Interview } from '../../llm/questions.ts';
+import type { Case } from '../../model/case.ts';
 import { type ToolCall, toolCalls } from '../../model/transcript.ts';
 import type { Trial } from '../../model/trial.ts';
 import { evidenceObjects } from '../../store/contents.ts';
-
-export interface Circumstances {
-  /** Gives a stored object. */
-  read(hash: string): Buffer;
-  /** The case's permission rules. */
-  rules: string[];
-  /** Whether the run has `--env` variables. */
-  hasVariables: boolean;
-  /** Folders that the sandbox hid. */
-  hidden: string[];
-}
+import type { Circumstances } from '../host.ts';
+import { type Observer, observeStream } from './observer.ts';
+import { refusedPaths, sandboxError } from './refusals.ts';
+import { questionsIn } from './tools.ts';
 
 const REDACTED = '[redacted]';
 /** Git's words about the sandbox's marker files, and about the configuration that it guards. */
@@ -34,11 +27,13 @@ export function staleReason(trial: Trial, circumstances: Circumstances): string 
   const stream = trial.stream ? circumstances.read(trial.stream).toString() : '';
   if (circumstances.hasVariables && wasRedacted(trial, stream, circumstances))
     return 'a stored trial was redacted before it was graded';
-  const observer = observe(stream.split('\n'));
+  const { case: testCase, grants } = circumstances.planned;
+  const observer = observeStream(stream.split('\n'));
   const calls = toolCalls(observer.transcript);
   if (answeredAnOffer(trial, calls)) return 'a stored trial was sent an answer after it had finished';
-  if (calls.some((call) => wasRefused(call, circumstances.rules))) return 'a stored trial was refused ordinary work';
-  return sandboxTrouble(trial, observer, circumstances.hidden);
+  if (missedAnAnswer(trial, testCase)) return 'a stored trial was not sent an answer that fits any question';
+  if (calls.some((call) => wasRefused(call, grants.rules))) return 'a stored trial was refused ordinary work';
+  return sandboxTrouble(trial, observer, testCase.target ? [testCase.target.root] : []);
 }
 
 function wasRedacted(trial: Trial, stream: string, { read }: Circumstances): boolean {
@@ -56,6 +51,11 @@ function answeredAnOffer({ answers, replies }: Trial, calls: ToolCall[]): boolea
     .slice(0, -1)
     .map(closingQuestions)
     .some(({ questions, waiting }) => !waiting && questions.some((question) => inText.includes(question)));
+}
+
+function missedAnAnswer({ answers, replies }: Trial, { action }: Case): boolean {
+  if (!('answers' in action) || answers.length > 0) return false;
+  return replies.some((reply) => new Interview(action.answers).answerReply(reply) !== null);
 }
 
 function wasRefused({ name, input, outcome, output }: ToolCall, rules: string[]): boolean {

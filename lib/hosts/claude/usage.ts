@@ -1,12 +1,12 @@
-import { fileAccess } from './guard.ts';
-import type { Observer } from './observer.ts';
-import { refusedPaths, type SandboxView } from './refusals.ts';
+import type { PlannedArm } from '../../model/experiment.ts';
 import { findAgent, findSkill, type Plugin } from '../../model/plugin.ts';
 import { hookRuns, started, type ToolCall, type Transcript, toolCalls } from '../../model/transcript.ts';
 import type { AgentUse, Denial, SkillUse } from '../../model/trial.ts';
 import { isWithin, relativePath } from '../../system/paths.ts';
 import { excerpt } from '../../system/text.ts';
-import type { PlannedArm } from '../../plan/experiment.ts';
+import type { Observer } from './observer.ts';
+import { refusedPaths, type SandboxView } from './refusals.ts';
+import { fileAccess } from './tools.ts';
 
 /** The skills that a trial selected, in order. */
 export function skillsUsed(observer: Observer, plugin: Plugin | null, builtIn: string[]): SkillUse[] {

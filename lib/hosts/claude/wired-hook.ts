@@ -1,16 +1,15 @@
-import { scriptedCredentials } from './credentials.ts';
-import { findClaude } from './locate.ts';
-import type { Observer } from './observer.ts';
 import { type ScriptedReply, startScriptedModel } from '../../llm/scripted-model.ts';
 import { describeRequest, type ModelRequest } from '../../llm/scripted-request.ts';
-import type { Conversation } from '../../model/case.ts';
 import type { WiredCall } from '../../model/hook.ts';
 import { hookRuns, toolCalls } from '../../model/transcript.ts';
+import type { Performed } from '../../model/trial.ts';
 import { type Failure, failure } from '../../model/trial.ts';
 import { excerpt } from '../../system/text.ts';
-import type { Job, Performed, RunContext } from '../../engine/lab.ts';
+import type { TrialRequest } from '../host.ts';
 import { converse } from './conversation.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+import { scriptedCredentials } from './credentials.ts';
+import type { Claude } from './environment.ts';
+import type { Observer } from './observer.ts';
 
 /** Variables that would lead Claude Code away from the scripted model, to one that costs money. */
 const REROUTING = /^(ANTHROPIC_|CLAUDE_CODE_(USE_|OAUTH_)|(HTTPS?|ALL)_PROXY$)/i;
@@ -39,31 +38,24 @@ class Puppet {
 }
 
 /** Runs a wired hook test: the real Claude Code with the plugin, against a model that is ours alone. */
-export async function wireHook(
-  job: Job,
-  action: Conversation,
-  workspace: Workspace,
-  context: RunContext,
-): Promise<Performed> {
-  const command = findClaude(context.options.claude, process.env);
+export async function wireHook(program: Omit<Claude, 'credentials'>, request: TrialRequest): Promise<Performed> {
+  const { action, arm, workspace, isolation } = request;
   const expanded = <T>(value: T): T =>
     JSON.parse(JSON.stringify(value).replaceAll('{workspace}', () => JSON.stringify(workspace.root).slice(1, -1)));
   const call = action.call && expanded(action.call);
   const puppet = new Puppet(call);
-  const model = await startScriptedModel((request) => puppet.respond(request));
+  const model = await startScriptedModel((each) => puppet.respond(each));
   try {
     const { performed, observer } = await converse(
-      { ...job, model: job.planned.settings.model },
-      { ...action, call, env: withoutRerouting(expanded(action.env)) },
-      workspace,
+      { ...program, credentials: scriptedCredentials(model.url, program.callerEnv) },
       {
-        ...context,
-        claude: { command, credentials: scriptedCredentials(model.url) },
-        env: withoutRerouting(context.env),
+        ...request,
+        action: { ...action, call, env: withoutRerouting(expanded(action.env)) },
+        isolation: { ...isolation, variables: withoutRerouting(isolation.variables) },
       },
     );
     // That the plugin does not load is the finding here, not an obstacle to one.
-    const dropped = observer.init?.plugins.every(({ name }) => name !== job.arm.plugin?.name);
+    const dropped = observer.init?.plugins.every(({ name }) => name !== arm.plugin?.name);
     const seen = [...puppet.seen].join('\n');
     return {
       ...performed,
@@ -73,7 +65,7 @@ export async function wireHook(
       wiring: {
         refused: dropped ? (performed.failure?.message ?? null) : null,
         runs: hookRuns(observer.transcript).map(({ name, exit, stdout, stderr }) => ({ name, exit, stdout, stderr })),
-        seen: seen ? context.pool.putObject(context.redactor.text(seen)) : null,
+        seen: seen ? request.keep(seen) : null,
         asked_model: [...puppet.askedBy],
       },
     };

@@ -3,12 +3,12 @@ import { messageOf } from '../../model/problem.ts';
 import { type Failure, failure } from '../../model/trial.ts';
 import { sumOrUnknown } from '../../stats/summary.ts';
 import { hashValue } from '../../system/hash.ts';
-import type { Answer, Question } from '../ask.ts';
+import type { ModelReply, Question } from '../ask.ts';
 import { mockQuestion, readMockReply } from './agent.ts';
 import { render, violation } from './template.ts';
 
 export interface ResponderContext {
-  ask(question: Omit<Question, 'model' | 'timeoutMs'>): Promise<Answer>;
+  ask(question: Omit<Question, 'model' | 'timeoutMs'>): Promise<ModelReply>;
   /** How many calls the model may answer in one trial. */
   budget: number;
   /** Called when the trial should go no further. */

@@ -9,8 +9,10 @@ import {
   McpError,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { MockServer } from '../../model/mock.ts';
-import type { HostedServer } from '../../hosts/claude/session.ts';
 import type { Responder } from './responder.ts';
+
+/** It gives the reply to an MCP message. */
+export type HostedServer = (message: unknown) => Promise<unknown>;
 
 /**
  * An MCP server in our own process, which Claude Code reaches over the session's control channel. So it has no file,

@@ -2,20 +2,20 @@ import type { JSX } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import { isProbe } from '../../model/actions.ts';
 import { type ArmResult, type CaseResult, trialsOf } from '../../model/case-result.ts';
-import type { Story } from '../../model/trial-view.ts';
+import type { TrialView } from '../../model/trial-view.ts';
 import { plural } from '../../system/text.ts';
 import { caseCost, dollars, percent, points } from '../format.ts';
 import { ARM_TITLES, armFacts, tellingTrial } from '../story-text.ts';
 import { Badge, caseAnchor } from './parts.tsx';
 import { passageOf, Text } from './passage.tsx';
-import { Trial } from './trial.tsx';
+import { TrialPanel } from './trial.tsx';
 
 export interface CaseView {
   result: CaseResult;
   label: string;
   /** Its place among the cases, lowest score first. */
   index: number;
-  stories: Map<string, Story | null>;
+  stories: Map<string, TrialView | null>;
   budget: number;
 }
 
@@ -77,7 +77,7 @@ function Arm({ view, name, arm }: { view: CaseView; name: keyof CaseResult['arms
       <h4>{result.action === 'hook-call' ? 'Input' : 'Prompt'}</h4>
       <Text passage={passageOf(arm.prompt)} limit={Math.max(2000, budget / 4)} kind="given" />
       {arm.trials.map((trial) => (
-        <Trial
+        <TrialPanel
           trial={trial}
           graders={result.graders}
           story={trial.id ? stories.get(trial.id) : undefined}

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { GraderInfo, GraderResult, TrialResult } from '../../model/case-result.ts';
-import type { FileStory, Story } from '../../model/trial-view.ts';
 import type { Step } from '../../model/transcript.ts';
+import type { FileView, TrialView } from '../../model/trial-view.ts';
 import { excerpt, plural } from '../../system/text.ts';
 import { percent } from '../format.ts';
 import { callSummary, cutsLine, stepText, trialFacts } from '../story-text.ts';
@@ -12,7 +12,7 @@ interface Props {
   trial: TrialResult;
   graders: GraderInfo[];
   /** Null if the store has lost it; undefined if the page leaves it out. */
-  story: Story | null | undefined;
+  story: TrialView | null | undefined;
   /** Unique in the page. */
   prefix: string;
   /** About how many characters of its transcript and files may be shown. */
@@ -23,7 +23,7 @@ interface Props {
 const SHORTEST_PASSAGE = 300;
 const FILES_SHOWN = 100;
 
-export function Trial({ trial, graders, story, prefix, budget, open }: Props): JSX.Element {
+export function TrialPanel({ trial, graders, story, prefix, budget, open }: Props): JSX.Element {
   // The opening message is the arm's prompt, which stands above its trials.
   const opening = story?.steps.find(({ kind }) => kind === 'user');
   const steps = (story?.steps ?? [])
@@ -46,7 +46,7 @@ export function Trial({ trial, graders, story, prefix, budget, open }: Props): J
   return (
     <details class={trial.score === null ? 'trial unmeasured' : 'trial'} open={open}>
       <summary>
-        <b>Trial {trial.repeat + 1}</b>
+        <b>TrialPanel {trial.repeat + 1}</b>
         {trial.score === null ? <Badge kind="unmeasured" text="not measured" /> : <span>{percent(trial.score)}</span>}
         {trial.reused && <Badge kind="reused" />}
         {trial.verdicts.some(({ unverified }) => unverified) && <Badge kind="unverified" />}
@@ -86,7 +86,7 @@ export function Trial({ trial, graders, story, prefix, budget, open }: Props): J
       ))}
       {files.length > 0 && <h4>Files</h4>}
       {files.map(({ file, passage }) => (
-        <FileView file={file} passage={passage} limit={limit} />
+        <ChangedFile file={file} passage={passage} limit={limit} />
       ))}
       {unlisted > 0 && <p class="soft small">And {plural(unlisted, 'more file')}.</p>}
       {story?.generated.map(([folder, count]) => (
@@ -161,7 +161,7 @@ function StepView({ step, passage, limit }: { step: Step; passage: Passage; limi
   );
 }
 
-function FileView({ file, passage, limit }: { file: FileStory; passage: Passage; limit: number }): JSX.Element {
+function ChangedFile({ file, passage, limit }: { file: FileView; passage: Passage; limit: number }): JSX.Element {
   const title = [
     <code>{file.path}</code>,
     <span class="soft">

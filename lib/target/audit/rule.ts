@@ -2,7 +2,7 @@ import type { AuditCriterion } from '../../model/audit.ts';
 import type { Line, Page } from './page.ts';
 
 /** A skill or agent under audit. */
-export interface Subject {
+export interface AuditedPart {
   name: string;
   page: Page;
   /** The others of its kind in its plugin. */
@@ -28,7 +28,7 @@ export interface Rule {
   /** One marketplace's convention, which a good skill need not follow. */
   houseStyle?: true;
   /** Null where the criterion is not for this subject at all. */
-  check(subject: Subject): Observation | null;
+  check(subject: AuditedPart): Observation | null;
 }
 
 /** Proved by code: no judgement changes it. */
@@ -46,7 +46,7 @@ export function open(observed = '', line?: Line): Observation {
 }
 
 /** Where a thing is there, its quality is to be judged. Its absence is a fault only in house style. */
-export function presence({ page, house }: Subject, what: string, line: Line | undefined): Observation {
+export function presence({ page, house }: AuditedPart, what: string, line: Line | undefined): Observation {
   if (line) return open(`Found ${what}.`, line);
   if (!page.body.some(({ text }) => text.trim() && !text.startsWith('#')))
     return settled('missing', 'The file has no instructions.');

@@ -1,6 +1,6 @@
 import { booleanField, textField } from '../header.ts';
 import { fieldLine, proseLine, sectionOf } from './page.ts';
-import { open, presence, type Rule, type Subject, settled, suspected } from './rule.ts';
+import { type AuditedPart, open, presence, type Rule, settled, suspected } from './rule.ts';
 import { descriptionRule, lengthRule, linksRule, outputRule, privateRule, stepsRule } from './shared-rules.ts';
 
 const PHASES = ['foundations', 'delivery', 'engineering', 'stack', 'product', 'content', 'market', 'governance'];
@@ -9,7 +9,7 @@ function wordsOf(text: string | null): Set<string> {
   return new Set(text?.toLowerCase().match(/[\p{L}\p{N}]+/gu));
 }
 
-function nearestSibling({ page, siblings }: Subject): { name: string; shared: number } | undefined {
+function nearestSibling({ page, siblings }: AuditedPart): { name: string; shared: number } | undefined {
   const own = wordsOf(textField(page.fields.description));
   return siblings
     .map(({ name, description }) => {

@@ -8,14 +8,14 @@ import { checkFrontmatterHooks } from './hooks.ts';
 import { checkSettings } from './keys.ts';
 import { checkLinks } from './links.ts';
 import { checkPreload } from './references.ts';
-import { placeOfKey, type Source } from './source.ts';
+import { type DefinitionFile, placeOfKey } from './source.ts';
 import { type Fault, fault, inRuleOrder } from './table.ts';
 
 const IGNORED_IN_PLUGINS = ['permissionMode', 'mcpServers', 'hooks'];
 
-export function checkAgent(owner: Source['owner'], agent: Agent): Fault[] {
+export function checkAgent(owner: DefinitionFile['owner'], agent: Agent): Fault[] {
   const { file } = agent;
-  const source: Source = { ...definitionOf(agent), file, role: 'agent', owner };
+  const source: DefinitionFile = { ...definitionOf(agent), file, role: 'agent', owner };
   const inProject = owner.kind === 'project';
   if (isDocument(source)) {
     const message = 'This has no frontmatter, yet Claude Code offers it to the model as an agent with every tool.';
@@ -51,7 +51,7 @@ export function checkAgent(owner: Source['owner'], agent: Agent): Fault[] {
 }
 
 /** A README, or a reference in a subfolder: never meant as an agent. */
-function isDocument({ file, text }: Source): boolean {
+function isDocument({ file, text }: DefinitionFile): boolean {
   const isAside = /^(readme|claude|agents)\b|^_/i.test(basename(file)) || basename(dirname(file)) !== 'agents';
   return isAside && file.includes('agents') && !/^\s*---/.test(text) && !/^description:/m.test(text);
 }

@@ -1,10 +1,10 @@
 import type { Impact } from '../../model/finding.ts';
 import { closest, excerpt } from '../../system/text.ts';
 import { textField } from '../header.ts';
-import { keyOf, placeOfKey, type Source } from './source.ts';
+import { type DefinitionFile, keyOf, placeOfKey } from './source.ts';
 import { type Fault, fault } from './table.ts';
 
-export function missingDescription(source: Source, consequence: string, impact: Impact): Fault {
+export function missingDescription(source: DefinitionFile, consequence: string, impact: Impact): Fault {
   const { description } = source.fields;
   const misspelt = Object.keys(source.fields).find((key) => key !== 'description' && closest(key, ['description']));
   const report = (key: string, cause: string, fix: string): Fault =>
@@ -20,7 +20,7 @@ export function missingDescription(source: Source, consequence: string, impact: 
 }
 
 /** Text of an unquoted value that YAML takes for a comment, a tag or an anchor. */
-export function yamlCuts(source: Source, key: string): Fault[] {
+export function yamlCuts(source: DefinitionFile, key: string): Fault[] {
   const value = textField(source.fields[key]);
   const lines = (source.header ?? '').split('\n');
   const start = lines.findLastIndex((line) => keyOf(line) === key);

@@ -1,8 +1,8 @@
 import { excerpt } from '../../system/text.ts';
-import { keyOf, lineAt, type Source } from './source.ts';
+import { type DefinitionFile, keyOf, lineAt } from './source.ts';
 import { type Fault, fault } from './table.ts';
 
-function consequence({ role, owner }: Source): string {
+function consequence({ role, owner }: DefinitionFile): string {
   if (role !== 'agent') {
     return owner.kind === 'project'
       ? 'Its description and settings are lost.'
@@ -14,7 +14,7 @@ function consequence({ role, owner }: Source): string {
 }
 
 /** The one fault that hides the fields, or some of them. Other rules have nothing sound to go on until it is fixed. */
-export function unseenFrontmatter(source: Source): Fault | null {
+export function unseenFrontmatter(source: DefinitionFile): Fault | null {
   const { file, text, header, fatal, unreadable } = source;
   if (unreadable)
     return fault('FILE_UNREADABLE', { file }, `The file cannot be read: ${unreadable}.`, 'Check its permissions.');
@@ -50,12 +50,12 @@ function yamlFix(line: string): string {
   return `Put the whole value of \`${key}\` in single quotes, or indented below \`${key}: >-\`.`;
 }
 
-function unclosed(source: Source): Fault {
+function unclosed(source: DefinitionFile): Fault {
   const message = `The frontmatter is not closed before the body, so Claude Code reads none of it. ${consequence(source)}`;
   return fault('FRONTMATTER_UNCLOSED', { file: source.file }, message, 'End it with a line that holds only `---`.');
 }
 
-function noHeader(source: Source): Fault | null {
+function noHeader(source: DefinitionFile): Fault | null {
   const { file, text, role, owner } = source;
   const lost = consequence(source);
   if (text.slice(0, 8).includes('\0')) {
@@ -90,7 +90,7 @@ function noHeader(source: Source): Fault | null {
 }
 
 /** What loads, but not as it should. */
-export function blemishes(source: Source): Fault[] {
+export function blemishes(source: DefinitionFile): Fault[] {
   const { file, text, header, body } = source;
   const faults: Fault[] = [];
   if (!source.isUtf8) {

@@ -9,7 +9,7 @@ import { closest } from '../../system/text.ts';
 import { hasManifest } from '../plugin.ts';
 import { checkEvents, GUARDS, type HookOwner } from './hook-events.ts';
 import { isFault, placeIn, readConfiguration } from './json-file.ts';
-import { placeOfKey, type Source } from './source.ts';
+import { type DefinitionFile, placeOfKey } from './source.ts';
 import { type Fault, fault, refusing } from './table.ts';
 
 const SHAPE = 'Use the shape {"hooks": {"Event": [{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]}}.';
@@ -109,7 +109,7 @@ export function checkSettingsHooks(file: string): Fault[] {
   return checkEvents(document, ['hooks'], { folders, plugin: null, holder: 'other' });
 }
 
-export function checkFrontmatterHooks(source: Source): Fault[] {
+export function checkFrontmatterHooks(source: DefinitionFile): Fault[] {
   const { file, fields, header, owner, role } = source;
   if (!fields.hooks || (role === 'agent' && owner.kind === 'plugin')) return [];
   if (!isRecord(fields.hooks)) {

@@ -4,7 +4,7 @@ import { excerpt } from '../../system/text.ts';
 import { INLINE_SHELL } from '../plugin.ts';
 import { launchesOf } from './command-line.ts';
 import { scriptFault } from './script.ts';
-import { lineAt, type Source } from './source.ts';
+import { type DefinitionFile, lineAt } from './source.ts';
 import { type Fault, fault } from './table.ts';
 
 /** Programs that Claude Code runs without a grant, at least in their usual forms. */
@@ -14,7 +14,7 @@ const READ_ONLY =
 const ANY_COMMAND = /^(\*|Bash(\(\*.*)?)$/;
 
 /** The first of a skill's inline commands that would stop it from loading. These are warnings: a user's own settings and files decide. */
-export function checkInlineShell(source: Source, { allowedTools, ownCode }: Skill): Fault[] {
+export function checkInlineShell(source: DefinitionFile, { allowedTools, ownCode }: Skill): Fault[] {
   const { file, text, body } = source;
   for (const match of ownCode.length > 0 ? body.matchAll(INLINE_SHELL) : []) {
     const command = (match[1] ?? match[2] ?? '').trim();
@@ -42,7 +42,7 @@ function whyRefused(command: string, allowedTools: string[]): [cause: string, fi
   return ['`allowed-tools` does not allow it.', fix];
 }
 
-function whyFails(command: string, { file, role }: Source): [cause: string, fix: string] | null {
+function whyFails(command: string, { file, role }: DefinitionFile): [cause: string, fix: string] | null {
   if (role !== 'skill') return null;
   for (const launch of launchesOf(command)) {
     const found = scriptFault(launch, { plugin: [], project: null, skill: dirname(file) }, command);

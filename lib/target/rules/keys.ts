@@ -2,7 +2,7 @@ import { isRecord } from '../../system/documents.ts';
 import { closest } from '../../system/text.ts';
 import { booleanField, listField, textField } from '../header.ts';
 import { missingPrefix } from './server-prefix.ts';
-import { keyOf, placeOfKey, type Source } from './source.ts';
+import { type DefinitionFile, keyOf, placeOfKey } from './source.ts';
 import { type Fault, fault } from './table.ts';
 import { isTool, meantTool } from './tools.ts';
 
@@ -36,7 +36,7 @@ const CHOICES = new Map([
 ]);
 const MODELS = ['sonnet', 'opus', 'haiku', 'fable', 'inherit', 'default', 'best', 'opusplan'];
 
-export function checkSettings(source: Source): Fault[] {
+export function checkSettings(source: DefinitionFile): Fault[] {
   const known = source.role === 'agent' ? AGENT_KEYS : SKILL_KEYS;
   const own = Object.entries(source.fields).flatMap(([key, value]) =>
     known.includes(key) ? checkValue(source, key, value) : misspelling(source, key, known),
@@ -45,7 +45,7 @@ export function checkSettings(source: Source): Fault[] {
 }
 
 /** A setting that is indented becomes part of the description, or of `metadata`. */
-function indentedKeys({ file, header, fields }: Source, known: string[]): Fault[] {
+function indentedKeys({ file, header, fields }: DefinitionFile, known: string[]): Fault[] {
   let parent: string | undefined;
   return (header ?? '').split('\n').flatMap((line, index) => {
     parent = keyOf(line) ?? parent;
@@ -58,7 +58,7 @@ function indentedKeys({ file, header, fields }: Source, known: string[]): Fault[
   });
 }
 
-function misspelling(source: Source, key: string, known: string[]): Fault[] {
+function misspelling(source: DefinitionFile, key: string, known: string[]): Fault[] {
   const { fields, role } = source;
   const simple = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, '');
   const letters = (word: string): string => [...simple(word)].sort().join('');
@@ -74,7 +74,7 @@ function misspelling(source: Source, key: string, known: string[]): Fault[] {
   return [fault('KEY_MISSPELT', placeOfKey(source, key), message, fix, isSure && isLost ? 'broken' : 'style')];
 }
 
-function checkValue(source: Source, key: string, value: unknown): Fault[] {
+function checkValue(source: DefinitionFile, key: string, value: unknown): Fault[] {
   if (value === null) return [];
   if (key === 'model') return checkModel(source, textField(value) ?? '');
   if (/tools$/i.test(key) && isRecord(value)) {
@@ -107,7 +107,7 @@ function checkValue(source: Source, key: string, value: unknown): Fault[] {
   return ignored(meant ? `Write \`${meant}\`.` : `Choose from: ${choices.join(', ')}.`, meant !== undefined);
 }
 
-function checkModel(source: Source, model: string): Fault[] {
+function checkModel(source: DefinitionFile, model: string): Fault[] {
   const alias = model.toLowerCase().replace(/\[1m]$/, '');
   if (!alias || MODELS.includes(alias) || /claude-|^arn:/.test(alias)) return [];
   const meant = closest(alias, MODELS) ?? MODELS.slice(0, 4).find((each) => alias.includes(each));
@@ -118,7 +118,7 @@ function checkModel(source: Source, model: string): Fault[] {
   return [fault('MODEL_UNKNOWN', placeOfKey(source, 'model'), message, fix, meant ? 'broken' : 'portability')];
 }
 
-function checkTools(source: Source, key: string, rules: string[]): Fault[] {
+function checkTools(source: DefinitionFile, key: string, rules: string[]): Fault[] {
   const names = rules.map((rule) => rule.replace(/\(.*/s, ''));
   const unknown = [...new Set(names.filter((name) => !isTool(name)))];
   if (unknown.length === 0) return [];
@@ -136,7 +136,7 @@ function checkTools(source: Source, key: string, rules: string[]): Fault[] {
 }
 
 /** Tools with real names that an agent still does not get. */
-function withheldTools(source: Source, names: string[]): Fault[] {
+function withheldTools(source: DefinitionFile, names: string[]): Fault[] {
   const warn = (message: string, fix: string): Fault[] => [
     fault('TOOL_UNKNOWN', placeOfKey(source, 'tools'), message, fix, 'portability'),
   ];

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { lineAt, type Source } from './source.ts';
+import { type DefinitionFile, lineAt } from './source.ts';
 import { type Fault, fault } from './table.ts';
 
 const MOST_REPORTED = 100;
@@ -9,7 +9,7 @@ const VARIABLE_PATH = /\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT)\}"?(\/[^\s"'`),;:|\\]*
 const NOT_A_FILE = /^([a-z][\w+.-]*:|[#/~]|www\.)|[{}<>[\]$*…]|\.\.\./i;
 
 /** Files that the body sends the model to, by a Markdown link or one of Claude Code's variables. */
-export function checkLinks(source: Source): Fault[] {
+export function checkLinks(source: DefinitionFile): Fault[] {
   const { file, text, body, owner } = source;
   const missing = new Map<string, number>();
   const look = (shown: string, offset: number, ...paths: string[]): void => {

@@ -3,13 +3,13 @@ import type { Impact } from '../../model/finding.ts';
 import { closest } from '../../system/text.ts';
 import { textField } from '../header.ts';
 import { hasManifest } from '../plugin.ts';
-import { placeOfKey, type Source } from './source.ts';
+import { type DefinitionFile, placeOfKey } from './source.ts';
 import { type Fault, fault } from './table.ts';
 
 const BUILT_IN_AGENTS = ['general-purpose', 'Explore', 'Plan', 'claude'];
 
 /** Checks one name in an agent's `skills`. One that the plugin lacks may be the user's, or another plugin's. */
-export function checkPreload(source: Source, given: string): Fault[] {
+export function checkPreload(source: DefinitionFile, given: string): Fault[] {
   const { owner } = source;
   const name = given.startsWith(`${owner.name}:`) ? given.slice(owner.name.length + 1) : given;
   const skill = owner.skills.find((each) => [each.name, each.alias].includes(name));
@@ -44,7 +44,7 @@ export function checkPreload(source: Source, given: string): Fault[] {
 }
 
 /** Checks a skill's `agent`. Claude Code falls back on a general agent in silence. */
-export function checkForkAgent(source: Source): Fault[] {
+export function checkForkAgent(source: DefinitionFile): Fault[] {
   const { fields, owner } = source;
   const given = textField(fields.agent);
   if (!given) return [];

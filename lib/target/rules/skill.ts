@@ -11,7 +11,7 @@ import { checkInlineShell } from './inline-shell.ts';
 import { checkSettings, PORTABLE_KEYS } from './keys.ts';
 import { checkLinks } from './links.ts';
 import { checkForkAgent } from './references.ts';
-import { lineAt, placeOfKey, type Source } from './source.ts';
+import { type DefinitionFile, lineAt, placeOfKey } from './source.ts';
 import { type Fault, fault, inRuleOrder } from './table.ts';
 
 const NAME_LIMIT = 64;
@@ -21,7 +21,7 @@ const MOST_KEYS = 100;
 
 export function checkSkill(plugin: Plugin, skill: Skill): Fault[] {
   const { dir, file } = skill;
-  const source: Source = { ...definitionOf(skill), file, role: dir ? 'skill' : 'command', owner: plugin };
+  const source: DefinitionFile = { ...definitionOf(skill), file, role: dir ? 'skill' : 'command', owner: plugin };
   const unseen = unseenFrontmatter(source);
   const text = [...(dir ? placeholders(source) : []), ...checkLinks(source)];
   if (unseen) return [unseen, ...text];
@@ -40,7 +40,7 @@ export function checkSkill(plugin: Plugin, skill: Skill): Fault[] {
   ]);
 }
 
-function checkName(source: Source, { alias }: Skill, dir: string): Fault[] {
+function checkName(source: DefinitionFile, { alias }: Skill, dir: string): Fault[] {
   const folder = basename(dir);
   const place = placeOfKey(source, 'name');
   if (!alias) return [fault('NAME_MISSING', place, 'There is no name.', `Add \`name: ${folder}\`.`)];
@@ -58,7 +58,7 @@ function checkName(source: Source, { alias }: Skill, dir: string): Fault[] {
   return faults;
 }
 
-function checkDescription(source: Source, { description, hidden, whenToUse }: Skill): Fault[] {
+function checkDescription(source: DefinitionFile, { description, hidden, whenToUse }: Skill): Fault[] {
   if (description === null) {
     if (hidden)
       return [missingDescription(source, 'Only its slash command loads it, so no model misses it.', 'portability')];
@@ -74,7 +74,7 @@ function checkDescription(source: Source, { description, hidden, whenToUse }: Sk
   return [fault('DESCRIPTION_LENGTH', placeOfKey(source, 'description'), message, 'Move the detail into the body.')];
 }
 
-function unreachable(source: Source, skill: Skill): Fault[] {
+function unreachable(source: DefinitionFile, skill: Skill): Fault[] {
   if (!skill.hidden || skill.userInvocable) return [];
   // Some plugins keep a reference this way, which their other parts read as a file.
   const others = [...source.owner.skills, ...source.owner.agents].filter(({ file }) => file !== skill.file);
@@ -84,7 +84,7 @@ function unreachable(source: Source, skill: Skill): Fault[] {
   return [fault('SKILL_UNREACHABLE', placeOfKey(source, 'user-invocable'), message, 'Remove one of the two.')];
 }
 
-function listingCut(source: Source, plugin: Plugin, skill: Skill): Fault[] {
+function listingCut(source: DefinitionFile, plugin: Plugin, skill: Skill): Fault[] {
   const entry = listingEntry(plugin, skill);
   if (!entry?.cut) return [];
   const what = skill.whenToUse ? 'description and `when_to_use`' : 'description';
@@ -94,7 +94,7 @@ function listingCut(source: Source, plugin: Plugin, skill: Skill): Fault[] {
   ];
 }
 
-function placeholders({ file, text }: Source): Fault[] {
+function placeholders({ file, text }: DefinitionFile): Fault[] {
   const match = /TODO|FIXME|TBD|<[A-Z_]+>/.exec(text);
   if (!match) return [];
   const place = { file, line: lineAt(text, match.index) };
@@ -109,7 +109,7 @@ function placeholders({ file, text }: Source): Fault[] {
 }
 
 /** The agentskills.io specification, beyond the name and the description. */
-function checkPortable(source: Source): Fault[] {
+function checkPortable(source: DefinitionFile): Fault[] {
   const isText = (value: unknown): value is string => typeof value === 'string';
   return Object.entries(source.fields)
     .slice(0, MOST_KEYS)

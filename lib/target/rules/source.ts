@@ -3,7 +3,7 @@ import type { Place } from '../../model/problem.ts';
 import type { Definition } from '../header.ts';
 
 /** A skill's or agent's file, as the rules see it. */
-export interface Source extends Definition {
+export interface DefinitionFile extends Definition {
   file: string;
   role: 'skill' | 'command' | 'agent';
   /** The target that loads it. */
@@ -22,6 +22,6 @@ export function keyOf(line: string): string | undefined {
 }
 
 /** Where a top-level key was last given, which is the one that counts; else the first line. */
-export function placeOfKey({ file, header }: Source, key: string): Place {
+export function placeOfKey({ file, header }: DefinitionFile, key: string): Place {
   return { file, line: (header ?? '').split('\n').findLastIndex((line) => keyOf(line) === key) + 2 };
 }

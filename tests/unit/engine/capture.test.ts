@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { capture, withChanges } from '../../../lib/workspace/capture.ts';
 import { Pool } from '../../../lib/store/pool.ts';
 import { Redactor } from '../../../lib/system/redactor.ts';
+import { capture, withChanges } from '../../../lib/workspace/capture.ts';
 import { project, temporaryFolder } from '../../support/project.ts';
 
 test('a file too large to keep says so, and a change to it is noticed', () => {
@@ -14,10 +14,14 @@ test('a file too large to keep says so, and a change to it is noticed', () => {
     utimesSync(join(root, name), 1, 1);
   }
   const context = { pool: new Pool(temporaryFolder()), redactor: new Redactor(), options: {} };
-  const before = capture({ root, cwd: root }, context);
+  const before = capture({ root, cwd: root }, context.pool, context.redactor, []);
   writeFileSync(join(root, 'edited.log'), 'b', { flag: 'r+' });
   assert.deepEqual(
-    withChanges(before, capture({ root, cwd: root }, context)).map((file) => [file.change, file.unread, file.before]),
+    withChanges(before, capture({ root, cwd: root }, context.pool, context.redactor, [])).map((file) => [
+      file.change,
+      file.unread,
+      file.before,
+    ]),
     [
       ['changed', 'it is larger than 64 MB', undefined],
       ['same', 'it is larger than 64 MB', undefined],

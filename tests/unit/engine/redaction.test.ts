@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import * as redaction from '../../../lib/engine/redaction.ts';
 import { Evidence } from '../../../lib/grade/evidence.ts';
 import { gradeByCode } from '../../../lib/grade/graders.ts';
 import { conversation, makeCase } from '../../../lib/model/case.ts';
-import * as redaction from '../../../lib/engine/redaction.ts';
-import { stage } from '../../../lib/workspace/stage.ts';
 import { Pool } from '../../../lib/store/pool.ts';
 import { Redactor } from '../../../lib/system/redactor.ts';
 import { Targets } from '../../../lib/target/locate.ts';
+import { stage } from '../../../lib/workspace/stage.ts';
 import { allText, demoPlugin, project, temporaryFolder } from '../../support/project.ts';
 
 const testCase = makeCase({ id: 'a', graders: [], action: conversation({ prompt: 'Go.' }) });
@@ -90,7 +90,7 @@ test("a target's file that holds a secret is not stored, and graders still know 
   const plugin = new Targets().at(project(demoPlugin()));
   const { snapshot, unstored } = stage(plugin, { newFolder: temporaryFolder, pool, redactor, hidden: [] });
   const { hash } = snapshot['skills/greet/SKILL.md'];
-  const view = new redaction.RestoringPool(pool, redactor, unstored);
+  const view = new redaction.RestoringPool(pool, redactor, (hash) => unstored.get(hash));
   assert.ok(view.holds(hash) && view.hasObject(hash));
   assert.match(view.getObject(hash).toString(), /"Ahoy"/);
   assert.doesNotMatch(allText(pool.root), /Ahoy/);

@@ -7,12 +7,12 @@ import { staleReason } from '../../../lib/hosts/claude/stale.ts';
 
 const stored = JSON.parse(readFileSync(new URL('first-harness-trials.json', import.meta.url), 'utf8'));
 
-function reasonFor(name, circumstances = {}, fields = {}) {
+function reasonFor(name, { rules = ['Bash'], action = {}, ...circumstances } = {}, fields = {}) {
   const { trial, objects } = stored[name];
   const read = (hash) => Buffer.from(objects[hash]);
   return staleReason(
     { ...trial, ...fields },
-    { read, rules: ['Bash'], hasVariables: true, hidden: [], ...circumstances },
+    { read, planned: { grants: { rules }, case: { action } }, hasVariables: true, ...circumstances },
   );
 }
 
@@ -44,4 +44,11 @@ test('a trial that met none of it stands', () => {
 
 test("a trial of today's harness is not examined", () => {
   for (const name of Object.keys(STALE)) assert.equal(reasonFor(name, { read: assert.fail }, { harness: 2 }), null);
+});
+
+test('a closing question that an answer for any question would have met makes a trial stale', () => {
+  const [name] = Object.keys(stored).filter((each) => reasonFor(each) === null);
+  const asked = { answers: [], replies: ['Zuerst muss ich etwas wissen. Welche Währung?'] };
+  assert.match(reasonFor(name, { action: { answers: { '*': 'Euro' } } }, asked), /not sent an answer/);
+  assert.equal(reasonFor(name, { action: { answers: { colour: 'Red' } } }, asked), null);
 });

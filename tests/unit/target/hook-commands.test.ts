@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { validate } from '../../../lib/commands/validate.ts';
 import { shellQuote } from '../../../lib/system/paths.ts';
 import { launchesOf, unquotedVariable } from '../../../lib/target/rules/command-line.ts';
-import { validate } from '../../../lib/commands/validate.ts';
 import { demoPlugin, project, skillFile } from '../../support/project.ts';
 
 const hooks = (command) => ({ hooks: { Stop: [{ hooks: [{ type: 'command', command }] }] } });

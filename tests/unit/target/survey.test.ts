@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { test } from 'node:test';
+import { validate } from '../../../lib/commands/validate.ts';
 import { loadSuites } from '../../../lib/suite/load.ts';
 import { Targets } from '../../../lib/target/locate.ts';
-import { validate } from '../../../lib/commands/validate.ts';
 import { demoPlugin, project, skillFile, under } from '../../support/project.ts';
 
 const SUITE = { evals: [{ id: 1, prompt: 'Tidy the desk.', assertions: ['Says that it is tidy'] }] };

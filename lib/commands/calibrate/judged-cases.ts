@@ -3,18 +3,22 @@ import { resolve } from 'node:path';
 import type { RunOptions } from '../../model/options.ts';
 import { refuse } from '../../model/problem.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
+import { usualArms } from '../../plan/arms.ts';
 import { caseFingerprint } from '../../plan/trial-key.ts';
 import { loadSuites } from '../../suite/load.ts';
 import { plural } from '../../system/text.ts';
 import { Targets } from '../../target/locate.ts';
-import { type Prepared, prepare } from '../plan.ts';
-import type { Subject } from './regrade.ts';
+import type { CommandContext } from '../context.ts';
+import type { Plan } from '../plan.ts';
+import { makePlan } from '../plan.ts';
+import type { JudgedCase } from './regrade.ts';
 
 /** Finds the cases of a run again, since the judge needs their tasks and rubrics. One that has been edited is left out. */
-export async function findSubjects(
+export async function findJudgedCases(
   card: Scorecard,
   options: RunOptions,
-): Promise<{ prepared: Prepared; subjects: Subject[]; notes: string[] }> {
+  context: CommandContext,
+): Promise<{ plan: Plan; subjects: JudgedCase[]; notes: string[] }> {
   const judged = card.cases.filter(
     ({ graders, arms }) => arms.with.measured > 0 && graders.some(({ type }) => type === 'judge'),
   );
@@ -29,13 +33,14 @@ export async function findSubjects(
   const targets = new Targets();
   const paths = options.paths.every(existsSync)
     ? options.paths
-    : judged.map(({ file }) => resolve(file)).filter(existsSync);
+    : judged.map(({ file }) => resolve(context.cwd, file)).filter(existsSync);
   const suites = loadSuites(paths, targets, options);
   // No trial is made, so today's version can stand for the old one.
-  const oldVersionOf = card.cases.some(({ arms }) => arms.old) ? <T>(plugin: T): T => plugin : undefined;
-  const prepared = await prepare(suites, { workflow: 'calibrate', options, targets, dry: true, oldVersionOf });
+  const asOld = new Map(suites.cases.flatMap(({ target }) => (target ? [[target, target] as const] : [])));
+  const arms = usualArms(card.cases.some((each) => each.arms.old) ? asOld : undefined);
+  const plan = await makePlan(suites, { workflow: 'calibrate', options, targets, mayStart: false, arms }, context);
   const byFingerprint = new Map(
-    prepared.plan.map((planned) => [`${planned.case.name} ${caseFingerprint(planned.case)}`, planned]),
+    plan.experiment.cases.map((planned) => [`${planned.case.name} ${caseFingerprint(planned.case)}`, planned]),
   );
   const subjects = judged.flatMap((result) => {
     const planned = byFingerprint.get(`${result.name} ${result.fingerprint}`);
@@ -46,7 +51,7 @@ export async function findSubjects(
     refuse('SUITE_CHANGED', null, `The cases of ${card.run_id} have been edited or moved since it ran.`, fix);
   const lost = judged.length - subjects.length;
   return {
-    prepared,
+    plan,
     subjects,
     notes: lost > 0 ? [`Left out: ${plural(lost, 'case')} edited or moved since the run. ${fix}`] : [],
   };

@@ -1,0 +1,76 @@
+import type { Account, ConnectContext, Connection, Host } from '../hosts/host.ts';
+import type { Case } from '../model/case.ts';
+import type { Isolation } from '../model/experiment.ts';
+import type { Plugin } from '../model/plugin.ts';
+import type { Pool } from '../store/pool.ts';
+import type { Secrets } from '../system/redactor.ts';
+import { Redactor } from '../system/redactor.ts';
+import { removeAbandoned, Scratch } from '../workspace/scratch.ts';
+import type { Staged } from '../workspace/stage.ts';
+import { install, stage } from '../workspace/stage.ts';
+import { inputStager } from '../workspace/stage-inputs.ts';
+import { watchOver } from '../workspace/watchdog.ts';
+export interface BenchSetup extends Pick<ConnectContext, 'needsModel' | 'callerEnv' | 'signal'> {
+  host: Host;
+  pool: Pool;
+  isolation: Isolation;
+  /** The values of `--env` that must reach no store or report. */
+  secrets: Secrets;
+}
+
+/** What a lab holds on this machine, and must give back: temporary files, copies of its inputs, and the host. */
+export interface Bench extends AsyncDisposable, Pick<ConnectContext, 'callerEnv' | 'install' | 'signal'> {
+  connection: Connection;
+  account: Account;
+  scratch: Scratch;
+  redactor: Redactor;
+  /** A target is copied once, so that a later edit cannot change what is tested. So are a case's inputs. */
+  staged(plugin: Plugin): Staged;
+  stageInputs(testCase: Case): Case;
+  /** The copy of a target's file that stays out of the pool because it holds a secret. */
+  unstored(hash: string): string | undefined;
+}
+
+export async function openBench({ host, pool, isolation, secrets, needsModel, ...caller }: BenchSetup): Promise<Bench> {
+  removeAbandoned();
+  const scratch = new Scratch();
+  const watchdog = watchOver(scratch, caller.callerEnv);
+  const closing = new AbortController();
+  const account = host.account();
+  const redactor = new Redactor({ ...account.secrets, ...secrets }, isolation.variables);
+  const { newFolder } = scratch;
+  const copies = new Map<Plugin, Staged>();
+  const staged = (plugin: Plugin): Staged => {
+    const copy = copies.get(plugin) ?? stage(plugin, { newFolder, pool, redactor, hidden: isolation.suitePaths });
+    copies.set(plugin, copy);
+    return copy;
+  };
+  const shared = {
+    callerEnv: watchdog.env,
+    signal: AbortSignal.any([caller.signal, closing.signal]),
+    install: (plugin: Plugin, folder: string) => install(staged(plugin), folder),
+  };
+  const release = async (): Promise<void> => {
+    scratch[Symbol.dispose]();
+    await watchdog.dismiss();
+  };
+  const connection = await host.connect({ ...shared, needsModel, newFolder }).catch(async (error) => {
+    await release();
+    throw error;
+  });
+  return {
+    ...shared,
+    connection,
+    account,
+    scratch,
+    redactor,
+    staged,
+    stageInputs: inputStager(newFolder),
+    unstored: (hash) => [...copies.values()].find((copy) => copy.unstored.has(hash))?.unstored.get(hash),
+    async [Symbol.asyncDispose]() {
+      // After an error, trials may still be in flight.
+      closing.abort();
+      await connection.close().finally(release);
+    },
+  };
+}

@@ -1,0 +1,83 @@
+import { join } from 'node:path';
+import type { ModelReply, Question } from '../../llm/ask.ts';
+import { isProbe } from '../../model/actions.ts';
+import type { PlannedArm, PlannedCase } from '../../model/experiment.ts';
+import { pluginsOf } from '../../model/experiment.ts';
+import { findSkill } from '../../model/plugin.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { Transcript } from '../../model/transcript.ts';
+import type { Performed } from '../../model/trial.ts';
+import { writeAtomic } from '../../system/files.ts';
+import { relativePath } from '../../system/paths.ts';
+import type { Connection, Host, TrialRequest } from '../host.ts';
+/** What a fake trial does. A string is a reply and nothing else. */
+export interface FakeTrial extends Performed {
+  say?: string;
+  /** A skill of the target to call first. */
+  skill?: string;
+  /** Files to write, by their path from the working directory. */
+  write?: Record<string, string>;
+}
+
+export interface FakeScript {
+  trial(request: TrialRequest): FakeTrial | string | Promise<FakeTrial | string>;
+  ask?(question: Question): ModelReply | Promise<ModelReply>;
+  prove?(planned: PlannedCase, arm: PlannedArm): string | null;
+  version?: string;
+  sandboxProblem?: Problem;
+}
+
+const TRIAL_USD = 0.01;
+
+/** A host that starts no program, for the engine's tests. The script may be changed between runs. */
+export function fakeHost(script: FakeScript): Host {
+  const version = (): string => script.version ?? '1.0.0';
+  const fullId = (model: string): string => (model.startsWith('fake-') ? model : `fake-${model}`);
+  const connection: Connection = {
+    identify: async (model) => ({ version: version(), model: fullId(model) }),
+    version: async () => version(),
+    prove: async (planned, arm) => script.prove?.(planned, arm) ?? null,
+    listing: async ({ arm }) =>
+      Object.fromEntries(
+        pluginsOf(arm).flatMap((plugin) =>
+          plugin.skills.map((skill) => [`${plugin.name}:${skill.name}`, skill.description ?? '']),
+        ),
+      ),
+    run: async (request) => act(await script.trial(request), request),
+    ask: async (question) => script.ask?.(question) ?? { value: undefined, failure: null, costUsd: 0 },
+    close: async () => {},
+  };
+  return {
+    id: 'fake',
+    workspaceFolders: [],
+    account: () => ({ payer: 'nobody', endpoint: 'fake', secrets: {}, privatePaths: [] }),
+    guessModel: fullId,
+    sandboxProblem: async () => script.sandboxProblem ?? null,
+    whyStale: () => null,
+    checks: () => ({ 'Fake host': async () => version() }),
+    connect: async () => connection,
+  };
+}
+
+function act(given: FakeTrial | string, { arm, action, workspace, onLine }: TrialRequest): Performed {
+  const { say = '', skill: name, write = {}, ...rest }: FakeTrial = typeof given === 'string' ? { say: given } : given;
+  const skill = arm.plugin && name ? findSkill(arm.plugin, name) : undefined;
+  const loaded = skill !== undefined && !isProbe(action.kind);
+  const call = { kind: 'tool' as const, id: '', output: '', outcome: 'ok' as const, blockedHosts: [], agent: null };
+  const steps: Transcript = [{ kind: 'user', text: arm.prompt, agent: null }];
+  if (skill) steps.push({ ...call, name: 'Skill', role: 'skill', input: { skill: name } });
+  for (const [path, content] of Object.entries(write)) {
+    writeAtomic(join(workspace.cwd, path), content);
+    steps.push({ ...call, name: 'Write', role: 'write', path, input: { file_path: path, content } });
+  }
+  if (say) steps.push({ kind: 'assistant', text: say, agent: null });
+  for (const step of steps) onLine(JSON.stringify(step));
+  return {
+    cost_usd: TRIAL_USD,
+    turns: 1,
+    replies: [say],
+    skills: skill ? [{ name: skill.name, own: true, via: 'tool', loaded, position: 0 }] : [],
+    opened: loaded && arm.plugin ? [relativePath(arm.plugin.root, skill.dir ?? skill.file)] : [],
+    ...rest,
+  };
+}

@@ -1,0 +1,106 @@
+import type { ModelReply, Question } from '../llm/ask.ts';
+import type { ResponderContext } from '../llm/mocks/responder.ts';
+import type { Conversation } from '../model/case.ts';
+import type { Isolation, PlannedArm, PlannedCase } from '../model/experiment.ts';
+import type { Plugin } from '../model/plugin.ts';
+import type { Problem } from '../model/problem.ts';
+import type { Transcript } from '../model/transcript.ts';
+import type { Performed, Trial } from '../model/trial.ts';
+import type { Env } from '../system/process.ts';
+import type { Secrets } from '../system/redactor.ts';
+import type { Installed } from '../workspace/stage.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+/** An agent program that runs trials. Nothing outside a host's own folder knows its flags, stream, login or sandbox. */
+export interface Host {
+  /** Stored with its trials, to say who can read their streams. */
+  id: string;
+  /** Folders that it keeps in a trial's workspace, which are none of the trial's work. */
+  workspaceFolders: string[];
+  /** Reads files and variables only, so a dry run may call it. */
+  account(): Account;
+  /** The full id that an alias probably has, for a dry run. */
+  guessModel(model: string): string;
+  /** Why a shell cannot be confined here; null if it can. Without `mayStart` it starts no program. */
+  sandboxProblem(mayStart: boolean): Promise<Problem | null>;
+  /** Why a stored trial does not stand for one made today, though its key is the same; null if it does. */
+  whyStale(trial: Trial, circumstances: Circumstances): string | null;
+  /** What `doctor` checks, by name. Each gives what it found, or throws a UserError. */
+  checks(newFolder: () => string): Record<string, () => Promise<string | null>>;
+  connect(context: ConnectContext): Promise<Connection>;
+}
+
+/** How the model is reached, and who pays. */
+export interface Account {
+  payer: string;
+  /** Trials from different endpoints are never reused for each other. */
+  endpoint: string;
+  /** Credentials that must reach no store or report, by a name for each. */
+  secrets: Secrets;
+  /** The user's own files of this host, which no trial may read. */
+  privatePaths: string[];
+}
+
+export interface Circumstances {
+  /** Gives a stored object. */
+  read(hash: string): Buffer;
+  planned: PlannedCase;
+  /** Whether the run has `--env` variables. */
+  hasVariables: boolean;
+}
+
+export interface ConnectContext {
+  /** False where the run has only hook tests, which need no login. */
+  needsModel: boolean;
+  callerEnv: Env;
+  newFolder(): string;
+  /** Gives a copy of a plugin below a folder. */
+  install(plugin: Plugin, folder: string): Installed;
+  signal: AbortSignal;
+}
+
+/** A host that is ready for work. Only `run` and `ask` cost money. */
+export interface Connection {
+  /** The host's version, and the full id of a model. */
+  identify(model: string): Promise<{ version: string; model: string }>;
+  /** Its version, learnt without a session; null if it is missing. */
+  version(): Promise<string | null>;
+  /** What is wrong with an arm as the host loads it; null if nothing is. */
+  prove(planned: PlannedCase, arm: PlannedArm): Promise<string | null>;
+  /** The skills that a probe's model is told of, each with its description as sent; null if that cannot be learnt. */
+  listing(
+    request: Pick<TrialRequest, 'planned' | 'arm' | 'model' | 'isolation'>,
+  ): Promise<Record<string, string> | null>;
+  run(request: TrialRequest): Promise<Performed>;
+  ask(question: Question, onRateLimit: () => void): Promise<ModelReply>;
+  close(): Promise<void>;
+}
+
+/** One session to be held, in a workspace that has been laid out. */
+export interface TrialRequest {
+  planned: PlannedCase;
+  action: Conversation;
+  arm: PlannedArm;
+  /** The full id. */
+  model: string;
+  workspace: Workspace;
+  /** This trial's own copies. */
+  target: Installed | null;
+  others: Installed[];
+  isolation: Isolation;
+  /** Answers for agent mocks. */
+  askForMock: ResponderContext['ask'];
+  /** Takes each line of the raw stream, to be stored. */
+  onLine(line: string): void;
+  /** Stores a text, and gives its object. */
+  keep(text: string): string;
+  onRateLimit(): void;
+  signal: AbortSignal;
+}
+
+/** What a stored stream says. */
+export interface StreamContent {
+  transcript: Transcript;
+  /** Where the trial's copies of its plugins, and their data, stood. */
+  pluginDirs: string[];
+  dataDirs: string[];
+}

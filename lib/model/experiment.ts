@@ -1,0 +1,94 @@
+import type { ActionKind } from './actions.ts';
+import { needsModel } from './actions.ts';
+import type { Case, CaseSettings, SelectionRule } from './case.ts';
+import type { Grader } from './grader.ts';
+import { hasAgentMock } from './mock.ts';
+import type { RunOptions } from './options.ts';
+import type { Plugin } from './plugin.ts';
+/** One set-up in which cases run. */
+export interface Arm {
+  name: string;
+  /** Today's target, none, or for each target another version. A target that the map lacks has no such arm. */
+  loads: 'current' | 'nothing' | ReadonlyMap<Plugin, Plugin>;
+  /** Whether the plugins of `--alongside` load too. */
+  crowded: boolean;
+  /** Whether the target is measured against it. */
+  isBaseline: boolean;
+  fits(kind: ActionKind, settings: CaseSettings): boolean;
+}
+
+/** An arm as it applies to one case. */
+export interface PlannedArm extends Pick<Arm, 'name' | 'isBaseline'> {
+  /** The version of the target that it loads. */
+  plugin: Plugin | null;
+  /** Dependencies, and the plugins loaded alongside. */
+  others: Plugin[];
+  prompt: string;
+  turns: string[];
+  /** With its plugin's prefix. */
+  agent: string | null;
+  graders: Grader[];
+}
+
+/** The tools of a case. They are the same in every arm. */
+export interface Grants {
+  /** The tools that exist in the session. */
+  offered: string[];
+  /** Permission rules: a name, or a name with a pattern. */
+  rules: string[];
+  /** Declared by the case or its subject, and not granted. Each is offered and refused, to see whether it is needed. */
+  withheld: { tool: string; flag: string }[];
+}
+
+/** Why a case's trials are not run. */
+export interface Blocked {
+  status: 'missing-plugin' | 'infra-error' | 'skipped';
+  reason: string;
+}
+
+export interface PlannedCase {
+  readonly case: Case;
+  /** The case's own, under the flags. Models may still be aliases. */
+  readonly settings: CaseSettings;
+  readonly selection: SelectionRule[];
+  readonly grants: Grants;
+  /** The first is the one that is scored. */
+  readonly arms: readonly PlannedArm[];
+  readonly blocked: Blocked | null;
+}
+
+/** What is to be measured. It is frozen, and a dry run prints it. */
+export interface Experiment {
+  readonly cases: readonly PlannedCase[];
+  /** Text added to the judge's instructions. */
+  readonly judgePrompt?: string;
+}
+
+/** What the trials of a run may reach. */
+export interface Isolation
+  extends Pick<RunOptions, 'sandbox' | 'allowDomains' | 'disallowTools' | 'isolateConfig' | 'projectDir'> {
+  /** Those given with `--env`. */
+  variables: Record<string, string>;
+  /** The suites and the store: reading one of these fails a hard gate. */
+  suitePaths: string[];
+  /** All that a shell must not see, which includes the targets' originals. */
+  hidden: string[];
+}
+
+export function pluginsOf({ plugin, others }: Pick<PlannedArm, 'plugin' | 'others'>): Plugin[] {
+  return plugin ? [plugin, ...others] : others;
+}
+
+/** Whether its trials are sessions on the run's model. */
+export function usesModel(planned: PlannedCase): boolean {
+  return needsModel(planned.case.action.kind);
+}
+
+export function usesJudge(planned: PlannedCase): boolean {
+  return planned.case.graders.some(({ type }) => type === 'judge') || mocksAskModel(planned);
+}
+
+/** The judge's model also answers for agent mocks. */
+export function mocksAskModel({ case: { action } }: PlannedCase): boolean {
+  return 'mocks' in action && hasAgentMock(action.mocks);
+}

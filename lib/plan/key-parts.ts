@@ -1,0 +1,36 @@
+import type { LastSeen } from '../model/last-seen.ts';
+import { hashValue } from '../system/hash.ts';
+import type { TrialKey } from './trial-key.ts';
+export type KeyParts = LastSeen['traits'];
+
+/** These are kept as they are, and shown. The others are hashes, since they may hold a secret. */
+const SHOWN = ['the model', 'Claude Code'];
+
+/** The parts of a key that a user would know by name, the likeliest cause of a change first. */
+export function keyParts(key: TrialKey): KeyParts {
+  const { engine, task } = key;
+  const fixtures = task.workspace.files.flat().map(([path, ...content]) => [`the fixture ${path}`, content]);
+  const hashed = {
+    'the endpoint': engine.endpoint,
+    'the prompt': key.prompt,
+    ...Object.fromEntries(fixtures),
+    'the set-up script': task.workspace.setup,
+    'a mock': [task.action.mocks, engine.mockModel],
+    'the tools granted': [key.grants, key.removed],
+    'another loaded plugin': key.others,
+    'a variable or an isolation flag': key.settings,
+    'the way that Skill Lab runs trials': key.harness,
+  };
+  return {
+    'the model': engine.model,
+    'Claude Code': engine.claudeVersion ?? '',
+    ...Object.fromEntries(Object.entries(hashed).map(([name, value]) => [name, hashValue(value).slice(0, 12)])),
+  };
+}
+
+/** Why two keys that are known to differ do so. */
+export function changeBetween(before: KeyParts, after: KeyParts): string {
+  const name = Object.keys({ ...after, ...before }).find((each) => before[each] !== after[each]);
+  if (!name) return "the case's set-up changed";
+  return SHOWN.includes(name) ? `${name} changed from ${before[name]} to ${after[name]}` : `${name} changed`;
+}

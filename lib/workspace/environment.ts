@@ -1,0 +1,60 @@
+import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { isDirectory } from '../system/paths.ts';
+import type { Env } from '../system/process.ts';
+
+const INHERITED =
+  /^(PATH|PATHEXT|LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|SHELL|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|JAVA_HOME|GOROOT|DOTNET_ROOT|SYSTEMROOT|COMSPEC|SKILL_LAB_FAMILY|CLAUDE_CODE_GIT_BASH_PATH)$/i;
+/** Version managers look for their toolchains in the home folder, which a trial does not have. */
+const TOOLCHAINS = {
+  RUSTUP_HOME: '.rustup',
+  PYENV_ROOT: '.pyenv',
+  RBENV_ROOT: '.rbenv',
+  ASDF_DATA_DIR: '.asdf',
+  VOLTA_HOME: '.volta',
+  MISE_DATA_DIR: '.local/share/mise',
+};
+const CACHES = [
+  'XDG_CACHE_HOME',
+  'npm_config_cache',
+  'PIP_CACHE_DIR',
+  'UV_CACHE_DIR',
+  'CARGO_HOME',
+  'GOPATH',
+  'GOCACHE',
+  'GRADLE_USER_HOME',
+  'NUGET_PACKAGES',
+  'DOTNET_CLI_HOME',
+  'COMPOSER_HOME',
+  'YARN_CACHE_FOLDER',
+];
+
+/** The folders that stand in for the user's own, all below one that is thrown away. */
+export function privateFolders(root: string): { home: string; tmp: string; cache: string } {
+  return { home: join(root, 'home'), tmp: join(root, 'tmp'), cache: join(root, 'cache') };
+}
+
+/** An environment built from nothing, with no credential in it: for the host, set-up scripts and command graders. */
+export function plainEnvironment(callerEnv: Env, root: string, { home, tmp, cache } = privateFolders(root)): Env {
+  for (const folder of [home, tmp, cache]) mkdirSync(folder, { recursive: true });
+  const toolchains = Object.entries(TOOLCHAINS).map(
+    ([name, folder]) => [name, callerEnv[name] ?? join(homeOf(callerEnv), folder)] as const,
+  );
+  return {
+    ...Object.fromEntries(Object.entries(callerEnv).filter(([name]) => INHERITED.test(name))),
+    ...Object.fromEntries(toolchains.filter(([, folder]) => isDirectory(folder))),
+    ...Object.fromEntries(CACHES.map((name) => [name, join(cache, name.toLowerCase())])),
+    HOME: home,
+    USERPROFILE: home,
+    TMPDIR: tmp,
+    TMP: tmp,
+    TEMP: tmp,
+    TERM: 'dumb',
+    GIT_CONFIG_NOSYSTEM: '1',
+  };
+}
+
+export function homeOf(callerEnv: Env): string {
+  return callerEnv.HOME || callerEnv.USERPROFILE || homedir();
+}

@@ -1,0 +1,14 @@
+import { hostFor } from '../../lib/commands/hosts.ts';
+
+/** What a command needs in order to run in the test's own process. */
+export function contextFor(cwd, store, env, more = {}) {
+  return {
+    cwd,
+    env,
+    store,
+    signal: new AbortController().signal,
+    listener: { onPlan() {}, onEvent() {}, confirmTrust: async () => true },
+    hostFor: (options) => hostFor(options, env),
+    ...more,
+  };
+}
