@@ -9,7 +9,7 @@ import { Store } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
 import { quietContext, withContext } from './context.ts';
 import { evaluateCommand, resumedOptions, runOptions } from './evaluate-flags.ts';
-import { EXIT, exitCodeOf } from './exit-code.ts';
+import { dryRunExitCode, exitCodeOf } from './exit-code.ts';
 import { deliver, takeJsonPath } from './json-flag.ts';
 import { tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';

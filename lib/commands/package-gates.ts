@@ -5,8 +5,9 @@ import type { Blocked } from '../model/experiment.ts';
 import type { Validation } from '../model/finding.ts';
 import type { RunOptions } from '../model/options.ts';
 import { findAgent, findSkill, leadingCommand } from '../model/plugin.ts';
-import { type Problem, problem, refuse } from '../model/problem.ts';
+import { type Problem, problem, UserError } from '../model/problem.ts';
 import type { Suites } from '../suite/load.ts';
+import { OTHER_TOOL } from '../suite/other-tools.ts';
 import { isResultFolder } from '../suite/passed-over.ts';
 import { SUITE_FILES } from '../suite/readers.ts';
 import { SUITE_UNREAD } from '../suite/stray-files.ts';
@@ -37,7 +38,7 @@ export function checkPackages(
   return {
     validation,
     name: isUntested ? validation.skill_name : undefined,
-    warnings: isUntested ? [untested(paths, scope, validation)] : [],
+    warnings: isUntested ? [untested(paths, scope, validation, suites.warnings ?? [])] : [],
     blockerOf: (testCase) =>
       blockedBy((!options.keepGoing && testCase.target && broken.get(testCase.target)) || [], testCase),
   };
@@ -96,7 +97,13 @@ function blockedBy(broken: Fault[], testCase: Case): Blocked | null {
 }
 
 /** With nothing to validate either, the path was probably a mistake, and no run is made of it. */
-function untested(paths: string[], { plugins, holds }: Survey, { passed, checked }: Validation): Problem {
+function untested(
+  paths: string[],
+  { plugins, holds }: Survey,
+  { passed, checked }: Validation,
+  warnings: Problem[],
+): Problem {
+  const unread = warnings.filter(({ code }) => code === OTHER_TOOL || code === SUITE_UNREAD);
   const where = paths.map((path) => displayPath(path)).join(', ');
   const absent = `There is no ${SUITE_FILES} in ${where === '.' ? 'this folder' : where}.`;
   if (passed && checked.plugins + checked.skills + checked.agents + checked.hooks === 0) {

@@ -79,6 +79,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
   const others = experiment.cases.flatMap(({ arms }) => arms.flatMap((arm) => arm.others));
   const warnings = [
     noSandbox ?? [],
+    suites.warnings ?? [],
     suites.cases.flatMap((each) => each.warnings),
     others.flatMap(unreadableIn),
     request.warnings ?? [],
@@ -106,7 +107,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
     variables,
     unsharded: suites.cases,
     problems: suites.problems,
-    warnings: [...new Set(warnings.flat())],
+    warnings: oncePerKind(warnings.flat()),
     validation,
     replan: (some: Case[], arms: Arm[]) => planExperiment(some, arms, planContext),
   });

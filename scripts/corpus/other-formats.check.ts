@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Respond } from '../../lib/claude/scripted-model.ts';
 import { readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
+import type { Respond } from '../../lib/llm/scripted-model.ts';
 import { copyTree, walkFiles, writeAtomic } from '../../lib/system/files.ts';
 import type { CorpusCheck } from './main.ts';
 import { evaluateWith } from './scripted-run.ts';
