@@ -55,6 +55,8 @@ export interface PlannedCase {
   /** The first is the one that is scored. */
   readonly arms: readonly PlannedArm[];
   readonly blocked: Blocked | null;
+  /** Trials of a named series are reused only within it. Absent for an evaluation's. */
+  readonly series?: string;
 }
 
 /** What is to be measured. It is frozen, and a dry run prints it. */
@@ -73,6 +75,11 @@ export interface Isolation
   suitePaths: string[];
   /** All that a shell must not see, which includes the targets' originals. */
   hidden: string[];
+}
+
+/** The same experiment with trials of its own, which no measurement outside the series has seen or will see. */
+export function inSeries(experiment: Experiment, series: string): Experiment {
+  return { ...experiment, cases: experiment.cases.map((planned) => ({ ...planned, series })) };
 }
 
 export function pluginsOf({ plugin, others }: Pick<PlannedArm, 'plugin' | 'others'>): Plugin[] {

@@ -43,6 +43,7 @@ export function trialKey(
   return {
     harness: 1,
     case: ownIdOf(testCase),
+    series: planned.series,
     task: describeTask(testCase),
     prompt: arm.prompt,
     // A probe ends at the skills that it watches for.
