@@ -23,7 +23,7 @@ export interface Rule {
   id: string;
   expected: string;
   fix: string;
-  /** From 1, the first to mend. */
+  /** From 1, the first to fix. */
   priority: number;
   /** One marketplace's convention, which a good skill need not follow. */
   houseStyle?: true;

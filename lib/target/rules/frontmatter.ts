@@ -43,6 +43,8 @@ export function unseenFrontmatter(source: DefinitionFile): Fault | null {
 function yamlFix(line: string): string {
   if (/^[^:]*:?\u00a0/.test(line))
     return 'This line has no-break spaces, as text copied from a page does. Retype them.';
+  if (/^(<{7}|={7}|>{7})/.test(line)) return 'Resolve the merge conflict.';
+  if (/^[\w-]+：/.test(line)) return 'Replace the full-width colon with ": ".';
   const key = keyOf(line);
   if (!key)
     return 'Indent this line if it continues a value. Text of several lines is safest under `key: >-`, indented.';

@@ -63,7 +63,8 @@ export function checkMatcher(event: string, matcher: string, plugin: ServerOwner
   }
   if (!matchesNoName(matcher)) return [];
   const fix = 'Name only the tool. To look at its input, give the handler an "if" such as "Bash(git *)".';
-  return never(`The matcher "${matcher}" asks for more than the tool's name, which is all that it sees`, fix);
+  const message = `A matcher sees only the tool's name, and no name matches \`${matcher}\`, so the hook never fires.`;
+  return [fault('HOOK_MATCHER_INVALID', place(), message, fix)];
 }
 
 /** Whether each alternative of a regular expression needs a character that no tool's name has. */
@@ -83,7 +84,7 @@ function checkValues(event: string, matcher: string, place: () => Place): Fault[
   const names = matcher.split(/[,|]/).map((name) => name.trim());
   if (names.some((name) => values.includes(name))) return [];
   const meant = names.map((name) => closest(name, values)).find(Boolean);
-  const message = `On ${event} the matcher is compared with one of ${values.join(', ')}, so "${matcher}" never matches.`;
+  const message = `The matcher "${matcher}" never matches. On ${event} it must be one of: ${values.join(', ')}.`;
   const fix = meant ? `Write "${meant}".` : 'Choose from those, or leave the matcher out.';
   return [fault('HOOK_MATCHER_INVALID', place(), message, fix, meant ? 'broken' : 'portability')];
 }

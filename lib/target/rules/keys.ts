@@ -78,7 +78,7 @@ function checkValue(source: DefinitionFile, key: string, value: unknown): Fault[
   if (value === null) return [];
   if (key === 'model') return checkModel(source, textField(value) ?? '');
   if (/tools$/i.test(key) && isRecord(value)) {
-    const message = `\`${key}\` is a map, from which Claude Code reads no tool${key === 'tools' ? ', so the agent has none' : ''}.`;
+    const message = `\`${key}\` is a map, and Claude Code reads only a list${key === 'tools' ? ', so the agent gets no tools' : ''}.`;
     const impact = key === 'allowed-tools' || Object.keys(value).length === 0 ? 'portability' : 'broken';
     return [
       fault('VALUE_IGNORED', placeOfKey(source, key), message, `Write a list, as in \`${key}: Read, Grep\`.`, impact),
@@ -125,7 +125,7 @@ function checkTools(source: DefinitionFile, key: string, rules: string[]): Fault
   const meant = unknown.flatMap((name) => meantTool(name) ?? []);
   const noneLeft = key === 'tools' && !names.some(isTool);
   const consequence = noneLeft ? ', so the agent refuses to launch' : '';
-  const message = `\`${key}\` names no tool of Claude Code's with ${unknown.slice(0, 8).join(', ')}${consequence}.`;
+  const message = `\`${key}\` lists what Claude Code does not know as a tool${consequence}: ${unknown.slice(0, 8).join(', ')}.`;
   const fix =
     meant.length > 0
       ? `Write ${meant.join(', ')}: names are case-sensitive.`
@@ -144,7 +144,7 @@ function withheldTools(source: DefinitionFile, names: string[]): Fault[] {
     return warn('Claude Code has dropped MultiEdit, so the agent cannot edit a file.', 'Write Edit.');
   if (!names.includes('AskUserQuestion')) return [];
   return warn(
-    'An agent that is delegated to does not get AskUserQuestion.',
+    'A subagent does not get AskUserQuestion, even where its tools list it.',
     'Have it return its questions in its reply.',
   );
 }

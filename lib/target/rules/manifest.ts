@@ -173,7 +173,7 @@ function pathFault(
   const deeper = listIfReadable(full).find(({ name }) =>
     listIfReadable(join(full, name)).some((each) => holdsSkill(join(full, name, each.name))),
   );
-  const message = `${named} is not a skill's folder, nor the folder just above one.`;
+  const message = `${named} holds no skill at the depth where Claude Code looks.`;
   return deeper && !isWithin(full, join(root, 'skills'))
     ? ['missing', message, `Write "./${relativePath(root, join(full, deeper.name))}".`]
     : ['empty', message, 'Correct it, or remove it.'];

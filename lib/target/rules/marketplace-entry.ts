@@ -27,7 +27,7 @@ function sourceTooHigh(entry: Record<string, unknown>, folder: string, at: (key:
   const below = names.filter((name) => hasManifest(join(folder, name)));
   const meant = below.find((name) => name === entry.name) ?? below[0];
   if (!meant) return [];
-  const message = `The source is the folder above a plugin, so what is installed is empty.`;
+  const message = `The source is the folder above a plugin, so users install an empty plugin.`;
   return [
     fault('MARKETPLACE_SOURCE_MISSING', at('source'), message, `Write "./${posix.join(String(entry.source), meant)}".`),
   ];

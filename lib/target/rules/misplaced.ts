@@ -122,7 +122,7 @@ function misplacedServers({ root, servers, manifest }: Plugin): Fault[] {
 /** Only a warning: the plugin loads without it, and other hosts do read a plugin.json in the root. */
 function misplacedManifest(root: string): Fault[] {
   const message =
-    'Claude Code does not read this file. It names the plugin after its folder, and loads only the default folders.';
+    'Claude Code does not read this file, so the plugin is named after its folder and only the default folders load.';
   return ['plugin.json', 'claude-plugin/plugin.json', '.claude_plugin/plugin.json', '.claude/plugin.json']
     .map((path) => join(root, path))
     .filter(isFile)

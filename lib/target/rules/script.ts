@@ -42,7 +42,7 @@ export function scriptFault(launch: Launch, folders: Folders, command: string): 
     const fix = `Begin the path with \${CLAUDE_PLUGIN_ROOT}, and write it with forward slashes.`;
     return {
       code: 'HOOK_SCRIPT_NOT_PORTABLE',
-      cause: `Other users do not have the path ${launch.script}.`,
+      cause: `The path ${launch.script} exists only on some machines.`,
       fix,
       isUnsure: true,
     };
@@ -77,7 +77,7 @@ function relativeFault(launch: Launch, folders: Folders): ScriptFault | null {
   if (folders.project && isFile(join(folders.project, script))) return fileFault(launch, [folders.project], script);
   if (![folders.skill, ...folders.plugin].some((folder) => folder && isFile(join(folder, script))))
     return script.includes('.claude/') ? projectFault(launch, folders, script) : null;
-  const cause = `${script} is sought in the user's working directory, not in the ${folders.skill ? 'skill' : 'plugin'}.`;
+  const cause = `${script} is looked up in the user's working directory, not in the ${folders.skill ? 'skill' : 'plugin'}.`;
   return { code: 'HOOK_SCRIPT_RELATIVE', cause, fix: rightPath(script, folders) };
 }
 
@@ -89,7 +89,7 @@ function projectFault(launch: Launch, folders: Folders, path: string): ScriptFau
     return found && mayBeBuilt ? { ...found, isUnsure: true } : found;
   }
   if (!folders.plugin.some((root) => isFile(join(root, path)))) return null;
-  const cause = `${path} is sought in the user's project, not in the plugin.`;
+  const cause = `${path} is looked up in the user's project, not in the plugin.`;
   return { code: 'HOOK_SCRIPT_RELATIVE', cause, fix: rightPath(path, folders), isUnsure: true };
 }
 

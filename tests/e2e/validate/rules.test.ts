@@ -61,6 +61,7 @@ for (const [name, files, expected, words] of [
   ['endless nesting', skill({ extra: `metadata:\n  ${'['.repeat(200_000)}` }), ['FRONTMATTER_INVALID broken 2']],
   ['a map that cannot become text', skill({ extra: 'when_to_use: {toString: 1}' }), []],
   ['a no-break space', skill({ extra: 'model:\u00a0haiku' }), ['FRONTMATTER_INVALID broken 4'], /no-break spaces/],
+  ['a full-width colon', skill({ extra: 'model：haiku' }), ['FRONTMATTER_INVALID broken 4'], /full-width colon/],
   ['a leading tag', skill({ description: '!urgent greetings' }), ['DESCRIPTION_CUT broken 3']],
   ['dashes in a quoted value', skill({ description: '"a --- b"' }), ['FRONTMATTER_CUT broken 3']],
   ['a blank first line', { [SKILL]: `\n${skillFile('greet')}` }, ['FRONTMATTER_MISSING broken 1'], /on line 2/],
