@@ -57,14 +57,15 @@ export async function validate(given: string[], options: ValidateOptions = {}): 
   return empty ? reportOf(paths, profile, [...faults, ...stray, ...suites.faults, empty], checked) : report;
 }
 
-/** A marketplace is only a list, and counts as something checked only where its file was asked for by name. */
+/** A marketplace of remote plugins counts as something checked only where its file was asked for by name. */
 function nothingChecked(
   paths: string[],
   found: Survey,
   { marketplaces, ...parts }: Validation['checked'],
 ): Fault | null {
   const isListAsked = marketplaces > 0 && paths.some((path) => basename(path) === 'marketplace.json');
-  if (isListAsked || Object.values(parts).some(Boolean)) return null;
+  const hasOwnPlugins = found.marketplaces.some(({ local }) => local?.plugins.length);
+  if (isListAsked || hasOwnPlugins || Object.values(parts).some(Boolean)) return null;
   const [marketplace] = found.marketplaces;
   if (marketplace) {
     const place = { file: join(marketplace.root, MARKETPLACE) };
@@ -111,10 +112,11 @@ export function countParts({ marketplaces, plugins, holds }: Survey): Omit<Valid
 }
 
 export function checkTargets(
-  { plugins, holds }: Pick<Survey, 'plugins' | 'holds'>,
+  { plugins, holds, marketplaces = [] }: Pick<Survey, 'plugins' | 'holds'> & Partial<Survey>,
   model = 'sonnet',
 ): { plugin: Plugin; faults: Fault[] }[] {
   const roots = new Set(plugins.flatMap((each) => [each.root, ...each.skills.map(({ dir }) => dir)]));
+  for (const folder of marketplaces.flatMap(({ local }) => local?.others ?? [])) roots.add(folder);
   const isCheckedApart = (dir: string): boolean => roots.has(dir);
   return plugins.map((plugin) => ({ plugin, faults: checkPlugin(plugin, { model, holds, isCheckedApart }) }));
 }

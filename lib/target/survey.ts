@@ -6,13 +6,12 @@ import { MARKETPLACE } from './dependencies.ts';
 import { linkedCopies } from './linked-copies.ts';
 import type { Targets } from './locate.ts';
 import { holdsSkill, MANIFEST } from './plugin.ts';
-import { checkMarketplace } from './rules/marketplace.ts';
-import type { Fault } from './rules/table.ts';
+import { checkMarketplace, type Marketplace } from './rules/marketplace.ts';
 
 /** What some paths hold. */
 export interface Survey {
   plugins: Plugin[];
-  marketplaces: { root: string; faults: Fault[] }[];
+  marketplaces: ({ root: string } & Marketplace)[];
   /** Projects' settings files, which may hold hooks. */
   settings: string[];
   /** Whether a file lies at or below one of the paths, or in a plugin that a marketplace there lists, and repeats no other. */
@@ -46,7 +45,7 @@ export function survey(paths: string[], targets: Targets, skip = (_folder: strin
     const plugin = isOtherHost ? null : targets.at(folder);
     add(plugin);
     const marketplace = isFile(join(folder, MARKETPLACE)) ? checkMarketplace(folder) : null;
-    if (marketplace) marketplaces.push({ root: folder, faults: marketplace.faults });
+    if (marketplace) marketplaces.push({ root: folder, ...marketplace });
     if (marketplace?.local) {
       for (const each of marketplace.local.plugins.map(realPath)) {
         scope.add(each);

@@ -911,7 +911,7 @@ agent-skill-own-misspelt:
       AGENT_MARK Check the change.
     skills/tidy/SKILL.md: SKILL
 
-agents-singular-complete:
+commands-singular-complete:
   note: OpenCode's command/ beside a plugin that is complete
   probe: listed
   verdict: works
@@ -1090,6 +1090,101 @@ fork-project:
       ---
       DELEGATED Sort.
     .claude/agents/checker.md: AGENT
+
+server-bom:
+  note: ".mcp.json has a BOM"
+  probe: server
+  verdict: broken
+  errors: [SERVERS_INVALID]
+  files:
+    .mcp.json: "\ufeff{\"mcpServers\": {\"desk\": {\"command\": \"node\", \"args\": [\"${CLAUDE_PLUGIN_ROOT}/server.cjs\"]}}}"
+    server.cjs: SERVER
+
+manifest-agents-none:
+  note: an empty list of agents beside agents/
+  probe: agent
+  verdict: broken
+  warnings: [MANIFEST_HIDES_FOLDER]
+  files:
+    .claude-plugin/plugin.json: { name: kit, agents: [] }
+    agents/checker.md: AGENT
+
+settings-null-event:
+  note: an event is null
+  probe: hook
+  from: project
+  verdict: works
+  files:
+    .claude/settings.json:
+      { hooks: { Stop: null, PreToolUse: [{ matcher: Glob, hooks: [{ type: command, command: 'touch "$MARK"' }] }] } }
+
+frontmatter-empty-list:
+  note: an empty list of hooks
+  probe: skill
+  verdict: works
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      hooks: []
+      ---
+      BODY_MARK Sort the files.
+
+frontmatter-other-tool:
+  note: another tool's hooks key
+  probe: skill
+  verdict: works
+  warnings: [HOOK_INVALID]
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: DESCRIPTION_MARK Tidies a folder.
+      hooks: [pre-commit]
+      ---
+      BODY_MARK Sort the files.
+
+market-agent-named:
+  note: the entry names an agent in agent/
+  probe: agent
+  from: marketplace
+  verdict: works
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit, agents: [./agent/checker.md] }] }
+    kit/.claude-plugin/plugin.json: { name: kit }
+    kit/agent/checker.md: AGENT
+    kit/skills/tidy/SKILL.md: SKILL
+
+market-skill-stale:
+  note: one of the entry's skills is gone
+  probe: listed
+  from: marketplace
+  verdict: works
+  warnings: [MANIFEST_PATH_MISSING]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      {
+        name: shop,
+        owner: { name: Shop },
+        plugins: [{ name: kit, source: ./kit, skills: [./skills/tidy, ./skills/gone] }],
+      }
+    kit/skills/tidy/SKILL.md: SKILL
+
+market-hooks-file:
+  note: the entry names a file of hooks
+  probe: hook
+  from: marketplace
+  verdict: broken
+  warnings: [HOOKS_MISPLACED]
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json:
+      { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit, hooks: ./config/hooks.json }] }
+    kit/config/hooks.json: HOOKS
 
 market-strict-bare:
   note: "strict: false, and the entry names no parts"

@@ -11,15 +11,17 @@ import { type Fault, fault } from './table.ts';
 export function hiddenByManifest(plugin: Plugin, manifest: Document): Fault[] {
   return (['agents', 'commands'] as const).flatMap((part) => {
     const folder = join(plugin.root, part);
-    const loaded = loadedFiles(plugin, part);
-    if (!(part in plugin.manifest) || loaded.length === 0) return [];
+    const isEmptyList = JSON.stringify(plugin.manifest[part]) === '[]';
+    const loaded = isEmptyList ? [] : loadedFiles(plugin, part);
+    if (!(part in plugin.manifest) || (loaded.length === 0 && !isEmptyList)) return [];
     const all = definitionsIn(folder, part);
     const hidden = all.filter((file) => !loaded.includes(file));
     const [first] = hidden;
     const names = new Set(loaded.map((file) => basename(file)));
     // A copy of the same name elsewhere is Claude Code's version of another tool's file.
     if (!first || hidden.every((file) => names.has(basename(file)))) return [];
-    const isChosen = loaded.some((file) => isWithin(folder, file)) || all.some((file) => names.has(basename(file)));
+    const isChosen =
+      isEmptyList || loaded.some((file) => isWithin(folder, file)) || all.some((file) => names.has(basename(file)));
     const others = hidden.length > 1 ? ` and ${plural(hidden.length - 1, 'other')} are` : ' is';
     const message = `"${part}" replaces the folder ${part}/, so ${relativePath(plugin.root, first)}${others} not loaded.`;
     return fault(

@@ -34,6 +34,7 @@ export function checkEvents(document: Document, base: KeyPath, owner: HookOwner)
       const loss = owner.holder === 'agent' ? 'The agent is skipped.' : 'The hook is dropped.';
       return [{ ...found, message: `${found.message} ${loss}` }];
     };
+    if (groups === null && owner.holder === 'other') return [];
     if (!Array.isArray(groups)) return malformed(at(), 'the value is not an array.', 'Put it in [ ].');
     return groups.flatMap((group: unknown, index) => {
       if (!isRecord(group) || !Array.isArray(group.hooks)) {

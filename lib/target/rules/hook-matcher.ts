@@ -6,18 +6,14 @@ import { isTool, meantTool, TOOLS } from './tools.ts';
 
 export const TOOL_EVENTS = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'PermissionRequest', 'PermissionDenied'];
 
-/** What the matcher is compared with, on the events that have a short list. A later version may add to these. */
-const VALUES = new Map([
-  ['SessionStart', ['startup', 'resume', 'clear', 'compact', 'fork']],
-  ['PreCompact', ['manual', 'auto']],
-  ['PostCompact', ['manual', 'auto']],
-]);
+/** What a SessionStart matcher is compared with. A later version may add to these. */
+const SOURCES = ['startup', 'resume', 'clear', 'compact', 'fork'];
 const PLAIN_LIST = /^[\w ,|-]+$/;
 
 /** Claude Code gives no warning for any of these: the hook just never fires. */
 export function checkMatcher(event: string, matcher: string, plugin: ServerOwner | null, place: () => Place): Fault[] {
   if (['', '*'].includes(matcher)) return [];
-  if (!TOOL_EVENTS.includes(event)) return checkValues(event, matcher, place);
+  if (!TOOL_EVENTS.includes(event)) return event === 'SessionStart' ? checkSources(matcher, place) : [];
   const unprefixed = plugin ? missingPrefix(plugin, matcher, place, 'broken') : [];
   if (unprefixed.length > 0) return unprefixed;
   const never = (cause: string, fix: string): Fault[] => [
@@ -78,13 +74,12 @@ function matchesNoName(pattern: string): boolean {
   return plain.split('|').every((alternative) => /[\s"':=/&](?![*?{])/.test(alternative));
 }
 
-function checkValues(event: string, matcher: string, place: () => Place): Fault[] {
-  const values = VALUES.get(event);
-  if (!values || !PLAIN_LIST.test(matcher)) return [];
+function checkSources(matcher: string, place: () => Place): Fault[] {
+  if (!PLAIN_LIST.test(matcher)) return [];
   const names = matcher.split(/[,|]/).map((name) => name.trim());
-  if (names.some((name) => values.includes(name))) return [];
-  const meant = names.map((name) => closest(name, values)).find(Boolean);
-  const message = `The matcher "${matcher}" never matches. On ${event} it must be one of: ${values.join(', ')}.`;
+  if (names.some((name) => SOURCES.includes(name))) return [];
+  const meant = names.map((name) => closest(name, SOURCES)).find(Boolean);
+  const message = `The matcher "${matcher}" never matches. On SessionStart it must be one of: ${SOURCES.join(', ')}.`;
   const fix = meant ? `Write "${meant}".` : 'Choose from those, or leave the matcher out.';
   return [fault('HOOK_MATCHER_INVALID', place(), message, fix, meant ? 'broken' : 'portability')];
 }

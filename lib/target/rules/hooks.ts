@@ -83,6 +83,10 @@ function misplacedHooks(root: string): Fault[] {
     );
 }
 
+function isBlank(value: unknown): boolean {
+  return !value || (Array.isArray(value) && value.length === 0);
+}
+
 /** The project of a `.claude` folder. The one in the home folder serves every project. */
 function projectOf(claudeFolder: string): string | null {
   return dirname(claudeFolder) === realPath(homedir()) ? null : dirname(claudeFolder);
@@ -94,7 +98,7 @@ export function checkSettingsHooks(file: string): Fault[] {
   const document = readConfiguration(file, 'HOOKS_INVALID', 'allowed');
   if (isFault(document)) return [{ ...document, message: `${document.message} Claude Code ignores the file.` }];
   const hooks = valueAt(document.value, ['hooks']);
-  if (hooks == null) return [];
+  if (isBlank(hooks)) return [];
   if (!isRecord(hooks))
     return [
       fault(
@@ -111,12 +115,20 @@ export function checkSettingsHooks(file: string): Fault[] {
 
 export function checkFrontmatterHooks(source: DefinitionFile): Fault[] {
   const { file, fields, header, owner, role } = source;
-  if (!fields.hooks || (role === 'agent' && owner.kind === 'plugin')) return [];
+  if (isBlank(fields.hooks) || (role === 'agent' && owner.kind === 'plugin')) return [];
   if (!isRecord(fields.hooks)) {
     const fix =
       'Below `hooks:` name each event, as in hooks.json: `PreToolUse: [{hooks: [{type: command, command: …}]}]`.';
+    // A list of plain words is some other tool's setting.
+    const impact = [fields.hooks].flat().some(isRecord) ? 'broken' : 'portability';
     return [
-      fault('HOOK_INVALID', placeOfKey(source, 'hooks'), '`hooks` is not a map of events, so no hook loads.', fix),
+      fault(
+        'HOOK_INVALID',
+        placeOfKey(source, 'hooks'),
+        '`hooks` is not a map of events, so no hook loads.',
+        fix,
+        impact,
+      ),
     ];
   }
   const lineOf = (path: KeyPath): number => {

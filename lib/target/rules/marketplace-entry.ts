@@ -1,4 +1,4 @@
-import { join, posix } from 'node:path';
+import { join, posix, resolve } from 'node:path';
 import type { Place } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { listIfReadable, tryReadJson } from '../../system/files.ts';
@@ -10,11 +10,32 @@ const DEFAULT_PARTS = ['skills', 'agents', 'commands', 'hooks', 'output-styles',
 
 /** Checks a marketplace's entry against the plugin in `folder`. `at` gives the place of one of its keys. */
 export function checkEntry(entry: Record<string, unknown>, folder: string, at: (key: string) => Place): Fault[] {
+  // One stale path among sound ones loses nothing that the plugin still has.
+  const hasSoundPath = (key: string): boolean =>
+    [entry[key]].flat().some((path) => typeof path === 'string' && pathFaults({ [key]: path }, folder).length === 0);
   const fields = [...metadataFaults(entry), ...pathFaults(entry, folder)].map(({ key, kind, message, fix }) =>
     kind === 'invalid'
       ? fault('MARKETPLACE_INVALID', at(key), `${message} The plugin cannot be installed.`, fix)
-      : fault('MANIFEST_PATH_MISSING', at(key), message, fix, kind === 'empty' ? 'portability' : 'broken'),
+      : fault(
+          'MANIFEST_PATH_MISSING',
+          at(key),
+          message,
+          fix,
+          kind === 'empty' || hasSoundPath(key) ? 'portability' : 'broken',
+        ),
   );
+  if (typeof entry.hooks === 'string' && resolve(folder, entry.hooks) !== join(folder, 'hooks', 'hooks.json')) {
+    const message = "Claude Code does not load a file of hooks that a marketplace's entry names.";
+    fields.push(
+      fault(
+        'HOOKS_MISPLACED',
+        at('hooks'),
+        message,
+        'Name it in plugin.json, or move it to hooks/hooks.json.',
+        'portability',
+      ),
+    );
+  }
   const manifest = tryReadJson(join(folder, MANIFEST));
   return isRecord(manifest)
     ? [...fields, ...conflicts(entry, manifest, at)]

@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { isRecord, type KeyPath } from '../../system/documents.ts';
 import { tryReadJson } from '../../system/files.ts';
 import { repositoryRoot } from '../../system/git.ts';
@@ -25,8 +25,8 @@ const RESERVED = `agent-skills anthropic-agent-skills anthropic-marketplace anth
 
 export interface Marketplace {
   faults: Fault[];
-  /** The folders of its own plugins, and of the skills that its entries name. Null if it does not load. */
-  local: { plugins: string[]; skills: string[] } | null;
+  /** The folders of its own plugins, and of the skills, agents and commands that its entries name. Null if it does not load. */
+  local: { plugins: string[]; skills: string[]; others: string[] } | null;
 }
 
 export function checkMarketplace(root: string): Marketplace {
@@ -54,7 +54,7 @@ export function checkMarketplace(root: string): Marketplace {
     return { faults, local: null };
   }
   const pluginRoot = isRecord(metadata) && typeof metadata.pluginRoot === 'string' ? metadata.pluginRoot : null;
-  const local = { plugins: [] as string[], skills: [] as string[] };
+  const local = { plugins: [] as string[], skills: [] as string[], others: [] as string[] };
   const names = new Set<unknown>();
   for (const [index, each] of plugins.entries()) {
     const entry: Record<string, unknown> = isRecord(each) ? each : {};
@@ -82,10 +82,14 @@ export function checkMarketplace(root: string): Marketplace {
       );
     } else {
       const folder = [resolve(root, source), resolve(root, pluginRoot ?? '.', source)].find(isDirectory);
-      const skills = [entry.skills].flat().filter((path) => typeof path === 'string');
       if (folder) {
         local.plugins.push(folder);
-        local.skills.push(...skills.map((path) => resolve(folder, path)));
+        const paths = (...values: unknown[]): string[] =>
+          values.flat().flatMap((path) => (typeof path === 'string' ? resolve(folder, path) : []));
+        local.skills.push(...paths(entry.skills));
+        local.others.push(
+          ...paths(entry.agents, entry.commands).map((path) => (isDirectory(path) ? path : dirname(path))),
+        );
         faults.push(...checkEntry(entry, folder, (key) => placeIn(document, 'plugins', index, key)));
       } else
         faults.push(

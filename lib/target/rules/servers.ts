@@ -25,7 +25,7 @@ export function checkServers(root: string, manifest: Document | null): Fault[] {
   );
   const languages = join(root, '.lsp.json');
   const inFiles = [...new Set([...files, languages])].filter(isFile).flatMap((file) => {
-    const document = readConfiguration(file, 'SERVERS_INVALID', 'allowed');
+    const document = readConfiguration(file, 'SERVERS_INVALID', file === languages ? 'allowed' : 'refused');
     if (isFault(document)) return { ...document, message: `${document.message} None of its servers load.` };
     // Without a manifest, .mcp.json is as likely a project's, whose commands start in the project.
     if (file === languages || !manifest) return [];
