@@ -1,13 +1,13 @@
 import { Command } from '@commander-js/extra-typings';
-import { findCase, storiesOf } from '../commands/case-story.ts';
+import { findCase, trialViewsOf } from '../commands/case-view.ts';
 import { writeHtmlReport } from '../commands/html-report.ts';
 import { mergeShards } from '../commands/merge.ts';
 import { writeCopies } from '../commands/outputs.ts';
 import { coverageProblems } from '../commands/shards.ts';
 import { renderProblems } from '../report/problems.ts';
 import { renderScorecard } from '../report/terminal.ts';
+import { renderCaseView } from '../report/terminal-case.ts';
 import { REHEARSAL_NOTICE } from '../report/terminal-comparison.ts';
-import { renderCaseStory } from '../report/terminal-story.ts';
 import { wrap } from '../report/terminal-text.ts';
 import { openInBrowser } from '../system/open.ts';
 import { displayPath } from '../system/paths.ts';
@@ -25,7 +25,7 @@ export async function run(args: string[]): Promise<number> {
       .argument('[run...]', "a run's id or folder, a store for its latest run, or `latest` (the default)")
       .option('--json [file]', 'the scorecard as JSON, on stdout or in a .json file')
       .option('--open', 'show report.html in the browser')
-      .option('--case <name>', "tell one case's story: what it did, and each verdict")
+      .option('--case <name>', 'show what one case did, and each verdict')
       .option('--trial <n>', 'with --case, the trial to tell (default: the worst)', wholeNumberIn(1, 1000))
       .option(...REPORT_FLAG)
       .option(...JUNIT_FLAG)
@@ -44,9 +44,9 @@ export async function run(args: string[]): Promise<number> {
 
   if (flags.case) {
     const result = findCase(scorecard, flags.case);
-    const stories = await storiesOf(result, folder.pool(), flags.trial);
+    const views = await trialViewsOf(result, folder.pool(), flags.trial);
     const notice = scorecard.scripted ? `${wrap(terminalOf(process.stdout), REHEARSAL_NOTICE)}\n\n` : '';
-    deliver(json, result, () => notice + renderCaseStory(result, stories, terminalOf(process.stdout)));
+    deliver(json, result, () => notice + renderCaseView(result, views, terminalOf(process.stdout)));
     return EXIT.pass;
   }
   const page = await writeHtmlReport(scorecard, folder);

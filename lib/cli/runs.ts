@@ -80,7 +80,7 @@ export async function run(args: string[]): Promise<number> {
 
 function summaryOf(folder: RunFolder) {
   const live = folder.isLive();
-  // A resumed run still has the scorecard of its last sitting.
+  // A resumed run still has the scorecard from before it was resumed.
   const card = live ? null : folder.tryScorecard();
   return {
     run_id: folder.id,

@@ -23,15 +23,15 @@ export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): Dr
   const secretNames = Object.keys(variables.secrets);
   const described: DryRun = {
     cases: experiment.cases.map((planned) => {
-      const { case: of, settings, arms, blocked } = planned;
+      const { case: testCase, settings, arms, blocked } = planned;
       return {
-        id: of.id,
-        name: of.name,
-        format: of.format,
-        prompt: promptOf(of),
-        graders: of.graders.map(graderInfo),
+        id: testCase.id,
+        name: testCase.name,
+        format: testCase.format,
+        prompt: promptOf(testCase),
+        graders: testCase.graders.map(graderInfo),
         trials: blocked ? 0 : settings.runs * arms.length,
-        target: of.target?.name ?? null,
+        target: testCase.target?.name ?? null,
         arms: arms.map(({ name }) => name),
         model: usesModel(planned) ? settings.model : null,
         judge_model: usesJudge(planned) ? settings.judgeModel : null,

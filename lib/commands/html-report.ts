@@ -12,8 +12,8 @@ import { readTrialView } from './trial-views.ts';
 
 /** The page stays quick to open: its text is shared among the trials, and a very large run shows the worst of each arm. */
 const TEXT_BUDGET = 12_000_000;
-const LONGEST_STORY = 150_000;
-const MOST_STORIES = 2400;
+const LONGEST_VIEW = 150_000;
+const MOST_VIEWS = 2400;
 
 /** Writes a run's `report.html`, and gives its path. */
 export async function writeHtmlReport(card: Scorecard, run: RunFolder): Promise<string> {
@@ -21,15 +21,15 @@ export async function writeHtmlReport(card: Scorecard, run: RunFolder): Promise<
   const labels = caseLabels(card.cases);
   const arms = card.cases.flatMap((each) => Object.values(each.arms)).length;
   const trials = card.cases.flatMap(trialsOf).length;
-  const perArm = trials > MOST_STORIES ? Math.max(1, Math.floor(MOST_STORIES / arms)) : Infinity;
-  const budget = Math.min(LONGEST_STORY, TEXT_BUDGET / Math.min(trials, arms * perArm));
+  const perArm = trials > MOST_VIEWS ? Math.max(1, Math.floor(MOST_VIEWS / arms)) : Infinity;
+  const budget = Math.min(LONGEST_VIEW, TEXT_BUDGET / Math.min(trials, arms * perArm));
   const rendered = { cases: [] as string[], probes: [] as string[] };
   // One case at a time, so that only its transcripts are in memory.
   for (const [index, result] of byScore(card.cases).entries()) {
-    const stories = new Map<string, TrialView | null>();
-    for (const id of shownTrials(result, perArm)) stories.set(id, await readTrialView(id, pool));
+    const views = new Map<string, TrialView | null>();
+    for (const id of shownTrials(result, perArm)) views.set(id, await readTrialView(id, pool));
     rendered[isProbe(result.action) ? 'probes' : 'cases'].push(
-      renderCase({ result, label: labels.get(result.id) ?? result.id, index, stories, budget }),
+      renderCase({ result, label: labels.get(result.id) ?? result.id, index, views, budget }),
     );
   }
   writeAtomic(run.path(HTML_REPORT), renderPage(card, trendOf(card, run), rendered));

@@ -79,9 +79,9 @@ function namedFiles({ target, subject, selection, action }: Case): string[] {
 }
 
 /** A case that names no part tests them all. */
-function filesUnderTest(of: Case): string[] {
-  const { target, subject } = of;
-  const named = namedFiles(of);
+function filesUnderTest(testCase: Case): string[] {
+  const { target, subject } = testCase;
+  const named = namedFiles(testCase);
   if (!target || named.length > 0) return named;
   const parts = subject.kind === 'hook' ? target.hooks : [...target.skills, ...target.agents, ...target.hooks];
   return parts.map(({ file }) => file);

@@ -60,11 +60,11 @@ export function checkComparisonFlags({ experiment: { cases }, options }: Planned
 /** What the plan can say of the comparison before anything is spent. */
 export function sensitivityOf(planned: Planned): DryRun['sensitivity'] {
   const all = compared(planned);
-  const workflows = all.filter(({ case: of }) => !isProbe(of.action.kind));
+  const workflows = all.filter(({ case: testCase }) => !isProbe(testCase.action.kind));
   if (all.length === 0) return null;
   const { maxRuns } = planned.options;
-  const keys = all.map(({ case: of }) =>
-    skillKey({ target: of.target?.name ?? null, subject: of.subject, action: of.action.kind }),
+  const keys = all.map(({ case: testCase }) =>
+    skillKey({ target: testCase.target?.name ?? null, subject: testCase.subject, action: testCase.action.kind }),
   );
   const { whole } = errorRates(new Set(keys).size, comparisonRules(planned).looks);
   const most = ({ settings }: PlannedCase): number => Math.max(settings.runs, maxRuns ?? 0);

@@ -15,8 +15,8 @@ export function tellWorkspace(test: SingleTest): void {
 }
 
 /** The `result.md` that this run wrote, if it wrote one. */
-export function resultPath({ scorecard, case: of }: SingleTest, writeResult: boolean): string | null {
+export function resultPath({ scorecard, case: testCase }: SingleTest, writeResult: boolean): string | null {
   const failed = scorecard.warnings.find(({ code }) => code === 'RESULT_UNWRITABLE');
   if (failed) tell(failed.message);
-  return writeResult && !scorecard.scripted && !failed ? of.resultFile : null;
+  return writeResult && !scorecard.scripted && !failed ? testCase.resultFile : null;
 }

@@ -8,8 +8,8 @@ import { covers, HARMLESS, isShellRule, QUESTION_TOOL, toolName } from '../model
 export type ToolFlags = Pick<RunOptions, 'allowTools' | 'disallowTools'>;
 
 /** The tools that the case, or the skill or agent under test, says it needs. */
-function declaredTools(of: Case, action: Conversation): string[] {
-  const { target, subject } = of;
+function declaredTools(testCase: Case, action: Conversation): string[] {
+  const { target, subject } = testCase;
   const skill = target && subject.kind === 'skill' ? findSkill(target, subject.name) : undefined;
   const agent = target && subject.kind === 'agent' ? findAgent(target, subject.name) : undefined;
   // A probe runs no skill, and its tools must not depend on which one is expected.
@@ -18,10 +18,10 @@ function declaredTools(of: Case, action: Conversation): string[] {
     : [...action.tools.wanted, ...(skill?.allowedTools ?? []), ...(agent?.tools ?? [])];
 }
 
-export function grantsFor(of: Case, options: ToolFlags, hasShell: boolean): Grants {
-  const { action } = of;
+export function grantsFor(testCase: Case, options: ToolFlags, hasShell: boolean): Grants {
+  const { action } = testCase;
   if (action.kind === 'hook-call') return { offered: [], rules: [], withheld: [] };
-  const declared = declaredTools(of, action);
+  const declared = declaredTools(testCase, action);
   const removed = [...action.tools.removed, ...options.disallowTools];
   const kept = (rule: string): boolean => !removed.some((each) => !each.includes('(') && covers(each, toolName(rule)));
   const asked = [

@@ -28,12 +28,12 @@ export function requestTo(
  * The prompt for an arm that loads `plugin`. A command of the plugin's gets its prefix, since a built-in of the same
  * name would win without it, and a skill that is hidden from the model is invoked by its command.
  */
-function promptWith(plugin: Plugin, of: Case, action: Conversation): string {
+function promptWith(plugin: Plugin, testCase: Case, action: Conversation): string {
   const command = leadingCommand(action.prompt);
   const named = command && findSkill(plugin, command.name);
   if (command) return named ? `/${plugin.name}:${named.name}${command.rest}` : action.prompt;
-  const subject = of.subject.kind === 'skill' ? findSkill(plugin, of.subject.name) : undefined;
-  const mustStayQuiet = of.selection.some(({ expect }) => expect === 'quiet');
+  const subject = testCase.subject.kind === 'skill' ? findSkill(plugin, testCase.subject.name) : undefined;
+  const mustStayQuiet = testCase.selection.some(({ expect }) => expect === 'quiet');
   const invoke = subject?.hidden && subject.userInvocable && isWork(action.kind) && !mustStayQuiet;
   return invoke ? `/${plugin.name}:${subject.name} ${action.prompt}` : action.prompt;
 }
@@ -47,10 +47,12 @@ function plainWords(target: Plugin, prompt: string): string {
 }
 
 /** The case's own rules, and that a skill named by a leading slash command must fire. */
-export function selectionRules(of: Case): SelectionRule[] {
+export function selectionRules(testCase: Case): SelectionRule[] {
   // A hook may be there to block the command.
-  const command = isHookTest(of.action.kind) ? null : leadingCommand(promptOf(of));
-  const skill = command && of.target && findSkill(of.target, command.name);
-  const stated = of.selection.some(({ expect, skills }) => expect === 'fire' && skill && skills.includes(skill.name));
-  return skill && !stated ? [...of.selection, { expect: 'fire', skills: [skill.name] }] : of.selection;
+  const command = isHookTest(testCase.action.kind) ? null : leadingCommand(promptOf(testCase));
+  const skill = command && testCase.target && findSkill(testCase.target, command.name);
+  const stated = testCase.selection.some(
+    ({ expect, skills }) => expect === 'fire' && skill && skills.includes(skill.name),
+  );
+  return skill && !stated ? [...testCase.selection, { expect: 'fire', skills: [skill.name] }] : testCase.selection;
 }

@@ -32,15 +32,17 @@ function manifestPaths({ manifest }: Plugin): string[] {
 
 /** The files and folders of the target that a case depends on, beyond what is always loaded. */
 export function reachOf(
-  { case: of, selection }: PlannedCase,
+  { case: testCase, selection }: PlannedCase,
   plugin: Plugin,
   trials: Pick<Trial, 'opened'>[],
 ): string[] {
-  if (isOpaque(plugin) || isHookTest(of.action.kind)) return ['.'];
-  const quiet = isProbe(of.action.kind) || selection.some(({ expect }) => expect === 'quiet');
+  if (isOpaque(plugin) || isHookTest(testCase.action.kind)) return ['.'];
+  const quiet = isProbe(testCase.action.kind) || selection.some(({ expect }) => expect === 'quiet');
   const expected = [
-    ...(isProbe(of.action.kind) ? [] : selection.flatMap(({ expect, skills }) => (expect === 'fire' ? skills : []))),
-    ...(of.subject.kind === 'skill' && !quiet ? [of.subject.name] : []),
+    ...(isProbe(testCase.action.kind)
+      ? []
+      : selection.flatMap(({ expect, skills }) => (expect === 'fire' ? skills : []))),
+    ...(testCase.subject.kind === 'skill' && !quiet ? [testCase.subject.name] : []),
   ];
   const within = (path: string): string => relativePath(plugin.root, path);
   const reach = new Set([

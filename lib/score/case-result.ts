@@ -46,50 +46,50 @@ function armResult({ arm, trials: graded, rerunReason }: MeasuredArm, planned: P
 
 /** `file` is the case's file as the user should see it. */
 export function caseResult(measured: MeasuredCase, file: string): CaseResult {
-  const { case: of, settings } = measured.planned;
+  const { case: testCase, settings } = measured.planned;
   const arms = Object.fromEntries(
     measured.arms.map((each) => [each.arm.name, armResult(each, measured.planned)]),
   ) as CaseResult['arms'];
   const trials = measuredTrials(arms.with);
   const selection = measured.planned.selection.map((rule) => ({
     ...rule,
-    held: ruleHeld(rule, arms.with.trials, isProbe(of.action.kind)),
+    held: ruleHeld(rule, arms.with.trials, isProbe(testCase.action.kind)),
   }));
   const demands = {
     ...settings,
-    hard: of.graders.filter(({ hard }) => hard).map(({ name }) => name),
+    hard: testCase.graders.filter(({ hard }) => hard).map(({ name }) => name),
     selection: measured.planned.selection,
-    isProbe: isProbe(of.action.kind),
-    delegateTo: 'delegateTo' in of.action ? of.action.delegateTo : undefined,
+    isProbe: isProbe(testCase.action.kind),
+    delegateTo: 'delegateTo' in testCase.action ? testCase.action.delegateTo : undefined,
   };
   const outcome = measured.blocked ? { ...measured.blocked, verdict: null } : decideCase(arms.with.trials, demands);
   const [score, baseline] = [arms.with.score, (arms.old ?? arms.without)?.score ?? null];
   const expectsGain = !selection.some(({ expect }) => expect === 'quiet');
   return {
-    id: of.id,
-    name: of.name,
-    format: of.format,
+    id: testCase.id,
+    name: testCase.name,
+    format: testCase.format,
     file,
     fingerprint: measured.fingerprint,
     previous: null,
-    target: of.target?.name ?? null,
-    subject: of.subject,
-    action: of.action.kind,
-    tags: of.tags,
-    language: of.language,
-    split: of.split,
-    group: of.group,
+    target: testCase.target?.name ?? null,
+    subject: testCase.subject,
+    action: testCase.action.kind,
+    tags: testCase.tags,
+    language: testCase.language,
+    split: testCase.split,
+    group: testCase.group,
     selection,
     model: measured.model,
     judge_model: measured.judgeModel,
     threshold: settings.threshold,
     ...outcome,
-    graders: of.graders.map(graderInfo),
+    graders: testCase.graders.map(graderInfo),
     arms,
     listed: measured.listing,
     delta: outcome.verdict && score !== null && baseline !== null ? score - baseline : null,
     no_gain: expectsGain && outcome.verdict === 'PASS' && doesAsWell(arms.without, arms.with),
-    review_points: [...of.reviewPoints, ...unverifiedPoints(trials, of.graders)],
+    review_points: [...testCase.reviewPoints, ...unverifiedPoints(trials, testCase.graders)],
     exercised: exercisedBy(measured),
   };
 }

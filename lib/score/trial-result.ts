@@ -82,9 +82,9 @@ function whyUngraded(verdicts: GraderResult[], score: number | null): Failure | 
 
 function subjectFired(
   { skills, agents }: Pick<TrialResult, 'skills' | 'agents'>,
-  { case: of }: PlannedCase,
+  { case: testCase }: PlannedCase,
 ): boolean | null {
-  const { subject, action, target } = of;
+  const { subject, action, target } = testCase;
   if (subject.kind === 'hook' || action.kind === 'hook-call') return null;
   if (subject.kind === 'agent') return agents.some(({ name, own }) => own && name === subject.name);
   if (subject.kind === 'plugin' && !target?.skills.length) return null;

@@ -46,7 +46,9 @@ export function middle<T>(samples: T[], value: (sample: T) => number): number {
   return median(samples.map(value)) ?? Number.NaN;
 }
 
+/** A miss also fails the benchmark. */
 export function met(holds: boolean): string {
+  if (!holds) process.exitCode = 1;
   return holds ? 'met' : 'MISSED';
 }
 

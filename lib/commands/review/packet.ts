@@ -41,8 +41,17 @@ async function trialText(result: CaseResult, trial: TrialResult, prompt: string,
   const stored = trial.id && pool.getTrial(trial.id);
   if (!stored) return null;
   const { id, name, format, file, subject } = result;
-  const of = makeCase({ id, name, format, file, subject, target: null, action: conversation({ prompt }), graders: [] });
-  const items = await evidenceItems({ source: 'output' }, new Evidence(of, stored, pool));
+  const testCase = makeCase({
+    id,
+    name,
+    format,
+    file,
+    subject,
+    target: null,
+    action: conversation({ prompt }),
+    graders: [],
+  });
+  const items = await evidenceItems({ source: 'output' }, new Evidence(testCase, stored, pool));
   const whole = `${renderItems(items.filter(({ role }) => role !== 'input'))}\n`;
   return whole.length > MAX_COPY_BYTES ? `${whole.slice(0, MAX_COPY_BYTES)}\n=== The rest is left out ===\n` : whole;
 }

@@ -90,12 +90,12 @@ function checkTunable(skill: Skill, content: Buffer, { candidates, maxChars }: T
 }
 
 /** A conversation in which no skill may fire serves as a probe too. */
-function asProbe(of: Case): Case[] {
-  if (isProbe(of.action.kind)) return [of];
-  if (!of.selection.some(({ expect, skills }) => expect === 'quiet' && skills.length === 0)) return [];
-  const { name, format, tags, language, split, group, file, target, workspace, skip } = of;
+function asProbe(testCase: Case): Case[] {
+  if (isProbe(testCase.action.kind)) return [testCase];
+  if (!testCase.selection.some(({ expect, skills }) => expect === 'quiet' && skills.length === 0)) return [];
+  const { name, format, tags, language, split, group, file, target, workspace, skip } = testCase;
   const labels = { name, format, tags, language, split, group, key: null, place: () => ({ file }) };
-  const probe = probeCase({ ...labels, prompt: promptOf(of), expect: 'quiet', skill: null }, file, target);
+  const probe = probeCase({ ...labels, prompt: promptOf(testCase), expect: 'quiet', skill: null }, file, target);
   return [{ ...probe, workspace, skip: skip ?? probe.skip }];
 }
 
@@ -120,7 +120,7 @@ function distinct(cases: Case[], skill: Skill): Case[] {
   return [...kept.values()];
 }
 
-function unsplit(of: Case, skill: Skill): Unsplit[] {
-  const [role, prompt] = [roleOf(of, skill), promptOf(of)];
-  return role ? [{ id: of.id, prompt, role, unit: of.group ?? prompt, split: of.split }] : [];
+function unsplit(testCase: Case, skill: Skill): Unsplit[] {
+  const [role, prompt] = [roleOf(testCase, skill), promptOf(testCase)];
+  return role ? [{ id: testCase.id, prompt, role, unit: testCase.group ?? prompt, split: testCase.split }] : [];
 }

@@ -54,11 +54,11 @@ export function aggregateResult(card: Scorecard, input: AggregateInput): object 
 }
 
 function caseEntry(result: CaseResult, input: AggregateInput) {
-  const { case: of, dir, source } = input.cases.get(result.id) ?? {};
-  const action = of?.action.kind === 'hook-call' ? undefined : of?.action;
+  const { case: testCase, dir, source } = input.cases.get(result.id) ?? {};
+  const action = testCase?.action.kind === 'hook-call' ? undefined : testCase?.action;
   const { with: aided, without } = result.arms;
   const runs = (arm: ArmResult, mocks: MockServer[]): object[] =>
-    arm.trials.map((trial) => runEntry(trial, of?.graders ?? [], Boolean(without), mocks, input));
+    arm.trials.map((trial) => runEntry(trial, testCase?.graders ?? [], Boolean(without), mocks, input));
   const mocks = action?.mocks ?? [];
   return {
     name: result.name,
@@ -66,11 +66,11 @@ function caseEntry(result: CaseResult, input: AggregateInput) {
     source,
     promptMarkdown: action?.prompt ?? aided.prompt,
     model: result.model ?? undefined,
-    runsPerCase: of?.settings.runs,
-    timeoutSeconds: of?.settings.timeoutSeconds,
+    runsPerCase: testCase?.settings.runs,
+    timeoutSeconds: testCase?.settings.timeoutSeconds,
     maxTurns: action?.maxTurns,
-    advisories: of?.warnings.length ? of.warnings.map(({ message }) => message) : undefined,
-    graders: of?.graders.map(graderEntry),
+    advisories: testCase?.warnings.length ? testCase.warnings.map(({ message }) => message) : undefined,
+    graders: testCase?.graders.map(graderEntry),
     arms: {
       with: runs(aided, mocks),
       without:

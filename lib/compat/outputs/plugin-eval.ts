@@ -57,10 +57,10 @@ export function writePluginEvalOutput(evaluated: Evaluated, scorecard: Scorecard
 function inputOf({ cases: all, options, cwd }: Evaluated, pool: Pool): AggregateInput {
   const [only, ...others] = new Set(all.map(({ target }) => target?.root));
   const root = only && others.length === 0 ? only : cwd;
-  const cases = all.map((of) => {
-    const dir = dirname(of.file);
+  const cases = all.map((testCase) => {
+    const dir = dirname(testCase.file);
     const source = !entryIn(dir, 'case.yaml') ? 'prose' : entryIn(dir, 'prompt.md') ? 'mixed' : 'case_yaml';
-    return [of.id, { case: of, dir: relativePath(root, dir), source }] as const;
+    return [testCase.id, { case: testCase, dir: relativePath(root, dir), source }] as const;
   });
   return {
     options,

@@ -16,23 +16,23 @@ import { type Artifact, renderHookResult, renderRubricResult } from './result-md
 const COPIED = /\.(pdf|png|jpe?g|gif|webp|docx|xlsx|pptx|odt|ods|odp|epub|zip|mp3|mp4|wav)$/i;
 
 /** Writes a case's `result.md`. A case that was not measured leaves the earlier file as it is. */
-export function writeResultFile(of: Case, result: CaseResult, pool: Pool): Problem | null {
+export function writeResultFile(testCase: Case, result: CaseResult, pool: Pool): Problem | null {
   const trials = measuredTrials(result.arms.with).sort((a, b) => (a.score ?? 0) - (b.score ?? 0));
   const shown = trials[(trials.length - 1) >> 1];
-  const trial = shown?.id && of.resultFile && result.verdict ? pool.getTrial(shown.id) : null;
-  if (!of.resultFile || !shown || !trial) return null;
-  const evidence = new Evidence(of, trial, pool);
-  const input = { case: of, result, trial: shown, reply: trial.replies.join('\n\n'), artifacts: [] };
+  const trial = shown?.id && testCase.resultFile && result.verdict ? pool.getTrial(shown.id) : null;
+  if (!testCase.resultFile || !shown || !trial) return null;
+  const evidence = new Evidence(testCase, trial, pool);
+  const input = { case: testCase, result, trial: shown, reply: trial.replies.join('\n\n'), artifacts: [] };
   try {
-    const text = isHookTest(of.action.kind)
+    const text = isHookTest(testCase.action.kind)
       ? renderHookResult(input, trial.hook ? [trial.hook] : (trial.wiring?.runs ?? []))
-      : renderRubricResult({ ...input, artifacts: collectArtifacts(evidence, of.resultFile) });
-    writeAtomic(of.resultFile, text);
+      : renderRubricResult({ ...input, artifacts: collectArtifacts(evidence, testCase.resultFile) });
+    writeAtomic(testCase.resultFile, text);
     return null;
   } catch (error) {
     return problem(
       'RESULT_UNWRITABLE',
-      { file: of.resultFile },
+      { file: testCase.resultFile },
       `The result could not be written: ${messageOf(error)}.`,
       'The scorecard has it all.',
     );

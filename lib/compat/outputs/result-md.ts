@@ -67,7 +67,7 @@ function artifactSection({ path, text, size }: Artifact): string {
   return `#### \`${path.replace(/[`\r\n]/g, ' ')}\`\n\n${text === null ? `(binary, ${size} bytes)` : fenced(text)}`;
 }
 
-export function renderRubricResult({ case: of, result, trial, reply, artifacts }: ResultInput): string {
+export function renderRubricResult({ case: testCase, result, trial, reply, artifacts }: ResultInput): string {
   const { points, maximum } = pointsOf(result, trial);
   const { measured, score, prompt } = result.arms.with;
   const copies = artifacts.flatMap(({ copy }) => (copy ? [`[${cell(copy)}](./${encodeURIComponent(copy)})`] : []));
@@ -96,8 +96,8 @@ export function renderRubricResult({ case: of, result, trial, reply, artifacts }
   });
   const notes = trial.verdicts.find((each) => each.notes)?.notes;
   const blocks = [
-    `# ${of.name.replace(/[-_]+/g, ' ').replace(/(^| )\p{Ll}/gu, (start) => start.toUpperCase())}`,
-    of.scenario && paragraph(of.scenario),
+    `# ${testCase.name.replace(/[-_]+/g, ' ').replace(/(^| )\p{Ll}/gu, (start) => start.toUpperCase())}`,
+    testCase.scenario && paragraph(testCase.scenario),
     copies.length > 0 && `**Output files:** ${copies.join(', ')}`,
     `## Prompt\n\n${blockQuote(contained(prompt))}`,
     trial.answers.length > 0 &&
@@ -116,16 +116,19 @@ export function renderRubricResult({ case: of, result, trial, reply, artifacts }
 }
 
 /** `runs` are the hooks that ran: one in a direct test, and any number in a wired one. */
-export function renderHookResult({ case: of, result, trial }: ResultInput, runs: HookOutputs): string {
+export function renderHookResult({ case: testCase, result, trial }: ResultInput, runs: HookOutputs): string {
   const rows = result.graders.map(({ name, text }) => {
     const verdict = trial.verdicts.find(({ grader }) => grader === name);
     return [text, verdict?.result.toUpperCase() ?? '', verdict?.explanation ?? ''];
   });
-  const { action } = of;
+  const { action } = testCase;
   const fields = [
     ['Verdict', result.verdict ?? ''],
     ['Checks', `${rows.filter(([, word]) => word === 'PASS').length}/${rows.length}`],
-    ['Hook', action.kind === 'hook-call' ? `\`${action.label}\`` : `wired through Claude Code: ${of.subject.name}`],
+    [
+      'Hook',
+      action.kind === 'hook-call' ? `\`${action.label}\`` : `wired through Claude Code: ${testCase.subject.name}`,
+    ],
     ['Hook exit', runs.map(({ name, exit }) => (name ? `${name} ${exit}` : exit)).join(', ') || 'no hook ran'],
   ];
   const captured = runs.flatMap(({ name, ...output }) =>
@@ -134,7 +137,7 @@ export function renderHookResult({ case: of, result, trial }: ResultInput, runs:
     ),
   );
   const blocks = [
-    `# Hook test result: ${cell(of.title)}`,
+    `# Hook test result: ${cell(testCase.title)}`,
     markdownTable(['Field', 'Value'], fields),
     `## Assertions\n\n${markdownTable(['Assertion', 'Result', 'Detail'], rows)}`,
     ...captured,

@@ -5,15 +5,15 @@ import { closest, excerpt } from '../../system/text.ts';
 import type { Init } from './events.ts';
 
 /** What is wrong with an arm, going by what Claude Code says it loaded. The preflight and every trial are checked alike. */
-export function armFault(init: Init, { case: of }: PlannedCase, arm: PlannedArm): string | null {
+export function armFault(init: Init, { case: testCase }: PlannedCase, arm: PlannedArm): string | null {
   const loaded = new Set(init.plugins.filter(({ path }) => path !== 'builtin').map(({ name }) => name));
   const dropped = pluginsOf(arm).find(({ name }) => !loaded.has(name));
   if (dropped) {
     const why = init.plugin_errors.map(({ message }) => excerpt(message ?? '', 300)).join(' ');
     return `Claude Code did not load ${dropped.name}${why ? `: ${why}` : '.'} Check it with \`skill-lab validate\`.`;
   }
-  if (!arm.plugin && of.target && loaded.has(of.target.name)) {
-    return `The baseline holds ${of.target.name} too, so there is nothing to compare. Managed settings may be installing it.`;
+  if (!arm.plugin && testCase.target && loaded.has(testCase.target.name)) {
+    return `The baseline holds ${testCase.target.name} too, so there is nothing to compare. Managed settings may be installing it.`;
   }
   if (arm.agent && !init.agents.includes(arm.agent)) {
     return `Claude Code did not load the agent ${arm.agent}. Check its file with \`skill-lab validate\`.`;

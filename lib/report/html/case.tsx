@@ -5,7 +5,7 @@ import { type ArmResult, type CaseResult, trialsOf } from '../../model/case-resu
 import type { TrialView } from '../../model/trial-view.ts';
 import { plural } from '../../system/text.ts';
 import { caseCost, dollars, percent, points } from '../format.ts';
-import { ARM_TITLES, armFacts, tellingTrial } from '../story-text.ts';
+import { ARM_TITLES, armFacts, tellingTrial } from '../trial-text.ts';
 import { Badge, caseAnchor } from './parts.tsx';
 import { passageOf, Text } from './passage.tsx';
 import { TrialPanel } from './trial.tsx';
@@ -15,7 +15,7 @@ export interface CaseView {
   label: string;
   /** Its place among the cases, lowest score first. */
   index: number;
-  stories: Map<string, TrialView | null>;
+  views: Map<string, TrialView | null>;
   budget: number;
 }
 
@@ -68,7 +68,7 @@ export function renderCase(view: CaseView): string {
 }
 
 function Arm({ view, name, arm }: { view: CaseView; name: keyof CaseResult['arms']; arm: ArmResult }): JSX.Element {
-  const { result, index, stories, budget } = view;
+  const { result, index, views, budget } = view;
   const telling = tellingTrial(arm, name);
   return (
     <div>
@@ -80,7 +80,7 @@ function Arm({ view, name, arm }: { view: CaseView; name: keyof CaseResult['arms
         <TrialPanel
           trial={trial}
           graders={result.graders}
-          story={trial.id ? stories.get(trial.id) : undefined}
+          view={trial.id ? views.get(trial.id) : undefined}
           prefix={`${caseAnchor(index)}-${name}-${trial.repeat + 1}`}
           budget={budget}
           open={trial === telling}

@@ -4,7 +4,7 @@ import type { Step } from '../../model/transcript.ts';
 import type { FileView, TrialView } from '../../model/trial-view.ts';
 import { excerpt, plural } from '../../system/text.ts';
 import { percent } from '../format.ts';
-import { callSummary, cutsLine, stepText, trialFacts } from '../story-text.ts';
+import { callSummary, cutsLine, stepText, trialFacts } from '../trial-text.ts';
 import { Badge } from './parts.tsx';
 import { markQuotes, type Passage, passageOf, Text } from './passage.tsx';
 
@@ -12,7 +12,7 @@ interface Props {
   trial: TrialResult;
   graders: GraderInfo[];
   /** Null if the store has lost it; undefined if the page leaves it out. */
-  story: TrialView | null | undefined;
+  view: TrialView | null | undefined;
   /** Unique in the page. */
   prefix: string;
   /** About how many characters of its transcript and files may be shown. */
@@ -23,13 +23,13 @@ interface Props {
 const SHORTEST_PASSAGE = 300;
 const FILES_SHOWN = 100;
 
-export function TrialPanel({ trial, graders, story, prefix, budget, open }: Props): JSX.Element {
+export function TrialPanel({ trial, graders, view, prefix, budget, open }: Props): JSX.Element {
   // The opening message is the arm's prompt, which stands above its trials.
-  const opening = story?.steps.find(({ kind }) => kind === 'user');
-  const steps = (story?.steps ?? [])
+  const opening = view?.steps.find(({ kind }) => kind === 'user');
+  const steps = (view?.steps ?? [])
     .filter((step) => step !== opening)
     .map((step) => ({ step, passage: passageOf(stepText(step)) }));
-  const files = (story?.files ?? [])
+  const files = (view?.files ?? [])
     .slice(0, FILES_SHOWN)
     .map((file) => ({ file, passage: passageOf(file.text ?? '') }));
   // A quote is most likely from the last reply or a file, and never from the user.
@@ -42,7 +42,7 @@ export function TrialPanel({ trial, graders, story, prefix, budget, open }: Prop
     prefix,
   );
   const limit = Math.max(SHORTEST_PASSAGE, Math.floor(budget / Math.max(1, steps.length + files.length)));
-  const unlisted = (story?.files.length ?? 0) - files.length;
+  const unlisted = (view?.files.length ?? 0) - files.length;
   return (
     <details class={trial.score === null ? 'trial unmeasured' : 'trial'} open={open}>
       <summary>
@@ -89,14 +89,14 @@ export function TrialPanel({ trial, graders, story, prefix, budget, open }: Prop
         <ChangedFile file={file} passage={passage} limit={limit} />
       ))}
       {unlisted > 0 && <p class="soft small">And {plural(unlisted, 'more file')}.</p>}
-      {story?.generated.map(([folder, count]) => (
+      {view?.generated.map(([folder, count]) => (
         <p class="soft small">
           Generated: {folder} ({plural(count, 'file')})
         </p>
       ))}
-      {trial.id && !story && (
+      {trial.id && !view && (
         <p class="soft small">
-          {story === null
+          {view === null
             ? 'Its transcript is no longer in the store.'
             : 'This run is too large to hold every transcript. `skill-lab report --case NAME` has them all.'}
         </p>

@@ -3,7 +3,7 @@ import { refuse } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import type { TrialView } from '../model/trial-view.ts';
 import { caseLabels } from '../report/format.ts';
-import { tellingTrial } from '../report/story-text.ts';
+import { tellingTrial } from '../report/trial-text.ts';
 import type { Pool } from '../store/pool.ts';
 import { readTrialView } from './trial-views.ts';
 
@@ -24,8 +24,8 @@ export function findCase({ cases, run_id }: Scorecard, name: string): CaseResult
   );
 }
 
-/** The story of one trial in each arm: the one with that number, or else the most telling. */
-export async function storiesOf(
+/** What one trial did in each arm: the one with that number, or else the most telling. */
+export async function trialViewsOf(
   { arms }: CaseResult,
   pool: Pool,
   number: number | undefined,

@@ -3,19 +3,15 @@ import type { Step } from '../model/transcript.ts';
 import type { TrialView } from '../model/trial-view.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { percent, points } from './format.ts';
-import { ARM_TITLES, armFacts, callSummary, cutsLine, stepText, trialFacts } from './story-text.ts';
 import { VERDICT_STYLES } from './terminal-table.ts';
 import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
+import { ARM_TITLES, armFacts, callSummary, cutsLine, stepText, trialFacts } from './trial-text.ts';
 
 const LINES_SHOWN = 20;
 const STEPS_SHOWN = 40;
 
-/** Tells one case: in each arm, every trial on a line, and in full those that have a story. */
-export function renderCaseStory(
-  result: CaseResult,
-  stories: Map<string, TrialView | null>,
-  terminal: Terminal,
-): string {
+/** Tells one case: in each arm, every trial on a line, and in full those that have a view. */
+export function renderCaseView(result: CaseResult, views: Map<string, TrialView | null>, terminal: Terminal): string {
   const { verdict, status, reason, delta } = result;
   const head = [
     `${paint(terminal, VERDICT_STYLES[verdict ?? ''] ?? 'dim', verdict ?? status)}  ${inert(result.id)}${delta === null ? '' : `  Δ ${points(delta)}`}`,
@@ -30,7 +26,7 @@ export function renderCaseStory(
       2,
     );
     const trials = arm.trials.flatMap((trial) =>
-      trialLines(trial, result, trial.id ? stories.get(trial.id) : undefined, terminal),
+      trialLines(trial, result, trial.id ? views.get(trial.id) : undefined, terminal),
     );
     return [[paint(terminal, 'bold', title), ...block(arm.prompt, '  > ', terminal), ...trials].join('\n')];
   });
@@ -57,7 +53,7 @@ function stepLines(step: Step, terminal: Terminal): string[] {
 function trialLines(
   trial: TrialResult,
   { graders }: CaseResult,
-  story: TrialView | null | undefined,
+  view: TrialView | null | undefined,
   terminal: Terminal,
 ): string[] {
   const facts = [
@@ -69,9 +65,9 @@ function trialLines(
     wrap(terminal, `Trial ${trial.repeat + 1}: ${facts.join(', ')}`, 2, 4),
     ...(trial.failure ? [wrap(terminal, trial.failure.message, 4)] : []),
   ];
-  if (story === undefined) return head;
-  const opening = story?.steps.find(({ kind }) => kind === 'user');
-  const steps = story?.steps.filter((step) => step !== opening) ?? [];
+  if (view === undefined) return head;
+  const opening = view?.steps.find(({ kind }) => kind === 'user');
+  const steps = view?.steps.filter((step) => step !== opening) ?? [];
   const verdicts = trial.verdicts.flatMap(
     ({ grader, result, explanation, quotes = [], unverified, absence, credit }) => [
       wrap(
@@ -92,15 +88,15 @@ function trialLines(
   );
   return [
     ...head,
-    ...(story ? [] : ['    Its transcript is no longer in the store.']),
+    ...(view ? [] : ['    Its transcript is no longer in the store.']),
     ...(steps.length > STEPS_SHOWN ? [`    … ${plural(steps.length - STEPS_SHOWN, 'earlier step')}`] : []),
     ...steps.slice(-STEPS_SHOWN).flatMap((step) => stepLines(step, terminal)),
-    ...(story?.files.slice(0, STEPS_SHOWN) ?? []).flatMap(({ path, change, text }) => [
+    ...(view?.files.slice(0, STEPS_SHOWN) ?? []).flatMap(({ path, change, text }) => [
       wrap(terminal, `File ${change}: ${path}`, 4, 6),
       ...block(text ?? '', '    | ', terminal),
     ]),
     ...verdicts,
     ...cutsLine(trial).map((line) => wrap(terminal, line, 4, 6)),
-    ...(story?.stream ? [`    Raw stream, in the store: ${story.stream}`] : []),
+    ...(view?.stream ? [`    Raw stream, in the store: ${view.stream}`] : []),
   ];
 }
