@@ -16,6 +16,7 @@ const COMMANDS: Record<string, Entry> = {
   'run-hook-test': { summary: 'run one hook-test.md', load: () => import('./compat/run-hook-test.ts') },
   calibrate: { summary: "test a run's judge on its stored trials", load: () => import('./cli/calibrate.ts') },
   report: { summary: 'render a run again, or merge its shards', load: () => import('./cli/report.ts') },
+  improve: { summary: 'search for small edits that fix failing cases', load: () => import('./cli/improve.ts') },
   tune: { summary: 'search for a description that triggers better', load: () => import('./cli/tune.ts') },
   init: { summary: 'write a starter suite for a skill', load: () => import('./cli/init.ts') },
   compare: { summary: 'say whether one run is better than another', load: () => import('./compat/compare.ts') },

@@ -1,15 +1,11 @@
 import * as z from 'zod';
 import { rateSchema } from './routing.ts';
-import { stopSchema } from './scorecard.ts';
+import { searchOutcomeSchema, searchPlanSchema, searchSettingsSchema, searchVerdictSchema } from './search.ts';
 
-export const tuneSettingsSchema = z.object({
-  /** The skill's file. */
-  file: z.string(),
-  rounds: z.number().int(),
+export const tuneSettingsSchema = searchSettingsSchema.extend({
   maxChars: z.number().int(),
   /** The author's own wordings. With any, no model is asked for more. */
   candidates: z.array(z.string()),
-  proposerModel: z.string(),
 });
 export type TuneSettings = z.infer<typeof tuneSettingsSchema>;
 
@@ -24,18 +20,7 @@ export type TuneState = z.infer<typeof tuneStateSchema>;
 
 const countsSchema = z.object({ train: z.number().int(), validation: z.number().int(), held_out: z.number().int() });
 
-/** What `tune --dry-run --json` prints, and what a search announces. Its figures are upper bounds. */
-export const tunePlanSchema = z.object({
-  skill: z.string(),
-  probes: countsSchema,
-  candidates: z.number().int(),
-  trials: z.number().int(),
-  cost_usd: z.number().nullable(),
-  basis: z.string(),
-  payer: z.string().nullable(),
-  /** What would limit the result. */
-  notes: z.array(z.string()),
-});
+export const tunePlanSchema = searchPlanSchema.extend({ probes: countsSchema });
 export type TunePlan = z.infer<typeof tunePlanSchema>;
 
 export const attemptSchema = z.object({
@@ -57,8 +42,8 @@ export type Attempt = z.infer<typeof attemptSchema>;
 const changeSchema = z.object({ before: rateSchema, after: rateSchema });
 
 export const searchResultSchema = z.object({
-  /** `inconclusive` did better on some held-out probes and worse on none, but chance could explain it. Null if the search did not finish. */
-  verdict: z.enum(['better', 'inconclusive', 'none']).nullable(),
+  /** `inconclusive` did better on some held-out probes and worse on none, but chance could explain it. */
+  verdict: searchVerdictSchema,
   /** Why there is no better description. */
   reason: z.enum(['no-training-miss', 'flat', 'no-gain', 'not-confirmed']).nullable(),
   /** The description on offer: null unless the verdict is `better` or `inconclusive`. */
@@ -79,20 +64,5 @@ export const searchResultSchema = z.object({
 export type SearchResult = z.infer<typeof searchResultSchema>;
 
 /** What `tune --json` prints. It also stands in the run's folder as `tune.json`. */
-export const tuningSchema = searchResultSchema.extend({
-  format_version: z.literal(1),
-  run_id: z.string(),
-  skill: z.string(),
-  file: z.string(),
-  scripted: z.boolean(),
-  probes: countsSchema,
-  diff: z.string().nullable(),
-  applied: z.boolean(),
-  /** Why the search did not finish. */
-  stop: stopSchema.extend({ from_api: z.boolean() }).nullable(),
-  /** Finishes the search or, with `--apply`, applies what it found. */
-  resume_command: z.string(),
-  notes: z.array(z.string()),
-  cost_usd: z.number().nullable(),
-});
+export const tuningSchema = searchOutcomeSchema.extend({ ...searchResultSchema.shape, probes: countsSchema });
 export type Tuning = z.infer<typeof tuningSchema>;

@@ -1,9 +1,9 @@
 import type { Attempt, SearchResult, TunePlan, Tuning } from '../model/tuning.ts';
 import { excerpt, plural } from '../system/text.ts';
-import { dollars, percent, points } from './format.ts';
+import { percent, points } from './format.ts';
 import { rateText } from './routing.ts';
-import { REHEARSAL_NOTICE } from './terminal.ts';
-import { inert, paint, type Terminal, table, wrap } from './terminal-text.ts';
+import { versionLabel as label, renderSearch, renderSearchPlan } from './search.ts';
+import { type Terminal, table, wrap } from './terminal-text.ts';
 
 const REASONS: Record<NonNullable<SearchResult['reason']>, string> = {
   'no-training-miss':
@@ -26,36 +26,18 @@ function splitsText({ train, validation, held_out }: TunePlan['probes']): string
 }
 
 export function renderTunePlan(plan: TunePlan, terminal: Terminal): string {
-  const { cost_usd, basis } = plan;
-  const cost =
-    cost_usd === 0
-      ? `Free: ${basis}.`
-      : `${cost_usd === null ? 'Cost unknown' : `Up to about ${dollars(cost_usd)}`} (${basis}), paid by ${plan.payer}.`;
-  const size = `at most ${plural(plan.candidates, 'candidate')} and ${plural(plan.trials, 'trial')}`;
-  return [`Plan: tune ${plan.skill} on ${splitsText(plan.probes)}, with ${size}. ${cost}`, ...plan.notes]
-    .map((line) => wrap(terminal, line))
-    .join('\n');
+  return renderSearchPlan(`tune ${plan.skill} on ${splitsText(plan.probes)}`, plan, terminal);
 }
 
 export function renderTuning(tuning: Tuning, terminal: Terminal): string {
-  const heading = [
-    paint(terminal, 'bold', wrap(terminal, `${tuning.skill}: ${splitsText(tuning.probes)}`)),
-    tuning.scripted && paint(terminal, 'yellow', wrap(terminal, REHEARSAL_NOTICE)),
-  ];
-  return [
-    heading.filter(Boolean).join('\n'),
+  const sections = [
     tuning.attempts.length > 0 && attemptsText(tuning.attempts, terminal),
     heldOutText(tuning, terminal),
     wrap(terminal, conclusion(tuning)),
-    tuning.diff && diffText(tuning.diff, terminal),
-    ...tuning.notes.map((note) => wrap(terminal, note)),
-    [`Cost ${dollars(tuning.cost_usd)}.`, nextStep(tuning)].filter(Boolean).join('\n'),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ];
+  const heading = `${tuning.skill}: ${splitsText(tuning.probes)}`;
+  return renderSearch(tuning, { heading, sections, edited: tuning.file }, terminal);
 }
-
-const label = (index: number): string => (index === 0 ? 'Current' : `Candidate ${index}`);
 
 function attemptsText(attempts: Attempt[], terminal: Terminal): string {
   const rows = attempts.map((attempt, index) => ({ ...attempt, name: label(index) }));
@@ -104,22 +86,4 @@ function conclusion({ verdict, reason, stop, held_out }: Tuning): string {
   if (verdict === 'inconclusive')
     return `Inconclusive. ${name} did worse on no held-out probe, but too few changed to rule out chance. Add probes to settle it.`;
   return reason ? `No better description found. ${REASONS[reason]}` : `Stopped early, with no result. ${stop?.message}`;
-}
-
-function diffText(diff: string, terminal: Terminal): string {
-  return diff
-    .trimEnd()
-    .split('\n')
-    .map((line) => {
-      const text = line.replace(/\S.*/s, inert).replace(/\p{Cc}/gu, '');
-      return /^[+-]/.test(line) ? paint(terminal, line.startsWith('+') ? 'green' : 'red', text) : text;
-    })
-    .join('\n');
-}
-
-function nextStep({ stop, applied, description, scripted, resume_command, file }: Tuning): string | null {
-  if (stop) return `Resume with: ${inert(resume_command)}`;
-  if (applied) return `Applied to ${inert(file)}.`;
-  if (description === null || scripted) return null;
-  return `No file was changed. To apply it, at no further cost:\n  ${inert(resume_command)} --apply`;
 }

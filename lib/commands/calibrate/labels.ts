@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import * as z from 'zod';
-import { type Problem, problem, refuse, UserError } from '../../model/problem.ts';
+import { type Place, type Problem, problem, refuse, UserError } from '../../model/problem.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import type { Label, Pairing } from '../../score/agreement.ts';
 import type { RunFolder } from '../../store/store.ts';
@@ -13,17 +13,36 @@ const word = z.preprocess(
   (value) => (value === null || value === undefined || value === '' ? null : String(value).trim().toLowerCase()),
   z.enum(['pass', 'fail']).nullable(),
 );
-const entriesSchema = z.array(z.looseObject({ trial: z.string(), grader: z.coerce.string(), label: word }));
+const optionalText = z.preprocess(
+  (value) => (typeof value === 'number' ? String(value) : value),
+  z.string().trim().nullish(),
+);
+/** `note` is for `improve`, and is about the entry's trial or its case. */
+const entrySchema = z.looseObject({
+  trial: optionalText,
+  grader: optionalText,
+  case: optionalText,
+  label: word,
+  note: optionalText,
+});
+
+export function readEntries(file: string): (z.infer<typeof entrySchema> & { place: Place })[] {
+  const document = parseYaml(readText(file), file);
+  return checked(z.array(entrySchema), document).map((entry, index) => ({
+    ...entry,
+    place: { file, line: document.lineOf([index]) },
+  }));
+}
 
 const HEADER = `# Write pass or fail after each "label:", then run: skill-lab calibrate RUN --labels THIS-FILE
 # An entry needs only trial, grader and label. One with no label is passed over.
+# Add a "note:" to say what should have happened, for: skill-lab improve SKILL --labels THIS-FILE
 # These are the hard cases. For a fair figure, add verdicts on which the judges agreed: the scorecard has every trial's id.
 `;
 const REPLY_SHOWN = 1500;
 
 /** Reads the user's own verdicts, from YAML or JSON, and checks that each is about a judged criterion of this run. */
 export function readLabels(file: string, card: Scorecard): Label[] {
-  const document = parseYaml(readText(file), file);
   const known = new Set(
     card.cases.flatMap(({ arms, graders }) =>
       Object.values(arms)
@@ -33,9 +52,13 @@ export function readLabels(file: string, card: Scorecard): Label[] {
   );
   const labels = new Map<string, Label>();
   const problems: Problem[] = [];
-  checked(entriesSchema, document).forEach(({ trial, grader, label }, index) => {
-    if (label === null) return;
-    const [key, place] = [`${trial} ${grader}`, { file, line: document.lineOf([index]) }];
+  for (const { trial, grader, label, place } of readEntries(file)) {
+    if (label === null) continue;
+    if (!trial || !grader) {
+      problems.push(problem('LABEL_UNKNOWN', place, 'A label needs a `trial` and a `grader`.', 'Add both.'));
+      continue;
+    }
+    const key = `${trial} ${grader}`;
     if (!known.has(key)) {
       problems.push(
         problem(
@@ -56,7 +79,7 @@ export function readLabels(file: string, card: Scorecard): Label[] {
       );
     }
     labels.set(key, { trial, grader, passes: label === 'pass' });
-  });
+  }
   if (problems.length > 0) throw new UserError(...problems);
   if (labels.size === 0)
     refuse('LABELS_EMPTY', { file }, 'No entry has a label yet.', 'Write pass or fail after `label:`.');

@@ -1,9 +1,7 @@
-import { priceOf } from '../../llm/prices.ts';
 import type { TunePlan, TuneSettings } from '../../model/tuning.ts';
-import { sumOrUnknown } from '../../stats/summary.ts';
 import { plural } from '../../system/text.ts';
 import type { CommandContext } from '../context.ts';
-import { describePlan, dryForecast } from '../describe.ts';
+import { forecastWorkload } from '../search/forecast.ts';
 import type { Tunable } from './load.ts';
 import { countUnits, type Split } from './splits.ts';
 
@@ -15,7 +13,7 @@ const FEWEST_TO_CONFIRM = 6;
 export async function forecastSearch(
   { skill, probes, everyProbe, plan }: Tunable,
   settings: TuneSettings,
-  { store, env }: CommandContext,
+  context: CommandContext,
 ): Promise<TunePlan> {
   const inSplit = (wanted: Split) => probes.filter(({ split }) => split === wanted);
   const heldOut = inSplit('held-out');
@@ -26,15 +24,8 @@ export async function forecastSearch(
     ...confirmation,
     ...confirmation,
   ];
-  const forecast = await dryForecast(
-    { ...plan, experiment: { cases }, options: { ...plan.options, reuse: 'fresh' } },
-    store,
-  );
-  const { payer, scripted } = describePlan(plan, forecast, env);
-  const asks = settings.candidates.length > 0 || scripted ? 0 : settings.rounds;
-  const askCosts = Array.from({ length: asks }, () =>
-    priceOf(plan.host.guessModel(settings.proposerModel), TYPICAL_PROPOSAL),
-  );
+  const proposals = settings.candidates.length > 0 ? 0 : settings.rounds;
+  const workload = { cases, proposals, proposerModel: settings.proposerModel, typicalProposal: TYPICAL_PROPOSAL };
   const positives = countUnits(heldOut.filter(({ role }) => role === 'positive'));
   const notes = [
     positives < FEWEST_TO_CONFIRM &&
@@ -45,10 +36,7 @@ export async function forecastSearch(
     skill: skill.name,
     probes: { train: inSplit('train').length, validation: inSplit('validation').length, held_out: heldOut.length },
     candidates,
-    trials: forecast.trials,
-    cost_usd: sumOrUnknown([forecast.cost_usd, ...askCosts]),
-    basis: forecast.basis,
-    payer,
+    ...(await forecastWorkload(plan, workload, context)),
     notes: notes.filter((note) => note !== false),
   };
 }

@@ -1,15 +1,14 @@
 import * as z from 'zod';
-import type { Question } from '../../llm/ask.ts';
 import type { Plugin, Skill } from '../../model/plugin.ts';
 import { excerpt } from '../../system/text.ts';
 import { readDefinition } from '../../target/header.ts';
+import type { ProposalQuestion } from '../search/proposer.ts';
 import type { Lesson } from './search.ts';
 
-export const proposalSchema = z.object({ description: z.string() });
+const proposalSchema = z.object({ description: z.string() });
 
 const BODY_SHOWN = 6000;
 const SIBLINGS_SHOWN = 60;
-const TIMEOUT_MS = 300_000;
 
 const SYSTEM = `You rewrite the description of a Claude Code skill. Claude sees only a skill's name and description when it \
 decides whether to load the skill for a user's request.
@@ -28,11 +27,15 @@ export interface Brief {
   skill: Skill;
   lessons: Lesson[];
   maxChars: number;
-  model: string;
 }
 
 /** The request for a better description. It holds no probe but the training misses. */
-export function proposalQuestion({ plugin, skill, lessons, maxChars, model }: Brief): Question {
+export function proposalQuestion({
+  plugin,
+  skill,
+  lessons,
+  maxChars,
+}: Brief): ProposalQuestion<{ description: string }> {
   const siblings = plugin.skills.filter((each) => each !== skill && !each.hidden).slice(0, SIBLINGS_SHOWN);
   const subject = {
     skill: { name: skill.name, instructions: excerpt(readDefinition(skill.file).body, BODY_SHOWN) },
@@ -45,12 +48,5 @@ export function proposalQuestion({ plugin, skill, lessons, maxChars, model }: Br
     wrongly_took: misses.filter(({ role }) => role !== 'positive').map(({ prompt }) => prompt),
   }));
   const text = `${JSON.stringify({ tried }, null, 1)}\n\nPropose a better description, of at most ${maxChars} characters.`;
-  return {
-    model,
-    system: SYSTEM,
-    shared: JSON.stringify(subject, null, 1),
-    parts: [{ type: 'text', text }],
-    schema: proposalSchema,
-    timeoutMs: TIMEOUT_MS,
-  };
+  return { system: SYSTEM, shared: JSON.stringify(subject, null, 1), text, schema: proposalSchema };
 }

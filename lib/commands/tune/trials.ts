@@ -3,13 +3,12 @@ import type { Experiment } from '../../model/experiment.ts';
 import { anyFired, type Failure, failure } from '../../model/trial.ts';
 import type { TuneSettings } from '../../model/tuning.ts';
 import { WITH } from '../../plan/arms.ts';
+import { askForProposal } from '../search/proposer.ts';
 import { oneLine, withDescription } from './edit.ts';
 import type { Tunable } from './load.ts';
-import { proposalQuestion, proposalSchema } from './proposal.ts';
+import { proposalQuestion } from './proposal.ts';
 import type { FiringRate, Lesson } from './search.ts';
 import type { TuneProbe } from './splits.ts';
-
-const ASKS_PER_PROPOSAL = 2;
 
 /** What a search spends: an experiment for each description, and proposals on the run's account. */
 export class TuneTrials {
@@ -45,14 +44,13 @@ export class TuneTrials {
 
   async propose(lessons: Lesson[], { proposerModel, maxChars }: TuneSettings): Promise<string | null> {
     const { plugin, skill } = this.#tunable;
-    const { model } = await this.#lab.identify(proposerModel);
-    const question = proposalQuestion({ plugin, skill, lessons, maxChars, model });
-    for (let asked = 0; asked < ASKS_PER_PROPOSAL && !this.#lab.stop; asked++) {
-      const reply = await this.#lab.ask(question);
-      const proposal = proposalSchema.safeParse(reply.value).data;
-      if (proposal) return oneLine(proposal.description);
-      this.failure = reply.failure ?? failure('judge', 'The model did not reply with a description.');
-    }
+    const reply = await askForProposal(
+      this.#lab,
+      proposerModel,
+      proposalQuestion({ plugin, skill, lessons, maxChars }),
+    );
+    if ('proposal' in reply) return oneLine(reply.proposal.description);
+    this.failure = 'failure' in reply ? reply.failure : failure('judge', 'The model did not reply with a description.');
     return null;
   }
 

@@ -1,0 +1,48 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Plugin, Skill } from '../../model/plugin.ts';
+import { isWithin, realPath, relativePath } from '../../system/paths.ts';
+import { unstaged } from '../../workspace/stage.ts';
+
+/** A Markdown file of the skill that may be edited. */
+export interface Document {
+  /** From the skill's folder, with forward slashes. */
+  path: string;
+  file: string;
+  text: string;
+}
+
+/**
+ * The skill's own Markdown, its main file first. An edit can name only one of these, so it never reaches a suite, a
+ * script, another part of the plugin, or whatever a link leads to.
+ */
+export function documentsOf(plugin: Plugin, skill: Skill, suitePaths: string[]): Document[] {
+  const folder = skill.dir ?? dirname(skill.file);
+  const otherParts = [
+    ...plugin.skills.filter((each) => each !== skill).map(({ dir, file }) => dir ?? file),
+    ...plugin.agents.map(({ file }) => file),
+  ].filter((part) => !isWithin(part, skill.file));
+  const isOwn = (file: string): boolean =>
+    skill.dir !== null &&
+    isWithin(folder, file) &&
+    /\.(md|markdown)$/i.test(basename(file)) &&
+    !otherParts.some((part) => isWithin(part, file));
+  // The snapshot lists what a trial gets, which is no suite and none of our own output.
+  const files = Object.keys(unstaged(plugin, suitePaths).snapshot).map((path) => join(plugin.root, path));
+  return [skill.file, ...files.filter((file) => file !== skill.file && isOwn(file))].flatMap((file) => {
+    const path = relativePath(folder, file);
+    const content = readFileSync(file);
+    const isLinked = realPath(file) !== join(realPath(folder), path);
+    return isLinked || !isUtf8(content) ? [] : [{ path, file, text: content.toString() }];
+  });
+}
+
+export function sizeOf(documents: Document[]): number {
+  return [...documents.map(({ text }) => plainText(text)).join('')].length;
+}
+
+/** As the proposer sees it. */
+export function plainText(text: string): string {
+  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+}

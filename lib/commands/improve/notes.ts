@@ -1,0 +1,44 @@
+import type { Case } from '../../model/case.ts';
+import { trialsOf } from '../../model/case-result.ts';
+import type { Note } from '../../model/improvement.ts';
+import { type Problem, problem, refuse, UserError } from '../../model/problem.ts';
+import type { Store } from '../../store/store.ts';
+import { closest } from '../../system/text.ts';
+import { readEntries } from '../calibrate/labels.ts';
+
+/** The notes of a labels file, each with the case that it is about. A note must never be put down to the wrong case. */
+export function readNotes(file: string, cases: Case[], store: Store): Note[] {
+  const entries = readEntries(file).filter(({ note }) => note);
+  if (entries.length === 0)
+    refuse('LABELS_EMPTY', { file }, 'No entry has a note.', 'Add `note:` to an entry that has a `trial` or a `case`.');
+  const caseOfTrial = casesOfTrials(new Set(entries.flatMap(({ trial }) => trial ?? [])), store);
+  const names = cases.map(({ name }) => name);
+  const problems: Problem[] = [];
+  const notes = entries.flatMap(({ trial = null, case: given, note, place }): Note[] => {
+    const name = (trial && caseOfTrial.get(trial)) || given;
+    const exact = cases.filter(({ id }) => id === name);
+    const [only, ...others] = exact.length > 0 ? exact : cases.filter((each) => each.name === name);
+    if (only && others.length === 0) return [{ case: only.id, trial, text: note ?? '' }];
+    const meant = name && closest(name, names);
+    const [message, fix] = only
+      ? [`Several cases are called "${name}".`, `Give one's id, such as ${only.id}.`]
+      : name
+        ? [`No case is called "${name}".`, meant ? `Did you mean ${meant}?` : "Give a case's name or id."]
+        : ['This note names no case, and no trial of a stored run.', 'Add `case:`, with its name or id.'];
+    problems.push(problem('LABEL_UNKNOWN', place, message, fix));
+    return [];
+  });
+  if (problems.length > 0) throw new UserError(...problems);
+  return notes;
+}
+
+/** Scorecards can be large, so the search ends as soon as all are found. */
+function casesOfTrials(wanted: Set<string>, store: Store): Map<string, string> {
+  const found = new Map<string, string>();
+  for (const run of store.runs()) {
+    if (found.size === wanted.size) break;
+    for (const result of run.tryScorecard()?.cases ?? [])
+      for (const { id } of trialsOf(result)) if (id && wanted.has(id) && !found.has(id)) found.set(id, result.id);
+  }
+  return found;
+}

@@ -1,0 +1,60 @@
+import type { SearchOutcome, SearchPlan } from '../model/search.ts';
+import { plural } from '../system/text.ts';
+import { dollars } from './format.ts';
+import { REHEARSAL_NOTICE } from './terminal.ts';
+import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
+
+/** `task` is such as "tune greet on 12 probes". */
+export function renderSearchPlan(task: string, plan: SearchPlan, terminal: Terminal): string {
+  const { cost_usd, basis } = plan;
+  const cost =
+    cost_usd === 0
+      ? `Free: ${basis}.`
+      : `${cost_usd === null ? 'Cost unknown' : `Up to about ${dollars(cost_usd)}`} (${basis}), paid by ${plan.payer}.`;
+  const size = `at most ${plural(plan.candidates, 'candidate')} and ${plural(plan.trials, 'trial')}`;
+  return [`Plan: ${task}, with ${size}. ${cost}`, ...plan.notes].map((line) => wrap(terminal, line)).join('\n');
+}
+
+/** A search's own sections, between what every search opens and ends with. `edited` names what `--apply` writes. */
+export function renderSearch(
+  outcome: SearchOutcome,
+  { heading, sections, edited }: { heading: string; sections: (string | null | false)[]; edited: string },
+  terminal: Terminal,
+): string {
+  const top = [
+    paint(terminal, 'bold', wrap(terminal, heading)),
+    outcome.scripted && paint(terminal, 'yellow', wrap(terminal, REHEARSAL_NOTICE)),
+  ];
+  return [
+    top.filter(Boolean).join('\n'),
+    ...sections,
+    outcome.diff && diffText(outcome.diff, terminal),
+    ...outcome.notes.map((note) => wrap(terminal, note)),
+    [`Cost ${dollars(outcome.cost_usd)}.`, nextStep(outcome, edited)].filter(Boolean).join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function versionLabel(index: number): string {
+  return index === 0 ? 'Current' : `Candidate ${index}`;
+}
+
+function diffText(diff: string, terminal: Terminal): string {
+  return diff
+    .trimEnd()
+    .split('\n')
+    .map((line) => {
+      // Indentation means something in Markdown, so the white space after the first column is kept.
+      const text = line.replace(/\S+/g, inert).replace(/(?!\t)\p{Cc}/gu, '');
+      return /^[+-]/.test(line) ? paint(terminal, line.startsWith('+') ? 'green' : 'red', text) : text;
+    })
+    .join('\n');
+}
+
+function nextStep({ stop, applied, diff, scripted, resume_command }: SearchOutcome, edited: string): string | null {
+  if (stop) return `Resume with: ${inert(resume_command)}`;
+  if (applied) return `Applied to ${inert(edited)}.`;
+  if (diff === null || scripted) return null;
+  return `No file was changed. To apply it, at no further cost:\n  ${inert(resume_command)} --apply`;
+}

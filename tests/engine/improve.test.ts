@@ -1,0 +1,95 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { improve } from '../../lib/commands/improve/improve.ts';
+import { renderImprovement } from '../../lib/report/improvement.ts';
+import { fakeLab } from '../support/fake-lab.ts';
+import { demoPlugin, read, write } from '../support/project.ts';
+
+const SKILL = 'skills/greet/SKILL.md';
+const RULE = 'Close with "Fair winds".';
+const adding = (text) => ({ edits: [{ file: 'SKILL.md', old: '"Ahoy".', new: `"Ahoy". ${text}` }], explanation: 'Why.' });
+
+function caseOf(name, pattern) {
+  return {
+    [`evals/${name}/prompt.md`]: `---\nruns: 1\n---\nGreet ${name} for me please\n`,
+    [`evals/${name}/graders/says.md`]: `---\ntype: regex\npattern: ${pattern}\n---\n`,
+  };
+}
+
+/** The trials do as the skill's text says, and the proposer gives the proposals in turn. */
+function improver(failing, proposals, files = {}) {
+  const cases = failing.map((name) => caseOf(name, 'Fair winds'));
+  const lab = fakeLab(demoPlugin(Object.assign({}, ...cases, files)), {
+    trial({ target }) {
+      const text = read(target.root, SKILL);
+      return { skill: 'greet', say: `${/Be curt/.test(text) ? 'Hi' : 'Ahoy'}. ${/Fair winds/.test(text) ? RULE : ''}` };
+    },
+    judge: () => ({ json: proposals.shift() }),
+  });
+  lab.improve = async ({ rounds = 1, labels, options, ...request } = {}) => {
+    const settings = { file: join(lab.cwd, SKILL), rounds, proposerModel: 'sonnet', labels };
+    const result = await improve({ settings, options: lab.options(options), ...request }, lab.context(), () => {});
+    const text = renderImprovement(result, { width: 500, colour: false });
+    return { ...result, text, run: lab.context().store.findRun(result.run_id) };
+  };
+  return lab;
+}
+
+test('rejected candidates are remembered, and the proposer learns nothing of a held-out case', async () => {
+  const proposals = [
+    { edits: 'none' },
+    { edits: 'none' },
+    adding('See [the list](list.md).'),
+    adding(`${RULE} Be curt.`),
+    adding(`${RULE} Be curt.`),
+    adding(RULE),
+  ];
+  const notes = ['Ann', 'Bo'].map((name) => ({ case: name, note: `${name} expects a send-off.` }));
+  const lab = improver(['Ann', 'Bo'], proposals, { ...caseOf('Cy', 'Ahoy'), 'notes.json': notes });
+  const found = await lab.improve({ rounds: 9, labels: join(lab.cwd, 'notes.json') });
+  assert.deepEqual(
+    found.attempts.map(({ rejection }) => rejection?.reason),
+    ['malformed', 'invalid', 'breaks-case', 'repeated', undefined],
+  );
+  assert.deepEqual([found.verdict, found.confirmation.cases[0].runs], ['better', 4]);
+  assert.equal(found.size.after - found.size.before, RULE.length + 1);
+  assert.match(found.text, /breaks a case that passed.* The case is Cy\./);
+  assert.match(found.text, /did not see 1 of your 2 notes/);
+
+  const [seen, unseen] = [found.cases.train, found.cases.held_out].map(([id]) => found.names[id]);
+  const asked = JSON.stringify(lab.questions);
+  assert.ok([`Greet ${seen} for`, `${seen} expects a send-off`, 'Greet Cy', 'LINK_MISSING'].every((each) => asked.includes(each)));
+  assert.doesNotMatch(asked, new RegExp(`\\b${unseen}\\b`));
+
+  const original = read(lab.cwd, SKILL);
+  write(lab.cwd, { [SKILL]: `${original}Mine.\n` });
+  await assert.rejects(lab.improve({ resume: found.run, apply: true }), /have changed since that run began/);
+  assert.equal(read(lab.cwd, SKILL), `${original}Mine.\n`);
+});
+
+test('each search confirms on trials of its own, and one failing case is never called better', async () => {
+  const lab = improver(['Ann'], [adding(RULE), adding(RULE)]);
+  const first = await lab.improve();
+  assert.deepEqual([first.verdict, lab.trials.length], ['inconclusive', 4]);
+  assert.match(first.text, /The fix is shown only on the case that it was made for/);
+  const second = await lab.improve({ apply: true });
+  assert.deepEqual([second.applied, lab.trials.length], [true, 6]);
+  const { paid } = await lab.evaluate({ ablation: 'none' });
+  assert.equal(paid[0], 1, 'the trial that chose the winner does not serve an evaluation');
+  assert.equal((await lab.improve()).reason, 'no-failing-case');
+});
+
+test('a file that changes during the search is not written over, and a skill that did not load goes to tune', async () => {
+  const lab = improver(['Ann'], []);
+  const mine = `${read(lab.cwd, SKILL)}Mine.\n`;
+  lab.judge = () => write(lab.cwd, { [SKILL]: mine }) && { json: adding(RULE) };
+  const found = await lab.improve({ apply: true });
+  assert.deepEqual([found.verdict, found.applied, read(lab.cwd, SKILL)], ['inconclusive', false, mine]);
+  assert.match(found.text, /Nothing was applied, because skills\/greet\/SKILL.md changed during the search/);
+
+  lab.trial = () => 'Hello.';
+  const unloaded = await lab.improve();
+  assert.deepEqual([unloaded.verdict, unloaded.reason, lab.questions.length], ['none', 'not-loaded', 1]);
+  assert.match(unloaded.text, /skill-lab tune skills\/greet/);
+});
