@@ -8,7 +8,10 @@ import { demoPlugin, read, write } from '../support/project.ts';
 
 const SKILL = 'skills/greet/SKILL.md';
 const RULE = 'Close with "Fair winds".';
-const adding = (text) => ({ edits: [{ file: 'SKILL.md', old: '"Ahoy".', new: `"Ahoy". ${text}` }], explanation: 'Why.' });
+const adding = (text) => ({
+  edits: [{ file: 'SKILL.md', old: '"Ahoy".', new: `"Ahoy". ${text}` }],
+  explanation: 'Why.',
+});
 
 function caseOf(name, pattern) {
   return {
@@ -59,7 +62,11 @@ test('rejected candidates are remembered, and the proposer learns nothing of a h
 
   const [seen, unseen] = [found.cases.train, found.cases.held_out].map(([id]) => found.names[id]);
   const asked = JSON.stringify(lab.questions);
-  assert.ok([`Greet ${seen} for`, `${seen} expects a send-off`, 'Greet Cy', 'LINK_MISSING'].every((each) => asked.includes(each)));
+  assert.ok(
+    [`Greet ${seen} for`, `${seen} expects a send-off`, 'Greet Cy', 'LINK_MISSING'].every((each) =>
+      asked.includes(each),
+    ),
+  );
   assert.doesNotMatch(asked, new RegExp(`\\b${unseen}\\b`));
 
   const original = read(lab.cwd, SKILL);

@@ -1,6 +1,6 @@
 import type { CaseResult, TrialResult } from '../../model/case-result.ts';
 import { type Note, type Proposal, proposalSchema } from '../../model/improvement.ts';
-import { callSummary } from '../../report/story-text.ts';
+import { callSummary } from '../../report/trial-text.ts';
 import { missed } from '../../score/unknown.ts';
 import type { Pool } from '../../store/pool.ts';
 import type { ProposalQuestion } from '../search/proposer.ts';

@@ -17,7 +17,12 @@ import { type Candidate, Stopped } from './search.ts';
 const CURRENT: Arm = { ...WITH, name: 'old' };
 
 function requestOf({ action, workspace }: Case): string {
-  const said = 'prompt' in action && [action.prompt.trim().toLowerCase(), action.turns, action.historyFile, action.mocks];
+  const said = 'prompt' in action && [
+    action.prompt.trim().toLowerCase(),
+    action.turns,
+    action.historyFile,
+    action.mocks,
+  ];
   return hashValue([said, workspace.fixtures, workspace.setup]);
 }
 
