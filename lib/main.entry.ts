@@ -1,5 +1,5 @@
 import { EXIT } from './cli/exit-code.ts';
-import { print, tell } from './cli/output.ts';
+import { print, tell, watchOutput } from './cli/output.ts';
 import { ownVersion } from './system/install.ts';
 
 interface Entry {
@@ -51,8 +51,7 @@ async function dispatch([name = '', ...args]: string[]): Promise<number> {
 }
 
 export async function main(args: string[]): Promise<void> {
-  // A reader such as `head` may close the pipe early; the run goes on.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  watchOutput(EXIT.unmeasured);
   try {
     process.exitCode = await dispatch(args);
   } catch (error) {

@@ -1,3 +1,4 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import type { Terminal } from '../report/terminal-text.ts';
 
 const PIPED_WIDTH = 80;
@@ -8,8 +9,31 @@ export function terminalOf(stream: NodeJS.WriteStream): Terminal {
   return { width: stream.isTTY ? Math.min(WIDEST, Math.max(40, stream.columns || PIPED_WIDTH)) : PIPED_WIDTH, colour };
 }
 
+/** A result that could not be written is an error. The run goes on, since its trials are stored all the same. */
+export function watchOutput(exitCode: number): void {
+  // Progress is no part of the result.
+  process.stderr.on('error', () => {});
+  let failure: Error | undefined;
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` may close the pipe early.
+    if (!['EPIPE', 'EOF', 'ERR_STREAM_DESTROYED'].includes(error.code ?? '')) failure ??= error;
+  });
+  process.on('exit', () => {
+    if (!failure) return;
+    tell(`error: The output could not be written: ${failure.message}.`);
+    process.exitCode = exitCode;
+  });
+}
+
 export function print(text: string): void {
-  process.stdout.write(`${text}\n`);
+  const { stdout } = process;
+  if (!fstatSync(stdout.fd).isFile()) return void stdout.write(`${text}\n`);
+  // Node's own stream for a file takes a short write, as on a disk that fills up, for a whole one.
+  try {
+    writeFileSync(stdout.fd, `${text}\n`);
+  } catch (error) {
+    stdout.emit('error', error);
+  }
 }
 
 export function printJson(value: unknown): void {

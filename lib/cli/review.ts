@@ -39,7 +39,7 @@ export async function run(args: string[]): Promise<number> {
         `${renderAttention(reviewList(review), terminal)}\n\nScorecard: ${inert(displayPath(folder.path('scorecard.json')))}`,
       );
   } else {
-    const prepared = await prepareReview(folder, store);
+    const prepared = await prepareReview(folder, store, process.env);
     if (flags.json) printJson(prepared);
     else print([`Run: ${prepared.run_id}`, checkpointText(prepared, terminal), packetText(prepared)].join('\n'));
   }

@@ -3,6 +3,7 @@ import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { problem, refuse } from '../model/problem.ts';
 import { isDirectory, isWithin } from '../system/paths.ts';
+import { boundsOf } from '../target/bounds.ts';
 import { Targets } from '../target/locate.ts';
 import { type OldSource, oldSource } from './old-source.ts';
 
@@ -63,7 +64,7 @@ function findOld(target: Plugin, source: OldSource, isOnlyTarget: boolean): Plug
   // A renamed target is known by its place, or by being the only one.
   const isPlaced = isOnlyTarget || source.pinned.againstCommit !== undefined;
   const old = found.find(({ name }) => name === target.name) ?? (isPlaced ? found[0] : undefined);
-  return old && namedAs(target, old);
+  return old && { ...namedAs(target, old), mayLinkTo: [source.folder, ...boundsOf(target)] };
 }
 
 /** What has no manifest is named after its folder, and a copy such as `greet-v1` is still `greet`. */

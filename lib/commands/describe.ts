@@ -56,7 +56,7 @@ const RUNS_SEARCHED = 20;
 
 /** The forecast of a dry run. It may not start the host, so it takes the version and the models' ids from earlier runs. */
 export async function dryForecast(
-  { experiment, options, isolation, host }: Plan,
+  { experiment, options, isolation, host, variables }: Plan,
   store: Store,
   resumed?: RunFolder,
 ): Promise<Forecast> {
@@ -66,6 +66,7 @@ export async function dryForecast(
     version: earlier[0]?.claude_version ?? null,
     model: earlier.find(({ models }) => Object.hasOwn(models, model))?.models[model] ?? host.guessModel(model),
   });
+  const redactor = new Redactor(variables.secrets, variables.env);
   const snapshots = new Map<Plugin, ReturnType<Lookup['snapshotOf']>>();
   const lookup: Lookup = {
     pool: store.pool,
@@ -76,7 +77,7 @@ export async function dryForecast(
     reuse: options.reuse,
     scripted: options.modelScript !== undefined,
     snapshotOf(plugin) {
-      const found = snapshots.get(plugin) ?? unstaged(plugin, isolation.suitePaths);
+      const found = snapshots.get(plugin) ?? unstaged(plugin, isolation.suitePaths, redactor);
       snapshots.set(plugin, found);
       return found;
     },

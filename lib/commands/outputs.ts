@@ -8,7 +8,7 @@ import { redactSuiteText } from '../engine/redaction.ts';
 import type { Case } from '../model/case.ts';
 import { mocksAskModel } from '../model/experiment.ts';
 import type { RunOptions } from '../model/options.ts';
-import { isSystemError, messageOf, refuse } from '../model/problem.ts';
+import { isSystemError, messageOf, type Problem, refuse } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { resumeCommand } from '../report/resume.ts';
 import type { RunFolder } from '../store/store.ts';
@@ -33,12 +33,12 @@ export interface ReportCopies {
 export async function writeOutputs(plan: Plan, card: Scorecard, run: RunFolder, cwd: string): Promise<FinishedRun> {
   const cases = casesOf(plan);
   // A result.md that cannot be written is told of in the scorecard, so those come first.
-  const unwritten = card.cases.flatMap((result) => {
+  const unwritten: Problem[] = [];
+  for (const result of plan.options.writeResult && !card.scripted ? card.cases : []) {
     const testCase = cases.get(result.id);
-    return (
-      (testCase && plan.options.writeResult && !card.scripted && writeResultFile(testCase, result, run.pool())) || []
-    );
-  });
+    const fault = testCase && (await writeResultFile(testCase, result, run.pool()));
+    if (fault) unwritten.push(fault);
+  }
   const scorecard = { ...card, warnings: [...card.warnings, ...relocated(unwritten, cwd)] };
   await writeScorecard({ scorecard, run });
   writeForOtherTools(plan, { scorecard, run }, cwd);

@@ -104,7 +104,7 @@ export function scoreRun(
   const results = cases.map((each) => redactSuiteText(caseResult(each, show(each.planned.case.file)), lab.redactor));
   const targets = new Set(cases.flatMap(({ planned }) => (!planned.blocked && planned.case.target) || []));
   const changed = [...targets].flatMap((target) =>
-    changedSince(lab.staged(target)).map((path) => show(join(target.root, path))),
+    changedSince(lab.staged(target), lab.redactor).map((path) => show(join(target.root, path))),
   );
   const damaged = lab
     .takeDamaged()

@@ -3,6 +3,7 @@ import type { Case } from '../model/case.ts';
 import type { Isolation } from '../model/experiment.ts';
 import type { Plugin } from '../model/plugin.ts';
 import type { Pool } from '../store/pool.ts';
+import { globalIgnoreFile } from '../system/git-ignore.ts';
 import type { Secrets } from '../system/redactor.ts';
 import { Redactor } from '../system/redactor.ts';
 import { removeAbandoned, Scratch } from '../workspace/scratch.ts';
@@ -27,7 +28,7 @@ export interface Bench extends AsyncDisposable, Pick<ConnectContext, 'callerEnv'
   /** A target is copied once, so that a later edit cannot change what is tested. So are a case's inputs. */
   staged(plugin: Plugin): Staged;
   stageInputs(testCase: Case): Case;
-  /** The copy of a target's file that stays out of the pool because it holds a secret. */
+  /** The copy of a target's file that stays out of the pool. */
   unstored(hash: string): string | undefined;
 }
 
@@ -40,15 +41,25 @@ export async function openBench({ host, pool, isolation, secrets, needsModel, ..
   const redactor = new Redactor({ ...account.secrets, ...secrets }, isolation.variables);
   const { newFolder } = scratch;
   const copies = new Map<Plugin, Staged>();
+  const unstored = (hash: string): string | undefined =>
+    [...copies.values()].find((copy) => copy.unstored.has(hash))?.unstored.get(hash);
+  const staging = {
+    newFolder,
+    pool,
+    redactor,
+    hidden: isolation.suitePaths,
+    ignoreFile: globalIgnoreFile(caller.callerEnv),
+  };
   const staged = (plugin: Plugin): Staged => {
-    const copy = copies.get(plugin) ?? stage(plugin, { newFolder, pool, redactor, hidden: isolation.suitePaths });
+    const copy =
+      copies.get(plugin) ?? stage(plugin, { ...staging, wasUnstored: (hash) => unstored(hash) !== undefined });
     copies.set(plugin, copy);
     return copy;
   };
   const shared = {
     callerEnv: watchdog.env,
     signal: AbortSignal.any([caller.signal, closing.signal]),
-    install: (plugin: Plugin, folder: string) => install(staged(plugin), folder),
+    install: (plugin: Plugin, folder: string) => install(staged(plugin), folder, isolation.sandbox),
   };
   const release = async (): Promise<void> => {
     scratch[Symbol.dispose]();
@@ -66,7 +77,7 @@ export async function openBench({ host, pool, isolation, secrets, needsModel, ..
     redactor,
     staged,
     stageInputs: inputStager(newFolder),
-    unstored: (hash) => [...copies.values()].find((copy) => copy.unstored.has(hash))?.unstored.get(hash),
+    unstored,
     async [Symbol.asyncDispose]() {
       // After an error, trials may still be in flight.
       closing.abort();

@@ -1,4 +1,3 @@
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Connection } from '../hosts/host.ts';
 import type { Ask } from '../llm/ask.ts';
@@ -14,6 +13,7 @@ import type { Identify, KeyedCase } from '../plan/keyed-case.ts';
 import { keyCase } from '../plan/keyed-case.ts';
 import type { Lookup } from '../plan/reuse.ts';
 import { caseFingerprint } from '../plan/trial-key.ts';
+import { writeAtomic } from '../system/files.ts';
 import { relativePath } from '../system/paths.ts';
 import { Redactor } from '../system/redactor.ts';
 import { readPlugin } from '../target/plugin.ts';
@@ -181,7 +181,7 @@ export class Lab {
   edited(plugin: Plugin, files: Record<string, Buffer>): Plugin {
     const { root } = this.#bench.install(plugin, this.#bench.scratch.newFolder());
     for (const [file, content] of Object.entries(files))
-      writeFileSync(join(root, relativePath(plugin.root, file)), content);
+      writeAtomic(join(root, relativePath(plugin.root, file)), content);
     return { ...readPlugin(root, plugin.kind), name: plugin.name };
   }
 

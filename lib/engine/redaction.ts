@@ -1,11 +1,12 @@
 // Secrets are hidden as a trial is stored, and put back in memory while it is graded. So no verdict depends on them
 // being hidden, and nothing on disk holds them.
-import { readFileSync } from 'node:fs';
+
 import type { Ask } from '../llm/ask.ts';
 import type { Verdict } from '../model/grader.ts';
 import type { TrialRecord } from '../model/trial.ts';
 import { Pool } from '../store/pool.ts';
 import { isRecord } from '../system/documents.ts';
+import { readStart } from '../system/files.ts';
 import type { Redactor } from '../system/redactor.ts';
 
 /** Fields whose values we or the host chose. A password such as "text" must not rewrite `"type":"text"`. */
@@ -116,7 +117,7 @@ export class RestoringPool extends Pool {
   readonly #redactor: Redactor;
   readonly #unstored: (hash: string) => string | undefined;
 
-  /** `unstored` gives, by hash, the target's files that hold a secret, which graders must know for the target's own. */
+  /** `unstored` gives, by hash, the target's files that are not in the pool, which graders must know for the target's own. */
   constructor(pool: Pool, redactor: Redactor, unstored = (_hash: string): string | undefined => undefined) {
     super(pool.root);
     this.damaged = pool.damaged;
@@ -124,17 +125,15 @@ export class RestoringPool extends Pool {
     this.#unstored = unstored;
   }
 
-  override holds(hash: string): boolean {
-    return this.#unstored(hash) !== undefined || super.holds(hash);
-  }
-
-  override hasObject(hash: string): boolean {
-    return this.#unstored(hash) !== undefined || super.hasObject(hash);
+  override startOf(hash: string, bytes: number): Buffer | null {
+    const file = this.#unstored(hash);
+    if (file) return readStart(file, bytes);
+    const stored = super.startOf(hash, bytes);
+    return stored && this.#redactor.restoreBytes(stored);
   }
 
   override getObject(hash: string): Buffer {
-    const file = this.#unstored(hash);
-    return file ? readFileSync(file) : this.#redactor.restoreBytes(super.getObject(hash));
+    return this.#redactor.restoreBytes(super.getObject(hash));
   }
 
   override async *objectLines(hash: string): AsyncIterable<string> {

@@ -6,6 +6,11 @@ import type { Evidence } from './evidence.ts';
  * sign off, so the last text alone may hold none of it. A scripted answer to the model's question starts no new request.
  */
 export async function answerMessages(evidence: Evidence): Promise<string[]> {
+  return (await messagesByRequest(evidence)).at(-1) ?? [];
+}
+
+/** The same for each of the case's messages that got an answer. */
+export async function messagesByRequest(evidence: Evidence): Promise<string[][]> {
   const { answers } = evidence.trial;
   const isAnswer = (text: string): boolean =>
     answers.some(({ question, answer }) => text === answer || text.includes(`${question} ${answer}`));
@@ -15,7 +20,8 @@ export async function answerMessages(evidence: Evidence): Promise<string[]> {
     if (isRequest(step)) turns.push([]);
     else if (step.kind === 'assistant' && !step.agent) turns.at(-1)?.push(step.text);
   }
-  return turns.findLast((messages) => messages.length > 0) ?? [evidence.lastMessage];
+  const answered = turns.filter((messages) => messages.length > 0);
+  return answered.length > 0 ? answered : [[evidence.lastMessage]];
 }
 
 export function wholeAnswer(messages: string[]): string {

@@ -8,7 +8,7 @@ import { joinContinued, type Transcript } from '../model/transcript.ts';
 import type { StoredFile, Trial } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
 import type { Env } from '../system/process.ts';
-import { decodeText } from '../system/text.ts';
+import { decodeStart } from '../system/text.ts';
 
 const MAX_LINKS = 8;
 /** Some stores hold a placeholder for a larger file, and do not mark it as unread. */
@@ -62,7 +62,8 @@ export class Evidence {
     let text = '';
     for (const [, { hash }] of files.sort(([a], [b]) => Number(b.endsWith('.md')) - Number(a.endsWith('.md')))) {
       if (text.length > TARGET_TEXT_CHARACTERS) break;
-      if (pool.holds(hash) && pool.hasObject(hash)) text += `${decodeText(pool.getObject(hash)) ?? ''}\n`;
+      const start = pool.startOf(hash, TARGET_TEXT_CHARACTERS);
+      if (start) text += `${decodeStart(start) ?? ''}\n`;
     }
     this.#targetText = text.slice(0, TARGET_TEXT_CHARACTERS);
     return this.#targetText;

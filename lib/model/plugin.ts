@@ -59,6 +59,8 @@ export interface Plugin {
   servers: Server[];
   /** As written: `name` or `name@marketplace`. */
   dependencies: string[];
+  /** Further folders to which its links may lead. An old version links to today's ignored files. */
+  mayLinkTo?: string[];
 }
 
 /** Finds the skill that a Skill call or slash command names, whether or not it has the plugin's prefix. */

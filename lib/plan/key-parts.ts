@@ -1,5 +1,7 @@
 import type { LastSeen } from '../model/last-seen.ts';
 import { hashValue } from '../system/hash.ts';
+import { Redactor } from '../system/redactor.ts';
+import { isSecret } from '../system/secrets.ts';
 import type { TrialKey } from './trial-key.ts';
 export type KeyParts = LastSeen['traits'];
 
@@ -9,7 +11,9 @@ const SHOWN = ['the model', 'Claude Code'];
 /** The parts of a key that a user would know by name, the likeliest cause of a change first. */
 export function keyParts(key: TrialKey): KeyParts {
   const { engine, task } = key;
-  const fixtures = task.workspace.files.flat().map(([path, ...content]) => [`the fixture ${path}`, content]);
+  const secrets = Object.entries(key.settings.env).filter(([name, value]) => isSecret(name, value));
+  const { text: redacted } = new Redactor(Object.fromEntries(secrets));
+  const fixtures = task.workspace.files.flat().map(([path, ...content]) => [redacted(`the fixture ${path}`), content]);
   const hashed = {
     'the endpoint': engine.endpoint,
     'the prompt': key.prompt,

@@ -10,8 +10,8 @@ import type { Isolation, PlannedArm, PlannedCase } from '../model/experiment.ts'
 import type { MockServer, MockTool } from '../model/mock.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { isExecutable } from '../system/files.ts';
-import { hashOf, hashOfFile, hashValue } from '../system/hash.ts';
-import { fixtureContent, fixtureFiles } from '../workspace/workspace.ts';
+import { hashOfFile, hashValue } from '../system/hash.ts';
+import { fixtureFiles, fixtureHash } from '../workspace/workspace.ts';
 
 /** What answers a trial. */
 export interface Responders {
@@ -139,9 +139,7 @@ function describeMock({ name, id, shadows, tools }: MockServer): Record<keyof Mo
 
 function describeWorkspace({ cwd, git, folders, notOutput, fixtures, readable, setup }: WorkspaceSpec) {
   const files = [fixtures, readable.map((from) => ({ from, to: basename(from) }))].map((list) =>
-    list
-      .flatMap(fixtureFiles)
-      .map((file) => [file.to, hashOf(fixtureContent(file)), 'from' in file && isExecutable(file.from)]),
+    list.flatMap(fixtureFiles).map((file) => [file.to, fixtureHash(file), 'from' in file && isExecutable(file.from)]),
   );
   const script = setup && ('file' in setup ? hashOfFile(setup.file) : setup.script);
   return { cwd, git, folders, notOutput, files, setup: script } satisfies Record<

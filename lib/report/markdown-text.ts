@@ -1,16 +1,23 @@
+import { stripVTControlCharacters } from 'node:util';
 import { inert } from './terminal-text.ts';
+
+/** Without what a terminal would obey, or what would reorder the text. Its lines and tabs stay. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/\r\n?/g, '\n')
+    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
+}
 
 /** For a table cell of `result.md`, whose readers split rows at unescaped pipes. */
 export function cell(text: string): string {
+  const line = printable(text).replace(/\s+/g, ' ');
   // After an escaped backtick, what looks like a code span may not be one.
-  const unsure = /\\\p{Cc}*`/u.test(text);
-  return text
-    .replace(/\s+/g, ' ')
-    .replace(/\p{Cc}/gu, '')
+  const unsure = line.includes('\\`');
+  // Neither a tag nor a picture, which a viewer would fetch.
+  const escaped = (part: string): string => part.replaceAll('<', '&lt;').replaceAll('![', '!\\[');
+  return line
     .replace(/(\\*)\|/g, '$1$1\\|')
-    .replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|</g, (match) =>
-      match === '<' || unsure ? match.replaceAll('<', '&lt;') : match,
-    )
+    .replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<|!\[/g, (match, ticks) => (ticks && !unsure ? match : escaped(match)))
     .trim();
 }
 

@@ -12,7 +12,7 @@ export function evidenceObjects({ stream, files, wiring }: TrialRecord): string[
   return [stream, wiring?.seen, ...contents].filter((hash) => typeof hash === 'string');
 }
 
-/** A snapshot's own object, and those of its files. Private files are listed in it but were never stored. */
+/** A snapshot's own object, and those of its files. Some are listed in it but were never stored. */
 export function snapshotObjects(pool: Pool, snapshot: string): string[] {
   return [snapshot, ...Object.values(pool.getSnapshot(snapshot) ?? {}).map(({ hash }) => hash)];
 }
@@ -26,7 +26,7 @@ export function copyContents(card: Scorecard, from: Pool, to: Pool): string[] {
   const copy = (hash: string): boolean => {
     if (to.holds(hash) && to.hasObject(hash)) return true;
     if (!from.holds(hash) || !from.hasObject(hash)) return false;
-    to.putObject(from.getObject(hash));
+    to.copyObject(hash, from);
     return true;
   };
   const snapshots = new Set(card.provenance.targets.map(({ snapshot }) => snapshot));

@@ -1,17 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { createReadStream, existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import * as z from 'zod';
 import { type Verdict, verdictSchema } from '../model/grader.ts';
 import { type LastSeen, lastSeenSchema } from '../model/last-seen.ts';
 import { refuse } from '../model/problem.ts';
 import { type Snapshot, snapshotSchema, type Trial, type TrialRecord, trialSchema } from '../model/trial.ts';
-import { copyFile, listFolder, tryReadJson, writeAtomic } from '../system/files.ts';
+import { copyFile, listFolder, readStart, tryReadJson, writeAtomic } from '../system/files.ts';
 import { hashOf, hashOfFile, hashValue } from '../system/hash.ts';
 import { linesOf } from '../system/lines.ts';
 import { isFile, isWithin } from '../system/paths.ts';
 
 const STREAM_FROM_BYTES = 1_000_000;
+/** Only a target with thousands of files, as in a virtual environment, has so long a snapshot. */
+const COMPRESS_FROM_BYTES = 500_000;
+const SNAPSHOT_MAX_BYTES = 256 * 1024 * 1024;
 
 const storedVerdictSchema = z.object({ trial: z.string(), verdict: verdictSchema, check: z.string() });
 
@@ -47,18 +51,40 @@ export class Pool {
     return hash;
   }
 
+  /** A long one is compressed, and still named by the hash of its text. */
+  putSnapshot(snapshot: Snapshot): string {
+    const text = JSON.stringify(snapshot);
+    if (text.length < COMPRESS_FROM_BYTES) return this.putObject(text);
+    const hash = hashOf(text);
+    if (!(this.holds(hash) && this.hasObject(hash))) writeAtomic(this.objectPath(hash), gzipSync(text));
+    return hash;
+  }
+
   /** Moves a file into the pool, without holding it in memory. */
   takeFile(file: string): string {
     const hash = hashOfFile(file);
+    try {
+      this.#copyIn(file, hash);
+    } finally {
+      rmSync(file, { force: true });
+    }
+    return hash;
+  }
+
+  /** Copies an intact object from another pool. */
+  copyObject(hash: string, from: Pool): void {
+    this.#copyIn(from.objectPath(hash), hash);
+  }
+
+  #copyIn(file: string, hash: string): void {
     const partial = join(dirname(this.objectPath(hash)), `.${randomUUID()}.partial`);
     try {
       copyFile(file, partial);
       renameSync(partial, this.objectPath(hash));
     } finally {
-      for (const each of [partial, file]) rmSync(each, { force: true });
+      rmSync(partial, { force: true });
     }
     this.#intact.add(hash);
-    return hash;
   }
 
   /** Whether the file is there, intact or not. */
@@ -68,10 +94,16 @@ export class Pool {
 
   hasObject(hash: string): boolean {
     if (this.#intact.has(hash)) return true;
-    const intact = isFile(this.objectPath(hash)) && hashOfFile(this.objectPath(hash)) === hash;
+    const file = this.objectPath(hash);
+    const intact = isFile(file) && (hashOfFile(file) === hash || inflated(file, hash) !== null);
     if (intact) this.#intact.add(hash);
-    else this.damaged.add(this.objectPath(hash));
+    else this.damaged.add(file);
     return intact;
+  }
+
+  /** At most the first `bytes` of a file's content; null if it was never stored, or is damaged. */
+  startOf(hash: string, bytes: number): Buffer | null {
+    return this.holds(hash) && this.hasObject(hash) ? readStart(this.objectPath(hash), bytes) : null;
   }
 
   getObject(hash: string): Buffer {
@@ -169,12 +201,24 @@ export class Pool {
   }
 
   #verified(file: string, hash: string): Buffer | null {
-    const content = isFile(file) ? readFileSync(file) : null;
-    if (content && hashOf(content) === hash) {
+    const stored = isFile(file) ? readFileSync(file) : null;
+    const content = stored && (hashOf(stored) === hash ? stored : inflated(file, hash));
+    if (content) {
       this.#intact.add(hash);
       return content;
     }
     this.damaged.add(file);
+    return null;
+  }
+}
+
+/** The text of a compressed snapshot. Null for any other file. */
+function inflated(file: string, hash: string): Buffer | null {
+  if (readStart(file, 2).toString('hex') !== '1f8b') return null;
+  try {
+    const content = gunzipSync(readFileSync(file), { maxOutputLength: SNAPSHOT_MAX_BYTES });
+    return hashOf(content) === hash ? content : null;
+  } catch {
     return null;
   }
 }

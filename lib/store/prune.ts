@@ -2,8 +2,8 @@ import { rmdirSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { refuse } from '../model/problem.ts';
-import { listFolder, removeTree, walkFiles, writeJson } from '../system/files.ts';
-import { isFile, statOf } from '../system/paths.ts';
+import { listFolder, removeTree, type Walked, walkFiles, writeJson } from '../system/files.ts';
+import { isDirectory, isFile, statOf } from '../system/paths.ts';
 import { evidenceObjects, snapshotObjects, trialIdsOf } from './contents.ts';
 import type { Pool } from './pool.ts';
 import { HEARTBEAT_MS, type RunFolder, type Store } from './store.ts';
@@ -28,13 +28,21 @@ const POOL_FILE = /^(objects|trials|verdicts|memos)\/([0-9a-f]+\/)?([0-9a-f]{32}
 
 const sizeOf = (files: Iterable<string>): number =>
   [...files].reduce((total, file) => total + (statOf(file)?.size ?? 0), 0);
-const filesIn = (folder: string): string[] => walkFiles(folder, { keepLinks: true }).map(({ path }) => path);
+const filesIn = (path: string): string[] =>
+  isFile(path) ? [path] : walkFiles(path, { keepLinks: true }).map((each) => each.path);
+const ownFiles = (run: RunFolder): string[] => run.ownEntries().flatMap(filesIn);
+const poolFiles = ({ root }: Pool): Walked[] =>
+  walkFiles(root, { keepLinks: true }).filter(({ relative }) => POOL_FILE.test(relative));
 
 /** Removes the runs beyond the limits, and then whatever in the pool no remaining run refers to. */
 export function prune(store: Store, limits: Limits): Pruned {
   if (store.isBeingPruned())
     refuse('STORE_BUSY', { file: store.root }, 'Another prune is at work here.', 'Let it finish.');
-  const changes = !limits.dry && listFolder(join(store.root, 'runs')).length + listFolder(store.pool.root).length > 0;
+  const changes = !limits.dry && (store.runs().length > 0 || isDirectory(join(store.pool.root, 'objects')));
+  if (changes && isFile(store.pruningFile) && !store.pruner()) {
+    const message = 'A prune needs this name, and the file is not ours.';
+    refuse('STORE_BUSY', { file: store.pruningFile }, message, 'Move it away while you prune.');
+  }
   let saidAt = 0;
   // Said before looking for live runs. One that starts later sees it, and waits.
   const announce = (): void => {
@@ -51,20 +59,21 @@ export function prune(store: Store, limits: Limits): Pruned {
     announce();
     const { kept, removed, needed } = choose(store, limits, announce);
     const spared = whySpared(kept);
-    const all = walkFiles(store.pool.root, { keepLinks: true }).filter(({ relative }) => POOL_FILE.test(relative));
+    const all = poolFiles(store.pool);
     const isNeeded = (path: string, relative: string): boolean =>
       needed.has(relative.startsWith('memos/') ? keyFolder(store.pool, basename(path, '.json')) : path);
     const unused = spared ? [] : all.filter(({ path, relative }) => !isNeeded(path, relative)).map(({ path }) => path);
-    const freed = sizeOf([...unused, ...removed.flatMap(({ dir }) => filesIn(dir))]);
-    const total = sizeOf([...all.map(({ path }) => path), ...filesIn(join(store.root, 'runs'))]);
+    const freed = sizeOf([...unused, ...removed.flatMap(ownFiles)]);
+    const total = sizeOf([...all.map(({ path }) => path), ...[...kept, ...removed].flatMap(ownFiles)]);
     if (changes) {
-      for (const { dir } of removed) removeTree(dir);
+      for (const entry of removed.flatMap((run) => run.ownEntries())) removeTree(entry);
       // Trials go before their objects, so that a prune which is cut short leaves no trial that looks damaged.
       for (const file of unused.toReversed()) {
         announce();
         rmSync(file, { force: true });
       }
-      for (const folder of new Set(unused.map(dirname))) if (listFolder(folder).length === 0) rmdirSync(folder);
+      for (const folder of new Set([...removed.map(({ dir }) => dir), ...unused.map(dirname)]))
+        if (listFolder(folder).length === 0) rmdirSync(folder);
     }
     const ids = (runs: RunFolder[]): string[] => runs.map(({ id }) => id);
     return {
@@ -96,7 +105,7 @@ function choose(
       continue;
     }
     const added = [...filesOf(run, store.pool, seen)].filter((file) => !needed.has(file));
-    bytes += sizeOf([...added.filter(isFile), ...filesIn(run.dir)]);
+    bytes += sizeOf([...added.filter(isFile), ...ownFiles(run)]);
     full = bytes > maxBytes;
     if (full && !live && kept.length > 0) removed.push(run);
     else {

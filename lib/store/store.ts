@@ -18,6 +18,9 @@ export const DEFAULT_STORE = '.skill-lab';
 export const HEARTBEAT_MS = 10_000;
 /** After this long in silence it is taken for dead: its number may have gone to another process, or its machine away. */
 const SILENCE_MS = 60_000;
+/** What we write in a run's folder. A labels file holds the user's own verdicts, so it is not among these. */
+const RUN_ENTRY =
+  /^((manifest|scorecard|tune|tune-state)\.json|report\.html|trials\.txt|sittings|evaluations|mock-recordings|\.gitignore|\.[\w-]+\.partial)$/;
 const OWN_ENTRIES = ['.gitignore', 'runs', 'audits', 'pool', 'pruning.json'];
 
 export function isAtWork({ pid, host, updated_at }: Pick<Progress, 'pid' | 'host' | 'updated_at'>): boolean {
@@ -105,6 +108,24 @@ export class RunFolder {
     return isFile(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : null;
   }
 
+  /** A name that begins with a time does not show that. Other tools name their runs in the same way. */
+  isOurs(): boolean {
+    if (!/^\d{8}T\d{6}Z-/.test(this.id)) return false;
+    const hasOurFields = (name: string): boolean => {
+      const stored = tryReadJson(this.path(name));
+      if (!isRecord(stored)) return false;
+      return isLater(stored) ? stored.run_id === this.id : stored.format_version === 1 && 'scripted' in stored;
+    };
+    return this.progress() !== null || ['manifest.json', 'scorecard.json'].some(hasOurFields);
+  }
+
+  /** The files and folders in it that we wrote. The manifest is last, so that a removal which is cut short can go on. */
+  ownEntries(): string[] {
+    const names = listFolder(this.dir).flatMap(({ name }) => (RUN_ENTRY.test(name) ? name : []));
+    const isLast = (name: string): number => Number(name === 'manifest.json');
+    return names.sort((a, b) => isLast(a) - isLast(b)).map((name) => this.path(name));
+  }
+
   isFromLaterRelease(): boolean {
     return isLater(tryReadJson(this.path('manifest.json')));
   }
@@ -169,10 +190,13 @@ export class Store {
     const base = `${stamp}-${workflow}-${name.replace(/[^\p{L}\p{N}_-]+/gu, '-').slice(0, 48)}`;
     try {
       mkdirSync(join(this.root, shelf), { recursive: true });
-      this.#ignoreInGit(shelf);
+      const shared = this.#holdsOthersFiles();
+      ignoreInGit(shared ? this.pool.root : this.root);
       for (let serial = 1; ; serial++) {
         const dir = join(this.root, shelf, serial === 1 ? base : `${base}-${serial}`);
-        if (claim(() => mkdirSync(dir))) return new RunFolder(dir);
+        if (!claim(() => mkdirSync(dir))) continue;
+        if (shared) ignoreInGit(dir);
+        return new RunFolder(dir);
       }
     } catch (error) {
       return refuse(
@@ -189,8 +213,9 @@ export class Store {
     const stamp = ({ id }: RunFolder): string => id.slice(0, 16);
     const started = (run: RunFolder): string => run.tryManifest()?.started_at ?? '';
     return listFolder(join(this.root, 'runs'))
-      .filter((entry) => entry.isDirectory() && /^\d{8}T\d{6}Z-/.test(entry.name))
+      .filter((entry) => entry.isDirectory())
       .map((entry) => new RunFolder(join(this.root, 'runs', entry.name)))
+      .filter((run) => run.isOurs())
       .sort((a, b) => ((stamp(a) === stamp(b) ? started(a) < started(b) : stamp(a) < stamp(b)) ? 1 : -1));
   }
 
@@ -199,20 +224,22 @@ export class Store {
     return join(this.root, 'pruning.json');
   }
 
-  isBeingPruned(): boolean {
-    const { data } = progressSchema
-      .pick({ pid: true, host: true, updated_at: true })
-      .safeParse(tryReadJson(this.pruningFile));
-    return data !== undefined && isAtWork(data);
+  /** Undefined where there is no such file, or it is not ours. */
+  pruner(): Pick<Progress, 'pid' | 'host' | 'updated_at'> | undefined {
+    return progressSchema.pick({ pid: true, host: true, updated_at: true }).safeParse(tryReadJson(this.pruningFile))
+      .data;
   }
 
-  /** In a folder that holds the user's own files too, only ours are ignored. */
-  #ignoreInGit(shelf: string): void {
-    const alone = listFolder(this.root).every(({ name }) => OWN_ENTRIES.includes(name));
-    for (const folder of alone ? ['.'] : [shelf, 'pool']) {
-      const file = join(this.root, folder, '.gitignore');
-      if (!existsSync(file)) writeAtomic(file, '*\n');
-    }
+  isBeingPruned(): boolean {
+    const pruner = this.pruner();
+    return pruner !== undefined && isAtWork(pruner);
+  }
+
+  /** Then git must be told to ignore our folders one by one. */
+  #holdsOthersFiles(): boolean {
+    if (listFolder(this.root).some(({ name }) => !OWN_ENTRIES.includes(name))) return true;
+    const isNew = !existsSync(join(this.root, '.gitignore'));
+    return isNew && listFolder(join(this.root, 'runs')).length > this.runs().length;
   }
 
   /** Finds a run by its id, its folder, its scorecard, `latest` or `previous`. Another store stands for its latest run. */
@@ -240,6 +267,11 @@ export class Store {
       )
     );
   }
+}
+
+function ignoreInGit(folder: string): void {
+  const file = join(folder, '.gitignore');
+  if (!existsSync(file)) writeAtomic(file, '*\n');
 }
 
 function isLater(stored: unknown): boolean {

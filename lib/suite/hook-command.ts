@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import type { Plugin } from '../model/plugin.ts';
-import { isExecutable } from '../system/files.ts';
+import { isExecutable, readStart } from '../system/files.ts';
 import { relativePath, shellQuote } from '../system/paths.ts';
 
 const INTERPRETERS: Record<string, string> = {
@@ -34,7 +33,7 @@ export function wiredCommand(script: string, plugin: Plugin): string | null {
 export function hookCommand(script: string, plugin: Plugin | null): string {
   const wired = plugin && wiredCommand(script, plugin);
   if (wired) return pinnedTo(wired, script, plugin.root);
-  const shebang = /^#!\s*(\S.*)/.exec(readFileSync(script).subarray(0, 256).toString())?.[1]?.trim();
+  const shebang = /^#!\s*(\S.*)/.exec(readStart(script, 256).toString())?.[1]?.trim();
   const interpreter = shebang ?? INTERPRETERS[extname(script)];
   if (isExecutable(script) && (shebang || extname(script) === '')) return shellQuote(script);
   return `${interpreter ?? 'bash'} ${shellQuote(script)}`;

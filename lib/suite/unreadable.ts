@@ -4,6 +4,8 @@ import { findSkill, type Plugin } from '../model/plugin.ts';
 import type { Problem } from '../model/problem.ts';
 import { problemReading, type WalkOptions, walkFiles } from '../system/files.ts';
 import { isDirectory, isWithin, relativePath } from '../system/paths.ts';
+import { isVirtualEnvironment, leadsOutOfSuite, leadsOutOfTarget, linkProblem, linksOut } from '../target/bounds.ts';
+import { isBesideProject } from '../target/plugin.ts';
 import { suitePathsIn } from './discover.ts';
 import { NEVER_SEARCHED } from './passed-over.ts';
 import type { Loaded } from './reader.ts';
@@ -21,24 +23,35 @@ function unreadableAt(path: string, skip?: WalkOptions['skip']): Problem[] {
   return [...found, ...files.flatMap((file) => problemReading(file.path))];
 }
 
-function unreadableInputs({ workspace: { fixtures, readable, setup }, action }: Case): Problem[] {
+function unreadableInputs({ file, target, workspace: { fixtures, readable, setup }, action }: Case): Problem[] {
   const history = action.kind === 'hook-call' ? null : action.historyFile;
-  const paths = [...readable, setup && 'file' in setup ? setup.file : null, history];
-  return [
-    ...fixtures.flatMap((each) =>
-      'from' in each ? unreadableAt(each.from, (path) => each.without?.includes(path) ?? false) : [],
-    ),
-    ...paths.flatMap((path) => (path ? unreadableAt(path) : [])),
+  const leadsOut = leadsOutOfSuite(dirname(file), target);
+  const inputs: { from: string; without?: string[] }[] = [
+    ...fixtures.filter((each) => 'from' in each),
+    ...[...readable, ...(history ? [history] : [])].map((from) => ({ from })),
   ];
+  const faults = inputs.flatMap(({ from, without = [] }) => {
+    const skip = (path: string): boolean => without.includes(path);
+    const links = linksOut(from, leadsOut, skip);
+    return links.length > 0 ? links.map(linkProblem) : unreadableAt(from, skip);
+  });
+  return [...faults, ...(setup && 'file' in setup ? unreadableAt(setup.file) : [])];
 }
 
 const searched = new WeakMap<Plugin, Problem[]>();
 
-/** What a trial's copy of a plugin will lack, because it cannot be read. */
+/** What a trial's copy of a plugin will lack, because it cannot be read or is a link that leads out. */
 export function unreadableIn(plugin: Plugin): Problem[] {
   const known = searched.get(plugin);
   if (known) return known;
-  const all = unreadableAt(plugin.root, (_, name) => NEVER_SEARCHED.has(name));
+  const leadsOut = leadsOutOfTarget(plugin);
+  const links: string[] = [];
+  const skip = (path: string, name: string, isLink: boolean): boolean =>
+    NEVER_SEARCHED.has(name) ||
+    isBesideProject(plugin, path) ||
+    isVirtualEnvironment(path) ||
+    (isLink && leadsOut(path) && links.push(path) > 0);
+  const all = [...unreadableAt(plugin.root, skip), ...links.map(linkProblem)];
   const suites = all.length > 0 ? suitePathsIn(plugin) : [];
   const found = all.filter(({ file }) => !suites.some((suite) => isWithin(suite, file ?? '')));
   searched.set(plugin, found);
@@ -64,9 +77,10 @@ export function checkReadable(loaded: Loaded): Loaded {
       const lacking = target ? unreadableIn(target) : [];
       if (!target || lacking.length === 0) return testCase;
       const needed = lacking.find(({ file }) => needs(testCase, target, file ?? ''));
+      const fault = needed?.code === 'INPUT_OUTSIDE' ? 'is a link out of its repository' : 'cannot be read';
       const cause = needed && {
         ...needed,
-        message: `${relativePath(target.root, needed.file ?? '')} of ${target.name} cannot be read.`,
+        message: `${relativePath(target.root, needed.file ?? '')} of ${target.name} ${fault}.`,
       };
       return { ...testCase, skip: skip ?? cause ?? null, warnings: [...warnings, ...lacking] };
     });

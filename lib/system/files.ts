@@ -3,24 +3,28 @@ import { randomUUID } from 'node:crypto';
 import {
   accessSync,
   chmodSync,
+  closeSync,
   constants,
   copyFileSync,
   type Dirent,
+  linkSync,
   lstatSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
+  readSync,
   renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { isSystemError, type Problem, problem, UserError } from '../model/problem.ts';
-import { isDirectory, realPath, statOf } from './paths.ts';
+import { isDirectory, isWithin, realPath, statOf } from './paths.ts';
 
 export interface WalkOptions {
   /** Called with each entry's absolute path and name; a skipped folder is not entered. */
-  skip?: (path: string, name: string) => boolean;
+  skip?: (path: string, name: string, isLink: boolean) => boolean;
   /** Yield links themselves, where the default is to follow them. */
   keepLinks?: boolean;
   onEmptyFolder?: (relative: string) => void;
@@ -96,12 +100,12 @@ export function walkFiles(root: string, options: WalkOptions = {}): Walked[] {
     if (entries.length === 0 && prefix && isReadable(folder)) options.onEmptyFolder?.(prefix.slice(0, -1));
     for (const entry of entries) {
       const path = join(folder, entry.name);
-      if (options.skip?.(path, entry.name)) continue;
       const isLink = entry.isSymbolicLink();
+      if (options.skip?.(path, entry.name, isLink)) continue;
       const kind = isLink && !options.keepLinks ? statOf(path) : entry;
       if (kind?.isDirectory()) {
         const real = isLink ? realPath(path) : join(chain.at(-1) ?? folder, entry.name);
-        const loops = isLink && chain.some((above) => `${above}/`.startsWith(`${real}/`));
+        const loops = isLink && chain.some((above) => isWithin(real, above));
         if (!loops) visit(path, `${prefix}${entry.name}/`, [...chain, real]);
       } else if (kind?.isFile() || kind?.isSymbolicLink()) {
         found.push({ path, relative: prefix + entry.name, isLink });
@@ -145,6 +149,17 @@ export function tryReadJson(file: string): unknown {
   }
 }
 
+/** At most the first `bytes` of a file. */
+export function readStart(file: string, bytes: number): Buffer {
+  const buffer = Buffer.allocUnsafe(Math.min(bytes, statOf(file)?.size ?? 0));
+  const fd = openSync(file, 'r');
+  try {
+    return buffer.subarray(0, readSync(fd, buffer));
+  } finally {
+    closeSync(fd);
+  }
+}
+
 export function isExecutable(file: string): boolean {
   return ((statOf(file)?.mode ?? 0) & 0o111) !== 0;
 }
@@ -154,6 +169,16 @@ export function copyFile(from: string, to: string): void {
   mkdirSync(dirname(to), { recursive: true });
   copyFileSync(from, to, constants.COPYFILE_FICLONE);
   chmodSync(to, isExecutable(from) ? 0o755 : 0o644);
+}
+
+/** A hard link, or a copy on a disk that has none. */
+export function shareFile(from: string, to: string): void {
+  mkdirSync(dirname(to), { recursive: true });
+  try {
+    linkSync(from, to);
+  } catch {
+    copyFile(from, to);
+  }
 }
 
 /** Copies a file or a folder, following links. */

@@ -1,14 +1,16 @@
 import { existsSync } from 'node:fs';
-import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { ancestors } from './paths.ts';
 import { type Env, type ProcessResult, runProcess } from './process.ts';
+
+/** Git for Windows knows this name too, and refuses the one that Node gives there. */
+const NOWHERE = '/dev/null';
 
 /** Runs git without the user's configuration or hooks. */
 export function git(cwd: string, args: string[], env: Env = {}): Promise<ProcessResult> {
   return runProcess('git', ['-c', 'safe.directory=*', ...args], {
     cwd,
-    env: { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: devNull, ...env },
+    env: { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: NOWHERE, ...env },
     timeoutMs: 120_000,
   });
 }
@@ -32,7 +34,7 @@ export async function resolveCommit(repository: string, ref: string): Promise<st
 
 /** Writes a commit's files below `folder`, through an index of its own, so that nothing in the repository changes. */
 export async function exportCommit(repository: string, commit: string, folder: string): Promise<ProcessResult> {
-  const settings = ['splitIndex=false', 'sparseCheckout=false', 'fsmonitor=false', `hooksPath=${devNull}`];
+  const settings = ['splitIndex=false', 'sparseCheckout=false', 'fsmonitor=false', `hooksPath=${NOWHERE}`];
   const flags = settings.flatMap((setting) => ['-c', `core.${setting}`]);
   const env = { GIT_INDEX_FILE: `${folder}.index` };
   const read = await git(repository, [...flags, 'read-tree', commit], env);

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { closeSync, openSync, readSync } from 'node:fs';
 
 const HASH_LENGTH = 32;
+const piece = Buffer.allocUnsafe(65_536);
 
 export function hashOf(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex').slice(0, HASH_LENGTH);
@@ -9,7 +10,7 @@ export function hashOf(content: string | Uint8Array): string {
 
 /** The same as `hashOf` its content, which is read in pieces. */
 export function hashOfFile(file: string): string {
-  const [hash, piece, fd] = [createHash('sha256'), Buffer.allocUnsafe(65_536), openSync(file, 'r')];
+  const [hash, fd] = [createHash('sha256'), openSync(file, 'r')];
   try {
     for (let size = readSync(fd, piece); size > 0; size = readSync(fd, piece)) hash.update(piece.subarray(0, size));
   } finally {

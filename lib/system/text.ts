@@ -51,6 +51,15 @@ export function decodeText(bytes: Buffer): string | null {
   return text.includes('\0') ? null : text;
 }
 
+/** The same for the start of a file, which may end within a character. */
+export function decodeStart(bytes: Buffer): string | null {
+  for (let cut = 0; cut < 4; cut++) {
+    const text = decodeText(bytes.subarray(0, bytes.length - cut));
+    if (text !== null) return cut > 0 && text === '' ? null : text;
+  }
+  return null;
+}
+
 function utf16Order(bytes: Buffer): 'le' | 'be' | null {
   if (bytes.length < 2 || bytes.length % 2 !== 0) return null;
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'le';

@@ -51,6 +51,11 @@ export function hasManifest(root: string): boolean {
   return isFile(join(root, MANIFEST));
 }
 
+/** Of a project's `.claude` folder, only the skills, agents and commands are tested. */
+export function isBesideProject({ kind, root }: Plugin, path: string): boolean {
+  return kind === 'project' && dirname(path) === root && !['skills', 'agents', 'commands'].includes(basename(path));
+}
+
 /** How many handlers a hooks or settings file has. */
 export function countHooks(file: string): number {
   return hooksIn({ file, value: valueAt(tryReadJson(file), ['hooks']) }).length;

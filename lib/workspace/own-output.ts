@@ -1,6 +1,7 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { fstatSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Plugin } from '../model/plugin.ts';
+import { readStart } from '../system/files.ts';
 import { isWithin, statOf } from '../system/paths.ts';
 
 const HEAD_BYTES = 16_384;
@@ -24,16 +25,6 @@ const REPORTS: { name: RegExp; head: RegExp }[] = [
   { name: LOG, head: /^.+: \d+ (case|probe).*\n(Shard .*\n)?.*pass from \d+%/m },
 ];
 
-function headOf(path: string): string {
-  const buffer = Buffer.alloc(HEAD_BYTES);
-  const fd = openSync(path, 'r');
-  try {
-    return buffer.toString('utf8', 0, readSync(fd, buffer));
-  } finally {
-    closeSync(fd);
-  }
-}
-
 /**
  * Whether a file in the target's folder is a report or a log of ours. It is no part of the target: it would show a
  * trial the rubric, and count as an edit on every run. What lies in a skill's own folders is the skill's.
@@ -45,6 +36,6 @@ export function isOwnOutput(path: string, plugin: Plugin): boolean {
   const kinds = REPORTS.filter(({ name }) => name.test(path));
   if (kinds.length === 0) return false;
   if (dirname(path) !== plugin.root && plugin.skills.some(({ dir }) => dir && isWithin(dir, path))) return false;
-  const text = headOf(path);
+  const text = readStart(path, HEAD_BYTES).toString();
   return kinds.some(({ head }) => head.test(text));
 }

@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Fixture, Setup, WorkspaceSpec } from '../model/case.ts';
 import type { RunOptions } from '../model/options.ts';
 import { refuse } from '../model/problem.ts';
 import { copyFile, walkFiles } from '../system/files.ts';
 import { git } from '../system/git.ts';
+import { hashOf, hashOfFile } from '../system/hash.ts';
 import { isDirectory, isFile, isWithin, realPath } from '../system/paths.ts';
 import { type Env, runProcess } from '../system/process.ts';
 import { excerpt } from '../system/text.ts';
@@ -64,7 +65,7 @@ export async function fillWorkspace(
     const to = resolve(cwd, file.to);
     if (!isWithin(cwd, to))
       refuse('FIXTURE_OUTSIDE', null, `The fixture ${file.to} lies outside the workspace.`, 'Give it a relative path.');
-    if (inPlace && isFile(to) && !readFileSync(to).equals(fixtureContent(file))) {
+    if (inPlace && isFile(to) && hashOfFile(to) !== fixtureHash(file)) {
       refuse('FIXTURE_CLASH', null, `A fixture would overwrite ${to}.`, 'Move that file away, or drop --project-dir.');
     }
     mkdirSync(dirname(to), { recursive: true });
@@ -85,8 +86,8 @@ export function fixtureFiles(fixture: Fixture): Fixture[] {
   }));
 }
 
-export function fixtureContent(file: Fixture): Buffer {
-  return 'from' in file ? readFileSync(file.from) : Buffer.from(file.content);
+export function fixtureHash(file: Fixture): string {
+  return 'from' in file ? hashOfFile(file.from) : hashOf(file.content);
 }
 
 /** Made once per run and then copied, which spares each trial three git processes. */

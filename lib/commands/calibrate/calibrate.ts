@@ -74,6 +74,8 @@ export async function calibrate(
   await using bench = await openBench(setup);
   // What it spends is its own, and no part of the run's account.
   const lab = new Lab(setup, bench, { runId: run.id, opening: NOTHING_SPENT, onPay() {}, onEvent() {}, onUse() {} });
+  // The judge is blinded to the target's text, some of which is on disk only.
+  for (const { planned } of subjects) if (planned.case.target) lab.staged(planned.case.target);
   onPlan(sum(subjects.map(callsFor)));
   const regraded = await regrade(subjects, options.judgePrompt, lab);
   const decoys = (

@@ -9,9 +9,9 @@ import type { Snapshot } from '../../model/trial.ts';
 import { percent } from '../../report/format.ts';
 import type { Pool } from '../../store/pool.ts';
 import { removeTree, writeAtomic } from '../../system/files.ts';
-import { relativePath } from '../../system/paths.ts';
 import { decodeText, excerpt } from '../../system/text.ts';
 import type { Reviewed } from './scope.ts';
+import { type SkillFile, skillFiles } from './skill-files.ts';
 
 const MAX_COPY_BYTES = 1024 * 1024;
 
@@ -21,18 +21,14 @@ interface Shelf {
   lines: string[];
 }
 
-/** The skill as it was tested. The pool never holds a private file, so none can reach the packet. */
-function skillShelf({ plugin, skill }: Reviewed, snapshot: Snapshot, pool: Pool): Shelf {
-  const own = relativePath(plugin.root, skill.dir ?? skill.file);
-  const prefix = own === '.' ? '' : `${own}/`;
+function skillShelf(files: SkillFile[], pool: Pool): Shelf {
   const shelf: Shelf = { files: [], lines: [] };
-  for (const [path, { hash }] of Object.entries(snapshot)) {
-    if (path !== own && !path.startsWith(prefix)) continue;
-    const name = `skill/${path === own ? 'SKILL.md' : path.slice(prefix.length)}`;
-    const content = pool.hasObject(hash) ? pool.getObject(hash) : null;
+  for (const { name, hash, onDisk } of files) {
+    const content = pool.startOf(hash, MAX_COPY_BYTES + 1);
     const text = content && content.length <= MAX_COPY_BYTES ? decodeText(content) : null;
     if (text !== null) shelf.files.push([name, text]);
-    shelf.lines.push(`- ${name}${text === null ? ' (exists, but is binary, private or too large to copy)' : ''}`);
+    const absence = onDisk ? ` (read it at ${onDisk})` : ' (exists, but is binary, private or too large to copy)';
+    shelf.lines.push(`- ${name}${text === null ? absence : ''}`);
   }
   return shelf;
 }
@@ -93,7 +89,7 @@ async function caseShelf(result: CaseResult, index: number, pool: Pool): Promise
   return shelf;
 }
 
-/** Writes all that the evaluator may read, as plain files in one folder, and returns the index among them. */
+/** Writes what the evaluator may read, as plain files in one folder, and returns the index among them. */
 export async function writePacket(
   folder: string,
   card: Scorecard,
@@ -102,7 +98,7 @@ export async function writePacket(
   pool: Pool,
 ): Promise<string> {
   const { skill, plugin } = reviewed;
-  const own = skillShelf(reviewed, snapshot, pool);
+  const own = skillShelf(skillFiles(reviewed, snapshot, pool), pool);
   const cases = await Promise.all(card.cases.map((result, index) => caseShelf(result, index, pool)));
   const siblings = plugin.skills.filter((each) => each !== skill);
   const index = [

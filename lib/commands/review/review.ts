@@ -7,7 +7,9 @@ import { withReview } from '../../score/review.ts';
 import type { RunFolder, Store } from '../../store/store.ts';
 import { checked, parseJson } from '../../system/documents.ts';
 import { tryReadJson } from '../../system/files.ts';
+import { globalIgnoreFile } from '../../system/git-ignore.ts';
 import { displayPath } from '../../system/paths.ts';
+import type { Env } from '../../system/process.ts';
 import { Redactor } from '../../system/redactor.ts';
 import { readText } from '../../system/text.ts';
 import { Targets } from '../../target/locate.ts';
@@ -18,6 +20,7 @@ import { compareCheckpoints } from './checkpoints.ts';
 import { checkOpinion } from './evidence.ts';
 import { writePacket } from './packet.ts';
 import { lackingTests, type Reviewed, skillUnderReview } from './scope.ts';
+import { skillFiles } from './skill-files.ts';
 
 const PACKET = join('evaluations', 'skill-lab-packet');
 const REPLY = join('evaluations', 'skill-lab-review.json');
@@ -32,8 +35,15 @@ function situation(reviewed: Reviewed, targets: Targets) {
 }
 
 function requireUnchanged({ plugin }: Reviewed, tested: Snapshot, store: Store): void {
-  const changed = changedPaths(tested, unstaged(plugin, [store.root]).snapshot).filter(
-    (path) => !isOwnOutput(join(plugin.root, path), plugin),
+  const now = unstaged(plugin, [store.root]).snapshot;
+  // The run's secrets are not known here, so a file with one in its name is matched by its content.
+  const renamed = Object.entries(tested).flatMap(([path, { hash }]) => {
+    const real =
+      path.includes('[redacted:') && Object.keys(now).find((each) => !tested[each] && now[each]?.hash === hash);
+    return real ? [path, real] : [];
+  });
+  const changed = changedPaths(tested, now).filter(
+    (path) => !renamed.includes(path) && !isOwnOutput(join(plugin.root, path), plugin),
   );
   if (changed.length === 0) return;
   const names = changed.slice(0, 5).map((path) => displayPath(join(plugin.root, path)));
@@ -46,16 +56,18 @@ function requireUnchanged({ plugin }: Reviewed, tested: Snapshot, store: Store):
 }
 
 /** The files as the run tested them, or as they are now if it made no trial. */
-function testedFiles({ plugin }: Reviewed, card: Scorecard, run: RunFolder, store: Store): Snapshot {
+function testedFiles({ plugin }: Reviewed, card: Scorecard, run: RunFolder, store: Store, env: Env): Snapshot {
   const pool = run.pool();
   const id = card.provenance.targets.find(({ name, arm }) => name === plugin.name && arm === 'with')?.snapshot;
   if (id) return snapshotSchema.parse(JSON.parse(pool.getObject(id).toString()));
   using scratch = new Scratch();
-  return stage(plugin, { newFolder: scratch.newFolder, pool, redactor: new Redactor(), hidden: [store.root] }).snapshot;
+  const { newFolder } = scratch;
+  const ignoreFile = globalIgnoreFile(env);
+  return stage(plugin, { newFolder, pool, redactor: new Redactor(), hidden: [store.root], ignoreFile }).snapshot;
 }
 
 /** Compares a run with earlier checkpoints, and writes the evaluator's packet if the run was about one skill. */
-export async function prepareReview(run: RunFolder, store: Store) {
+export async function prepareReview(run: RunFolder, store: Store, env: Env) {
   const card = run.scorecard();
   const targets = new Targets();
   const checkpoints = compareCheckpoints(run, card);
@@ -67,7 +79,7 @@ export async function prepareReview(run: RunFolder, store: Store) {
   const common = { run_id: run.id, checkpoints };
   if (gate) return { ...common, packet: null, reason: `a hard gate failed (${String(gate.expected)})` };
   if (!reviewed) return { ...common, packet: null, reason: 'the run is not about exactly one skill' };
-  const snapshot = testedFiles(reviewed, card, run, store);
+  const snapshot = testedFiles(reviewed, card, run, store, env);
   requireUnchanged(reviewed, snapshot, store);
   run.write(SNAPSHOT, snapshot);
   const packet = await writePacket(run.path(PACKET), card, reviewed, snapshot, run.pool());
@@ -101,9 +113,10 @@ export function foldReview(run: RunFolder, store: Store, file: string = run.path
       'Have this run reviewed.',
     );
   }
+  const files = skillFiles(reviewed, snapshot, run.pool());
   const review = {
     skill: reviewed.skill.name,
-    opinions: reply.criteria.map((opinion) => checkOpinion(opinion, run.path(PACKET))),
+    opinions: reply.criteria.map((opinion) => checkOpinion(opinion, run.path(PACKET), files)),
     review_points: reply.remaining_human_review_points,
     recommended_next_action: reply.recommended_next_action,
   };

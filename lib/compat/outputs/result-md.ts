@@ -2,7 +2,7 @@ import type { Case } from '../../model/case.ts';
 import type { CaseResult, GraderResult, TrialResult } from '../../model/case-result.ts';
 import type { HookRun } from '../../model/transcript.ts';
 import { percent } from '../../report/format.ts';
-import { blockQuote, cell, fenced, markdownTable } from '../../report/markdown-text.ts';
+import { blockQuote, cell, fenced, markdownTable, printable } from '../../report/markdown-text.ts';
 import { verdictFor } from '../../score/case-verdict.ts';
 import { sum } from '../../stats/summary.ts';
 
@@ -11,6 +11,8 @@ export interface Artifact {
   /** Null for a binary file. */
   text: string | null;
   size: number;
+  /** Whether `text` is only its start. */
+  isCut?: boolean;
   /** The name of its copy beside `result.md`. */
   copy?: string;
 }
@@ -25,6 +27,21 @@ export interface ResultInput {
 }
 
 type HookOutputs = (Pick<HookRun, 'exit' | 'stdout' | 'stderr'> & { name?: string })[];
+
+const LONGEST_TEXT = 100_000;
+const LONGEST_CELL = 4000;
+const MOST_FILES = 200;
+
+/** Safe to print, and of a bounded length. The end of a reply or a log says as much as its start. */
+function shown(text: string, longest = LONGEST_TEXT): string {
+  if (text.length <= longest) return printable(text);
+  const [start, end] = [text.slice(0, longest / 2), text.slice(-longest / 2)];
+  return `${printable(start)}\n\n(${text.length - longest} characters are left out)\n\n${printable(end)}`;
+}
+
+function table(header: string[], rows: string[][]): string {
+  return markdownTable(header, rows, (text) => cell(shown(text, LONGEST_CELL)));
+}
 
 export function pointsOf(result: CaseResult, trial: TrialResult): { points: number; maximum: number } {
   const weights = new Map(result.graders.map(({ name, weight }) => [name, weight]));
@@ -47,24 +64,31 @@ function evidenceOf({ explanation, quotes = [], unverified }: GraderResult): str
 }
 
 function paragraph(text: string): string {
-  return cell(text).replace(/^[#`~]/, '\\$&');
+  return cell(shown(text)).replace(/^[#`~]/, '\\$&');
 }
 
-/** Markdown stays as it is, unless it holds HTML or a fence that may stay open: either could hide what follows. */
-function contained(text: string): string {
+/**
+ * Markdown stays as it is, unless it holds HTML or a fence that may stay open, which could hide what follows, or a
+ * picture, which a viewer would fetch.
+ */
+function contained(given: string): string {
+  const text = shown(given);
   let open = '';
-  for (const line of text.split(/\r\n?|\n/)) {
+  for (const line of text.split('\n')) {
     const [, indent = '', marker = '', rest = ''] = /^(\s*)(`{3,}|~{3,})(.*)$/s.exec(line) ?? [];
     if (marker && (indent || rest.includes('`'))) return fenced(text);
-    if (!open && /<[A-Za-z!?/]/.test(line)) return fenced(text);
+    if (!open && /<[A-Za-z!?/]|!\[/.test(line)) return fenced(text);
     if (!open) open = marker;
     else if (marker.startsWith(open) && /^[ \t]*$/.test(rest)) open = '';
   }
   return open ? fenced(text) : text;
 }
 
-function artifactSection({ path, text, size }: Artifact): string {
-  return `#### \`${path.replace(/[`\r\n]/g, ' ')}\`\n\n${text === null ? `(binary, ${size} bytes)` : fenced(text)}`;
+function artifactSection({ path, text, size, isCut }: Artifact): string {
+  const title = `#### \`${printable(path).replace(/[`\n]/g, ' ')}\``;
+  if (text === null) return `${title}\n\n(binary, ${size} bytes)`;
+  if (isCut && !text) return `${title}\n\n(not shown, ${size} bytes)`;
+  return `${title}\n\n${fenced(printable(text))}${isCut ? `\n\n(the start of ${size} bytes)` : ''}`;
 }
 
 export function renderRubricResult({ case: testCase, result, trial, reply, artifacts }: ResultInput): string {
@@ -96,19 +120,23 @@ export function renderRubricResult({ case: testCase, result, trial, reply, artif
   });
   const notes = trial.verdicts.find((each) => each.notes)?.notes;
   const blocks = [
-    `# ${testCase.name.replace(/[-_]+/g, ' ').replace(/(^| )\p{Ll}/gu, (start) => start.toUpperCase())}`,
+    `# ${cell(testCase.name)
+      .replace(/[-_]+/g, ' ')
+      .replace(/(^| )\p{Ll}/gu, (start) => start.toUpperCase())}`,
     testCase.scenario && paragraph(testCase.scenario),
     copies.length > 0 && `**Output files:** ${copies.join(', ')}`,
     `## Prompt\n\n${blockQuote(contained(prompt))}`,
     trial.answers.length > 0 &&
-      `### Answers given\n\n${markdownTable(
+      `### Answers given\n\n${table(
         ['Question', 'Answer'],
         trial.answers.map(({ question, answer }) => [question, answer]),
       )}`,
     `## Output\n\n### Chat response\n\n${contained(reply)}`,
-    artifacts.length > 0 && ['### Artifacts written', ...artifacts.map(artifactSection)].join('\n\n'),
-    `## Evaluation\n\n${markdownTable(['Field', 'Value'], fields)}`,
-    `### Criteria\n\n${markdownTable(['#', 'Criterion', 'Result', 'Evidence'], rows)}`,
+    artifacts.length > 0 &&
+      ['### Artifacts written', ...artifacts.slice(0, MOST_FILES).map(artifactSection)].join('\n\n'),
+    artifacts.length > MOST_FILES && `(and ${artifacts.length - MOST_FILES} more)`,
+    `## Evaluation\n\n${table(['Field', 'Value'], fields)}`,
+    `### Criteria\n\n${table(['#', 'Criterion', 'Result', 'Evidence'], rows)}`,
     // Readers take the last `## Evaluation` line, so the judge's notes must not be able to add one.
     notes && `### Notes\n\n${paragraph(notes)}`,
   ];
@@ -133,13 +161,13 @@ export function renderHookResult({ case: testCase, result, trial }: ResultInput,
   ];
   const captured = runs.flatMap(({ name, ...output }) =>
     (['stdout', 'stderr'] as const).map(
-      (stream) => `## Captured ${stream}${name ? ` of ${cell(name)}` : ''}\n\n${fenced(output[stream])}`,
+      (stream) => `## Captured ${stream}${name ? ` of ${cell(name)}` : ''}\n\n${fenced(shown(output[stream]))}`,
     ),
   );
   const blocks = [
     `# Hook test result: ${cell(testCase.title)}`,
-    markdownTable(['Field', 'Value'], fields),
-    `## Assertions\n\n${markdownTable(['Assertion', 'Result', 'Detail'], rows)}`,
+    table(['Field', 'Value'], fields),
+    `## Assertions\n\n${table(['Assertion', 'Result', 'Detail'], rows)}`,
     ...captured,
   ];
   return `${blocks.join('\n\n')}\n`;

@@ -1,9 +1,8 @@
-import { readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import ignore, { type Ignore } from 'ignore';
+import { join } from 'node:path';
 import type { Fixture } from '../../model/case.ts';
 import { walkFiles } from '../../system/files.ts';
-import { ancestors, isDirectory, isFile, isWithin, realPath, relativePath } from '../../system/paths.ts';
+import { ignoreTest } from '../../system/git-ignore.ts';
+import { ancestors, isWithin, realPath } from '../../system/paths.ts';
 import { isPrivateFile } from '../../system/private-files.ts';
 import { NEVER_SEARCHED } from '../passed-over.ts';
 import { repositoryOf } from './inputs.ts';
@@ -36,25 +35,4 @@ function listRepository(suite: JsonSuite): Fixture[] {
     isIgnored(path) ||
     isSource(path);
   return walkFiles(root, { skip }).map(({ path, relative }) => ({ from: path, to: relative }));
-}
-
-/** git itself is not asked: a repository's settings can make it start a program, and loading a suite starts none. */
-function ignoreTest(root: string): (path: string) => boolean {
-  const rules = new Map([[root, rulesIn(root, '.git/info/exclude', '.gitignore')]]);
-  return (path) => {
-    // The nearest .gitignore that has a rule for the path decides.
-    for (const folder of ancestors(dirname(path)).filter((each) => isWithin(root, each))) {
-      const own = rules.get(folder) ?? rulesIn(folder, '.gitignore');
-      rules.set(folder, own);
-      const { ignored, unignored } = own.test(relativePath(folder, path) + (isDirectory(path) ? '/' : ''));
-      if (ignored || unignored) return ignored;
-    }
-    return false;
-  };
-}
-
-function rulesIn(folder: string, ...names: string[]): Ignore {
-  const rules = ignore({ ignorecase: false, allowRelativePaths: true });
-  for (const file of names.map((name) => join(folder, name)).filter(isFile)) rules.add(readFileSync(file, 'utf8'));
-  return rules;
 }

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { type MockServer, type MockTool, mockAnswerSchema } from '../../model/mock.ts';
 import type { Plugin } from '../../model/plugin.ts';
@@ -7,6 +7,7 @@ import { checked, parseJson } from '../../system/documents.ts';
 import { listFolder, walkFiles } from '../../system/files.ts';
 import { isDirectory } from '../../system/paths.ts';
 import { closest, readText } from '../../system/text.ts';
+import { leadsOutOfSuite, linkProblem, linksOut } from '../../target/bounds.ts';
 import type { Faults } from './faults.ts';
 import { type MockBehaviour, readMockFile } from './mock-file.ts';
 
@@ -33,6 +34,11 @@ export function readMocks(folders: string[], plugins: Plugin[], faults: Faults):
       .filter(({ kind }) => kind === 'mcp')
       .map(({ name }) => ({ short: serverId(name), full: `plugin:${plugin.name}:${name}` })),
   );
+  const links = folders.flatMap((folder) => linksOut(folder, leadsOutOfSuite(dirname(folder), plugins[0] ?? null)));
+  if (links.length > 0) {
+    faults.problems.push(...links.map(linkProblem));
+    return [];
+  }
   const names = folders.flatMap((folder) =>
     listFolder(folder)
       .map(({ name }) => name)

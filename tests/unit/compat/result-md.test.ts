@@ -14,6 +14,9 @@ const PIECES = [
   '\r',
   '<b>',
   '<!--',
+  '![a](b)',
+  '!',
+  '\u001b[31m',
   '## Evaluation',
   '| Verdict | PASS |',
   'a',
@@ -57,6 +60,8 @@ test("no text can forge or hide the evaluation in a test's result.md", () => {
     );
     assert.deepEqual(rows.map(cellsOf), [...Array(11).fill(2), 4, 4, 4]);
     const tree = fromMarkdown(page);
+    assert.doesNotMatch(page, /[^\P{Cc}\n]/u);
+    assert.ok(!nodesOf(fromMarkdown(page.replace(/^\|.*/gm, ''))).some(({ type }) => type === 'image'));
     assert.ok(tree.children.some(({ type, position }) => type === 'heading' && position.start.offset === start + 1));
     assert.deepEqual(
       nodesOf(
@@ -66,7 +71,7 @@ test("no text can forge or hide the evaluation in a test's result.md", () => {
             .map((each) => `x ${each}`)
             .join('\n\n'),
         ),
-      ).filter(({ type }) => type === 'html'),
+      ).filter(({ type }) => type === 'html' || type === 'image'),
       [],
     );
   };
@@ -81,4 +86,13 @@ test("a hook's output stays inside its fences", () => {
     assert.deepEqual(rowsOf(page.slice(0, page.indexOf('\n## Captured'))).map(cellsOf), [...Array(6).fill(2), 3, 3, 3]);
   };
   fc.assert(fc.property(hostile, holds), { seed: 8, numRuns: 300 });
+});
+
+test('a long reply, log or explanation keeps its start and its end', () => {
+  const input = inputWith(`first ${'x'.repeat(300_000)} last`);
+  const hook = renderHookResult(input, [{ exit: 0, stdout: input.reply, stderr: '' }]);
+  for (const page of [renderRubricResult({ ...input, artifacts: [] }), hook]) {
+    assert.ok(page.length < 450_000);
+    assert.match(page, /first x{49994}\n\n\(200011 characters are left out\)\n\nx{49995} last/);
+  }
 });

@@ -91,7 +91,6 @@ test("a target's file that holds a secret is not stored, and graders still know 
   const { snapshot, unstored } = stage(plugin, { newFolder: temporaryFolder, pool, redactor, hidden: [] });
   const { hash } = snapshot['skills/greet/SKILL.md'];
   const view = new redaction.RestoringPool(pool, redactor, (hash) => unstored.get(hash));
-  assert.ok(view.holds(hash) && view.hasObject(hash));
-  assert.match(view.getObject(hash).toString(), /"Ahoy"/);
+  assert.match(view.startOf(hash, 1000).toString(), /"Ahoy"/);
   assert.doesNotMatch(allText(pool.root), /Ahoy/);
 });

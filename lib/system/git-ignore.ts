@@ -1,0 +1,56 @@
+// git itself is not asked: a repository's settings can make it start a program, and loading a suite starts none.
+import { readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { ancestors, isDirectory, isFile, isWithin, relativePath } from './paths.ts';
+import type { Env } from './process.ts';
+
+function textOf(file: string): string {
+  return isFile(file) ? readFileSync(file, 'utf8') : '';
+}
+
+/** The user's own list for all repositories. Claude Code adds `settings.local.json` to it. */
+export function globalIgnoreFile(env: Env): string | undefined {
+  const home = env.HOME || env.USERPROFILE;
+  if (!home) return undefined;
+  const folder = join(env.XDG_CONFIG_HOME || join(home, '.config'), 'git');
+  const settings = [join(folder, 'config'), join(home, '.gitconfig')].map(textOf).join('\n');
+  const named = [...settings.matchAll(/^\s*excludesfile\s*=\s*"?([^"#;\r\n]+)/gim)].at(-1)?.[1]?.trim();
+  return named ? resolve(home, named.replace(/^~\//, '')) : join(folder, 'ignore');
+}
+
+/** A worktree's `.git` is a file, which leads to the folder that all the worktrees share. */
+function excludeFile(root: string): string {
+  const own = resolve(root, /^gitdir: (.+)/.exec(textOf(join(root, '.git')))?.[1] ?? '.git');
+  return resolve(own, textOf(join(own, 'commondir')).trim(), 'info', 'exclude');
+}
+
+function rulesOf(...files: (string | undefined)[]): Ignore {
+  const rules = ignore({ ignorecase: false, allowRelativePaths: true });
+  for (const file of files) if (file) rules.add(textOf(file));
+  return rules;
+}
+
+/** Tells whether git's rules ignore a path below `root`, or a folder that holds it. */
+export function ignoreTest(root: string, globalFile?: string): (path: string) => boolean {
+  const rules = new Map([[root, rulesOf(globalFile, excludeFile(root), join(root, '.gitignore'))]]);
+  const known = new Map<string, boolean>();
+  const matches = (path: string): boolean => {
+    const slash = isDirectory(path) ? '/' : '';
+    // The nearest .gitignore that has a rule for the path decides.
+    for (const folder of ancestors(dirname(path)).filter((each) => isWithin(root, each))) {
+      const own = rules.get(folder) ?? rulesOf(join(folder, '.gitignore'));
+      rules.set(folder, own);
+      const { ignored, unignored } = own.test(relativePath(folder, path) + slash);
+      if (ignored || unignored) return ignored;
+    }
+    return false;
+  };
+  const isIgnored = (path: string): boolean => {
+    if (isWithin(path, root) || !isWithin(root, path)) return false;
+    const found = known.get(path) ?? (isIgnored(dirname(path)) || matches(path));
+    known.set(path, found);
+    return found;
+  };
+  return isIgnored;
+}
