@@ -11,7 +11,10 @@ const SHOWN = ['the model', 'Claude Code'];
 /** The parts of a key that a user would know by name, the likeliest cause of a change first. */
 export function keyParts(key: TrialKey): KeyParts {
   const { engine, task } = key;
-  const secrets = Object.entries(key.settings.env).filter(([name, value]) => isSecret(name, value));
+  // A fixture's name may hold a secret, and any long value may have been passed as one.
+  const secrets = Object.entries(key.settings.env).filter(
+    ([name, value]) => value.length >= 8 || isSecret(name, value),
+  );
   const { text: redacted } = new Redactor(Object.fromEntries(secrets));
   const fixtures = task.workspace.files.flat().map(([path, ...content]) => [redacted(`the fixture ${path}`), content]);
   const hashed = {

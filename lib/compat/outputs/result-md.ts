@@ -64,7 +64,11 @@ function evidenceOf({ explanation, quotes = [], unverified }: GraderResult): str
 }
 
 function paragraph(text: string): string {
-  return cell(shown(text)).replace(/^[#`~]/, '\\$&');
+  return cell(
+    shown(text)
+      .trim()
+      .replace(/^[#`~]/, '\\$&'),
+  );
 }
 
 /**

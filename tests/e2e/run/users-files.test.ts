@@ -56,7 +56,7 @@ test('a result that cannot be written is an error, and a reader that stops early
   const shell = (script) => start('bash', ['-o', 'pipefail', '-c', script, SKILL_LAB], { cwd }).ended;
   const full = await shell('"$0" validate --json > /dev/full');
   assert.deepEqual([full.code, /The output could not be written: ENOSPC/.test(full.stderr)], [3, true]);
-  const cut = await shell('trap "" XFSZ; ulimit -f 1; "$0" evaluate --help > help.txt');
+  const cut = await shell('trap "" XFSZ; printf %1000s > out; ulimit -f 1; "$0" validate --json >> out');
   assert.deepEqual([cut.code, /The output could not be written: EFBIG/.test(cut.stderr)], [3, true]);
   assert.equal((await shell('"$0" validate --json | true')).code, 0);
 });
