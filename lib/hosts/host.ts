@@ -11,6 +11,9 @@ import type { Secrets } from '../system/redactor.ts';
 import type { Installed } from '../workspace/stage.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 /** An agent program that runs trials. Nothing outside a host's own folder knows its flags, stream, login or sandbox. */
+/** By name. Each gives what it found, or null if it has nothing to say here, or throws a UserError. */
+export type Checks = Record<string, () => Promise<string | null>>;
+
 export interface Host {
   /** Stored with its trials, to say who can read their streams. */
   id: string;
@@ -24,8 +27,8 @@ export interface Host {
   sandboxProblem(mayStart: boolean): Promise<Problem | null>;
   /** Why a stored trial does not stand for one made today, though its key is the same; null if it does. */
   whyStale(trial: Trial, circumstances: Circumstances): string | null;
-  /** What `doctor` checks, by name. Each gives what it found, or throws a UserError. */
-  checks(newFolder: () => string): Record<string, () => Promise<string | null>>;
+  /** What `doctor` checks, in order. `tools` checks the programs that every host's trials need. */
+  checks(newFolder: () => string, tools: Checks): Checks;
   connect(context: ConnectContext): Promise<Connection>;
 }
 

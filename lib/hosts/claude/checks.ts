@@ -1,6 +1,6 @@
 import { refuse, UserError } from '../../model/problem.ts';
 import type { Env } from '../../system/process.ts';
-import type { Host } from '../host.ts';
+import type { Checks } from '../host.ts';
 import { readCredentials } from './credentials.ts';
 import type { Claude } from './environment.ts';
 import { findClaude } from './locate.ts';
@@ -10,12 +10,12 @@ import { inOuterSandbox, sandboxProblem } from './sandbox.ts';
 /** The release that Skill Lab's tests run against. */
 export const TESTED_CLAUDE = '2.1.358';
 
-/** A check that gives null has nothing to say here. */
 export function claudeChecks(
   program: string | undefined,
   callerEnv: Env,
   newFolder: () => string,
-): ReturnType<Host['checks']> {
+  tools: Checks,
+): Checks {
   let started: Claude | undefined;
   return {
     async 'Claude Code'() {
@@ -26,6 +26,7 @@ export function claudeChecks(
       return `${version} at ${claude.command}${older ? `; Skill Lab is tested with ${TESTED_CLAUDE}, which \`claude update\` brings` : ''}`;
     },
     Login: async () => (started ? `paid by ${(await confirmLogin(started, newFolder())).credentials.payer}` : null),
+    ...tools,
     async Sandbox() {
       const found = await sandboxProblem(callerEnv);
       if (found) throw new UserError(found);

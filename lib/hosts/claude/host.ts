@@ -29,7 +29,7 @@ export function claudeHost(options: ClaudeOptions, callerEnv: Env): Host {
     guessModel,
     sandboxProblem: async (mayStart) => (mayStart ? sandboxProblem(callerEnv) : sandboxMissing(callerEnv)),
     whyStale: staleReason,
-    checks: (newFolder) => claudeChecks(options.program, callerEnv, newFolder),
+    checks: (newFolder, tools) => claudeChecks(options.program, callerEnv, newFolder, tools),
     connect: async (context) => (await import('./connection.ts')).connectToClaude(options, context),
   };
 }

@@ -54,7 +54,7 @@ export function fakeHost(script: FakeScript): Host {
     guessModel: fullId,
     sandboxProblem: async () => script.sandboxProblem ?? null,
     whyStale: () => null,
-    checks: () => ({ 'Fake host': async () => version() }),
+    checks: (_, tools) => ({ 'Fake host': async () => version(), ...tools }),
     connect: async () => connection,
   };
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'yaml';
@@ -40,8 +40,7 @@ test('the npm scripts, benchmarks and checks that the manual names exist', () =>
   const choices = {
     bench: (word) => namesIn('scripts/bench').includes(`${word}.bench.ts`),
     corpus: (word) => namesIn('scripts/corpus').some((name) => name.endsWith('.check.ts') && name.includes(word)),
-    test: (word) =>
-      namesIn('tests').some((area) => namesIn(`tests/${area}`).some((name) => `${area}/${name}`.includes(word))),
+    test: (word) => readdirSync(join(ROOT, 'tests'), { recursive: true }).some((path) => path.includes(word)),
   };
   const named = PAGES.flatMap((page) => [
     ...read(ROOT, page).matchAll(/npm (?:run |(?=test))([\w-]+)(?: -- ([\w./-]+))?/g),
