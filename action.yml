@@ -31,7 +31,7 @@ inputs:
     description: The release of Claude Code to install. Trials from one release are not reused for another.
     default: 2.1.358
   name:
-    description: Tells apart the caches and artifacts of several uses in one workflow.
+    description: Tells apart the caches and artifacts of several uses in one workflow. By default their paths do.
     default: skill-lab
 
 outputs:
@@ -44,13 +44,26 @@ outputs:
   report-dir:
     description: The folder with report.html, scorecard.json, junit.xml and summary.md.
     value: ${{ steps.install.outputs.work }}/report
+  artifact:
+    description: The name under which that folder is uploaded.
+    value: ${{ steps.install.outputs.label }}
 
 runs:
   using: composite
   steps:
-    - uses: actions/setup-node@v4
+    - name: Look at the runner
+      id: prepare
+      shell: bash
+      env:
+        NAME: ${{ inputs.name }}
+        TARGET: ${{ inputs.path }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/prepare.sh"
+
+    - if: steps.prepare.outputs.has-node != 'true'
+      uses: actions/setup-node@v6
       with:
         node-version: 22
+        package-manager-cache: false
 
     - name: Install Claude Code and the sandbox
       id: install
@@ -60,11 +73,12 @@ runs:
         MERGE: ${{ inputs.merge }}
         NAME: ${{ inputs.name }}
         SHARD: ${{ inputs.shard }}
+        SUFFIX: ${{ steps.prepare.outputs.suffix }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action/install.sh"
 
     - name: Restore the store
       if: inputs.merge != 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.install.outputs.work }}/store
         key: ${{ steps.install.outputs.label }}.${{ github.run_id }}-${{ github.run_attempt }}
@@ -72,9 +86,9 @@ runs:
 
     - name: Download the shards
       if: inputs.merge == 'true'
-      uses: actions/download-artifact@v4
+      uses: actions/download-artifact@v8
       with:
-        pattern: ${{ inputs.name }}-shard-*
+        pattern: ${{ inputs.name }}-shard-*${{ steps.prepare.outputs.suffix }}
         path: ${{ steps.install.outputs.work }}/shards
 
     - name: Validate and evaluate
@@ -95,15 +109,22 @@ runs:
     # Also after a failure or a cancellation: what finished has been paid for.
     - name: Save the store
       if: always() && inputs.merge != 'true' && steps.evaluate.outputs.evaluated == 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.install.outputs.work }}/store
         key: ${{ steps.install.outputs.label }}.${{ github.run_id }}-${{ github.run_attempt }}
 
     - name: Upload the report
       if: always() && steps.install.outputs.work != ''
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ steps.install.outputs.label }}
         path: ${{ steps.install.outputs.work }}/report
         overwrite: true
+
+    - name: Give later steps their own Node.js back
+      if: always() && steps.prepare.outputs.own-node != ''
+      shell: bash
+      env:
+        OWN_NODE: ${{ steps.prepare.outputs.own-node }}
+      run: echo "$OWN_NODE" >>"$GITHUB_PATH"

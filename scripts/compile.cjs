@@ -1,14 +1,16 @@
 // Compiles lib/ on first use. Git holds no bundle, and installing a plugin runs no script, so the launcher calls this.
+const { spawnSync } = require('node:child_process');
 const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
+const { install, isUnfinished } = require('./install.cjs');
 const { isInstalled } = require('./installed.cjs');
 
 const ROOT = path.dirname(__dirname);
 const DAY_MS = 86_400_000;
-const INSTALL_LOCK_MS = 300_000;
+const LOCKFILE = path.join(ROOT, 'package-lock.json');
 /** The CommonJS libraries in the build call `require` for Node's own modules, and an ES module has none. */
 const DEFINE_REQUIRE =
   "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);";
@@ -21,7 +23,7 @@ function sourceFiles(dir) {
 
 function fingerprint(files) {
   const hash = createHash('sha256');
-  for (const file of [...files, path.join(ROOT, 'package.json'), __filename]) {
+  for (const file of [...files, path.join(ROOT, 'package.json'), __filename, ...[LOCKFILE].filter(fs.existsSync)]) {
     const { size, mtimeMs } = fs.statSync(file);
     hash.update(`${file}\0${size}\0${mtimeMs}\0`);
   }
@@ -33,38 +35,24 @@ function outputFolders() {
   return [path.join(ROOT, 'dist'), path.join(cache, 'skill-lab', 'dist')];
 }
 
-/** Runs `install` alone: a second first run waits, since two `npm ci` in one folder destroy each other's work. */
-function whileLocked(install) {
-  const lock = path.join(ROOT, 'dist', 'installing');
-  fs.mkdirSync(path.dirname(lock), { recursive: true });
-  for (;;) {
-    try {
-      fs.mkdirSync(lock);
-      break;
-    } catch (error) {
-      if (error.code !== 'EEXIST') throw error;
-      const since = fs.statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-      if (Date.now() - since > INSTALL_LOCK_MS) fs.rmSync(lock, { recursive: true, force: true });
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
-    }
-  }
-  try {
-    install();
-  } finally {
-    fs.rmSync(lock, { recursive: true, force: true });
-  }
+/** A sandbox that keeps us from installing keeps trials from the model too, so both have this one way out. */
+function refuseInSandbox() {
+  if (process.env.SANDBOX_RUNTIME !== '1') return;
+  const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+  const command = `cd ${quoted(process.cwd())} && ${process.argv.slice(1).map(quoted).join(' ')}`;
+  throw new Error(
+    `Skill Lab cannot set itself up inside a Claude Code session's sandbox. Run this in a terminal:\n  ${command}`,
+  );
 }
 
-function installDependencies() {
-  const hasDependencies = () => isInstalled(ROOT, ['dependencies']);
-  if (hasDependencies() && !fs.existsSync(path.join(ROOT, 'dist', 'installing'))) return;
-  whileLocked(() => {
-    if (hasDependencies()) return;
-    console.error('Skill Lab is installing its libraries. This happens once for each version.');
-    const verb = fs.existsSync(path.join(ROOT, 'package-lock.json')) ? 'ci' : 'install';
-    const command = `npm ${verb} --omit=dev --ignore-scripts`;
-    const { status } = require('node:child_process').spawnSync(command, { cwd: ROOT, shell: true, stdio: [0, 2, 2] });
-    if (status !== 0) throw new Error(`Skill Lab could not install its libraries. Run \`${command}\` in ${ROOT}.`);
+async function installLibraries(message, isDone) {
+  refuseInSandbox();
+  const command = `npm ${fs.existsSync(LOCKFILE) ? 'ci' : 'install'} --omit=dev --ignore-scripts`;
+  await install(ROOT, { command, message, isDone }).catch((error) => {
+    if (!error.code) throw error;
+    throw new Error(
+      `Skill Lab cannot install its libraries in ${ROOT} (${error.code}). Have its owner run \`${command}\` there.`,
+    );
   });
 }
 
@@ -77,12 +65,11 @@ function makeWorkFolder() {
       // A read-only install compiles into the next folder.
     }
   }
+  refuseInSandbox();
   throw new Error(`Skill Lab cannot write to ${outputFolders().join(' or ')}. Make one of them writable.`);
 }
 
-function build(files, id) {
-  installDependencies();
-  const work = makeWorkFolder();
+function bundle(files, work) {
   const entries = files.filter((file) => file.endsWith('.entry.ts'));
   require('esbuild').buildSync({
     entryPoints: Object.fromEntries(entries.map((file) => [path.basename(file, '.entry.ts'), file])),
@@ -105,6 +92,38 @@ function build(files, id) {
     define: { INSTALL_ROOT: JSON.stringify(ROOT) },
     logLevel: 'silent',
   });
+}
+
+/** Whether a library is at fault. An error in our own source is not, and a new install would not cure it. */
+function isLibraryFault({ errors }) {
+  const own = Object.keys(JSON.parse(fs.readFileSync(path.join(ROOT, 'package.json'), 'utf8')).dependencies);
+  const blames = ({ location, text }) =>
+    location?.file.includes('node_modules') || own.some((name) => text.startsWith(`Could not resolve "${name}`));
+  return !errors || errors.some(blames);
+}
+
+async function bundleOrRepair(files, work) {
+  try {
+    bundle(files, work);
+  } catch (error) {
+    if (!isLibraryFault(error)) throw error;
+    // Node remembers what it has loaded and where it found it, so each new attempt needs a new process.
+    const retry = (stderr) => spawnSync(process.execPath, [__filename, work], { stdio: ['ignore', 'ignore', stderr] });
+    const bundles = () => retry('ignore').status === 0;
+    await installLibraries("Some of Skill Lab's libraries are damaged, so it is installing them again.", bundles);
+    if (retry('inherit').status !== 0) throw new Error(`Skill Lab could not be compiled in ${ROOT}. Install it again.`);
+  }
+}
+
+async function build(files, id) {
+  const hasLibraries = () => isInstalled(ROOT, ['dependencies']);
+  if (!hasLibraries() || isUnfinished(ROOT))
+    await installLibraries('Skill Lab is installing its libraries. This happens once for each version.', hasLibraries);
+  const work = makeWorkFolder();
+  await bundleOrRepair(files, work).catch((error) => {
+    fs.rmSync(work, { recursive: true, force: true });
+    throw error;
+  });
   const parent = path.dirname(work);
   const output = path.join(parent, id);
   try {
@@ -121,7 +140,8 @@ function build(files, id) {
 
 /** Keeps the three newest builds and any from the last day: a run in progress may still start one of their entries. */
 function removeOldBuilds(parent) {
-  const builds = fs.readdirSync(parent).map((name) => {
+  const names = fs.readdirSync(parent).filter((name) => /^([0-9a-f]{16}|partial-\w+)$/.test(name));
+  const builds = names.map((name) => {
     const folder = path.join(parent, name);
     return { folder, ageMs: Date.now() - (fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()) };
   });
@@ -130,7 +150,7 @@ function removeOldBuilds(parent) {
   }
 }
 
-function compile() {
+async function compile() {
   const files = sourceFiles(path.join(ROOT, 'lib'));
   const id = fingerprint(files);
   const built = outputFolders().map((folder) => path.join(folder, id));
@@ -138,9 +158,13 @@ function compile() {
 }
 
 async function run(args) {
-  const { main } = await import(pathToFileURL(path.join(compile(), 'main.mjs')).href);
+  const { main } = await import(pathToFileURL(path.join(await compile(), 'main.mjs')).href);
   await main(args);
 }
 
 module.exports = { run };
-if (require.main === module) console.log(compile());
+if (require.main === module) {
+  const [work] = process.argv.slice(2);
+  if (work) bundle(sourceFiles(path.join(ROOT, 'lib')), work);
+  else void compile().then(console.log);
+}

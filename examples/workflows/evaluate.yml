@@ -8,9 +8,9 @@ permissions:
   contents: read
 jobs:
   evaluate:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: OWNER/skill-lab@main
         with:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}

@@ -4,13 +4,13 @@ permissions:
   contents: read
 jobs:
   shard:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     strategy:
       fail-fast: false
       matrix:
         index: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: OWNER/skill-lab@main
         with:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
@@ -18,7 +18,7 @@ jobs:
   merge:
     needs: shard
     if: ${{ !cancelled() }}
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     steps:
       - uses: OWNER/skill-lab@main
         with:

@@ -4,7 +4,7 @@ import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { type Problem, problem, refuse } from '../model/problem.ts';
 import { NEVER_SEARCHED } from '../suite/discover.ts';
-import { walkFiles } from '../system/files.ts';
+import { copyFile, walkFiles } from '../system/files.ts';
 import { exportCommit, ignoredPaths, repositoryRoot, resolveCommit } from '../system/git.ts';
 import { displayPath, isDirectory, isFile, isWithin, realPath, statOf } from '../system/paths.ts';
 import { excerpt } from '../system/text.ts';
@@ -96,7 +96,10 @@ async function lendIgnored(target: Plugin, oldRoot: string): Promise<Problem[]> 
     const isStore = stores.some((store) => path === store || path.startsWith(`${store}/`));
     if (statOf(join(oldRoot, path)) || (isStore && !NEVER_SEARCHED.has(basename(path)))) continue;
     mkdirSync(dirname(join(oldRoot, path)), { recursive: true });
-    symlinkSync(join(target.root, path), join(oldRoot, path), 'junction');
+    const [from, to] = [join(target.root, path), join(oldRoot, path)];
+    // Windows lets an ordinary user link to a folder only.
+    if (process.platform === 'win32' && isFile(from)) copyFile(from, to);
+    else symlinkSync(from, to, 'junction');
     if (!NEVER_SEARCHED.has(basename(path))) lent.push(path);
   }
   if (lent.length === 0) return [];

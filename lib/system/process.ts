@@ -6,6 +6,7 @@ import spawn from 'cross-spawn';
 import { isExecutable } from './files.ts';
 import { endOrphans, PROCESS_TAG_VARIABLE, signal } from './orphans.ts';
 import { isFile } from './paths.ts';
+import { behindShim } from './shim.ts';
 
 export type Env = Record<string, string | undefined>;
 
@@ -42,7 +43,8 @@ export function startProcess(command: string, args: string[], options: ProcessOp
   const tag = randomUUID();
   const tags = [options.env[PROCESS_TAG_VARIABLE] ?? process.env[PROCESS_TAG_VARIABLE], tag].filter(Boolean).join(',');
   const detached = process.platform !== 'win32';
-  const child = spawn(command, args, {
+  const [program, ...first] = behindShim(command);
+  const child = spawn(program, [...first, ...args], {
     cwd: options.cwd,
     env: { ...options.env, [PROCESS_TAG_VARIABLE]: tags },
     detached,

@@ -24,8 +24,14 @@ finish() {
 
 if [ "$MERGE" = true ]; then
   shopt -s nullglob
-  stores=("$WORK"/shards/*/store)
-  free=("$WORK"/shards/*/free-checks-only)
+  # A lone artifact is downloaded without a folder of its own.
+  if [ -f "$WORK/shards/summary.md" ]; then shards=("$WORK/shards"); else shards=("$WORK"/shards/*); fi
+  stores=()
+  free=()
+  for shard in ${shards[@]+"${shards[@]}"}; do
+    if [ -d "$shard/store" ]; then stores+=("$shard/store"); fi
+    if [ -f "$shard/free-checks-only" ]; then free+=("$shard"); fi
+  done
   if [ "${#stores[@]}" = 0 ]; then
     echo evaluated=false >>"$GITHUB_OUTPUT"
     if [ "${#free[@]}" -gt 0 ]; then finish 0 "No credentials were given, so only the free checks ran, and there is nothing to merge."; fi

@@ -2,7 +2,7 @@
 # The GitHub Action's first step: installs Claude Code and what its sandbox needs, unless they are there.
 set -euo pipefail
 
-label="$NAME${SHARD:+-shard-${SHARD/\//-of-}}"
+label="$NAME${SHARD:+-shard-${SHARD/\//-of-}}${SUFFIX:-}"
 work="$RUNNER_TEMP/$label"
 mkdir -p "$work/report"
 printf 'label=%s\nwork=%s\n' "$label" "$work" >>"$GITHUB_OUTPUT"

@@ -7,7 +7,7 @@ const made = [];
 process.on('exit', () => made.forEach(removeTree));
 
 export function temporaryFolder() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'lab-test-')));
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'lab-test-')));
   made.push(folder);
   return folder;
 }

@@ -29,7 +29,7 @@ async function runAction(cwd, given, { model, between = () => {} } = {}) {
   const inputs = { ...Object.fromEntries(defaults), ...given };
   const expand = (text) =>
     text.replace(
-      /\$\{\{ (?:inputs\.([\w-]+)|steps\.install\.outputs\.(\w+)) \}\}/g,
+      /\$\{\{ (?:inputs\.([\w-]+)|steps\.\w+\.outputs\.([\w-]+)) \}\}/g,
       (_, input, output) => inputs[input] ?? pairs(join(temp, 'output'))[output],
     );
   const runner = {
@@ -40,7 +40,7 @@ async function runAction(cwd, given, { model, between = () => {} } = {}) {
     GITHUB_PATH: join(temp, 'path'),
   };
   let result = null;
-  for (const step of action.runs.steps.filter(({ run }) => run)) {
+  for (const step of action.runs.steps.filter((each) => each.run && !each.if)) {
     const env = Object.fromEntries(Object.entries(step.env).map(([name, value]) => [name, expand(value)]));
     result = await start('bash', ['-eo', 'pipefail', '-c', step.run], {
       cwd,
@@ -99,6 +99,13 @@ test('the action evaluates shards against the base branch, merges them, and reus
     [],
   );
 
+  const lone = await runAction(
+    cwd,
+    { merge: 'true' },
+    { between: (work) => cpSync(shards[0].report, join(work, 'shards'), { recursive: true }) },
+  );
+  assert.deepEqual([lone.code, lone.outputs.evaluated], [3, 'true'], lone.text);
+
   const restore = (work) =>
     shards.map(({ outputs }) => cpSync(join(outputs.work, 'store'), join(work, 'store'), { recursive: true }));
   assert.equal((await runAction(cwd, inputs, { model, between: restore })).code, 2);
@@ -121,9 +128,27 @@ test('without credentials the action runs the free checks, and says so', async (
   assert.match(failing.summary, /failed: see the log/);
 });
 
+test('uses on several paths keep their reports apart, and an old Node.js is given back', async () => {
+  const prepare = async (NAME, TARGET, more = {}) => {
+    const cwd = write(temporaryFolder(), { output: '' });
+    const env = { NAME, TARGET, RUNNER_TEMP: cwd, GITHUB_OUTPUT: join(cwd, 'output'), ...more };
+    await start('bash', [join(ROOT, 'scripts/action/prepare.sh')], { cwd, env }).ended;
+    return pairs(join(cwd, 'output'));
+  };
+  assert.deepEqual(await prepare('skill-lab', '.'), { suffix: '', 'has-node': 'true' });
+  assert.equal((await prepare('mine', 'plugins/a')).suffix, '');
+  const [first, second] = [await prepare('skill-lab', 'plugins/a b'), await prepare('skill-lab', 'plugins/a/b')];
+  assert.match(first.suffix, /^-plugins-a-b-\d+$/);
+  assert.notEqual(first.suffix, second.suffix);
+
+  const old = write(temporaryFolder(), { node: '#!/bin/sh\necho v20.18.3\n' });
+  const found = await prepare('skill-lab', '.', { PATH: `${old}:/usr/bin:/bin` });
+  assert.deepEqual([found['has-node'], read(found['own-node'], 'node')], ['false', read(old, 'node')]);
+});
+
 const actionlint = findProgram('actionlint', process.env);
 
-test('actionlint accepts the example workflows, and their use of the action', {
+test('actionlint accepts our workflow, the examples, and their use of the action', {
   skip: !actionlint && !process.env.CI && 'actionlint is not installed',
 }, () => {
   const workflow = (name) => read(ROOT, 'examples/workflows', name).replaceAll('OWNER/skill-lab@main', './');
@@ -132,8 +157,8 @@ test('actionlint accepts the example workflows, and their use of the action', {
       cwd: project({ '.git/HEAD': '', 'action.yml': read(ROOT, 'action.yml'), '.github/workflows/a.yml': text }),
       encoding: 'utf8',
     });
-  for (const name of ['evaluate.yml', 'sharded.yml']) {
-    const { status, stdout, stderr } = lint(workflow(name));
+  for (const text of [workflow('evaluate.yml'), workflow('sharded.yml'), read(ROOT, '.github/workflows/test.yml')]) {
+    const { status, stdout, stderr } = lint(text);
     assert.equal(status, 0, stdout + stderr);
   }
   assert.match(

@@ -61,7 +61,8 @@ test("no text can forge or hide the evaluation in a test's result.md", () => {
     assert.deepEqual(rows.map(cellsOf), [...Array(11).fill(2), 4, 4, 4]);
     const tree = fromMarkdown(page);
     assert.doesNotMatch(page, /[^\P{Cc}\n]/u);
-    assert.ok(!nodesOf(fromMarkdown(page.replace(/^\|.*/gm, ''))).some(({ type }) => type === 'image'));
+    const prose = tree.children.filter(({ position }) => page[position.start.offset] !== '|');
+    assert.ok(!prose.flatMap(nodesOf).some(({ type }) => type === 'image'));
     assert.ok(tree.children.some(({ type, position }) => type === 'heading' && position.start.offset === start + 1));
     assert.deepEqual(
       nodesOf(
