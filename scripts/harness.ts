@@ -1,7 +1,7 @@
 // Tests, the demo and the benchmarks all start Skill Lab through here: with the pinned Claude Code, a throw-away home
 // and an environment built from nothing, so that they cannot reach the developer's own Claude Code or credentials.
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { installRoot } from '../lib/system/install.ts';
 import { type Env, findProgram } from '../lib/system/process.ts';
 
@@ -20,6 +20,16 @@ export function pinnedClaude(): string {
     .map((name) => join(packages, name, 'claude'))
     .find(existsSync);
   if (!program) throw new Error('The pinned Claude Code is not installed. Run `npm run setup`.');
+  return program;
+}
+
+/** Writes a program that is the pinned Claude Code, except that it reports itself as a later patch release. */
+export function laterClaude(folder: string): string {
+  const { version } = JSON.parse(readFileSync(join(dirname(pinnedClaude()), 'package.json'), 'utf8'));
+  const later = version.replace(/\d+$/, (patch: string) => String(Number(patch) + 1));
+  const rewrite = `while IFS= read -r line; do printf '%s\\n' "$line" | sed 's/${version}/${later}/g'; done`;
+  const program = join(folder, 'later-claude');
+  writeFileSync(program, `#!/bin/sh\n"${pinnedClaude()}" "$@" | ${rewrite}\n`, { mode: 0o755 });
   return program;
 }
 

@@ -99,6 +99,7 @@ export function evaluateCommand() {
     .option('-j, --concurrency <n>', 'trials at once (default: 4)', wholeNumberIn(1, 1000))
     .option('--max-cost-usd <usd>', 'stop at this cost; the run can be resumed', numberIn(0, 1_000_000))
     .addOption(new Option('--fresh', 'reuse no stored trial').conflicts('regrade'))
+    .option('--reuse-across-updates', 'keep the cases that ran on an earlier patch release of Claude Code')
     .option('--regrade', 'grade stored trials only')
     .option('--resume [run]', 'finish a run with the options it began with (default: the latest)')
     .optionsGroup('Output:')

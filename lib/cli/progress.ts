@@ -21,7 +21,10 @@ export class ProgressView {
       this.clear();
       tell(`Trying ${inert(event.label)} again: ${inert(excerpt(event.failure.message, 160))}`);
     }
-    if (this.#live) {
+    if (event.type === 'checking') {
+      if (event.done < event.total) this.#live?.(`Replaying stored trials for free: ${event.done} of ${event.total}`);
+      else this.clear();
+    } else if (this.#live) {
       const running = progress.running.slice(0, RUNNING_SHOWN).map((label) => `  ${inert(label)}`);
       if (progress.done < progress.total) this.#live([progressLine(progress), ...running].join('\n'));
       else this.clear();

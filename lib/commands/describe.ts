@@ -15,6 +15,7 @@ import { unstaged } from '../workspace/stage.ts';
 import type { Plan } from './plan.ts';
 import { sensitivityOf } from './rounds.ts';
 import { ownCodeOf } from './trust.ts';
+import { updatesFor } from './updates.ts';
 
 /** Says what a run would do. It starts nothing, and needs no login. */
 export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): DryRun {
@@ -54,16 +55,20 @@ export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): Dr
 
 const RUNS_SEARCHED = 20;
 
-/** The forecast of a dry run. It may not start the host, so it takes the version and the models' ids from earlier runs. */
+/** The forecast of a dry run. It may not start the host, so it goes by the host's files and by earlier runs. */
 export async function dryForecast(
   { experiment, options, isolation, host, variables }: Plan,
   store: Store,
   resumed?: RunFolder,
 ): Promise<Forecast> {
   const runs = store.runs().slice(0, RUNS_SEARCHED);
-  const earlier = runs.flatMap((run) => run.tryManifest()?.provenance ?? []).filter((each) => each.claude_version);
+  const earlier = [resumed ?? [], runs]
+    .flat()
+    .flatMap((run) => run.tryManifest()?.provenance ?? [])
+    .filter((each) => each.claude_version);
+  const version = host.guessVersion() ?? earlier[0]?.claude_version ?? null;
   const identify: Identify = async (model) => ({
-    version: earlier[0]?.claude_version ?? null,
+    version,
     model: earlier.find(({ models }) => Object.hasOwn(models, model))?.models[model] ?? host.guessModel(model),
   });
   const redactor = new Redactor(variables.secrets, variables.env);
@@ -81,6 +86,7 @@ export async function dryForecast(
       snapshots.set(plugin, found);
       return found;
     },
+    updates: updatesFor(options, store, resumed),
     claims: new Map(),
   };
   const cases = await Promise.all(experiment.cases.map((planned) => keyCase(planned, identify, lookup)));

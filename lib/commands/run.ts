@@ -26,6 +26,7 @@ import { withPrevious } from './history.ts';
 import type { Plan } from './plan.ts';
 import { manifestOf, provenanceOf } from './provenance.ts';
 import { comparisonRules } from './rounds.ts';
+import { updatesFor } from './updates.ts';
 /** A run that has begun: this process holds it, its models are pinned, and its manifest is written. */
 export interface OpenRun extends AsyncDisposable {
   plan: Plan;
@@ -57,7 +58,7 @@ export function labSetup({ host, options, isolation, variables, experiment }: Pl
 /** Opens a lab on the account of a new run, or of the one to resume, and announces the plan. */
 export async function startRun(plan: Plan, context: CommandContext, resume?: RunFolder): Promise<OpenRun> {
   const { store, listener, cwd, signal } = context;
-  const setup = labSetup(plan, context);
+  const setup = { ...labSetup(plan, context), updates: updatesFor(plan.options, store, resume) };
   const bench = await openBench(setup);
   let held: RunLease | undefined;
   const close = async (): Promise<void> => {
@@ -82,9 +83,14 @@ export async function startRun(plan: Plan, context: CommandContext, resume?: Run
       },
     });
     const startedAt = resume?.manifest().started_at ?? new Date().toISOString();
-    const { forecast, keys } = await lab.forecast(plan.experiment);
+    const { forecast, keys, versions } = await lab.forecast(plan.experiment);
     const origin = { cwd, store: store.root };
-    const manifest = { ...manifestOf(plan, folder.id, await provenanceOf(plan, lab), startedAt), origin, slots: keys };
+    const manifest = {
+      ...manifestOf(plan, folder.id, await provenanceOf(plan, lab), startedAt),
+      origin,
+      slots: keys,
+      ...(versions.length > 0 ? { earlier_versions: versions } : {}),
+    };
     folder.write('manifest.json', manifest);
     listener.onPlan(describePlan(plan, forecast, context.env));
     return { plan, lab, folder, manifest, lease, cwd, [Symbol.asyncDispose]: close };

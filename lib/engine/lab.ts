@@ -13,6 +13,8 @@ import type { Identify, KeyedCase } from '../plan/keyed-case.ts';
 import { keyCase } from '../plan/keyed-case.ts';
 import type { Lookup } from '../plan/reuse.ts';
 import { caseFingerprint } from '../plan/trial-key.ts';
+import type { Updates } from '../plan/updates.ts';
+import { NO_UPDATES } from '../plan/updates.ts';
 import { writeAtomic } from '../system/files.ts';
 import { relativePath } from '../system/paths.ts';
 import { Redactor } from '../system/redactor.ts';
@@ -38,6 +40,7 @@ const HEADROOM = 1.25;
 export interface LabSetup extends BenchSetup, Pick<RunOptions, 'reuse' | 'concurrency' | 'maxCostUsd'> {
   scripted: boolean;
   placement: TrialContext['placement'];
+  updates?: Updates;
 }
 
 /** The run on whose account a lab works. */
@@ -91,6 +94,7 @@ export class Lab {
       reuse,
       scripted,
       snapshotOf,
+      updates: setup.updates ?? NO_UPDATES,
       claims: new Map(),
     };
     this.ask = askOnAccount(
@@ -129,17 +133,23 @@ export class Lab {
 
   /** The host's version and a model's full id. It costs nothing. */
   readonly identify: Identify = async (model) => {
-    const found = await this.#sessions.run(() => this.#bench.connection.identify(model));
+    const pinned = new Map(Object.entries(this.#lookup.updates.models)).get(model) ?? model;
+    const found = await this.#sessions.run(() => this.#bench.connection.identify(pinned));
     this.#version = found.version;
     this.#models.set(model, found.model);
     return found;
   };
 
-  /** What an experiment would cost, and the keys of its trials. Nothing is paid for. */
-  async forecast(experiment: Experiment): Promise<{ forecast: Forecast; keys: string[] }> {
+  /** What an experiment would cost, the keys of its trials, and the older versions that it draws on. Nothing is paid for. */
+  async forecast(experiment: Experiment): Promise<{ forecast: Forecast; keys: string[]; versions: string[] }> {
     const cases = await this.#key(experiment);
-    const keys = cases.flatMap(({ arms }) => arms.flatMap((arm) => arm.keys.slice(0, 1)));
-    return { forecast: forecastOf(cases, experiment.judgePrompt, this.#lookup, this.#concurrency), keys };
+    const older = cases.flatMap((each) => (each.older?.allowed ? each.older : []));
+    const arms = [...cases, ...older.map(({ testCase }) => testCase)].flatMap((each) => each.arms);
+    return {
+      forecast: forecastOf(cases, experiment.judgePrompt, this.#lookup, this.#concurrency),
+      keys: arms.flatMap(({ keys }) => keys.slice(0, 1)),
+      versions: [...new Set(older.map(({ version }) => version))],
+    };
   }
 
   /** Finds or makes the trials, and grades them. Measuring the same cases again adds only the trials that are lacking. */

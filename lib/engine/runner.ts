@@ -8,15 +8,17 @@ import type { Trial, TrialRecord } from '../model/trial.ts';
 import { failure } from '../model/trial.ts';
 import type { Figures, Price } from '../plan/estimates.ts';
 import { Estimates, judgeCallsFor } from '../plan/estimates.ts';
+import type { KeyedArm, KeyedCase } from '../plan/keyed-case.ts';
 import type { Lookup } from '../plan/reuse.ts';
 import type { Budget } from './budget.ts';
 import type { GradingContext } from './grading.ts';
 import { gradeStored } from './grading.ts';
+import type { ReplayContext } from './replay.ts';
+import { checkByReplay } from './replay.ts';
 import type { StopPolicy } from './stop-policy.ts';
 import type { RunEvent, Task } from './task.ts';
 import { labelOf } from './task.ts';
 import { Throttle } from './throttle.ts';
-import type { TrialContext } from './trial.ts';
 import { attemptTrial } from './trial.ts';
 
 /** How often a trial is attempted in all, after outages. The host has already retried each request. */
@@ -26,7 +28,7 @@ const RATE_LIMIT_PAUSE_MS = 2000;
 export const GRADING_PER_TRIAL = 2;
 
 export interface RunnerParts {
-  trials: TrialContext;
+  trials: ReplayContext;
   grading: GradingContext;
   lookup: Lookup;
   budget: Budget;
@@ -44,6 +46,7 @@ export class Runner {
   readonly #parts: RunnerParts;
   /** Grading has a limit of its own, so that the judge never takes a trial's place. */
   readonly #grading: Throttle;
+  readonly #checks = { done: 0, total: 0 };
 
   constructor(parts: RunnerParts) {
     this.#parts = parts;
@@ -61,6 +64,20 @@ export class Runner {
       graded,
     });
     return graded;
+  }
+
+  /** Replays an arm's stored trials, which costs nothing. They fall together, so the first that differs ends it. */
+  async check(testCase: KeyedCase, keyed: KeyedArm, ids: string[]): Promise<void> {
+    const { sessions, trials, emit } = this.#parts;
+    let allStand = true;
+    const checkOne = async (id: string): Promise<void> => {
+      emit({ type: 'checking', ...this.#checks });
+      if (allStand && !(await checkByReplay(testCase, keyed, id, trials))) allStand = false;
+      this.#checks.done++;
+      emit({ type: 'checking', ...this.#checks });
+    };
+    this.#checks.total += ids.length;
+    await Promise.all(ids.map((id) => sessions.run(() => checkOne(id).catch((error) => this.#haltOn(error)))));
   }
 
   /** The trial, unless it is stored, and its grading. */

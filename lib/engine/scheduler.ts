@@ -5,10 +5,13 @@ import type { GradedTrial, MeasuredArm, MeasuredCase } from '../model/measuremen
 import type { KeyedArm, KeyedCase } from '../plan/keyed-case.ts';
 import { mayShare } from '../plan/keyed-case.ts';
 import type { Lookup, StoredTrials } from '../plan/reuse.ts';
-import { findReusable } from '../plan/reuse.ts';
+import { findReusable, repeatsUpTo } from '../plan/reuse.ts';
 import { groupBy, sum } from '../stats/summary.ts';
 import type { Runner } from './runner.ts';
 import type { RunEvent, Task } from './task.ts';
+
+type RunsFor = (planned: PlannedCase) => number;
+
 /** Decides which trials are needed and in what order, and remembers them, so that asking again for more adds only those. */
 export class Scheduler {
   readonly #runner: Runner;
@@ -17,6 +20,8 @@ export class Scheduler {
   readonly #emit: (event: RunEvent) => void;
   readonly #done = new Map<KeyedArm, { task: Task; graded: GradedTrial }[]>();
   readonly #faults = new Map<KeyedCase, Blocked>();
+  /** Whether each case that may be taken from an older version of the host is so. */
+  readonly #isOlder = new Map<KeyedCase, boolean>();
 
   constructor(runner: Runner, lookup: Lookup, prove: Connection['prove'], emit: (event: RunEvent) => void) {
     this.#runner = runner;
@@ -26,23 +31,9 @@ export class Scheduler {
   }
 
   /** Brings each arm of each case up to a number of trials. */
-  async fill(
-    cases: KeyedCase[],
-    runsFor: (planned: PlannedCase) => number,
-    judgePrompt: string | undefined,
-  ): Promise<void> {
-    const needed = cases.flatMap((testCase) =>
-      testCase.arms.flatMap((keyed) => {
-        const made = this.#done.get(keyed)?.length ?? 0;
-        const repeats = Array.from({ length: runsFor(testCase.planned) }, (_, repeat) => repeat).slice(made);
-        const stored = made > 0 && repeats.length > 0 ? this.#lookAgain(testCase, keyed) : keyed.stored;
-        const storedOf = (repeat: number) => ({
-          storedId: stored.ids.get(repeat),
-          earlier: stored.failed.get(repeat) ?? [],
-        });
-        return repeats.map((repeat): Task => ({ testCase, keyed, repeat, judgePrompt, ...storedOf(repeat) }));
-      }),
-    );
+  async fill(cases: KeyedCase[], runsFor: RunsFor, judgePrompt: string | undefined): Promise<void> {
+    const listing = cases.map((testCase) => this.#tasksOnOneVersion(testCase, runsFor(testCase.planned), judgePrompt));
+    const needed = (await Promise.all(listing)).flat();
     await this.#proveArms(needed);
     // By repeat first, so that arms alternate in time and a stopped run has something for every case.
     const tasks = needed.filter(({ testCase }) => !this.#faults.has(testCase)).sort((a, b) => a.repeat - b.repeat);
@@ -51,14 +42,14 @@ export class Scheduler {
       tasks.filter(({ testCase, keyed, storedId }) => !storedId && mayShare(testCase, keyed, this.#lookup)),
     );
     await this.complete(tasks.filter((task) => !waiting.has(task)));
-    const shared = groupBy(
-      [...waiting],
-      ({ testCase, keyed }) => `${testCase.planned.case.id} ${keyed.arm.name}`,
-    ).flatMap((same) => {
-      const { ids } = this.#lookAgain(same[0].testCase, same[0].keyed);
-      return same.map((task) => ({ ...task, storedId: ids.get(task.repeat) }));
-    });
-    await this.complete(shared.sort((a, b) => a.repeat - b.repeat));
+    const sharing = groupBy([...waiting], ({ testCase, keyed }) => `${testCase.planned.case.id} ${keyed.arm.name}`).map(
+      async (same) => {
+        const [{ testCase, keyed }] = same;
+        const { ids } = await this.#lookAgain(testCase, keyed, runsFor(testCase.planned));
+        return same.map((task) => ({ ...task, storedId: ids.get(task.repeat) }));
+      },
+    );
+    await this.complete((await Promise.all(sharing)).flat().sort((a, b) => a.repeat - b.repeat));
   }
 
   async complete(tasks: Task[]): Promise<void> {
@@ -71,14 +62,16 @@ export class Scheduler {
   }
 
   /** What has been measured of a case so far. */
-  measured(testCase: KeyedCase): Pick<MeasuredCase, 'blocked' | 'arms'> {
+  measured(testCase: KeyedCase): Pick<MeasuredCase, 'blocked' | 'arms' | 'olderVersion'> {
+    const older = this.#isOlder.get(testCase) ? testCase.older : undefined;
     const arms = testCase.planned.arms.map((arm, index): MeasuredArm => {
-      const keyed = testCase.arms[index];
+      const keyed = (older?.testCase ?? testCase).arms[index];
       const done = (keyed && this.#done.get(keyed)) ?? [];
-      const rerunReason = done.some(({ task }) => !task.storedId) ? (keyed?.stored.reason ?? null) : null;
+      const rerunReason = done.find(({ task }) => !task.storedId && task.rerunReason)?.task.rerunReason ?? null;
       return { arm, trials: done.map(({ graded }) => graded), rerunReason };
     });
-    return { blocked: testCase.planned.blocked ?? this.#faults.get(testCase) ?? null, arms };
+    const blocked = testCase.planned.blocked ?? this.#faults.get(testCase) ?? null;
+    return { blocked, arms, olderVersion: older?.version };
   }
 
   /** What it should cost to finish the tasks that a stop cut off. */
@@ -90,8 +83,43 @@ export class Scheduler {
     return sum(prices.map(({ usd }) => usd));
   }
 
-  #lookAgain({ planned }: KeyedCase, { keys, arm }: KeyedArm): StoredTrials {
-    return findReusable(keys, planned, arm, this.#lookup);
+  /** An older version of the host can make no trial. Once a case lacks one there, all of its arms move to today's. */
+  async #tasksOnOneVersion(testCase: KeyedCase, runs: number, judgePrompt: string | undefined): Promise<Task[]> {
+    const { older } = testCase;
+    if (older?.allowed && this.#isOlder.get(testCase) !== false) {
+      const tasks = await this.#tasks(older.testCase, runs, judgePrompt);
+      const isWhole = tasks.every(({ storedId }) => storedId);
+      this.#isOlder.set(testCase, isWhole);
+      if (isWhole) return tasks;
+    }
+    return this.#tasks(testCase, runs, judgePrompt);
+  }
+
+  async #tasks(testCase: KeyedCase, runs: number, judgePrompt: string | undefined): Promise<Task[]> {
+    const listing = testCase.arms.map(async (keyed) => {
+      const made = this.#done.get(keyed)?.length ?? 0;
+      if (made >= runs) return [];
+      const isKnown = made === 0 && runs === testCase.planned.settings.runs && keyed.stored.replays.length === 0;
+      const stored = isKnown ? keyed.stored : await this.#lookAgain(testCase, keyed, runs);
+      const storedOf = (repeat: number) => ({
+        storedId: stored.ids.get(repeat),
+        earlier: stored.failed.get(repeat) ?? [],
+        rerunReason: stored.lost.get(repeat) ?? keyed.stored.lost.get(repeat),
+      });
+      return repeatsUpTo(runs)
+        .slice(made)
+        .map((repeat): Task => ({ testCase, keyed, repeat, judgePrompt, ...storedOf(repeat) }));
+    });
+    return (await Promise.all(listing)).flat();
+  }
+
+  /** Looks an arm's trials up, and settles by replay what an edit has left in doubt. */
+  async #lookAgain(testCase: KeyedCase, keyed: KeyedArm, runs: number): Promise<StoredTrials> {
+    const look = (): StoredTrials => findReusable(keyed.keys, testCase.planned, keyed.arm, this.#lookup, runs);
+    const stored = look();
+    if (stored.replays.length === 0) return stored;
+    await this.#runner.check(testCase, keyed, stored.replays);
+    return look();
   }
 
   /** Every arm that has a trial to pay for is proved before the first one starts. */

@@ -11,11 +11,15 @@ export interface Task {
   storedId: string | undefined;
   /** How earlier runs' attempts at it failed. */
   earlier: Failure[];
+  /** Why the trial that it had before no longer stands. */
+  rerunReason?: string;
   judgePrompt: string | undefined;
 }
 
 export type RunEvent =
   | { type: 'queued'; trials: number }
+  /** Stored trials are to be replayed, or one of them has been. */
+  | { type: 'checking'; done: number; total: number }
   | { type: 'started'; label: string }
   | { type: 'retrying'; label: string; failure: Failure }
   | { type: 'finished'; label: string; planned: PlannedCase; arm: PlannedArm; graded: GradedTrial };

@@ -26,7 +26,7 @@ import type { Task } from './task.ts';
 export interface TrialContext extends Pick<ConnectContext, 'callerEnv' | 'install' | 'signal'> {
   runId: string;
   host: Host;
-  connection: Connection;
+  connection: Pick<Connection, 'run' | 'ask'>;
   pool: Pool;
   scratch: Scratch;
   redactor: Redactor;
@@ -35,6 +35,8 @@ export interface TrialContext extends Pick<ConnectContext, 'callerEnv' | 'instal
   /** A rehearsal costs nothing, whatever the host reckons. */
   scripted: boolean;
   snapshotOf: Lookup['snapshotOf'];
+  /** For a replay, variables that fix the time for the set-up script and the session. */
+  clock?: Record<string, string>;
 }
 
 /** Makes one attempt at a trial: a fresh workspace, the case's action, and all that it left behind. */
@@ -50,11 +52,16 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
   try {
     const env = isHookTest(action.kind)
       ? hookEnvironment(callerEnv, workspace, ACTIONS[action.kind].runsIn === 'shell')
-      : plainEnvironment(callerEnv, workspace.folder);
+      : { ...plainEnvironment(callerEnv, workspace.folder), ...context.clock };
     await fillWorkspace(workspace, spec, scratch, { env, signal, timeoutSeconds: placement.timeoutSeconds });
     const before = capture(workspace, pool, redactor, host.workspaceFolders);
     const start = performance.now();
-    performed = await perform(task, workspace, context, onRateLimit);
+    performed = await perform(
+      task,
+      { ...workspace, env: { ...workspace.env, ...context.clock } },
+      context,
+      onRateLimit,
+    );
     durationMs = Math.round(performance.now() - start);
     files = withChanges(before, capture(workspace, pool, redactor, host.workspaceFolders));
     if (needsModel(action.kind)) performed = { ...performed, ...waitingOn(performed, files, spec) };

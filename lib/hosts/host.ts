@@ -23,6 +23,8 @@ export interface Host {
   account(): Account;
   /** The full id that an alias probably has, for a dry run. */
   guessModel(model: string): string;
+  /** Its version as far as its files tell, for a dry run; null if they do not. */
+  guessVersion(): string | null;
   /** Why a shell cannot be confined here; null if it can. Without `mayStart` it starts no program. */
   sandboxProblem(mayStart: boolean): Promise<Problem | null>;
   /** Why a stored trial does not stand for one made today, though its key is the same; null if it does. */
@@ -74,6 +76,8 @@ export interface Connection {
     request: Pick<TrialRequest, 'planned' | 'arm' | 'model' | 'isolation'>,
   ): Promise<Record<string, string> | null>;
   run(request: TrialRequest): Promise<Performed>;
+  /** Holds a stored trial's session again, with the replies in its stream in place of a model's. */
+  replay(request: TrialRequest, stream: string[]): Promise<Replayed>;
   ask(question: Question, onRateLimit: () => void): Promise<ModelReply>;
   close(): Promise<void>;
 }
@@ -98,6 +102,14 @@ export interface TrialRequest {
   keep(text: string): string;
   onRateLimit(): void;
   signal: AbortSignal;
+}
+
+export interface Replayed {
+  performed: Performed;
+  /** All that a model would have been sent. Null if the recorded replies did not fit the requests. */
+  requests: string[] | null;
+  /** Takes the ids and timings that the host makes up for each session out of a request or a step. */
+  withoutIds(text: string): string;
 }
 
 /** What a stored stream says. */

@@ -113,6 +113,8 @@ export const caseResultSchema = z.object({
   ),
   model: z.string().nullable(),
   judge_model: z.string().nullable(),
+  /** The host's version, where all of its trials are from an earlier one than the run's. */
+  claude_version: z.string().optional(),
   threshold: z.number(),
   /** `needs-input` stands only in stored scorecards. */
   status: z.enum(['measured', 'infra-error', 'api-error', 'missing-plugin', 'needs-input', 'skipped']),

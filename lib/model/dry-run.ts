@@ -4,15 +4,24 @@ import { findingSchema } from './finding.ts';
 import { problemSchema } from './problem.ts';
 
 export const forecastSchema = z.object({
-  /** Those that will run. Stored ones are not among them. */
+  /** Those that will run, should every check fail. */
   trials: z.number().int(),
+  /** Those that are sure to be reused. */
   reused: z.number().int(),
+  /** Those of `trials` that will first be checked for free, and are paid for only if that fails. */
+  to_check: z.number().int(),
   /** If the judge's votes agree. */
   judge_calls: z.number().int(),
+  /** Should every check fail, and should every one pass. */
   cost_usd: z.number().nullable(),
+  least_cost_usd: z.number().nullable(),
   duration_ms: z.number().nullable(),
   /** Why trials that were stored will run again. */
   rerun_reasons: z.array(z.object({ reason: z.string(), trials: z.number().int() })),
+  /** The cases that are kept from an earlier version of the host. */
+  older_cases: z.number().int(),
+  /** What `--reuse-across-updates` would save. */
+  across_updates: z.object({ trials: z.number().int(), saving_usd: z.number().nullable() }).optional(),
   /** What the cost rests on, in words. */
   basis: z.string(),
 });

@@ -19,6 +19,8 @@ export const manifestSchema = z.object({
   checkpoints: z.array(z.unknown()),
   scripted: z.boolean(),
   provenance: provenanceSchema,
+  /** The host's other versions, from which the run may have cases. */
+  earlier_versions: z.array(z.string()).optional(),
   options: runOptionsSchema,
   /** Where it ran, so that it can be resumed after a move. */
   origin: z.object({ cwd: z.string(), store: z.string() }).optional(),

@@ -39,6 +39,8 @@ export interface MeasuredCase {
   model: string | null;
   judgeModel: string | null;
   arms: MeasuredArm[];
+  /** The host's version, where its trials are from an earlier one than the run's. */
+  olderVersion?: string;
   /** For a probe that missed, what the model was told of its skill; null if that could not be learnt. */
   listing?: Listing | null;
 }

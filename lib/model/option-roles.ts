@@ -54,6 +54,7 @@ export const OPTION_ROLES: Record<keyof RunOptions, OptionRole> = {
   timeoutSeconds: { shapes: 'limit', flag: '--timeout' },
   concurrency: { shapes: 'limit', local: 'value' },
   maxCostUsd: { shapes: 'limit', local: 'value' },
+  reuseAcrossUpdates: { shapes: 'limit', flag: '--reuse-across-updates', local: 'value' },
   claude: { shapes: 'limit', flag: '--claude', local: 'path' },
 
   reuse: { shapes: 'place', local: 'value' },

@@ -36,6 +36,8 @@ export const runOptionsSchema = z.object({
   maxCostUsd: z.number().optional(),
   /** `fresh` reuses nothing; `regrade` runs no trial. */
   reuse: z.enum(['reuse', 'fresh', 'regrade']).default('reuse'),
+  /** Keep whole cases from an earlier patch release of the host. */
+  reuseAcrossUpdates: z.boolean().optional(),
 
   /** Below each plugin, the folder of its `claude plugin eval` cases. */
   evalDir: z.string().optional(),

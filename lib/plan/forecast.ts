@@ -1,18 +1,22 @@
 import type { Forecast } from '../model/dry-run.ts';
-import { sum } from '../stats/summary.ts';
+import { groupBy, sum } from '../stats/summary.ts';
 import { Estimates, judgeCallsFor, type Price } from './estimates.ts';
 import type { KeyedArm, KeyedCase } from './keyed-case.ts';
 import { mayShare } from './keyed-case.ts';
 import type { Lookup } from './reuse.ts';
 
-/** What one arm has still to do. */
+/** What one arm has still to do, should every check fail. */
 interface Remainder {
   trials: number;
   reused: number;
+  toCheck: number;
   calls: number;
-  reason: string | null;
+  /** One for each trial that ran before, and is sure to run again. */
+  reasons: string[];
   trialMs: number;
   costs: Price[];
+  /** Should every check pass. */
+  leastUsd: number;
 }
 
 const BASES: Record<Price['basis'], string> = {
@@ -31,26 +35,59 @@ export function forecastOf(
   const { scripted } = lookup;
   const estimates = new Estimates(scripted);
   for (const each of cases) estimates.recall(each);
-  const parts = cases.flatMap((each) => each.arms.map((arm) => remainderOf(each, arm, estimates, lookup, judgePrompt)));
-  const [trials, reused] = [sum(parts.map((part) => part.trials)), sum(parts.map((part) => part.reused))];
+  const remainders = (each: KeyedCase): Remainder[] =>
+    each.arms.map((arm) => remainderOf(each, arm, estimates, lookup, judgePrompt));
+  const both = cases.map((each) => {
+    const today = remainders(each);
+    return { today, older: each.older && fallingBackOn(today, remainders(each.older.testCase)), ...each.older };
+  });
+  const parts = both.flatMap(({ today, older, allowed }) => (older && allowed ? older : today));
+  const [trials, reused] = [total(parts, 'trials'), total(parts, 'reused')];
   const costs = parts.flatMap((part) => part.costs).filter(({ usd }) => usd > 0);
   const weakest = (['assumed', 'list-price', 'measured'] as const).find((each) =>
     costs.some(({ basis }) => basis === each),
   );
+  const priced = (usd: number): number | null => (weakest === 'assumed' ? null : usd);
   const free = scripted ? 'the model is scripted' : reused > 0 ? 'the store has it all' : 'no model is needed';
   const busy = parts.filter((part) => part.trials > 0);
   const sharedMs = sum(busy.map((part) => part.trials * part.trialMs)) / concurrency;
-  const reasons = new Map<string, number>();
-  for (const part of busy) if (part.reason) reasons.set(part.reason, (reasons.get(part.reason) ?? 0) + part.trials);
+  const reasons = busy.flatMap((part) => part.reasons);
+  const passedOver = both.filter(({ older, allowed }) => older && !allowed);
+  const saving = (what: (parts: Remainder[]) => number): number =>
+    sum(passedOver.map(({ today, older = [] }) => what(today) - what(older)));
+  const savedTrials = saving((each) => total(each, 'trials') - total(each, 'toCheck'));
+  const savedUsd = Math.max(
+    0,
+    saving((each) => total(each, 'leastUsd')),
+  );
   return {
     trials,
     reused,
-    judge_calls: sum(parts.map(({ calls }) => calls)),
-    cost_usd: weakest === 'assumed' ? null : sum(costs.map(({ usd }) => usd)),
+    to_check: total(parts, 'toCheck'),
+    judge_calls: total(parts, 'calls'),
+    cost_usd: priced(sum(costs.map(({ usd }) => usd))),
+    least_cost_usd: priced(total(parts, 'leastUsd')),
     duration_ms: scripted ? null : Math.round(busy.reduce((most, part) => Math.max(most, part.trialMs), sharedMs)),
     basis: weakest ? BASES[weakest] : free,
-    rerun_reasons: [...reasons].map(([reason, count]) => ({ reason, trials: count })),
+    rerun_reasons: groupBy(reasons, (reason) => reason).map((same) => ({ reason: same[0], trials: same.length })),
+    older_cases: both.filter(({ allowed }) => allowed).length,
+    ...(savedTrials > 0 ? { across_updates: { trials: savedTrials, saving_usd: priced(savedUsd) } } : {}),
   };
+}
+
+function total(parts: Remainder[], field: 'trials' | 'reused' | 'toCheck' | 'calls' | 'leastUsd'): number {
+  return sum(parts.map((part) => part[field]));
+}
+
+/** If one check of an older case fails, all of its arms run on today's version. */
+function fallingBackOn(today: Remainder[], older: Remainder[]): Remainder[] {
+  if (total(older, 'toCheck') === 0) return older;
+  return today.map((part, index) => ({
+    ...part,
+    toCheck: part.trials,
+    reasons: [],
+    leastUsd: older[index]?.leastUsd ?? 0,
+  }));
 }
 
 function remainderOf(
@@ -62,22 +99,41 @@ function remainderOf(
 ): Remainder {
   const { runs } = testCase.planned.settings;
   const [first] = testCase.arms;
-  const ids = [...keyed.stored.ids].flatMap(([repeat, id]) => (repeat < runs ? [id] : []));
-  // Stored trials may already show that the case opens a file in which the two versions differ.
-  const differs = [...(first?.stored.ids ?? [])].some(([repeat, id]) => keyed.stored.ids.get(repeat) !== id);
-  const shared = ids.length < runs && mayShare(testCase, keyed, lookup) && !differs;
-  const trials = shared || lookup.reuse === 'regrade' ? 0 : runs - ids.length;
+  const { ids, unchecked, lost } = keyed.stored;
+  const lacking = runs - ids.size;
+  const runsNone = lookup.reuse === 'regrade';
+  // Stored trials may already show that the case meets a file in which the two versions differ.
+  const differs = [...(first?.stored.ids ?? [])].some(
+    ([repeat, id]) => (ids.get(repeat) ?? unchecked.get(repeat)) !== id,
+  );
+  const waits = lacking > 0 && !runsNone && !differs && mayShare(testCase, keyed, lookup);
+  const versions = [first, keyed].map((each) => each?.arm.plugin && lookup.snapshotOf(each.arm.plugin).id);
+  const isTwin = waits && versions[0] === versions[1];
+  const trials = isTwin || runsNone ? 0 : lacking;
+  const toCheck = waits ? trials : unchecked.size;
+
   // Trials that both arms have are graded once.
-  const graded = new Set(keyed === first ? [] : first?.stored.ids.values());
+  const graded = new Set(
+    keyed === first || !first ? [] : [...first.stored.ids.values(), ...first.stored.unchecked.values()],
+  );
   const callsFor = (id?: string): number => judgeCallsFor(testCase, keyed.arm, id, lookup.pool, judgePrompt);
-  const calls = trials * callsFor() + sum(ids.filter((id) => !graded.has(id)).map(callsFor));
-  const times = (count: number, { usd, basis }: Price): Price => ({ usd: count * usd, basis });
+  const gradingOf = (stored: Map<number, string>): number =>
+    sum([...stored.values()].filter((id) => !graded.has(id)).map(callsFor));
+  const [sureCalls, uncheckedCalls] = [gradingOf(ids), gradingOf(unchecked)];
+  const calls = sureCalls + (runsNone ? uncheckedCalls : trials * callsFor());
+  const [trial, call] = [estimates.trial(testCase, keyed), estimates.call(testCase, keyed)];
+  const sureToRun = Math.max(0, trials - toCheck);
   return {
     trials,
-    reused: ids.length,
+    reused: ids.size,
+    toCheck,
     calls,
-    reason: keyed.stored.reason,
+    reasons: [...lost.values()].slice(0, sureToRun),
     trialMs: estimates.trialMs(testCase, keyed),
-    costs: [times(trials, estimates.trial(testCase, keyed)), times(calls, estimates.call(testCase, keyed))],
+    costs: [
+      { ...trial, usd: trials * trial.usd },
+      { ...call, usd: calls * call.usd },
+    ],
+    leastUsd: sureToRun * trial.usd + (sureCalls + uncheckedCalls + sureToRun * callsFor()) * call.usd,
   };
 }

@@ -3,12 +3,16 @@ import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
 import { mocksAskModel, usesJudge, usesModel } from '../model/experiment.ts';
 import type { LastSeen } from '../model/last-seen.ts';
 import { hashValue } from '../system/hash.ts';
+import { isReplayable } from './edits.ts';
 import type { KeyParts } from './key-parts.ts';
 import { changeBetween, keyParts } from './key-parts.ts';
-import { reachedChange, reachOf } from './reach.ts';
+import { isOpaque, reachedChange, reachOf } from './reach.ts';
 import type { Lookup, StoredTrials } from './reuse.ts';
-import { findReusable } from './reuse.ts';
-import { trialKey } from './trial-key.ts';
+import { findReusable, ranAs } from './reuse.ts';
+import type { Responders } from './trial-key.ts';
+import { ownIdOf, trialKey } from './trial-key.ts';
+import { otherVersions } from './updates.ts';
+
 /** An arm with its place in the pool, and what was there when it was looked up. */
 export interface KeyedArm {
   arm: PlannedArm;
@@ -16,7 +20,7 @@ export interface KeyedArm {
   keys: string[];
   parts: KeyParts;
   stored: StoredTrials;
-  /** Null where nothing is remembered of it: in a rehearsal, and for a hook test. */
+  /** Null where nothing is to be remembered of it, as in a rehearsal and for a hook test. */
   lastSeenKey: string | null;
   lastSeen: LastSeen | null;
 }
@@ -28,46 +32,81 @@ export interface KeyedCase {
   judgeModel: string | null;
   /** None where the plan blocks the case. */
   arms: KeyedArm[];
+  /** The same case under another version of the host, where the store has all of its trials and today's lacks some. */
+  older?: { testCase: KeyedCase; version: string; allowed: boolean };
 }
 
-/** Gives the host's version and a model's full id. A run asks the host, and a dry run goes by earlier runs. */
+/** Gives the host's version and a model's full id. A run asks the host, and a dry run goes by files and earlier runs. */
 export type Identify = (model: string) => Promise<{ version: string | null; model: string }>;
 
 /** Pins a case's models, and so finds its stored trials. It writes nothing. */
 export async function keyCase(planned: PlannedCase, identify: Identify, lookup: Lookup): Promise<KeyedCase> {
   if (planned.blocked) return { planned, model: null, judgeModel: null, arms: [] };
-  const { case: testCase, settings } = planned;
+  const { settings } = planned;
   const [trials, judge] = await Promise.all([
     usesModel(planned) ? identify(settings.model) : null,
     usesJudge(planned) ? identify(settings.judgeModel) : null,
   ]);
-  const [model, judgeModel] = [trials?.model ?? null, judge?.model ?? null];
+  const [model, judgeModel, version] = [trials?.model ?? null, judge?.model ?? null, trials?.version ?? null];
   const responders = {
     host: lookup.host.id,
-    version: trials?.version ?? null,
+    version,
     endpoint: trials && lookup.endpoint,
     model,
     mockModel: mocksAskModel(planned) ? judgeModel : null,
   };
-  const arms = planned.arms.map((arm): KeyedArm => {
-    const key = trialKey(planned, arm, responders, lookup.isolation, (plugin) => lookup.snapshotOf(plugin).id);
-    // The first release keyed a case by its id in the run, which had a prefix where two plugins shared it.
-    const prefixed = { ...key, case: idPrefix(testCase.target?.name ?? null, testCase.format) + key.case };
-    const [keys, parts] = [[hashValue(key), hashValue(prefixed)], keyParts(key)];
-    const remembered = usesModel(planned) && !lookup.scripted;
-    const lastSeenKey = remembered ? hashValue([testCase.target?.name, key.case, !arm.plugin]) : null;
-    const lastSeen = lastSeenKey ? lookup.pool.getLastSeen(lastSeenKey) : null;
-    const stored = findReusable(keys, planned, arm, lookup);
-    const moved = lastSeen && lastSeen.slot !== keys[0] && stored.ids.size === 0 && lookup.reuse !== 'fresh';
-    const reason = stored.reason ?? (moved ? changeBetween(lastSeen.traits, parts) : null);
-    return { arm, keys, parts, stored: { ...stored, reason }, lastSeenKey, lastSeen };
-  });
-  return { planned, model, judgeModel, arms };
+  const arms = planned.arms.map((arm) => withHistory(keyArm(planned, arm, responders, lookup), planned, lookup));
+  const today = { planned, model, judgeModel, arms };
+  const isWhole = ({ stored }: KeyedArm): boolean => stored.ids.size + stored.unchecked.size === settings.runs;
+  if (!version || arms.every(isWhole)) return today;
+  for (const other of otherVersions(version, lookup.updates)) {
+    const older = planned.arms.map((arm) => keyArm(planned, arm, { ...responders, version: other.version }, lookup));
+    if (older.every(isWhole)) return { ...today, older: { ...other, testCase: { ...today, arms: older } } };
+  }
+  return today;
 }
 
-/** Whether another version should wait for the first arm, whose trials will serve for both unless they open an edited file. */
-export function mayShare({ planned, arms: [first] }: KeyedCase, other: KeyedArm, { snapshotOf }: Lookup): boolean {
+function keyArm(planned: PlannedCase, arm: PlannedArm, responders: Responders, lookup: Lookup): KeyedArm {
+  const { target, format } = planned.case;
+  const key = trialKey(planned, arm, responders, lookup.isolation, (plugin) => lookup.snapshotOf(plugin).id);
+  // The first release keyed a case by its id in the run, which had a prefix where two plugins shared it.
+  const prefixed = { ...key, case: idPrefix(target?.name ?? null, format) + key.case };
+  const keys = [hashValue(key), hashValue(prefixed)];
+  const stored = findReusable(keys, planned, arm, lookup);
+  return { arm, keys, parts: keyParts(key), stored, lastSeenKey: null, lastSeen: null };
+}
+
+/** Adds what the store remembers of an arm: its costs, and the trials that it had under another key. */
+function withHistory(keyed: KeyedArm, planned: PlannedCase, lookup: Lookup): KeyedArm {
+  if (!usesModel(planned) || lookup.scripted) return keyed;
+  const { pool } = lookup;
+  const { arm, keys, parts, stored } = keyed;
+  const isApart = arm.plugin !== null && arm.others.length !== planned.arms[0]?.others.length;
+  const lastSeenKey = hashValue([
+    planned.case.target?.name,
+    ownIdOf(planned.case),
+    !arm.plugin,
+    ...(isApart ? [arm.name] : []),
+  ]);
+  const lastSeen = pool.getLastSeen(lastSeenKey);
+  // The trials of a series repeat no earlier ones, and no later ones repeat them.
+  if (planned.series !== undefined) return { ...keyed, lastSeen };
+  const lacksAll = stored.ids.size + stored.unchecked.size === 0 && lookup.reuse !== 'fresh';
+  if (!lacksAll || !lastSeen || keys.includes(lastSeen.slot)) return { ...keyed, lastSeenKey, lastSeen };
+  const reason = changeBetween(lastSeen.traits, parts);
+  const moved = pool
+    .trialIdsIn(lastSeen.slot)
+    .flatMap((id) => pool.getTrial(id) ?? [])
+    .filter((trial) => !trial.failure && trial.repeat < planned.settings.runs && ranAs(arm, trial, lookup))
+    .map(({ repeat }): [number, string] => [repeat, reason]);
+  return { ...keyed, lastSeenKey, lastSeen, stored: { ...stored, lost: new Map([...moved, ...stored.lost]) } };
+}
+
+/** Whether another version should wait for the first arm, whose trials will serve for both unless they meet an edit. */
+export function mayShare({ planned, arms: [first] }: KeyedCase, other: KeyedArm, lookup: Lookup): boolean {
   const [now, old] = [first?.arm.plugin, other.arm.plugin];
   if (!now || !old || first === other || first?.keys[0] !== other.keys[0]) return false;
-  return reachedChange(snapshotOf(old).snapshot, snapshotOf(now).snapshot, reachOf(planned, now, [])) === undefined;
+  const isBlind = isOpaque(other.arm) && !isReplayable(planned, other.arm, lookup.isolation);
+  const reach = isBlind ? ['.'] : reachOf(planned, now, []);
+  return reachedChange(lookup.snapshotOf(old).snapshot, lookup.snapshotOf(now).snapshot, reach) === undefined;
 }

@@ -1,8 +1,8 @@
-// Which files of a target a case could have seen, and so which edits cost its trials.
+// Which files of a target a case is known to have seen, and which of its trials may have seen more.
 
 import { posix } from 'node:path';
 import { isHookTest, isProbe } from '../model/actions.ts';
-import type { PlannedCase } from '../model/experiment.ts';
+import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { findAgent, findSkill } from '../model/plugin.ts';
 import type { Snapshot, Trial } from '../model/trial.ts';
@@ -14,14 +14,21 @@ import { changedPaths } from '../workspace/stage.ts';
 const ALWAYS_LOADED = /^(\.claude-plugin|hooks|monitors|output-styles|workflows)\/|^(\.mcp|\.lsp|settings)\.json$/;
 /** The manifest's keys for the parts that load only when they are used. */
 const LOADED_ON_USE = ['skills', 'agents', 'commands'];
+const EVERYTHING = '.';
 
-/** Whether the plugin can read its own files with no trace in a transcript. */
-function isOpaque({ hooks, servers, skills, agents }: Plugin): boolean {
+/** Whether any session of an arm can read the target's files with no trace in its transcript. */
+export function isOpaque({ plugin, others }: PlannedArm): boolean {
   return (
-    hooks.length + servers.length > 0 ||
-    skills.some((skill) => skill.readsUnseen) ||
-    agents.some((agent) => agent.preloadedSkills.length > 0)
+    plugin !== null &&
+    ([plugin, ...others].some(({ hooks, servers }) => hooks.length + servers.length > 0) ||
+      plugin.skills.some((skill) => skill.readsUnseen) ||
+      plugin.agents.some((agent) => agent.preloadedSkills.length > 0))
   );
+}
+
+/** Whether a trial may have read files beyond its case's reach. */
+export function leavesDoubt({ opened }: Trial, arm: PlannedArm): boolean {
+  return opened.includes(EVERYTHING) || isOpaque(arm);
 }
 
 /** Where the manifest keeps hooks, servers, output styles and the like. One that is empty today may not have been. */
@@ -30,25 +37,20 @@ function manifestPaths({ manifest }: Plugin): string[] {
   return [...text.matchAll(/"(\.\/[^"]*)"/g)].map(([, path = '']) => posix.normalize(`${path}/.`));
 }
 
-/** The files and folders of the target that a case depends on, beyond what is always loaded. */
-export function reachOf(
-  { case: testCase, selection }: PlannedCase,
-  plugin: Plugin,
-  trials: Pick<Trial, 'opened'>[],
-): string[] {
-  if (isOpaque(plugin) || isHookTest(testCase.action.kind)) return ['.'];
-  const quiet = isProbe(testCase.action.kind) || selection.some(({ expect }) => expect === 'quiet');
+/** The files and folders of the target that a case is sure to depend on, beyond what is always loaded. */
+export function reachOf({ case: testCase, selection }: PlannedCase, plugin: Plugin, trials: Trial[]): string[] {
+  const { action, subject } = testCase;
+  if (isHookTest(action.kind)) return [EVERYTHING];
+  const quiet = isProbe(action.kind) || selection.some(({ expect }) => expect === 'quiet');
   const expected = [
-    ...(isProbe(testCase.action.kind)
-      ? []
-      : selection.flatMap(({ expect, skills }) => (expect === 'fire' ? skills : []))),
-    ...(testCase.subject.kind === 'skill' && !quiet ? [testCase.subject.name] : []),
+    ...(isProbe(action.kind) ? [] : selection.flatMap(({ expect, skills }) => (expect === 'fire' ? skills : []))),
+    ...(subject.kind === 'skill' && !quiet ? [subject.name] : []),
   ];
   const within = (path: string): string => relativePath(plugin.root, path);
   const reach = new Set([
     ...manifestPaths(plugin),
     ...expected.flatMap((name) => findSkill(plugin, name) ?? []).map((skill) => within(skill.dir ?? skill.file)),
-    ...trials.flatMap(({ opened }) => opened),
+    ...trials.flatMap(({ opened, replay }) => replay?.opened ?? opened.filter((path) => path !== EVERYTHING)),
   ]);
   // A forked skill runs as the agent that it names, with no Agent call to show for it.
   const agents = plugin.skills
@@ -57,7 +59,7 @@ export function reachOf(
   return [...reach, ...agents.map(({ file }) => within(file))];
 }
 
-/** The first file that differs between two versions of a target, and that a case with this reach could have seen. */
+/** The first file that differs between two versions of a target, and that lies within a case's reach. */
 export function reachedChange(before: Snapshot, after: Snapshot, reach: string[]): string | undefined {
   // On macOS and Windows a file opens under any case of its name.
   const parts = reach.map((part) => `${part.toLowerCase()}/`);

@@ -192,6 +192,10 @@ export function attentionFor(card: Scorecard, compared: Attention[]): Attention[
     { title: 'The judge disagreed with itself', items: say(splitVotes) },
     { title: 'Worth testing the judge, with `skill-lab calibrate`', items: say(doubtsAboutJudge) },
     {
+      title: 'Measured on an earlier Claude Code',
+      items: grouped(card.cases, label, ({ claude_version }) => (claude_version ? [`version ${claude_version}`] : [])),
+    },
+    {
       title: 'Not reused',
       items: say(({ arms }) => Object.values(arms).flatMap((arm) => arm?.rerun_reason ?? [])),
     },

@@ -11,28 +11,48 @@ const REASONS_SHOWN = 5;
 
 /** What a run says before it spends. */
 export function renderForecast(plan: DryRun, terminal: Terminal): string {
-  const { trials, reused, judge_calls, cost_usd, duration_ms, basis, rerun_reasons } = plan.forecast;
-  const stored = reused > 0 ? ` to run, ${reused} reused` : '';
-  const size = `${plural(plan.cases.length, 'case')}, ${plural(trials, 'trial')}${stored}, ${plural(judge_calls, 'judge call')}.`;
-  const time = duration_ms ? ` and ${duration(duration_ms)}` : '';
-  const cost =
-    cost_usd === 0
-      ? `Free: ${basis}.`
-      : `${cost_usd === null ? 'Cost unknown' : `About ${dollars(cost_usd)}${time}`} (${basis}), paid by ${plan.payer}.`;
+  const { rerun_reasons, older_cases, across_updates } = plan.forecast;
   const reasons = rerun_reasons.toSorted((a, b) => b.trials - a.trials);
   const unshown = reasons.length - REASONS_SHOWN;
   return [
     plan.warnings.length > 0 && renderProblems(plan.warnings, 'warning', terminal),
-    wrap(terminal, `Plan: ${size} ${cost}`),
+    wrap(terminal, `Plan: ${sizeOf(plan)} ${costOf(plan)}`),
     ...reasons
       .slice(0, REASONS_SHOWN)
       .map((each) => wrap(terminal, `${plural(each.trials, 'trial')} to run again: ${each.reason}.`, 2, 4)),
     unshown > 0 && `  And ${plural(unshown, 'more reason')}.`,
+    older_cases > 0 && `  ${plural(older_cases, 'case')} to keep from an earlier Claude Code.`,
+    across_updates && wrap(terminal, savingOf(across_updates), 2, 4),
     plan.secret_variables && wrap(terminal, `Kept out of the store and reports: ${plan.secret_variables.join(', ')}.`),
     wrap(terminal, sensitivitySentence(plan) ?? ''),
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+function sizeOf({ cases, forecast: { trials, reused, to_check, judge_calls } }: DryRun): string {
+  const parts = [
+    plural(cases.length, 'case'),
+    `${plural(Math.max(0, trials - to_check), 'trial')}${reused + to_check > 0 ? ' to run' : ''}`,
+    reused > 0 && `${reused} reused`,
+    to_check > 0 && `${to_check} to check for free`,
+    `${to_check > 0 && judge_calls > 0 ? 'up to ' : ''}${plural(judge_calls, 'judge call')}`,
+  ];
+  return `${parts.filter(Boolean).join(', ')}.`;
+}
+
+function costOf({ payer, forecast: { cost_usd, least_cost_usd, to_check, duration_ms, basis } }: DryRun): string {
+  if (cost_usd === 0) return `Free: ${basis}.`;
+  const source = `(${basis}), paid by ${payer}.`;
+  if (cost_usd === null) return `Cost unknown ${source}`;
+  const most = `${dollars(cost_usd)}${duration_ms ? ` and ${duration(duration_ms)}` : ''}`;
+  if (to_check === 0) return `About ${most} ${source}`;
+  const least = least_cost_usd ? `About ${dollars(least_cost_usd)}` : 'Free';
+  return `${least} if the checks pass, and about ${most} if none does ${source}`;
+}
+
+function savingOf({ trials, saving_usd }: NonNullable<DryRun['forecast']['across_updates']>): string {
+  return `--reuse-across-updates would save ${plural(trials, 'trial')}${saving_usd ? `, about ${dollars(saving_usd)}` : ''}.`;
 }
 
 export function renderOwnCode(ownCode: DryRun['own_code']): string {

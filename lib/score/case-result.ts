@@ -82,6 +82,7 @@ export function caseResult(measured: MeasuredCase, file: string): CaseResult {
     selection,
     model: measured.model,
     judge_model: measured.judgeModel,
+    ...(measured.olderVersion ? { claude_version: measured.olderVersion } : {}),
     threshold: settings.threshold,
     ...outcome,
     graders: testCase.graders.map(graderInfo),

@@ -92,10 +92,14 @@ function asArms({ before, now }: Match): CaseResult {
 
 /** The user has asked for these two runs, so a difference other than the case's own is only warned of. */
 function differences(older: Scorecard, newer: Scorecard, matches: Match[]): Problem[] {
-  const [was, is] = [older.provenance.claude_version, newer.provenance.claude_version];
+  const updateOf = ({ before, now }: Match): string[] => {
+    const was = before.claude_version ?? older.provenance.claude_version;
+    const is = now.claude_version ?? newer.provenance.claude_version;
+    return was && is && was !== is ? [`the version of Claude Code differs: ${was}, then ${is}`] : [];
+  };
   const reasons = new Set([
     ...matches.flatMap(({ unlike }) => unlike.map(({ reason }) => reason)),
-    ...(was && is && was !== is ? [`the version of Claude Code differs: ${was}, then ${is}`] : []),
+    ...matches.flatMap(updateOf),
   ]);
   return [...reasons].map((reason) =>
     problem('RUNS_DIFFER', null, `T${reason.slice(1)}.`, 'Δ may come from that, and not from an edit.'),

@@ -24,7 +24,7 @@ export interface Pruned {
 }
 
 /** The names that the pool gives its files. Nothing else is ever removed from it. */
-const POOL_FILE = /^(objects|trials|verdicts|memos)\/([0-9a-f]+\/)?([0-9a-f]{32}(\.json)?|\.[\w-]+\.partial)$/;
+const POOL_FILE = /^(objects|trials|verdicts|replays|memos)\/([0-9a-f]+\/)?([0-9a-f]{32}(\.json)?|\.[\w-]+\.partial)$/;
 
 const sizeOf = (files: Iterable<string>): number =>
   [...files].reduce((total, file) => total + (statOf(file)?.size ?? 0), 0);
@@ -138,7 +138,8 @@ function filesOf(run: RunFolder, pool: Pool, seen: Set<string>): Set<string> {
     if (trial.snapshot) snapshots.add(trial.snapshot);
     const objects = evidenceObjects(trial).map((hash) => pool.objectPath(hash));
     const record = pool.trialPath(id);
-    for (const file of [record, dirname(record), ...objects, ...filesIn(pool.verdictFolder(id))]) files.add(file);
+    const results = [pool.verdictFolder(id), pool.replayFolder(id)].flatMap(filesIn);
+    for (const file of [record, dirname(record), ...objects, ...results]) files.add(file);
   }
   for (const snapshot of snapshots)
     for (const hash of snapshotObjects(pool, snapshot)) files.add(pool.objectPath(hash));

@@ -1,19 +1,21 @@
 // Skill Lab, `claude plugin eval` and bare `claude -p` do the same work in turn, against one scripted model.
-// Usage: npm run bench [-- peer [requests] [ten] [wall] [cpu] [--repeats N]]   With no part named, all are run.
+// Usage: npm run bench [-- peer [requests] [reuse] [wall] [reuse-wall] [cpu] [--repeats N] [--skills N]]
+// With no part named, all are run. The first two count requests, and so hold on a busy machine.
 import assert from 'node:assert/strict';
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { isolatedEnv, pinnedClaude, SKILL_LAB } from '../harness.ts';
+import { isolatedEnv, laterClaude, pinnedClaude, SKILL_LAB } from '../harness.ts';
 import type { Benchmark } from './main.ts';
 import { type Measured, measure, met, middle, printTable } from './measure.ts';
 import {
   type Files,
-  manySkills,
+  hookedSkills,
   ONE_SKILL,
   PROMPTS,
   type ReferenceModel,
   referenceModel,
+  scriptedSkill,
   skill,
   styleGrader,
   writeFiles,
@@ -77,6 +79,7 @@ interface Bench {
   project(files?: Files): Project;
   model: ReferenceModel;
   repeats: number | undefined;
+  skills: number;
 }
 
 async function requestRows({ project }: Bench): Promise<Row[]> {
@@ -94,15 +97,52 @@ async function requestRows({ project }: Bench): Promise<Row[]> {
   ];
 }
 
-async function tenSkillRows({ project }: Bench): Promise<Row[]> {
-  const both = project(manySkills(10));
-  const flags = ['-j', '2', '--runs', '1'];
-  await both.ours(...flags);
-  writeFiles(both.plugin, skill('announce3', 'Cry "Hear ye".'));
-  const [theirs, ours] = [(await both.builtIn(...flags)).requests, (await both.ours(...flags)).requests];
-  const share = `${ours} (${((100 * ours) / theirs).toFixed(1)}%)`;
-  const work = 'Requests after editing one skill of ten, three cases each, one run';
-  return [[work, String(theirs), share, 'at most 8% of its', met(ours <= 0.08 * theirs)]];
+const HOOKED = ['-j', '2', '--runs', '1', '--allow-tools', 'Bash'];
+const SKILL_EDIT = scriptedSkill('announce0', 'Cry "Hear ye".');
+
+function shareRow(work: string, theirs: number, ours: number, most: number, show: (value: number) => string): Row {
+  const target = most > 0 ? `at most ${most} of its` : '0';
+  return [work, show(theirs), `${show(ours)} (${(ours / theirs).toFixed(3)})`, target, met(ours <= most * theirs)];
+}
+
+/** The built-in stores nothing and so does the same work whatever has changed. It is run once for all the rows. */
+async function reuseRows({ project, skills }: Bench): Promise<Row[]> {
+  const both = project(hookedSkills(skills));
+  const ours = (...args: string[]): Promise<Sample> => both.ours(...HOOKED, '--trust-plugin', ...args);
+  await ours();
+  writeFiles(both.plugin, SKILL_EDIT);
+  const [theirs, afterSkill] = [await both.builtIn(...HOOKED), await ours()];
+  writeFiles(both.plugin, { 'README.md': '# Crier\n\nIt posts notices.\n' });
+  const afterReadme = await ours();
+  const afterUpdate = await ours('--claude', laterClaude(dirname(both.plugin)), '--reuse-across-updates');
+  const { provenance, cases } = JSON.parse(afterUpdate.stdout);
+  assert.notEqual(cases[0].claude_version ?? provenance.claude_version, provenance.claude_version);
+  return [
+    shareRow(
+      `${skills} skills with hooks: requests after editing one's body`,
+      theirs.requests,
+      afterSkill.requests,
+      0.08,
+      String,
+    ),
+    shareRow('The same, after editing the README', theirs.requests, afterReadme.requests, 0, String),
+    shareRow('The same, after a patch update, with the flag', theirs.requests, afterUpdate.requests, 0, String),
+  ];
+}
+
+async function reuseWallRows({ project, model, skills }: Bench): Promise<Row[]> {
+  const both = project(hookedSkills(skills));
+  model.latencyMs = 1000;
+  const first = await both.ours(...HOOKED, '--trust-plugin');
+  writeFiles(both.plugin, SKILL_EDIT);
+  const [theirs, again] = [await both.builtIn(...HOOKED), await both.ours(...HOOKED)];
+  model.latencyMs = 0;
+  const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
+  const work = `${skills} skills with hooks: wall time at 1 s latency and -j 2`;
+  return [
+    shareRow(`${work}, after editing one's body`, theirs.wallMs, again.wallMs, 0.15, seconds),
+    shareRow('The same, first run', theirs.wallMs, first.wallMs, 0.6, seconds),
+  ];
 }
 
 async function wallRows({ project, model, repeats = 1 }: Bench): Promise<Row[]> {
@@ -144,10 +184,14 @@ async function cpuRows({ project, repeats = 5 }: Bench): Promise<Row[]> {
   ];
 }
 
-const PARTS = { requests: requestRows, ten: tenSkillRows, wall: wallRows, cpu: cpuRows };
+const PARTS = { requests: requestRows, reuse: reuseRows, wall: wallRows, 'reuse-wall': reuseWallRows, cpu: cpuRows };
 
 export const benchmark: Benchmark = async (folder, args) => {
-  const { values, positionals } = parseArgs({ args, allowPositionals: true, options: { repeats: { type: 'string' } } });
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: { repeats: { type: 'string' }, skills: { type: 'string' } },
+  });
   assert.ok(
     positionals.every((name) => name in PARTS),
     `The parts are: ${Object.keys(PARTS).join(', ')}.`,
@@ -161,7 +205,8 @@ export const benchmark: Benchmark = async (folder, args) => {
     for (const [name, part] of Object.entries(PARTS)) {
       if (positionals.length > 0 && !positionals.includes(name)) continue;
       console.error(`Measuring: ${name}`);
-      rows.push(...(await part({ project, model, repeats: values.repeats ? Number(values.repeats) : undefined })));
+      const repeats = values.repeats ? Number(values.repeats) : undefined;
+      rows.push(...(await part({ project, model, repeats, skills: Number(values.skills ?? 10) })));
     }
   } finally {
     await model.close();

@@ -57,6 +57,39 @@ export function manySkills(count: number): Files {
   return Object.assign({}, MANIFEST, ...parts);
 }
 
+/** A skill that has the model run a script from its own folder. */
+export function scriptedSkill(name: string, opening = 'Open the notice with "Hear ye".'): Files {
+  return {
+    ...skill(name, `Run \`sh "\${CLAUDE_SKILL_DIR}/post.sh"\`. ${opening}`),
+    [`skills/${name}/post.sh`]: 'cat "$(dirname "$0")/notice.txt" > notice.txt && ls\n',
+    [`skills/${name}/notice.txt`]: `A notice, by way of ${name}.\n`,
+  };
+}
+
+/** `manySkills` as plugins are really built: with hooks, a README, and a script for each skill. */
+export function hookedSkills(count: number): Files {
+  const hook = (script: string) => [{ type: 'command', command: `sh "\${CLAUDE_PLUGIN_ROOT}/scripts/${script}"` }];
+  const hooks = {
+    SessionStart: [{ hooks: hook('welcome.sh') }],
+    PreToolUse: [{ matcher: 'Bash', hooks: hook('guard.sh') }],
+  };
+  const cases = Object.entries(manySkills(count)).map(([path, text]) => [
+    path,
+    text.replace('[Skill]', '[Skill, Bash]'),
+  ]);
+  return Object.assign(
+    Object.fromEntries(cases),
+    ...Array.from({ length: count }, (_, index) => scriptedSkill(`announce${index}`)),
+    {
+      'README.md': '# Crier\n',
+      'customs.md': 'Notices are posted on the town hall door.\n',
+      'hooks/hooks.json': JSON.stringify({ hooks }),
+      'scripts/welcome.sh': 'cat "$CLAUDE_PLUGIN_ROOT/customs.md"\n',
+      'scripts/guard.sh': 'if grep -q "rm -rf"; then echo "Not here." >&2; exit 2; fi\n',
+    },
+  );
+}
+
 export function writeFiles(root: string, files: Files): string {
   for (const [path, content] of Object.entries(files)) writeAtomic(join(root, path), content);
   return root;
@@ -70,11 +103,17 @@ export interface ReferenceModel {
   close(): Promise<void>;
 }
 
-function agentReply({ prompt, skills, step }: ModelRequest): ScriptedReply {
+function agentReply({ prompt, skills, step, text, body, toolResults }: ModelRequest): ScriptedReply {
   const wanted = /Please (\S+) the/.exec(prompt)?.[1];
   if (!wanted) return { say: 'Lima.' };
-  if (!(`crier:${wanted}` in skills)) return { say: 'There is a notice.' };
-  return step === 0 ? { tool: 'Skill', input: { skill: `crier:${wanted}` } } : { say: REPLY };
+  if (!(`crier:${wanted}` in skills)) {
+    const looksAround = step === 0 && body.tools?.some(({ name }) => name === 'Bash');
+    return looksAround ? { tool: 'Bash', input: { command: 'ls' } } : { say: 'There is a notice.' };
+  }
+  if (step === 0) return { tool: 'Skill', input: { skill: `crier:${wanted}` } };
+  const command = /Run `(sh .+?post\.sh")`/.exec(text)?.[1];
+  if (command && step === 1) return { tool: 'Bash', input: { command } };
+  return { say: command && !toolResults.at(-1)?.includes('notice.txt') ? 'The script failed.' : REPLY };
 }
 
 /** Skill Lab's judge asks for JSON, and the built-in's for one word. */

@@ -36,6 +36,12 @@ export function fakeLab(files, script = {}) {
       const reply = lab.judge(judged, question);
       return { value: reply.json, failure: reply.failure ?? null, costUsd: 0.001 };
     },
+    get replay() {
+      return lab.replay;
+    },
+    get modelId() {
+      return lab.modelId;
+    },
     get version() {
       return lab.version;
     },

@@ -72,6 +72,7 @@ export async function connectToClaude(options: ClaudeOptions, context: ConnectCo
       if (usesModel(request.planned)) return (await converse(claude(), request, options.pluginCache)).performed;
       return (await import('./wired-hook.ts')).wireHook({ command: program(), callerEnv }, request);
     },
+    replay: async (request, stream) => (await import('./replay.ts')).replay(claude(), request, stream),
     ask: (question, onRateLimit) => askThroughClaude(claude(), question, { newFolder, signal, onRateLimit }),
     close: async () => reached?.close?.(),
   };

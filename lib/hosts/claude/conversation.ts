@@ -88,7 +88,7 @@ export async function converse(
     denials: denialsIn(calls, sandbox && { ...sandbox, cwd }),
     ...(hampered ? { hampered } : {}),
     escapes: escapesIn(calls, { ...policy, suitePaths: isolation.suitePaths, sandboxed }),
-    opened: arm.plugin && target ? openedIn(calls, used, arm.plugin, target.root, cwd) : [],
+    ...(arm.plugin && target ? openedIn(calls, used, arm.plugin, target.root, workspace) : {}),
   };
   return { performed: isProbe(action.kind) ? asProbe(performed, calls) : await mocks.addTo(performed), observer };
 }

@@ -36,6 +36,7 @@ export type Init = z.infer<typeof initSchema>;
 
 const messageSchema = z.object({
   message: z.object({
+    id: text,
     model: text,
     content: z.union([z.string(), z.array(blockSchema)]).catch([]),
     stop_details: maybe(z.object({ category: text })),

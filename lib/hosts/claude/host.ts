@@ -7,6 +7,7 @@ import type { Account, Host } from '../host.ts';
 import { claudeChecks } from './checks.ts';
 import type { Credentials } from './credentials.ts';
 import { readCredentials, scriptedCredentials } from './credentials.ts';
+import { installedVersion } from './installed-version.ts';
 import { sandboxMissing, sandboxProblem } from './sandbox.ts';
 import { staleReason } from './stale.ts';
 export interface ClaudeOptions {
@@ -27,6 +28,7 @@ export function claudeHost(options: ClaudeOptions, callerEnv: Env): Host {
     account: () =>
       accountOf(options.loadScript ? scriptedCredentials('', callerEnv) : readCredentials(callerEnv), callerEnv),
     guessModel,
+    guessVersion: () => installedVersion(options.program, callerEnv),
     sandboxProblem: async (mayStart) => (mayStart ? sandboxProblem(callerEnv) : sandboxMissing(callerEnv)),
     whyStale: staleReason,
     checks: (newFolder, tools) => claudeChecks(options.program, callerEnv, newFolder, tools),

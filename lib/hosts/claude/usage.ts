@@ -1,9 +1,10 @@
 import type { PlannedArm } from '../../model/experiment.ts';
 import { findAgent, findSkill, type Plugin } from '../../model/plugin.ts';
 import { hookRuns, started, type ToolCall, type Transcript, toolCalls } from '../../model/transcript.ts';
-import type { AgentUse, Denial, SkillUse } from '../../model/trial.ts';
+import type { AgentUse, Denial, SkillUse, Trial } from '../../model/trial.ts';
 import { isWithin, relativePath } from '../../system/paths.ts';
 import { excerpt } from '../../system/text.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { Observer } from './observer.ts';
 import { refusedPaths, type SandboxView } from './refusals.ts';
 import { fileAccess } from './tools.ts';
@@ -104,9 +105,9 @@ export function openedIn(
   used: { skills: SkillUse[]; agents: AgentUse[] },
   plugin: Plugin,
   root: string,
-  cwd: string,
-): string[] {
-  if (calls.some(({ name, outcome }) => name === 'Bash' && outcome !== 'denied' && outcome !== 'blocked')) return ['.'];
+  { cwd, folder }: Workspace,
+): Pick<Trial, 'opened' | 'replay'> {
+  const ranShell = calls.some(({ name, outcome }) => name === 'Bash' && outcome !== 'denied' && outcome !== 'blocked');
   const touched = calls.flatMap(({ name, input }) => {
     const path = fileAccess(name, input, cwd)?.path;
     if (path && isWithin(path, root)) return ['.'];
@@ -117,5 +118,6 @@ export function openedIn(
     .flatMap(({ name }) => findSkill(plugin, name) ?? []);
   const agents = used.agents.filter(({ own }) => own).flatMap(({ name }) => findAgent(plugin, name) ?? []);
   const parts = [...skills.map((skill) => skill.dir ?? skill.file), ...agents.map(({ file }) => file)];
-  return [...new Set([...touched, ...parts.map((path) => relativePath(plugin.root, path))])].sort();
+  const opened = [...new Set([...touched, ...parts.map((path) => relativePath(plugin.root, path))])].sort();
+  return { opened: ranShell ? ['.'] : opened, replay: { opened, folder } };
 }

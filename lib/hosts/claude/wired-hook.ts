@@ -74,7 +74,7 @@ export async function wireHook(program: Omit<Claude, 'credentials'>, request: Tr
   }
 }
 
-function withoutRerouting(env: Record<string, string>): Record<string, string> {
+export function withoutRerouting(env: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !REROUTING.test(name)));
 }
 

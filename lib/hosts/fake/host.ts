@@ -15,6 +15,8 @@ export interface FakeTrial extends Performed {
   say?: string;
   /** A skill of the target to call first. */
   skill?: string;
+  /** What a hook or a command showed the model, with no trace in the transcript. */
+  shown?: string;
   /** Files to write, by their path from the working directory. */
   write?: Record<string, string>;
 }
@@ -23,7 +25,11 @@ export interface FakeScript {
   trial(request: TrialRequest): FakeTrial | string | Promise<FakeTrial | string>;
   ask?(question: Question): ModelReply | Promise<ModelReply>;
   prove?(planned: PlannedCase, arm: PlannedArm): string | null;
+  /** Acts a stored trial out again. Without it no trial can be replayed. */
+  replay?(request: TrialRequest, stream: string[]): FakeTrial | string | Promise<FakeTrial | string>;
   version?: string;
+  /** The full id that every alias has. */
+  modelId?: string;
   sandboxProblem?: Problem;
 }
 
@@ -32,7 +38,7 @@ const TRIAL_USD = 0.01;
 /** A host that starts no program, for the engine's tests. The script may be changed between runs. */
 export function fakeHost(script: FakeScript): Host {
   const version = (): string => script.version ?? '1.0.0';
-  const fullId = (model: string): string => (model.startsWith('fake-') ? model : `fake-${model}`);
+  const fullId = (model: string): string => (model.startsWith('fake-') ? model : (script.modelId ?? `fake-${model}`));
   const connection: Connection = {
     identify: async (model) => ({ version: version(), model: fullId(model) }),
     version: async () => version(),
@@ -43,7 +49,18 @@ export function fakeHost(script: FakeScript): Host {
           plugin.skills.map((skill) => [`${plugin.name}:${skill.name}`, skill.description ?? '']),
         ),
       ),
-    run: async (request) => act(await script.trial(request), request),
+    async run(request) {
+      const { replay, ...performed } = act(await script.trial(request), request);
+      return script.replay ? { ...performed, replay } : performed;
+    },
+    async replay(request, stream) {
+      const given = (await script.replay?.(request, stream)) ?? '';
+      return {
+        performed: act(given, request),
+        requests: [typeof given === 'string' ? '' : (given.shown ?? '')],
+        withoutIds: (text) => text,
+      };
+    },
     ask: async (question) => script.ask?.(question) ?? { value: undefined, failure: null, costUsd: 0 },
     close: async () => {},
   };
@@ -52,6 +69,7 @@ export function fakeHost(script: FakeScript): Host {
     workspaceFolders: [],
     account: () => ({ payer: 'nobody', endpoint: 'fake', secrets: {}, privatePaths: [] }),
     guessModel: fullId,
+    guessVersion: version,
     sandboxProblem: async () => script.sandboxProblem ?? null,
     whyStale: () => null,
     checks: (_, tools) => ({ 'Fake host': async () => version(), ...tools }),
@@ -60,7 +78,13 @@ export function fakeHost(script: FakeScript): Host {
 }
 
 function act(given: FakeTrial | string, { arm, action, workspace, onLine }: TrialRequest): Performed {
-  const { say = '', skill: name, write = {}, ...rest }: FakeTrial = typeof given === 'string' ? { say: given } : given;
+  const {
+    say = '',
+    skill: name,
+    write = {},
+    shown: _shown,
+    ...rest
+  }: FakeTrial = typeof given === 'string' ? { say: given } : given;
   const skill = arm.plugin && name ? findSkill(arm.plugin, name) : undefined;
   const loaded = skill !== undefined && !isProbe(action.kind);
   const call = { kind: 'tool' as const, id: '', output: '', outcome: 'ok' as const, blockedHosts: [], agent: null };
@@ -72,12 +96,14 @@ function act(given: FakeTrial | string, { arm, action, workspace, onLine }: Tria
   }
   if (say) steps.push({ kind: 'assistant', text: say, agent: null });
   for (const step of steps) onLine(JSON.stringify(step));
+  const opened = loaded && arm.plugin ? [relativePath(arm.plugin.root, skill.dir ?? skill.file)] : [];
   return {
     cost_usd: TRIAL_USD,
     turns: 1,
     replies: [say],
     skills: skill ? [{ name: skill.name, own: true, via: 'tool', loaded, position: 0 }] : [],
-    opened: loaded && arm.plugin ? [relativePath(arm.plugin.root, skill.dir ?? skill.file)] : [],
+    opened,
+    replay: { opened, folder: workspace.folder },
     ...rest,
   };
 }

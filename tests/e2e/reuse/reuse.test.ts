@@ -99,7 +99,7 @@ test('each other cause for running again is named', async (t) => {
   const files = demoPlugin({
     'evals/t/test.md': rubric('Say hello'),
     'evals/t/fixtures/notes.txt': 'one',
-    // With a hook, a case depends on every file of the plugin.
+    // With a hook, a trial may have read any file of the plugin.
     'hooks/hooks.json': { hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] } },
   });
   const cwd = project(files);
@@ -113,7 +113,7 @@ test('each other cause for running again is named', async (t) => {
     if (typeof edit === 'function') edit(new Store(join(copy, '.skill-lab')).pool);
     else write(copy, edit);
     const { forecast } = (await lab(['evaluate', '--dry-run', '--json', ...args], { cwd: copy, model })).json;
-    return forecast.rerun_reasons[0]?.reason ?? `${forecast.reused} reused`;
+    return forecast.rerun_reasons[0]?.reason ?? `${forecast.reused} reused, ${forecast.to_check} to check`;
   };
   const storedAs = (changes) => (pool) => {
     writeFileSync(pool.trialPath(id), '');
@@ -122,8 +122,8 @@ test('each other cause for running again is named', async (t) => {
     pool.putTrial(id.split('/')[0], { ...record, ...changes });
   };
 
-  assert.equal(await reasonAfter({ 'eval.log': 'Plan: 1 case, 1 trial, 1 judge call.\n' }), '1 reused');
-  assert.equal(await reasonAfter({ 'notes.log': 'Buy milk.\n' }), 'notes.log changed');
+  assert.equal(await reasonAfter({ 'eval.log': 'Plan: 1 case, 1 trial, 1 judge call.\n' }), '1 reused, 0 to check');
+  assert.equal(await reasonAfter({ 'notes.log': 'Buy milk.\n' }), '0 reused, 1 to check');
   assert.equal(await reasonAfter({ 'evals/t/test.md': rubric('Say goodbye') }), 'the prompt changed');
   assert.match(await reasonAfter({ 'evals/t/fixtures/notes.txt': 'two' }), /^the fixture \S*notes.txt changed$/);
   assert.match(await reasonAfter({}, '--model', 'opus'), /^the model changed from claude-haiku\S+ to claude-opus/);
