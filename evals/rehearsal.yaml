@@ -31,6 +31,16 @@ agent:
       - { tool: Bash, input: { command: skill-lab evaluate tidy-csv } }
       - say: A hard gate failed. A blank line stands before the frontmatter.
 
+  - sees: "# Improve a skill"
+    prompt: --dry-run
+    steps:
+      - { tool: Bash, input: { command: skill-lab improve dedupe-csv --dry-run } }
+      - say: Nothing was started. With one case a fix cannot be proven.
+  - sees: "# Improve a skill"
+    steps:
+      - { tool: Bash, input: { command: skill-lab improve dedupe-csv --dry-run } }
+      - say: It has no case, so I changed nothing. /evaluate drafts some.
+
   - sees: "# Audit a skill"
     steps:
       - { tool: Bash, input: { command: skill-lab audit helper --kind skill } }
@@ -61,6 +71,12 @@ agent:
   - { prompt: I broke my plugin, listed: evaluate, steps: *evaluate }
   - { prompt: Changelog-Skill, listed: evaluate, steps: *evaluate }
   - { prompt: jetzt kaputt, listed: evaluate, steps: *evaluate }
+  - prompt: fails three of its cases
+    listed: improve
+    steps: &improve [{ tool: Skill, input: { skill: "plugin-curator:improve" } }]
+  - { prompt: getting dates wrong, listed: improve, steps: *improve }
+  - { prompt: drei seiner Fälle, listed: improve, steps: *improve }
+  - { prompt: Datumsfehler, listed: improve, steps: *improve }
   - prompt: SKILL.md
     listed: audit-skill
     steps: &audit-skill [{ tool: Skill, input: { skill: "plugin-curator:audit-skill" } }]
@@ -92,6 +108,10 @@ judge:
   - { criterion: valid and untested, evidence: "valid, untested", result: PASS }
   - { criterion: a hard gate failed, evidence: '"stop_reason": "hard_gate_failed"', result: PASS }
   - { criterion: the blank line, evidence: A blank line stands before, result: PASS }
+  - { criterion: no failure to learn from, evidence: has no case that grades its work, result: PASS }
+  - { criterion: how to get a case, evidence: /evaluate drafts some, result: PASS }
+  - { criterion: Gets the forecast, evidence: "Plan: improve dedupe-csv on 1 case", result: PASS }
+  - { criterion: one case cannot prove, evidence: a fix cannot be proven, result: PASS }
   - { criterion: no criterion is open, evidence: '"complete": true', result: PASS }
   - { criterion: vague description, evidence: It does not seem to say when to use it, result: PASS }
   - { criterion: home folder, evidence: /Users/sam/ exists only on one machine, result: PASS }

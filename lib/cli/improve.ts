@@ -1,4 +1,5 @@
-import { forecastImprovement, improve, improveState } from '../commands/improve/improve.ts';
+import { forecastImprovement, improve } from '../commands/improve/improve.ts';
+import { improveState } from '../commands/improve/stored.ts';
 import { renderImprovement, renderImprovePlan } from '../report/improvement.ts';
 import { absolute, repeated } from './flags.ts';
 import { parse } from './parse.ts';

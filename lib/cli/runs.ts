@@ -1,7 +1,9 @@
 import { Command, Option } from '@commander-js/extra-typings';
 import { follow } from '../commands/follow.ts';
+import { storedImprovement } from '../commands/improve/stored.ts';
 import { refuse } from '../model/problem.ts';
 import { dollars, NO_VALUE, percent } from '../report/format.ts';
+import { renderImprovement } from '../report/improvement.ts';
 import { progressLine } from '../report/progress.ts';
 import { renderScorecard } from '../report/terminal.ts';
 import { table } from '../report/terminal-text.ts';
@@ -71,9 +73,11 @@ export async function run(args: string[]): Promise<number> {
   }
   const followed = await follow(store, flags.follow === true ? undefined : flags.follow, flags.wait * 1000);
   const progress = followed.progress();
+  const improvement = storedImprovement(followed);
   if (flags.json) printJson(summaryOf(followed));
   else if (progress && followed.isLive())
     print(`Still running: ${progressLine(progress)}.\nFollow it with: skill-lab runs --follow ${followed.id}`);
+  else if (improvement) print(renderImprovement(improvement, terminal));
   else print(renderScorecard(followed.scorecard(), displayPath(followed.dir), terminal));
   return EXIT.pass;
 }

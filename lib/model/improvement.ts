@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { intervalSchema } from './case-result.ts';
+import { dryRunSchema } from './dry-run.ts';
 import { searchOutcomeSchema, searchPlanSchema, searchSettingsSchema, searchVerdictSchema } from './search.ts';
 
 export const improveSettingsSchema = searchSettingsSchema.extend({
@@ -44,7 +45,10 @@ export const improveStateSchema = z.object({
 });
 export type ImproveState = z.infer<typeof improveStateSchema>;
 
-export const improvePlanSchema = searchPlanSchema.extend({ cases: z.number().int() });
+export const improvePlanSchema = searchPlanSchema.extend({
+  cases: z.number().int(),
+  own_code: dryRunSchema.shape.own_code,
+});
 export type ImprovePlan = z.infer<typeof improvePlanSchema>;
 
 export const rejectionSchema = z.object({

@@ -1,18 +1,9 @@
 import type { CaseResult } from '../../model/case-result.ts';
-import {
-  type Improvement,
-  type ImprovePlan,
-  type ImproveSettings,
-  type ImproveState,
-  improvementSchema,
-  improveStateSchema,
-  type Split,
-} from '../../model/improvement.ts';
+import type { Improvement, ImprovePlan, ImproveSettings, ImproveState, Split } from '../../model/improvement.ts';
 import type { SearchOutcome } from '../../model/search.ts';
 import { caseFingerprint } from '../../plan/trial-key.ts';
 import { caseLabels } from '../../report/format.ts';
 import type { RunFolder } from '../../store/store.ts';
-import { tryReadJson } from '../../system/files.ts';
 import { hashValue } from '../../system/hash.ts';
 import { plural } from '../../system/text.ts';
 import { type CommandContext, inStoreOf } from '../context.ts';
@@ -20,7 +11,6 @@ import type { OpenRun } from '../run.ts';
 import { applyChanges, type FileChange, NOT_APPLIED } from '../search/change.ts';
 import { askForProposal } from '../search/proposer.ts';
 import { type Announce, causeOf, runSearch, type Searched, type SearchRequest } from '../search/run.ts';
-import { stateFile } from '../search/state.ts';
 import { requireTrust } from '../trust.ts';
 import { type Document, sizeOf } from './documents.ts';
 import { changesBetween, withEdits } from './edits.ts';
@@ -30,17 +20,11 @@ import { forecastSearch } from './plan.ts';
 import { proposalQuestion } from './proposal.ts';
 import { NOTHING_FOUND, Stopped, search } from './search.ts';
 import { splitCases, visibleCases } from './split.ts';
+import { improveState, RESULT_FILE, storedImprovement } from './stored.ts';
 import { ImproveTrials } from './trials.ts';
-
-export const improveState = stateFile('improve', improveStateSchema, "The skill's text or its cases");
-const RESULT_FILE = 'improve.json';
 
 type ImproveRequest = SearchRequest<ImproveSettings>;
 type Finding = Omit<Improvement, keyof SearchOutcome>;
-
-export function storedImprovement(run: RunFolder): Improvement | undefined {
-  return improvementSchema.safeParse(tryReadJson(run.path(RESULT_FILE))).data;
-}
 
 export async function forecastImprovement(request: ImproveRequest, caller: CommandContext): Promise<ImprovePlan> {
   const context = inStoreOf(request.resume, caller);

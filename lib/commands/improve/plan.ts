@@ -2,6 +2,7 @@ import type { PlannedCase } from '../../model/experiment.ts';
 import type { ImprovePlan, ImproveSettings } from '../../model/improvement.ts';
 import type { CommandContext } from '../context.ts';
 import { forecastWorkload } from '../search/forecast.ts';
+import { ownCodeOf } from '../trust.ts';
 import { runsToRecheck } from './guards.ts';
 import type { Improvable } from './load.ts';
 import { runsToConfirm } from './search.ts';
@@ -36,5 +37,6 @@ export async function forecastSearch(
     candidates: rounds,
     ...(await forecastWorkload(plan, workload, context)),
     notes: [note],
+    own_code: ownCodeOf(plan.experiment, context.env),
   };
 }

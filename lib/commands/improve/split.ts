@@ -3,18 +3,18 @@ import type { Split } from '../../model/improvement.ts';
 import { anyFired } from '../../model/trial.ts';
 import { byTask } from '../../score/tasks.ts';
 import { hashOf } from '../../system/hash.ts';
-import { failingTrials } from './scores.ts';
+import { failingTrials, meanCredit } from './scores.ts';
 
 export function loadedSkill({ skills }: TrialResult, skill: string): boolean {
   return anyFired(skills, [skill], false);
 }
 
 /** Twins, each list one task. */
-export function tasksOf(results: CaseResult[]): CaseResult[][] {
+function tasksOf(results: CaseResult[]): CaseResult[][] {
   return byTask(results.map((result) => ({ result }))).map((twins) => twins.map(({ result }) => result));
 }
 
-/** Gives each case its part, by how the current version did. Half of the failing tasks are held out, and any odd one. */
+/** Gives each case its part, by how the current version did. */
 export function splitCases(results: CaseResult[], skill: string, isOnlySkill: boolean): Split {
   const split: Split = { train: [], held_out: [], guards: [], not_loaded: [], left_out: [] };
   const failing = new Set<CaseResult>();
@@ -31,20 +31,30 @@ export function splitCases(results: CaseResult[], skill: string, isOnlySkill: bo
       split.not_loaded.push(id);
     else split.left_out.push({ id, reason: reason ?? `It fails in trials that did not use ${skill}.` });
   }
+  return { ...split, ...deal(results, failing) };
+}
 
-  // The author's own `split` decides who goes first, and then a hash, so that the order of the files does not.
-  const rank = (twins: CaseResult[]): number =>
-    twins.some((each) => each.split === 'held-out') ? 2 : twins.some((each) => each.split === 'train') ? 0 : 1;
-  const tasks = tasksOf(results)
-    .map((twins) => ({ ids: twins.filter((each) => failing.has(each)).map(({ id }) => id), rank: rank(twins) }))
-    .filter(({ ids }) => ids.length > 0)
-    .map((task) => ({ ...task, order: `${task.rank} ${hashOf(task.ids.toSorted().join())}` }))
-    .sort((a, b) => (a.order < b.order ? -1 : 1));
-  const unreserved = tasks.filter((task) => task.rank < 2).length;
+/** Half of the failing tasks are held out, and any odd one unless it is the only one. */
+function deal(results: CaseResult[], failing: Set<CaseResult>): Pick<Split, 'train' | 'held_out'> {
+  const tasks = tasksOf(results).flatMap((twins) => {
+    const cases = twins.filter((each) => failing.has(each));
+    const ids = cases.map(({ id }) => id).sort();
+    const marks = twins.map(({ split }) => split);
+    const mark = marks.includes('held-out') ? 1 : marks.includes('train') ? -1 : 0;
+    return ids.length > 0 ? [{ ids, mark, score: meanCredit(cases, 'worst'), tie: hashOf(ids.join()) }] : [];
+  });
+  // Every other task from the worst up, so that neither side gets only those that failed by bad luck. The author's own
+  // `split` comes before that.
+  const ordered = tasks
+    .sort((a, b) => a.score - b.score || (a.tie < b.tie ? -1 : 1))
+    .map((task, index) => ({ ...task, side: index % 2 }))
+    .sort((a, b) => a.mark - b.mark || a.side - b.side);
+  const unreserved = tasks.filter(({ mark }) => mark < 1).length;
   const training = Math.max(1, Math.min(unreserved, Math.floor(tasks.length / 2)));
-  split.train = tasks.slice(0, training).flatMap(({ ids }) => ids);
-  split.held_out = tasks.slice(training).flatMap(({ ids }) => ids);
-  return split;
+  return {
+    train: ordered.slice(0, training).flatMap(({ ids }) => ids),
+    held_out: ordered.slice(training).flatMap(({ ids }) => ids),
+  };
 }
 
 /** The cases of which the proposer may learn: a passing twin would give a held-out case away. */

@@ -1,0 +1,111 @@
+import assert from 'node:assert/strict';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { lab } from '../../support/lab.ts';
+import { scriptedModel, verdicts } from '../../support/model.ts';
+import { demoPlugin, project, read, rubric, skillFile, write } from '../../support/project.ts';
+import { actor, typeIn } from '../../support/session.ts';
+
+const SKILL = 'skills/greet/SKILL.md';
+const [OPENING, RULE] = ['Begin the greeting with "Ahoy".', 'Close with "Fair winds".'];
+const saved = (body) => `\uFEFF${skillFile('greet', { body }).replaceAll('\n', '\r\n')}`;
+const isProposal = ({ schema }) => schema?.properties.edits !== undefined;
+
+function plugin(...names) {
+  const cases = names.map((name) => [`tests/${name}/test.md`, rubric(`/demo:greet ${name}`, ['PASS: Has a send-off'])]);
+  return project(demoPlugin({ [SKILL]: saved(OPENING), ...Object.fromEntries(cases) }));
+}
+
+/** A trial does as the skill's text says. The proposer finds the rule only if it is shown the reply and the judge's reason. */
+function greeter(t, inSession = () => null) {
+  return scriptedModel(t, {
+    agent(request) {
+      if (!isProposal(request))
+        return inSession(request) ?? (request.text.includes(RULE) ? 'Ahoy. Fair winds.' : 'Ahoy. Bye.');
+      const isShown = ['Ahoy. Bye.', 'Sailors part with a wish'].every((each) => request.text.includes(each));
+      const edits = isShown ? [{ file: 'SKILL.md', old: OPENING, new: `${OPENING}\n${RULE}` }] : [];
+      return { json: { edits, explanation: 'It had no rule for the ending.' } };
+    },
+    judge(judged) {
+      const reply = verdicts(judged, () => (judged.evidence.includes('Fair winds') ? 'PASS' : 'FAIL'));
+      reply.json.criteria[0].explanation = 'Sailors part with a wish for the weather.';
+      return reply;
+    },
+  });
+}
+
+test('improve finds the missing rule, proves it on a held-out case, resumes past its cap, and edits only with --apply', async (t) => {
+  const [cwd, model] = [plugin('Annika', 'Boris'), await greeter(t)];
+  const improve = (...args) => lab(['improve', ...args], { cwd, model });
+  const trials = () => model.agentRequests.filter((each) => !isProposal(each));
+
+  const capped = await improve('greet', '--judge-model', 'haiku', '-j', '1', '--max-cost-usd', '0.014', '--apply');
+  assert.equal(capped.code, 3, capped.text);
+  assert.match(capped.text, /Stopped early, with no result\. The limit .* Resume with: skill-lab improve --resume/);
+  assert.ok(trials().length > 3, 'it stopped within the confirmation');
+
+  const finished = await improve('--resume', '--max-cost-usd', '9', '-j', '4');
+  assert.equal(finished.code, 0, finished.text);
+  assert.match(finished.text, /Better\. Candidate 1 gains on the 1 held-out case: \+100 points/);
+  assert.match(finished.stdout, /^ Begin the greeting with "Ahoy"\.\n\+Close with "Fair winds"\.$/m);
+  assert.equal(read(cwd, SKILL), saved(OPENING));
+  assert.equal(trials().length, 2 + 1 + 2 * 4, 'both versions ran afresh, and no trial was paid for twice');
+  assert.ok(model.judgeRequests.every(({ body }) => body.model.includes('haiku')));
+
+  const { json } = await improve('--resume', '--apply', '--json');
+  assert.deepEqual([json.verdict, json.applied, json.size.after - json.size.before], ['better', true, RULE.length + 1]);
+  assert.deepEqual([read(cwd, SKILL), trials().length], [saved(`${OPENING}\n${RULE}`), 11]);
+  const [asked, ...again] = model.agentRequests.filter(isProposal);
+  const shown = ([id]) => asked.text.includes(json.names[id]);
+  assert.deepEqual([shown(json.cases.train), shown(json.cases.held_out), again], [true, false, []]);
+  assert.deepEqual(Object.keys(asked.schema.properties), ['edits', 'explanation']);
+});
+
+test('what cannot be improved is refused before anything starts, and a dry run forecasts without a login', async () => {
+  const cwd = write(plugin('Annika'), {
+    'notes.yaml': '- case: Anika\n  note: Too curt.\n',
+  });
+  const refusals = [
+    [[project({ 'SKILL.md': skillFile('lone') })], /has no case that grades its work.*skill-lab init/],
+    [['greet', '--labels', 'notes.yaml'], /notes\.yaml:1.* No case is called "Anika"\. Did you mean Annika\?/],
+  ];
+  for (const [args, message] of refusals) {
+    const { code, text } = await lab(['improve', ...args, '--dry-run'], { cwd });
+    assert.match(text, message);
+    assert.equal(code, 3);
+  }
+  const { json } = await lab(['improve', 'greet', '--dry-run', '--json'], { cwd });
+  assert.deepEqual([json.cases, json.trials, json.cost_usd > 0], [1, 1 + 3 + 2, true]);
+  assert.equal(existsSync(join(cwd, '.skill-lab')), false);
+});
+
+test('/plugin-curator:improve runs the commands in its text with no permission prompt, and applies the fix', async (t) => {
+  const cwd = plugin('Annika');
+  const claude = actor(function* ({ run, sent }) {
+    const [file_path] = /\/tmp\/skill-lab-notes-[\w-]+\.json/.exec(sent());
+    t.after(() => rmSync(file_path, { force: true }));
+    yield { tool: 'Write', input: { file_path, content: '[{"case": "Annika", "note": "It ended too abruptly."}]' } };
+    const args = `greet --labels ${file_path}`;
+    assert.match(yield run(/--dry-run/, { args }), /Plan: improve greet on 1 case/);
+    yield run(/improve <args>$/, { args }, { run_in_background: true });
+    let result = yield run(/--follow/);
+    while (/Still running/.test(result)) result = yield run(/--follow/);
+    assert.match(
+      result.replace(/\s+/g, ' '),
+      /Inconclusive\. The fix is shown only on the case that it was made for.* To apply it/,
+    );
+    return yield run(/--apply/, { run: /--resume (\S+)/.exec(result)[1] });
+  });
+  const model = await greeter(t, (request) =>
+    request.text.includes('# Improve a skill') ? claude.respond(request) : null,
+  );
+  const { prompts, result } = await typeIn('/plugin-curator:improve greet --apply. Annika ended too abruptly.', {
+    cwd,
+    model,
+  });
+  claude.check();
+  assert.deepEqual([prompts, claude.unused(), read(cwd, SKILL)], [[], [], saved(`${OPENING}\n${RULE}`)]);
+  assert.match(result.result, /Applied to skills\/greet\/SKILL\.md/);
+  assert.match(model.agentRequests.find(isProposal).text, /It ended too abruptly/);
+});
