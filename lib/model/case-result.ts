@@ -111,6 +111,8 @@ export const caseResultSchema = z.object({
   selection: z.array(
     z.object({ expect: z.enum(['fire', 'quiet']), skills: z.array(z.string()), held: z.boolean().nullable() }),
   ),
+  /** The agent to which the work must be handed, where the case demands that. */
+  delegate_to: z.string().optional(),
   model: z.string().nullable(),
   judge_model: z.string().nullable(),
   /** The host's version, where all of its trials are from an earlier one than the run's. */

@@ -108,6 +108,19 @@ export const comparisonSchema = z.object({
   skills: z.array(skillComparisonSchema),
   /** The trials in which our permissions or the sandbox refused something. */
   refused: z.object({ with: z.number().int(), baseline: z.number().int() }).optional(),
+  /** Against an old version: the cases that crossed the line of PASS, whatever their unknown trials would have scored. */
+  fixed: z.array(z.string()).optional(),
+  broke: z.array(z.string()).optional(),
+  crossings: z
+    .object({
+      /** The cases that stayed on their side of the line, and those whose unknown trials leave that open. */
+      unchanged: z.number().int(),
+      unknown: z.number().int(),
+      /** The chance that an edit which did nothing would move as many cases in one direction. */
+      p_value: z.number(),
+      beyond_chance: z.boolean(),
+    })
+    .optional(),
   /** Every case that scored lower than its baseline, the largest drop first. */
   worse_cases: z.array(
     z.object({

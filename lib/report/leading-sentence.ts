@@ -2,6 +2,8 @@ import type { Comparison, Estimate, SkillComparison } from '../model/comparison.
 import { plural } from '../system/text.ts';
 import { gain, points, span } from './format.ts';
 
+const CROSSINGS_NAMED = 10;
+
 const WORDS = {
   without: { better: 'Helps', worse: 'Hurts' },
   old: { better: 'Better than the old version', worse: 'Worse than the old version' },
@@ -15,6 +17,28 @@ export function skillLabel({ target, subject, probes }: SkillComparison, { skill
 
 /** The answer in plain words, with which every report of two arms begins. The skills' names in it are not escaped. */
 export function leadingSentence(comparison: Comparison): string {
+  return [...crossingSentences(comparison), scoreSentences(comparison)].join(' ');
+}
+
+function crossingSentences({ fixed = [], broke = [], crossings }: Comparison): string[] {
+  if (!crossings) return [];
+  const { unchanged, unknown, p_value, beyond_chance } = crossings;
+  const tally = `Fixed ${fixed.length}, broke ${broke.length}, ${unchanged} unchanged${unknown > 0 ? `, ${unknown} unknown` : ''}.`;
+  if (fixed.length + broke.length === 0) return [tally];
+  if (!beyond_chance) return [tally, 'Chance alone could have moved that many.'];
+  return [tally, `That is more than chance would move (p ${p_value < 0.001 ? '< 0.001' : `= ${p_value.toFixed(3)}`}).`];
+}
+
+/** Names the cases that the leading sentence counts. The names are not escaped. */
+export function crossingLines({ fixed = [], broke = [] }: Comparison, labels?: Map<string, string>): string[] {
+  return Object.entries({ Broke: broke, Fixed: fixed }).flatMap(([word, ids]) => {
+    const names = ids.slice(0, CROSSINGS_NAMED).map((id) => labels?.get(id) ?? id);
+    const more = ids.length > names.length ? ` and ${ids.length - names.length} more` : '';
+    return ids.length > 0 ? `${word}: ${names.join(', ')}${more}` : [];
+  });
+}
+
+function scoreSentences(comparison: Comparison): string {
   const { baseline, skills } = comparison;
   const worse = skills.filter(({ verdict }) => verdict === 'worse');
   const hidden = comparison.verdict !== 'worse' && worse.length > 0;

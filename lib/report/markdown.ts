@@ -6,7 +6,7 @@ import type { Attention } from './attention.ts';
 import { priceSentence, skillSummary } from './comparison-notes.ts';
 import { untestedLine } from './coverage.ts';
 import { byScore, caseCost, caseLabels, dollars, NO_VALUE, percent, points } from './format.ts';
-import { leadingSentence, minDeltaSentence, skillLabel } from './leading-sentence.ts';
+import { crossingLines, leadingSentence, minDeltaSentence, skillLabel } from './leading-sentence.ts';
 import { codeSpan, literal, markdownTable } from './markdown-text.ts';
 import { placeOf } from './problems.ts';
 import { resumeCommand } from './resume.ts';
@@ -37,6 +37,7 @@ export function renderMarkdown(card: Scorecard): string {
       ? [
           `**${literal(leadingSentence(comparison))}**`,
           ...[
+            ...crossingLines(comparison, caseLabels(card.cases)),
             minDeltaSentence(comparison, card.decision.min_delta),
             priceSentence(comparison, comparison.baseline),
           ].map((line) => line && literal(line)),

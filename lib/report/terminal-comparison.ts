@@ -1,15 +1,21 @@
 import type { Comparison, Decision } from '../model/comparison.ts';
 import type { Attention } from './attention.ts';
 import { priceSentence } from './comparison-notes.ts';
-import { leadingSentence, minDeltaSentence } from './leading-sentence.ts';
+import { crossingLines, leadingSentence, minDeltaSentence } from './leading-sentence.ts';
 import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
 
 export const REHEARSAL_NOTICE =
   'SCRIPTED REHEARSAL: the replies and verdicts came from a script, so these numbers say nothing about a real model.';
 
 /** The leading sentence, with what qualifies it. */
-export function renderAnswer(comparison: Comparison, decision: Decision, terminal: Terminal): string {
+export function renderAnswer(
+  comparison: Comparison,
+  decision: Decision,
+  terminal: Terminal,
+  labels?: Map<string, string>,
+): string {
   const lines = [
+    ...crossingLines(comparison, labels),
     minDeltaSentence(comparison, decision.min_delta),
     priceSentence(comparison, comparison.baseline),
     correction(comparison, decision),

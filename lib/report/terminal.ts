@@ -3,7 +3,7 @@ import type { CaseResult } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { plural } from '../system/text.ts';
 import { agentLines, untestedLine } from './coverage.ts';
-import { percent } from './format.ts';
+import { caseLabels, percent } from './format.ts';
 import { renderProblems } from './problems.ts';
 import { resumeCommand } from './resume.ts';
 import { renderRouting } from './routing.ts';
@@ -22,7 +22,7 @@ export function renderScorecard(card: Scorecard, location: string, terminal: Ter
   const { comparison } = card;
   const blocks = [
     heading(card, terminal),
-    comparison && renderAnswer(comparison, card.decision, terminal),
+    comparison && renderAnswer(comparison, card.decision, terminal, caseLabels(card.cases)),
     card.problems.length > 0 && renderProblems(card.problems, 'error', terminal),
     only &&
       (others.length === 0

@@ -80,6 +80,7 @@ export function caseResult(measured: MeasuredCase, file: string): CaseResult {
     split: testCase.split,
     group: testCase.group,
     selection,
+    delegate_to: demands.delegateTo,
     model: measured.model,
     judge_model: measured.judgeModel,
     ...(measured.olderVersion ? { claude_version: measured.olderVersion } : {}),

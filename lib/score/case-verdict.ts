@@ -40,6 +40,10 @@ export function decideCase(trials: TrialResult[], demands: Demands): CaseOutcome
   return { status, verdict: null, reason: `${open} ${reason ?? ''}`.trim() };
 }
 
+export function passesAt(extreme: Extreme, trials: TrialResult[], demands: Demands): boolean {
+  return decideAt(extreme, trials, demands).verdict === 'PASS';
+}
+
 /** Null where the trials that never ended could decide it. */
 export function ruleHeld(rule: SelectionRule, trials: TrialResult[], isProbe: boolean): boolean | null {
   const [worst, best] = [heldAt('worst', rule, trials, isProbe), heldAt('best', rule, trials, isProbe)];

@@ -1,5 +1,5 @@
 import { isHookTest } from '../model/actions.ts';
-import type { CaseResult } from '../model/case-result.ts';
+import type { CaseResult, GraderResult } from '../model/case-result.ts';
 import type { RunComparison } from '../model/comparison.ts';
 import { type Problem, problem, refuse } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
@@ -77,8 +77,12 @@ function scoredAlike({ before, now, unlike }: Match): Match {
   const rescored = (result: CaseResult): CaseResult => {
     const trials = result.arms.with.trials.map((trial) => {
       const verdicts = trial.verdicts.map((each) => (unscored.has(each.grader) ? { ...each, credit: null } : each));
-      const rows = verdicts.map(({ grader, credit }) => ({ weight: weights.get(grader) ?? 0, credit }));
-      return { ...trial, verdicts, score: trial.score === null ? null : weightedScore(rows, trial.empty) };
+      const scoreBy = (creditOf: (verdict: GraderResult) => number | null): number | null => {
+        const rows = verdicts.map((each) => ({ weight: weights.get(each.grader) ?? 0, credit: creditOf(each) }));
+        return trial.score === null ? null : weightedScore(rows, trial.empty);
+      };
+      const verified_score = scoreBy(({ credit, unverified }) => (unverified && credit !== null ? 0 : credit));
+      return { ...trial, verdicts, score: scoreBy(({ credit }) => credit), verified_score };
     });
     const scores = known(trials.map(({ score }) => score));
     return { ...result, arms: { with: { ...result.arms.with, trials, score: mean(scores), measured: scores.length } } };

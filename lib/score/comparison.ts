@@ -11,6 +11,7 @@ import {
 import { gapOf } from '../stats/difference.ts';
 import { average, groupBy } from '../stats/summary.ts';
 import { attribute } from './attribution.ts';
+import { crossingsOf } from './crossings.ts';
 import { estimateOf } from './estimate.ts';
 import { type Baseline, baselineOf, type Pair, pairOf, scoresOf, stratumAt, whyUnpaired } from './pairs.ts';
 
@@ -70,6 +71,7 @@ export function compareCases(results: CaseResult[], decision: Decision = DEFAULT
     gate: gateOf([whole, ...skills]),
     skills,
     refused: { with: refusedIn(armed, 'with'), baseline: refusedIn(armed, baseline) },
+    ...(baseline === 'old' ? crossingsOf(armed, ALPHA / decision.looks) : {}),
     worse_cases: worseCases(pairsOf(armed), baseline),
     unpaired: ordered.flatMap((each) => {
       const reason = whyUnpaired(each, baseline);

@@ -51,11 +51,16 @@ export function stratumAt({ arms }: CaseResult, baseline: Baseline, extreme: Ext
   return unshared(arms.with.trials, arms[baseline]?.trials ?? [], extreme, extreme === 'best' ? 'worst' : 'best');
 }
 
-function unshared(now: TrialResult[], before: TrialResult[], nowAt: Extreme, beforeAt: Extreme): Stratum | null {
+/** The trials that stand in both arms. */
+export function sharedIds(now: TrialResult[], before: TrialResult[]): Set<string | null> {
   const earlier = new Map(before.map(({ id, score }) => [id, score]));
   const common = now.filter(({ id }) => id !== null && earlier.has(id));
   // Two judges may score one trial differently. Counting those trials as separate can only overstate the noise.
-  const shared = new Set(common.every(({ id, score }) => earlier.get(id) === score) ? common.map(({ id }) => id) : []);
+  return new Set(common.every(({ id, score }) => earlier.get(id) === score) ? common.map(({ id }) => id) : []);
+}
+
+function unshared(now: TrialResult[], before: TrialResult[], nowAt: Extreme, beforeAt: Extreme): Stratum | null {
+  const shared = sharedIds(now, before);
   const own = (trials: TrialResult[], extreme: Extreme): number[] =>
     trials.filter(({ id }) => !shared.has(id)).map((trial) => scoreAt(trial, extreme));
   const [treated, control] = [own(now, nowAt), own(before, beforeAt)];

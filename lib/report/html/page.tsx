@@ -7,8 +7,8 @@ import { totalsOf } from '../../score/scorecard.ts';
 import type { Attention } from '../attention.ts';
 import { priceSentence } from '../comparison-notes.ts';
 import { agentLines, untestedLine } from '../coverage.ts';
-import { dollars, duration, percent } from '../format.ts';
-import { minDeltaSentence } from '../leading-sentence.ts';
+import { caseLabels, dollars, duration, percent } from '../format.ts';
+import { crossingLines, minDeltaSentence } from '../leading-sentence.ts';
 import { placeOf } from '../problems.ts';
 import { resumeCommand } from '../resume.ts';
 import { factsLine, listsOf, verdictSentence } from '../summary.ts';
@@ -85,7 +85,11 @@ function Header({ card }: { card: Scorecard }): JSX.Element {
     ['Time', duration(card.duration_ms)],
   ];
   const qualifiers = comparison
-    ? [minDeltaSentence(comparison, card.decision.min_delta), priceSentence(comparison, comparison.baseline)]
+    ? [
+        ...crossingLines(comparison, caseLabels(card.cases)),
+        minDeltaSentence(comparison, card.decision.min_delta),
+        priceSentence(comparison, comparison.baseline),
+      ]
     : [];
   return (
     <header>

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { envFor, evaluate, lab } from '../../support/lab.ts';
 import { scriptedModel, verdicts } from '../../support/model.ts';
-import { demoPlugin, project, rubric, skillFile, under, write } from '../../support/project.ts';
+import { demoPlugin, project, read, rubric, skillFile, under, write } from '../../support/project.ts';
 
 const GREET = 'skills/greet/SKILL.md';
 const BROKEN = { [GREET]: skillFile('greet', { body: 'Mumble.' }) };
@@ -70,6 +70,10 @@ test('a planted regression exits 2 as soon as it is settled, and leaves the chec
 
   const shown = await lab(['report'], { cwd });
   assert.match(shown.text, /Worse than the old version on these 3 cases: -67 points \(-67 to -\d+\)/);
+  assert.deepEqual([card.comparison.fixed, card.comparison.broke], [[], [cases.greet0.id, cases.greet1.id]]);
+  const opening = /Fixed 0, broke 2, 1 unchanged\\?\..*more than chance would move.*Broke: greet0, greet1/s;
+  await lab(['report', '--markdown', '../out.md', '--report', '../out.html'], { cwd });
+  for (const text of [shown.text, read(cwd, '../out.md'), read(cwd, '../out.html')]) assert.match(text, opening);
   assert.match(shown.text, /wave: unchanged.*Cases that got worse greet0: 100% to 0%/);
   assert.ok(
     shown.stdout.split('\n').every((line) => line.length <= 80 || line.includes('.skill-lab')),

@@ -44,7 +44,7 @@ test('a case counts once with the twin that it names, one way, both ways or in a
 test('one case with one trial is inconclusive, gets no number, and says what would settle it', () => {
   const comparison = compareCases([pair('a', [1], [0], {}, 'old')]);
   assert.deepEqual([comparison.delta, comparison.verdict, comparison.runs_needed], [1, 'inconclusive', 4]);
-  assert.match(leadingSentence(comparison), /^Inconclusive: too few trials on this case\D+4 trials a case/);
+  assert.match(leadingSentence(comparison), /unchanged\. Inconclusive: too few trials on this case\D+4 trials a case/);
   assert.equal(compareCases([pair('a', [1, 1, 1, 1], [0, 0, 0, 0])]).verdict, 'better');
 });
 
@@ -67,7 +67,7 @@ test('probes stay out of the Δ of workflows, and are gated on a line of their o
   const probes = times(3, (n) => pair(`probe${n}`, NONE, ALL, { action: 'probe' }, 'old'));
   const comparison = compareCases([pair('work', ALL, ALL, {}, 'old'), ...probes]);
   assert.deepEqual([comparison.delta, comparison.paired, comparison.gate], [0, 1, 'failed']);
-  assert.match(leadingSentence(comparison), /^Worse than the old version in greet \(probes\)/);
+  assert.match(leadingSentence(comparison), /unchanged\. Worse than the old version in greet \(probes\)/);
   assert.equal(compareCases(probes).delta, -1);
 });
 
