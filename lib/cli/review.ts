@@ -1,15 +1,19 @@
-import { Command } from '@commander-js/extra-typings';
+import { Command, Option } from '@commander-js/extra-typings';
 import { writeScorecard } from '../commands/outputs.ts';
+import type { ReviewForecast } from '../commands/review/ask.ts';
 import { foldReview, prepareReview } from '../commands/review/review.ts';
 import { refuse } from '../model/problem.ts';
-import { percent } from '../report/format.ts';
+import type { Review } from '../model/review.ts';
+import type { Scorecard } from '../model/scorecard.ts';
+import { dollars, percent } from '../report/format.ts';
 import { reviewList } from '../report/review.ts';
 import { renderAttention } from '../report/terminal-comparison.ts';
 import { inert, type Terminal, wrap } from '../report/terminal-text.ts';
 import { displayPath } from '../system/paths.ts';
 import { plural } from '../system/text.ts';
+import { withContext } from './context.ts';
 import { EXIT } from './exit-code.ts';
-import { print, printJson, terminalOf } from './output.ts';
+import { print, printJson, tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 import { openStore } from './store-flag.ts';
 
@@ -20,6 +24,9 @@ const LACKS = { cases: 'No cases', probes: 'No probes' };
 export async function run(args: string[]): Promise<number> {
   const command = new Command('review')
     .argument('[run]', 'an id, a folder or `latest`', 'latest')
+    .addOption(
+      new Option('--ask', "have the run's judge model write the review, and add it to the scorecard").conflicts('fold'),
+    )
     .option('--fold', "check the evaluator's reply, and add its criteria to the run's scorecard")
     .option('--from <file>', 'the reply for --fold (default: the file named when the packet was written)')
     .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)')
@@ -30,20 +37,43 @@ export async function run(args: string[]): Promise<number> {
   const store = openStore(flags.store);
   const folder = store.findRun(parsed.processedArgs[0]);
   const terminal = terminalOf(process.stdout);
-  if (flags.fold) {
-    const { scorecard, review } = foldReview(folder, store, flags.from);
-    await writeScorecard({ scorecard, run: folder });
+  const show = ({ scorecard, review }: { scorecard: Scorecard; review: Review }, notes: string[] = []): number => {
+    const closing = [...notes, `Scorecard: ${inert(displayPath(folder.path('scorecard.json')))}`];
     if (flags.json) printJson(scorecard);
-    else
-      print(
-        `${renderAttention(reviewList(review), terminal)}\n\nScorecard: ${inert(displayPath(folder.path('scorecard.json')))}`,
-      );
-  } else {
-    const prepared = await prepareReview(folder, store, process.env);
-    if (flags.json) printJson(prepared);
-    else print([`Run: ${prepared.run_id}`, checkpointText(prepared, terminal), packetText(prepared)].join('\n'));
+    else print(`${renderAttention(reviewList(review), terminal)}\n\n${closing.join('\n')}`);
+    return EXIT.pass;
+  };
+  if (flags.fold) {
+    const folded = foldReview(folder, store, flags.from);
+    await writeScorecard({ scorecard: folded.scorecard, run: folder });
+    return show(folded);
   }
+  const prepared = await prepareReview(folder, store, process.env);
+  const checkpoints = checkpointText(prepared, terminal);
+  if (flags.ask && 'reply' in prepared) {
+    const { askForReview } = await import('../commands/review/ask.ts');
+    return withContext(flags, async (context) => {
+      const asked = await askForReview(folder, context, (forecast) => tell(forecastText(forecast)));
+      return show(asked, [costText(asked.review, asked.scorecard), checkpoints, ...lackLines(prepared)]);
+    });
+  }
+  if (flags.json) printJson(prepared);
+  else print([`Run: ${prepared.run_id}`, checkpoints, packetText(prepared)].join('\n'));
   return EXIT.pass;
+}
+
+function forecastText({ model, costUsd, payer }: ReviewForecast): string {
+  if (payer === null) return 'Asking the scripted model for a review. A rehearsal is free.';
+  return `Asking ${model} for a review. ${costUsd === null ? 'Cost unknown' : `About ${dollars(costUsd)}`}, paid by ${payer}.`;
+}
+
+function costText({ asked }: Review, card: Scorecard): string {
+  if (asked?.reused) return 'The review was reused, since the skill and its outputs are the same.';
+  return `Cost: ${dollars(asked?.cost_usd ?? null)} for the review, ${dollars(card.cost_usd)} for the whole run.`;
+}
+
+function lackLines({ lacks, skill_path }: Extract<Prepared, { reply: string }>): string[] {
+  return lacks.map((kind) => `${LACKS[kind]}: ${inert(displayPath(skill_path))}`);
 }
 
 function checkpointText({ run_id, checkpoints: { best, earlier } }: Prepared, terminal: Terminal): string {
@@ -63,9 +93,5 @@ function checkpointText({ run_id, checkpoints: { best, earlier } }: Prepared, te
 
 function packetText(prepared: Prepared): string {
   if (!('reply' in prepared)) return `No review: ${inert(prepared.reason)}.`;
-  return [
-    `Packet: ${prepared.packet}`,
-    `Reply file: ${prepared.reply}`,
-    ...prepared.lacks.map((kind) => `${LACKS[kind]}: ${inert(displayPath(prepared.skill_path))}`),
-  ].join('\n');
+  return [`Packet: ${prepared.packet}`, `Reply file: ${prepared.reply}`, ...lackLines(prepared)].join('\n');
 }

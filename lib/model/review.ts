@@ -55,5 +55,9 @@ export const reviewSchema = z.object({
   opinions: z.array(checkedOpinionSchema),
   review_points: z.array(z.string()),
   recommended_next_action: z.string().nullable(),
+  /** Where `review --ask` made it. `key` is equal for two reviews of the same packet by the same model. */
+  asked: z
+    .object({ model: z.string(), key: z.string(), cost_usd: z.number().nullable(), reused: z.boolean() })
+    .optional(),
 });
 export type Review = z.infer<typeof reviewSchema>;

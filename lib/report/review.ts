@@ -4,7 +4,7 @@ import type { Attention, Item } from './attention.ts';
 function opinionItem(each: CheckedOpinion): Item {
   const label = each.unverified ? 'unverified' : each.passed ? 'holds' : 'falls short';
   const evidence = each.evidence.map(({ type, reference, quote, summary }) => {
-    const words = quote ?? (type === 'quote' ? summary : undefined);
+    const words = quote || (type === 'quote' ? summary : undefined);
     return [reference, words === undefined ? summary : `"${words}"`].filter(Boolean).join(': ');
   });
   const advice = [

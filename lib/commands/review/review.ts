@@ -17,7 +17,8 @@ import { isOwnOutput } from '../../workspace/own-output.ts';
 import { Scratch } from '../../workspace/scratch.ts';
 import { changedPaths, stage, unstaged } from '../../workspace/stage.ts';
 import { compareCheckpoints } from './checkpoints.ts';
-import { checkOpinion } from './evidence.ts';
+import { type PacketContents, readPacket } from './contents.ts';
+import { checkedReview } from './evidence.ts';
 import { writePacket } from './packet.ts';
 import { lackingTests, type Reviewed, skillUnderReview } from './scope.ts';
 import { skillFiles } from './skill-files.ts';
@@ -25,7 +26,7 @@ import { skillFiles } from './skill-files.ts';
 const PACKET = join('evaluations', 'skill-lab-packet');
 const REPLY = join('evaluations', 'skill-lab-review.json');
 const SNAPSHOT = join('evaluations', 'reviewed-files.json');
-/** What a trial did is worth a review. Any other failed gate has to be mended first. */
+/** What a trial did is worth a review. Any other failed gate has to be fixed first. */
 const TRIAL_GATES = ['gate:hard-checks', 'gate:isolation'];
 
 /** Where the skill and its tests stand, for the steps that follow a review. */
@@ -92,8 +93,8 @@ function jsonIn(text: string): string {
   return start === -1 || end < start ? text : text.slice(0, start).replace(/[^\n]/g, '') + text.slice(start, end + 1);
 }
 
-/** Checks the evaluator's reply against the packet, and adds its criteria to the run's scorecard. */
-export function foldReview(run: RunFolder, store: Store, file: string = run.path(REPLY)) {
+/** The packet that was written for a run, provided that the skill is still as it was then. */
+export function packetOf(run: RunFolder, store: Store): { skill: string; packet: PacketContents } {
   const card = run.scorecard();
   const targets = new Targets();
   const reviewed = skillUnderReview(run.manifest().options, card, targets);
@@ -102,6 +103,12 @@ export function foldReview(run: RunFolder, store: Store, file: string = run.path
     refuse('PACKET_MISSING', null, 'The run has no review packet.', `Run \`skill-lab review ${run.id}\` first.`);
   if (!reviewed) refuse('TARGET_CHANGED', null, 'The skill is no longer where it was.', 'Evaluate it again.');
   requireUnchanged(reviewed, snapshot, store);
+  return { skill: reviewed.skill.name, packet: readPacket(run.path(PACKET), skillFiles(reviewed, snapshot, run.pool())) };
+}
+
+/** Checks the evaluator's reply against the packet, and adds its criteria to the run's scorecard. */
+export function foldReview(run: RunFolder, store: Store, file: string = run.path(REPLY)) {
+  const { skill, packet } = packetOf(run, store);
   const document = parseJson(jsonIn(readText(file)), file);
   const reply = checked(reviewReplySchema, document);
   if (reply.run_id !== run.id) {
@@ -113,12 +120,6 @@ export function foldReview(run: RunFolder, store: Store, file: string = run.path
       'Have this run reviewed.',
     );
   }
-  const files = skillFiles(reviewed, snapshot, run.pool());
-  const review = {
-    skill: reviewed.skill.name,
-    opinions: reply.criteria.map((opinion) => checkOpinion(opinion, run.path(PACKET), files)),
-    review_points: reply.remaining_human_review_points,
-    recommended_next_action: reply.recommended_next_action,
-  };
-  return { scorecard: withReview(card, review), review };
+  const review = checkedReview(skill, reply, packet);
+  return { scorecard: withReview(run.scorecard(), review), review };
 }

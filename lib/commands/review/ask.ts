@@ -1,0 +1,115 @@
+import { openBench } from '../../engine/bench.ts';
+import { Lab, type LabSetup } from '../../engine/lab.ts';
+import { estimatedInputTokens, type Question } from '../../llm/ask.ts';
+import { priceOf } from '../../llm/prices.ts';
+import { DEFAULT_SETTINGS } from '../../model/case.ts';
+import { type Spending, totalCostUsd } from '../../model/manifest.ts';
+import type { RunOptions } from '../../model/options.ts';
+import { refuse } from '../../model/problem.ts';
+import { type Review, type ReviewReply, reviewReplySchema } from '../../model/review.ts';
+import type { Scorecard } from '../../model/scorecard.ts';
+import { describeFailure } from '../../model/trial.ts';
+import { withReview } from '../../score/review.ts';
+import type { RunFolder } from '../../store/store.ts';
+import { hashValue } from '../../system/hash.ts';
+import type { CommandContext } from '../context.ts';
+import { otherRuns } from '../history.ts';
+import { writeScorecard } from '../outputs.ts';
+import { checkedReview } from './evidence.ts';
+import { reviewQuestion } from './question.ts';
+import { packetOf } from './review.ts';
+
+const ATTEMPTS = 2;
+/** Four criteria with their evidence, and the thinking before them. */
+const REPLY_TOKENS = 4000;
+
+export interface ReviewForecast {
+  model: string;
+  costUsd: number | null;
+  /** Null in a rehearsal. */
+  payer: string | null;
+}
+
+/**
+ * Has the run's judge model act as `output-evaluator` on its packet, and adds its review and its cost to the scorecard.
+ * A packet that the same model has already reviewed is not paid for again.
+ */
+export async function askForReview(
+  run: RunFolder,
+  context: CommandContext,
+  onForecast: (forecast: ReviewForecast) => void,
+): Promise<{ scorecard: Scorecard; review: Review }> {
+  const { skill, packet } = packetOf(run, context.store);
+  let card = run.scorecard();
+  const { options } = run.manifest();
+  const setup = setupFor(run, options, context);
+  await using bench = await openBench(setup);
+  const opening = { known_cost_usd: card.known_cost_usd, cost_unknown: false, assumed_cost_usd: 0 };
+  const onPay = (spending: Spending): void => {
+    const cost_usd = card.cost_usd === null ? null : totalCostUsd(spending);
+    card = { ...card, cost_usd, known_cost_usd: spending.known_cost_usd };
+    // A request that gave no review has been paid for too.
+    run.write('scorecard.json', card);
+  };
+  const lab = new Lab(setup, bench, { runId: run.id, opening, onPay, onEvent() {}, onUse() {} });
+  const { model } = await lab.identify(options.judgeModel ?? DEFAULT_SETTINGS.judgeModel);
+  const question = reviewQuestion(packet, model);
+  const content = JSON.stringify(question.parts).replaceAll(run.id, '');
+  const key = hashValue([model, question.system, content, card.scripted]);
+
+  const ask = async (): Promise<Review> => {
+    const usage = { input_tokens: estimatedInputTokens(question), output_tokens: REPLY_TOKENS };
+    const payer = setup.scripted ? null : bench.account.payer;
+    onForecast({ model, costUsd: setup.scripted ? 0 : priceOf(model, usage), payer });
+    const reply = await replyTo(question, lab, run);
+    const total = totalCostUsd(lab.spending);
+    const cost_usd = total === null ? null : total - opening.known_cost_usd;
+    return { ...checkedReview(skill, reply, packet), asked: { model, key, cost_usd, reused: false } };
+  };
+  const stored = storedReview(run, card, key);
+  const review = stored ? { ...stored, asked: { model, key, cost_usd: 0, reused: true } } : await ask();
+  const scorecard = withReview(card, review);
+  await writeScorecard({ scorecard, run });
+  return { scorecard, review };
+}
+
+/** It makes no trial, so it needs no isolation. The run's own cost limit still holds. */
+function setupFor(run: RunFolder, options: RunOptions, context: CommandContext): LabSetup {
+  return {
+    host: context.hostFor(options),
+    pool: run.pool(),
+    needsModel: true,
+    scripted: options.modelScript !== undefined,
+    isolation: { ...options, variables: {}, suitePaths: [], hidden: [] },
+    secrets: {},
+    placement: options,
+    reuse: 'reuse',
+    concurrency: 1,
+    maxCostUsd: options.maxCostUsd,
+    callerEnv: context.env,
+    signal: context.signal,
+  };
+}
+
+function storedReview(run: RunFolder, card: Scorecard, key: string): Review | undefined {
+  if (card.review?.asked?.key === key) return card.review;
+  for (const other of otherRuns(run)) if (other.card.review?.asked?.key === key) return other.card.review;
+  return undefined;
+}
+
+async function replyTo(question: Question, lab: Lab, run: RunFolder): Promise<ReviewReply> {
+  const fail = (cause: string): never =>
+    refuse(
+      'REVIEW_FAILED',
+      null,
+      `No review: ${cause}`,
+      `The scores stand. To try again: skill-lab review ${run.id} --ask`,
+    );
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const { value, failure } = await lab.ask(question);
+    if (failure) fail(lab.stop?.message ?? describeFailure(failure));
+    const reply = reviewReplySchema.safeParse(value).data;
+    if (reply) return reply;
+  }
+  return fail(`${question.model} gave a malformed reply ${ATTEMPTS} times.`);
+}
