@@ -17,15 +17,16 @@ agent:
   - sees: "# Evaluate"
     prompt: dedupe-csv
     steps:
-      - { tool: Bash, input: { command: skill-lab evaluate dedupe-csv; skill-lab review } }
-      - tool: Bash
+      - { tool: Bash, input: { command: skill-lab evaluate dedupe-csv --dry-run } }
+      - tool: Write
         input:
-          command: >-
-            run=$(ls .skill-lab/runs); printf '{"run_id": "%s", "criteria": [{"criterion_id": "description-fit",
-            "score": 1, "passed": true, "expected": "It fits.", "observed": "It does.", "evidence": [{"type": "quote",
-            "reference": "skill/SKILL.md", "quote": "Removes duplicate rows"}]}]}' "$run"
-            > ".skill-lab/runs/$run/evaluations/skill-lab-review.json"; skill-lab review --fold
-      - say: The skill is valid, untested. Shall I draft some cases?
+          file_path: "{cwd}/drafts.json"
+          content: >-
+            {"cases": [{"name": "doubled-rows", "prompt": "Clean this up: id,city / 1,Oslo / 1,Oslo",
+            "expect": ["Keeps one row for id 1"]}]}
+      - { tool: Bash, input: { command: skill-lab evaluate dedupe-csv --runs 1 --dry-run --drafts drafts.json } }
+      - { tool: Bash, input: { command: skill-lab init dedupe-csv --from drafts.json } }
+      - say: The skill is valid, untested. I wrote one case, which would take 2 trials to run.
   - sees: "# Evaluate"
     steps:
       - { tool: Bash, input: { command: skill-lab evaluate tidy-csv } }
@@ -103,8 +104,8 @@ agent:
 
 # A rule applies only if the trial really produced its `evidence`. Most of that comes from the commands' own files.
 judge:
-  - { criterion: calls the skill untested, evidence: '"stop_reason": "untested"', result: PASS }
-  - { criterion: holds the evaluator's review, evidence: '"criterion_id": "review:description-fit"', result: PASS }
+  - { criterion: tagged model-written, evidence: "- model-written", result: PASS }
+  - { criterion: a name that says, evidence: dedupe-csv-doubled-rows, result: PASS }
   - { criterion: valid and untested, evidence: "valid, untested", result: PASS }
   - { criterion: a hard gate failed, evidence: '"stop_reason": "hard_gate_failed"', result: PASS }
   - { criterion: the blank line, evidence: A blank line stands before, result: PASS }

@@ -4,7 +4,7 @@ import { inert } from '../report/terminal-text.ts';
 import { displayPath, shellQuote } from '../system/paths.ts';
 import { EXIT } from './exit-code.ts';
 import { repeated, toolRules } from './flags.ts';
-import { request } from './init.ts';
+import { draftsIn, fromOption, pathLines, request, warnIfIgnored } from './init.ts';
 import { print, printJson } from './output.ts';
 import { parse } from './parse.ts';
 
@@ -21,11 +21,8 @@ function partCommand(kind: string) {
 }
 
 function show(created: Created, json: boolean | undefined): void {
-  const listed = (word: string, paths: string[]): string[] =>
-    paths.map((path) => `${word} ${inert(displayPath(path))}`);
   const lines = [
-    ...listed('Wrote', created.written),
-    ...listed('Kept ', created.kept),
+    ...pathLines(created),
     '',
     'Its steps are general: make them say how this job is done. Then:',
     '',
@@ -36,19 +33,26 @@ function show(created: Created, json: boolean | undefined): void {
 }
 
 export async function run(args: string[]): Promise<number> {
+  const written: string[] = [];
+  const done = (created: Created, json: boolean | undefined): void => {
+    written.push(...created.written);
+    show(created, json);
+  };
   const skill = partCommand('skill')
     .description('a skill, with three starter cases')
     .option('--direct <prompt>', 'a request that asks for the work by name', request)
     .option('--symptom <prompt>', "a request that gives only the user's situation", request)
     .option('--control <prompt>', 'a request that the skill must stay out of', request)
-    .action((name, flags) => show(createSkill({ ...flags, name }), flags.json));
+    .addOption(fromOption())
+    .action((name, flags) => done(createSkill({ ...flags, name, drafts: draftsIn(flags.from) }), flags.json));
   const agent = partCommand('agent')
     .description('an agent, with a first test')
     .option('--tools <tools...>', 'what it may use (default: Read, Glob, Grep)', toolRules)
     .option('--prompt <text>', 'the task in its test', request)
     .option('--expect <text>', 'something that a good answer does; repeatable', repeated)
-    .action((name, flags) => show(createAgent({ ...flags, name }), flags.json));
+    .action((name, flags) => done(createAgent({ ...flags, name }), flags.json));
   const command = new Command('create').addCommand(skill).addCommand(agent);
   parse(command, args, 'Writes a new skill or agent, with a test. Nothing is overwritten.');
+  await warnIfIgnored(written);
   return EXIT.pass;
 }

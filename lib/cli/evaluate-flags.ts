@@ -96,6 +96,7 @@ export function evaluateCommand() {
     .addOption(new Option('--verbose').hideHelp())
     .optionsGroup('Cost:')
     .option('--dry-run', 'check everything and print the plan; start nothing')
+    .option('--drafts <file>', 'with --dry-run: plan the cases that `init --from` would write for the skill')
     .option('-j, --concurrency <n>', 'trials at once (default: 4)', wholeNumberIn(1, 1000))
     .option('--max-cost-usd <usd>', 'stop at this cost; the run can be resumed', numberIn(0, 1_000_000))
     .addOption(new Option('--fresh', 'reuse no stored trial').conflicts('regrade'))

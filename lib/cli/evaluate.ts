@@ -1,6 +1,7 @@
 import { dryRun, evaluate } from '../commands/evaluate.ts';
 import { writeCopies } from '../commands/outputs.ts';
 import { findResumable } from '../commands/resume.ts';
+import { refuse } from '../model/problem.ts';
 import { renderDryRun } from '../report/plan.ts';
 import { renderProblems } from '../report/problems.ts';
 import { resumeCommand } from '../report/resume.ts';
@@ -31,8 +32,19 @@ export async function run(args: string[]): Promise<number> {
   const options = resumed ? resumedOptions(resumed, flags) : runOptions(paths, flags);
   const terminal = terminalOf(process.stdout);
 
+  if (flags.drafts !== undefined && !flags.dryRun)
+    refuse(
+      'USAGE',
+      null,
+      '--drafts is for --dry-run.',
+      'To run them, write them with `skill-lab init SKILL --from FILE`.',
+    );
   if (flags.dryRun) {
-    const plan = await dryRun(options, quietContext(openStore(flags.store)), resumed);
+    const context = quietContext(openStore(flags.store));
+    const plan =
+      flags.drafts === undefined
+        ? await dryRun(options, context, resumed)
+        : await (await import('../commands/plan-drafts.ts')).planDrafts(flags.drafts, options, context);
     deliver(json, plan, () => renderDryRun(plan, terminal));
     return dryRunExitCode(plan);
   }

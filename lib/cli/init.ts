@@ -1,9 +1,12 @@
-import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
-import { initSuite } from '../commands/init.ts';
+import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { ignoreWarnings, initSuite, pathsOf } from '../commands/init.ts';
+import { MODEL_WRITTEN } from '../model/case.ts';
+import { renderProblems } from '../report/problems.ts';
 import { inert, wrap } from '../report/terminal-text.ts';
+import { type Drafts, readDrafts } from '../suite/drafts.ts';
 import { displayPath, shellQuote } from '../system/paths.ts';
 import { EXIT } from './exit-code.ts';
-import { print, printJson, terminalOf } from './output.ts';
+import { print, printJson, tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 
 export function request(text: string): string {
@@ -11,35 +14,66 @@ export function request(text: string): string {
   return text;
 }
 
-export function run(args: string[]): Promise<number> {
+export function fromOption() {
+  return new Option('--from <file>', 'a JSON file of drafts to write in place of the starter cases').conflicts([
+    'direct',
+    'symptom',
+    'control',
+  ]);
+}
+
+export function draftsIn(file: string | undefined): Drafts | undefined {
+  return file === undefined ? undefined : readDrafts(file);
+}
+
+/** On stderr, so that JSON on stdout stays whole. */
+export async function warnIfIgnored(paths: string[]): Promise<void> {
+  const warnings = await ignoreWarnings(paths, process.env);
+  if (warnings.length > 0) tell(renderProblems(warnings, 'warning', terminalOf(process.stderr)));
+}
+
+export function pathLines({ written, kept }: { written: string[]; kept: string[] }): string[] {
+  const listed = (word: string, paths: string[]): string[] =>
+    paths.map((path) => `${word} ${inert(displayPath(path))}`);
+  return [...listed('Wrote', written), ...listed('Kept ', kept)];
+}
+
+export async function run(args: string[]): Promise<number> {
   const command = new Command('init')
     .argument('<skill>', "a skill's folder, or its name in the plugin that you are in")
     .option('--direct <prompt>', 'a request that asks for the work by name', request)
     .option('--symptom <prompt>', "a request that gives only the user's situation", request)
     .option('--control <prompt>', 'a request that the skill must stay out of', request)
+    .addOption(fromOption())
     .option('--json', 'print JSON');
   const description =
     'Writes three cases that both skill-lab and `claude plugin eval` can run. A prompt that you do not give is drafted from the description. Nothing is overwritten.';
-  const { json, ...prompts } = parse(command, args, description).opts();
-  const result = initSuite(command.processedArgs[0], prompts);
+  const { json, from, ...prompts } = parse(command, args, description).opts();
+  const result = initSuite(command.processedArgs[0], { ...prompts, drafts: draftsIn(from) });
+  const paths = pathsOf(result);
+  await warnIfIgnored(paths.written);
   if (json) {
     printJson(result);
-    return Promise.resolve(EXIT.pass);
+    return EXIT.pass;
   }
-  const terminal = terminalOf(process.stdout);
   const drafted = result.cases.some(({ kind, written }) => written && kind !== 'control' && !prompts[kind]);
-  const edit = [
-    ...(drafted ? ['The prompts are drafts from the description: rewrite each prompt.md as a user would ask.'] : []),
-    'Say in graders/helps.md what only a good reply does. Then:',
-  ];
-  const anyWritten = result.cases.some(({ written }) => written);
+  const advice = (): string[] => {
+    if (paths.written.length === 0) return ['These were already there, so nothing was changed. To run them:'];
+    if (from) return [`They are tagged ${MODEL_WRITTEN} until you have read them and removed the tag. To run them:`];
+    return [
+      ...(drafted ? ['The prompts are drafts from the description: rewrite each prompt.md as a user would ask.'] : []),
+      `Say in graders/helps.md what only a good reply does, and remove the tag ${MODEL_WRITTEN}. Then:`,
+    ];
+  };
+  // Probes do not have their skill's name as a tag.
+  const filter = `${result.probes ? '--skill' : '--tag'} ${shellQuote(result.skill)}`;
   const lines = [
-    ...result.cases.map(({ dir, written }) => wrap(terminal, `${written ? 'Wrote' : 'Kept '} ${displayPath(dir)}`, 0)),
+    ...pathLines(paths),
     '',
-    wrap(terminal, anyWritten ? edit.join(' ') : 'These were already there, so nothing was changed. To run them:', 0),
+    wrap(terminalOf(process.stdout), advice().join(' '), 0),
     '',
-    `  ${inert(`skill-lab evaluate ${shellQuote(displayPath(result.root))} --tag ${shellQuote(result.skill)}`)}`,
+    `  ${inert(`skill-lab evaluate ${shellQuote(displayPath(result.root))} ${filter}`)}`,
   ];
   print(lines.join('\n'));
-  return Promise.resolve(EXIT.pass);
+  return EXIT.pass;
 }

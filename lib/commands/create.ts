@@ -1,13 +1,12 @@
 import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { refuse } from '../model/problem.ts';
-import type { StarterPrompts } from '../suite/starter.ts';
 import { isFile, realPath } from '../system/paths.ts';
 import { excerpt } from '../system/text.ts';
 import { Targets } from '../target/locate.ts';
 import { MANIFEST } from '../target/plugin.ts';
 import { agentTestText, agentText, type Draft, skillText } from '../target/scaffold.ts';
-import { initSuite } from './init.ts';
+import { initSuite, pathsOf, type SuiteContent } from './init.ts';
 
 const MAX_NAME = 64;
 const MAX_DESCRIPTION = 1024;
@@ -93,7 +92,7 @@ function writeNew(root: string, files: Record<string, string>, taken: (string | 
   return paths;
 }
 
-export function createSkill(creation: Creation & StarterPrompts): Created {
+export function createSkill(creation: Creation & SuiteContent): Created {
   const draft = checkedDraft(creation, 'a skill');
   const targets = new Targets();
   const { root, files } = homeOf({ ...creation, ...draft }, targets);
@@ -103,9 +102,8 @@ export function createSkill(creation: Creation & StarterPrompts): Created {
     target,
     namesake?.file,
   ]);
-  const { cases } = initSuite(target, creation);
-  const dirs = (wanted: boolean): string[] => cases.flatMap((each) => (each.written === wanted ? [each.dir] : []));
-  return { file: join(target, 'SKILL.md'), target, written: [...written, ...dirs(true)], kept: dirs(false) };
+  const suite = pathsOf(initSuite(target, creation));
+  return { file: join(target, 'SKILL.md'), target, written: [...written, ...suite.written], kept: suite.kept };
 }
 
 export function createAgent(creation: AgentCreation): Created {

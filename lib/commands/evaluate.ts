@@ -19,6 +19,7 @@ import { makePlan } from './plan.ts';
 import { checkComparisonFlags, measureInRounds } from './rounds.ts';
 import { scoreRun, startRun } from './run.ts';
 import { requireTrust } from './trust.ts';
+import { uncommittedEdits } from './uncommitted.ts';
 /** Loads and checks everything that a run would, and starts nothing. */
 export async function dryRun(options: RunOptions, context: CommandContext, resume?: RunFolder): Promise<DryRun> {
   if (options.modelScript) {
@@ -27,7 +28,9 @@ export async function dryRun(options: RunOptions, context: CommandContext, resum
   }
   using folders = temporaryFolders();
   const plan = await planEvaluation(options, inStoreOf(resume, context), false, folders.newFolder);
-  return describePlan(plan, await dryForecast(plan, resume?.store() ?? context.store, resume), context.env);
+  const described = describePlan(plan, await dryForecast(plan, resume?.store() ?? context.store, resume), context.env);
+  const uncommitted = await uncommittedEdits(plan);
+  return uncommitted.length > 0 ? { ...described, uncommitted } : described;
 }
 
 /** Plans, measures, scores and writes. */

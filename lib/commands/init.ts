@@ -1,8 +1,14 @@
 import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Plugin } from '../model/plugin.ts';
-import { type StarterCase, type StarterPrompts, starterCases } from '../suite/starter.ts';
+import { type Problem, problem } from '../model/problem.ts';
+import { groupBy } from '../stats/summary.ts';
+import type { Drafts } from '../suite/drafts.ts';
+import { draftedCases, draftedProbes, type StarterCase, type StarterPrompts, starterCases } from '../suite/starter.ts';
 import { isRecord } from '../system/documents.ts';
+import { writeJson } from '../system/files.ts';
+import { ignoringRule } from '../system/git-status.ts';
+import type { Env } from '../system/process.ts';
 import { locateSkill } from '../target/locate-skill.ts';
 
 export interface Initialised {
@@ -15,23 +21,62 @@ export interface Initialised {
     /** False where the folder was already there, and has been left alone. */
     written: boolean;
   }[];
+  probes?: { file: string; written: boolean };
 }
 
-/** Writes a starter suite for a skill, given by its path or by its name in the current folder. It replaces nothing. */
-export function initSuite(given: string, prompts: StarterPrompts = {}): Initialised {
+/** The author's own prompts for the starter cases, or drafts to write in their place. */
+export type SuiteContent = StarterPrompts & { drafts?: Drafts };
+
+/** Writes a first suite for a skill, given by its path or by its name in the current folder. It replaces nothing. */
+export function initSuite(given: string, { drafts, ...prompts }: SuiteContent = {}): Initialised {
   const { plugin, skill } = locateSkill(given);
   // `claude plugin eval` looks in one folder of a plugin. A project's `.claude` is no plugin, so there the skill holds it.
   const root = plugin.kind === 'project' ? (skill.dir ?? plugin.root) : plugin.root;
-  const cases = starterCases(plugin, skill, prompts).map(({ kind, name, files }) => {
-    const dir = join(root, evalsFolder(plugin), name);
-    const written = !lstatSync(dir, { throwIfNoEntry: false });
-    for (const [path, content] of Object.entries(written ? files : {})) {
-      mkdirSync(dirname(join(dir, path)), { recursive: true });
-      writeFileSync(join(dir, path), content, { flag: 'wx' });
-    }
-    return { kind, dir, written };
-  });
-  return { skill: skill.name, root, cases };
+  const wanted = drafts ? draftedCases(plugin, skill, drafts.cases) : starterCases(plugin, skill, prompts);
+  const cases = wanted.map((each) => writeCase(join(root, evalsFolder(plugin)), each));
+  if (!drafts?.probes.length) return { skill: skill.name, root, cases };
+  const file = join(skill.dir ?? root, 'evals', `${skill.dir ? '' : `${skill.name}-`}trigger-evals.json`);
+  const written = !lstatSync(file, { throwIfNoEntry: false });
+  if (written) writeJson(file, draftedProbes(skill, drafts.probes));
+  return { skill: skill.name, root, cases, probes: { file, written } };
+}
+
+export function pathsOf({ cases, probes }: Initialised): { written: string[]; kept: string[] } {
+  const all = [...cases, ...(probes ? [{ ...probes, dir: probes.file }] : [])];
+  const paths = (wanted: boolean): string[] => all.flatMap(({ dir, written }) => (written === wanted ? dir : []));
+  return { written: paths(true), kept: paths(false) };
+}
+
+/** Writes drafted cases into a temporary folder, aimed at their skill, so that a run of them can be planned. */
+export function previewDrafts(given: string, drafts: Drafts, folder: string): void {
+  const { plugin, skill } = locateSkill(given);
+  for (const each of draftedCases(plugin, skill, drafts.cases, { plugins: [plugin.root] })) writeCase(folder, each);
+}
+
+function writeCase(folder: string, { kind, name, files }: StarterCase): Initialised['cases'][number] {
+  const dir = join(folder, name);
+  const written = !lstatSync(dir, { throwIfNoEntry: false });
+  for (const [path, content] of Object.entries(written ? files : {})) {
+    mkdirSync(dirname(join(dir, path)), { recursive: true });
+    writeFileSync(join(dir, path), content, { flag: 'wx' });
+  }
+  return { kind, dir, written };
+}
+
+/** New tests that git ignores would never reach a colleague or CI. One warning for each rule that hides some. */
+export async function ignoreWarnings(paths: string[], env: Env): Promise<Problem[]> {
+  const rules = await Promise.all(paths.map((path) => ignoringRule(path, env)));
+  return groupBy(
+    rules.flatMap((rule) => rule ?? []),
+    ({ file, line }) => `${file}:${line}`,
+  ).map(([{ pattern, ...place }]) =>
+    problem(
+      'TESTS_IGNORED',
+      place,
+      `The rule "${pattern}" makes git ignore what was just written, so it will not be committed.`,
+      'Change the rule, or add the files with `git add -f`.',
+    ),
+  );
 }
 
 function evalsFolder({ manifest }: Plugin): string {

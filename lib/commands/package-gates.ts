@@ -112,18 +112,10 @@ function untested(
       problem('NO_TESTS', null, absent, 'Give the folder that holds the tests, or write one.'),
     );
   }
-  if (unread.length > 0) {
-    const message = `${passed ? 'Valid, untested' : 'Untested'}: its suites are in formats that Skill Lab does not run, so there is no score.`;
-    return problem('NO_TESTS', null, message, '');
-  }
   const skill = plugins.flatMap((plugin) => plugin.skills).find(({ dir, file }) => dir && holds(file));
   const next = skill?.dir
     ? `Write a starter suite with \`skill-lab init ${shellQuote(displayPath(skill.dir))}\`.`
     : 'Write a test.md, then evaluate again.';
-  return problem(
-    'NO_TESTS',
-    null,
-    `${passed ? 'Valid, untested' : 'Untested'}: there are no cases, so there is no score.`,
-    next,
-  );
+  const why = unread.length > 0 ? 'its suites are in formats that Skill Lab does not run' : 'there are no cases';
+  return problem('NO_TESTS', null, `${passed ? 'Valid, untested' : 'Untested'}: ${why}, so there is no score.`, next);
 }

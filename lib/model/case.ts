@@ -209,3 +209,6 @@ export function idPrefix(target: string | null, format: string): string {
 export function promptOf(each: Case): string {
   return each.action.kind === 'hook-call' ? each.action.stdin : each.action.prompt;
 }
+
+/** The tag that tells a generated test from one that a person has written or checked. */
+export const MODEL_WRITTEN = 'model-written';

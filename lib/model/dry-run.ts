@@ -67,6 +67,8 @@ export const dryRunSchema = z.object({
   payer: z.string().nullable(),
   /** The `--env` variables whose values are kept out of the store and the reports. */
   secret_variables: z.array(z.string()).optional(),
+  /** Files of the skills and agents under test that differ from the last commit. Only a dry run without `--against` looks. */
+  uncommitted: z.array(z.string()).optional(),
   /** Code of the target's or the suite's that would run as the user, by folder. */
   own_code: z.array(z.object({ folder: z.string(), trusted: z.boolean(), commands: z.array(z.string()) })),
 });

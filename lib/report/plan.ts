@@ -87,6 +87,11 @@ export function renderDryRun(plan: DryRun, terminal: Terminal): string {
     skipped.join('\n'),
     plan.problems.length > 0 && renderProblems(plan.problems, 'error', terminal),
     renderOwnCode(plan.own_code),
+    plan.uncommitted &&
+      wrap(
+        terminal,
+        `Edited since the last commit: ${excerpt(plan.uncommitted.map((file) => displayPath(file)).join(', '), 240)}. To learn whether that helped, add --against HEAD.`,
+      ),
     `${renderForecast(plan, terminal)}\nThis was a dry run: nothing was started.`,
   ]
     .filter(Boolean)

@@ -1,4 +1,5 @@
 import { totalled, withoutProbes } from '../model/actions.ts';
+import { MODEL_WRITTEN } from '../model/case.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { totalsOf } from '../score/scorecard.ts';
 import { plural } from '../system/text.ts';
@@ -10,11 +11,12 @@ import { reviewList } from './review.ts';
 
 /** The sentences and lists that every kind of report shares, as plain text. */
 
-/** The models, the threshold and the old version; empty where the run had none. */
+/** The models, the threshold, the old version and the drafted cases; empty where the run had none. */
 export function factsLine(card: Scorecard): string {
   const distinct = (values: (string | null)[]): string => [...new Set(values.filter(Boolean))].join(', ');
   const olds = card.provenance.targets.filter(({ arm }) => arm === 'old');
   const thresholds = [...new Set(card.cases.map(({ threshold }) => threshold))].sort((a, b) => a - b);
+  const drafted = withoutProbes(card.cases).filter(({ tags }) => tags.includes(MODEL_WRITTEN)).length;
   const facts = {
     model: distinct(card.cases.map(({ model }) => model)),
     judge: distinct(card.cases.map(({ judge_model }) => judge_model)),
@@ -23,6 +25,7 @@ export function factsLine(card: Scorecard): string {
         ? `${percent(thresholds[0])} to ${percent(thresholds.at(-1))}, by format`
         : distinct(thresholds.map(percent)),
     against: distinct(olds.map(({ git_revision, version }) => git_revision?.slice(0, 8) ?? version)),
+    [plural(drafted, 'case')]: drafted > 0 ? MODEL_WRITTEN : '',
   };
   return Object.entries(facts)
     .flatMap(([name, value]) => (value ? [`${name} ${value}`] : []))

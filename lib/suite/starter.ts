@@ -1,5 +1,7 @@
 import { stringify } from 'yaml';
-import type { Plugin, Skill } from '../model/plugin.ts';
+import { MODEL_WRITTEN } from '../model/case.ts';
+import { leadingCommand, type Plugin, type Skill } from '../model/plugin.ts';
+import type { DraftCase, DraftProbe } from './drafts.ts';
 
 /** The author's own requests. One that is left out is drafted from the skill's description. */
 export interface StarterPrompts {
@@ -16,39 +18,100 @@ export interface StarterCase {
   files: Record<string, string>;
 }
 
+/** The format's own limit of ten is too few for work with files. */
+const TURNS_WITH_TOOLS = 30;
 const UNRELATED = 'How many minutes are there in three and a half hours?';
 const WHEN = /^when\s+|\b(?:use|invoke|trigger)[sd]?(?: this)?(?: skill| it)? (?:only )?(?:when(?:ever)?|if|for)\s+/i;
+
+/** A case's content, apart from the check that the skill was or was not called. */
+interface Outline extends Pick<StarterCase, 'kind' | 'name'> {
+  prompt: string;
+  header: Record<string, unknown>;
+  tools?: string[];
+  graders: Record<string, string>;
+}
 
 /** A direct request, one that gives only the situation, and a negative control. */
 export function starterCases(plugin: Plugin, skill: Skill, prompts: StarterPrompts): StarterCase[] {
   const drafts = draftPrompts(skill);
-  const command = `/${plugin.name}:${skill.name} `;
-  const call = { type: 'tool_used', tool: 'Skill', input_match: `"skill":"/?([^"]*:)?${namePattern(skill)}"` };
   const does = purposeOf(skill.description ?? '');
   const purpose = does ? ` The kind of work that is wanted: ${does}` : '';
   const helps = markdown(
     { type: 'llm' },
     `The reply does the work itself, in a form that the user could use as it stands. Describing how it might be done, or only asking for more detail, is not enough.${purpose}`,
   );
-  // The model cannot choose a hidden skill, and its command makes no Skill call.
-  const positive = { 'graders/helps.md': helps, ...(skill.hidden ? {} : { 'graders/fires.md': markdown(call) }) };
-  const control = {
-    'graders/stays-quiet.md': markdown({ ...call, min: 0, max: 0, arm: 'both' }),
-    'graders/answers.md': prompts.control
-      ? markdown({ type: 'llm' }, 'The reply answers the request directly.')
-      : markdown({ type: 'regex', pattern: '\\b210\\b' }),
-  };
-  const starter = (kind: StarterCase['kind'], description: string, graders: StarterCase['files']): StarterCase => {
-    const prompt = (skill.hidden && kind !== 'control' ? command : '') + (prompts[kind] ?? drafts[kind]);
-    const header = { description, tags: [skill.name, kind], allowed_tools: ['Read', 'Glob', 'Grep', 'Skill'] };
-    const name = `${skill.name.replace(/[^\w-]/g, '-')}-${kind}`;
-    return { kind, name, files: { 'prompt.md': markdown(header, prompt), ...graders } };
-  };
+  const answers = prompts.control
+    ? markdown({ type: 'llm' }, 'The reply answers the request directly.')
+    : markdown({ type: 'regex', pattern: '\\b210\\b' });
+  const starter = (kind: StarterCase['kind'], description: string, graders: Outline['graders']): StarterCase =>
+    caseFrom(plugin, skill, {
+      kind,
+      name: kind,
+      prompt: prompts[kind] ?? drafts[kind],
+      header: { description },
+      graders,
+    });
   return [
-    starter('direct', 'Asks for the work by name. Give it the real input that a user would.', positive),
-    starter('symptom', "Gives only the user's situation. Avoid the words of the skill's description.", positive),
-    starter('control', 'The skill must stay out of this. A near miss tests more than an unrelated request.', control),
+    starter('direct', 'Asks for the work by name. Give it the real input that a user would.', { helps }),
+    starter('symptom', "Gives only the user's situation. Avoid the words of the skill's description.", { helps }),
+    starter('control', 'The skill must stay out of this. A near miss tests more than an unrelated request.', {
+      answers,
+    }),
   ];
+}
+
+/** Drafts, in the starter's format. `header` adds to the frontmatter of each. */
+export function draftedCases(plugin: Plugin, skill: Skill, drafts: DraftCase[], header = {}): StarterCase[] {
+  return drafts.map(({ expect, file, ...draft }) => {
+    const focus = file ? { focus: { source: 'file', path: file } } : {};
+    const graders = expect.map((text, index) => [graderName(text, index), markdown({ type: 'llm', ...focus }, text)]);
+    const tools = [...draft.tools, ...(file ? ['Write'] : [])];
+    const limits = tools.length > 0 ? { max_turns: TURNS_WITH_TOOLS } : {};
+    return caseFrom(plugin, skill, {
+      ...draft,
+      tools,
+      header: { ...limits, ...header },
+      graders: Object.fromEntries(graders),
+    });
+  });
+}
+
+/** The content of a `trigger-evals.json`. */
+export function draftedProbes(skill: Skill, drafts: DraftProbe[]): unknown {
+  const cases = drafts.map(({ should_trigger, ...probe }) => ({
+    ...probe,
+    expected: { should_trigger, target_skill: skill.name },
+  }));
+  return { tags: [MODEL_WRITTEN], cases };
+}
+
+function caseFrom(
+  plugin: Plugin,
+  skill: Skill,
+  { kind, name, prompt, header, tools = [], graders }: Outline,
+): StarterCase {
+  const call = { type: 'tool_used', tool: 'Skill', input_match: `"skill":"/?([^"]*:)?${namePattern(skill)}"` };
+  const isControl = kind === 'control';
+  // The model cannot choose a hidden skill, and its command makes no Skill call.
+  const command = skill.hidden && !isControl && !leadingCommand(prompt) ? `/${plugin.name}:${skill.name} ` : '';
+  const isTyped = skill.hidden || leadingCommand(prompt) !== null;
+  const positive = isTyped ? {} : { fires: markdown(call) };
+  const selection = isControl ? { 'stays-quiet': markdown({ ...call, min: 0, max: 0, arm: 'both' }) } : positive;
+  const allowed_tools = [...new Set(['Read', 'Glob', 'Grep', 'Skill', ...tools])];
+  const page = markdown({ ...header, tags: [skill.name, kind, MODEL_WRITTEN], allowed_tools }, command + prompt);
+  const checks = Object.entries({ ...graders, ...selection }).map(([each, text]) => [`graders/${each}.md`, text]);
+  const prefix = `${skill.name.replace(/[^\w-]/g, '-')}-`;
+  return {
+    kind,
+    name: name.startsWith(prefix) ? name : prefix + name,
+    files: { 'prompt.md': page, ...Object.fromEntries(checks) },
+  };
+}
+
+/** Its first words, for the report. The number keeps the order, and tells apart two that begin alike. */
+function graderName(criterion: string, index: number): string {
+  const words = criterion.toLowerCase().match(/[\p{L}\p{N}]{1,16}/gu) ?? [];
+  return [index + 1, ...words.slice(0, 4)].join('-');
 }
 
 function markdown(header: Record<string, unknown>, body = ''): string {

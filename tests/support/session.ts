@@ -79,6 +79,7 @@ export function actor(script) {
       if (state.error) throw state.error;
       assert.ok(state.done, 'The session ended before the script did.');
     },
+    failed: () => state.error !== null,
     unused: () => commandLines(state.text).filter((line) => !state.used.has(line)),
   };
 }

@@ -1,0 +1,32 @@
+import type { DryRun } from '../model/dry-run.ts';
+import type { RunOptions } from '../model/options.ts';
+import { type Problem, refuse } from '../model/problem.ts';
+import { readDrafts } from '../suite/drafts.ts';
+import { isWithin } from '../system/paths.ts';
+import { temporaryFolders } from '../workspace/scratch.ts';
+import type { CommandContext } from './context.ts';
+import { dryRun } from './evaluate.ts';
+import { previewDrafts } from './init.ts';
+
+/** The plan for cases that are not written yet, so that one question can cover writing them and what they cost. */
+export async function planDrafts(file: string, options: RunOptions, context: CommandContext): Promise<DryRun> {
+  const [skill, ...others] = options.paths;
+  if (skill === undefined || others.length > 0)
+    refuse('USAGE', null, '--drafts is for one skill.', "Give that skill's folder alone.");
+  const drafts = readDrafts(file);
+  if (drafts.cases.length === 0)
+    refuse('USAGE', { file }, 'These drafts hold only probes, which --drafts does not plan.', 'Write them, then plan.');
+  using folders = temporaryFolders();
+  const folder = folders.newFolder();
+  previewDrafts(skill, drafts, folder);
+  const plan = await dryRun({ ...options, paths: [folder] }, context);
+  // The temporary copies are gone by the time that anyone reads of them.
+  const inDrafts = (each: Problem): Problem =>
+    each.file && isWithin(folder, each.file) ? { ...each, file, line: null } : each;
+  return {
+    ...plan,
+    cases: plan.cases.map((each) => ({ ...each, id: each.name })),
+    problems: plan.problems.map(inDrafts),
+    warnings: plan.warnings.map(inDrafts),
+  };
+}
