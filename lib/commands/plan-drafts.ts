@@ -8,7 +8,7 @@ import type { CommandContext } from './context.ts';
 import { dryRun } from './evaluate.ts';
 import { previewDrafts } from './init.ts';
 
-/** The plan for cases that are not written yet, so that one question can cover writing them and what they cost. */
+/** A skill's plan as it will be once the drafts are written, so that one question can cover them and their cost. */
 export async function planDrafts(file: string, options: RunOptions, context: CommandContext): Promise<DryRun> {
   const [skill, ...others] = options.paths;
   if (skill === undefined || others.length > 0)
@@ -19,13 +19,12 @@ export async function planDrafts(file: string, options: RunOptions, context: Com
   using folders = temporaryFolders();
   const folder = folders.newFolder();
   previewDrafts(skill, drafts, folder);
-  const plan = await dryRun({ ...options, paths: [folder] }, context);
+  const plan = await dryRun({ ...options, paths: [skill, folder] }, context);
   // The temporary copies are gone by the time that anyone reads of them.
   const inDrafts = (each: Problem): Problem =>
     each.file && isWithin(folder, each.file) ? { ...each, file, line: null } : each;
   return {
     ...plan,
-    cases: plan.cases.map((each) => ({ ...each, id: each.name })),
     problems: plan.problems.map(inDrafts),
     warnings: plan.warnings.map(inDrafts),
   };

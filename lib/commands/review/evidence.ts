@@ -8,7 +8,9 @@ import type { PacketContents } from './contents.ts';
 /** The file, or the files of the folder. A skill names its own files from its own folder, and so may a review. */
 function citedFiles(name: string, { folder, files }: PacketContents): PacketContents['files'] {
   const below = (path: string): PacketContents['files'] =>
-    files.filter((each) => each.onDisk === path || (isWithin(folder, path) && isWithin(path, resolve(folder, each.name))));
+    files.filter(
+      (each) => each.onDisk === path || (isWithin(folder, path) && isWithin(path, resolve(folder, each.name))),
+    );
   const found = [resolve(folder, name), resolve(folder, 'skill', name)].map(below);
   return (name.trim() && found.find((each) => each.length > 0)) || [];
 }

@@ -103,7 +103,10 @@ export function packetOf(run: RunFolder, store: Store): { skill: string; packet:
     refuse('PACKET_MISSING', null, 'The run has no review packet.', `Run \`skill-lab review ${run.id}\` first.`);
   if (!reviewed) refuse('TARGET_CHANGED', null, 'The skill is no longer where it was.', 'Evaluate it again.');
   requireUnchanged(reviewed, snapshot, store);
-  return { skill: reviewed.skill.name, packet: readPacket(run.path(PACKET), skillFiles(reviewed, snapshot, run.pool())) };
+  return {
+    skill: reviewed.skill.name,
+    packet: readPacket(run.path(PACKET), skillFiles(reviewed, snapshot, run.pool())),
+  };
 }
 
 /** Checks the evaluator's reply against the packet, and adds its criteria to the run's scorecard. */
