@@ -10,10 +10,11 @@ import type { Env } from '../system/process.ts';
 import type { Secrets } from '../system/redactor.ts';
 import type { Installed } from '../workspace/stage.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-/** An agent program that runs trials. Nothing outside a host's own folder knows its flags, stream, login or sandbox. */
+
 /** By name. Each gives what it found, or null if it has nothing to say here, or throws a UserError. */
 export type Checks = Record<string, () => Promise<string | null>>;
 
+/** An agent program that runs trials. Nothing outside a host's own folder knows its flags, stream, login or sandbox. */
 export interface Host {
   /** Stored with its trials, to say who can read their streams. */
   id: string;
