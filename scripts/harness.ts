@@ -12,8 +12,8 @@ export const SKILL_LAB = join(ROOT, 'bin', 'skill-lab');
 const PROGRAMS = ['git', 'bash', 'python3', 'npm', 'bwrap', 'socat'];
 const SYSTEM_FOLDERS = ['/usr/bin', '/bin'];
 
-export function pinnedClaude(): string {
-  const packages = join(ROOT, 'scripts', 'tools', 'node_modules', '@anthropic-ai');
+export function pinnedClaude(folder: 'tools' | 'oldest' = 'tools'): string {
+  const packages = join(ROOT, 'scripts', folder, 'node_modules', '@anthropic-ai');
   const names = existsSync(packages) ? readdirSync(packages) : [];
   const program = names
     .filter((name) => name.startsWith(`claude-code-${process.platform}-`))

@@ -4,7 +4,9 @@ const { install, isUnfinished } = require('./install.cjs');
 const { isInstalled } = require('./installed.cjs');
 
 async function setUp() {
-  for (const folder of [path.dirname(__dirname), path.join(__dirname, 'tools')]) {
+  // An argument names a further folder of tools, which only one check needs.
+  const tools = ['tools', ...process.argv.slice(2)].map((name) => path.join(__dirname, name));
+  for (const folder of [path.dirname(__dirname), ...tools]) {
     const isDone = () => isInstalled(folder, ['dependencies', 'devDependencies']);
     if (isDone() && !isUnfinished(folder)) continue;
     const message = `Installing the packages of ${path.relative('', path.join(folder, 'package.json'))}`;

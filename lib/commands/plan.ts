@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { outputPaths } from '../compat/outputs/plugin-eval.ts';
 import type { Host } from '../hosts/host.ts';
+import { needsModel } from '../model/actions.ts';
 import type { Case } from '../model/case.ts';
 import type { Arm, Experiment, Isolation } from '../model/experiment.ts';
 import type { Validation } from '../model/finding.ts';
@@ -66,8 +67,10 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
   const variables = readVariables(options.env, context.env);
   const host = context.hostFor(options, request.installed?.cache);
   const cases = shardOf(suites.cases, options.shard);
-  const wantsShell = cases.some((each) => !each.skip && grantsFor(each, options, true).rules.some(isShellRule));
-  const noSandbox = options.sandbox && wantsShell ? await host.sandboxProblem(request.mayStart) : null;
+  const withShell = cases.filter((each) => !each.skip && grantsFor(each, options, true).rules.some(isShellRule));
+  const paid = options.modelScript === undefined && withShell.some(({ action }) => needsModel(action.kind));
+  const asked = { mayStart: request.mayStart, paid, signal: context.signal };
+  const noSandbox = options.sandbox && withShell.length > 0 ? await host.sandboxProblem(asked) : null;
   const planContext: PlanContext = {
     ...companyOf(request),
     overrides: options,

@@ -92,7 +92,8 @@ export async function startRun(plan: Plan, context: CommandContext, resume?: Run
       ...(versions.length > 0 ? { earlier_versions: versions } : {}),
     };
     folder.write('manifest.json', manifest);
-    listener.onPlan(describePlan(plan, forecast, context.env));
+    const warnings = [...plan.warnings, ...lab.warnings(plan.experiment)];
+    listener.onPlan(describePlan({ ...plan, warnings }, forecast, context.env));
     return { plan, lab, folder, manifest, lease, cwd, [Symbol.asyncDispose]: close };
   } catch (error) {
     await close();
@@ -135,7 +136,7 @@ export function scoreRun(
     cases: withPrevious(results, manifest, folder),
     decision: comparisonRules(plan),
     problems,
-    warnings: relocated([...plan.warnings, ...damaged], cwd),
+    warnings: relocated([...plan.warnings, ...lab.warnings(plan.experiment), ...damaged], cwd),
     gates: [
       ...(validation ? [packageGate(relocated(validation.findings, cwd))] : []),
       suiteGate(problems),

@@ -7,6 +7,7 @@ import type { Spending } from '../model/manifest.ts';
 import type { MeasuredCase, Measurement } from '../model/measurement.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
+import type { Problem } from '../model/problem.ts';
 import type { Stop } from '../model/scorecard.ts';
 import { forecastOf } from '../plan/forecast.ts';
 import type { Identify, KeyedCase } from '../plan/keyed-case.ts';
@@ -203,6 +204,11 @@ export class Lab {
   async responders(needsHost: boolean): Promise<{ version: string | null; models: Record<string, string> }> {
     const version = this.#version ?? (needsHost ? await this.#bench.connection.version() : null);
     return { version, models: Object.fromEntries([...this.#models].sort()) };
+  }
+
+  /** What the host has to say of this machine and account. */
+  warnings({ cases }: Experiment): Problem[] {
+    return this.#bench.connection.warnings(cases);
   }
 
   get spending(): Spending {

@@ -26,8 +26,11 @@ export interface Host {
   guessModel(model: string): string;
   /** Its version as far as its files tell, for a dry run; null if they do not. */
   guessVersion(): string | null;
-  /** Why a shell cannot be confined here; null if it can. Without `mayStart` it starts no program. */
-  sandboxProblem(mayStart: boolean): Promise<Problem | null>;
+  /**
+   * Why a shell cannot be confined here; null if it can. Without `mayStart` it starts no program. Where trials that are
+   * `paid` for depend on the answer, the host itself is made to run a command, for free.
+   */
+  sandboxProblem(request: { mayStart: boolean; paid: boolean; signal: AbortSignal }): Promise<Problem | null>;
   /** Why a stored trial does not stand for one made today, though its key is the same; null if it does. */
   whyStale(trial: Trial, circumstances: Circumstances): string | null;
   /** What `doctor` checks, in order. `tools` checks the programs that every host's trials need. */
@@ -80,6 +83,8 @@ export interface Connection {
   /** Holds a stored trial's session again, with the replies in its stream in place of a model's. */
   replay(request: TrialRequest, stream: string[]): Promise<Replayed>;
   ask(question: Question, onRateLimit: () => void): Promise<ModelReply>;
+  /** What the user should know of this machine and account, as far as it has been learnt. */
+  warnings(cases: readonly PlannedCase[]): Problem[];
   close(): Promise<void>;
 }
 

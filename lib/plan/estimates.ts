@@ -81,7 +81,7 @@ export class Estimates {
   #price(model: string | null, measured: number | null, typical: Usage): Price {
     if (this.#free || model === null) return { usd: 0, basis: 'measured' };
     if (measured !== null) return { usd: measured, basis: 'measured' };
-    const listed = priceOf(model, typical);
+    const listed = priceOf(model, typical, false);
     return listed === null ? { usd: assumedUsd(typical), basis: 'assumed' } : { usd: listed, basis: 'list-price' };
   }
 

@@ -134,7 +134,7 @@ function judgeReply({ prompt, schema }: ModelRequest): ScriptedReply {
 export async function referenceModel(): Promise<ReferenceModel> {
   const state = { latencyMs: 0, counts: { agent: 0, judge: 0 } };
   const server = await startScriptedModel(async (request) => {
-    const role = request.body.tools?.length ? 'agent' : 'judge';
+    const role = request.body.tools?.length && !request.schema ? 'agent' : 'judge';
     state.counts[role]++;
     await sleep(state.latencyMs);
     return role === 'agent' ? agentReply(request) : judgeReply(request);

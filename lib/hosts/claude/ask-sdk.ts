@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Anthropic, { APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
 import { zodOutputFormat } from '@anthropic-ai/sdk/helpers/zod';
 import { type AskContext, type ModelReply, type Question, unfinishedReply } from '../../llm/ask.ts';
-import { priceOf } from '../../llm/prices.ts';
+import { family, priceOf } from '../../llm/prices.ts';
 import { messageOf } from '../../model/problem.ts';
 import { type Failure, failure } from '../../model/trial.ts';
 import { excerpt } from '../../system/text.ts';
@@ -13,45 +13,77 @@ const MAX_TOKENS = 32_000;
 /** A 429 that asks for a longer wait is a usage limit. */
 const LONGEST_WAIT_S = 60;
 
+/** The SDK's own is a newer one, which a gateway that was set up for Claude Code need not know. */
+const API_VERSION = '2023-06-01';
+
+interface SdkOptions {
+  effort: string | null;
+  /** Whether Claude Code will be asked if this route is turned away, so that a failed connection is not tried again. */
+  mayGiveWay: boolean;
+}
+
+/** `turnedAway` is set where the cause may lie in this route: a gateway's rules, or a certificate that Node lacks. */
+type SdkReply = ModelReply & { turnedAway?: boolean };
+
 export async function askThroughSdk(
   credentials: Credentials,
   question: Question,
+  { effort, mayGiveWay }: SdkOptions,
   context: AskContext,
-): Promise<ModelReply> {
-  const { env } = credentials;
+): Promise<SdkReply> {
+  const { ANTHROPIC_API_KEY: key, ANTHROPIC_AUTH_TOKEN: token, ANTHROPIC_BASE_URL: url } = credentials.env;
   const client = new Anthropic({
-    apiKey: env.ANTHROPIC_API_KEY,
-    authToken: env.ANTHROPIC_AUTH_TOKEN ?? null,
-    baseURL: env.ANTHROPIC_BASE_URL ?? 'https://api.anthropic.com',
+    apiKey: key,
+    // The SDK would send the key as a bearer token, and takes only one credential. These are Claude Code's headers.
+    defaultHeaders: {
+      'x-api-key': key,
+      authorization: token ? `Bearer ${token}` : null,
+      'anthropic-version': API_VERSION,
+    },
+    baseURL: url ?? 'https://api.anthropic.com',
     timeout: Math.ceil(question.timeoutMs),
     maxRetries: 0,
   });
   for (let attempt = 0; ; attempt++) {
     try {
-      return await send(client, question, context.signal);
+      return await send(client, question, effort, context.signal);
     } catch (error) {
       if (context.signal?.aborted)
         return { value: undefined, failure: failure('not-run', 'The run was interrupted.'), costUsd: null };
-      const { found, waitS } = classify(error, attempt);
+      const { found, waitS, turnedAway } = classify(error, attempt);
       if (found.kind === 'rate-limit') context.onRateLimit?.();
       // The API may have charged for a request that we stopped waiting for.
       const costUsd = found.kind === 'timeout' ? null : 0;
-      if (waitS === null || attempt >= maxRetries(credentials)) return { value: undefined, failure: found, costUsd };
+      if (waitS === null || attempt >= maxRetries(credentials) || (turnedAway && mayGiveWay))
+        return { value: undefined, failure: found, costUsd, turnedAway };
       await sleep(waitS * 1000, undefined, { signal: context.signal }).catch(() => {});
     }
   }
 }
 
-async function send(client: Anthropic, question: Question, signal: AbortSignal | undefined): Promise<ModelReply> {
+/** Both routes share stored verdicts, so the model thinks as it would under Claude Code. */
+function thinkingFor(model: string, effort: string | null): Anthropic.ThinkingConfigParam | undefined {
+  if (family(model)?.endsWith('-4-5')) return { type: 'enabled', budget_tokens: MAX_TOKENS / 2 };
+  return effort ? { type: 'adaptive' } : undefined;
+}
+
+async function send(
+  client: Anthropic,
+  question: Question,
+  effort: string | null,
+  signal: AbortSignal | undefined,
+): Promise<SdkReply> {
   const { type, schema } = zodOutputFormat(question.schema);
   const shared = { type: 'text', text: question.shared, cache_control: { type: 'ephemeral' } } as const;
   const message = await client.messages.create(
     {
-      model: question.model,
+      // A suffix such as `[1m]` is Claude Code's own notation.
+      model: question.model.replace(/\[\w+\]$/, ''),
+      thinking: thinkingFor(question.model, effort),
       max_tokens: MAX_TOKENS,
       system: question.system,
       messages: [{ role: 'user', content: [shared, ...question.parts] }],
-      output_config: { format: { type, schema } },
+      output_config: { format: { type, schema }, effort: (effort ?? undefined) as Anthropic.OutputConfig['effort'] },
     },
     { signal },
   );
@@ -67,12 +99,13 @@ async function send(client: Anthropic, question: Question, signal: AbortSignal |
   try {
     return { value: JSON.parse(text), failure: null, costUsd };
   } catch {
-    return { value: undefined, failure: null, costUsd };
+    // The API holds a reply to its schema, so something on the way has dropped that.
+    return { value: undefined, failure: null, costUsd, turnedAway: true };
   }
 }
 
 /** `waitS` is null where sending it again is pointless. */
-function classify(error: unknown, attempt: number): { found: Failure; waitS: number | null } {
+function classify(error: unknown, attempt: number): { found: Failure; waitS: number | null; turnedAway?: boolean } {
   if (error instanceof APIConnectionTimeoutError)
     return { found: failure('timeout', 'The request timed out.'), waitS: null };
   const api = error instanceof APIError ? error : undefined;
@@ -81,6 +114,7 @@ function classify(error: unknown, attempt: number): { found: Failure; waitS: num
   const message = excerpt(messageOf(error), 400);
   const as = (kind: Failure['kind'], retry: boolean) => ({
     found: { kind, message, from_api: true, request_id: api?.requestID ?? null },
+    turnedAway: kind === 'login' || (kind === 'api' && (status === 0 || !retry) && !/prompt is too long/i.test(message)),
     waitS: retry ? Math.min(LONGEST_WAIT_S, Math.max(askedS, 0.5 * 2 ** attempt)) : null,
   });
   if (status === 401) return as('login', false);

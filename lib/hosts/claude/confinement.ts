@@ -9,7 +9,7 @@ import type { TrialRequest } from '../host.ts';
 import type { Claude } from './environment.ts';
 import { claudeEnvironment } from './environment.ts';
 import type { Policy } from './guard.ts';
-import { type Home, prepareHome } from './home.ts';
+import { type Home, prepareHome, standInGitConfig } from './home.ts';
 import { probeEnding } from './probe.ts';
 import { sandboxSettings } from './sandbox.ts';
 import { prepareSandboxShell, type SandboxShell } from './sandbox-shell.ts';
@@ -79,17 +79,21 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
       deniedMcpServers: action.mocks.flatMap(({ shadows }) => (shadows ? [{ serverName: shadows }] : [])),
       ...(sandboxed ? { sandbox } : {}),
     },
-    env: shellEnvironment(folder, home, shell),
+    env: shellEnvironment(folder, home, shell, !home.throwAway && !sessionEnv.GIT_CONFIG_GLOBAL),
     deny,
     sandbox: shell && { ...shell, hidden, visible },
   };
 }
 
 /** Claude Code runs the file that `CLAUDE_ENV_FILE` names before each Bash command, inside the sandbox. */
-function shellEnvironment(folder: string, home: Home, shell: SandboxShell | null): Env {
+function shellEnvironment(folder: string, home: Home, shell: SandboxShell | null, hideGitConfig: boolean): Env {
   const file = join(folder, 'shell.sh');
-  writeFileSync(file, `unset PYTHONNOUSERSITE\n${shell?.script ?? ''}`);
+  // In the sandbox, git keeps global settings of its own, which it would otherwise begin from the user's.
+  if (hideGitConfig && shell) writeFileSync(join(shell.state, 'gitconfig'), '');
+  const unset = ['PYTHONNOUSERSITE', ...(hideGitConfig && shell ? ['GIT_CONFIG_GLOBAL'] : [])];
+  writeFileSync(file, `unset ${unset.join(' ')}\n${shell?.script ?? ''}`);
   return {
+    ...(hideGitConfig ? { GIT_CONFIG_GLOBAL: standInGitConfig(folder) } : {}),
     CLAUDE_ENV_FILE: file,
     // A hook's `git status` would otherwise run what a repository of the trial's own making names.
     GIT_CONFIG_COUNT: '1',

@@ -1,30 +1,55 @@
 import { startScriptedModel } from '../../llm/scripted-model.ts';
 import { pluginsOf, usesModel } from '../../model/experiment.ts';
 import type { Plugin } from '../../model/plugin.ts';
-import { refuse } from '../../model/problem.ts';
+import { type Problem, problem, refuse } from '../../model/problem.ts';
 import { removeTree } from '../../system/files.ts';
 import type { ConnectContext, Connection } from '../host.ts';
 import { armFault } from './arm-check.ts';
-import { askThroughClaude } from './ask.ts';
+import { Asker } from './ask.ts';
 import { converse } from './conversation.ts';
-import { readCredentials, scriptedCredentials } from './credentials.ts';
+import { type Credentials, readCredentials, scriptedCredentials } from './credentials.ts';
 import type { Claude } from './environment.ts';
-import type { Init } from './events.ts';
+import type { ManagedPolicy } from './events.ts';
 import type { ClaudeOptions } from './host.ts';
 import { findClaude } from './locate.ts';
-import { confirmLogin } from './login.ts';
-import { preflight } from './preflight.ts';
+import { confirmLogin, sharedConfigWarning } from './login.ts';
+import { hookFault, toolWarning } from './policy.ts';
+import { type Preflight, preflight } from './preflight.ts';
 import { loadOrder } from './probe.ts';
+import { refuseOuterSandbox } from './sandbox.ts';
 import { sentListing } from './sent-listing.ts';
 import { claudeVersion } from './version.ts';
+
+const EXTRA_USAGE = problem(
+  'EXTRA_USAGE',
+  null,
+  "Your subscription's limit was reached, and part of this run was billed as extra usage.",
+  'Set a limit with --max-cost-usd.',
+);
+
 /** Finds Claude Code and a model for it: the user's own, or for a rehearsal a scripted one on loopback. */
 export async function connectToClaude(options: ClaudeOptions, context: ConnectContext): Promise<Connection> {
   const { callerEnv, newFolder, install, signal } = context;
   const program = (): string => findClaude(options.program, callerEnv);
   const reached = context.needsModel ? await reachModel(program(), options, context) : null;
+  const asker = new Asker();
+  /** By a model's full id. */
+  const efforts = new Map<string, string | null>();
+  /** What the first session reported. Every later one is held to it. */
+  let first: { claude: Claude; policy: ManagedPolicy } | undefined;
+  let extraUsage = false;
+  const onExtraUsage = (): void => {
+    extraUsage = true;
+  };
   const claude = (): Claude => {
     if (!reached) throw new Error('A trial needs a model, and the run was started without one.');
-    return reached.claude;
+    return first?.claude ?? reached.claude;
+  };
+  const pin = (found: Preflight): Preflight => {
+    const { init, policy } = found;
+    const credentials = options.loadScript ? claude().credentials : underPolicy(claude(), policy);
+    first ??= { claude: { ...claude(), credentials, version: init.claude_code_version, onExtraUsage }, policy };
+    return found;
   };
   const inNewFolder = async <T>(
     plugins: Plugin[],
@@ -40,23 +65,29 @@ export async function connectToClaude(options: ClaudeOptions, context: ConnectCo
       removeTree(folder);
     }
   };
-  const started = new Map<string, Promise<Init>>();
+  const started = new Map<string, Promise<Preflight>>();
   /** What loads does not depend on the model, so one free start serves each set of plugins. */
-  const start = (model: string, plugins: Plugin[]): Promise<Init> => {
+  const start = (model: string, plugins: Plugin[]): Promise<Preflight> => {
     const key = plugins.map(({ root }) => root).join('\0') || model;
     const init =
       started.get(key) ??
-      inNewFolder(plugins, (folder, pluginDirs) => preflight(claude(), { folder, model, pluginDirs, signal }));
+      inNewFolder(plugins, (folder, pluginDirs) =>
+        preflight(claude(), { folder, model, pluginDirs, signal }).then(pin),
+      );
     started.set(key, init);
     return init;
   };
   return {
     async identify(model) {
-      const init = await start(model, []);
-      return { version: init.claude_code_version, model: init.model };
+      const { init, effort } = await start(model, []);
+      efforts.set(init.model, effort);
+      return { version: claude().version ?? init.claude_code_version, model: init.model };
     },
     version: () => claudeVersion(options.program, callerEnv, newFolder()),
-    prove: async (planned, arm) => armFault(await start(planned.settings.model, pluginsOf(arm)), planned, arm),
+    async prove(planned, arm) {
+      const { init, policy } = await start(planned.settings.model, pluginsOf(arm));
+      return armFault(init, planned, arm) ?? hookFault(policy, arm);
+    },
     listing: ({ planned, arm, model, isolation }) =>
       inNewFolder(loadOrder('probe', arm.plugin, arm.others), (folder, pluginDirs) =>
         sentListing(claude(), {
@@ -70,12 +101,41 @@ export async function connectToClaude(options: ClaudeOptions, context: ConnectCo
       ),
     async run(request) {
       if (usesModel(request.planned)) return (await converse(claude(), request, options.pluginCache)).performed;
-      return (await import('./wired-hook.ts')).wireHook({ command: program(), callerEnv }, request);
+      return (await import('./wired-hook.ts')).wireHook(
+        { command: program(), callerEnv, version: first?.claude.version },
+        request,
+      );
+    },
+    ask: (question, onRateLimit) =>
+      asker.ask(claude(), question, efforts.get(question.model) ?? null, { newFolder, signal, onRateLimit }),
+    warnings(cases) {
+      if (!reached || !first) return [];
+      const { credentials } = first.claude;
+      return [
+        ...sharedConfigWarning(credentials),
+        ...payerWarning(reached.claude.credentials, credentials),
+        ...toolWarning(first.policy, cases),
+        ...(extraUsage ? [EXTRA_USAGE] : []),
+      ];
     },
     replay: async (request, stream) => (await import('./replay.ts')).replay(claude(), request, stream),
-    ask: (question, onRateLimit) => askThroughClaude(claude(), question, { newFolder, signal, onRateLimit }),
     close: async () => reached?.close?.(),
   };
+}
+
+/** A policy may name the provider or a gateway, which the judge must then use too, or need the user's cloud profile. */
+function underPolicy({ credentials, callerEnv }: Claude, policy: ManagedPolicy): Credentials {
+  const managed = readCredentials(callerEnv, policy);
+  const isStoredLogin = managed.needs === 'login' || managed.needs === 'keychain';
+  // The way in which a stored login was found to work still holds.
+  return isStoredLogin
+    ? { ...credentials, payer: managed.payer, env: { ...credentials.env, ...managed.env } }
+    : managed;
+}
+
+function payerWarning(own: Credentials, { payer }: Credentials): Problem[] {
+  const message = `Under a managed policy of Claude Code, this run is paid by ${payer}, and not by ${own.payer}.`;
+  return payer === own.payer ? [] : [problem('MANAGED_POLICY', null, message, '')];
 }
 
 async function reachModel(
@@ -87,6 +147,7 @@ async function reachModel(
     const { url, close } = await startScriptedModel(await loadScript());
     return { claude: { command, callerEnv, credentials: scriptedCredentials(url, callerEnv) }, close };
   }
+  refuseOuterSandbox(callerEnv);
   const claude = await confirmLogin({ command, callerEnv, credentials: readCredentials(callerEnv) }, newFolder());
   if (isolateConfig && claude.credentials.needs === 'config') {
     const message = "--isolate-config loses your login, which is tied to Claude Code's own folder.";

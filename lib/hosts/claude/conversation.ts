@@ -21,6 +21,7 @@ import { Guard } from './guard.ts';
 import { policyDenial, sandboxFailure } from './hampered.ts';
 import type { Observer } from './observer.ts';
 import { costOf, failureOf, hitTurnCap, tokensOf } from './outcome.ts';
+import { hookFault } from './policy.ts';
 import { asProbe, loadOrder } from './probe.ts';
 import { realServersIn, serverFault, startMocks } from './servers.ts';
 import { runSession, type SessionFlags } from './session.ts';
@@ -63,6 +64,10 @@ export async function converse(
     alreadyRead: fileToChange(action, cwd),
     timeoutMs: planned.settings.timeoutSeconds * 1000,
     signal: request.signal,
+    checkPolicy(managed) {
+      const fault = hookFault(managed, arm);
+      return fault ? failure('setup', fault) : null;
+    },
     checkInit: (init) => initFault(init, request, sandboxed) ?? serverFault(init, request),
     onLine: request.onLine,
     onRateLimit: request.onRateLimit,
@@ -73,7 +78,7 @@ export async function converse(
   const calls = toolCalls(observer.transcript);
   const builtIn = observer.init?.skills.filter((name) => !name.includes(':')) ?? [];
   const used = { skills: skillsUsed(observer, arm.plugin, builtIn), agents: agentsUsed(observer, arm) };
-  const hampered = sandboxFailure(calls, sandbox) ?? policyDenial(observer, request, guard, confinement);
+  const hampered = sandboxFailure(calls, sandbox) ?? policyDenial(session, request, guard, confinement);
   const performed: Performed = {
     ...used,
     failure: failureOf(session, model) ?? notLoaded(request, observer, used.skills),

@@ -4,6 +4,8 @@ import { tryReadJson } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { isSecret } from '../../system/secrets.ts';
 import { homeOf } from '../../workspace/environment.ts';
+import type { ManagedPolicy } from './events.ts';
+import { PROVIDERS, providerIn } from './providers.ts';
 
 /** The part of the user's set-up that comes along into a trial: how to reach the model, and who pays. */
 export interface Credentials {
@@ -17,23 +19,18 @@ export interface Credentials {
    * `home`, for a helper or a cloud SDK; `keychain`, the home and the stored login; `config`, its own configuration too.
    */
   needs: 'none' | 'login' | 'home' | 'keychain' | 'config';
+  /** Set where the key is one that Claude Code stored for its own use. */
+  fromLogin?: boolean;
   configDir: string;
   /** Trials from different endpoints are never reused for each other. */
   endpoint: string;
   secrets: string[];
 }
 
+export const SCRIPTED_ENDPOINT = 'scripted';
+
 const PASSED =
-  /^(ANTHROPIC_(?!MODEL$)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY)|SKIP_\w+_AUTH|CLIENT_|MAX_RETRIES|API_KEY_HELPER|ATTRIBUTION_HEADER|DISABLE_EXPERIMENTAL_BETAS)|API_TIMEOUT_MS$|(HTTPS?|NO|ALL)_PROXY$)/i;
-const PROVIDERS = [
-  { flag: 'CLAUDE_CODE_USE_BEDROCK', name: 'Amazon Bedrock', variables: /^AWS_/ },
-  {
-    flag: 'CLAUDE_CODE_USE_VERTEX',
-    name: 'Google Vertex AI',
-    variables: /^(GOOGLE_|GCLOUD_|CLOUDSDK_|CLOUD_ML_|VERTEX_)/,
-  },
-  { flag: 'CLAUDE_CODE_USE_FOUNDRY', name: 'Microsoft Foundry', variables: /^AZURE_/ },
-];
+  /^(ANTHROPIC_(?!MODEL$)|CLAUDE_CODE_(OAUTH_TOKEN|USE_GATEWAY|SKIP_\w+_AUTH|CLIENT_|CERT_STORE|PROXY_RESOLVES_HOSTS|MAX_RETRIES|API_KEY_HELPER|ATTRIBUTION_HEADER|DISABLE_EXPERIMENTAL_BETAS)|(API_TIMEOUT_MS|NODE_EXTRA_CA_CERTS|(HTTPS?|NO|ALL)_PROXY)$)/i;
 const SETTINGS = ['apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'gcpAuthRefresh', 'modelOverrides'];
 /** In the order in which Claude Code prefers them. */
 const KEY_VARIABLES = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'];
@@ -42,17 +39,20 @@ export function configDirOf(callerEnv: Env): string {
   return callerEnv.CLAUDE_CONFIG_DIR || join(homeOf(callerEnv), '.claude');
 }
 
-/** Reads files and variables only, so a dry run may call it. */
-export function readCredentials(callerEnv: Env): Credentials {
+/** Reads files and variables only, so a dry run may call it. A run adds the managed policy, once that is known. */
+export function readCredentials(callerEnv: Env, policy?: ManagedPolicy): Credentials {
   const configDir = configDirOf(callerEnv);
   const file = tryReadJson(join(configDir, 'settings.json'));
-  const user = isRecord(file) ? file : {};
+  const user: Record<string, unknown> = {
+    ...(isRecord(file) ? file : {}),
+    ...(policy?.apiKeyHelper ? { apiKeyHelper: policy.apiKeyHelper } : {}),
+  };
   const fromSettings = Object.entries(isRecord(user.env) ? user.env : {}).map(([name, value]) => [name, String(value)]);
-  const all: Env = { ...callerEnv, ...Object.fromEntries(fromSettings) };
-  const provider = PROVIDERS.find(({ flag }) => /^(1|true)$/i.test(all[flag] ?? ''));
-  const passed = Object.entries(all).filter(
-    ([name, value]) => value && (PASSED.test(name) || provider?.variables.test(name)),
-  );
+  const all: Env = { ...callerEnv, ...Object.fromEntries(fromSettings), ...policy?.env };
+  const provider = providerIn(all);
+  const isPassed = (name: string): boolean =>
+    PASSED.test(name) || (!!provider && (provider.variables.test(name) || PROVIDERS.some(({ flag }) => flag === name)));
+  const passed = Object.entries(all).filter(([name, value]) => value && isPassed(name));
   const env: Env = Object.fromEntries(passed);
   const settings = Object.fromEntries(Object.entries(user).filter(([key]) => SETTINGS.includes(key)));
 
@@ -67,7 +67,7 @@ export function readCredentials(callerEnv: Env): Credentials {
   if (key) delete settings.apiKeyHelper;
   const gateway =
     env.ANTHROPIC_BASE_URL && URL.canParse(env.ANTHROPIC_BASE_URL) ? new URL(env.ANTHROPIC_BASE_URL) : null;
-  const secretNames = /KEY$|TOKEN|SECRET|PASSPHRASE|HEADERS|_PROXY$|_URL$/i;
+  const secretNames = /KEY$|TOKEN|SECRET|PASSPHRASE|HEADER|_PROXY$|_URL$/i;
   return {
     payer: gateway ? `${payer}, through ${gateway.host}` : payer,
     env,
@@ -81,6 +81,7 @@ export function readCredentials(callerEnv: Env): Credentials {
         secretNames.test(name) && isSecret(name, value) && value.length >= 8 ? [value] : [],
       ),
       ...storedTokens(configDir),
+      ...[consoleKey(callerEnv) ?? []].flat(),
     ],
   };
 }
@@ -88,6 +89,12 @@ export function readCredentials(callerEnv: Env): Credentials {
 function storedTokens(configDir: string): string[] {
   const stored = JSON.stringify(tryReadJson(join(configDir, '.credentials.json')) ?? {});
   return [...stored.matchAll(/Token":"([^"]{8,})"/g)].map((match) => match[1] ?? '');
+}
+
+/** The key that a Console login leaves among Claude Code's other state. It is never refreshed, so it may be passed on. */
+export function consoleKey(callerEnv: Env): string | undefined {
+  const state = tryReadJson(join(callerEnv.CLAUDE_CONFIG_DIR || homeOf(callerEnv), '.claude.json'));
+  return (isRecord(state) && typeof state.primaryApiKey === 'string' && state.primaryApiKey) || undefined;
 }
 
 /** For a scripted model on loopback. Nothing of the user's comes along. */
@@ -102,7 +109,7 @@ export function scriptedCredentials(url: string, callerEnv: Env): Credentials {
     settings: {},
     needs: 'none',
     configDir: configDirOf(callerEnv),
-    endpoint: 'scripted',
+    endpoint: SCRIPTED_ENDPOINT,
     secrets: [],
   };
 }

@@ -8,6 +8,10 @@ export interface Claude {
   command: string;
   credentials: Credentials;
   callerEnv: Env;
+  /** The release that every session must report, once it is known. */
+  version?: string;
+  /** Called when a subscription has passed into paid extra usage. */
+  onExtraUsage?: () => void;
 }
 
 export function claudeEnvironment({ credentials, callerEnv }: Claude, root: string): Env {
@@ -24,7 +28,11 @@ export function claudeEnvironment({ credentials, callerEnv }: Claude, root: stri
       CLAUDE_CONFIG_DIR: join(home, '.claude'),
       CLAUDE_SECURESTORAGE_CONFIG_DIR: callerEnv.CLAUDE_CONFIG_DIR ?? '',
     },
-    config: { ...realHome, CLAUDE_CONFIG_DIR: callerEnv.CLAUDE_CONFIG_DIR },
+    config: {
+      ...realHome,
+      CLAUDE_CONFIG_DIR: callerEnv.CLAUDE_CONFIG_DIR,
+      CLAUDE_CODE_PLUGIN_CACHE_DIR: join(home, '.claude', 'plugins'),
+    },
   };
   return {
     ...plainEnvironment(callerEnv, root),

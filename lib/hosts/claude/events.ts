@@ -102,6 +102,41 @@ const controlSchema = z.object({
 });
 export type ControlRequest = z.infer<typeof controlSchema>;
 
+const policySchema = z.object({
+  env: z.record(z.string(), z.coerce.string()).default({}).catch({}),
+  apiKeyHelper: text,
+  allowManagedHooksOnly: flag,
+  disableAllHooks: flag,
+  allowManagedPermissionRulesOnly: flag,
+  permissions: z.object({ allow: list(z.string()), deny: list(z.string()) }).catch({ allow: [], deny: [] }),
+});
+export type ManagedPolicy = z.infer<typeof policySchema>;
+
+/** Of the responses to our requests, only the one to `get_settings` is read. */
+const responseSchema = z.object({
+  response: z.object({
+    request_id: text,
+    response: maybe(
+      z.object({
+        sources: list(z.object({ source: text, settings: maybe(record) })),
+        applied: maybe(z.object({ effort: text })),
+      }),
+    ),
+  }),
+});
+
+/** The settings under which a session runs, and that are not ours to choose. */
+export interface InForce {
+  policy: ManagedPolicy;
+  /** Null for a model that takes none. */
+  effort: string | null;
+}
+
+export function settingsIn(answer?: z.infer<typeof responseSchema>['response']['response']): InForce {
+  const managed = answer?.sources.find(({ source }) => source === 'policySettings')?.settings;
+  return { policy: policySchema.parse(managed ?? {}), effort: answer?.applied?.effort ?? null };
+}
+
 const SCHEMAS = {
   init: initSchema,
   assistant: messageSchema,
@@ -109,7 +144,8 @@ const SCHEMAS = {
   result: resultSchema,
   api_retry: retrySchema,
   control_request: controlSchema,
-  control_response: z.object({}),
+  control_response: responseSchema,
+  rate_limit_event: z.object({ rate_limit_info: z.object({ isUsingOverage: flag }) }),
   control_cancel_request: z.object({}),
   model_fallback: z.object({}),
   hook_started: z.object({ hook_id: text }),

@@ -7,8 +7,9 @@ import { readDefinition } from '../../target/header.ts';
 import type { TrialRequest } from '../host.ts';
 import type { Confinement } from './confinement.ts';
 import type { Guard } from './guard.ts';
-import type { Observer } from './observer.ts';
+import { removedTools, withoutTools } from './policy.ts';
 import { sandboxError } from './refusals.ts';
+import type { Session } from './session.ts';
 
 /** Says how the sandbox failed to start a command, if it did. */
 export function sandboxFailure(calls: ToolCall[], sandbox: Confinement['sandbox']): string | null {
@@ -25,11 +26,14 @@ export function sandboxFailure(calls: ToolCall[], sandbox: Confinement['sandbox'
 
 /** Says which granted tool a managed policy denied, if one did. */
 export function policyDenial(
-  observer: Observer,
+  { observer, policy }: Session,
   request: TrialRequest,
   guard: Guard,
   { deny }: Confinement,
 ): string | null {
+  const removed = removedTools(policy, request.planned.grants.rules);
+  if (removed.length > 0)
+    return `A managed policy of Claude Code denied ${removed.join(', ')}, which the case grants. ${withoutTools(removed)}`;
   const denied = toolCalls(observer.transcript).find(
     ({ name, outcome, deniedByRule }) =>
       outcome === 'denied' &&

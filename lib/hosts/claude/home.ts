@@ -49,6 +49,13 @@ export function prepareHome(env: Env, cwd: string, folder: string, disposable: s
   };
 }
 
+/** Global git settings for a session in the user's own home, where Claude Code would add a line to git's ignore file. */
+export function standInGitConfig(folder: string): string {
+  const file = join(folder, 'gitconfig');
+  writeFileSync(file, `[core]\n\texcludesFile = ${JSON.stringify(join(folder, 'gitignore'))}\n`);
+  return file;
+}
+
 /** The sandbox keeps all of Claude Code's plugins folder read-only, so the data folders stand elsewhere, behind a link. */
 function movePluginData(plugins: string, folder: string): string {
   const [link, data] = [join(plugins, 'data'), join(folder, 'plugin-data')];

@@ -8,7 +8,9 @@ import { claudeChecks } from './checks.ts';
 import type { Credentials } from './credentials.ts';
 import { readCredentials, scriptedCredentials } from './credentials.ts';
 import { installedVersion } from './installed-version.ts';
-import { sandboxMissing, sandboxProblem } from './sandbox.ts';
+import { locateClaude } from './locate.ts';
+import { inOuterSandbox, sandboxMissing, sandboxProblem } from './sandbox.ts';
+import { proveSandbox } from './sandbox-proof.ts';
 import { staleReason } from './stale.ts';
 export interface ClaudeOptions {
   /** The program, where `--claude` names it. */
@@ -21,7 +23,10 @@ export interface ClaudeOptions {
   pluginCache?: string;
 }
 
-export function claudeHost(options: ClaudeOptions, callerEnv: Env): Host {
+export function claudeHost(given: ClaudeOptions, callerEnv: Env): Host {
+  // It is found once, so that an update cannot give one run two programs.
+  const command = locateClaude(given.program, callerEnv);
+  const options = { ...given, program: command ?? given.program };
   return {
     id: 'claude',
     workspaceFolders: [...(options.isolateConfig ? ['config'] : []), ...(options.pluginCache ? ['plugins'] : [])],
@@ -29,7 +34,12 @@ export function claudeHost(options: ClaudeOptions, callerEnv: Env): Host {
       accountOf(options.loadScript ? scriptedCredentials('', callerEnv) : readCredentials(callerEnv), callerEnv),
     guessModel,
     guessVersion: () => installedVersion(options.program, callerEnv),
-    sandboxProblem: async (mayStart) => (mayStart ? sandboxProblem(callerEnv) : sandboxMissing(callerEnv)),
+    async sandboxProblem({ mayStart, paid, signal }) {
+      const found = mayStart ? await sandboxProblem(callerEnv) : sandboxMissing(callerEnv);
+      if (found || !mayStart || !paid || !command || inOuterSandbox(callerEnv)) return found;
+      const proof = await proveSandbox({ command, callerEnv }, signal);
+      return typeof proof === 'string' ? null : proof;
+    },
     whyStale: staleReason,
     checks: (newFolder, tools) => claudeChecks(options.program, callerEnv, newFolder, tools),
     connect: async (context) => (await import('./connection.ts')).connectToClaude(options, context),

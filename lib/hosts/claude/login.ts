@@ -1,13 +1,25 @@
-import { refuse } from '../../model/problem.ts';
+import { type Problem, problem, refuse } from '../../model/problem.ts';
 import { runProcess } from '../../system/process.ts';
+import { type Credentials, consoleKey } from './credentials.ts';
 import { type Claude, claudeEnvironment } from './environment.ts';
+
+/** The ways to use a stored login, the most isolated first. */
+function waysIn({ credentials, callerEnv }: Claude): Credentials[] {
+  const key = consoleKey(callerEnv);
+  const env = { ...credentials.env, ANTHROPIC_API_KEY: key };
+  return [
+    credentials,
+    ...(key ? [{ ...credentials, env, needs: 'none' as const, fromLogin: true }] : []),
+    ...(credentials.needs === 'login' ? [{ ...credentials, needs: 'keychain' as const }] : []),
+    { ...credentials, needs: 'config' },
+  ];
+}
 
 /** Checks a stored login for free, and returns the most isolated way to use it. Keys and helpers are taken as given. */
 export async function confirmLogin(claude: Claude, folder: string): Promise<Claude> {
   const { needs } = claude.credentials;
   if (needs === 'none' || needs === 'home') return claude;
-  for (const attempt of new Set([needs, 'config'] as const)) {
-    const credentials = { ...claude.credentials, needs: attempt };
+  for (const credentials of waysIn(claude)) {
     const env = claudeEnvironment({ ...claude, credentials }, folder);
     const { code, cause, stderr } = await runProcess(claude.command, ['auth', 'status'], {
       cwd: folder,
@@ -34,4 +46,10 @@ export async function confirmLogin(claude: Claude, folder: string): Promise<Clau
     'Claude Code is not logged in.',
     'Run `claude auth login`, or set ANTHROPIC_API_KEY.',
   );
+}
+
+export function sharedConfigWarning({ needs, configDir }: Credentials): Problem[] {
+  const message = `Your login works only with ${configDir}, so trials use that folder and may leave files in it.`;
+  const fix = 'Set CLAUDE_CODE_OAUTH_TOKEN (from `claude setup-token`) or ANTHROPIC_API_KEY to keep them out.';
+  return needs === 'config' ? [problem('LOGIN_NOT_ISOLATED', null, message, fix)] : [];
 }

@@ -1,11 +1,11 @@
-import { type Problem, problem } from '../../model/problem.ts';
+import { type Problem, problem, refuse } from '../../model/problem.ts';
 import type { Env } from '../../system/process.ts';
 import { findProgram, runProcess } from '../../system/process.ts';
 import { excerpt } from '../../system/text.ts';
 
 const WAY_ROUND = 'or pass --no-sandbox to run Bash unconfined.';
 
-function unavailable(cause: string, fix: string): Problem {
+export function unavailable(cause: string, fix: string): Problem {
   return problem(
     'SANDBOX_UNAVAILABLE',
     null,
@@ -32,16 +32,28 @@ export async function sandboxProblem(callerEnv: Env): Promise<Problem | null> {
       ? ['/usr/bin/sandbox-exec', '-p', '(version 1)(allow default)', '/usr/bin/true']
       : 'bwrap --ro-bind / / --dev /dev --unshare-net --unshare-pid --proc /proc /bin/sh -c :'.split(' ');
   const { code, stderr } = await runProcess(command, args, { env: { PATH: callerEnv.PATH }, timeoutMs: 20_000 });
-  if (code === 0) return null;
-  const fix = inOuterSandbox(callerEnv)
-    ? "Run skill-lab outside this session's sandbox"
-    : 'Allow unprivileged user namespaces on this machine';
-  return unavailable(`the sandbox cannot start (${excerpt(stderr) || `exit ${code}`})`, fix);
+  return code === 0 ? null : cannotStart(excerpt(stderr) || `exit ${code}`, callerEnv);
+}
+
+export function cannotStart(said: string, callerEnv: Env): Problem {
+  const onThisMachine =
+    process.platform === 'linux'
+      ? "Allow nested user namespaces on this machine (on Ubuntu, AppArmor restricts them: see Skill Lab's docs/machines.md)"
+      : 'Check `/sandbox` in Claude Code';
+  const fix = inOuterSandbox(callerEnv) ? "Run skill-lab outside this session's sandbox" : onThisMachine;
+  return unavailable(`the sandbox cannot start (${said})`, fix);
 }
 
 /** Whether this process is itself a sandboxed command of a Claude Code session. */
 export function inOuterSandbox(callerEnv: Env): boolean {
   return callerEnv.SANDBOX_RUNTIME === '1';
+}
+
+export function refuseOuterSandbox(callerEnv: Env): void {
+  if (!inOuterSandbox(callerEnv)) return;
+  const message = "This command runs inside a Claude Code session's sandbox, which cuts trials off from the model.";
+  const fix = "Run skill-lab in a terminal, or add it to `sandbox.excludedCommands` in this session's settings.";
+  refuse('OUTER_SANDBOX', null, message, fix);
 }
 
 export interface SandboxRules {

@@ -1,13 +1,15 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HostedServer } from '../../llm/mocks/serve.ts';
-import type { Failure } from '../../model/trial.ts';
+import { type Failure, failure } from '../../model/trial.ts';
 import { linesOf } from '../../system/lines.ts';
 import { type Env, type Exit, startProcess } from '../../system/process.ts';
+import { SCRIPTED_ENDPOINT } from './credentials.ts';
 import { type Claude, claudeEnvironment } from './environment.ts';
-import { type Init, parseEvent } from './events.ts';
+import { type InForce, type Init, type ManagedPolicy, parseEvent, settingsIn } from './events.ts';
 import type { Guard } from './guard.ts';
 import { Observer } from './observer.ts';
+import { scriptFault } from './policy.ts';
 import { Waits } from './waits.ts';
 
 export interface SessionSpec {
@@ -28,12 +30,16 @@ export interface SessionSpec {
   settings?: Record<string, unknown>;
   /** Further flags, by name. A null value leaves the flag out. */
   flags?: SessionFlags;
+  /** A JSON schema that the reply must fit. */
+  schema?: Record<string, unknown>;
   env?: Env;
   guard?: Guard;
   /** A file that counts as read, since Claude Code edits no other. */
   alreadyRead?: string;
   timeoutMs: number;
   signal?: AbortSignal;
+  /** A fault found here ends the session before it is given its prompt. */
+  checkPolicy?: (policy: ManagedPolicy) => Failure | null;
   /** A fault found here ends the session at once. */
   checkInit?: (init: Init) => Failure | null;
   onLine?: (line: string) => void;
@@ -45,13 +51,12 @@ export interface SessionFlags {
   maxTurns?: number | null;
   systemPrompt?: string | null;
   appendSystemPrompt?: string | null;
-  jsonSchema?: string | null;
   mcpConfig?: string | null;
   resume?: string | null;
   addDir?: string[];
 }
 
-export interface Session {
+export interface Session extends InForce {
   observer: Observer;
   exit: Exit;
   /** What made us end it. */
@@ -69,7 +74,20 @@ const HEADLESS = [
 function argumentsFor(claude: Claude, spec: SessionSpec): string[] {
   const settingsFile = join(spec.folder, 'settings.json');
   writeFileSync(settingsFile, JSON.stringify({ ...claude.credentials.settings, ...spec.settings }));
-  const flags = Object.entries({ ...spec.flags, pluginDir: spec.pluginDirs }).flatMap(([name, value]) =>
+  // On Windows, npm's shim cuts an argument at its first line break, so prompts are passed as files.
+  const asFile = (name: string, text: string | null | undefined): string | null => {
+    if (!text) return null;
+    writeFileSync(join(spec.folder, name), text);
+    return join(spec.folder, name);
+  };
+  const { systemPrompt, appendSystemPrompt, ...plain } = spec.flags ?? {};
+  const named = {
+    ...plain,
+    systemPromptFile: asFile('system-prompt.txt', systemPrompt),
+    appendSystemPromptFile: asFile('appended-prompt.txt', appendSystemPrompt),
+    pluginDir: spec.pluginDirs,
+  };
+  const flags = Object.entries(named).flatMap(([name, value]) =>
     [value ?? []].flat().map((each) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}=${each}`),
   );
   const permissions = spec.guard ? ['default', '--permission-prompt-tool', 'stdio'] : ['dontAsk'];
@@ -97,18 +115,26 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
   const say = (content: unknown): void => send({ type: 'user', message: { role: 'user', content } });
   const observer = new Observer();
   let fault: Failure | null = null;
+  let inForce = settingsIn();
+  const ask = (id: string, request: unknown): void => send({ type: 'control_request', request_id: id, request });
 
-  if (spec.guard) {
-    const hooks = { PreToolUse: [{ hookCallbackIds: ['guard'] }] };
+  if (spec.guard || spec.schema) {
+    const hooks = spec.guard && { PreToolUse: [{ hookCallbackIds: ['guard'] }] };
     const sdkMcpServers = [...(spec.hosted?.keys() ?? [])];
-    send({ type: 'control_request', request_id: 'start', request: { subtype: 'initialize', hooks, sdkMcpServers } });
+    ask('start', { subtype: 'initialize', hooks, sdkMcpServers, jsonSchema: spec.schema });
   }
   if (spec.alreadyRead) {
     const file = { path: spec.alreadyRead, mtime: Math.ceil(statSync(spec.alreadyRead).mtimeMs) };
-    send({ type: 'control_request', request_id: 'read', request: { subtype: 'seed_read_state', ...file } });
+    ask('read', { subtype: 'seed_read_state', ...file });
   }
-  say(spec.prompt);
-  if (!spec.guard && !spec.nextMessage) child.closeInput();
+  ask('settings', { subtype: 'get_settings' });
+  /** The prompt waits for the settings, since a policy may mean that it must not be sent. */
+  const begin = (): void => {
+    const isScripted = claude.credentials.endpoint === SCRIPTED_ENDPOINT;
+    fault = (isScripted ? scriptFault(inForce.policy) : null) ?? spec.checkPolicy?.(inForce.policy) ?? null;
+    if (!fault) say(spec.prompt);
+    if (fault || (!spec.guard && !spec.nextMessage)) child.closeInput();
+  };
 
   try {
     for await (const line of linesOf(child.stdout)) {
@@ -121,13 +147,18 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
         if (server) void server(request.message).then((reply) => respond({ mcp_response: reply }));
         else respond(spec.guard?.answer(request));
       }
+      if (event?.kind === 'control_response' && event.response.request_id === 'settings') {
+        inForce = settingsIn(event.response.response);
+        begin();
+      }
       if (event?.kind.startsWith('control_')) continue;
       spec.onLine?.(line);
       if (!event) continue;
       observer.see(event);
       waits.see(event);
-      if (event.kind === 'init') fault ??= spec.checkInit?.(event) ?? null;
+      if (event.kind === 'init') fault ??= versionFault(claude, event) ?? spec.checkInit?.(event) ?? null;
       if (event.kind === 'api_retry' && event.error_status === 429) spec.onRateLimit?.();
+      if (event.kind === 'rate_limit_event' && event.rate_limit_info.isUsingOverage) claude.onExtraUsage?.();
       if (fault) child.stop();
       if (event.kind === 'result') {
         const ended = event.is_error || spec.guard?.stopped;
@@ -142,5 +173,11 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
     const exit = await child.exited;
     if (exit.cause !== 'unstarted') throw error;
   }
-  return { observer, exit: await child.exited, fault, timeoutMs, waits };
+  return { observer, exit: await child.exited, fault, timeoutMs, waits, ...inForce };
+}
+
+/** npm updates Claude Code in place, so the file that a run began with may come to hold another release. */
+function versionFault({ version }: Claude, { claude_code_version: found }: Init): Failure | null {
+  if (!version || version === found) return null;
+  return failure('model-changed', `Claude Code changed from ${version} to ${found} during the run.`);
 }

@@ -62,6 +62,7 @@ export function fakeHost(script: FakeScript): Host {
       };
     },
     ask: async (question) => script.ask?.(question) ?? { value: undefined, failure: null, costUsd: 0 },
+    warnings: () => [],
     close: async () => {},
   };
   return {

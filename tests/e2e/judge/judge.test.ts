@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { envFor, evaluate } from '../../support/lab.ts';
+import { envFor, evaluate, until } from '../../support/lab.ts';
 import { scriptedModel, steps, verdicts } from '../../support/model.ts';
 import { allText, demoPlugin, project, rubric, temporaryFolder, write } from '../../support/project.ts';
 
@@ -66,9 +66,11 @@ test('a reply that is prose, empty, short of a criterion or has one twice is ret
   );
   const asked = (name) => model.judgeRequests.filter(({ judged }) => judged.task.includes(`Task ${name}`)).length;
   const model = await scriptedModel(t, {
-    judge: (judged) => {
+    judge: async (judged) => {
       const name = /Task (\w+)/.exec(judged.task)[1];
       if (name === 'sums') return { json: { ...verdicts(judged, () => 'FAIL').json, verdict: 'PASS', score_pct: 100 } };
+      // Until one reply has been JSON, prose is taken for a gateway's doing, and Claude Code is asked as well.
+      await until(() => asked('short') > 1 || name === 'short');
       return replies[name] ?? (asked(name) === 1 ? 'PASS' : verdicts(judged));
     },
   });

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { pinnedClaude } from '../../../scripts/harness.ts';
 import { envFor, evaluate } from '../../support/lab.ts';
+import { NO_NAMESPACES } from '../../support/machine.ts';
 import { scriptedModel } from '../../support/model.ts';
 import { byCase, call } from '../../support/plugin-eval.ts';
 import { demoPlugin, project, read, rubric, temporaryFolder, write } from '../../support/project.ts';
@@ -28,8 +29,7 @@ async function trials(t, scripts, { claude = '', home = {}, env = {} } = {}) {
 test('a sandbox that passes its check and then cannot start a command hampers the trial', {
   skip: process.platform !== 'linux',
 }, async (t) => {
-  // Claude Code alone is kept from making namespaces, as some security profiles do.
-  const claude = `exec unshare -Ur sh -c 'echo 0 > /proc/sys/user/max_user_namespaces; exec "$0" "$@"' "${pinnedClaude()}" "$@"`;
+  const claude = `CLAUDE="${pinnedClaude()}"\ncase "$*" in *permission-prompt-tool*) ${NO_NAMESPACES};; esac\nexec "$CLAUDE" "$@"`;
   const { a } = await trials(t, { a: () => [bash('echo hello'), 'Done.'] }, { claude });
   assert.match(a.hampered, /could not start a command \((bwrap|apply-seccomp): .*--no-sandbox/);
 });
