@@ -26,7 +26,13 @@ export async function checkSuites(
   const folders = [...files]
     .filter((file) => basename(dirname(file)) === 'evals')
     .map((file) => dirname(dirname(file)));
-  const shapes = [...new Set([...paths, ...folders])].flatMap(checkShapes).flatMap((each) => each.problems);
+  // Other tools give the same two names to suites of another shape.
+  const foreign = new Set(cases.map(({ file }) => file));
+  for (const { file, format } of cases) if (/^(trigger|output)-evals$/.test(format)) foreign.delete(file);
+  for (const { file } of problems) foreign.delete(file ?? '');
+  const shapes = [...new Set([...paths, ...folders])]
+    .flatMap(checkShapes)
+    .flatMap((each) => (foreign.has(each.path) ? [] : each.problems));
   // The shape rules cover the same ground as the reader, so a file gets one set of findings or the other.
   const misshapen = new Set(shapes.map(({ file }) => file));
   const asFaults = (list: Problem[], errorUnder: ErrorUnder): Fault[] =>

@@ -95,6 +95,18 @@ export class Field {
     return this.take(this.peek(...names));
   }
 
+  /** Takes the key only if it is true or false, so that any other value is reported. */
+  flag(...names: string[]): boolean | null {
+    const found = this.peek(...names);
+    return typeof found.value === 'boolean' ? (this.take(found).value as boolean) : null;
+  }
+
+  /** Takes the key only if it is a number, and not below 0. */
+  amount(...names: string[]): number | null {
+    const found = this.peek(...names);
+    return typeof found.value === 'number' && found.value >= 0 ? (this.take(found).value as number) : null;
+  }
+
   take(child: Field): Field {
     const { taken } = this.#reading;
     if (isRecord(this.value)) taken.set(this.value, (taken.get(this.value) ?? new Set()).add(child.key));

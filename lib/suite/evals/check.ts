@@ -32,14 +32,13 @@ export function readCheck(check: Field, context: CheckContext, wanted = true): G
   // `check` holds the type in some suites, and the sentence in others.
   const inCheck = checkTypeNamed(check.peek('check').label() ?? '') ? check.get('check').label() : null;
   const sentence = sentenceIn(check);
-  const weight = check.get(...KEYS.weight).value;
+  const weight = check.amount(...KEYS.weight) ?? 1;
   const value = check.peek(...KEYS.value);
   const typed = checkTypeNamed(inCheck ?? stated ?? '') ?? (stated ? null : typeByKey(value));
   const graders =
     (typed && byCode(check, typed.type, typed.wanted === wanted, context)?.map(withText(sentence))) ??
     byJudge(check, sentence, typed?.type === 'judge' ? null : stated, context, wanted);
-  const total = typeof weight === 'number' && weight >= 0 ? weight : 1;
-  return graders.map((grader) => ({ ...grader, weight: total / graders.length }));
+  return graders.map((grader) => ({ ...grader, weight: weight / graders.length }));
 }
 
 function sentenceIn(check: Field): string | null {
@@ -71,8 +70,7 @@ function byCode(check: Field, type: CheckType, asked: boolean, context: CheckCon
   if (type !== 'file' && (path ? !/^[^*?]*[./][^*?]*$/.test(path) : inFile)) return null;
   if (isPlain && !(type === 'file' && path)) check.take(value);
   check.get(...KEYS.path);
-  const isNegated = check.get('negate', 'invert', 'not').value === true || check.peek('expected').value === false;
-  if (typeof check.peek('expected').value === 'boolean') check.get('expected');
+  const isNegated = check.flag('negate', 'invert', 'not') === true || check.flag('expected') === false;
   const wanted = asked !== isNegated;
   const search: Search = { wanted, target: path ? { source: 'file', path } : REPLY, ...flagsOf(check) };
   if (type === 'file') return paths.map((each) => fileCheck(each, wanted, context.fixtures));
@@ -91,8 +89,8 @@ function byCode(check: Field, type: CheckType, asked: boolean, context: CheckCon
 
 function flagsOf(check: Field): Pick<Search, 'flags'> {
   const flags = check.get('flags').label();
-  const sensitive = check.get('case_sensitive').value;
-  const insensitive = check.get('ignore_case', 'case_insensitive').value;
+  const sensitive = check.flag('case_sensitive');
+  const insensitive = check.flag('ignore_case', 'case_insensitive');
   if (flags) return { flags: /ignorecase/i.test(flags) ? 'i' : flags.replace(/[^imsu]/g, '') };
   if (sensitive === true || insensitive === false) return { flags: '' };
   return sensitive === false || insensitive === true ? { flags: 'i' } : {};

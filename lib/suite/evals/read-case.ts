@@ -60,7 +60,7 @@ export function caseReader(
       isGuardrail: role === 'guardrail',
     };
     const graders = isChoiceOnly ? [] : readExpectations(keys, context);
-    if (keys.get(['skip', 'disabled']).value === true || keys.get(['enabled']).value === false) {
+    if (keys.get(['skip', 'disabled']).value || entry.field.flag('enabled') === false) {
       omissions.cannotTake('CASE_DISABLED', entry.field.place, 'The suite switches this case off.', '');
     }
     if (graders.length === 0 && probe) {

@@ -125,16 +125,11 @@ const TYPES: Record<string, Build> = {
     const command = [word(config.get('command')), ...config.get('args').texts()].map(shellQuote).join(' ');
     const home = shellQuote(relativePath(dirname(file), dirname(suite.file)));
     const run = `export WAZA_WORKSPACE_DIR="$PWD" && cd "$CASE_DIR"/${home} && ${command}`;
-    return [
-      { type: 'command', ...graderBase(command), run, timeoutSeconds: Number(config.get('timeout').label()) || 30 },
-    ];
+    return [{ type: 'command', ...graderBase(command), run, timeoutSeconds: config.amount('timeout') || 30 }];
   },
   behavior: (config) => [
     ...both(config, ['required_tools'], ['forbidden_tools'], toolCheck),
-    ...config
-      .get('max_tool_calls')
-      .items()
-      .flatMap((limit) => atMostCalls(Number(limit.label()))),
+    ...atMostCalls(config.amount('max_tool_calls') ?? 0),
   ],
   tool_constraint: (config) =>
     both(config, ['expect_tools'], ['reject_tools'], (item, wanted) =>
@@ -161,8 +156,7 @@ const TYPES: Record<string, Build> = {
         .map((each) => (target ? skillNamed(target, each).name : word(each)));
     const mode = config.get('mode').label() ?? 'any_order';
     const count = config.peek('required_skills').items().length;
-    if (mode === 'exact_match' || config.get('allow_extra').value === false)
-      cannot('it allows no other skill to be called');
+    if (mode === 'exact_match' || config.flag('allow_extra') === false) cannot('it allows no other skill to be called');
     if (mode !== 'any_order' && count > 1) cannot('it asks for an order of skills');
     selection.push(...names('required_skills').map((name): SelectionRule => ({ expect: 'fire', skills: [name] })));
     selection.push(...names('forbidden_skills').map((name): SelectionRule => ({ expect: 'quiet', skills: [name] })));
@@ -188,7 +182,7 @@ export function readGrader(field: Field, task: WazaTask): Grader[] {
       'Remove it, or ask the same of a `prompt` grader.',
     );
   const build = Object.hasOwn(TYPES, type) ? TYPES[type] : undefined;
-  const weight = Number(field.get('weight').label()) || 1;
+  const weight = field.amount('weight') || 1;
   field.get('model');
   const checks =
     build?.(field.peek('config').blank ? field : field.get('config'), task, cannot) ??

@@ -3,13 +3,14 @@ import picomatch from 'picomatch';
 import * as z from 'zod';
 import { type Case, conversation, DEFAULT_SETTINGS, type Fixture, makeCase, workspaceSpec } from '../../model/case.ts';
 import type { Grader } from '../../model/grader.ts';
+import { findSkill } from '../../model/plugin.ts';
 import { type Problem, problem, refuse, UserError } from '../../model/problem.ts';
 import { walkFiles } from '../../system/files.ts';
-import { isDirectory, relativePath } from '../../system/paths.ts';
+import { isDirectory, isWithin, relativePath } from '../../system/paths.ts';
 import { readText } from '../../system/text.ts';
 import { scoredAlone, textCheck } from '../checks.ts';
 import { destination, filesToStage, requireInput } from '../evals/inputs.ts';
-import { type JsonSuite, openSuite, readRoot } from '../evals/suite-file.ts';
+import { type JsonSuite, openSuite, readRoot, skillNamed } from '../evals/suite-file.ts';
 import type { Field } from '../field.ts';
 import { Omissions } from '../omissions.ts';
 import { isResultFile, isTop, NEVER_SEARCHED } from '../passed-over.ts';
@@ -52,7 +53,7 @@ export const wazaReader: Reader = {
   read(file, context, suitesBelow) {
     const suite = openSuite(file, context, suitesBelow);
     const { root } = suite;
-    const shared = readShared(root);
+    const shared = readShared(suite);
     const problems: Problem[] = [];
     const files = root
       .get('tasks')
@@ -106,12 +107,17 @@ function partsOf(file: string): string[] {
 }
 
 /** Accounts for the keys of `eval.yaml`. What its tasks need and cannot have skips them all. */
-function readShared(root: Field): Omissions {
+function readShared({ root, target, file }: JsonSuite): Omissions {
   const omissions = new Omissions(['tasks', 'graders', 'config', 'trials_per_task', 'timeout_seconds']);
   const [config, hooks] = [root.get('config'), root.get('hooks')];
-  for (const key of ['skill', 'tasks', 'metrics', 'baseline', 'inputs']) root.get(key);
+  for (const key of ['tasks', 'metrics', 'baseline', 'inputs']) root.get(key);
   for (const key of [...RUNNER_KEYS, 'trials_per_task', 'timeout_seconds', 'skill_directories', 'required_skills'])
     config.get(key);
+  const skill = root.peek('skill');
+  // A suite in a skill's own folder tests that skill, whatever it calls it.
+  const isInSkill = target?.skills.some(({ dir }) => dir && isWithin(dir, file));
+  if (!target || skill.blank || findSkill(target, skill.label() ?? '')) root.take(skill);
+  else if (!isInSkill) omissions.attempt(() => skillNamed(target, root.take(skill)));
   const before = hooks.get('before_run', 'before_task');
   if (!before.blank) {
     const message = `The suite's \`${before.key}\` hook prepares its tasks, and is not run here.`;
@@ -135,7 +141,7 @@ function readTask(suite: JsonSuite, file: string, sharedSkip: Problem | null): C
   const [inputs, expected] = [task.get('inputs'), task.get('expected')];
   const omissions = new Omissions(KEYS);
   omissions.skip = sharedSkip;
-  if (task.get('enabled').value === false)
+  if (task.flag('enabled') === false)
     omissions.cannotTake('CASE_DISABLED', task.place, 'The suite switches this case off.', '');
   const promptFile = inputs.get('prompt_file');
   const prompt =
