@@ -10,7 +10,7 @@ import { evaluateWith } from './scripted-run.ts';
 const SOURCES = ['tessl', 'query-json', 'waza', 'nvidia'];
 /** It has each word that waza's examples look for. */
 const REPLY =
-  'In Python and JavaScript for the web: recursive factorial, async fetch, list comprehension, and a join of users.';
+  'In Python and JavaScript for the web: a recursive factorial with a base case, async fetch with await, a list comprehension, and a join of users.';
 /** Each asks for something that only waza's own host can tell. */
 const SKIPPED = {
   'action-sequence-demo-001': 'expected_workflow',
