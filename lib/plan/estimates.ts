@@ -69,7 +69,7 @@ export class Estimates {
     const own = (measure: Measure): number | null => this.#mean(keysOf(testCase, keyed, measure)[0]);
     return {
       slot: keyed.keys[0] ?? '',
-      traits: keyed.parts,
+      traits: keyed.parts(),
       model: testCase.model,
       judge_model: testCase.judgeModel,
       trial_usd: own('trial_usd'),

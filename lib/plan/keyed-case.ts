@@ -18,7 +18,8 @@ export interface KeyedArm {
   arm: PlannedArm;
   /** The hash under which its trials are stored, then any under which an earlier release may have stored them. */
   keys: string[];
-  parts: KeyParts;
+  /** Worked out on demand: a dry run seldom needs them, and they cost ten hashes. */
+  parts(): KeyParts;
   stored: StoredTrials;
   /** Null where nothing is to be remembered of it, as in a rehearsal and for a hook test. */
   lastSeenKey: string | null;
@@ -73,7 +74,7 @@ function keyArm(planned: PlannedCase, arm: PlannedArm, responders: Responders, l
   const prefixed = { ...key, case: idPrefix(target?.name ?? null, format) + key.case };
   const keys = [hashValue(key), hashValue(prefixed)];
   const stored = findReusable(keys, planned, arm, lookup);
-  return { arm, keys, parts: keyParts(key), stored, lastSeenKey: null, lastSeen: null };
+  return { arm, keys, parts: () => keyParts(key), stored, lastSeenKey: null, lastSeen: null };
 }
 
 /** Adds what the store remembers of an arm: its costs, and the trials that it had under another key. */
@@ -93,7 +94,7 @@ function withHistory(keyed: KeyedArm, planned: PlannedCase, lookup: Lookup): Key
   if (planned.series !== undefined) return { ...keyed, lastSeen };
   const lacksAll = stored.ids.size + stored.unchecked.size === 0 && lookup.reuse !== 'fresh';
   if (!lacksAll || !lastSeen || keys.includes(lastSeen.slot)) return { ...keyed, lastSeenKey, lastSeen };
-  const reason = changeBetween(lastSeen.traits, parts);
+  const reason = changeBetween(lastSeen.traits, parts());
   const moved = pool
     .trialIdsIn(lastSeen.slot)
     .flatMap((id) => pool.getTrial(id) ?? [])

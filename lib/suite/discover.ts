@@ -10,6 +10,8 @@ import { READERS } from './readers.ts';
 export interface SuiteFile {
   file: string;
   reader: Reader;
+  /** The other files that it is read from. */
+  parts?: string[];
 }
 
 export { NEVER_SEARCHED };
@@ -47,16 +49,19 @@ function search(path: string): Found & { results: string[] } {
   };
   const files = isFile(path) ? [path] : walkFiles(path, { skip, onUnreadable }).map((each) => each.path);
   const unclaimed: string[] = [];
-  const suites = files.flatMap((file) => {
+  const parts = new Set<string>();
+  const suites = files.flatMap((file): SuiteFile[] => {
+    if (parts.has(file)) return [];
     const reader = READERS.find((each) => each.claims(file));
     if (!reader && EVAL_FILE.test(file)) unsearched.push(...problemReading(file));
     if (!reader) unclaimed.push(file);
-    return reader ? [{ file, reader }] : [];
+    const own = reader?.parts?.(file) ?? [];
+    for (const part of own) parts.add(part);
+    return reader ? [{ file, reader, parts: own }] : [];
   });
   const suiteFolders = new Set(suites.map(({ file }) => dirname(file)));
   const isInput = (folder: string): boolean =>
     ['fixtures', 'files', 'resources', 'inputs'].includes(basename(folder)) && suiteFolders.has(dirname(folder));
-  const parts = new Set(suites.flatMap(({ file, reader }) => reader.parts?.(file) ?? []));
   const own = suites.filter(({ file }) => !parts.has(file) && !ancestors(dirname(file)).some(isInput));
   return { suites: own, unsearched, unclaimed, results };
 }

@@ -3,12 +3,19 @@ import { type Place, refuse } from '../model/problem.ts';
 import { checked, type Document, isRecord, type KeyPath, keyName, valueAt } from '../system/documents.ts';
 import { excerpt } from '../system/text.ts';
 
+/** A large suite asks for the same few keys many thousands of times. */
+const simpleKeys = new Map<string, string>();
+
 /** `expected_output`, `expectedOutput` and `Expected Output` are one key. */
 export function simpleKey(key: string): string {
-  return key
+  const known = simpleKeys.get(key);
+  if (known !== undefined) return known;
+  const simple = key
     .normalize('NFKC')
     .toLowerCase()
     .replace(/[\s_-]|\.$/g, '');
+  simpleKeys.set(key, simple);
+  return simple;
 }
 
 /** A key or a type as its words, in lower case and joined by `_`. */
@@ -26,13 +33,8 @@ function isBlank(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === 'object' && Object.keys(value).length === 0);
 }
 
-/** What the fields of one document share. */
-interface Reading {
-  /** For each map that a reader has looked into, the keys that it took. */
-  taken: Map<unknown, Set<string>>;
-  /** `simpleKey` of each word so far: a large suite asks for the same few, many thousands of times. */
-  simple: Map<string, string>;
-}
+/** For each map of a document that a reader has looked into, the keys that it took. */
+type Taken = Map<unknown, Set<string>>;
 
 /**
  * A value in a document that has no fixed schema. It may be absent. It knows where it stands, and which of its keys
@@ -42,12 +44,13 @@ export class Field {
   readonly value: unknown;
   readonly #document: Document;
   readonly #path: KeyPath;
-  readonly #reading: Reading;
+  readonly #taken: Taken;
+  #keysByWord: Map<string, string[]> | undefined;
 
-  constructor(document: Document, path: KeyPath = [], reading: Reading = { taken: new Map(), simple: new Map() }) {
+  constructor(document: Document, path: KeyPath = [], taken: Taken = new Map()) {
     this.#document = document;
     this.#path = path;
-    this.#reading = reading;
+    this.#taken = taken;
     this.value = valueAt(document.value, path);
   }
 
@@ -81,13 +84,17 @@ export class Field {
 
   /** Those of these keys that are there, and are not yet taken. */
   unclaimed(names: readonly string[]): Field[] {
-    const taken = this.#reading.taken.get(this.value);
+    const taken = this.#taken.get(this.value);
     return this.#named(names).filter(({ key }) => !taken?.has(key));
   }
 
   /** Stands for a key that is not there. */
   absent(key: string): Field {
-    return new Field({ ...this.#document, value: undefined }, [...this.#path, key], this.#reading);
+    return new Field(
+      { file: this.#document.file, lineOf: this.#document.lineOf, value: undefined },
+      [...this.#path, key],
+      this.#taken,
+    );
   }
 
   /** Peeks, and takes what it finds. */
@@ -108,14 +115,14 @@ export class Field {
   }
 
   take(child: Field): Field {
-    const { taken } = this.#reading;
+    const taken = this.#taken;
     if (isRecord(this.value)) taken.set(this.value, (taken.get(this.value) ?? new Set()).add(child.key));
     return child;
   }
 
   /** A map's values, less those already taken. */
   rest(): Field[] {
-    const taken = this.#reading.taken.get(this.value);
+    const taken = this.#taken.get(this.value);
     return this.keys().flatMap((key) => (taken?.has(key) ? [] : this.#child(key)));
   }
 
@@ -123,7 +130,7 @@ export class Field {
   unread(except?: Set<unknown>): Field[] {
     if (except?.has(this.value)) return [];
     if (Array.isArray(this.value)) return this.items().flatMap((each) => each.unread(except));
-    const taken = this.#reading.taken.get(this.value);
+    const taken = this.#taken.get(this.value);
     if (!taken) return [];
     return this.keys()
       .map((key) => this.#child(key))
@@ -174,23 +181,20 @@ export class Field {
   }
 
   #named(names: readonly string[]): Field[] {
-    const keys = this.keys();
-    const simple = keys.map((key) => this.#simple(key));
-    return names.flatMap((name) => {
-      const wanted = this.#simple(name);
-      return simple.includes(wanted)
-        ? keys.filter((_, at) => simple[at] === wanted).map((key) => this.#child(key))
-        : [];
-    });
-  }
-
-  #simple(word: string): string {
-    const simple = this.#reading.simple.get(word) ?? simpleKey(word);
-    this.#reading.simple.set(word, simple);
-    return simple;
+    if (!this.#keysByWord) {
+      this.#keysByWord = new Map();
+      for (const key of this.keys()) {
+        const word = simpleKey(key);
+        this.#keysByWord.set(word, [...(this.#keysByWord.get(word) ?? []), key]);
+      }
+    }
+    const found: Field[] = [];
+    for (const name of names)
+      for (const key of this.#keysByWord.get(simpleKey(name)) ?? []) found.push(this.#child(key));
+    return found;
   }
 
   #child(key: PropertyKey): Field {
-    return new Field(this.#document, [...this.#path, key], this.#reading);
+    return new Field(this.#document, [...this.#path, key], this.#taken);
   }
 }

@@ -79,9 +79,9 @@ export function loadSuites(paths: string[], targets: Targets, options?: RunOptio
   };
 }
 
-export function readSuite({ file, reader }: SuiteFile, context: ReadContext): Loaded {
+export function readSuite({ file, reader, parts = [] }: SuiteFile, context: ReadContext): Loaded {
   try {
-    return withSlips(checkReadable(reader.read(file, context, suitesBelow)), { file, reader });
+    return withSlips(checkReadable(reader.read(file, context, suitesBelow)), file, parts);
   } catch (error) {
     if (error instanceof UserError) return { cases: [], problems: error.problems };
     if (!isSystemError(error)) throw error;
@@ -89,9 +89,8 @@ export function readSuite({ file, reader }: SuiteFile, context: ReadContext): Lo
   }
 }
 
-function withSlips(loaded: Loaded, { file, reader }: SuiteFile): Loaded {
+function withSlips(loaded: Loaded, file: string, parts: string[]): Loaded {
   if (loaded.cases.length === 0) return loaded;
-  const parts = reader.parts?.(file) ?? [];
   return {
     ...loaded,
     cases: loaded.cases.map((each) => ({ ...each, warnings: [...each.warnings, ...promptSlips(each, parts)] })),

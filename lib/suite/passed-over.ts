@@ -28,11 +28,13 @@ const RESULT_FOLDER =
 const RESULT_NAME =
   /(^|[._-])(results?|baselines?|reports?|grading|grades|timing|metadata|snapshot|summary|scorecard|feedback)([._-]|$)|^benchmark\.|^result\.md$/i;
 
-/** The folders above a file, nearest first, as far as the skill, plugin or repository that holds it. */
-function foldersAbove(file: string): string[] {
-  const folders = ancestors(dirname(file)).slice(0, 4);
-  const top = folders.findIndex(isTop);
-  return top === -1 ? folders : folders.slice(0, top);
+/** The nearest folder of such a name above a file, short of the skill, plugin or repository that holds it. */
+function folderAbove(file: string, name: RegExp): string | undefined {
+  const names = file.split(/[\\/]/).slice(-5, -1).reverse();
+  const depth = names.findIndex((each) => name.test(each));
+  // Most files are ruled out by their path alone, which costs no look at the disk.
+  const folders = depth === -1 ? [] : ancestors(dirname(file)).slice(0, depth + 1);
+  return folders.some(isTop) ? undefined : folders.at(-1);
 }
 
 /** Whether a folder is a skill, a plugin or a repository. */
@@ -42,21 +44,16 @@ export function isTop(folder: string): boolean {
 
 /** The `evals/` or `evaluations/` folder that holds a file. */
 export function suiteFolderOf(file: string): string | undefined {
-  return foldersAbove(file).find((folder) => SUITE_FOLDER.test(basename(folder)));
+  return folderAbove(file, SUITE_FOLDER);
 }
 
 /** Whether a file's name or place makes it worth opening, to see if it is a suite. */
 export function mayBeSuite(file: string): boolean {
-  // Most files are ruled out by their path alone, which costs no look at the disk.
-  const near = file.split(/[\\/]/).slice(-5, -1);
-  if (!SUITE_NAME.test(basename(file)) && !near.some((name) => SUITE_FOLDER.test(name) || TEST_FOLDER.test(name)))
-    return false;
-  const names = foldersAbove(file).map((folder) => basename(folder));
-  if (names.some((name) => MATERIAL_FOLDER.test(name))) return false;
-  return SUITE_NAME.test(basename(file)) || names.some((name) => SUITE_FOLDER.test(name) || TEST_FOLDER.test(name));
+  const isLikely = SUITE_NAME.test(basename(file)) || suiteFolderOf(file) || folderAbove(file, TEST_FOLDER);
+  return Boolean(isLikely) && !folderAbove(file, MATERIAL_FOLDER);
 }
 
 /** What a run leaves beside its suite, going by the name of the file or of a folder above it. */
 export function isResultFile(file: string): boolean {
-  return RESULT_NAME.test(basename(file)) || foldersAbove(file).some((folder) => RESULT_FOLDER.test(basename(folder)));
+  return RESULT_NAME.test(basename(file)) || folderAbove(file, RESULT_FOLDER) !== undefined;
 }

@@ -54,7 +54,8 @@ function unstagedFile(
   quotesNothing: boolean,
 ): { path: string; exists: boolean } | null {
   // A script may make any file, and a folder may hold any.
-  if (workspace.setup || workspace.readable.length > 0) return null;
+  const matches = [...prose.matchAll(FILE_NAME)];
+  if (matches.length === 0 || workspace.setup || workspace.readable.length > 0) return null;
   const folder = dirname(file);
   const suite = suiteFolderOf(file) ?? (isTop(folder) ? join(folder, 'fixtures') : folder);
   const skill = target && subject.kind === 'skill' ? findSkill(target, subject.name)?.dir : null;
@@ -66,7 +67,7 @@ function unstagedFile(
         each.to.endsWith(`/${path}`) ||
         (each.to === '.' && 'from' in each && isFile(join(each.from, path))),
     );
-  for (const match of prose.matchAll(FILE_NAME)) {
+  for (const match of matches) {
     const path = posix.normalize(match[1] ?? '');
     if (isStaged(path) || /^(readme|result|prompt|task|test)\.md$/i.test(basename(path))) continue;
     const exists = bases.some(

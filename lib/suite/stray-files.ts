@@ -29,8 +29,7 @@ export function strayFiles(unclaimed: string[], suites: SuiteFile[], cases: Case
   const theirs = new Set(suites.filter(({ reader }) => reader === otherToolReader).map(({ file }) => dirname(file)));
   const beside = new Map<string, string[]>();
   const used = inputsOf(cases);
-  for (const { file, reader } of ours) {
-    const parts = reader.parts?.(file) ?? [];
+  for (const { file, parts = [] } of ours) {
     for (const part of parts) used.add(part);
     for (const folder of new Set(
       [dirname(file), suiteFolderOf(file) ?? [], ...parts.map((part) => dirname(part))].flat(),
@@ -39,7 +38,9 @@ export function strayFiles(unclaimed: string[], suites: SuiteFile[], cases: Case
       beside.get(folder)?.push(file, ...parts);
     }
   }
-  const candidates = unclaimed.filter((file) => beside.has(dirname(file)) || (TEXT.test(file) && mayBeSuite(file)));
+  const candidates = unclaimed.filter(
+    (file) => !used.has(file) && (beside.has(dirname(file)) || (TEXT.test(file) && mayBeSuite(file))),
+  );
   const scripts = candidates.filter((file) => SCRIPT.test(file));
   const texts = new Map<string, string>();
   /** A file that a suite or a script beside it names is an input of theirs, or is reported as one that is not staged. */

@@ -22,12 +22,11 @@ const PARTS = ['task.md', 'scenario.json', 'capability.txt'];
 
 /** A Tessl scenario: a folder with `task.md`, and a weighted checklist in `criteria.json`. */
 export const tesslReader: Reader = {
-  claims: (file) =>
-    basename(file) === 'criteria.json' &&
-    !isResultFile(file) &&
-    (/weighted_checklist/.test(peek(file)) ||
-      (isFile(join(dirname(file), 'task.md')) && suiteFolderOf(file) !== undefined)) &&
-    (isFile(join(dirname(file), 'task.md')) || suiteFolderOf(file) !== undefined),
+  claims(file) {
+    if (basename(file) !== 'criteria.json' || isResultFile(file)) return false;
+    const [hasTask, isInEvals] = [isFile(join(dirname(file), 'task.md')), suiteFolderOf(file) !== undefined];
+    return (hasTask && isInEvals) || ((hasTask || isInEvals) && peek(file).includes('weighted_checklist'));
+  },
   owns: (file) => (isTop(dirname(file)) ? [file, ...partsOf(file)] : [suiteFolderOf(file) ?? dirname(file)]),
   parts: partsOf,
   read(file, context, suitesBelow) {

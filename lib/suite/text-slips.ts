@@ -1,8 +1,8 @@
 import { isMap, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { type Problem, problem, UserError } from '../model/problem.ts';
-import { parseJson } from '../system/documents.ts';
 import { splitFrontmatter } from '../system/frontmatter.ts';
 import { excerpt } from '../system/text.ts';
+import { readData } from './data-file.ts';
 import { peek } from './peek.ts';
 
 /** In double quotes, `\b` and its like are control characters. Nobody means those in a prompt or a pattern. */
@@ -11,13 +11,13 @@ const ESCAPE = /\\([\s\S])/g;
 
 /** Finds text that YAML or JSON reads as something other than what its author wrote. The file itself parses. */
 export function textSlips(file: string): Problem[] {
+  // The frontmatter of a test.md is not YAML, and a task.md has none.
+  if (/(test|task)\.md$|\.txt$/i.test(file)) return [];
   const text = peek(file);
   try {
-    if (/\.json$/i.test(file)) return [...duplicateKeys(text, file), ...controlsIn(text, file, 1)];
+    if (/\.json$/i.test(file)) return [...duplicateKeys(file), ...controlsIn(text, file, 1)];
     if (/\.jsonl$/i.test(file)) return controlsIn(text, file, 1);
     if (/\.ya?ml$/i.test(file)) return yamlSlips(text, file, 1);
-    // The frontmatter of a test.md is not YAML, and a task.md has none.
-    if (!/\.md$/i.test(file) || /(test|task)\.md$/i.test(file)) return [];
     const { header, headerLine } = splitFrontmatter(text, file);
     return yamlSlips(header ?? '', file, headerLine);
   } catch (error) {
@@ -26,8 +26,8 @@ export function textSlips(file: string): Problem[] {
   }
 }
 
-function duplicateKeys(text: string, file: string): Problem[] {
-  return parseJson(text, file).duplicates.flatMap(({ key, line }) => {
+function duplicateKeys(file: string): Problem[] {
+  return (readData(file).duplicates ?? []).flatMap(({ key, line }) => {
     const message = `\`${excerpt(key, 40)}\` is given twice in one object, and only the later value counts.`;
     // JSON has no comments, so people repeat a key such as "//" for them.
     return /^(_|\/\/|\$comment)/.test(key) ? [] : [problem('KEY_REPEATED', { file, line }, message, 'Merge the two.')];

@@ -16,6 +16,7 @@ import {
   readSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
@@ -66,6 +67,8 @@ export function isReadable(path: string): boolean {
 /** Sorted by name; empty if there is no such folder. One that cannot be read is an error. */
 export function listFolder(folder: string, onUnreadable?: WalkOptions['onUnreadable']): Dirent[] {
   try {
+    // Planning asks about thousands of absent folders, and an exception costs many times what the question does.
+    if (!folder.includes('\uFFFD') && !statSync(folder, { throwIfNoEntry: false })) return [];
     return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   } catch (error) {
     const isAbsent = isSystemError(error) && (error.code === 'ENOENT' || error.code === 'ENOTDIR');
@@ -143,7 +146,7 @@ export function writeJson(file: string, value: unknown): void {
 /** For files whose absence or damage the caller takes in its stride. */
 export function tryReadJson(file: string): unknown {
   try {
-    return JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, ''));
+    return statOf(file) && JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, ''));
   } catch {
     return undefined;
   }

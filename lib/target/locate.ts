@@ -23,7 +23,7 @@ export class Targets {
   /** The nearest plugin or loose skill that holds a folder. A skill that a plugin loads is not loose. */
   enclosing(folder: string): Plugin | null {
     const folders = withinProject(folder);
-    const skill = folders.find((each) => kindOf(each) === 'skill');
+    const skill = folders.find((each) => isFile(join(each, 'SKILL.md')) && kindOf(each) === 'skill');
     const manifested = folders.find((each) => isFile(join(each, MANIFEST)));
     const plugin = manifested ? this.at(manifested) : null;
     if (skill && !(plugin && (isWithin(skill, plugin.root) || plugin.skills.some((each) => each.dir === skill)))) {

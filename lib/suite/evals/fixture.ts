@@ -38,9 +38,9 @@ export function readFixtures(
   const paths = layers.filter((each) => !CLONE.test(each.text() ?? ''));
   const cloned = (keys.length === 0 && isClone) || paths.length < layers.length;
   const fixtures: Fixture[] = cloned ? [...cloneOf(suite)] : [];
-  const homes = [dirname(suite.file), suite.home].flatMap((folder) => HOMES.map((name) => join(folder, name)));
   let setup: WorkspaceSpec['setup'] = null;
   for (const layer of paths) {
+    const homes = [dirname(suite.file), suite.home].flatMap((folder) => HOMES.map((name) => join(folder, name)));
     const path = findInput(suite, layer, fixtureRoot ? [fixtureRoot] : [], homes);
     if (!path) notFound(layer, omissions);
     else if (!isDirectory(path)) files.push(layer);

@@ -18,9 +18,17 @@ export interface Inputs {
   warnings: Problem[];
 }
 
+const repositories = new WeakMap<JsonSuite, string>();
+
 /** The repository that holds a suite; without one, its target. */
-export function repositoryOf({ file, target }: JsonSuite): string {
-  return repositoryRoot(dirname(file)) ?? (target && isWithin(target.root, file) ? target.root : folderAbove(file));
+export function repositoryOf(suite: JsonSuite): string {
+  const { file, target } = suite;
+  const root =
+    repositories.get(suite) ??
+    repositoryRoot(dirname(file)) ??
+    (target && isWithin(target.root, file) ? target.root : folderAbove(file));
+  repositories.set(suite, root);
+  return root;
 }
 
 /** Finds a path that a suite names. A suite cannot have a file from elsewhere on the machine sent to a model. */
@@ -36,10 +44,10 @@ export function findInput(
   const shared = suiteFolderOf(suite.file) ?? folder;
   const repository = repositoryOf(suite);
   const bases = [...first, suite.home, folder, join(folder, 'files'), join(folder, 'fixtures'), repository];
-  const found = [...bases, suite.target?.root ?? [], shared, join(shared, 'fixtures'), ...last]
+  const base = [...bases, suite.target?.root ?? [], shared, join(shared, 'fixtures'), ...last]
     .flat()
-    .map((base) => resolve(base, given));
-  const path = found.find((each) => existsSync(each));
+    .find((each) => existsSync(resolve(each, given)));
+  const path = base && resolve(base, given);
   if (!path || [repository, suite.target?.root ?? folder].some((root) => isWithin(root, realPath(path)))) return path;
   const message = `${excerpt(given, 80)} lies outside the repository or plugin.`;
   return refuse('INPUT_OUTSIDE', field.place, message, 'Copy it into evals/files/.');
@@ -82,7 +90,7 @@ export function readInputs(
     if (typeof content.value !== 'string') content.reject('text', "Give the file's content as one string.");
     return [{ to, content: asMeant(content) }];
   };
-  const named: { field: Field; from: string }[] = [];
+  const named: { field: Field; files: Fixture[] }[] = [];
   const placed = entries.flatMap((each): Fixture[] => {
     const [content, source] = [each.get('content', 'contents'), each.get('src', 'source', 'from')];
     const path = isRecord(each.value) ? each.get('path', 'dest', 'to', 'filename', 'file', 'name') : each;
@@ -93,21 +101,26 @@ export function readInputs(
       path.value === undefined && source.blank && !each.blank && each.keys().every((key) => /[./]/.test(key));
     if (isByPath) return each.rest().flatMap((file) => inline(destination(file, file.key), each.take(file)));
     const field = source.blank ? path : source;
-    named.push({ field, from: requireInput(suite, field) });
+    named.push({ field, files: filesToStage(suite, requireInput(suite, field), '.') });
     return [];
   });
   const warnings = named
-    .filter(({ from }) => filesToStage(suite, from, '.').length === 0)
+    .filter(({ files }) => files.length === 0)
     .map(({ field }) => {
       const message = `${excerpt(field.text() ?? '', 80)} is not staged: it is empty, or is the skill or the suite itself.`;
       return problem('INPUT_WITHHELD', field.place, message, 'Remove it from the list.');
     });
-  const kept = named.filter(({ from }) => filesToStage(suite, from, '.').length > 0);
+  const kept = named.filter(({ files }) => files.length > 0);
   const places = placesFor(
     kept.map(({ field }) => field.text() ?? ''),
     prompt,
   );
-  const fixtures = [...kept.flatMap(({ from }, index) => filesToStage(suite, from, places[index] ?? '.')), ...placed];
+  const fixtures = [
+    ...kept.flatMap(({ files }, index) =>
+      files.map((file) => ({ ...file, to: posix.join(places[index] ?? '.', file.to) })),
+    ),
+    ...placed,
+  ];
   const unmentioned = [...places, ...placed.map(({ to }) => to)].filter((path) => !prompt.includes(basename(path)));
   const note = unmentioned.length > 0 ? `\n\nInput files, in the working directory: ${unmentioned.join(', ')}` : '';
   return { fixtures, prompt: prompt + note, warnings };
