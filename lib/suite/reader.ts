@@ -1,7 +1,7 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, sep } from 'node:path';
 import type { Case } from '../model/case.ts';
 import type { RunOptions } from '../model/options.ts';
-import type { Plugin } from '../model/plugin.ts';
+import type { Plugin, Skill } from '../model/plugin.ts';
 import type { Problem } from '../model/problem.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
 import { mirrorOf, type Targets } from '../target/locate.ts';
@@ -41,6 +41,11 @@ export interface Reader {
   parts?(file: string): string[];
   /** May throw a UserError where nothing in the file loads. */
   read(file: string, context: ReadContext, suitesBelow: SuitesBelow): Loaded;
+}
+
+/** The skill in whose folder a file lies. */
+export function skillHolding(file: string, target: Plugin | null): Skill | undefined {
+  return target?.skills.find(({ dir }) => dir && file.startsWith(dir + sep));
 }
 
 /** A case's id: its path from the marketplace or target that holds it, so that it is the same from any folder. */

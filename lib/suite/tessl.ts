@@ -20,6 +20,8 @@ const INPUT_FOLDERS = ['resources', 'inputs', 'fixtures'];
 /** `capability.txt` is a one-line label. */
 const PARTS = ['task.md', 'scenario.json', 'capability.txt'];
 
+const pointsSchema = z.number().min(0).default(1);
+
 /** A Tessl scenario: a folder with `task.md`, and a weighted checklist in `criteria.json`. */
 export const tesslReader: Reader = {
   claims(file) {
@@ -91,7 +93,7 @@ function readCriterion(item: Field, index: number): Grader {
   const words =
     typeof item.value === 'string' ? [item.text()] : [item.get('name').text(), item.get('description').text()];
   const text = words.filter(Boolean).join(': ') || item.reject('a criterion', 'Give it a `description`.');
-  const weight = item.get('max_score', 'weight', 'points').as(z.number().min(0).default(1));
+  const weight = item.get('max_score', 'weight', 'points').as(pointsSchema);
   return { ...yesOrNo(`c${index + 1}`, text, { source: 'output' }), weight, partialCredit: 0.5 };
 }
 

@@ -23,17 +23,23 @@ function unreadableAt(path: string, skip?: WalkOptions['skip']): Problem[] {
   return [...found, ...files.flatMap((file) => problemReading(file.path))];
 }
 
-function unreadableInputs({ file, target, workspace: { fixtures, readable, setup }, action }: Case): Problem[] {
+/** `checked` has the faults of each input so far: the cases of a file often share their inputs, a whole clone among them. */
+function unreadableInputs(testCase: Case, checked: Map<string, Problem[]>): Problem[] {
+  const { file, target, action } = testCase;
+  const { fixtures, readable, setup } = testCase.workspace;
   const history = action.kind === 'hook-call' ? null : action.historyFile;
-  const leadsOut = leadsOutOfSuite(dirname(file), target);
   const inputs: { from: string; without?: string[] }[] = [
     ...fixtures.filter((each) => 'from' in each),
     ...[...readable, ...(history ? [history] : [])].map((from) => ({ from })),
   ];
   const faults = inputs.flatMap(({ from, without = [] }) => {
     const skip = (path: string): boolean => without.includes(path);
-    const links = linksOut(from, leadsOut, skip);
-    return links.length > 0 ? links.map(linkProblem) : unreadableAt(from, skip);
+    const key = [from, ...without].join('\0');
+    if (!checked.has(key)) {
+      const links = linksOut(from, leadsOutOfSuite(dirname(file), target), skip);
+      checked.set(key, links.length > 0 ? links.map(linkProblem) : unreadableAt(from, skip));
+    }
+    return checked.get(key) ?? [];
   });
   return [...faults, ...(setup && 'file' in setup ? unreadableAt(setup.file) : [])];
 }
@@ -69,7 +75,8 @@ function needs({ subject }: Case, target: Plugin, path: string): boolean {
 
 /** A case does not load without its inputs, and is skipped without a part of its target. The other cases go on. */
 export function checkReadable(loaded: Loaded): Loaded {
-  const problems = loaded.cases.map(unreadableInputs);
+  const checked = new Map<string, Problem[]>();
+  const problems = loaded.cases.map((each) => unreadableInputs(each, checked));
   const cases = loaded.cases
     .filter((_, index) => problems[index]?.length === 0)
     .map((testCase) => {

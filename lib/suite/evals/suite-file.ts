@@ -3,12 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Case, Subject } from '../../model/case.ts';
 import { findSkill, type Plugin } from '../../model/plugin.ts';
 import { type Problem, problem, refuse, UserError } from '../../model/problem.ts';
-import { isWithin } from '../../system/paths.ts';
 import { closest, excerpt } from '../../system/text.ts';
 import { readData } from '../data-file.ts';
 import { Field, simpleKey } from '../field.ts';
 import { Omissions } from '../omissions.ts';
-import { caseId, type Loaded, type ReadContext, type SuitesBelow } from '../reader.ts';
+import { caseId, type Loaded, type ReadContext, type SuitesBelow, skillHolding } from '../reader.ts';
 import type { Entry } from './entries.ts';
 import { SPELLINGS } from './spellings.ts';
 
@@ -56,7 +55,7 @@ export function openSuite(
   const above = folderAbove(file);
   const named = root.peek('skill_name', 'skill');
   const target = context.target ?? context.targets.at(join(above, basename(named.label() ?? '.')));
-  const holder = target?.skills.find(({ dir }) => dir && isWithin(dir, file));
+  const holder = skillHolding(file, target);
   // `skill` may hold a title or a path, so a wrong one is reported as unread and is no fault.
   const stated = named.label() === target?.name || named.key === 'skill' ? null : named;
   const skill =

@@ -6,7 +6,7 @@ import { hashOf } from '../../system/hash.ts';
 import { ancestors, isWithin } from '../../system/paths.ts';
 import { SPLIT_NAMES } from '../evals/spellings.ts';
 import type { Field } from '../field.ts';
-import { caseId } from '../reader.ts';
+import { caseId, skillHolding } from '../reader.ts';
 
 /** Enough to look around before choosing, and too few to pay for the whole task. */
 const PROBE_TURNS = 5;
@@ -85,7 +85,7 @@ export function skillAround(file: string, target: Plugin | null): string | null 
   const top = target.kind === 'project' ? dirname(root) : root;
   const folders = ancestors(dirname(file)).filter((folder) => folder !== root && isWithin(top, folder));
   const skill =
-    skills.find(({ dir }) => dir && isWithin(dir, file)) ??
+    skillHolding(file, target) ??
     skills.find(({ name }) => folders.some((folder) => basename(folder) === name && name !== 'evals')) ??
     skills.find(
       ({ name }) => basename(file).replace(/([._-]?(triggers?|evals?|cases|queries|routing))*\.\w+$/, '') === name,

@@ -6,7 +6,7 @@ import type { Grader } from '../../model/grader.ts';
 import { findSkill } from '../../model/plugin.ts';
 import { type Problem, problem, refuse, UserError } from '../../model/problem.ts';
 import { walkFiles } from '../../system/files.ts';
-import { isDirectory, isWithin, relativePath } from '../../system/paths.ts';
+import { isDirectory, relativePath } from '../../system/paths.ts';
 import { readText } from '../../system/text.ts';
 import { scoredAlone, textCheck } from '../checks.ts';
 import { destination, filesToStage, requireInput } from '../evals/inputs.ts';
@@ -16,7 +16,7 @@ import { Omissions } from '../omissions.ts';
 import { isResultFile, isTop, NEVER_SEARCHED } from '../passed-over.ts';
 import { peek } from '../peek.ts';
 import { probeCase } from '../probes/probe.ts';
-import { caseId, type Reader } from '../reader.ts';
+import { caseId, type Reader, skillHolding } from '../reader.ts';
 import { readGrader, type WazaTask, weighted } from './graders.ts';
 
 /** They steer waza's own runner, or name models and summary figures of another host. */
@@ -41,6 +41,9 @@ const KEYS = [
   'output_not_contains',
   'should_trigger',
 ];
+
+const flagSchema = z.boolean().nullish();
+const countSchema = z.int().min(1).nullish();
 
 /** A waza suite: `eval.yaml`, whose `tasks` are globs of files with one task each. */
 export const wazaReader: Reader = {
@@ -115,7 +118,7 @@ function readShared({ root, target, file }: JsonSuite): Omissions {
     config.get(key);
   const skill = root.peek('skill');
   // A suite in a skill's own folder tests that skill, whatever it calls it.
-  const isInSkill = target?.skills.some(({ dir }) => dir && isWithin(dir, file));
+  const isInSkill = skillHolding(file, target) !== undefined;
   if (!target || skill.blank || findSkill(target, skill.label() ?? '')) root.take(skill);
   else if (!isInSkill) omissions.attempt(() => skillNamed(target, root.take(skill)));
   const before = hooks.get('before_run', 'before_task');
@@ -165,18 +168,17 @@ function readTask(suite: JsonSuite, file: string, sharedSkip: Problem | null): C
     ...written.flatMap((each) => omissions.attempt(() => readGrader(each, waza))),
     ...readExpected(expected, omissions),
   ];
-  const fires = expected.get('should_trigger').as(z.boolean().nullish());
+  const fires = expected.get('should_trigger').as(flagSchema);
   const skills = subject.kind === 'skill' ? [subject.name] : [];
   if (typeof fires === 'boolean') waza.selection.unshift({ expect: fires ? 'fire' : 'quiet', skills });
 
   const name = task.get('id').label() ?? basename(file).replace(/\.\w+$/, '');
-  const positive = z.int().min(1).nullish();
   const settings = {
     ...DEFAULT_SETTINGS,
     threshold: 1,
-    runs: root.peek('config').peek('trials_per_task').as(positive) ?? DEFAULT_SETTINGS.runs,
+    runs: root.peek('config').peek('trials_per_task').as(countSchema) ?? DEFAULT_SETTINGS.runs,
     timeoutSeconds:
-      task.get('timeout_seconds').as(positive) ?? root.peek('config').peek('timeout_seconds').as(positive) ?? 300,
+      task.get('timeout_seconds').as(countSchema) ?? root.peek('config').peek('timeout_seconds').as(countSchema) ?? 300,
   };
   const turns = inputs.get('follow_up_prompts').texts();
   const tags = task.get('tags').labels();
