@@ -111,7 +111,7 @@ export class Field {
   /** Takes the key only if it is a number, and not below 0. */
   amount(...names: string[]): number | null {
     const found = this.peek(...names);
-    return typeof found.value === 'number' && found.value >= 0 ? (this.take(found).value as number) : null;
+    return /^\d*\.?\d+$/.test(found.label() ?? '') ? Number(this.take(found).value) : null;
   }
 
   take(child: Field): Field {

@@ -172,7 +172,7 @@ function atMostCalls(max: number): Grader[] {
 
 /** One check for each thing that the grader asks, sharing its weight. It refuses a grader that it cannot honour in full. */
 export function readGrader(field: Field, task: WazaTask): Grader[] {
-  const type = field.get('type').label() ?? 'code';
+  const type = field.get('type').label()?.toLowerCase() ?? 'code';
   const name = field.get('name').label() ?? type;
   const cannot = (reason: string): never =>
     refuse(

@@ -128,7 +128,7 @@ for (const [format, files] of Object.entries(FORMATS)) {
       };
     };
     assert.deepEqual([outcome().cases.length, outcome().reports], [1, []]);
-    const options = { seed: 15, numRuns: Number(process.env.RUNS ?? 20) };
+    const options = { seed: 15, numRuns: 20 };
 
     const value = fc.constantFrom(SENTENCE, [SENTENCE], { words: SENTENCE });
     const keyed = fc.property(fc.constantFrom(...paths), name, fc.nat(), value, (path, key, pick, added) => {

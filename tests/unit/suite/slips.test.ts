@@ -31,6 +31,11 @@ graders:
   ]);
 });
 
+test('a suite that is known only by its content, and does not parse, is given the cause', () => {
+  const broken = '{"query": "a", "should_trigger": true}\n{"query": "b", "should_trigger": false,}\n';
+  assert.deepEqual(found(loadGreet(broken, {}, 'triggers.jsonl')), ['2 JSON_INVALID']);
+});
+
 test('in JSON, a key given twice and a backspace get a warning', () => {
   const text = '[{"prompt": "C:\\\\bin", "assertions": ["a"],\n"assertions": ["b"],\n"required_regex": ["\\bx"]}]';
   assert.deepEqual(found(loadGreet(text)), ['2 KEY_REPEATED', '3 TEXT_ESCAPED']);
