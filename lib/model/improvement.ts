@@ -37,6 +37,8 @@ export type Split = z.infer<typeof splitSchema>;
 export const improveStateSchema = z.object({
   settings: improveSettingsSchema,
   fingerprint: z.string(),
+  /** The hash of each of the skill's Markdown files as the search began, by its path from the skill's folder. */
+  files: z.record(z.string(), z.string()),
   notes: z.array(noteSchema),
   /** Dealt once, so that a case which a proposal was made from is never held out later. */
   split: splitSchema.nullable(),

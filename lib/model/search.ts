@@ -53,6 +53,9 @@ export const searchOutcomeSchema = z.object({
 });
 export type SearchOutcome = z.infer<typeof searchOutcomeSchema>;
 
+/** How the note begins that says why `--apply` wrote nothing. */
+export const NOT_APPLIED = 'Nothing was applied';
+
 /** Why a step of a search gave nothing. */
 export interface Cause {
   message: string;

@@ -54,7 +54,8 @@ function conclusion(result: Improvement): string {
   if (reason === 'not-loaded') return `No edit of its instructions can help. ${tuneAdvice(result)}`;
   if (reason === 'no-failing-case') {
     const passing = cases?.guards.length ?? 0;
-    return `No case fails through this skill, so there is nothing to improve: ${passing} ${passing === 1 ? 'passes' : 'pass'}. Add a case that it gets wrong.`;
+    const which = cases?.left_out.length ? ' that uses this skill' : '';
+    return `There is no failing case${which}, so there is nothing to improve: ${passing} ${passing === 1 ? 'passes' : 'pass'}. Add a case that it gets wrong.`;
   }
   if (!confirmation) return 'No better version found: every candidate was rejected.';
   const { attempt, held_out, delta, interval, runs_needed } = confirmation;

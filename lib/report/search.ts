@@ -1,4 +1,4 @@
-import type { SearchOutcome, SearchPlan } from '../model/search.ts';
+import { NOT_APPLIED, type SearchOutcome, type SearchPlan } from '../model/search.ts';
 import { plural } from '../system/text.ts';
 import { dollars } from './format.ts';
 import { REHEARSAL_NOTICE } from './terminal.ts';
@@ -52,9 +52,10 @@ function diffText(diff: string, terminal: Terminal): string {
     .join('\n');
 }
 
-function nextStep({ stop, applied, diff, scripted, resume_command }: SearchOutcome, edited: string): string | null {
+function nextStep(outcome: SearchOutcome, edited: string): string | null {
+  const { stop, applied, diff, scripted, resume_command, notes } = outcome;
   if (stop) return `Resume with: ${inert(resume_command)}`;
   if (applied) return `Applied to ${inert(edited)}.`;
-  if (diff === null || scripted) return null;
+  if (diff === null || scripted || notes.some((note) => note.startsWith(NOT_APPLIED))) return null;
   return `No file was changed. To apply it, at no further cost:\n  ${inert(resume_command)} --apply`;
 }

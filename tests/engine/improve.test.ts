@@ -71,8 +71,11 @@ test('rejected candidates are remembered, and the proposer learns nothing of a h
 
   const original = read(lab.cwd, SKILL);
   write(lab.cwd, { [SKILL]: `${original}Mine.\n` });
-  await assert.rejects(lab.improve({ resume: found.run, apply: true }), /have changed since that run began/);
+  const refused = await lab.improve({ resume: found.run, apply: true });
+  assert.match(refused.text, /Nothing was applied, because SKILL.md has changed since the search/);
   assert.equal(read(lab.cwd, SKILL), `${original}Mine.\n`);
+  write(lab.cwd, { [SKILL]: original, ...caseOf('Di', 'Ahoy') });
+  assert.equal((await lab.improve({ resume: found.run, apply: true })).applied, true, 'a new case is no obstacle');
 });
 
 test('each search confirms on trials of its own, and one failing case is never called better', async () => {

@@ -3,24 +3,22 @@ import type { Improvement, ImprovePlan, ImproveSettings, ImproveState, Split } f
 import type { SearchOutcome } from '../../model/search.ts';
 import { caseFingerprint } from '../../plan/trial-key.ts';
 import { caseLabels } from '../../report/format.ts';
-import type { RunFolder } from '../../store/store.ts';
-import { hashValue } from '../../system/hash.ts';
+import { hashOf, hashValue } from '../../system/hash.ts';
 import { plural } from '../../system/text.ts';
 import { type CommandContext, inStoreOf } from '../context.ts';
 import type { OpenRun } from '../run.ts';
-import { applyChanges, type FileChange, NOT_APPLIED } from '../search/change.ts';
 import { askForProposal } from '../search/proposer.ts';
 import { type Announce, causeOf, runSearch, type Searched, type SearchRequest } from '../search/run.ts';
 import { requireTrust } from '../trust.ts';
-import { type Document, sizeOf } from './documents.ts';
-import { changesBetween, withEdits } from './edits.ts';
+import { applyStored, offered } from './apply.ts';
+import { sizeOf } from './documents.ts';
 import { type Improvable, loadImprovable } from './load.ts';
 import { readNotes } from './notes.ts';
 import { forecastSearch } from './plan.ts';
 import { proposalQuestion } from './proposal.ts';
 import { NOTHING_FOUND, Stopped, search } from './search.ts';
 import { splitCases, visibleCases } from './split.ts';
-import { improveState, RESULT_FILE, storedImprovement } from './stored.ts';
+import { improveState, storedImprovement } from './stored.ts';
 import { ImproveTrials } from './trials.ts';
 
 type ImproveRequest = SearchRequest<ImproveSettings>;
@@ -42,11 +40,10 @@ export async function improve(
   const context = inStoreOf(resume, caller);
   // A verdict is final. Searching again could retry a lost trial, and so apply another diff than the one that was shown.
   const earlier = resume && storedImprovement(resume);
-  if (earlier?.verdict && (!apply || earlier.edits === null)) return earlier;
-  const improvable = await loadImprovable(settings, options, context, !earlier?.verdict);
-  const state = startingState(improvable, request, context);
-  if (resume && earlier?.verdict) return applyStored(earlier, improvable, resume, context.cwd);
+  if (resume && earlier?.verdict) return apply && earlier.edits ? applyStored(earlier, resume, context.cwd) : earlier;
 
+  const improvable = await loadImprovable(settings, options, context, true);
+  const state = startingState(improvable, request, context);
   const { skill, plan } = improvable;
   await requireTrust(plan.experiment, context);
   const forecast = await forecastSearch(improvable, settings, context);
@@ -71,19 +68,17 @@ function startingState(
   { store }: CommandContext,
 ): ImproveState {
   const { documents, cases, everyCase } = improvable;
-  const fingerprint = hashValue([
-    documents.map(({ path, text }) => [path, text]),
-    cases.map((each) => [each.id, caseFingerprint(each)]),
-  ]);
+  const files = Object.fromEntries(documents.map(({ path, text }) => [path, hashOf(text)]));
+  const fingerprint = hashValue([files, cases.map((each) => [each.id, caseFingerprint(each)])]);
   if (resume) return improveState.resumed(resume, fingerprint);
   const notes = settings.labels ? readNotes(settings.labels, everyCase, store) : [];
-  return { settings, fingerprint, notes, split: null, proposals: [] };
+  return { settings, fingerprint, files, notes, split: null, proposals: [] };
 }
 
 async function searchIn(open: OpenRun, improvable: Improvable, state: ImproveState): Promise<Searched<Finding>> {
   const { lab, folder } = open;
   const { plugin, skill, documents, plan } = improvable;
-  const { settings, proposals, notes } = state;
+  const { settings, proposals } = state;
   const trials = new ImproveTrials(improvable, lab, folder.id);
   let current: CaseResult[];
   try {
@@ -97,6 +92,7 @@ async function searchIn(open: OpenRun, improvable: Improvable, state: ImproveSta
     (proposals.length > 0 && state.split) || splitCases(current, skill.name, plugin.skills.length === 1);
   state.split = split;
   const visible = visibleCases(current, split);
+  const notes = state.notes.filter((note) => split.train.includes(note.case));
   const training = current.filter(({ id }) => split.train.includes(id));
 
   const { finding, cause } = await search({
@@ -121,30 +117,13 @@ async function searchIn(open: OpenRun, improvable: Improvable, state: ImproveSta
       return proposal;
     },
   });
-  const { edited, changes } = offered(documents, finding);
+  const { edited, changes } = offered(documents, finding.edits);
   const size = finding.edits && { before: sizeOf(documents), after: sizeOf(edited) };
   return {
     finding: { ...finding, cases: split, names: Object.fromEntries(caseLabels(current)), size },
     changes,
     cause,
   };
-}
-
-function offered(
-  documents: Document[],
-  { edits }: Pick<Finding, 'edits'>,
-): { edited: Document[]; changes: FileChange[] } {
-  const edited = edits ? withEdits(documents, edits) : documents;
-  if ('reason' in edited) throw new Error(`Rejected edits were on offer. ${edited.message}`);
-  return { edited, changes: changesBetween(documents, edited) };
-}
-
-function applyStored(earlier: Improvement, { documents }: Improvable, run: RunFolder, cwd: string): Improvement {
-  const obstacle = applyChanges(offered(documents, earlier).changes, earlier.scripted, cwd);
-  if (obstacle) return { ...earlier, applied: false, notes: [...new Set([obstacle, ...earlier.notes])] };
-  const applied = { ...earlier, applied: true, notes: earlier.notes.filter((note) => !note.startsWith(NOT_APPLIED)) };
-  run.write(RESULT_FILE, applied);
-  return applied;
 }
 
 function notesOn({ split, notes }: ImproveState, { cases }: Improvable): string[] {

@@ -1,4 +1,4 @@
-import type { Case } from '../../model/case.ts';
+import { type Case, ownId } from '../../model/case.ts';
 import { trialsOf } from '../../model/case-result.ts';
 import type { Note } from '../../model/improvement.ts';
 import { type Problem, problem, refuse, UserError } from '../../model/problem.ts';
@@ -16,7 +16,7 @@ export function readNotes(file: string, cases: Case[], store: Store): Note[] {
   const problems: Problem[] = [];
   const notes = entries.flatMap(({ trial = null, case: given, note, place }): Note[] => {
     const name = (trial && caseOfTrial.get(trial)) || given;
-    const exact = cases.filter(({ id }) => id === name);
+    const exact = cases.filter(({ id, target, format }) => name && id === ownId(name, target?.name ?? null, format));
     const [only, ...others] = exact.length > 0 ? exact : cases.filter((each) => each.name === name);
     if (only && others.length === 0) return [{ case: only.id, trial, text: note ?? '' }];
     const meant = name && closest(name, names);

@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { messageOf } from '../../model/problem.ts';
+import { NOT_APPLIED } from '../../model/search.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { displayPath } from '../../system/paths.ts';
-
-export const NOT_APPLIED = 'Nothing was applied';
 
 /** One of the skill's files, as the search found it and as a candidate would have it. */
 export interface FileChange {

@@ -1,0 +1,32 @@
+import type { Edit, Improvement } from '../../model/improvement.ts';
+import { NOT_APPLIED } from '../../model/search.ts';
+import type { RunFolder } from '../../store/store.ts';
+import { hashOf } from '../../system/hash.ts';
+import { locateSkill } from '../../target/locate-skill.ts';
+import { applyChanges, type FileChange } from '../search/change.ts';
+import { type Document, documentsOf } from './documents.ts';
+import { changesBetween, withEdits } from './edits.ts';
+import { improveState, RESULT_FILE } from './stored.ts';
+
+/** The skill with the edits that a search has put on offer. */
+export function offered(documents: Document[], edits: Edit[] | null): { edited: Document[]; changes: FileChange[] } {
+  const edited = edits ? withEdits(documents, edits) : documents;
+  if ('reason' in edited) throw new Error(`Rejected edits were on offer. ${edited.message}`);
+  return { edited, changes: changesBetween(documents, edited) };
+}
+
+/** Writes what a finished search found. It needs no host and no suite, so the cases may have changed since. */
+export function applyStored(found: Improvement, run: RunFolder, cwd: string): Improvement {
+  const { settings, files } = improveState.read(run);
+  const { plugin, skill } = locateSkill(settings.file);
+  const documents = documentsOf(plugin, skill, []).filter(({ path, text }) => files[path] === hashOf(text));
+  const changed = Object.keys(files).find((path) => !documents.some((each) => each.path === path));
+  const obstacle = changed
+    ? `${NOT_APPLIED}, because ${changed} has changed since the search. Run \`skill-lab improve\` again without --resume.`
+    : applyChanges(offered(documents, found.edits).changes, found.scripted, cwd);
+  const notes = found.notes.filter((note) => !note.startsWith(NOT_APPLIED));
+  if (obstacle) return { ...found, applied: false, notes: [obstacle, ...notes] };
+  const applied = { ...found, applied: true, notes };
+  run.write(RESULT_FILE, applied);
+  return applied;
+}
