@@ -8,7 +8,7 @@ import type { RunFolder, Store } from '../../store/store.ts';
 import { checked, parseJson } from '../../system/documents.ts';
 import { tryReadJson } from '../../system/files.ts';
 import { globalIgnoreFile } from '../../system/git-ignore.ts';
-import { displayPath } from '../../system/paths.ts';
+import { displayPath, isFile } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
 import { Redactor } from '../../system/redactor.ts';
 import { readText } from '../../system/text.ts';
@@ -56,15 +56,21 @@ function requireUnchanged({ plugin }: Reviewed, tested: Snapshot, store: Store):
   );
 }
 
-/** The files as the run tested them, or as they are now if it made no trial. */
-function testedFiles({ plugin }: Reviewed, card: Scorecard, run: RunFolder, store: Store, env: Env): Snapshot {
-  const pool = run.pool();
+/** Null if the run made no trial. */
+function testedFiles({ plugin }: Reviewed, card: Scorecard, run: RunFolder): Snapshot | null {
   const id = card.provenance.targets.find(({ name, arm }) => name === plugin.name && arm === 'with')?.snapshot;
-  if (id) return snapshotSchema.parse(JSON.parse(pool.getObject(id).toString()));
+  return id ? snapshotSchema.parse(JSON.parse(run.pool().getObject(id).toString())) : null;
+}
+
+/** For a run that made no trial. The list is kept in the run's folder, for the reply to be checked against. */
+function filesOfToday({ plugin }: Reviewed, run: RunFolder, store: Store, env: Env): Snapshot {
+  const pool = run.pool();
   using scratch = new Scratch();
   const { newFolder } = scratch;
   const ignoreFile = globalIgnoreFile(env);
-  return stage(plugin, { newFolder, pool, redactor: new Redactor(), hidden: [store.root], ignoreFile }).snapshot;
+  const { snapshot } = stage(plugin, { newFolder, pool, redactor: new Redactor(), hidden: [store.root], ignoreFile });
+  run.write(SNAPSHOT, snapshot);
+  return snapshot;
 }
 
 /** Compares a run with earlier checkpoints, and writes the evaluator's packet if the run was about one skill. */
@@ -80,9 +86,8 @@ export async function prepareReview(run: RunFolder, store: Store, env: Env) {
   const common = { run_id: run.id, checkpoints };
   if (gate) return { ...common, packet: null, reason: `a hard gate failed (${String(gate.expected)})` };
   if (!reviewed) return { ...common, packet: null, reason: 'the run is not about exactly one skill' };
-  const snapshot = testedFiles(reviewed, card, run, store, env);
+  const snapshot = testedFiles(reviewed, card, run) ?? filesOfToday(reviewed, run, store, env);
   requireUnchanged(reviewed, snapshot, store);
-  run.write(SNAPSHOT, snapshot);
   const packet = await writePacket(run.path(PACKET), card, reviewed, snapshot, run.pool());
   return { ...common, packet, reply: run.path(REPLY), ...situation(reviewed, targets) };
 }
@@ -98,10 +103,12 @@ export function packetOf(run: RunFolder, store: Store): { skill: string; packet:
   const card = run.scorecard();
   const targets = new Targets();
   const reviewed = skillUnderReview(run.manifest().options, card, targets);
-  const snapshot = snapshotSchema.safeParse(tryReadJson(run.path(SNAPSHOT))).data;
-  if (!snapshot)
+  const missing = (): never =>
     refuse('PACKET_MISSING', null, 'The run has no review packet.', `Run \`skill-lab review ${run.id}\` first.`);
+  if (!isFile(run.path(PACKET, 'packet.md'))) missing();
   if (!reviewed) refuse('TARGET_CHANGED', null, 'The skill is no longer where it was.', 'Evaluate it again.');
+  const snapshot =
+    testedFiles(reviewed, card, run) ?? snapshotSchema.safeParse(tryReadJson(run.path(SNAPSHOT))).data ?? missing();
   requireUnchanged(reviewed, snapshot, store);
   return {
     skill: reviewed.skill.name,

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { scorecardSchema } from '../../../lib/model/scorecard.ts';
 import { Store } from '../../../lib/store/store.ts';
+import { ROOT } from '../../../scripts/harness.ts';
 import { evaluate, lab } from '../../support/lab.ts';
 import { scriptedModel, verdicts } from '../../support/model.ts';
 import { demoPlugin, project, read, rubric, skillFile, under, write } from '../../support/project.ts';
@@ -56,7 +57,7 @@ test('a marketplace is run, scored by code, stored and reported', async (t) => {
     [cases.greet.model, cases.orders.model, cases.greet.judge_model],
     ['claude-haiku-5-5', 'claude-sonnet-4-6', 'claude-sonnet-5-6'],
   );
-  assert.equal(run.manifest().provenance.claude_version, '2.1.358');
+  assert.equal(run.manifest().provenance.claude_version, JSON.parse(read(ROOT, 'scripts/tools/package.json')).dependencies['@anthropic-ai/claude-code']);
 
   const sent = (prompt) => model.agentRequests.find((request) => request.prompt.includes(prompt));
   assert.match(sent('Ann').text, /Begin the greeting with "Ahoy"/);
