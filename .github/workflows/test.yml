@@ -33,7 +33,7 @@ jobs:
           npm install --global "./$(npm pack --silent)"
           cd examples/release-kit
           skill-lab validate
-          skill-lab audit
+          skill-lab audit all
           skill-lab evaluate --dry-run
 
   # The model is scripted, so no job needs a secret. The weekly run takes the newest Claude Code.

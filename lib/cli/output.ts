@@ -1,5 +1,6 @@
-import { fstatSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import type { Terminal } from '../report/terminal-text.ts';
+import { fileBehind } from '../system/paths.ts';
 
 const PIPED_WIDTH = 80;
 const WIDEST = 120;
@@ -27,7 +28,7 @@ export function watchOutput(exitCode: number): void {
 
 export function print(text: string): void {
   const { stdout } = process;
-  if (!fstatSync(stdout.fd).isFile()) return void stdout.write(`${text}\n`);
+  if (!fileBehind(1)) return void stdout.write(`${text}\n`);
   // Node's own stream for a file takes a short write, as on a disk that fills up, for a whole one.
   try {
     writeFileSync(stdout.fd, `${text}\n`);

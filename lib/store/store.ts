@@ -20,7 +20,7 @@ export const HEARTBEAT_MS = 10_000;
 const SILENCE_MS = 60_000;
 /** What we write in a run's folder. A labels file holds the user's own verdicts, so it is not among these. */
 const RUN_ENTRY =
-  /^((manifest|scorecard|tune|tune-state)\.json|report\.html|trials\.txt|sittings|evaluations|mock-recordings|\.gitignore|\.[\w-]+\.partial)$/;
+  /^((manifest|scorecard|(tune|improve)(-state)?)\.json|report\.html|trials\.txt|sittings|evaluations|mock-recordings|\.gitignore|\.[\w-]+\.partial)$/;
 const OWN_ENTRIES = ['.gitignore', 'runs', 'audits', 'pool', 'pruning.json'];
 
 export function isAtWork({ pid, host, updated_at }: Pick<Progress, 'pid' | 'host' | 'updated_at'>): boolean {

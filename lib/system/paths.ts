@@ -1,9 +1,19 @@
-import { realpathSync, type Stats, statSync } from 'node:fs';
+import { fstatSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 
 export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** The file to which standard output (1) or error (2) is redirected, if any. Windows may refuse to say. */
+export function fileBehind(fd: 1 | 2): Stats | undefined {
+  try {
+    const stat = fstatSync(fd);
+    return stat.isFile() ? stat : undefined;
   } catch {
     return undefined;
   }

@@ -1,8 +1,7 @@
-import { fstatSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Plugin } from '../model/plugin.ts';
 import { readStart } from '../system/files.ts';
-import { isWithin, statOf } from '../system/paths.ts';
+import { fileBehind, isWithin, statOf } from '../system/paths.ts';
 
 const HEAD_BYTES = 16_384;
 const LOG = /\.(log|txt|out|err)$/i;
@@ -32,7 +31,7 @@ const REPORTS: { name: RegExp; head: RegExp }[] = [
 export function isOwnOutput(path: string, plugin: Plugin): boolean {
   const stat = statOf(path);
   if (!stat?.isFile()) return false;
-  if ([1, 2].map((fd) => fstatSync(fd)).some(({ ino, dev }) => ino === stat.ino && dev === stat.dev)) return true;
+  if ([fileBehind(1), fileBehind(2)].some((each) => each?.ino === stat.ino && each.dev === stat.dev)) return true;
   const kinds = REPORTS.filter(({ name }) => name.test(path));
   if (kinds.length === 0) return false;
   if (dirname(path) !== plugin.root && plugin.skills.some(({ dir }) => dir && isWithin(dir, path))) return false;

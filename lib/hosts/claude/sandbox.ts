@@ -52,7 +52,8 @@ export function inOuterSandbox(callerEnv: Env): boolean {
 export function refuseOuterSandbox(callerEnv: Env): void {
   if (!inOuterSandbox(callerEnv)) return;
   const message = "This command runs inside a Claude Code session's sandbox, which cuts trials off from the model.";
-  const fix = "Run skill-lab in a terminal, or add it to `sandbox.excludedCommands` in this session's settings.";
+  // `sandbox.excludedCommands` matches no command whose path is in quotes, as ours is in every skill.
+  const fix = 'Run the same command in a terminal.';
   refuse('OUTER_SANDBOX', null, message, fix);
 }
 

@@ -104,7 +104,7 @@ test('the action evaluates shards against the base branch, merges them, and reus
     { merge: 'true' },
     { between: (work) => cpSync(shards[0].report, join(work, 'shards'), { recursive: true }) },
   );
-  assert.deepEqual([lone.code, lone.outputs.evaluated], [3, 'true'], lone.text);
+  assert.match(lone.text, /Shard 2\/2 is missing/);
 
   const restore = (work) =>
     shards.map(({ outputs }) => cpSync(join(outputs.work, 'store'), join(work, 'store'), { recursive: true }));

@@ -52,7 +52,7 @@ test('inside a session that runs on a token, doctor says that the token is withh
 
 test("inside a session's sandbox, doctor says to leave it", async (t) => {
   const said = await doctorInSession(t, { sandbox: { enabled: true, failIfUnavailable: true } }, {});
-  assert.match(said, /FAIL This session: .*sandbox.*Run skill-lab in a terminal/);
+  assert.match(said, /FAIL This session: .*sandbox.*Run the same command in a terminal/);
 });
 
 test('a missing or an old Node gets one install instruction', async () => {
