@@ -106,7 +106,7 @@ test('what cannot be tuned is refused before anything starts, and a dry run fore
     'skills/broken/SKILL.md': 'No frontmatter.',
   });
   const refusals = [
-    [['gret'], /"gret" is not a skill of demo\. Did you mean greet\?/],
+    [['gret'], /no skill or folder "gret" here\. Did you mean greet\?/],
     [['part'], /part has 1 probe .* Add at least 3 more/],
     [['secret'], /disable-model-invocation/],
     [['broken'], /skill-lab validate/],
