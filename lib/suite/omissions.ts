@@ -63,7 +63,8 @@ export class Omissions {
   ignore(key: string, place: Place): void {
     if (isRemark(key)) return;
     const message = `\`${excerpt(key, 60)}\` is not read, and has no effect.`;
-    this.warnings.push(problem('KEY_IGNORED', place, message, this.#spelling(key) ?? AS_REMARK));
+    const spelling = this.#spelling(key);
+    this.warnings.push(problem(spelling ? 'KEY_UNKNOWN' : 'KEY_IGNORED', place, message, spelling ?? AS_REMARK));
   }
 
   ignoreAll(fields: Field[]): void {

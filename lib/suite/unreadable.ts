@@ -36,7 +36,8 @@ function unreadableInputs(testCase: Case, checked: Map<string, Problem[]>): Prob
     const skip = (path: string): boolean => without.includes(path);
     const key = [from, ...without].join('\0');
     if (!checked.has(key)) {
-      const links = linksOut(from, leadsOutOfSuite(dirname(file), target), skip);
+      // Without a target the case is not run, and nothing says where its suite ends.
+      const links = target ? linksOut(from, leadsOutOfSuite(dirname(file), target), skip) : [];
       checked.set(key, links.length > 0 ? links.map(linkProblem) : unreadableAt(from, skip));
     }
     return checked.get(key) ?? [];

@@ -233,8 +233,10 @@ function readFiles(suite: JsonSuite, inputs: Field, contextDir: string, omission
   // `context` labels a task, and only its `fixture` reaches the model.
   const context = inputs.get('context');
   const folder = context.peek('fixture');
-  if (context.keys().some((key) => key !== 'fixture') || typeof context.value === 'string')
-    omissions.ignore('inputs.context', context.place);
+  if (context.keys().some((key) => key !== 'fixture') || typeof context.value === 'string') {
+    const fix = 'If the model needs it, put it in the prompt.';
+    omissions.warnings.push(problem('KEY_IGNORED', context.place, '`inputs.context` is not sent to the model.', fix));
+  }
   const files = inputs
     .get('files')
     .items()
