@@ -1,0 +1,45 @@
+import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
+import { capture } from '../commands/capture/capture.ts';
+import { pastConversation } from '../commands/hosts.ts';
+import { renderCapture } from '../report/capture.ts';
+import { currentCaller } from './context.ts';
+import { EXIT } from './exit-code.ts';
+import { absolute, repeated, wholeNumberIn } from './flags.ts';
+import { print, printJson, terminalOf } from './output.ts';
+import { parse } from './parse.ts';
+
+function caseName(text: string): string {
+  if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]{0,63}$/u.test(text))
+    throw new InvalidArgumentError('Give up to 64 letters, digits and hyphens, such as totals-in-euros.');
+  if (/^(results|mocks|fixtures|files|node_modules)$/i.test(text))
+    throw new InvalidArgumentError('A folder of that name is not read as a case. Choose another.');
+  return text;
+}
+
+function expectation(text: string, earlier: string[] | undefined): string[] {
+  if (text.trim() === '') throw new InvalidArgumentError('Say what should have happened.');
+  return repeated(text, earlier);
+}
+
+export async function run(args: string[]): Promise<number> {
+  const turn = wholeNumberIn(1, 100_000);
+  const command = new Command('capture')
+    .argument('<conversation>', "`latest` or an id in Claude Code's history for this folder, or a history file")
+    .requiredOption('--name <name>', "the case's name", caseName)
+    .requiredOption('--expect <text...>', 'what should have happened; each text is one check', expectation)
+    .option('--plugin <dir>', 'the plugin or skill that gets the case (default: the one that was used)', absolute)
+    .option('--skill <name>', 'the skill that should have done the work (default: the last that loaded)')
+    .option('--unwanted', 'the skill should not have loaded')
+    .option('--from <turn>', 'the first of your turns to keep', turn)
+    .option('--to <turn>', 'the last to keep: the one whose reply went wrong', turn)
+    .option('--dry-run', 'list what would be copied, and write nothing')
+    .option('--json', 'print JSON');
+  const description =
+    'Writes a case from a conversation that went wrong: your words, and the files as they then were. Nothing is overwritten.';
+  const { json, ...request } = parse(command, args, description).opts();
+  const caller = currentCaller();
+  const result = await capture(pastConversation(command.processedArgs[0], caller), request, caller);
+  if (json) printJson(result);
+  else print(renderCapture(result, caller.cwd, terminalOf(process.stdout)));
+  return EXIT.pass;
+}

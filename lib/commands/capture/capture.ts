@@ -1,0 +1,154 @@
+import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Caller } from '../../model/caller.ts';
+import type { Capture } from '../../model/capture.ts';
+import type { PastConversation, PastTurn } from '../../model/past-conversation.ts';
+import { findSkill } from '../../model/plugin.ts';
+import { refuse } from '../../model/problem.ts';
+import { sum } from '../../stats/summary.ts';
+import { capturedFiles, INPUTS_FOLDER } from '../../suite/captured.ts';
+import { evalDirOf } from '../../suite/plugin-eval/layout.ts';
+import { removeTree } from '../../system/files.ts';
+import { ignoringRule } from '../../system/git-status.ts';
+import { isWithin, realPath } from '../../system/paths.ts';
+import { withoutSecrets } from '../../system/secret-text.ts';
+import { plural } from '../../system/text.ts';
+import { dialogueOf, plainText } from './dialogue.ts';
+import { type InputFile, inputsOf } from './files.ts';
+import { type Subject, subjectOf } from './subject.ts';
+
+export interface CaptureRequest {
+  name: string;
+  expect: string[];
+  plugin?: string;
+  skill?: string;
+  /** The skill should not have loaded. */
+  unwanted?: boolean;
+  from?: number;
+  to?: number;
+  dryRun?: boolean;
+}
+
+const WORK_TOOLS = ['Write', 'Edit', 'NotebookEdit', 'Bash'];
+const WEB_TOOLS = ['WebFetch', 'WebSearch'];
+
+/** Makes a case from a conversation. It writes one new folder, or nothing. */
+export async function capture(
+  conversation: PastConversation,
+  request: CaptureRequest,
+  { cwd, env }: Caller,
+): Promise<Capture> {
+  const turns = chosenTurns(conversation, request);
+  const subject = subjectOf(conversation, turns, request, cwd);
+  const { plugin, skill } = subject;
+  if (request.unwanted && (!skill || subject.typed)) {
+    const message = 'The model chose no skill in these turns, so there is none that it should have left alone.';
+    refuse('SKILL_UNKNOWN', null, message, 'Leave out --unwanted.');
+  }
+  const root = plugin.kind === 'project' ? (skill?.dir ?? plugin.root) : plugin.root;
+  const dir = caseFolder(root, request.name);
+  const skillFolders = [...plugin.skills.map((each) => each.dir ?? each.file), ...turns.flatMap(({ skills }) => skills.flatMap((each) => each.dir ?? []))];
+  // An author may work in the skill's own folder, with the inputs beside it.
+  const provided = [dirname(dir), ...plugin.skills.map(({ file }) => file), ...skillFolders.filter((each) => !isWithin(each, conversation.cwd))];
+  const { files, leftOut } = await inputsOf(turns, conversation.cwd, provided, env);
+  const { messages, answers, gaps } = dialogueOf(turns, conversation.cwd, env);
+  const used = new Set(turns.flatMap(({ tools }) => tools));
+  const tools = [...WORK_TOOLS, ...WEB_TOOLS].filter((tool) => used.has(tool));
+  const expect = request.expect.map((text) => withoutSecrets(plainText(text), env));
+  const pages = capturedFiles({
+    name: request.name,
+    prompt: messages[0] ?? '',
+    turns: messages.slice(1),
+    answers,
+    expect,
+    judgesWork: WORK_TOOLS.some((tool) => used.has(tool)),
+    // A typed command makes no Skill call, and a hidden skill has no other way in.
+    choice: skill && !subject.typed && !skill.hidden ? { skill, wanted: !request.unwanted } : null,
+    hasInputs: files.length > 0,
+    header: headerOf(turns, subject, tools),
+  });
+  const rule = await ignoringRule(join(dir, 'prompt.md'), env);
+  if (!request.dryRun) writeCase(dir, pages, files);
+  return {
+    conversation: { id: conversation.id, file: conversation.file },
+    dir,
+    written: !request.dryRun,
+    target: plugin.name,
+    skill: skill?.name ?? null,
+    turns: conversation.turns.map((turn, index) => ({
+      number: index + 1,
+      text: withoutSecrets(plainText(turn.text), env),
+      kept: turns.includes(turn),
+    })),
+    answers,
+    expect,
+    files: files.map(({ path, content, note }) => ({ path, bytes: content.length, note })),
+    left_out: leftOut,
+    not_reproduced: [...new Set([...turns.flatMap((turn) => turn.gaps), ...gaps, ...surroundings(turns, subject, used)])],
+    allow_tools: tools,
+    warnings: [
+      ...(skill ? [] : [`No skill of ${plugin.name} loaded. If one should have, name it with --skill.`]),
+      ...(rule ? [`The rule "${rule.pattern}" in ${rule.file} makes git ignore the case.`] : []),
+    ],
+  };
+}
+
+function chosenTurns({ turns }: PastConversation, { from = 1, to = turns.length }: CaptureRequest): PastTurn[] {
+  if (from <= to && to <= turns.length) return turns.slice(from - 1, to);
+  const message = `The conversation has ${plural(turns.length, 'turn')}, so turns ${from} to ${to} cannot be kept.`;
+  return refuse('TURNS_INVALID', null, message, 'See their numbers with --dry-run alone.');
+}
+
+function caseFolder(root: string, name: string): string {
+  const dir = join(evalDirOf(root), name);
+  if (lstatSync(dir, { throwIfNoEntry: false }))
+    refuse('CASE_EXISTS', { file: dir }, 'This already exists, and is left as it is.', 'Choose another --name.');
+  if (!isWithin(realPath(root), realPath(dir)))
+    refuse('LINK_OUTSIDE', { file: dirname(dir) }, 'This is a link out of the plugin, so nothing is written.', 'Make it a folder.');
+  return dir;
+}
+
+/** The limits leave room for a fixed skill to do more than the conversation did, within what the format allows. */
+function headerOf(turns: PastTurn[], { skill }: Subject, tools: string[]): Record<string, unknown> {
+  return {
+    description: 'Captured from a conversation that went wrong.',
+    tags: [skill?.name ?? [], 'captured'].flat(),
+    model: turns.findLast(({ model }) => model)?.model ?? undefined,
+    max_turns: Math.min(200, Math.max(30, 2 * sum(turns.map(({ steps }) => steps)))),
+    timeout_seconds: Math.min(3600, 600 * turns.length),
+    allowed_tools: ['Read', 'Glob', 'Grep', 'Skill', ...tools],
+  };
+}
+
+/** What the conversation had around it, and a trial will not. */
+function surroundings(turns: PastTurn[], { plugin }: Subject, used: Set<string>): string[] {
+  const others = turns.flatMap(({ skills }) => skills).filter(({ name }) => !findSkill(plugin, name));
+  const servers = [...used].flatMap((tool) => /^mcp__(.+?)__/.exec(tool)?.[1] ?? []);
+  return [
+    ...others.map(({ name }) => `The skill ${name}, which is not part of ${plugin.name}.`),
+    ...servers.map((name) => `The MCP server ${name}: give the case a mock of it.`),
+    ...(['Bash', 'Grep', 'Glob'].some((tool) => used.has(tool))
+      ? ['The rest of the folder and its git history, which commands or searches may have seen.']
+      : []),
+    ...(WEB_TOOLS.some((tool) => used.has(tool)) ? ['The web as it then was.'] : []),
+  ];
+}
+
+function writeCase(dir: string, pages: Record<string, string>, inputs: InputFile[]): void {
+  const all = [
+    ...inputs.map((input) => ({ ...input, path: join(INPUTS_FOLDER, input.path) })),
+    ...Object.entries(pages).map(([path, content]) => ({ path, content, executable: false })),
+  ];
+  mkdirSync(dirname(dir), { recursive: true });
+  // This fails if the folder has appeared meanwhile, so what is removed below is ours.
+  mkdirSync(dir);
+  try {
+    for (const { path, content, executable } of all) {
+      mkdirSync(dirname(join(dir, path)), { recursive: true });
+      writeFileSync(join(dir, path), content, { flag: 'wx', mode: executable ? 0o777 : 0o666 });
+    }
+  } catch (error) {
+    removeTree(dir);
+    throw error;
+  }
+}

@@ -1,0 +1,42 @@
+import type { Capture } from '../model/capture.ts';
+import { displayPath, shellQuote } from '../system/paths.ts';
+import { excerpt } from '../system/text.ts';
+import { inert, type Terminal, wrap } from './terminal-text.ts';
+
+export function renderCapture(result: Capture, cwd: string, terminal: Terminal): string {
+  const { written, turns, skill, target, allow_tools } = result;
+  const dir = displayPath(result.dir, cwd);
+  const list = (title: string, items: string[]): string | false =>
+    items.length > 0 && [title, ...items.map((item) => wrap(terminal, item, 2, 4))].join('\n');
+  const about = skill ? `the skill ${skill}` : target;
+  const grant = allow_tools.length > 0 ? ` --allow-tools ${allow_tools.join(',')}` : '';
+  const blocks = [
+    wrap(terminal, `${written ? 'Wrote' : 'Would write'} ${dir}, a case for ${about}, from conversation ${result.conversation.id.slice(0, 8)}.`),
+    list(
+      'Your turns',
+      turns.map(({ number, text, kept }) => `${number}. ${kept ? '' : '(not kept) '}${excerpt(text, 140)}`),
+    ),
+    list(
+      'Your answers',
+      Object.entries(result.answers).map(([question, answer]) => `${excerpt(question, 80)} → ${excerpt(answer, 60)}`),
+    ),
+    list('Expected', result.expect),
+    list(
+      'Files, as they then were',
+      result.files.map(({ path, note }) => (note ? `${path} (${note})` : path)),
+    ),
+    list(
+      'Left out',
+      result.left_out.map(({ path, reason }) => `${path}: ${reason}`),
+    ),
+    list('Not reproduced', result.not_reproduced),
+    ...result.warnings.map((warning) => wrap(terminal, warning)),
+    turns.filter(({ kept }) => kept).length > 1 &&
+      !written &&
+      wrap(terminal, 'A turn that corrects the model gives the answer away. End the case before it with --to.'),
+    written
+      ? `Read it before you commit it. To see it fail:\n\n  ${inert(`skill-lab evaluate ${shellQuote(dir)}${grant}`)}`
+      : 'Nothing was written.',
+  ];
+  return blocks.filter(Boolean).join('\n\n');
+}
