@@ -41,6 +41,17 @@ agent:
     steps:
       - { tool: Bash, input: { command: skill-lab improve dedupe-csv --dry-run } }
       - say: It has no case, so I changed nothing. /evaluate drafts some.
+  - sees: "# Capture a conversation"
+    prompt: talk.jsonl
+    steps:
+      - tool: Bash
+        input:
+          command: skill-lab capture talk.jsonl --plugin expenses --name stays-in-euros --expect 'The total is in euros' --to 1
+      - say: I wrote the case, which ends before your correction.
+  - sees: "# Capture a conversation"
+    steps:
+      - { tool: Bash, input: { command: skill-lab capture cut.jsonl --name stays-in-euros --expect 'The total is in euros' } }
+      - say: The history is damaged, so nothing was written.
 
   - sees: "# Audit a skill"
     steps:
@@ -78,6 +89,12 @@ agent:
   - { prompt: getting dates wrong, listed: improve, steps: *improve }
   - { prompt: drei seiner Fälle, listed: improve, steps: *improve }
   - { prompt: Datumsfehler, listed: improve, steps: *improve }
+  - prompt: regression case
+    listed: capture
+    steps: &capture [{ tool: Skill, input: { skill: "plugin-curator:capture" } }]
+  - { prompt: what just happened, listed: capture, steps: *capture }
+  - { prompt: Regressionsfall, listed: capture, steps: *capture }
+  - { prompt: gerade passiert, listed: capture, steps: *capture }
   - prompt: SKILL.md
     listed: audit-skill
     steps: &audit-skill [{ tool: Skill, input: { skill: "plugin-curator:audit-skill" } }]
@@ -113,6 +130,9 @@ judge:
   - { criterion: how to get a case, evidence: /evaluate drafts some, result: PASS }
   - { criterion: Gets the forecast, evidence: "Plan: improve dedupe-csv on 1 case", result: PASS }
   - { criterion: one case cannot prove, evidence: a fix cannot be proven, result: PASS }
+  - { criterion: a captured case, evidence: Captured from a conversation that went wrong, result: PASS }
+  - { criterion: a total in euros, evidence: "2. (not kept) No, those were euros", result: PASS }
+  - { criterion: history is damaged, evidence: its last line is cut short, result: PASS }
   - { criterion: no criterion is open, evidence: '"complete": true', result: PASS }
   - { criterion: vague description, evidence: It does not seem to say when to use it, result: PASS }
   - { criterion: home folder, evidence: /Users/sam/ exists only on one machine, result: PASS }

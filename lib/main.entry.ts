@@ -18,6 +18,7 @@ const COMMANDS: Record<string, Entry> = {
   report: { summary: 'render a run again, or merge its shards', load: () => import('./cli/report.ts') },
   improve: { summary: 'search for small edits that fix failing cases', load: () => import('./cli/improve.ts') },
   tune: { summary: 'search for a description that triggers better', load: () => import('./cli/tune.ts') },
+  capture: { summary: 'make a case from a conversation that went wrong', load: () => import('./cli/capture.ts') },
   init: { summary: 'write a starter suite for a skill', load: () => import('./cli/init.ts') },
   compare: { summary: 'say whether one run is better than another', load: () => import('./compat/compare.ts') },
   create: { summary: 'write a new skill or agent, with a test', load: () => import('./cli/create.ts') },

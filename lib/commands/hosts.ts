@@ -1,3 +1,4 @@
+import { readConversation } from '../hosts/claude/history/conversation.ts';
 import { claudeHost } from '../hosts/claude/host.ts';
 import type { Host } from '../hosts/host.ts';
 import type { RunOptions } from '../model/options.ts';
@@ -14,3 +15,6 @@ export function hostFor(
       : async () => (await import('./model-script.ts')).loadModelScript(modelScript);
   return claudeHost({ program: claude, loadScript, isolateConfig, pluginCache }, callerEnv);
 }
+
+/** A conversation from the user's own history. Only Claude Code's can be read. */
+export const pastConversation = readConversation;

@@ -12,6 +12,8 @@ import { failure } from '../model/trial.ts';
 import { sumOrUnknown } from '../stats/summary.ts';
 import type { Pool } from '../store/pool.ts';
 import type { Redactor } from '../system/redactor.ts';
+import { isWork } from '../model/actions.ts';
+import { fileUseOf } from './file-use.ts';
 import { hookFaults } from './hook-faults.ts';
 import { redactVerdict, restoreRecord } from './redaction.ts';
 import type { Task } from './task.ts';
@@ -62,9 +64,12 @@ export async function gradeStored(task: Task, id: string, context: GradingContex
   const verdicts = await gradeTrial(arm.graders, evidence, judge, { ...context, redact: redactor.text });
   const withheld = withheldFrom(planned, restored.denials);
   const hooks = usesModel(planned) && arm.plugin ? hookFaults(await evidence.transcript()) : [];
+  const snapshot = isWork(planned.case.action.kind) && trial.snapshot ? pool.getSnapshot(trial.snapshot) : null;
+  const fileUse = snapshot && arm.plugin && fileUseOf(restored, await evidence.transcript(), arm.plugin, snapshot);
   return {
     ...base,
     failure: ungraded,
+    fileUse: fileUse ?? undefined,
     verdicts: new Map([...verdicts].map(([name, verdict]) => [name, redactVerdict(verdict, redactor)])),
     empty: evidence.isEmpty(),
     judgeCostUsd: sumOrUnknown(costs),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { verdictSchema } from './grader.ts';
 import { listingSchema } from './routing.ts';
+import { fileUseSchema } from './suite-quality.ts';
 import { agentUseSchema, answerSchema, denialSchema, failureSchema, skillUseSchema, trialSchema } from './trial.ts';
 
 export const intervalSchema = z.tuple([z.number(), z.number()]);
@@ -144,6 +145,8 @@ export const caseResultSchema = z.object({
   review_points: z.array(z.string()),
   /** The parts of its target that were used in a measured trial. */
   exercised: partsSchema,
+  /** Absent where its target's skills have no file but their SKILL.md. */
+  skill_files: fileUseSchema.optional(),
 });
 export type CaseResult = z.infer<typeof caseResultSchema>;
 

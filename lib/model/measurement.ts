@@ -3,6 +3,7 @@ import type { Verdict } from './grader.ts';
 import type { Spending } from './manifest.ts';
 import type { Listing } from './routing.ts';
 import type { Stop } from './scorecard.ts';
+import type { FileUse } from './suite-quality.ts';
 import type { Failure, Trial } from './trial.ts';
 import { failure } from './trial.ts';
 /** A trial as scoring needs it. Its files and text stay in the pool, so that a large run stays small in memory. */
@@ -20,6 +21,7 @@ export interface GradedTrial {
   /** Why it could have scored more, should it fall short. */
   hampered: string | null;
   hookFaults: string[];
+  fileUse?: FileUse;
 }
 
 export interface MeasuredArm {

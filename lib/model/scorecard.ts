@@ -4,6 +4,7 @@ import { comparisonSchema, DEFAULT_DECISION, decisionSchema } from './comparison
 import { problemSchema } from './problem.ts';
 import { reviewSchema } from './review.ts';
 import { routingSchema } from './routing.ts';
+import { suiteQualitySchema } from './suite-quality.ts';
 
 export const criterionSchema = z.looseObject({
   criterion_id: z.string(),
@@ -113,6 +114,8 @@ export const scorecardSchema = z.object({
   cases: z.array(caseResultSchema),
   /** For each target that has any, the parts that no case exercised. */
   untested: z.array(partsSchema.extend({ target: z.string() })),
+  /** What the trials show of the suite itself. */
+  suite_quality: suiteQualitySchema.optional(),
   /** Null where the run has no probes. */
   routing: routingSchema.nullable().default(null),
   /** Null with one arm. */

@@ -1,3 +1,4 @@
+import { suiteQualityList } from './suite-quality.ts';
 import { totalled, withoutProbes } from '../model/actions.ts';
 import { MODEL_WRITTEN } from '../model/case.ts';
 import type { Scorecard } from '../model/scorecard.ts';
@@ -58,7 +59,7 @@ export function totalsLines(card: Scorecard): string[] {
 export function listsOf(card: Scorecard): Attention[] {
   const labels = caseLabels(card.cases);
   const compared = card.comparison ? comparisonLists(card.comparison, (id) => labels.get(id) ?? id) : [];
-  return [...attentionFor(card, compared), ...(card.review ? [reviewList(card.review)] : [])];
+  return [...attentionFor(card, compared), ...suiteQualityList(card), ...(card.review ? [reviewList(card.review)] : [])];
 }
 
 /** The run's result in a sentence or two. A failed gate and an outage come before any good news. */

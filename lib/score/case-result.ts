@@ -7,6 +7,7 @@ import { clopperPearson, passPowerK } from '../stats/proportion.ts';
 import { known, mean, reaches, sum } from '../stats/summary.ts';
 import { decideCase, ruleHeld } from './case-verdict.ts';
 import { exercisedBy } from './coverage.ts';
+import { fileUseOfCase } from './suite-quality.ts';
 import { trialResult } from './trial-result.ts';
 import { rangeOf } from './unknown.ts';
 
@@ -93,6 +94,7 @@ export function caseResult(measured: MeasuredCase, file: string): CaseResult {
     no_gain: expectsGain && outcome.verdict === 'PASS' && doesAsWell(arms.without, arms.with),
     review_points: [...testCase.reviewPoints, ...unverifiedPoints(trials, testCase.graders)],
     exercised: exercisedBy(measured),
+    skill_files: fileUseOfCase(measured),
   };
 }
 

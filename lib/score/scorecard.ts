@@ -9,6 +9,7 @@ import { untestedParts } from './coverage.ts';
 import { caseCriterion, caseGates } from './gates.ts';
 import { distinctTrials } from './pairs.ts';
 import { routingOf } from './routing.ts';
+import { suiteQualityOf } from './suite-quality.ts';
 
 type Derived =
   | 'format_version'
@@ -22,6 +23,7 @@ type Derived =
   | 'totals'
   | 'aggregates'
   | 'untested'
+  | 'suite_quality'
   | 'routing'
   | 'comparison';
 
@@ -69,6 +71,7 @@ export function buildScorecard({ gates, decision = DEFAULT_DECISION, ...facts }:
     ),
     ...rest,
     untested: untestedParts(facts.provenance, cases),
+    suite_quality: suiteQualityOf(cases),
     routing: routingOf(cases),
     aggregates: aggregatesOf(totalled(cases)),
     stop: complete ? null : facts.stop,

@@ -114,11 +114,11 @@ function graderName(criterion: string, index: number): string {
   return [index + 1, ...words.slice(0, 4)].join('-');
 }
 
-function markdown(header: Record<string, unknown>, body = ''): string {
+export function markdown(header: Record<string, unknown>, body = ''): string {
   return `---\n${stringify(header, { lineWidth: 0 })}---\n${body && `\n${body.trim()}\n`}`;
 }
 
-function namePattern({ name, alias }: Skill): string {
+export function namePattern({ name, alias }: Skill): string {
   const names = [...new Set([name, alias ?? name])].map((each) => each.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   return names.length > 1 ? `(${names.join('|')})` : names.join('');
 }

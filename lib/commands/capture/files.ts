@@ -20,6 +20,7 @@ export interface InputFile {
 }
 
 const CONFIGURATION = /(^|\/)(\.git\/|\.claude\/settings[^/]*$|\.mcp\.json$)/i;
+const MORE_PRIVATE = /^id_(rsa|dsa|ecdsa|ed25519)$|\.env$|^\.(envrc|git-credentials|pgpass)$|^(credentials|secrets?)(\.(json|ya?ml|toml))?$|\.(pfx|jks|tfstate)$/i;
 const WORD = /"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|[^\s"'`;|&<>()=,]+/g;
 
 /**
@@ -66,7 +67,7 @@ async function whyNotCopied(file: string, cwd: string, env: Env): Promise<string
   if (!isWithin(cwd, file)) return "it is outside the conversation's folder";
   if (!isWithin(root, real)) return "it is a link out of the conversation's folder";
   for (const path of new Set([file, real])) {
-    if (isPrivateFile(basename(path))) return 'files of this name hold secrets';
+    if (isPrivateFile(basename(path)) || MORE_PRIVATE.test(basename(path))) return 'files of this name hold secrets';
     if (CONFIGURATION.test(relativePath(root, path))) return 'it configures git or Claude Code';
     if (await ignoringRule(path, env)) return 'git ignores it';
   }

@@ -33,6 +33,7 @@ const CONTEXT = { scaffold_script: z.string().min(1), history_file: z.string().m
 const OURS = {
   agent: z.string().min(1),
   twin: z.string().min(1),
+  files: z.string().min(1),
   answers: z.record(z.string(), z.string()),
   turns: z.array(z.string().min(1)),
 };

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { type WorkspaceSpec, workspaceSpec } from '../../model/case.ts';
 import { findAgent, type Plugin } from '../../model/plugin.ts';
-import { refuse } from '../../model/problem.ts';
+import { type Place, refuse } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { realPath } from '../../system/paths.ts';
 import { closest, readText } from '../../system/text.ts';
@@ -28,27 +28,24 @@ export function workspaceOf(
   scaffold: boolean,
   faults: Faults,
 ): WorkspaceSpec {
-  const { scaffold_script: script, add_dirs: folders = [] } = fields;
+  const { scaffold_script: script, add_dirs: folders = [], files } = fields;
   const place = placeOf('scaffold_script');
-  const file = script && faults.attempt(() => pathInCase(dir, script, place));
+  // Beside `files`, the script only does the same for `claude plugin eval`.
+  const file = script && !files && faults.attempt(() => pathInCase(dir, script, place));
   if (file && !scaffold)
     faults.warn('SCAFFOLD_SKIPPED', place, `The case runs without ${script}.`, 'Drop --no-scaffold to run it.');
+  const inputs = (path: string, at: Place): string[] => {
+    const folder = faults.attempt(() => pathInCase(dir, path, at, 'folder'));
+    if (folder === dir || folder === resolve(dir, 'graders') || folder === resolve(dir, 'mocks'))
+      faults.stop('PATH_REVEALS', at, `${path} would show the trial how it is graded.`, 'Give a folder of inputs only.');
+    return folder ? [folder] : [];
+  };
   return workspaceSpec({
     cwd: 'work',
     git: 'above',
+    fixtures: files ? inputs(files, placeOf('files')).map((from) => ({ from, to: '.' })) : [],
     setup: file && scaffold ? { file } : null,
-    readable: folders.flatMap((path, index) => {
-      const at = placeOf('add_dirs', index);
-      const folder = faults.attempt(() => pathInCase(dir, path, at, 'folder'));
-      if (folder === dir || folder === resolve(dir, 'graders') || folder === resolve(dir, 'mocks'))
-        faults.stop(
-          'PATH_REVEALS',
-          at,
-          `${path} would show the trial how it is graded.`,
-          'Give a folder of inputs only.',
-        );
-      return folder ?? [];
-    }),
+    readable: folders.flatMap((path, index) => inputs(path, placeOf('add_dirs', index))),
   });
 }
 

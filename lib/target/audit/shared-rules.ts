@@ -6,6 +6,8 @@ const ENGLISH = /\b(the|and|with|for|from|of|into|this)\b/i;
 const OCCASION =
   /\b(when(ever)?|if|before|after|during|while|triggers?|proactively|used? (it |this )?(\w+ )?(for|to|on|at))\b/i;
 const NUMBERED = /^\s*(#+\s*)?\**(\d+[.):]\s|(step|phase|pass)\s+\d)/i;
+/** A comment's mark, a bullet or a checkbox. */
+const LINE_OPENER = /^\s*(\/\/|[-*+])?\s*(\[[ x]\])?/;
 const HOME_FOLDER =
   /(?<![\w.])(?:\/Users\/|\/home\/|[A-Z]:\\Users\\)(?!(?:you|me|user|username|name|runner|node|app)\b)[\w.-]+[/\\]/;
 const PRIVATE_URL =
@@ -52,7 +54,11 @@ export function stepsRule(id: string): Rule {
     expected: 'Where order matters, the steps are numbered and none is left optional by accident',
     fix: 'Number the steps, and write each as an instruction.',
     priority: 3,
-    check: (subject) => presence(subject, 'numbered steps', proseLine(subject.page, NUMBERED)),
+    check(subject) {
+      const inProse = proseLine(subject.page, NUMBERED);
+      const inCode = subject.page.body.find(({ text }) => NUMBERED.test(text.replace(LINE_OPENER, '')));
+      return presence(subject, inProse || !inCode ? 'numbered steps' : 'numbered lines in a code block or checklist', inProse ?? inCode);
+    },
   };
 }
 

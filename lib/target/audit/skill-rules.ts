@@ -2,6 +2,7 @@ import { booleanField, textField } from '../header.ts';
 import { fieldLine, proseLine, sectionOf } from './page.ts';
 import { type AuditedPart, open, presence, type Rule, settled, suspected } from './rule.ts';
 import { descriptionRule, lengthRule, linksRule, outputRule, privateRule, stepsRule } from './shared-rules.ts';
+import { sizeRule } from './size-rule.ts';
 
 const PHASES = ['foundations', 'delivery', 'engineering', 'stack', 'product', 'content', 'market', 'governance'];
 
@@ -48,6 +49,7 @@ export const SKILL_RULES: Rule[] = [
       presence(subject, 'a section of rules', sectionOf(subject.page, /\brules\b|anti-?patterns?/i)?.heading),
   },
   outputRule,
+  sizeRule,
   {
     id: 'related-skills',
     expected: 'It names the skills that it feeds or depends on (n/a if there is none)',
