@@ -26,13 +26,18 @@ export function fileUseOf(
 
   const calls = toolCalls(transcript).filter(({ outcome }) => outcome !== 'denied' && outcome !== 'blocked');
   // The target stood in a temporary folder, and a shell may have moved, so a file is known by its name alone.
-  const given = calls.map(({ role, path, input }) => (role === 'shell' ? String(input.command) : role === 'read' ? path : ''));
+  const given = calls.map(({ role, path, input }) =>
+    role === 'shell' ? String(input.command) : role === 'read' ? path : '',
+  );
   const named = given.join('\n').toLowerCase();
   const isRead = (path: string): boolean => named.includes(posix.basename(path).toLowerCase());
-  const isLoaded = (skill: string): boolean => trial.skills.some(({ name, own, loaded }) => own && loaded && name === skill);
+  const isLoaded = (skill: string): boolean =>
+    trial.skills.some(({ name, own, loaded }) => own && loaded && name === skill);
   const mayReadUnseen = ({ role, name, path = '' }: ToolCall): boolean =>
-    role === 'shell' || (name === 'Grep' && (isAbsolute(path) ? !isWithin(trial.workspace, path) : /\.\.|^~/.test(path)));
-  const readsByItself = plugin.hooks.length + plugin.servers.length > 0 || plugin.skills.some((each) => each.readsUnseen);
+    role === 'shell' ||
+    (name === 'Grep' && (isAbsolute(path) ? !isWithin(trial.workspace, path) : /\.\.|^~/.test(path)));
+  const readsByItself =
+    plugin.hooks.length + plugin.servers.length > 0 || plugin.skills.some((each) => each.readsUnseen);
   return {
     read: skills.flatMap(({ files }) => files.filter(isRead)),
     unread: skills.flatMap(({ name, files }) => (isLoaded(name) ? files.filter((path) => !isRead(path)) : [])),

@@ -11,7 +11,10 @@ export function renderCapture(result: Capture, cwd: string, terminal: Terminal):
   const about = skill ? `the skill ${skill}` : target;
   const grant = allow_tools.length > 0 ? ` --allow-tools ${allow_tools.join(',')}` : '';
   const blocks = [
-    wrap(terminal, `${written ? 'Wrote' : 'Would write'} ${dir}, a case for ${about}, from conversation ${result.conversation.id.slice(0, 8)}.`),
+    wrap(
+      terminal,
+      `${written ? 'Wrote' : 'Would write'} ${dir}, a case for ${about}, from conversation ${result.conversation.id.slice(0, 8)}.`,
+    ),
     list(
       'Your turns',
       turns.map(({ number, text, kept }) => `${number}. ${kept ? '' : '(not kept) '}${excerpt(text, 140)}`),

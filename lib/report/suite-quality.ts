@@ -16,13 +16,17 @@ export function suiteQualityList({ suite_quality: quality, cases, stop }: Scorec
   if (!quality || stop) return [];
   const byId = new Map(cases.map((each) => [each.id, each]));
   const line = (found: SuiteQuality['never_pass'], finding: string, advice: string): string[] => {
-    const names = found.map((each) => `"${excerpt(each.text, 50)}" (${excerpt(byId.get(each.case)?.name ?? each.case, 40)})`);
+    const names = found.map(
+      (each) => `"${excerpt(each.text, 50)}" (${excerpt(byId.get(each.case)?.name ?? each.case, 40)})`,
+    );
     const share = `${found.length} of ${plural(quality.assertions, 'assertion')}`;
     return found.length > 0 ? [`${share} ${finding}: ${firstOf(names, ASSERTIONS_SHOWN)}. ${advice}`] : [];
   };
   // A case with no gain at all is listed as that, and so is a failure in a case's only trial.
   const saysMore = quality.pass_without.some((each) => !byId.get(each.case)?.no_gain);
-  const isRepeated = cases.some((each) => trialsOf(each).length > 1 && quality.never_pass.some((one) => one.case === each.id));
+  const isRepeated = cases.some(
+    (each) => trialsOf(each).length > 1 && quality.never_pass.some((one) => one.case === each.id),
+  );
   const several = new Set(cases.map(({ target }) => target)).size > 1;
   const files = quality.unread_files.map(({ target, path }) => (several ? `${target}:${path}` : path));
   const unread = firstOf(files, FILES_SHOWN);

@@ -1,4 +1,3 @@
-import { suiteQualityList } from './suite-quality.ts';
 import { totalled, withoutProbes } from '../model/actions.ts';
 import { MODEL_WRITTEN } from '../model/case.ts';
 import type { Scorecard } from '../model/scorecard.ts';
@@ -9,6 +8,7 @@ import { comparisonLists } from './comparison-notes.ts';
 import { caseLabels, dollars, duration, percent } from './format.ts';
 import { leadingSentence } from './leading-sentence.ts';
 import { reviewList } from './review.ts';
+import { suiteQualityList } from './suite-quality.ts';
 
 /** The sentences and lists that every kind of report shares, as plain text. */
 
@@ -59,7 +59,11 @@ export function totalsLines(card: Scorecard): string[] {
 export function listsOf(card: Scorecard): Attention[] {
   const labels = caseLabels(card.cases);
   const compared = card.comparison ? comparisonLists(card.comparison, (id) => labels.get(id) ?? id) : [];
-  return [...attentionFor(card, compared), ...suiteQualityList(card), ...(card.review ? [reviewList(card.review)] : [])];
+  return [
+    ...attentionFor(card, compared),
+    ...suiteQualityList(card),
+    ...(card.review ? [reviewList(card.review)] : []),
+  ];
 }
 
 /** The run's result in a sentence or two. A failed gate and an outage come before any good news. */

@@ -33,7 +33,9 @@ export function suiteQualityOf(cases: CaseResult[]): SuiteQuality | undefined {
   const worked = cases.filter(({ action }) => isWork(action));
   const assertions = worked.flatMap((result) => {
     const scored = result.arms.with.trials.flatMap(({ verdicts }) => verdicts.filter(({ credit }) => credit !== null));
-    return result.graders.flatMap((grader) => (scored.some((each) => each.grader === grader.name) ? { result, grader } : []));
+    return result.graders.flatMap((grader) =>
+      scored.some((each) => each.grader === grader.name) ? { result, grader } : [],
+    );
   });
   if (assertions.length === 0) return undefined;
   const where = (holds: (result: CaseResult, grader: GraderInfo) => boolean): SuiteQuality['never_pass'] =>

@@ -25,7 +25,9 @@ const isToken = (value: string): boolean => isSecret('', value);
  * such as `api_key`. Most of a text is no secret, so a name counts only with a value that looks the part.
  */
 export function withoutSecrets(text: string, env: Env): string {
-  const known = Object.entries(env).flatMap(([name, value = '']) => (isSecretName(name) && isToken(value) ? value : []));
+  const known = Object.entries(env).flatMap(([name, value = '']) =>
+    isSecretName(name) && isToken(value) ? value : [],
+  );
   return [...known, ...SHAPES]
     .reduce<string>((rest, secret) => rest.replaceAll(secret, MARK), text)
     .replace(ASSIGNED, (value: string, name: string, quote: string) => {

@@ -11,10 +11,15 @@ const regex = (pattern) => `---\ntype: regex\npattern: ${pattern}\n---\n`;
 const FILES = under('skills/greet', { 'ranks.md': 'Ranks.', 'scripts/wave.py': 'pass', 'LICENSE.txt': 'Terms.' });
 
 test('the report names, once, the assertions that tell nothing and the files that no trial read', async () => {
-  const graders = under('evals/hi/graders', { 'ahoy.md': regex('Ahoy'), 'there.md': regex('there'), 'never.md': regex('Avast') });
+  const graders = under('evals/hi/graders', {
+    'ahoy.md': regex('Ahoy'),
+    'there.md': regex('there'),
+    'never.md': regex('Avast'),
+  });
   const lab = fakeLab(demoPlugin({ ...FILES, ...graders, 'evals/hi/prompt.md': 'Greet me' }));
   const { card, run } = await lab.evaluate({ runs: 1 });
-  const names = ({ pass_without, never_pass }) => [pass_without, never_pass].map((list) => list.map(({ grader }) => grader));
+  const names = ({ pass_without, never_pass }) =>
+    [pass_without, never_pass].map((list) => list.map(({ grader }) => grader));
   assert.deepEqual(names(card.suite_quality), [['there'], ['never']]);
   for (const report of [renderScorecard(card, '.', { width: 200, colour: false }), read(run.path, 'report.html')])
     for (const line of [
@@ -25,8 +30,11 @@ test('the report names, once, the assertions that tell nothing and the files tha
       assert.equal(report.split(line).length, 2, line);
 
   const [result] = card.cases;
-  const other = (skill_files) => suiteQualityOf([result, { ...result, skill_files }]).unread_files.map(({ path, certain }) => [path, certain]);
-  assert.deepEqual(other({ read: ['skills/greet/ranks.md'], unread: [], certain: true }), [['skills/greet/scripts/wave.py', true]]);
+  const other = (skill_files) =>
+    suiteQualityOf([result, { ...result, skill_files }]).unread_files.map(({ path, certain }) => [path, certain]);
+  assert.deepEqual(other({ read: ['skills/greet/ranks.md'], unread: [], certain: true }), [
+    ['skills/greet/scripts/wave.py', true],
+  ]);
   assert.deepEqual(other({ read: [], unread: [], certain: false }), [['skills/greet/ranks.md', false]]);
   result.arms.without.trials.push({ score: null, verdicts: [] });
   assert.deepEqual(names(suiteQualityOf([result])), [[], []]);
@@ -37,7 +45,12 @@ test('a file is unread for certain only where the transcript would show a read',
   const plugin = new Targets().at(project(files));
   const trial = { workspace: '/w', skills: [{ name: 'greet', own: true, loaded: true }] };
   const use = (call, more) => {
-    const { unread, certain } = fileUseOf(trial, [{ kind: 'tool', outcome: 'ok', ...call }], { ...plugin, ...more }, files);
+    const { unread, certain } = fileUseOf(
+      trial,
+      [{ kind: 'tool', outcome: 'ok', ...call }],
+      { ...plugin, ...more },
+      files,
+    );
     return [unread.map((path) => path.split('/').pop()).join(), certain];
   };
   const reading = { name: 'Read', role: 'read', path: '/copy/skills/greet/ranks.md' };

@@ -47,9 +47,16 @@ export async function capture(
   }
   const root = plugin.kind === 'project' ? (skill?.dir ?? plugin.root) : plugin.root;
   const dir = caseFolder(root, request.name);
-  const skillFolders = [...plugin.skills.map((each) => each.dir ?? each.file), ...turns.flatMap(({ skills }) => skills.flatMap((each) => each.dir ?? []))];
+  const skillFolders = [
+    ...plugin.skills.map((each) => each.dir ?? each.file),
+    ...turns.flatMap(({ skills }) => skills.flatMap((each) => each.dir ?? [])),
+  ];
   // An author may work in the skill's own folder, with the inputs beside it.
-  const provided = [dirname(dir), ...plugin.skills.map(({ file }) => file), ...skillFolders.filter((each) => !isWithin(each, conversation.cwd))];
+  const provided = [
+    dirname(dir),
+    ...plugin.skills.map(({ file }) => file),
+    ...skillFolders.filter((each) => !isWithin(each, conversation.cwd)),
+  ];
   const { files, leftOut } = await inputsOf(turns, conversation.cwd, provided, env);
   const { messages, answers, gaps } = dialogueOf(turns, conversation.cwd, env);
   const used = new Set(turns.flatMap(({ tools }) => tools));
@@ -84,7 +91,9 @@ export async function capture(
     expect,
     files: files.map(({ path, content, note }) => ({ path, bytes: content.length, note })),
     left_out: leftOut,
-    not_reproduced: [...new Set([...turns.flatMap((turn) => turn.gaps), ...gaps, ...surroundings(turns, subject, used)])],
+    not_reproduced: [
+      ...new Set([...turns.flatMap((turn) => turn.gaps), ...gaps, ...surroundings(turns, subject, used)]),
+    ],
     allow_tools: tools,
     warnings: [
       ...(skill ? [] : [`No skill of ${plugin.name} loaded. If one should have, name it with --skill.`]),
@@ -104,7 +113,12 @@ function caseFolder(root: string, name: string): string {
   if (lstatSync(dir, { throwIfNoEntry: false }))
     refuse('CASE_EXISTS', { file: dir }, 'This already exists, and is left as it is.', 'Choose another --name.');
   if (!isWithin(realPath(root), realPath(dir)))
-    refuse('LINK_OUTSIDE', { file: dirname(dir) }, 'This is a link out of the plugin, so nothing is written.', 'Make it a folder.');
+    refuse(
+      'LINK_OUTSIDE',
+      { file: dirname(dir) },
+      'This is a link out of the plugin, so nothing is written.',
+      'Make it a folder.',
+    );
   return dir;
 }
 

@@ -20,7 +20,8 @@ export interface InputFile {
 }
 
 const CONFIGURATION = /(^|\/)(\.git\/|\.claude\/settings[^/]*$|\.mcp\.json$)/i;
-const MORE_PRIVATE = /^id_(rsa|dsa|ecdsa|ed25519)$|\.env$|^\.(envrc|git-credentials|pgpass)$|^(credentials|secrets?)(\.(json|ya?ml|toml))?$|\.(pfx|jks|tfstate)$/i;
+const MORE_PRIVATE =
+  /^id_(rsa|dsa|ecdsa|ed25519)$|\.env$|^\.(envrc|git-credentials|pgpass)$|^(credentials|secrets?)(\.(json|ya?ml|toml))?$|\.(pfx|jks|tfstate)$/i;
 const WORD = /"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|[^\s"'`;|&<>()=,]+/g;
 
 /**
@@ -35,7 +36,10 @@ export async function inputsOf(
 ): Promise<{ files: InputFile[]; leftOut: Capture['left_out'] }> {
   const events = turns.flatMap(({ files }) => files).sort((a, b) => a.at - b.at);
   const named = turns
-    .flatMap(({ text, commands }) => [...filesNamed(text, cwd), ...commands.flatMap((each) => filesNamed(each.command, each.cwd))])
+    .flatMap(({ text, commands }) => [
+      ...filesNamed(text.replaceAll(`${cwd}/`, './'), cwd),
+      ...commands.flatMap((each) => filesNamed(each.command, each.cwd)),
+    ])
     .filter((path) => isWithin(cwd, path));
   const files: InputFile[] = [];
   const leftOut: Capture['left_out'] = [];
@@ -76,7 +80,9 @@ async function whyNotCopied(file: string, cwd: string, env: Env): Promise<string
 
 function redacted(found: Found, env: Env): Found {
   if ('reason' in found) return found;
-  const text = isUtf8(found.content) ? found.content.toString() : (decodeText(found.content) ?? found.content.toString('latin1'));
+  const text = isUtf8(found.content)
+    ? found.content.toString()
+    : (decodeText(found.content) ?? found.content.toString('latin1'));
   const safe = withoutSecrets(text, env);
   if (safe === text) return found;
   if (!isUtf8(found.content)) return { reason: 'it seems to hold a secret' };

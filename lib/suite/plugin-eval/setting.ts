@@ -37,7 +37,12 @@ export function workspaceOf(
   const inputs = (path: string, at: Place): string[] => {
     const folder = faults.attempt(() => pathInCase(dir, path, at, 'folder'));
     if (folder === dir || folder === resolve(dir, 'graders') || folder === resolve(dir, 'mocks'))
-      faults.stop('PATH_REVEALS', at, `${path} would show the trial how it is graded.`, 'Give a folder of inputs only.');
+      faults.stop(
+        'PATH_REVEALS',
+        at,
+        `${path} would show the trial how it is graded.`,
+        'Give a folder of inputs only.',
+      );
     return folder ? [folder] : [];
   };
   return workspaceSpec({

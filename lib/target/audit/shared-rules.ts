@@ -57,7 +57,11 @@ export function stepsRule(id: string): Rule {
     check(subject) {
       const inProse = proseLine(subject.page, NUMBERED);
       const inCode = subject.page.body.find(({ text }) => NUMBERED.test(text.replace(LINE_OPENER, '')));
-      return presence(subject, inProse || !inCode ? 'numbered steps' : 'numbered lines in a code block or checklist', inProse ?? inCode);
+      return presence(
+        subject,
+        inProse || !inCode ? 'numbered steps' : 'numbered lines in a code block or checklist',
+        inProse ?? inCode,
+      );
     },
   };
 }

@@ -18,7 +18,8 @@ function tokensIn(lines: Line[]): number {
 function movable({ sections, body }: Page): Section[] {
   const whole = tokensIn(body);
   const isLookedUp = ({ heading, lines }: Section): boolean =>
-    LOOKED_UP.test(heading.text) || lines.filter(({ code, text }) => code || text.startsWith('|')).length > lines.length / 2;
+    LOOKED_UP.test(heading.text) ||
+    lines.filter(({ code, text }) => code || text.startsWith('|')).length > lines.length / 2;
   const holds = (outer: Section, inner: Section): boolean => outer.lines.includes(inner.heading);
   const isTitle = (section: Section): boolean => section === sections[0] && tokensIn(section.lines) > whole * 0.9;
   const large = sections.filter((section) => tokensIn(section.lines) >= whole / 20 && !isTitle(section));

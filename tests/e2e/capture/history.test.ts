@@ -40,14 +40,22 @@ const cwd = project({
 const caller = { cwd, env: envFor(cwd) };
 const captured = (name, more = {}, given = 'latest') =>
   capture(pastConversation(given, caller), { name, expect: ['It is right.'], ...more }, caller);
-let session;
+let session = null;
 
 before(async () => {
   await git(cwd, ['init', '--quiet']);
   symlinkSync('../outside.txt', join(cwd, 'link.txt'));
   const call = (tool, path, more) => ({ tool, input: { file_path: join(cwd, path), ...more } });
   const edit = (path, old_string, new_string) => call('Edit', path, { old_string, new_string });
-  const whole = ['edited.txt', 'windows.txt', 'replaced.txt', 'deleted later.txt', 'dot.png', 'config.yml', 'absent.txt'];
+  const whole = [
+    'edited.txt',
+    'windows.txt',
+    'replaced.txt',
+    'deleted later.txt',
+    'dot.png',
+    'config.yml',
+    'absent.txt',
+  ];
   const barred = ['.env', 'debug.log', 'link.txt', '../outside.txt', 'kit/skills/greet/style.md'];
   const options = ['Formal', 'Casual'].map((label) => ({ label, description: label }));
   const replies = [
@@ -77,7 +85,11 @@ before(async () => {
     { after },
     {
       agent: ({ prompt, step }) =>
-        prompt.startsWith('SUBTASK') ? (step ? 'Seen.' : call('Read', 'data/by subagent.txt')) : (replies.shift() ?? 'Done.'),
+        prompt.startsWith('SUBTASK')
+          ? step
+            ? 'Seen.'
+            : call('Read', 'data/by subagent.txt')
+          : (replies.shift() ?? 'Done.'),
     },
   );
   const args = ['--plugin-dir', join(cwd, 'kit')];
@@ -110,14 +122,18 @@ test("a real conversation gives the user's side, and the files as they then were
   const wanted = { ...INPUTS, 'config.yml': 'host: db\ntoken: [redacted]\n' };
   const copies = walkFiles(join(result.dir, 'files'));
   assert.deepEqual(copies.map(({ relative }) => relative).sort(), Object.keys(wanted).sort());
-  for (const { path, relative } of copies) assert.ok(readFileSync(path).equals(Buffer.from(wanted[relative])), relative);
-  assert.deepEqual(Object.fromEntries(result.left_out.map(({ path, reason }) => [path, reason.split(' ', 4).join(' ')])), {
-    '.env': 'files of this name',
-    'copy.csv': 'a command made or',
-    'debug.log': 'git ignores it',
-    'link.txt': 'it is a link',
-    [join(cwd, '../outside.txt')]: 'it is outside the',
-  });
+  for (const { path, relative } of copies)
+    assert.ok(readFileSync(path).equals(Buffer.from(wanted[relative])), relative);
+  assert.deepEqual(
+    Object.fromEntries(result.left_out.map(({ path, reason }) => [path, reason.split(' ', 4).join(' ')])),
+    {
+      '.env': 'files of this name',
+      'copy.csv': 'a command made or',
+      'debug.log': 'git ignores it',
+      'link.txt': 'it is a link',
+      [join(cwd, '../outside.txt')]: 'it is outside the',
+    },
+  );
   assert.doesNotMatch(allText(result.dir) + JSON.stringify(result), /ghp_|(private|ignored|outside)-value/);
   for (const gap of [/CLAUDE\.md/, /pasted image/, /compacted/, /secret in your words/, /rest of the folder/])
     assert.match(result.not_reproduced.join('\n'), gap);
@@ -125,8 +141,15 @@ test("a real conversation gives the user's side, and the files as they then were
 });
 
 test('a later part of it starts from the files as they were by then', async () => {
-  const result = await captured('later', { from: 3, to: 3, skill: 'greet', plugin: join(cwd, 'kit') }, session.id.slice(0, 8));
-  assert.deepEqual(result.turns.map(({ kept }) => kept), [false, false, true, false]);
+  const result = await captured(
+    'later',
+    { from: 3, to: 3, skill: 'greet', plugin: join(cwd, 'kit') },
+    session.id.slice(0, 8),
+  );
+  assert.deepEqual(
+    result.turns.map(({ kept }) => kept),
+    [false, false, true, false],
+  );
   assert.equal(read(result.dir, 'files/edited.txt'), 'one\n2\n');
   assert.ok(existsSync(join(result.dir, 'graders/fires.md')));
 });

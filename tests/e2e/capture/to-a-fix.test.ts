@@ -20,13 +20,19 @@ test('a conversation is captured with no permission prompt, fails as a case, is 
   );
   const ask = (question) => {
     const options = ['Yes', 'No'].map((label) => ({ label, description: label }));
-    return { tool: 'AskUserQuestion', input: { questions: [{ question, header: 'Run', multiSelect: false, options }] } };
+    return {
+      tool: 'AskUserQuestion',
+      input: { questions: [{ question, header: 'Run', multiSelect: false, options }] },
+    };
   };
   const claude = actor(function* ({ run }) {
     const values = { name: 'uses-title', expect: 'Sam is called Captain', flags: '' };
-    const listed = yield run(/capture.*--dry-run/, values);
-    assert.match(listed, /1\. Greet the first guest\n {2}2\. No, Sam is a captain\n\n[\s\S]*guests\.csv[\s\S]*Nothing was written/);
-    const written = yield run(/capture.*<flags>$/, { ...values, flags: '--to 1' });
+    const listed = yield run(/ capture .*--dry-run/, values);
+    assert.match(
+      listed,
+      /1\. Greet the first guest\n {2}2\. No, Sam is a captain\n\n[\s\S]*guests\.csv[\s\S]*Nothing was written/,
+    );
+    const written = yield run(/<flags>$/, { ...values, flags: '--to 1' });
     const [, rest] = /skill-lab evaluate (.*)$/.exec(written.trim());
     yield run(/evaluate.*--dry-run/, { case: rest });
     yield ask('Run the case?');
@@ -41,7 +47,11 @@ test('a conversation is captured with no permission prompt, fails as a case, is 
     judge: (judged) => verdicts(judged, () => (judged.evidence.includes('Ahoy, Captain Sam') ? 'PASS' : 'FAIL')),
   });
   const messages = ['Greet the first guest', 'No, Sam is a captain', '/plugin-curator:capture'];
-  const { prompts, reply } = await converse(messages, { cwd, model, args: ['--plugin-dir', cwd, '--plugin-dir', ROOT] });
+  const { prompts, reply } = await converse(messages, {
+    cwd,
+    model,
+    args: ['--plugin-dir', cwd, '--plugin-dir', ROOT],
+  });
   claude.check();
   assert.deepEqual([prompts, claude.unused()], [[], []]);
   assert.match(reply, /FAIL +\S*uses-title/);

@@ -11,10 +11,26 @@ import { withoutSecrets } from '../../../lib/system/secret-text.ts';
 import { Targets } from '../../../lib/target/locate.ts';
 import { demoPlugin, project, read } from '../../support/project.ts';
 
-const EMPTY = { at: Date.now() + 1e6, model: null, steps: 1, answers: [], skills: [], tools: [], commands: [], files: [], gaps: [] };
+const EMPTY = {
+  at: Date.now() + 1e6,
+  model: null,
+  steps: 1,
+  answers: [],
+  skills: [],
+  tools: [],
+  commands: [],
+  files: [],
+  gaps: [],
+};
 
 async function captured(cwd, turns, request) {
-  const conversation = { id: 'id', file: 'file', cwd, installedPlugins: '/none', turns: turns.map((each) => ({ ...EMPTY, ...each })) };
+  const conversation = {
+    id: 'id',
+    file: 'file',
+    cwd,
+    installedPlugins: '/none',
+    turns: turns.map((each) => ({ ...EMPTY, ...each })),
+  };
   const { dir } = await capture(conversation, { expect: ['Right.'], ...request }, { cwd, env: {} });
   const targets = new Targets();
   const { cases, problems } = pluginEvalReader.read(join(dir, 'prompt.md'), { target: targets.at(cwd), targets });
@@ -24,7 +40,36 @@ async function captured(cwd, turns, request) {
 
 test("the user's words come back from the case as they were typed", async () => {
   const cwd = project(demoPlugin());
-  const pieces = ['---', '\n', '\r\n', ' #', ': ', '- ', '"', "'", '\\b', '\b', '\0', '\t', ' ', '&a', '*a', '|', '{', '}', 'null', '1e3', '<<', '...', 'é', '😀', '\u2028', '\uFEFF', '\u0085', 'word'];
+  const pieces = [
+    '---',
+    '\n',
+    '\r\n',
+    ' #',
+    ': ',
+    '- ',
+    '"',
+    "'",
+    '\\b',
+    '\b',
+    '\0',
+    '\t',
+    ' ',
+    '&a',
+    '*a',
+    '|',
+    '{',
+    '}',
+    'null',
+    '1e3',
+    '<<',
+    '...',
+    'é',
+    '😀',
+    '\u2028',
+    '\uFEFF',
+    '\u0085',
+    'word',
+  ];
   const text = fc
     .array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 12 })
     .map((each) => each.join(''))
@@ -38,7 +83,10 @@ test("the user's words come back from the case as they were typed", async () => 
       [prompt, turn, question, answer, expect].map(plainText),
     );
   };
-  await fc.assert(fc.asyncProperty(text, text, text, text, text, holds), { seed: 17, numRuns: Number(process.env.N ?? 25) });
+  await fc.assert(fc.asyncProperty(text, text, text, text, text, holds), {
+    seed: 17,
+    numRuns: Number(process.env.N ?? 25),
+  });
 });
 
 test('the script for `claude plugin eval` stages the same files, and an unwanted skill must stay quiet', async () => {

@@ -18,7 +18,10 @@ const blockSchema = z.object({
 });
 export type Block = z.infer<typeof blockSchema>;
 
-export const contentSchema = z.union([z.string().transform((each): Block[] => [{ type: 'text', text: each }]), z.array(blockSchema)]);
+export const contentSchema = z.union([
+  z.string().transform((each): Block[] => [{ type: 'text', text: each }]),
+  z.array(blockSchema),
+]);
 
 const recordSchema = z.object({
   type: z.enum(['user', 'assistant', 'attachment', 'system']),
