@@ -16,11 +16,14 @@ export function fileUseOf(
   plugin: Plugin,
   snapshot: Snapshot,
 ): FileUse | undefined {
-  const filesOf = (dir: string | null): string[] =>
-    Object.keys(snapshot).filter((path) => {
-      const file = join(plugin.root, path);
-      return dir && isWithin(dir, file) && !NOT_FOR_THE_MODEL.test(relativePath(dir, file)) && isFile(file);
-    });
+  const paths = Object.keys(snapshot);
+  const filesOf = (dir: string | null): string[] => {
+    if (!dir) return [];
+    const prefix = dir === plugin.root ? '' : `${relativePath(plugin.root, dir)}/`;
+    return paths.filter(
+      (path) => path.startsWith(prefix) && !NOT_FOR_THE_MODEL.test(path.slice(prefix.length)) && isFile(join(plugin.root, path)),
+    );
+  };
   const skills = plugin.skills.map(({ name, dir }) => ({ name, files: filesOf(dir) }));
   if (skills.every(({ files }) => files.length === 0)) return undefined;
 

@@ -1,4 +1,3 @@
-import { trialsOf } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import type { SuiteQuality } from '../model/suite-quality.ts';
 import { excerpt, plural } from '../system/text.ts';
@@ -22,17 +21,18 @@ export function suiteQualityList({ suite_quality: quality, cases, stop }: Scorec
     const share = `${found.length} of ${plural(quality.assertions, 'assertion')}`;
     return found.length > 0 ? [`${share} ${finding}: ${firstOf(names, ASSERTIONS_SHOWN)}. ${advice}`] : [];
   };
-  // A case with no gain at all is listed as that, and so is a failure in a case's only trial.
+  // Other lists name a case with no gain at all, and one that failed whole in its only trial.
   const saysMore = quality.pass_without.some((each) => !byId.get(each.case)?.no_gain);
-  const isRepeated = cases.some(
-    (each) => trialsOf(each).length > 1 && quality.never_pass.some((one) => one.case === each.id),
-  );
+  const standsOut = quality.never_pass.some((each) => {
+    const arm = byId.get(each.case)?.arms.with;
+    return arm && (arm.measured > 1 || arm.score !== 0);
+  });
   const several = new Set(cases.map(({ target }) => target)).size > 1;
   const files = quality.unread_files.map(({ target, path }) => (several ? `${target}:${path}` : path));
   const unread = firstOf(files, FILES_SHOWN);
   const lines = [
     ...line(saysMore ? quality.pass_without : [], 'passed without the target too', 'Ask for what only it does.'),
-    ...line(isRepeated ? quality.never_pass : [], 'passed in no trial', 'Check that what is asked is possible.'),
+    ...line(standsOut ? quality.never_pass : [], 'passed in no trial', 'Check that what is asked is possible.'),
     ...(files.length === 0
       ? []
       : quality.unread_files.every(({ certain }) => certain)

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import type { FileEvent, PastTurn } from '../../model/past-conversation.ts';
+import { resolve } from 'node:path';
+import type { FileEvent, PastTurn, ShellCommand } from '../../model/past-conversation.ts';
 import { isReadable } from '../../system/files.ts';
 import { statOf } from '../../system/paths.ts';
 import { decodeText, MAX_FILE_BYTES } from '../../system/text.ts';
@@ -24,7 +25,9 @@ export function contentAtStart(path: string, events: FileEvent[], turns: PastTur
   const changedAt = stat?.mtimeMs ?? Infinity;
 
   const isCommandsWork = turns.some(({ at, commands }) =>
-    commands.some(({ endedAt }) => at < changedAt && changedAt <= endedAt && endedAt <= (first?.at ?? Infinity)),
+    commands
+      .filter(({ endedAt }) => endedAt <= (first?.at ?? Infinity))
+      .some((each) => (at < changedAt && changedAt <= each.endedAt) || redirectsTo(path, each)),
   );
   if (isCommandsWork) return { reason: 'a command made or changed it, and no earlier content is recorded' };
 
@@ -45,6 +48,12 @@ export function contentAtStart(path: string, events: FileEvent[], turns: PastTur
   const isLastChange = changedAt <= (events.findLast(({ kind }) => kind !== 'read')?.at ?? 0);
   const note = isLastChange ? undefined : "today's file with the conversation's edits undone: later changes remain";
   return { content: savedLike(undone, today), note };
+}
+
+/** A later change hides a command's own from the file's time, but its words may still show it. */
+function redirectsTo(path: string, { command, cwd }: ShellCommand): boolean {
+  const outputs = [...command.matchAll(/(?:\s>>?|\btee\s)\s*(?:"([^"]+)"|'([^']+)'|([^\s;|&]+))/g)];
+  return outputs.some(([, ...forms]) => resolve(cwd, forms.find(Boolean) ?? '') === path);
 }
 
 /** The history drops a file's encoding and line endings, so they are taken from today's file. */

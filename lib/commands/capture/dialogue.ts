@@ -36,8 +36,10 @@ export function dialogueOf(turns: PastTurn[], cwd: string, env: Env): Dialogue {
   const byQuestion = given.map(({ question, answer }) => [portable(question), portable(answer)]);
   // A model seldom words a question the same way twice, and a shorter key still finds it.
   const byTopic = given.flatMap(({ question, topic, answer }) =>
-    topic && /\p{L}/u.test(topic) && keyFor(question, { [topic]: answer }) ? [[portable(topic), portable(answer)]] : [],
+    topic && keyFor(question, { [topic]: answer }) ? [[portable(topic), portable(answer)]] : [],
   );
   const messages = turns.map(({ text }) => portable(text) || '…');
-  return { messages, answers: Object.fromEntries([...byTopic, ...byQuestion]), gaps };
+  // A key with no word in it would answer every question.
+  const answers = [...byTopic, ...byQuestion].filter(([key = '']) => /[\p{L}\p{N}]/u.test(key));
+  return { messages, answers: Object.fromEntries(answers), gaps };
 }

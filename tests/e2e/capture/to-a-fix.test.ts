@@ -56,7 +56,7 @@ test('a conversation is captured with no permission prompt, fails as a case, is 
   assert.deepEqual([prompts, claude.unused()], [[], []]);
   assert.match(reply, /FAIL +\S*uses-title/);
   assert.match(reply, /No trial read skills\/greet\/ranks\.md\./);
-  console.log(reply);
+  assert.doesNotMatch(reply, /passed in no trial/);
 
   // The case has its own copy of the file.
   write(cwd, { 'guests.csv': 'name,title\nSam,Cook\n' });

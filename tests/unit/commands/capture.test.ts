@@ -74,6 +74,7 @@ test("the user's words come back from the case as they were typed", async () => 
     .array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 12 })
     .map((each) => each.join(''))
     .filter((each) => plainText(each) !== '');
+  const question = text.filter((each) => /[\p{L}\p{N}]/u.test(plainText(each)));
   let count = 0;
   const holds = async (prompt, turn, question, answer, expect) => {
     const turns = [{ text: prompt, answers: [{ question, topic: null, answer }] }, { text: turn }];
@@ -83,9 +84,9 @@ test("the user's words come back from the case as they were typed", async () => 
       [prompt, turn, question, answer, expect].map(plainText),
     );
   };
-  await fc.assert(fc.asyncProperty(text, text, text, text, text, holds), {
+  await fc.assert(fc.asyncProperty(text, text, question, text, text, holds), {
     seed: 17,
-    numRuns: Number(process.env.N ?? 25),
+    numRuns: 25,
   });
 });
 
