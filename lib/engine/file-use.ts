@@ -21,7 +21,10 @@ export function fileUseOf(
     if (!dir) return [];
     const prefix = dir === plugin.root ? '' : `${relativePath(plugin.root, dir)}/`;
     return paths.filter(
-      (path) => path.startsWith(prefix) && !NOT_FOR_THE_MODEL.test(path.slice(prefix.length)) && isFile(join(plugin.root, path)),
+      (path) =>
+        path.startsWith(prefix) &&
+        !NOT_FOR_THE_MODEL.test(path.slice(prefix.length)) &&
+        isFile(join(plugin.root, path)),
     );
   };
   const skills = plugin.skills.map(({ name, dir }) => ({ name, files: filesOf(dir) }));

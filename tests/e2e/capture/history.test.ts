@@ -107,7 +107,11 @@ before(async () => {
   const at = records.slice(0, records.indexOf(rewound)).findLast(({ type }) => type === 'assistant').uuid;
   await converse(['Thanks'], { cwd, model, args: [...args, '--resume', session.id, '--resume-session-at', at] });
   rmSync(join(cwd, 'deleted later.txt'));
-  write(cwd, { 'copy.csv': 'changed later\n', 'data/by subagent.txt': 'changed later\n', 'mentioned.txt': 'changed later\n' });
+  write(cwd, {
+    'copy.csv': 'changed later\n',
+    'data/by subagent.txt': 'changed later\n',
+    'mentioned.txt': 'changed later\n',
+  });
 });
 
 test("a real conversation gives the user's side, and the files as they then were", async () => {
