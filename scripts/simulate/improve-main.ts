@@ -4,7 +4,7 @@ import { SCORES, type Task } from './worlds.ts';
 
 type Named = SearchCell & { name: string };
 
-const repeats = Number(process.argv[2] ?? 1000);
+const repeats = Number(process.argv[2] ?? 200);
 if (!Number.isInteger(repeats) || repeats < 1) {
   console.error('Give the number of searches to simulate in each cell, such as 1000.');
   process.exit(3);
