@@ -13,11 +13,13 @@ export interface Entry {
   heading: string | null;
   /** The heading stands under `skills`, so it must be one. */
   isSkillHeading: boolean;
+  /** A map above it records the outcome of a run. */
+  isInResult: boolean;
   /** Entries of one list share this. */
   list: unknown;
 }
 
-type Above = Pick<Entry, 'expect' | 'skill' | 'heading' | 'isSkillHeading'>;
+type Above = Pick<Entry, 'expect' | 'skill' | 'heading' | 'isSkillHeading' | 'isInResult'>;
 
 const MAX_DEPTH = 4;
 /** What a runner adds to a case when it writes down the outcome. */
@@ -29,7 +31,7 @@ const RESULT_KEY =
  * should fire. It takes the keys that lead to them.
  */
 export function entriesIn(root: Field): Entry[] {
-  const above = { expect: null, skill: null, heading: null, isSkillHeading: false };
+  const above = { expect: null, skill: null, heading: null, isSkillHeading: false, isInResult: false };
   if (Array.isArray(root.value)) return fromList(root, above, 0);
   const main = root.peek(...SPELLINGS.cases);
   if (Array.isArray(main.value) && !main.blank) {
@@ -81,12 +83,13 @@ function fromMap(map: Field, outer: Above, depth: number): Entry[] {
   if (depth > MAX_DEPTH) return [];
   const named = map.peek(...SPELLINGS.skill, ...SPELLINGS.expectedSkills);
   const skill = depth > 0 && (named.label() || named.value === null) ? named : null;
+  const isInResult = outer.isInResult || (depth > 0 && isResult(map));
   const entries = map.rest().flatMap((child) => {
     const expect = selectionNamed(child.key);
     const isUsual = ['prompts', ...SPELLINGS.cases].map(simpleKey).includes(simpleKey(child.key));
     const heading = expect || isUsual ? outer.heading : child.key;
     const isSkillHeading = heading === outer.heading ? outer.isSkillHeading : outer.heading === 'skills';
-    const above = { expect: expect ?? outer.expect, skill: skill ?? outer.skill, heading, isSkillHeading };
+    const above = { expect: expect ?? outer.expect, skill: skill ?? outer.skill, heading, isSkillHeading, isInResult };
     const found = /^(_|meta)/.test(child.key)
       ? []
       : fromValue(child, above, depth, Boolean(expect || (skill && isUsual)));

@@ -31,7 +31,7 @@ export function holdsCases(file: string): boolean {
     const root = readRoot(file);
     if (isRoutingTable(root)) return true;
     const entries = entriesIn(root).slice(0, 100);
-    if (entries.some(({ field }) => isResult(field))) return false;
+    if (entries.some(({ field, isInResult }) => isInResult || isResult(field))) return false;
     return entries.some(({ field, expect, skill }) =>
       typeof field.value === 'string'
         ? // A lone list of `triggers` is a skill's keywords.

@@ -34,6 +34,7 @@ export function readRouting(suite: JsonSuite): Loaded {
     skill: null,
     heading: null,
     isSkillHeading: false,
+    isInResult: false,
     list: null,
   }));
   const loaded = readCases(suite, entries, ({ field }) => readEntry(suite, field, tags, nextName));

@@ -216,3 +216,10 @@ test("a project's own test data is named, and is not run against its skills", ()
   const { cases, warnings } = loadAt(root);
   assert.deepEqual([cases, warnings.map(({ code }) => code)], [[], ['SUITE_UNPLACED']]);
 });
+
+test('questions and answers inside the record of a run are no cases', () => {
+  const answers = [{ question: 'Which?', answer: 'Tea' }];
+  const load = (trial) => loadAt(project({ ...demoPlugin(), 'tests/recorded.json': { first: { trial } } })).cases;
+  assert.equal(load({ answers }).length, 1);
+  assert.deepEqual(load({ duration_ms: 6083, answers }), []);
+});
