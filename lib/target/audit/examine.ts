@@ -5,7 +5,9 @@ import type { Agent, Plugin, Skill } from '../../model/plugin.ts';
 import type { Problem } from '../../model/problem.ts';
 import { walkFiles } from '../../system/files.ts';
 import { hashOf } from '../../system/hash.ts';
-import { excerpt } from '../../system/text.ts';
+import { statOf } from '../../system/paths.ts';
+import { excerpt, MAX_FILE_BYTES } from '../../system/text.ts';
+import { isVirtualEnvironment } from '../bounds.ts';
 import { AGENT_RULES } from './agent-rules.ts';
 import { readPage } from './page.ts';
 import { SKILL_RULES } from './skill-rules.ts';
@@ -20,8 +22,10 @@ export interface Part {
 /** A skill's reference files are part of its instructions. Its suites are not. */
 function quotableFiles(file: string): string[] {
   if (basename(file) !== 'SKILL.md') return [file];
-  const skip = (_: string, name: string): boolean => /^(\.|(evals|tests|node_modules)$)/.test(name);
-  const pages = walkFiles(dirname(file), { skip }).filter(({ path }) => path.endsWith('.md'));
+  const skip = (path: string, name: string): boolean =>
+    /^(\.|(evals|tests|node_modules)$)/.test(name) || isVirtualEnvironment(path);
+  const isPage = (path: string): boolean => path.endsWith('.md') && (statOf(path)?.size ?? 0) <= MAX_FILE_BYTES;
+  const pages = walkFiles(dirname(file), { skip }).filter(({ path }) => isPage(path));
   return [...new Set([file, ...pages.map(({ path }) => path)])];
 }
 

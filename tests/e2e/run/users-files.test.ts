@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { SKILL_LAB } from '../../../scripts/harness.ts';
-import { envFor, evaluate, start } from '../../support/lab.ts';
+import { envFor, evaluate, lab, start } from '../../support/lab.ts';
 import { scriptedModel, steps, verdicts } from '../../support/model.ts';
 import { allText, demoPlugin, project, read, rubric, skillFile, write } from '../../support/project.ts';
 
@@ -47,6 +47,15 @@ test('what is not stored reaches both versions, is kept from the judge, and resu
   // The transcript holds what the trial printed, with its line ends escaped.
   assert.doesNotMatch(allText(join(cwd, '.skill-lab', 'pool')), /^Only on this machine\.$|^filler$|^home = /m);
   assert.match(read(cwd, 'tests/hello/result.md'), /### Chat response\n\nAhoy there\.\n\nThe greeting is above\.\n/);
+});
+
+test('a file of 2.2 GB in a skill is never read whole', async () => {
+  const cwd = project(
+    demoPlugin({ 'tests/hello/test.md': rubric('Greet me.'), 'skills/greet/references/dump.md': '' }),
+  );
+  truncateSync(join(cwd, 'skills/greet/references/dump.md'), 2.2e9);
+  for (const args of [['validate'], ['evaluate', '--dry-run']]) assert.equal((await lab(args, { cwd })).code, 0);
+  assert.match((await lab(['audit', 'all'], { cwd })).stdout, /greet/);
 });
 
 test('a result that cannot be written is an error, and a reader that stops early is none', {
