@@ -2,8 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Plugin, Skill } from '../../model/plugin.ts';
-import { isWithin, realPath, relativePath } from '../../system/paths.ts';
-import { unstaged } from '../../workspace/stage.ts';
+import { isWithin, realPath, relativePath, statOf } from '../../system/paths.ts';
+import { LARGE_FILE_BYTES, unstaged } from '../../workspace/stage.ts';
 
 /** A Markdown file of the skill that may be edited. */
 export interface Document {
@@ -27,6 +27,7 @@ export function documentsOf(plugin: Plugin, skill: Skill, suitePaths: string[]):
     skill.dir !== null &&
     isWithin(folder, file) &&
     /\.(md|markdown)$/i.test(basename(file)) &&
+    (statOf(file)?.size ?? 0) <= LARGE_FILE_BYTES &&
     !otherParts.some((part) => isWithin(part, file));
   // The snapshot lists what a trial gets, which is no suite and none of our own output.
   const files = Object.keys(unstaged(plugin, suitePaths).snapshot).map((path) => join(plugin.root, path));

@@ -9,6 +9,7 @@ import { pluginEvalReader } from '../../../lib/suite/plugin-eval/reader.ts';
 import { textSlips } from '../../../lib/suite/text-slips.ts';
 import { withoutSecrets } from '../../../lib/system/secret-text.ts';
 import { Targets } from '../../../lib/target/locate.ts';
+import { NEEDS_SHELL } from '../../support/platform.ts';
 import { demoPlugin, project, read } from '../../support/project.ts';
 
 const EMPTY = {
@@ -90,16 +91,20 @@ test("the user's words come back from the case as they were typed", async () => 
   });
 });
 
-test('the script for `claude plugin eval` stages the same files, and an unwanted skill must stay quiet', async () => {
-  const cwd = project(demoPlugin({ 'data/.in put.csv': 'a,b\n' }));
-  const turn = { text: 'Sum "data/.in put.csv".', skills: [{ name: 'demo:greet', typed: false, dir: null }] };
-  const { dir, workspace, selection } = await captured(cwd, [turn], { name: 'sum', unwanted: true });
-  assert.deepEqual([workspace.setup, workspace.fixtures], [null, [{ from: join(dir, 'files'), to: '.' }]]);
-  assert.deepEqual(selection, [{ expect: 'quiet', skills: ['greet'] }]);
-  const elsewhere = project();
-  execFileSync('bash', [join(dir, 'stage.sh')], { cwd: elsewhere });
-  assert.equal(read(elsewhere, 'data/.in put.csv'), 'a,b\n');
-});
+test(
+  'the script for `claude plugin eval` stages the same files, and an unwanted skill must stay quiet',
+  NEEDS_SHELL,
+  async () => {
+    const cwd = project(demoPlugin({ 'data/.in put.csv': 'a,b\n' }));
+    const turn = { text: 'Sum "data/.in put.csv".', skills: [{ name: 'demo:greet', typed: false, dir: null }] };
+    const { dir, workspace, selection } = await captured(cwd, [turn], { name: 'sum', unwanted: true });
+    assert.deepEqual([workspace.setup, workspace.fixtures], [null, [{ from: join(dir, 'files'), to: '.' }]]);
+    assert.deepEqual(selection, [{ expect: 'quiet', skills: ['greet'] }]);
+    const elsewhere = project();
+    execFileSync('bash', [join(dir, 'stage.sh')], { cwd: elsewhere });
+    assert.equal(read(elsewhere, 'data/.in put.csv'), 'a,b\n');
+  },
+);
 
 test('secrets are taken out of a text, and code that only speaks of them is left', () => {
   const env = { MY_TOKEN: 'q8Zr41LmNx0Pw7', XDG_SESSION_CLASS: 'user' };

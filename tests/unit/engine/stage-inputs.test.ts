@@ -7,6 +7,7 @@ import { conversation, makeCase, workspaceSpec } from '../../../lib/model/case.t
 import { caseFingerprint } from '../../../lib/plan/trial-key.ts';
 import { inputStager } from '../../../lib/workspace/stage-inputs.ts';
 import { asStaged } from '../../../lib/workspace/stage-setup.ts';
+import { NEEDS_SHELL } from '../../support/platform.ts';
 import { project, temporaryFolder, write } from '../../support/project.ts';
 
 const FILES = {
@@ -48,7 +49,7 @@ test('a staged case keeps its fingerprint whatever is edited, and cases share on
   assert.deepEqual(first.workspace.fixtures, second.workspace.fixtures);
 });
 
-test('a set-up script finds its neighbours, and runs as it was staged after an edit', async () => {
+test('a set-up script finds its neighbours, and runs as it was staged after an edit', NEEDS_SHELL, async () => {
   const root = project(FILES);
   const { setup } = inputStager(temporaryFolder)(caseIn(root)).workspace;
   assert.equal(await asStaged(setup, async (file) => file), join(root, 'evals/a/bin/setup.sh'));

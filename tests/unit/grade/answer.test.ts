@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { bash, criterion, grade, looksFor, storedTrial } from '../../support/grading.ts';
+import { NEEDS_SHELL } from '../../support/platform.ts';
 import { project } from '../../support/project.ts';
 
 const LAST = { source: 'last_message' };
@@ -10,7 +11,7 @@ const whole = (grader) => ({ ...grader, wholeAnswer: true });
 const command = (run) => ({ type: 'command', run, timeoutSeconds: 60 });
 const signingOff = (answer) => storedTrial({ steps: ['Let me look.', bash('ls'), answer, bash('ls'), 'See above.'] });
 
-test('a grader that names no source reads the whole answer', async () => {
+test('a grader that names no source reads the whole answer', NEEDS_SHELL, async () => {
   const graders = [
     whole(search('"bug": 7')),
     whole(search('^\\{.*\\}$')),
@@ -58,24 +59,28 @@ test('a trial that only commits is not empty', () => {
   assert.equal(storedTrial({ steps: [], files: { '.git/refs/heads/main': 'abc' } }).isEmpty(), false);
 });
 
-test("a command whose own script is missing is an error, and one that misses the trial's script fails", async () => {
-  const suite = project({ 'shared/ok.sh': '#!/bin/sh\nexit 0\n', 'shared/plain.sh': 'exit 0\n', 'a/case.yaml': '' });
-  const trial = storedTrial({
-    prompt: 'Write hello.sh.',
-    file: join(suite, 'a/case.yaml'),
-    files: { 'huge.txt': { unread: 'too large' } },
-  });
-  const expected = {
-    '"$CASE_DIR/../shared/ok.sh"': 'pass',
-    '"$CASE_DIR/../shared/gone.sh"': 'error',
-    '"$CASE_DIR/../shared/plain.sh"': 'error',
-    'cat "$CASE_DIR/../shared/gone.py"': 'error',
-    'no-such-program': 'error',
-    './check.sh': 'error',
-    '! grep -q secret huge.txt': 'error',
-    './hello.sh': 'fail',
-    'cmp out.txt "$CASE_DIR/case.yaml"': 'fail',
-  };
-  const { results } = await grade(trial, Object.keys(expected).map(command));
-  assert.deepEqual(results, Object.values(expected));
-});
+test(
+  "a command whose own script is missing is an error, and one that misses the trial's script fails",
+  NEEDS_SHELL,
+  async () => {
+    const suite = project({ 'shared/ok.sh': '#!/bin/sh\nexit 0\n', 'shared/plain.sh': 'exit 0\n', 'a/case.yaml': '' });
+    const trial = storedTrial({
+      prompt: 'Write hello.sh.',
+      file: join(suite, 'a/case.yaml'),
+      files: { 'huge.txt': { unread: 'too large' } },
+    });
+    const expected = {
+      '"$CASE_DIR/../shared/ok.sh"': 'pass',
+      '"$CASE_DIR/../shared/gone.sh"': 'error',
+      '"$CASE_DIR/../shared/plain.sh"': 'error',
+      'cat "$CASE_DIR/../shared/gone.py"': 'error',
+      'no-such-program': 'error',
+      './check.sh': 'error',
+      '! grep -q secret huge.txt': 'error',
+      './hello.sh': 'fail',
+      'cmp out.txt "$CASE_DIR/case.yaml"': 'fail',
+    };
+    const { results } = await grade(trial, Object.keys(expected).map(command));
+    assert.deepEqual(results, Object.values(expected));
+  },
+);
