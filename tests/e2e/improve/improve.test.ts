@@ -90,7 +90,8 @@ test('/plugin-curator:improve runs the commands in its text with no permission p
     assert.match(yield run(/--dry-run/, { args }), /Plan: improve greet on 1 case/);
     yield run(/improve <args>$/, { args }, { run_in_background: true });
     let result = yield run(/--follow/);
-    while (/Still running/.test(result)) result = yield run(/--follow/);
+    for (let slow = 0; /Still running/.test(result) || (/no run here/.test(result) && slow++ < 10); )
+      result = yield run(/--follow/);
     assert.match(
       result.replace(/\s+/g, ' '),
       /Inconclusive\. The fix is shown only on the case that it was made for.* To apply it/,
