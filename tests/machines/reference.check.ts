@@ -73,10 +73,14 @@ for (const [name, flags] of [
 ]) {
   test(`the ${name} Claude Code runs an ordinary user's command in its sandbox`, async (t) => {
     const model = await scriptedModel(t, {
-      agent: steps(call('Bash', { command: 'touch a; echo "in $SANDBOX_RUNTIME"' }), 'Ahoy.'),
+      agent: steps(
+        call('Bash', { command: 'touch a ~/b "$TMPDIR/c" && git add -A && echo "in $SANDBOX_RUNTIME"' }),
+        'Ahoy.',
+      ),
     });
     const { code, card } = await evaluateAsUser(ONE_TEST, model, { flags });
-    assert.deepEqual([code, card.warnings, model.agentRequests.at(-1).toolResults], [0, [], ['in 1']]);
+    assert.deepEqual([code, card.warnings], [0, []]);
+    assert.match(model.agentRequests.at(-1).toolResults[0], /^in 1$/m);
   });
 
   test(`the ${name} Claude Code stops at a subscription's limit`, async (t) => {

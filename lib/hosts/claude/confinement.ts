@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isProbe } from '../../model/actions.ts';
 import { isShellRule, toolName } from '../../model/tools.ts';
@@ -10,9 +10,11 @@ import type { Claude } from './environment.ts';
 import { claudeEnvironment } from './environment.ts';
 import type { Policy } from './guard.ts';
 import { type Home, prepareHome, standInGitConfig } from './home.ts';
+import { installedVersion } from './installed-version.ts';
 import { probeEnding } from './probe.ts';
 import { sandboxSettings } from './sandbox.ts';
 import { prepareSandboxShell, type SandboxShell } from './sandbox-shell.ts';
+import { isOlder, TESTED_CLAUDE } from './version.ts';
 
 export interface Confinement {
   policy: Policy;
@@ -46,9 +48,13 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
   const domains = rules.flatMap((rule) => /^WebFetch\(domain:(.+)\)$/.exec(rule)?.[1] ?? []);
   // The sandbox starts helpers from Claude Code's own folder.
   const visible = [...readable, root, dirname(realPath(command))].filter(isHidden);
+  const version = claude.version ?? installedVersion(command, claude.callerEnv) ?? TESTED_CLAUDE;
+  // Older releases mount a visible folder read-only over the writable ones in it, so they are given its parts.
+  const partsOf = (path: string): string[] =>
+    path === folder ? [...new Set([...readdirSync(folder), 'dirs'])].map((name) => join(folder, name)) : [path];
   const sandbox = sandboxSettings({
     hidden: outermost(hidden),
-    visible,
+    visible: isOlder(version, TESTED_CLAUDE) ? visible.flatMap(partsOf) : visible,
     writable: [...writable, ...(shell ? [shell.state] : [])],
     readOnly: home.readOnly,
     domains: [...isolation.allowDomains, ...domains],

@@ -52,7 +52,9 @@ function apiFailure({ message, error, cause, status, requestId, retriesSpent }: 
   const kind = ((): Failure['kind'] => {
     if (error === 'authentication_failed') return 'login';
     if (error === 'billing_error' || cause === 'usage_limit_reached') return 'usage-limit';
-    if (status === 429) return retriesSpent ? 'rate-limit' : 'usage-limit';
+    // Older releases give the class and no status.
+    if (status === 429 || (status === undefined && error === 'rate_limit'))
+      return retriesSpent ? 'rate-limit' : 'usage-limit';
     return 'api';
   })();
   const found = { kind, message: excerpt(message, 500), from_api: true, request_id: requestId };
