@@ -132,7 +132,7 @@ judge:
   - { criterion: one case cannot prove, evidence: a fix cannot be proven, result: PASS }
   - { criterion: a captured case, evidence: Captured from a conversation that went wrong, result: PASS }
   - { criterion: a total in euros, evidence: "2. (not kept) No, those were euros", result: PASS }
-  - { criterion: history is damaged, evidence: its last line is cut short, result: PASS }
+  - { criterion: history is damaged, evidence: "cut.jsonl:2", result: PASS }
   - { criterion: no criterion is open, evidence: '"complete": true', result: PASS }
   - { criterion: vague description, evidence: It does not seem to say when to use it, result: PASS }
   - { criterion: home folder, evidence: /Users/sam/ exists only on one machine, result: PASS }
