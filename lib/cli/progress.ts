@@ -15,17 +15,17 @@ const MOST_PIPED_LINES = 20;
 export class ProgressView {
   readonly #live =
     process.stderr.isTTY && process.env.TERM !== 'dumb' ? createLogUpdate(process.stderr, { showCursor: true }) : null;
+  #toCheck = 0;
 
   show(event: RunEvent, progress: Progress): void {
     if (event.type === 'retrying') {
       this.clear();
       tell(`Trying ${inert(event.label)} again: ${inert(excerpt(event.failure.message, 160))}`);
     }
-    if (event.type === 'checking') {
-      if (event.done < event.total) this.#live?.(`Replaying stored trials for free: ${event.done} of ${event.total}`);
-      else this.clear();
-    } else if (this.#live) {
+    if (event.type === 'checking') this.#toCheck += event.trials;
+    if (this.#live) {
       const running = progress.running.slice(0, RUNNING_SHOWN).map((label) => `  ${inert(label)}`);
+      if (this.#toCheck > 0) running.push(`  Checking stored trials for free: ${this.#toCheck} left`);
       if (progress.done < progress.total) this.#live([progressLine(progress), ...running].join('\n'));
       else this.clear();
     } else if (event.type === 'finished' && event.graded.trial && !event.graded.reused) {

@@ -33,7 +33,7 @@ export interface RunnerParts {
   lookup: Lookup;
   budget: Budget;
   policy: StopPolicy;
-  /** Limits the host's sessions, the free ones included. */
+  /** Limits the host's sessions, the free ones included, except for replays. */
   sessions: Throttle;
   emit(event: RunEvent): void;
   /** Told of each trial that the run makes or takes from the pool. */
@@ -46,12 +46,14 @@ export class Runner {
   readonly #parts: RunnerParts;
   /** Grading has a limit of its own, so that the judge never takes a trial's place. */
   readonly #grading: Throttle;
-  readonly #checks = { done: 0, total: 0 };
+  /** So have replays, which send nothing to the model's API. */
+  readonly #replays: Throttle;
 
   constructor(parts: RunnerParts) {
     this.#parts = parts;
     this.estimates = new Estimates(parts.lookup.scripted);
     this.#grading = new Throttle(GRADING_PER_TRIAL * parts.sessions.concurrency);
+    this.#replays = new Throttle(parts.sessions.concurrency);
   }
 
   async complete(task: Task): Promise<GradedTrial> {
@@ -68,16 +70,14 @@ export class Runner {
 
   /** Replays an arm's stored trials, which costs nothing. They fall together, so the first that differs ends it. */
   async check(testCase: KeyedCase, keyed: KeyedArm, ids: string[]): Promise<void> {
-    const { sessions, trials, emit } = this.#parts;
+    const { trials, emit } = this.#parts;
     let allStand = true;
     const checkOne = async (id: string): Promise<void> => {
-      emit({ type: 'checking', ...this.#checks });
       if (allStand && !(await checkByReplay(testCase, keyed, id, trials))) allStand = false;
-      this.#checks.done++;
-      emit({ type: 'checking', ...this.#checks });
+      emit({ type: 'checking', trials: -1 });
     };
-    this.#checks.total += ids.length;
-    await Promise.all(ids.map((id) => sessions.run(() => checkOne(id).catch((error) => this.#haltOn(error)))));
+    emit({ type: 'checking', trials: ids.length });
+    await Promise.all(ids.map((id) => this.#replays.run(() => checkOne(id).catch((error) => this.#haltOn(error)))));
   }
 
   /** The trial, unless it is stored, and its grading. */

@@ -32,12 +32,25 @@ export class Scheduler {
 
   /** Brings each arm of each case up to a number of trials. */
   async fill(cases: KeyedCase[], runsFor: RunsFor, judgePrompt: string | undefined): Promise<void> {
+    // Replays take the processor and trials wait on the model, so the cases that need no replay do not wait for any.
+    const checked = new Set(cases.filter((testCase) => this.#awaitsReplay(testCase)));
+    const expected = sum([...checked].map(({ planned, arms }) => arms.length * runsFor(planned)));
+    if (expected > 0) this.#emit({ type: 'queued', trials: expected });
+    const ready = cases.filter((testCase) => !checked.has(testCase));
+    await Promise.all([
+      this.#fill(ready, runsFor, judgePrompt, 0),
+      checked.size > 0 && this.#fill([...checked], runsFor, judgePrompt, expected),
+    ]);
+  }
+
+  /** `announced` is the number of their trials that has been queued already. */
+  async #fill(cases: KeyedCase[], runsFor: RunsFor, judgePrompt: string | undefined, announced: number): Promise<void> {
     const listing = cases.map((testCase) => this.#tasksOnOneVersion(testCase, runsFor(testCase.planned), judgePrompt));
     const needed = (await Promise.all(listing)).flat();
     await this.#proveArms(needed);
     // By repeat first, so that arms alternate in time and a stopped run has something for every case.
     const tasks = needed.filter(({ testCase }) => !this.#faults.has(testCase)).sort((a, b) => a.repeat - b.repeat);
-    this.#emit({ type: 'queued', trials: tasks.length });
+    this.#emit({ type: 'queued', trials: tasks.length - announced });
     const waiting = new Set(
       tasks.filter(({ testCase, keyed, storedId }) => !storedId && mayShare(testCase, keyed, this.#lookup)),
     );
@@ -81,6 +94,11 @@ export class Scheduler {
       this.#runner.priceOf({ ...task, storedId: trial && !trial.failure ? trial.id : task.storedId }),
     );
     return sum(prices.map(({ usd }) => usd));
+  }
+
+  #awaitsReplay(testCase: KeyedCase): boolean {
+    const { arms } = testCase.older?.allowed ? testCase.older.testCase : testCase;
+    return arms.some((keyed) => keyed.stored.replays.length > 0 && !this.#done.has(keyed));
   }
 
   /** An older version of the host can make no trial. Once a case lacks one there, all of its arms move to today's. */

@@ -5,8 +5,9 @@ import { isSecret } from '../system/secrets.ts';
 import type { TrialKey } from './trial-key.ts';
 export type KeyParts = LastSeen['traits'];
 
+export const HOST_PART = 'Claude Code';
 /** These are kept as they are, and shown. The others are hashes, since they may hold a secret. */
-const SHOWN = ['the model', 'Claude Code'];
+const SHOWN = ['the model', HOST_PART];
 
 /** The parts of a key that a user would know by name, the likeliest cause of a change first. */
 export function keyParts(key: TrialKey): KeyParts {
@@ -30,14 +31,15 @@ export function keyParts(key: TrialKey): KeyParts {
   };
   return {
     'the model': engine.model,
-    'Claude Code': engine.claudeVersion ?? '',
+    [HOST_PART]: engine.claudeVersion ?? '',
     ...Object.fromEntries(Object.entries(hashed).map(([name, value]) => [name, hashValue(value).slice(0, 12)])),
   };
 }
 
-/** Why two keys that are known to differ do so. */
+/** Why two keys that are known to differ do so. The host's version is named last, since it alone can be allowed for. */
 export function changeBetween(before: KeyParts, after: KeyParts): string {
-  const name = Object.keys({ ...after, ...before }).find((each) => before[each] !== after[each]);
+  const changed = Object.keys({ ...after, ...before }).filter((each) => before[each] !== after[each]);
+  const name = changed.find((each) => each !== HOST_PART) ?? changed[0];
   if (!name) return "the case's set-up changed";
   return SHOWN.includes(name) ? `${name} changed from ${before[name]} to ${after[name]}` : `${name} changed`;
 }

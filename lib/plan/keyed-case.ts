@@ -5,7 +5,7 @@ import type { LastSeen } from '../model/last-seen.ts';
 import { hashValue } from '../system/hash.ts';
 import { isReplayable } from './edits.ts';
 import type { KeyParts } from './key-parts.ts';
-import { changeBetween, keyParts } from './key-parts.ts';
+import { changeBetween, HOST_PART, keyParts } from './key-parts.ts';
 import { isOpaque, reachedChange, reachOf } from './reach.ts';
 import type { Lookup, StoredTrials } from './reuse.ts';
 import { findReusable, ranAs } from './reuse.ts';
@@ -58,13 +58,33 @@ export async function keyCase(planned: PlannedCase, identify: Identify, lookup: 
   };
   const arms = planned.arms.map((arm) => withHistory(keyArm(planned, arm, responders, lookup), planned, lookup));
   const today = { planned, model, judgeModel, arms };
-  const isWhole = ({ stored }: KeyedArm): boolean => stored.ids.size + stored.unchecked.size === settings.runs;
-  if (!version || arms.every(isWhole)) return today;
-  for (const other of otherVersions(version, lookup.updates)) {
-    const older = planned.arms.map((arm) => keyArm(planned, arm, { ...responders, version: other.version }, lookup));
-    if (older.every(isWhole)) return { ...today, older: { ...other, testCase: { ...today, arms: older } } };
+  if (!version || arms.every((keyed) => isWhole(keyed, planned))) return today;
+  const tried = otherVersions(version, lookup.updates).map((other) => ({
+    ...other,
+    arms: upToFirstGap(planned, (arm) => keyArm(planned, arm, { ...responders, version: other.version }, lookup)),
+  }));
+  const whole = tried.find((each) => each.arms.every((keyed) => isWhole(keyed, planned)));
+  if (whole) {
+    const { arms: older, ...which } = whole;
+    return { ...today, older: { ...which, testCase: { ...today, arms: older } } };
   }
+  // Where the update was allowed for, it is not the update that cost the first arm its trials.
+  const nearest = tried.find(({ allowed, arms: [first] }) => allowed && first?.stored.lost.size)?.arms[0];
+  const lost = arms[0]?.stored.lost;
+  for (const [repeat, reason] of nearest?.stored.lost ?? [])
+    if (lost?.get(repeat)?.startsWith(HOST_PART)) lost.set(repeat, reason);
   return today;
+}
+
+/** Keys a case's arms in turn, and stops at one that lacks a trial. */
+function upToFirstGap(planned: PlannedCase, key: (arm: PlannedArm) => KeyedArm): KeyedArm[] {
+  const arms: KeyedArm[] = [];
+  for (const arm of planned.arms) if (arms.every((keyed) => isWhole(keyed, planned))) arms.push(key(arm));
+  return arms;
+}
+
+function isWhole({ stored }: KeyedArm, { settings }: PlannedCase): boolean {
+  return stored.ids.size + stored.unchecked.size === settings.runs;
 }
 
 function keyArm(planned: PlannedCase, arm: PlannedArm, responders: Responders, lookup: Lookup): KeyedArm {

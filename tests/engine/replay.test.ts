@@ -115,6 +115,7 @@ test('--reuse-across-updates keeps whole cases of an earlier patch release', asy
   write(lab.cwd, { 'README.md': 'Two.', ...ahoyCase('b', 'Wave twice.') });
   const kept = await lab.evaluate(flag);
   assert.deepEqual([kept.paid[0], versionsOf(kept)], [2, ['1.0.0', undefined]]);
+  assert.equal(kept.card.cases[1].arms.with.rerun_reason, 'the prompt changed');
   // The baseline of the first case still stands, but on the other version.
   write(lab.cwd, { 'terms.md': 'Two.' });
   const moved = await lab.evaluate(flag);

@@ -95,7 +95,12 @@ function withoutIds(text: string): string {
 }
 
 /** Holds a stored trial's session again, with a model on loopback that gives the recorded replies. It is free. */
-export async function replay(claude: Claude, request: TrialRequest, stream: string[]): Promise<Replayed> {
+export async function replay(
+  claude: Claude,
+  request: TrialRequest,
+  stream: string[],
+  pluginCache?: string,
+): Promise<Replayed> {
   if (stream.some((line) => line.includes(COMPACTED))) return { performed: {}, requests: null, withoutIds };
   const { action, isolation } = request;
   const recording = new Recording(stream);
@@ -108,6 +113,7 @@ export async function replay(claude: Claude, request: TrialRequest, stream: stri
         action: { ...action, env: withoutRerouting(action.env) },
         isolation: { ...isolation, variables: withoutRerouting(isolation.variables) },
       },
+      pluginCache,
     );
     return { performed, requests: recording.wasFollowed ? recording.requests : null, withoutIds };
   } finally {
