@@ -97,7 +97,7 @@ async function requestRows({ project }: Bench): Promise<Row[]> {
   ];
 }
 
-const HOOKED = ['-j', '2', '--runs', '1', '--allow-tools', 'Bash'];
+const HOOKED = ['--runs', '1', '--allow-tools', 'Bash'];
 const SKILL_EDIT = scriptedSkill('announce0', 'Cry "Hear ye".');
 
 function shareRow(work: string, theirs: number, ours: number, most: number, show: (value: number) => string): Row {
@@ -108,10 +108,11 @@ function shareRow(work: string, theirs: number, ours: number, most: number, show
 /** The built-in stores nothing and so does the same work whatever has changed. It is run once for all the rows. */
 async function reuseRows({ project, skills }: Bench): Promise<Row[]> {
   const both = project(hookedSkills(skills));
-  const ours = (...args: string[]): Promise<Sample> => both.ours(...HOOKED, '--trust-plugin', ...args);
+  const flags = ['-j', '4', ...HOOKED];
+  const ours = (...args: string[]): Promise<Sample> => both.ours(...flags, '--trust-plugin', ...args);
   await ours();
   writeFiles(both.plugin, SKILL_EDIT);
-  const [theirs, afterSkill] = [await both.builtIn(...HOOKED), await ours()];
+  const [theirs, afterSkill] = [await both.builtIn(...flags), await ours()];
   writeFiles(both.plugin, { 'README.md': '# Crier\n\nIt posts notices.\n' });
   const afterReadme = await ours();
   const afterUpdate = await ours('--claude', laterClaude(dirname(both.plugin)), '--reuse-across-updates');
@@ -132,10 +133,11 @@ async function reuseRows({ project, skills }: Bench): Promise<Row[]> {
 
 async function reuseWallRows({ project, model, skills }: Bench): Promise<Row[]> {
   const both = project(hookedSkills(skills));
+  const flags = ['-j', '2', ...HOOKED];
   model.latencyMs = 1000;
-  const first = await both.ours(...HOOKED, '--trust-plugin');
+  const first = await both.ours(...flags, '--trust-plugin');
   writeFiles(both.plugin, SKILL_EDIT);
-  const [theirs, again] = [await both.builtIn(...HOOKED), await both.ours(...HOOKED)];
+  const [theirs, again] = [await both.builtIn(...flags), await both.ours(...flags)];
   model.latencyMs = 0;
   const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
   const work = `${skills} skills with hooks: wall time at 1 s latency and -j 2`;
