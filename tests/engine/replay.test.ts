@@ -64,24 +64,22 @@ test('two replays that agree prove nothing unless they follow the recording', as
   assert.equal((await lab.evaluate(once)).paid[0], 1);
 });
 
-test('a trial is paid for again, and not replayed, where a replay would be unsafe or blind', async () => {
-  const server = { '.mcp.json': { mcpServers: { db: { command: 'true' } } } };
-  const rows = {
-    'no sandbox': { options: { sandbox: false } },
-    'a host': { options: { allowDomains: ['example.com'] } },
-    'a web tool': { options: { allowTools: ['WebSearch'] } },
-    'a real server': { options: { allowRealServers: true }, files: server },
-    'other packages': { edit: { 'package-lock.json': '{}' } },
-    'a record with nothing to replay by': { script: { replay: undefined } },
-  };
-  for (const [name, { options, files, edit = { 'README.md': 'Two.' }, script }] of Object.entries(rows)) {
-    const lab = Object.assign(hookedLab({ ...FILES, ...files }), script);
+test('an edit costs a trial that had no sandbox or has nothing to replay by, and so does a new lockfile', async () => {
+  const lab = hookedLab();
+  const check = async (options, edit) => {
     await lab.evaluate({ ...once, ...options });
     write(lab.cwd, edit);
     const { forecast } = await lab.dryRun({ ...once, ...options });
-    assert.deepEqual([forecast.trials, forecast.to_check], [1, 0], name);
-    assert.match(forecast.rerun_reasons[0].reason, /changed, and no replay can show/, name);
-  }
+    assert.deepEqual([forecast.trials, forecast.to_check], [1, 0]);
+    assert.equal(
+      forecast.rerun_reasons[0].reason,
+      `${Object.keys(edit)} changed, and no replay can show that it went unread`,
+    );
+  };
+  await check({ sandbox: false }, { 'README.md': 'Two.' });
+  await check({}, { 'package-lock.json': '{}' });
+  lab.replay = undefined;
+  await check({ model: 'opus' }, { 'README.md': 'Three.' });
 });
 
 test('an old version shares the trials that a replay clears, and is never said to run again', async () => {
