@@ -17,7 +17,7 @@ const work = steps(
   bash('git add -A && git commit -m One && git log'),
   bash('seq 1 40000'),
   { calls: [agent('Look left'), agent('Look right')] },
-  { tool: 'mcp__plugin_demo_desk__ask', input: {} },
+  { tool: 'mcp__desk__ask', input: {} },
   'Ahoy.',
 );
 
@@ -31,7 +31,6 @@ test('ordinary work and a probe outlast an edit to the README and an update, bes
   const cwd = project(
     demoPlugin({
       'README.md': 'One.',
-      '.mcp.json': { mcpServers: { desk: { command: 'false' } } },
       'hooks/hooks.json': { hooks: { SessionStart: [{ hooks: [{ type: 'command', command: 'echo Welcome' }] }] } },
       ...ahoyCase('work', ''),
       'evals/work/prompt.md': '---\nallowed_tools: [Skill, Agent, Write, Bash]\nmax_turns: 20\n---\nWork.\n',
