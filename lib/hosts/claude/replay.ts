@@ -90,6 +90,7 @@ function withoutIds(text: string): string {
   return agents
     .reduce((rest, id) => rest.replaceAll(id, 'agent'), text)
     .replace(/toolu_scripted_\d+/g, 'toolu')
+    .replace(/\/tmp\/claude-\d+\/[\w-]+\/[0-9a-f-]{36}\//g, '/session/')
     .replace(/duration_ms: \d+<\/usage>/g, '</usage>')
     .replace(/\/projects\/[\w-]+\/[\w-]+\/tool-results\/\w+/g, '/tool-results');
 }

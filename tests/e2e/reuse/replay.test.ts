@@ -13,8 +13,8 @@ const agent = (prompt) => ({ tool: 'Agent', input: { description: 'look', prompt
 /** All of this leaves paths, times or ids in a session, which differ from one to the next. */
 const work = steps(
   call('demo:greet'),
+  bash('echo One > one.txt && git add -A && git commit -m One && git log'),
   ({ cwd }) => ({ say: 'Writing.', tool: 'Write', input: { file_path: `${cwd}/a.txt`, content: `In ${cwd}` } }),
-  bash('git add -A && git commit -m One && git log'),
   bash('seq 1 40000'),
   { calls: [agent('Look left'), agent('Look right')] },
   { tool: 'mcp__desk__ask', input: {} },
