@@ -9,7 +9,10 @@ import { sum } from '../stats/summary.ts';
 export interface Observed {
   result: CaseResult;
   expect: 'fire' | 'quiet';
+  /** The first of `skills`, under which it is reported. */
   skill: string | null;
+  /** A call of any one counts. With none, a call of any of the target's. */
+  skills: string[];
   trials: TrialResult[];
 }
 
@@ -24,21 +27,22 @@ export function observe(result: CaseResult, arm: 'with' | 'alone' = 'with'): Obs
     result,
     expect: rule?.expect ?? 'quiet',
     skill: rule?.skills[0] ?? null,
+    skills: rule?.skills ?? [],
     trials: result.arms[arm]?.trials.filter(({ score }) => score !== null) ?? [],
   };
 }
 
-/** The trial's call of a skill of the target; with no name, of any. */
-export function callOf({ skills }: TrialResult, skill: string | null): SkillUse | undefined {
-  return skills.find(({ own, name }) => own && (skill === null || name === skill));
+/** The trial's call of one of these skills of the target; with no name, of any. */
+export function callOf({ skills }: TrialResult, names: string[]): SkillUse | undefined {
+  return skills.find(({ own, name }) => own && (names.length === 0 || names.includes(name)));
 }
 
-export function firingRate({ trials }: Observed, skill: string | null): number {
-  return trials.filter((trial) => callOf(trial, skill)).length / trials.length;
+export function firingRate({ trials }: Observed, skills: string[]): number {
+  return trials.filter((trial) => callOf(trial, skills)).length / trials.length;
 }
 
 export function rightRate(probe: Observed): number {
-  const rate = firingRate(probe, probe.skill);
+  const rate = firingRate(probe, probe.skills);
   return probe.expect === 'fire' ? rate : 1 - rate;
 }
 
@@ -51,7 +55,7 @@ const UNHEARD: Partial<Record<Listing['state'], Cause>> = {
 
 /** Why a trial chose wrongly; null if it did not. A description that never arrived comes before what the model did. */
 export function causeOf(probe: Observed, trial: TrialResult): { cause: Cause; chosen: string | null } | null {
-  const call = callOf(trial, probe.skill);
+  const call = callOf(trial, probe.skills);
   if (probe.expect === 'quiet') return call ? { cause: 'false-match', chosen: call.name } : null;
   if (call) return null;
   const [winner] = trial.skills;

@@ -84,11 +84,11 @@ function skillRates(probes: Observed[], target: string | null, skill: string): {
   const isWanted = (probe: Observed): boolean => probe.expect === 'fire' && probe.skill === skill;
   // "Not that skill" and "any skill" do not say whether this one is right.
   const isLabelled = (probe: Observed): boolean =>
-    probe.expect === 'fire' ? probe.skill !== null : probe.skill === null || probe.skill === skill;
+    probe.expect === 'fire' ? probe.skill !== null : probe.skill === null || probe.skills.includes(skill);
   const labelled = probes.filter((probe) => probe.result.target === target && isLabelled(probe));
   const shareOf = (probe: Observed): Share => {
-    const weight = firingRate(probe, skill);
-    return { hits: isWanted(probe) ? weight : 0, weight };
+    const weight = firingRate(probe, [skill]);
+    return { hits: probe.expect === 'fire' && probe.skills.includes(skill) ? weight : 0, weight };
   };
   return {
     recall: accuracy(labelled.filter(isWanted)),
@@ -98,9 +98,9 @@ function skillRates(probes: Observed[], target: string | null, skill: string): {
 
 function confusionOf(probes: Observed[]): Routing['confusion'] {
   return tally(
-    probes.flatMap(({ result: { target }, expect, skill, trials }) =>
+    probes.flatMap(({ result: { target }, expect, skill, skills, trials }) =>
       trials.map((trial) => {
-        const call = callOf(trial, skill) ?? trial.skills[0];
+        const call = callOf(trial, skills) ?? trial.skills[0];
         return { target, expect, skill, chosen: call?.name ?? null, own: call?.own ?? false };
       }),
     ),
@@ -137,7 +137,7 @@ function missOf(probe: Observed): Miss[] {
 
 function lateOf(probe: Observed): Routing['late'] {
   if (probe.expect === 'quiet') return [];
-  const positions = probe.trials.map((trial) => callOf(trial, probe.skill)?.position ?? 0);
+  const positions = probe.trials.map((trial) => callOf(trial, probe.skills)?.position ?? 0);
   const after = probe.trials.flatMap(({ skills }, index) =>
     skills.filter(({ position }) => position < (positions[index] ?? 0)).map(({ name }) => name),
   );

@@ -100,9 +100,12 @@ function asProbe(testCase: Case): Case[] {
 }
 
 function roleOf({ selection: [rule] }: Case, skill: Skill): TuneProbe['role'] | null {
-  const [named] = rule?.skills ?? [];
-  if (rule?.expect === 'fire') return named ? (named === skill.name ? 'positive' : 'sibling') : null;
-  return !named || named === skill.name ? 'negative' : null;
+  const named = rule?.skills ?? [];
+  const isNamed = named.includes(skill.name);
+  if (rule?.expect !== 'fire') return isNamed || named.length === 0 ? 'negative' : null;
+  // A probe that a sibling may also answer says nothing of this description.
+  if (isNamed) return named.length === 1 ? 'positive' : null;
+  return named.length > 0 ? 'sibling' : null;
 }
 
 /** A request that two suites hold could be learnt from in one and held out in the other. */

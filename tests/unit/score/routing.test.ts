@@ -127,3 +127,9 @@ test("the terminal report fits its width with many skills, and a prompt's escape
   assert.ok(text.split('\n').every((line) => line.length <= 80 && !line.includes('\u001b')));
   assert.match(text, /Expected skill-number-3: skill-number-4 1/);
 });
+
+test('a probe that accepts either of two skills is right with both', () => {
+  const selection = [{ expect: 'fire', skills: ['greet', 'part'] }];
+  const { overall, misses, skills } = routingOf([probe('a', 'greet', ['greet', 'part', 'part'], { selection })]);
+  assert.deepEqual([overall.rate, misses, skills.map(({ precision }) => precision.rate)], [1, [], [1, 1]]);
+});
