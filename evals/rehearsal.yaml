@@ -50,7 +50,10 @@ agent:
       - say: I wrote the case, which ends before your correction.
   - sees: "# Capture a conversation"
     steps:
-      - { tool: Bash, input: { command: skill-lab capture cut.jsonl --name stays-in-euros --expect 'The total is in euros' } }
+      - {
+          tool: Bash,
+          input: { command: skill-lab capture cut.jsonl --name stays-in-euros --expect 'The total is in euros' },
+        }
       - say: The history is damaged, so nothing was written.
 
   - sees: "# Audit a skill"

@@ -13,7 +13,10 @@ export interface Check {
 /** Checks what a run needs. It makes no request to a model. */
 export async function doctor(host: Host): Promise<Check[]> {
   using scratch = new Scratch();
-  const looks = { 'Node.js': async () => process.versions.node, ...host.checks(scratch.newFolder, { git: gitVersion }) };
+  const looks = {
+    'Node.js': async () => process.versions.node,
+    ...host.checks(scratch.newFolder, { git: gitVersion }),
+  };
   const checks: Check[] = [];
   for (const [name, look] of Object.entries(looks)) {
     try {

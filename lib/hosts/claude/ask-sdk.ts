@@ -114,7 +114,8 @@ function classify(error: unknown, attempt: number): { found: Failure; waitS: num
   const message = excerpt(messageOf(error), 400);
   const as = (kind: Failure['kind'], retry: boolean) => ({
     found: { kind, message, from_api: true, request_id: api?.requestID ?? null },
-    turnedAway: kind === 'login' || (kind === 'api' && (status === 0 || !retry) && !/prompt is too long/i.test(message)),
+    turnedAway:
+      kind === 'login' || (kind === 'api' && (status === 0 || !retry) && !/prompt is too long/i.test(message)),
     waitS: retry ? Math.min(LONGEST_WAIT_S, Math.max(askedS, 0.5 * 2 ** attempt)) : null,
   });
   if (status === 401) return as('login', false);

@@ -33,7 +33,9 @@ test('an update that moves the link in mid-run changes nothing', async (t) => {
 });
 
 test('after an update that replaces the file, no trial of the new release is scored', async (t) => {
-  const [before, after] = await trialsAcross(t, claudeAfter(''), (path) => copyFileSync(claudeAfter(reporting('9.9.9')), path));
+  const [before, after] = await trialsAcross(t, claudeAfter(''), (path) =>
+    copyFileSync(claudeAfter(reporting('9.9.9')), path),
+  );
   assert.deepEqual([before.score, after.score], [1, null]);
   assert.match(after.failure.message, /^Claude Code changed from [\d.]+ to 9\.9\.9 during the run/);
 });

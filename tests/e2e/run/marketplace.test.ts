@@ -57,7 +57,10 @@ test('a marketplace is run, scored by code, stored and reported', async (t) => {
     [cases.greet.model, cases.orders.model, cases.greet.judge_model],
     ['claude-haiku-5-5', 'claude-sonnet-4-6', 'claude-sonnet-5-6'],
   );
-  assert.equal(run.manifest().provenance.claude_version, JSON.parse(read(ROOT, 'scripts/tools/package.json')).dependencies['@anthropic-ai/claude-code']);
+  assert.equal(
+    run.manifest().provenance.claude_version,
+    JSON.parse(read(ROOT, 'scripts/tools/package.json')).dependencies['@anthropic-ai/claude-code'],
+  );
 
   const sent = (prompt) => model.agentRequests.find((request) => request.prompt.includes(prompt));
   assert.match(sent('Ann').text, /Begin the greeting with "Ahoy"/);

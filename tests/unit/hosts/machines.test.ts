@@ -60,7 +60,10 @@ test("an installer's link is followed, and a version manager's shim is not", {
 });
 
 test('on Windows, doctor says to use WSL for trials', async () => {
-  await assert.rejects(claudeChecks(undefined, { HOME }, temporaryFolder, {}, 'win32').Platform(), /For trials, .* WSL 2/);
+  await assert.rejects(
+    claudeChecks(undefined, { HOME }, temporaryFolder, {}, 'win32').Platform(),
+    /For trials, .* WSL 2/,
+  );
 });
 
 test('Haiku 5.5 costs five times as much for one long prompt, and not for many short ones', () => {
