@@ -1,4 +1,5 @@
-const PRIVATE_NAME = /^\.env(\.|$)|^\.(npmrc|netrc|pypirc)$|^\.credentials\.json$|\.(pem|key|p12)$/;
+const PRIVATE_NAME =
+  /^\.env\.|^\.(envrc|npmrc|netrc|pypirc|pgpass|git-credentials)$|^\.?credentials\.json$|^id_(rsa|dsa|ecdsa|ed25519)$|\.(env|pem|key|p12|pfx|jks)$/i;
 
 /** Whether files of this name usually hold a secret. Their content goes into no store and no clone. */
 export function isPrivateFile(name: string): boolean {

@@ -20,8 +20,7 @@ export interface InputFile {
 }
 
 const CONFIGURATION = /(^|\/)(\.git\/|\.claude\/settings[^/]*$|\.mcp\.json$)/i;
-const MORE_PRIVATE =
-  /^id_(rsa|dsa|ecdsa|ed25519)$|\.env$|^\.(envrc|git-credentials|pgpass)$|^(credentials|secrets?)(\.(json|ya?ml|toml))?$|\.(pfx|jks|tfstate)$/i;
+const MORE_PRIVATE = /^(credentials|secrets?)(\.(json|ya?ml|toml))?$|\.tfstate$/i;
 const WORD = /"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|[^\s"'`;|&<>()=,]+/g;
 
 /**
