@@ -23,6 +23,7 @@ export function keyParts(key: TrialKey): KeyParts {
     'the prompt': key.prompt,
     ...Object.fromEntries(fixtures),
     'the set-up script': task.workspace.setup,
+    ...(key.setupData && { 'a file beside the set-up script': key.setupData }),
     'a mock': [task.action.mocks, engine.mockModel],
     'the tools granted': [key.grants, key.removed],
     'another loaded plugin': key.others,

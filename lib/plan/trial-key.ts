@@ -1,7 +1,7 @@
 // A stored trial is found by the hash of its key, so any change here makes every user pay again. Each field is written
 // out for that reason. A new one must be undefined wherever it is not used. tests/contract pins the hashes.
 
-import { basename } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { FIRST_HOST } from '../hosts/streams.ts';
 import { isProbe } from '../model/actions.ts';
 import type { Case, Conversation, WorkspaceSpec } from '../model/case.ts';
@@ -45,6 +45,7 @@ export function trialKey(
     case: ownIdOf(testCase),
     series: planned.series,
     task: describeTask(testCase),
+    setupData: setupDataOf(testCase),
     prompt: arm.prompt,
     // A probe ends at the skills that it watches for.
     watched: isProbe(action.kind) ? planned.selection.flatMap(({ skills }) => skills) : undefined,
@@ -84,6 +85,11 @@ export function caseFingerprint(testCase: Case): string {
     graders,
     testCase.selection,
   ]);
+}
+
+function setupDataOf({ workspace: { setup } }: Case): string | undefined {
+  if (!setup || !('file' in setup) || !setup.data?.length) return undefined;
+  return hashValue(setup.data.map((path) => [path, hashOfFile(join(dirname(setup.file), path))]));
 }
 
 export function ownIdOf({ id, target, format }: Case): string {

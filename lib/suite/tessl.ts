@@ -14,6 +14,7 @@ import { isResultFile, isTop, suiteFolderOf } from './passed-over.ts';
 import { peek } from './peek.ts';
 import { skillAround } from './probes/probe.ts';
 import { caseId, type Reader } from './reader.ts';
+import { setupFile } from './setup-file.ts';
 
 /** Folders beside the task that are given to the trial without being named. */
 const INPUT_FOLDERS = ['resources', 'inputs', 'fixtures'];
@@ -143,5 +144,8 @@ function readWorkspace(suite: JsonSuite, settings: Field, prompt: string, omissi
       'Join them.',
     );
   }
-  return workspaceSpec({ fixtures, setup: script ? { file: script } : null });
+  return workspaceSpec({
+    fixtures,
+    setup: script ? setupFile(script, dir, ['criteria.json', ...PARTS, ...sources.keys()]) : null,
+  });
 }

@@ -34,7 +34,7 @@ export function inputStager(newFolder: () => string): (testCase: Case) => Case {
         ...workspace,
         fixtures: fixtures.flatMap(fixtureFiles).map(stageFixture),
         readable: readable.map((folder) => staged(folder, copyTree)),
-        setup: setup && 'file' in setup ? stageSetup(setup.file, testCase.file, newFolder()) : setup,
+        setup: setup && 'file' in setup ? { ...setup, ...stageSetup(setup.file, testCase.file, newFolder()) } : setup,
       },
     };
   };
