@@ -60,7 +60,7 @@ test("an old Claude Code, or another session's sandbox, is refused before a run 
   const tooOld = await lab(['evaluate', '--claude', old], { cwd, model });
   assert.ok(tooOld.text.includes(`Claude Code 2.0.77, and Skill Lab needs ${OLDEST_CLAUDE} or later`), tooOld.text);
   const inside = await lab(['evaluate'], { cwd, model, env: { SANDBOX_RUNTIME: '1' } });
-  assert.match(inside.text, /inside a Claude Code session's sandbox.*Run skill-lab in a terminal/);
+  assert.match(inside.text, /inside a Claude Code session's sandbox.*Run the same command in a terminal/);
   assert.deepEqual([tooOld.code, inside.code, model.agentRequests.length], [3, 3, 0]);
   assert.equal(existsSync(join(cwd, '.skill-lab/pool/objects')), false);
 });
