@@ -13,11 +13,13 @@ import { destination, filesToStage, requireInput } from '../evals/inputs.ts';
 import { type JsonSuite, openSuite, readRoot, skillNamed } from '../evals/suite-file.ts';
 import type { Field } from '../field.ts';
 import { Omissions } from '../omissions.ts';
-import { isResultFile, isTop, NEVER_SEARCHED } from '../passed-over.ts';
+import { isResultFile, isTop, NEVER_SEARCHED, suiteFolderOf } from '../passed-over.ts';
 import { peek } from '../peek.ts';
 import { probeCase } from '../probes/probe.ts';
 import { caseId, type Reader, skillHolding } from '../reader.ts';
 import { readGrader, type WazaTask, weighted } from './graders.ts';
+
+const LISTS_TASKS = /^(tasks_from:|tasks:(\s*#.*)*\s*[-[]?\s*["']?[^\s:]+\.ya?ml)/m;
 
 /** They steer waza's own runner, or name models and summary figures of another host. */
 const RUNNER_KEYS = [
@@ -49,7 +51,8 @@ const countSchema = z.int().min(1).nullish();
 export const wazaReader: Reader = {
   claims: (file) =>
     /(^|[._-])eval([._-].*)?\.ya?ml$/i.test(basename(file)) &&
-    /^(tasks_from:|tasks:(\s*#.*)*\s*[-[]?\s*["']?[^\s:]+\.ya?ml)/m.test(peek(file)) &&
+    // One that cannot be read is claimed by its place, so that the cause is reported.
+    (peek(file) ? LISTS_TASKS.test(peek(file)) : suiteFolderOf(file) !== undefined) &&
     !isResultFile(file),
   owns: (file) => (isTop(dirname(file)) ? [file, ...partsOf(file), join(dirname(file), 'fixtures')] : [dirname(file)]),
   parts: partsOf,

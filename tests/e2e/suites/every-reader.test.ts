@@ -4,14 +4,24 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { findSuites } from '../../../lib/suite/discover.ts';
+import { otherToolReader } from '../../../lib/suite/other-tools.ts';
 import { READERS } from '../../../lib/suite/readers.ts';
 import { relativePath } from '../../../lib/system/paths.ts';
 import { ROOT, SKILL_LAB } from '../../../scripts/harness.ts';
 import { start } from '../../support/lab.ts';
 import { project, read, write } from '../../support/project.ts';
 
-const EXAMPLE = join(ROOT, 'examples', 'release-kit');
-const SUITES = findSuites(EXAMPLE);
+const EXAMPLE = project({
+  'skills/changelog/evals/scenario-1/task.md': 'Write the entry for a fix to the date format.',
+  'skills/changelog/evals/scenario-1/criteria.json': {
+    type: 'weighted_checklist',
+    checklist: [{ name: 'Plain', description: 'Names no function', max_score: 100 }],
+  },
+  'evals/changelog/eval.yaml': 'skill: changelog\ntasks:\n  - "tasks/*.yaml"\n',
+  'evals/changelog/tasks/fix.yaml': 'id: fix\ninputs:\n  prompt: Note a fix\nexpected:\n  output_contains: [Fixed]\n',
+});
+cpSync(join(ROOT, 'examples', 'release-kit'), EXAMPLE, { recursive: true });
+const SUITES = findSuites(EXAMPLE).suites;
 const FILES = SUITES.map(({ file }) => relativePath(EXAMPLE, file));
 const JUNK = [
   '',
@@ -56,8 +66,8 @@ async function loadCopies(rewrites) {
   return plan;
 }
 
-test('the example has a suite for every reader', () => {
-  assert.deepEqual(new Set(SUITES.map(({ reader }) => reader)), new Set(READERS));
+test('there is a suite here for every format that is run', () => {
+  assert.deepEqual(new Set([...SUITES.map(({ reader }) => reader), otherToolReader]), new Set(READERS));
 });
 
 test('a mutated suite of any format loads, or gets a message with its file and mend', async () => {
