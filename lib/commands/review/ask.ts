@@ -54,7 +54,8 @@ export async function askForReview(
   const lab = new Lab(setup, bench, { runId: run.id, opening, onPay, onEvent() {}, onUse() {} });
   const { model } = await lab.identify(options.judgeModel ?? DEFAULT_SETTINGS.judgeModel);
   const question = reviewQuestion(packet, model);
-  const content = JSON.stringify(question.parts).replaceAll(run.id, '');
+  // The files whole, since where the question cuts a long one depends on the length of the run's id.
+  const content = JSON.stringify(packet.files.map(({ name, text }) => [name, text])).replaceAll(run.id, '');
   const key = hashValue([model, question.system, content, card.scripted]);
 
   const ask = async (): Promise<Review> => {
