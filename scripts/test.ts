@@ -1,4 +1,5 @@
-// Runs the test files whose paths hold any of the words given, or all of them. `--quick` runs those that start no host.
+// Runs the test files whose paths hold any of the words given. With no word it runs all but the long ones, which
+// `--long` runs. `--quick` runs those that start no host.
 import { spawnSync } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
@@ -7,12 +8,16 @@ import { runProcess } from '../lib/system/process.ts';
 import { ROOT } from './harness.ts';
 
 const QUICK = /^tests\/(unit|engine)\//;
+/** These take the real host through many runs in a row. */
+const LONG = /^tests\/e2e\/(capture\/|ci\/|comparison\/|improve\/|reuse\/|docs\/examples)/;
 const NODE_FLAGS = ['--import', 'tsx', '--test-reporter=spec'];
 
-const words = process.argv.slice(2).filter((word) => word !== '--quick');
+const words = process.argv.slice(2).filter((word) => word !== '--quick' && word !== '--long');
+const isChosen = (file: string): boolean =>
+  words.length > 0 ? words.some((word) => file.includes(word)) : LONG.test(file) === process.argv.includes('--long');
 const files = walkFiles(join(ROOT, 'tests'))
   .map(({ relative }) => `tests/${relative}`)
-  .filter((file) => file.endsWith('.test.ts') && (words.length === 0 || words.some((word) => file.includes(word))));
+  .filter((file) => file.endsWith('.test.ts') && isChosen(file));
 const quick = files.filter((file) => QUICK.test(file));
 const slow = process.argv.includes('--quick') ? [] : files.filter((file) => !QUICK.test(file));
 if (quick.length + slow.length === 0) throw new Error(`No test file matches ${words.join(' or ')}.`);

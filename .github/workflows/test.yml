@@ -66,7 +66,7 @@ jobs:
         if: runner.os == 'macOS'
         run: echo "CHROMIUM=/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" >>"$GITHUB_ENV"
       - if: env.NEWEST != 'true'
-        run: npm test
+        run: npm test && npm run test:long
       # tests/contract pins keys that hold Claude Code's version, so it is left out.
       - name: Test against the newest Claude Code
         if: env.NEWEST == 'true'
