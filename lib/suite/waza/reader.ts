@@ -49,11 +49,12 @@ const countSchema = z.int().min(1).nullish();
 
 /** A waza suite: `eval.yaml`, whose `tasks` are globs of files with one task each. */
 export const wazaReader: Reader = {
-  claims: (file) =>
-    /(^|[._-])eval([._-].*)?\.ya?ml$/i.test(basename(file)) &&
+  claims(file) {
+    if (!/(^|[._-])eval([._-].*)?\.ya?ml$/i.test(basename(file))) return false;
+    const text = peek(file);
     // One that cannot be read is claimed by its place, so that the cause is reported.
-    (peek(file) ? LISTS_TASKS.test(peek(file)) : suiteFolderOf(file) !== undefined) &&
-    !isResultFile(file),
+    return (text ? LISTS_TASKS.test(text) : suiteFolderOf(file) !== undefined) && !isResultFile(file);
+  },
   owns: (file) => (isTop(dirname(file)) ? [file, ...partsOf(file), join(dirname(file), 'fixtures')] : [dirname(file)]),
   parts: partsOf,
   read(file, context, suitesBelow) {
