@@ -1,4 +1,4 @@
-// Tests, the demo and the benchmarks all start Skill Lab through here: with the pinned Claude Code, a throw-away home
+// Tests, the demo and the benchmarks all start Skill Lab through here: with the pinned hosts, a throw-away home
 // and an environment built from nothing, so that they cannot reach the developer's own Claude Code or credentials.
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
@@ -23,6 +23,12 @@ export function pinnedClaude(folder: 'tools' | 'oldest' = 'tools'): string {
   return program;
 }
 
+export function pinnedCodex(): string {
+  const program = join(ROOT, 'scripts', 'tools', 'node_modules', '@openai', 'codex', 'bin', 'codex.js');
+  if (!existsSync(program)) throw new Error('The pinned Codex is not installed. Run `npm run setup`.');
+  return program;
+}
+
 /** Writes a program that is the pinned Claude Code, except that it reports itself as a later patch release. */
 export function laterClaude(folder: string): string {
   const { version } = JSON.parse(readFileSync(join(dirname(pinnedClaude()), 'package.json'), 'utf8'));
@@ -33,7 +39,7 @@ export function laterClaude(folder: string): string {
   return program;
 }
 
-/** Makes a home below `folder`, and a PATH on which `claude` is the pinned one. With a URL, a dummy key points at that model. */
+/** Makes a home below `folder`, and a PATH on which `claude` and `codex` are the pinned ones. With a URL, a dummy key points at that model. */
 export function isolatedEnv(folder: string, modelUrl?: string): Env {
   const [home, bin] = [join(folder, 'home'), join(folder, 'bin')];
   if (!existsSync(bin)) {
@@ -43,7 +49,8 @@ export function isolatedEnv(folder: string, modelUrl?: string): Env {
       name,
       findProgram(name, process.env),
     ]);
-    for (const [name, program] of [['claude', pinnedClaude()], ['node', process.execPath], ...elsewhere]) {
+    const pinned = { claude: pinnedClaude(), codex: pinnedCodex(), node: process.execPath };
+    for (const [name, program] of [...Object.entries(pinned), ...elsewhere]) {
       if (name && program) symlinkSync(program, join(bin, name));
     }
   }

@@ -22,6 +22,7 @@ export const OPTION_ROLES: Record<keyof RunOptions, OptionRole> = {
   shard: { shapes: 'cases', local: 'value' },
   evalDir: { shapes: 'cases', flag: '--eval-dir' },
 
+  host: { shapes: 'trials', flag: '--host' },
   model: { shapes: 'trials', flag: '--model' },
   allowTools: { shapes: 'trials', flag: '--allow-tools' },
   disallowTools: { shapes: 'trials', flag: '--disallow-tools' },
@@ -56,6 +57,7 @@ export const OPTION_ROLES: Record<keyof RunOptions, OptionRole> = {
   maxCostUsd: { shapes: 'limit', local: 'value' },
   reuseAcrossUpdates: { shapes: 'limit', flag: '--reuse-across-updates', local: 'value' },
   claude: { shapes: 'limit', flag: '--claude', local: 'path' },
+  codex: { shapes: 'limit', flag: '--codex', local: 'path' },
 
   reuse: { shapes: 'place', local: 'value' },
   outputDir: { shapes: 'place', local: 'path' },

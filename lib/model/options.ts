@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import { profileSchema } from './finding.ts';
 
+export const HOSTS = ['claude', 'codex'] as const;
+export type HostId = (typeof HOSTS)[number];
+
 const strings = z.array(z.string()).default([]);
 
 /** Everything that shapes a run. The manifest keeps it, so that `--resume` can finish a run as it began. */
@@ -20,6 +23,8 @@ export const runOptionsSchema = z.object({
   againstCommit: z.string().optional(),
   minDelta: z.number().optional(),
   maxRuns: z.number().optional(),
+  /** Claude Code, if absent. */
+  host: z.enum(HOSTS).optional(),
   model: z.string().optional(),
   judgeModel: z.string().optional(),
   /** Text added to the judge's instructions. */
@@ -65,6 +70,7 @@ export const runOptionsSchema = z.object({
 
   writeResult: z.boolean().default(true),
   claude: z.string().optional(),
+  codex: z.string().optional(),
   modelScript: z.string().optional(),
 });
 export type RunOptions = z.infer<typeof runOptionsSchema>;
