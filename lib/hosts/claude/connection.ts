@@ -10,6 +10,7 @@ import { converse } from './conversation.ts';
 import { type Credentials, readCredentials, scriptedCredentials } from './credentials.ts';
 import type { Claude } from './environment.ts';
 import type { ManagedPolicy } from './events.ts';
+import { holdClaude, type Program } from './hold.ts';
 import type { ClaudeOptions } from './host.ts';
 import { findClaude } from './locate.ts';
 import { confirmLogin, sharedConfigWarning } from './login.ts';
@@ -30,8 +31,10 @@ const EXTRA_USAGE = problem(
 /** Finds Claude Code and a model for it: the user's own, or for a rehearsal a scripted one on loopback. */
 export async function connectToClaude(options: ClaudeOptions, context: ConnectContext): Promise<Connection> {
   const { callerEnv, newFolder, install, signal } = context;
-  const program = (): string => findClaude(options.program, callerEnv);
-  const reached = context.needsModel ? await reachModel(program(), options, context) : null;
+  let held: Promise<Program> | undefined;
+  const program = (): Promise<Program> =>
+    (held ??= holdClaude(findClaude(options.program, callerEnv), callerEnv, newFolder));
+  const reached = context.needsModel ? await reachModel(await program(), options, context) : null;
   const asker = new Asker();
   /** By a model's full id. */
   const efforts = new Map<string, string | null>();
@@ -83,7 +86,7 @@ export async function connectToClaude(options: ClaudeOptions, context: ConnectCo
       efforts.set(init.model, effort);
       return { version: claude().version ?? init.claude_code_version, model: init.model };
     },
-    version: () => claudeVersion(options.program, callerEnv, newFolder()),
+    version: async () => claudeVersion((await held)?.command ?? options.program, callerEnv, newFolder()),
     async prove(planned, arm) {
       const { init, policy } = await start(planned.settings.model, pluginsOf(arm));
       return armFault(init, planned, arm) ?? hookFault(policy, arm);
@@ -102,7 +105,7 @@ export async function connectToClaude(options: ClaudeOptions, context: ConnectCo
     async run(request) {
       if (usesModel(request.planned)) return (await converse(claude(), request, options.pluginCache)).performed;
       return (await import('./wired-hook.ts')).wireHook(
-        { command: program(), callerEnv, version: first?.claude.version },
+        { ...(await program()), callerEnv, version: first?.claude.version },
         request,
       );
     },
@@ -140,16 +143,16 @@ function payerWarning(own: Credentials, { payer }: Credentials): Problem[] {
 }
 
 async function reachModel(
-  command: string,
+  program: Program,
   { loadScript, isolateConfig }: ClaudeOptions,
   { callerEnv, newFolder }: ConnectContext,
 ): Promise<{ claude: Claude; close?: () => Promise<void> }> {
   if (loadScript) {
     const { url, close } = await startScriptedModel(await loadScript());
-    return { claude: { command, callerEnv, credentials: scriptedCredentials(url, callerEnv) }, close };
+    return { claude: { ...program, callerEnv, credentials: scriptedCredentials(url, callerEnv) }, close };
   }
   refuseOuterSandbox(callerEnv);
-  const claude = await confirmLogin({ command, callerEnv, credentials: readCredentials(callerEnv) }, newFolder());
+  const claude = await confirmLogin({ ...program, callerEnv, credentials: readCredentials(callerEnv) }, newFolder());
   if (isolateConfig && claude.credentials.needs === 'config') {
     const message = "--isolate-config loses your login, which is tied to Claude Code's own folder.";
     refuse('NO_LOGIN', null, message, 'Set ANTHROPIC_API_KEY, or drop the flag.');

@@ -6,6 +6,8 @@ import { type Credentials, maxRetries } from './credentials.ts';
 /** A way to start Claude Code. */
 export interface Claude {
   command: string;
+  /** The user's own file, where `command` may be a run's copy of it, and the version that the files around it give. */
+  installed?: { path: string; version: string | null };
   credentials: Credentials;
   callerEnv: Env;
   /** The release that every session must report, once it is known. */

@@ -33,10 +33,11 @@ export async function preflight(
   });
   // An old release may fail on one of our flags, before it has said which it is.
   const version = init?.claude_code_version ?? (await claudeVersion(claude.command, claude.callerEnv, spec.folder));
-  refuseOldClaude(version, claude.command);
+  const file = claude.installed?.path ?? claude.command;
+  refuseOldClaude(version, file);
   if (init) return { init, policy, effort };
   if (fault) refuse('MANAGED_POLICY', null, fault.message, '');
   const said = excerpt(exit.stderr.slice(-600), 300) || (exit.cause ?? `exit code ${exit.code}`);
   const fix = 'Run `skill-lab doctor`, or `claude update`.';
-  return refuse('CLAUDE_BROKEN', { file: claude.command }, `Claude Code did not start a session: ${said}`, fix);
+  return refuse('CLAUDE_BROKEN', { file }, `Claude Code did not start a session: ${said}`, fix);
 }

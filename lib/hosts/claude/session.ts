@@ -176,7 +176,7 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
   return { observer, exit: await child.exited, fault, timeoutMs, waits, ...inForce };
 }
 
-/** npm updates Claude Code in place, so the file that a run began with may come to hold another release. */
+/** A run cannot hold on to the program behind a wrapper script or a shim, so that may start another release. */
 function versionFault({ version }: Claude, { claude_code_version: found }: Init): Failure | null {
   if (!version || version === found) return null;
   return failure('model-changed', `Claude Code changed from ${version} to ${found} during the run.`);
