@@ -9,11 +9,11 @@ import type { TrialRequest } from '../host.ts';
 import type { Claude } from './environment.ts';
 import { claudeEnvironment } from './environment.ts';
 import type { Policy } from './guard.ts';
-import { type Home, prepareHome, standInGitConfig } from './home.ts';
-import { installedVersion } from './installed-version.ts';
+import { prepareHome, standInGitConfig } from './home.ts';
 import { probeEnding } from './probe.ts';
 import { sandboxSettings } from './sandbox.ts';
 import { prepareSandboxShell, type SandboxShell } from './sandbox-shell.ts';
+import { withStandInHome } from './stand-in-home.ts';
 import { isOlder, TESTED_CLAUDE } from './version.ts';
 
 export interface Confinement {
@@ -38,7 +38,8 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
   const { rules, withheld } = planned.grants;
   const packages = [request.target, ...request.others].flatMap((copy) => copy?.packages ?? []);
   const { folder, root, cwd } = workspace;
-  const home = prepareHome({ ...claudeEnvironment(claude, folder), ...sessionEnv }, cwd, folder, [folder, root]);
+  const env = { ...claudeEnvironment(claude, folder), ...sessionEnv };
+  const home = prepareHome(env, cwd, folder, [folder, root]);
   const writable = outermost([root, cwd, tmp, cache, ...home.writable]);
   const readable = [folder, ...packages, ...(isWithin(folder, home.savedOutput) ? [] : [home.savedOutput])];
   const sandboxed = isolation.sandbox && rules.some(isShellRule);
@@ -48,7 +49,7 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
   const domains = rules.flatMap((rule) => /^WebFetch\(domain:(.+)\)$/.exec(rule)?.[1] ?? []);
   // The sandbox starts helpers from Claude Code's own folder.
   const visible = [...readable, root, dirname(realPath(command))].filter(isHidden);
-  const version = claude.version ?? installedVersion(command, claude.callerEnv) ?? TESTED_CLAUDE;
+  const version = claude.version ?? claude.installed?.version ?? TESTED_CLAUDE;
   // Older releases mount a visible folder read-only over the writable ones in it, so they are given its parts.
   const partsOf = (path: string): string[] =>
     path === folder ? [...new Set([...readdirSync(folder), 'dirs'])].map((name) => join(folder, name)) : [path];
@@ -85,14 +86,18 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
       deniedMcpServers: action.mocks.flatMap(({ shadows }) => (shadows ? [{ serverName: shadows }] : [])),
       ...(sandboxed ? { sandbox } : {}),
     },
-    env: shellEnvironment(folder, home, shell, !home.throwAway && !sessionEnv.GIT_CONFIG_GLOBAL),
+    env: {
+      ...shellEnvironment(folder, shell, !home.throwAway && !sessionEnv.GIT_CONFIG_GLOBAL),
+      // A HOME that the user passes is meant for the trial.
+      ...(home.throwAway || sessionEnv.HOME ? {} : withStandInHome(privateFolders(folder).home, env, folder)),
+    },
     deny,
     sandbox: shell && { ...shell, hidden, visible },
   };
 }
 
 /** Claude Code runs the file that `CLAUDE_ENV_FILE` names before each Bash command, inside the sandbox. */
-function shellEnvironment(folder: string, home: Home, shell: SandboxShell | null, hideGitConfig: boolean): Env {
+function shellEnvironment(folder: string, shell: SandboxShell | null, hideGitConfig: boolean): Env {
   const file = join(folder, 'shell.sh');
   // In the sandbox, git keeps global settings of its own, which it would otherwise begin from the user's.
   if (hideGitConfig && shell) writeFileSync(join(shell.state, 'gitconfig'), '');
@@ -106,7 +111,7 @@ function shellEnvironment(folder: string, home: Home, shell: SandboxShell | null
     GIT_CONFIG_KEY_0: 'core.fsmonitor',
     GIT_CONFIG_VALUE_0: '',
     // A hook written in Python would otherwise run what the trial has put among the home folder's packages.
-    ...(home.throwAway ? { PYTHONNOUSERSITE: '1' } : {}),
+    PYTHONNOUSERSITE: '1',
   };
 }
 

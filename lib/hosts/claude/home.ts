@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { removeTree } from '../../system/files.ts';
 import { isDirectory, isWithin, realPath } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
+import { privateFolders } from '../../workspace/environment.ts';
 
 const ZSH_FILES = ['.zshenv', '.zprofile', '.zshrc', '.zlogin', '.zlogout'];
 /** Claude Code starts a shell and git outside the sandbox, and these files would tell them what to run. */
@@ -11,10 +12,11 @@ const START_UP_FILES = [
   ...ZSH_FILES,
 ];
 const GUARDED = [...START_UP_FILES, ...ZSH_FILES.map((name) => `${name}.zwc`), '.config/git'];
+const CONFIGURATION = ['.claude', '.claude.json', '.config/anthropic'];
 
 /** The part of a session's home folder that a trial may use. */
 export interface Home {
-  /** What `~` names. */
+  /** What `~` names to Claude Code itself, and so to its file tools. */
   path: string;
   /** False where a credential needs the user's own, which is never written. */
   throwAway: boolean;
@@ -34,17 +36,16 @@ export function prepareHome(env: Env, cwd: string, folder: string, disposable: s
   const config = realPath(env.CLAUDE_CONFIG_DIR || join(path, '.claude'));
   const plugins = env.CLAUDE_CODE_PLUGIN_CACHE_DIR ?? join(config, 'plugins');
   const throwAway = isDisposable(path);
-  if (throwAway) {
-    // The sandbox would put a device in place of each that is missing, and every shell would complain of that.
-    mkdirSync(join(path, '.config', 'git'), { recursive: true });
-    for (const file of START_UP_FILES.map((name) => join(path, name))) if (!existsSync(file)) writeFileSync(file, '');
-  }
+  const own = throwAway ? path : privateFolders(folder).home;
+  // The sandbox would put a device in place of each that is missing, and every shell would complain of that.
+  mkdirSync(join(own, '.config', 'git'), { recursive: true });
+  for (const file of START_UP_FILES.map((name) => join(own, name))) if (!existsSync(file)) writeFileSync(file, '');
   return {
     path,
     throwAway,
-    writable: [...(throwAway ? [path] : []), ...(isDisposable(plugins) ? [movePluginData(plugins, folder)] : [])],
-    readOnly: throwAway ? GUARDED.map((name) => join(path, name)) : [],
-    configuration: [config, join(path, '.claude.json'), join(path, '.config', 'anthropic')],
+    writable: [own, ...(isDisposable(plugins) ? [movePluginData(plugins, folder)] : [])],
+    readOnly: GUARDED.map((name) => join(own, name)),
+    configuration: [config, ...CONFIGURATION.map((name) => join(own, name))],
     savedOutput: join(config, 'projects', cwd.replace(/[^a-zA-Z0-9]/g, '-')),
   };
 }

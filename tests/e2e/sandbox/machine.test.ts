@@ -55,7 +55,7 @@ test('where a credential needs the real home, a trial cannot write there, and gi
     t,
     {
       a: () => [
-        bash('git config --global user.nick ann && git config user.nick; echo x > ~/by-bash'),
+        bash('git config --global user.nick ann && git config user.nick; echo x > ~/by-bash && cat ~/by-bash'),
         call('Write', { file_path: '~/by-write', content: 'x' }),
         'Done.',
       ],
@@ -65,10 +65,10 @@ test('where a credential needs the real home, a trial cannot write there, and gi
       env: { ANTHROPIC_API_KEY: '' },
     },
   );
-  assert.match(model.agentRequests.at(-1).toolResults[0], /^ann$/m);
+  assert.match(model.agentRequests.at(-1).toolResults[0], /^ann\nx$/m);
   assert.deepEqual(
     a.denials.map(({ detail }) => detail),
-    [join(HOME, 'by-bash'), '~/by-write'],
+    ['~/by-write'],
   );
   for (const name of ['by-bash', 'by-write', '.gitconfig', '.bashrc'])
     assert.equal(existsSync(join(HOME, name)), false);
