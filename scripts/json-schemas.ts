@@ -9,6 +9,7 @@ import {
 import { comparisonSchema, tasksSchema } from '../lib/model/comparison.ts';
 import { dryRunSchema } from '../lib/model/dry-run.ts';
 import { findingSchema, validationSchema } from '../lib/model/finding.ts';
+import { groupResultSchema } from '../lib/model/model-group.ts';
 import { problemSchema } from '../lib/model/problem.ts';
 import { routingSchema } from '../lib/model/routing.ts';
 import { criterionSchema, scorecardSchema } from '../lib/model/scorecard.ts';
@@ -16,6 +17,7 @@ import { criterionSchema, scorecardSchema } from '../lib/model/scorecard.ts';
 const PUBLISHED = {
   scorecard: { schema: scorecardSchema, title: 'What `skill-lab evaluate --json` prints' },
   'dry-run': { schema: dryRunSchema, title: 'What `skill-lab evaluate --dry-run --json` prints' },
+  models: { schema: groupResultSchema, title: 'What `skill-lab evaluate --models a,b --json` prints' },
   validation: { schema: validationSchema, title: 'What `skill-lab validate --json` prints' },
 };
 

@@ -1,9 +1,12 @@
 import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import { optionsOf } from '../commands/resume.ts';
+import { parseModelName } from '../model/model-name.ts';
 import { optionsWhere } from '../model/option-roles.ts';
 import { type RunOptions, runOptionsSchema } from '../model/options.ts';
+import { inert } from '../report/terminal-text.ts';
 import type { RunFolder } from '../store/store.ts';
 import { absolute, numberIn, programPath, repeated, seconds, toolRules, wholeNumberIn } from './flags.ts';
+import { tell } from './output.ts';
 import { evalDir, targetPath } from './plugin-eval-flags.ts';
 import { profileOption } from './profile-flag.ts';
 import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG } from './report-flags.ts';
@@ -12,6 +15,21 @@ function shard(text: string): { index: number; count: number } {
   const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : [];
   if (index < 1 || index > count) throw new InvalidArgumentError('Write I/N, with I from 1 to N.');
   return { index, count };
+}
+
+function lastModel(name: string, earlier: string | undefined): string {
+  if (earlier !== undefined && earlier !== name)
+    tell(
+      inert(`warning: --model ${name} replaces --model ${earlier}. To run on both, use --models ${earlier},${name}.`),
+    );
+  return name;
+}
+
+function modelList(text: string, earlier: string[] | undefined): string[] {
+  const names = text.split(',').flatMap((name) => name.trim() || []);
+  if (names.length === 0)
+    throw new InvalidArgumentError('Name the models with commas between them, as in haiku,sonnet.');
+  return [...new Set([...(earlier ?? []), ...names])];
 }
 
 /** The flags of every command that makes trials. */
@@ -71,8 +89,13 @@ export function evaluateCommand() {
       numberIn(-1, 1),
     )
     .option('--max-runs <n>', 'add trials, up to n, until the comparison is settled', wholeNumberIn(1, 1000))
-    .option('--model <model>', 'the model under test')
-    .option('--judge-model <model>', 'the model that grades')
+    .option('--model <model>', 'the model under test', lastModel)
+    .option(
+      '--models <a,b,…>',
+      'run on each of these, side by side; codex:MODEL or claude:MODEL names a host',
+      modelList,
+    )
+    .option('--judge-model <model>', 'the model that grades; it too may name a host')
     .option('--votes <n>', 'votes of the judge on each criterion', wholeNumberIn(1, 15))
     .option('--alongside <plugin...>', 'load other plugins too, in every arm')
     .option('--threshold <0..1>', "the score from which a case passes (default: the format's own)", numberIn(0, 1))
@@ -115,9 +138,11 @@ export function evaluateCommand() {
 export type EvaluateFlags = ReturnType<ReturnType<typeof evaluateCommand>['opts']>;
 
 export function runOptions(paths: string[], flags: EvaluateFlags): RunOptions {
+  const { host, model } = parseModelName(flags.model ?? '');
   return runOptionsSchema.parse({
     ...flags,
     ...trialOptions(flags),
+    ...(host && { host, model: model || undefined }),
     paths: (paths.length > 0 ? paths : ['.']).map(targetPath),
     cases: flags.case,
     scenarios: flags.scenario,

@@ -18,6 +18,11 @@ export function exitCodeOf(card: Scorecard): number {
   return Math.max(compared, deciding.some(({ verdict }) => verdict === 'PARTIAL') ? EXIT.partial : EXIT.pass);
 }
 
+/** Of several models, in the order that holds within one run: a measured failure, then what went unmeasured, then a partial. */
+export function worstExitCode(codes: number[]): number {
+  return codes.includes(EXIT.fail) ? EXIT.fail : Math.max(...codes);
+}
+
 /** A plan that would measure nothing is no pass. A shard may be given no case, and a stored trial counts as one. */
 export function dryRunExitCode({ cases, problems, findings, warnings }: DryRun): number {
   if (problems.length > 0 || findings.some(({ severity }) => severity === 'error')) return EXIT.fail;

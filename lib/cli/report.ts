@@ -2,6 +2,7 @@ import { Command } from '@commander-js/extra-typings';
 import { findCase, trialViewsOf } from '../commands/case-view.ts';
 import { writeHtmlReport } from '../commands/html-report.ts';
 import { mergeShards } from '../commands/merge.ts';
+import { finishedGroup } from '../commands/models/stored.ts';
 import { writeCopies } from '../commands/outputs.ts';
 import { coverageProblems } from '../commands/shards.ts';
 import { renderProblems } from '../report/problems.ts';
@@ -9,11 +10,13 @@ import { renderScorecard } from '../report/terminal.ts';
 import { renderCaseView } from '../report/terminal-case.ts';
 import { REHEARSAL_NOTICE } from '../report/terminal-comparison.ts';
 import { wrap } from '../report/terminal-text.ts';
+import { HTML_REPORT } from '../store/store.ts';
 import { openInBrowser } from '../system/open.ts';
 import { displayPath } from '../system/paths.ts';
 import { EXIT, exitCodeOf } from './exit-code.ts';
 import { wholeNumberIn } from './flags.ts';
 import { deliver, takeJsonPath } from './json-flag.ts';
+import { deliverGroup } from './models.ts';
 import { tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG } from './report-flags.ts';
@@ -40,7 +43,17 @@ export async function run(args: string[]): Promise<number> {
   const store = openStore(flags.store);
   const runs = references.map((reference) => store.findRun(reference));
   const only = runs.length > 1 ? null : (runs[0] ?? store.findRun('latest'));
-  const { scorecard, run: folder } = only ? { scorecard: only.scorecard(), run: only } : await mergeShards(runs, store);
+  // A run of one model among several is shown alone only where it is named.
+  const isNamed = only !== null && references.some((reference) => reference.includes(only.id));
+  const whole = isNamed ? only : only?.whole();
+  if (whole?.isGroup() && !flags.case) {
+    const finished = await finishedGroup(whole);
+    if (flags.open) open(whole.path(HTML_REPORT));
+    return deliverGroup(finished, json, flags);
+  }
+  const { scorecard, run: folder } = whole
+    ? { scorecard: whole.scorecard(), run: whole }
+    : await mergeShards(runs, store);
 
   if (flags.case) {
     const result = findCase(scorecard, flags.case);
@@ -50,7 +63,7 @@ export async function run(args: string[]): Promise<number> {
     return EXIT.pass;
   }
   const page = await writeHtmlReport(scorecard, folder);
-  if (flags.open && !openInBrowser(page)) tell(`No browser could be started. Open this file yourself: ${page}`);
+  if (flags.open) open(page);
 
   const errors = terminalOf(process.stderr);
   const warnings = scorecard.warnings.filter(({ code }) => code.startsWith('SHARD_'));
@@ -63,4 +76,8 @@ export async function run(args: string[]): Promise<number> {
   if (missing.length === 0) return code;
   tell(renderProblems(missing, 'error', errors));
   return code === EXIT.fail ? code : Math.max(code, EXIT.unmeasured);
+}
+
+function open(page: string): void {
+  if (!openInBrowser(page)) tell(`No browser could be started. Open this file yourself: ${page}`);
 }

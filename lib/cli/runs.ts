@@ -1,14 +1,17 @@
 import { Command, Option } from '@commander-js/extra-typings';
 import { follow } from '../commands/follow.ts';
 import { storedImprovement } from '../commands/improve/stored.ts';
+import { readGroup } from '../commands/models/stored.ts';
 import { refuse } from '../model/problem.ts';
 import { dollars, NO_VALUE, percent } from '../report/format.ts';
 import { renderImprovement } from '../report/improvement.ts';
+import { renderGroup } from '../report/models/terminal.ts';
 import { progressLine } from '../report/progress.ts';
 import { renderScorecard } from '../report/terminal.ts';
 import { table } from '../report/terminal-text.ts';
+import { sumOrUnknown } from '../stats/summary.ts';
 import { prune } from '../store/prune.ts';
-import type { RunFolder } from '../store/store.ts';
+import { RunFolder } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
 import { EXIT } from './exit-code.ts';
 import { seconds } from './flags.ts';
@@ -77,6 +80,7 @@ export async function run(args: string[]): Promise<number> {
   if (flags.json) printJson(summaryOf(followed));
   else if (progress && followed.isLive())
     print(`Still running: ${progressLine(progress)}.\nFollow it with: skill-lab runs --follow ${followed.id}`);
+  else if (followed.isGroup()) print(renderGroup(readGroup(followed), displayPath(followed.dir), terminal));
   else if (improvement) print(renderImprovement(improvement, terminal));
   else print(renderScorecard(followed.scorecard(), displayPath(followed.dir), terminal));
   return EXIT.pass;
@@ -84,6 +88,7 @@ export async function run(args: string[]): Promise<number> {
 
 function summaryOf(folder: RunFolder) {
   const live = folder.isLive();
+  if (folder.isGroup()) return groupSummaryOf(folder, live);
   // A resumed run still has the scorecard from before it was resumed.
   const card = live ? null : folder.tryScorecard();
   return {
@@ -94,5 +99,23 @@ function summaryOf(folder: RunFolder) {
     overall_score: card?.overall_score ?? null,
     cost_usd: card?.cost_usd ?? null,
     progress: folder.progress(),
+  };
+}
+
+/** Each model's run has a row of its own too, with its score. */
+function groupSummaryOf(folder: RunFolder, live: boolean) {
+  const { scripted, models } = folder.group();
+  const cards = models.map(({ run_id }) => (live ? null : new RunFolder(folder.path('..', run_id)).tryScorecard()));
+  const states = cards.map((card) => card?.stop_reason ?? 'unfinished');
+  const open = states.find((_, index) => !cards[index]?.complete);
+  return {
+    run_id: folder.id,
+    state: live ? 'running' : (open ?? states.find((state) => state !== 'passed') ?? 'passed'),
+    scripted,
+    complete: cards.every((card) => card?.complete),
+    overall_score: null,
+    cost_usd: sumOrUnknown(cards.map((card) => card?.cost_usd ?? null)),
+    progress: folder.progress(),
+    models,
   };
 }

@@ -22,6 +22,7 @@ export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): Dr
   const { experiment, options, variables } = plan;
   const scripted = options.modelScript !== undefined;
   const secretNames = Object.keys(variables.secrets);
+  const { judgePayer } = plan.host.account();
   const described: DryRun = {
     cases: experiment.cases.map((planned) => {
       const { case: testCase, settings, arms, blocked } = planned;
@@ -47,6 +48,7 @@ export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): Dr
     sensitivity: sensitivityOf(plan),
     scripted,
     payer: scripted || !experiment.cases.some(usesModel) ? null : plan.host.account().payer,
+    ...(judgePayer && !scripted && experiment.cases.some(usesJudge) ? { judge_payer: judgePayer } : {}),
     ...(secretNames.length > 0 ? { secret_variables: secretNames } : {}),
     own_code: ownCodeOf(experiment, callerEnv),
   };

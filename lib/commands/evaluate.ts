@@ -49,7 +49,7 @@ export async function evaluate(options: RunOptions, caller: CommandContext, resu
   return await writeOutputs(plan, scoreRun(run, measurement), run.folder, context.cwd);
 }
 
-async function planEvaluation(
+export async function planEvaluation(
   options: RunOptions,
   context: CommandContext,
   mayStart: boolean,

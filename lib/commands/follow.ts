@@ -17,6 +17,7 @@ export async function follow(store: Store, reference: string | undefined, limitM
     run = find();
   }
   run ??= store.findRun('latest');
-  while (run.isLive() && Date.now() - start < limitMs) await sleep(POLL_MS);
-  return run;
+  // One model's run is live a moment before the record that joins it to the others is written.
+  while (run.whole().isLive() && Date.now() - start < limitMs) await sleep(POLL_MS);
+  return reference?.includes(run.id) ? run : run.whole();
 }

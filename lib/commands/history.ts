@@ -1,5 +1,6 @@
 import { totalled } from '../model/actions.ts';
 import type { CaseResult } from '../model/case-result.ts';
+import type { Manifest } from '../model/manifest.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import type { TrendPoint } from '../model/trial-view.ts';
 import { type ComparedResult, type Conditions, caseIdentity, counterparts, unlikenesses } from '../score/comparable.ts';
@@ -22,14 +23,21 @@ export function* otherRuns(run: RunFolder, most = RUNS_SEARCHED): Generator<{ fo
 }
 
 /** Gives each case its verdict in the last earlier run that measured it, or the reason why that is not comparable. */
-export function withPrevious(results: CaseResult[], conditions: Conditions, run: RunFolder): CaseResult[] {
+export function withPrevious(
+  results: CaseResult[],
+  conditions: Conditions & Pick<Manifest, 'group'>,
+  run: RunFolder,
+): CaseResult[] {
   const wanted = new Set(results.map(caseIdentity));
+  // Among several models, the last run of all is nearly always another model's.
+  const models = new Set(results.map(({ model }) => model));
+  const isOtherModel = ({ model }: CaseResult): boolean => conditions.group !== undefined && !models.has(model);
   const last = new Map<string, ComparedResult & { previous: CaseResult['previous'] }>();
   for (const { card } of otherRuns(run)) {
     // A rehearsal between two real runs must not hide the first from the second.
     for (const result of card.scripted === conditions.scripted ? card.cases : []) {
       const [{ verdict }, { score }] = [result, result.arms.with];
-      if (verdict && score !== null && wanted.delete(caseIdentity(result)))
+      if (verdict && score !== null && !isOtherModel(result) && wanted.delete(caseIdentity(result)))
         last.set(caseIdentity(result), { run: card, result, previous: { run_id: card.run_id, verdict, score } });
     }
     if (wanted.size === 0) break;

@@ -26,7 +26,7 @@ import { outermost, realPath } from '../system/paths.ts';
 import type { Dependencies } from '../target/dependencies.ts';
 import { resolveDependencies } from '../target/dependencies.ts';
 import type { Targets } from '../target/locate.ts';
-import type { CommandContext } from './context.ts';
+import { type CommandContext, hostWithJudge } from './context.ts';
 /** A run that is ready to start, or to be described. Nothing changes it once it is made. */
 export interface Plan extends Groundwork {
   workflow: string;
@@ -65,7 +65,7 @@ export interface PlanRequest extends Partial<Groundwork>, Partial<Pick<PlanConte
 export async function makePlan(suites: Suites, request: PlanRequest, context: CommandContext): Promise<Plan> {
   const { workflow, options, validation } = request;
   const variables = readVariables(options.env, context.env);
-  const host = context.hostFor(options, request.installed?.cache);
+  const host = hostWithJudge(options, context, request.installed?.cache);
   const cases = shardOf(suites.cases, options.shard);
   const withShell = cases.filter((each) => !each.skip && grantsFor(each, options, true).rules.some(isShellRule));
   const paid = options.modelScript === undefined && withShell.some(({ action }) => needsModel(action.kind));

@@ -5,16 +5,19 @@ import { refuse } from '../model/problem.ts';
 import type { RunFolder, Store } from '../store/store.ts';
 import { isDirectory, isWithin } from '../system/paths.ts';
 
-/** The run that `--resume` means. With no reference it is the latest that the command made. */
+/**
+ * The run that `--resume` means. With no reference it is the latest that the command made. The runs of several models
+ * share a limit, so they are resumed together.
+ */
 export function findResumable(store: Store, reference: string, command = 'evaluate'): RunFolder {
   const latest = reference === 'latest' && store.runs().find((each) => each.tryManifest()?.workflow === command);
   const run = latest || store.findRun(reference);
-  const { workflow } = run.manifest();
+  const workflow = run.isGroup() ? 'evaluate' : run.manifest().workflow;
   if (workflow !== command) {
     const message = `This run was made by \`skill-lab ${workflow}\`, not by \`${command}\`.`;
     refuse('RUN_FOREIGN', { file: run.dir }, message, 'Run that command again.');
   }
-  return run;
+  return run.whole();
 }
 
 /** The options that a run began with. Where its project has moved to the current folder, their paths move with it. */

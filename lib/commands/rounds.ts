@@ -1,6 +1,6 @@
 import type { Lab } from '../engine/lab.ts';
 import { isProbe } from '../model/actions.ts';
-import type { Decision } from '../model/comparison.ts';
+import { type Decision, errorShares } from '../model/comparison.ts';
 import type { DryRun } from '../model/dry-run.ts';
 import type { PlannedCase } from '../model/experiment.ts';
 import type { Measurement } from '../model/measurement.ts';
@@ -30,11 +30,12 @@ function looksOf(planned: Planned): number[] {
 }
 
 export function comparisonRules(planned: Planned): Decision {
-  const { minDelta, maxRuns, against, threshold } = planned.options;
+  const { minDelta, maxRuns, against, threshold, models } = planned.options;
   return {
     min_delta: minDelta ?? null,
     max_runs: maxRuns ?? null,
     looks: Math.max(1, looksOf(planned).length),
+    ...(models && { models: models.length }),
     thresholds: against === undefined || threshold !== undefined,
   };
 }
@@ -66,7 +67,7 @@ export function sensitivityOf(planned: Planned): DryRun['sensitivity'] {
   const keys = all.map(({ case: testCase }) =>
     skillKey({ target: testCase.target?.name ?? null, subject: testCase.subject, action: testCase.action.kind }),
   );
-  const { whole } = errorRates(new Set(keys).size, comparisonRules(planned).looks);
+  const { whole } = errorRates(new Set(keys).size, errorShares(comparisonRules(planned)));
   const most = ({ settings }: PlannedCase): number => Math.max(settings.runs, maxRuns ?? 0);
   return {
     detectable_delta: detectableDifference((workflows.length > 0 ? workflows : all).map(most), whole),

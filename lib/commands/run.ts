@@ -37,6 +37,15 @@ export interface OpenRun extends AsyncDisposable {
   cwd: string;
 }
 
+/** A run's place among those of several models. */
+export interface Membership {
+  groupId: string;
+  /** The model, as `--models` names it. */
+  name: string;
+  spentElsewhereUsd(): number;
+  onPay(): void;
+}
+
 export function labSetup({ host, options, isolation, variables, experiment }: Plan, context: CommandContext): LabSetup {
   const { reuse, concurrency, maxCostUsd, workspaceRoot, keepWorkspace, projectDir, timeoutSeconds } = options;
   return {
@@ -56,7 +65,12 @@ export function labSetup({ host, options, isolation, variables, experiment }: Pl
 }
 
 /** Opens a lab on the account of a new run, or of the one to resume, and announces the plan. */
-export async function startRun(plan: Plan, context: CommandContext, resume?: RunFolder): Promise<OpenRun> {
+export async function startRun(
+  plan: Plan,
+  context: CommandContext,
+  resume?: RunFolder,
+  member?: Membership,
+): Promise<OpenRun> {
   const { store, listener, cwd, signal } = context;
   const setup = { ...labSetup(plan, context), updates: updatesFor(plan.options, store, resume) };
   const bench = await openBench(setup);
@@ -68,14 +82,18 @@ export async function startRun(plan: Plan, context: CommandContext, resume?: Run
     await bench[Symbol.asyncDispose]();
   };
   try {
-    const folder = resume ?? store.createRun(plan.workflow, plan.name);
+    const folder = resume ?? store.createRun(plan.workflow, member ? `${plan.name}-${member.name}` : plan.name);
     const lease = new RunLease(folder, setup.scripted || !setup.needsModel);
     held = lease;
     await lease.poolIsFree(signal);
     const lab = new Lab(setup, bench, {
       runId: folder.id,
       opening: lease.carried,
-      onPay: (spending) => lease.account(spending),
+      spentElsewhereUsd: member?.spentElsewhereUsd,
+      onPay(spending) {
+        lease.account(spending);
+        member?.onPay();
+      },
       onUse: (id) => folder.noteTrial(id),
       onEvent(event) {
         lease.see(event);
@@ -89,6 +107,7 @@ export async function startRun(plan: Plan, context: CommandContext, resume?: Run
       ...manifestOf(plan, folder.id, await provenanceOf(plan, lab), startedAt),
       origin,
       slots: keys,
+      ...(member && { group: member.groupId }),
       ...(versions.length > 0 ? { earlier_versions: versions } : {}),
     };
     folder.write('manifest.json', manifest);

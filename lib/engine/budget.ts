@@ -15,6 +15,7 @@ export class Budget {
   readonly #limitUsd: number;
   readonly #policy: StopPolicy;
   readonly #onPay: (spending: Spending) => void;
+  readonly #spentElsewhereUsd: () => number;
   readonly #inTurn = pLimit(1);
   readonly #held = new Set<Price>();
   #wake = (): void => {};
@@ -24,11 +25,14 @@ export class Budget {
     policy: StopPolicy,
     opening = NOTHING_SPENT,
     onPay = (_: Spending): void => {},
+    /** By other runs under the same limit, none of which is at work while this one is. */
+    spentElsewhereUsd = (): number => 0,
   ) {
     this.#limitUsd = limitUsd ?? Infinity;
     this.#policy = policy;
     this.spending = opening;
     this.#onPay = onPay;
+    this.#spentElsewhereUsd = spentElsewhereUsd;
   }
 
   /** Where the cost is not known, `assumedUsd` counts against the limit in its place. */
@@ -43,7 +47,7 @@ export class Budget {
   }
 
   get spentUsd(): number {
-    return this.spending.known_cost_usd + this.spending.assumed_cost_usd;
+    return this.spending.known_cost_usd + this.spending.assumed_cost_usd + this.#spentElsewhereUsd();
   }
 
   /** Whether anything is left to spend. If not, the run is stopped. */
@@ -82,8 +86,10 @@ export class Budget {
       const { usd, basis } = priceNow();
       const price = { usd: basis === 'list-price' ? GUESS_MARGIN * usd : usd, basis };
       const alone = this.#held.size === 0;
-      // A guess is no ground to stop: one piece of work, alone, shows what it really costs.
-      if (this.covers(price.usd + sum([...this.#held].map((each) => each.usd))) || (alone && basis === 'list-price')) {
+      // A guess is no ground to stop: one piece of work, alone, shows what it really costs. But where other runs
+      // have used the limit up, a dearer model would overstep it by a whole trial.
+      const mayTry = alone && basis === 'list-price' && (this.#spentElsewhereUsd() === 0 || this.covers(usd));
+      if (this.covers(price.usd + sum([...this.#held].map((each) => each.usd))) || mayTry) {
         this.#held.add(price);
         return price;
       }

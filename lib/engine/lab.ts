@@ -5,6 +5,7 @@ import type { Forecast } from '../model/dry-run.ts';
 import type { Experiment, PlannedArm, PlannedCase } from '../model/experiment.ts';
 import type { Spending } from '../model/manifest.ts';
 import type { MeasuredCase, Measurement } from '../model/measurement.ts';
+import { parseModelName } from '../model/model-name.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import type { Problem } from '../model/problem.ts';
@@ -36,7 +37,7 @@ import type { TrialContext } from './trial.ts';
 /** For each trial in grading, two agreeing votes may be out. */
 const CALLS_PER_GRADING = 2;
 /** A limit that should let a stopped run finish has this much to spare. */
-const HEADROOM = 1.25;
+export const HEADROOM = 1.25;
 
 export interface LabSetup extends BenchSetup, Pick<RunOptions, 'reuse' | 'concurrency' | 'maxCostUsd'> {
   scripted: boolean;
@@ -50,6 +51,8 @@ export interface Ledger {
   /** What the run had spent before. */
   opening: Spending;
   onPay(spending: Spending): void;
+  /** What other runs have spent of the same limit. */
+  spentElsewhereUsd?(): number;
   onEvent(event: RunEvent): void;
   onUse(trialId: string): void;
 }
@@ -84,7 +87,7 @@ export class Lab {
     this.#bench = bench;
     this.#concurrency = concurrency;
     this.redactor = redactor;
-    this.#budget = new Budget(setup.maxCostUsd, policy, ledger.opening, ledger.onPay);
+    this.#budget = new Budget(setup.maxCostUsd, policy, ledger.opening, ledger.onPay, ledger.spentElsewhereUsd);
     this.#sessions = new Throttle(placement.projectDir ? 1 : concurrency);
     this.#lookup = {
       pool,
@@ -134,9 +137,11 @@ export class Lab {
 
   /** The host's version and a model's full id. It costs nothing. */
   readonly identify: Identify = async (model) => {
-    const pinned = new Map(Object.entries(this.#lookup.updates.models)).get(model) ?? model;
-    const found = await this.#sessions.run(() => this.#bench.connection.identify(pinned));
-    this.#version = found.version;
+    const { host: elsewhere } = parseModelName(model);
+    const pinned = new Map(Object.entries(this.#lookup.updates.models)).get(model);
+    const name = pinned && elsewhere ? `${elsewhere}:${pinned}` : (pinned ?? model);
+    const found = await this.#sessions.run(() => this.#bench.connection.identify(name));
+    if (!elsewhere) this.#version = found.version;
     this.#models.set(model, found.model);
     return found;
   };
@@ -215,11 +220,16 @@ export class Lab {
     return this.#budget.spending;
   }
 
+  /** What it should cost to finish the work that a stop cut off. */
+  get remainingUsd(): number {
+    return this.#scheduler.remainingUsd();
+  }
+
   /** Why nothing more is started; null while it may be. */
   get stop(): Stop | null {
     const { stop } = this.#policy;
     if (stop?.reason !== 'budget_exhausted') return stop;
-    const neededUsd = this.#budget.spentUsd + HEADROOM * this.#scheduler.remainingUsd();
+    const neededUsd = this.#budget.spentUsd + HEADROOM * this.remainingUsd;
     return { ...stop, needed_usd: Math.ceil(neededUsd * 100) / 100 };
   }
 

@@ -16,7 +16,7 @@ export class RunLease {
   readonly carried: Spending;
   readonly run: RunFolder;
   readonly #number: number;
-  readonly #start = Date.now();
+  #start = Date.now();
   readonly #earlierMs: number;
   readonly #heartbeat: NodeJS.Timeout;
   #timer: NodeJS.Timeout | undefined;
@@ -59,6 +59,11 @@ export class RunLease {
   /** Earlier leases included. */
   elapsedMs(): number {
     return this.#earlierMs + Date.now() - this.#start;
+  }
+
+  /** Time in which another model's run had its turn is not this one's. */
+  waited(ms: number): void {
+    this.#start += ms;
   }
 
   see(event: RunEvent): void {

@@ -41,6 +41,8 @@ export interface Host {
 /** How the model is reached, and who pays. */
 export interface Account {
   payer: string;
+  /** Present where the judge runs on another host. */
+  judgePayer?: string;
   /** Trials from different endpoints are never reused for each other. */
   endpoint: string;
   /** Credentials that must reach no store or report, by a name for each. */

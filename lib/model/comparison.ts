@@ -8,12 +8,19 @@ export const decisionSchema = z.object({
   max_runs: z.number().int().nullable(),
   /** How often the comparison may be tested as trials are added. The error rate is divided among the looks. */
   looks: z.number().int(),
+  /** How many models ran side by side, where there were several. The error rate is divided among them too. */
+  models: z.number().int().optional(),
   /** Whether a case that has an `old` arm must reach its threshold too. */
   thresholds: z.boolean(),
 });
 export type Decision = z.infer<typeof decisionSchema>;
 
 export const DEFAULT_DECISION: Decision = { min_delta: null, max_runs: null, looks: 1, thresholds: true };
+
+/** Into how many equal parts the error rate is divided, before it is divided among the skills. */
+export function errorShares({ looks, models = 1 }: Decision): number {
+  return looks * models;
+}
 
 export const comparisonVerdictSchema = z.enum(['better', 'worse', 'inconclusive', 'unchanged']);
 export type ComparisonVerdict = z.infer<typeof comparisonVerdictSchema>;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { graderInfoSchema } from './case-result.ts';
 import { findingSchema } from './finding.ts';
+import { HOSTS } from './options.ts';
 import { problemSchema } from './problem.ts';
 
 export const forecastSchema = z.object({
@@ -53,6 +54,19 @@ export const dryRunSchema = z.object({
   /** What `validate` finds in the run's scope. An error fails a hard gate. */
   findings: z.array(findingSchema),
   forecast: forecastSchema,
+  /** With `--models`: each one's part of the forecast, and the cases that it alone would skip. */
+  models: z
+    .array(
+      z.object({
+        name: z.string(),
+        host: z.enum(HOSTS),
+        forecast: forecastSchema,
+        skipped: z.array(z.object({ id: z.string(), reason: z.string() })),
+      }),
+    )
+    .optional(),
+  /** With `--models`: what grades them all. There are several only where cases name their own. */
+  judge: z.object({ host: z.enum(HOSTS), models: z.array(z.string()) }).optional(),
   /** Null with one arm. */
   sensitivity: z
     .object({
@@ -65,6 +79,8 @@ export const dryRunSchema = z.object({
     .nullable(),
   scripted: z.boolean(),
   payer: z.string().nullable(),
+  /** Present where the judge runs on another host than the trials. */
+  judge_payer: z.string().optional(),
   /** The `--env` variables whose values are kept out of the store and the reports. */
   secret_variables: z.array(z.string()).optional(),
   /** Files of the skills and agents under test that differ from the last commit. Only a dry run without `--against` looks. */

@@ -26,6 +26,8 @@ export const manifestSchema = z.object({
   origin: z.object({ cwd: z.string(), store: z.string() }).optional(),
   /** The keys of its trials. Until the run has finished, a prune spares every trial stored under them. */
   slots: z.array(z.string()).default([]),
+  /** The run on several models of which this is one. */
+  group: z.string().optional(),
   /** The shards that were joined into this run. */
   merged_from: z.array(z.string()).optional(),
 });

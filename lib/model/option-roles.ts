@@ -46,6 +46,7 @@ export const OPTION_ROLES: Record<keyof RunOptions, OptionRole> = {
   profile: { shapes: 'verdicts', flag: '--profile' },
   keepGoing: { shapes: 'verdicts', flag: '--keep-going' },
 
+  models: { shapes: 'amount' },
   runs: { shapes: 'amount' },
   maxRuns: { shapes: 'amount' },
   minDelta: { shapes: 'amount' },

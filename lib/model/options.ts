@@ -26,6 +26,9 @@ export const runOptionsSchema = z.object({
   /** Claude Code, if absent. */
   host: z.enum(HOSTS).optional(),
   model: z.string().optional(),
+  /** The entries of `--models`. Each has a run of its own, and they share the error rate. */
+  models: z.array(z.string()).optional(),
+  /** `HOST:MODEL` where the judge runs on another host than the trials. */
   judgeModel: z.string().optional(),
   /** Text added to the judge's instructions. */
   judgePrompt: z.string().optional(),

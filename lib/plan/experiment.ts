@@ -1,6 +1,7 @@
 import { ACTIONS } from '../model/actions.ts';
 import type { Case, CaseSettings } from '../model/case.ts';
 import type { Arm, Blocked, Experiment, PlannedCase } from '../model/experiment.ts';
+import { judgeModelOf } from '../model/model-name.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Company } from './arms.ts';
 import { planArm } from './arms.ts';
@@ -11,7 +12,7 @@ import { selectionRules } from './prompts.ts';
 export type Overrides = Partial<
   Pick<
     RunOptions,
-    'runs' | 'threshold' | 'ablation' | 'model' | 'judgeModel' | 'votes' | 'timeoutSeconds' | 'judgePrompt'
+    'runs' | 'threshold' | 'ablation' | 'host' | 'model' | 'judgeModel' | 'votes' | 'timeoutSeconds' | 'judgePrompt'
   >
 > &
   ToolFlags;
@@ -42,7 +43,7 @@ function planCase(testCase: Case, arms: Arm[], context: PlanContext): PlannedCas
     threshold: own.allOrNothing ? own.threshold : (overrides.threshold ?? own.threshold),
     baseline: ACTIONS[action.kind].hasBaseline && wantsBaseline,
     model: overrides.model ?? own.model,
-    judgeModel: overrides.judgeModel ?? own.judgeModel,
+    judgeModel: judgeModelOf(overrides, own.judgeModel),
     votes: overrides.votes ?? own.votes,
     timeoutSeconds: overrides.timeoutSeconds ?? own.timeoutSeconds,
   };

@@ -5,9 +5,10 @@ import { isSecret } from '../system/secrets.ts';
 import type { TrialKey } from './trial-key.ts';
 export type KeyParts = LastSeen['traits'];
 
+const MODEL_PART = 'the model';
 export const HOST_PART = 'Claude Code';
 /** These are kept as they are, and shown. The others are hashes, since they may hold a secret. */
-const SHOWN = ['the model', HOST_PART];
+const SHOWN = [MODEL_PART, HOST_PART];
 
 /** The parts of a key that a user would know by name, the likeliest cause of a change first. */
 export function keyParts(key: TrialKey): KeyParts {
@@ -31,10 +32,14 @@ export function keyParts(key: TrialKey): KeyParts {
     'the way that Skill Lab runs trials': key.harness,
   };
   return {
-    'the model': engine.model,
+    [MODEL_PART]: engine.model,
     [HOST_PART]: engine.claudeVersion ?? '',
     ...Object.fromEntries(Object.entries(hashed).map(([name, value]) => [name, hashValue(value).slice(0, 12)])),
   };
+}
+
+export function isModelChange(reason: string): boolean {
+  return reason.startsWith(`${MODEL_PART} changed`);
 }
 
 /** Why two keys that are known to differ do so. The host's version is named last, since it alone can be allowed for. */

@@ -3,6 +3,7 @@ import { isProbe } from '../model/actions.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import { trialsOf } from '../model/case-result.ts';
 import { type Comparison, decidingCases, failsGate } from '../model/comparison.ts';
+import type { GroupResult } from '../model/model-group.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { sum } from '../stats/summary.ts';
 import { errorsOf, missesOf } from './attention.ts';
@@ -80,6 +81,18 @@ function counts(tests: Test[]): Record<string, string | number> {
 }
 
 export function renderJunit(card: Scorecard): string {
+  return renderSuites(card, suitesOf(card));
+}
+
+/** Each model's suites, under its name. */
+export function renderGroupJunit(result: GroupResult): string {
+  const suites = result.models.flatMap(({ name, scorecard }) =>
+    [...suitesOf(scorecard)].map(([suite, tests]) => [`${suite} on ${name}`, tests] as const),
+  );
+  return renderSuites(result, new Map(suites));
+}
+
+function suitesOf(card: Scorecard): Map<string, Test[]> {
   const deciding = new Set(decidingCases(card.cases, card.decision));
   const suites = new Map<string, Test[]>();
   for (const result of card.cases) {
@@ -103,6 +116,13 @@ export function renderJunit(card: Scorecard): string {
           },
         ]),
   ]);
+  return suites;
+}
+
+function renderSuites(
+  card: Pick<Scorecard, 'run_id' | 'scripted' | 'started_at'>,
+  suites: Map<string, Test[]>,
+): string {
   const mark = (name: string): string => legal(card.scripted ? `${name} (scripted rehearsal)` : name);
   const testsuite = [...suites].map(([suite, tests]) => ({
     '@_name': mark(suite),

@@ -3,6 +3,7 @@ import { displayPath } from '../system/paths.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { renderFindings } from './findings.ts';
 import { dollars, duration } from './format.ts';
+import { modelLines } from './models/plan.ts';
 import { renderProblems } from './problems.ts';
 import { sensitivitySentence } from './sensitivity.ts';
 import { inert, type Terminal, table, wrap } from './terminal-text.ts';
@@ -17,6 +18,7 @@ export function renderForecast(plan: DryRun, terminal: Terminal): string {
   return [
     plan.warnings.length > 0 && renderProblems(plan.warnings, 'warning', terminal),
     wrap(terminal, `Plan: ${sizeOf(plan)} ${costOf(plan)}`),
+    ...modelLines(plan).map((line) => wrap(terminal, line, 2, 4)),
     ...reasons
       .slice(0, REASONS_SHOWN)
       .map((each) => wrap(terminal, `${plural(each.trials, 'trial')} to run again: ${each.reason}.`, 2, 4)),
@@ -30,9 +32,9 @@ export function renderForecast(plan: DryRun, terminal: Terminal): string {
     .join('\n');
 }
 
-function sizeOf({ cases, forecast: { trials, reused, to_check, judge_calls } }: DryRun): string {
+function sizeOf({ cases, models, forecast: { trials, reused, to_check, judge_calls } }: DryRun): string {
   const parts = [
-    plural(cases.length, 'case'),
+    `${plural(cases.length, 'case')}${models ? ` on ${plural(models.length, 'model')}` : ''}`,
     `${plural(Math.max(0, trials - to_check), 'trial')}${reused + to_check > 0 ? ' to run' : ''}`,
     reused > 0 && `${reused} reused`,
     to_check > 0 && `${to_check} to check for free`,
@@ -41,9 +43,10 @@ function sizeOf({ cases, forecast: { trials, reused, to_check, judge_calls } }: 
   return `${parts.filter(Boolean).join(', ')}.`;
 }
 
-function costOf({ payer, forecast: { cost_usd, least_cost_usd, to_check, duration_ms, basis } }: DryRun): string {
+function costOf({ payer, judge_payer, forecast }: DryRun): string {
+  const { cost_usd, least_cost_usd, to_check, duration_ms, basis } = forecast;
   if (cost_usd === 0) return `Free: ${basis}.`;
-  const source = `(${basis}), paid by ${payer}.`;
+  const source = `(${basis}), paid by ${payer}${judge_payer ? `, and the judge by ${judge_payer}` : ''}.`;
   if (cost_usd === null) return `Cost unknown ${source}`;
   const most = `${dollars(cost_usd)}${duration_ms ? ` and ${duration(duration_ms)}` : ''}`;
   if (to_check === 0) return `About ${most} ${source}`;
@@ -70,7 +73,7 @@ export function renderDryRun(plan: DryRun, terminal: Terminal): string {
     terminal,
     [
       { title: 'Case', text: ({ id }) => id },
-      { title: 'Model', text: ({ model }) => model?.replace(/^claude-/, '') ?? 'none' },
+      ...(plan.models ? [] : [{ title: 'Model', text: ({ model }: Row) => model?.replace(/^claude-/, '') ?? 'none' }]),
       { title: 'Graders', right: true, text: ({ graders }) => String(graders.length) },
       { title: 'Trials', right: true, text: ({ trials, skipped }) => (skipped ? 'skip' : String(trials)) },
     ],

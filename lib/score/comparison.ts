@@ -5,6 +5,7 @@ import {
   DEFAULT_DECISION,
   type Decision,
   type Estimate,
+  errorShares,
   failsGate,
   hangsOnUnknown,
 } from '../model/comparison.ts';
@@ -19,10 +20,10 @@ const ALPHA = 0.05;
 
 /**
  * Divides the error rate so that all of a run's verdicts together are wrong at most once in twenty: evenly among the
- * looks, and then half to the whole and half among the skills, where there is more than one.
+ * looks and models, and then half to the whole and half among the skills, where there is more than one.
  */
-export function errorRates(skills: number, looks: number): { whole: number; skill: number } {
-  const whole = ALPHA / looks / (skills > 1 ? 2 : 1);
+export function errorRates(skills: number, shares: number): { whole: number; skill: number } {
+  const whole = ALPHA / shares / (skills > 1 ? 2 : 1);
   return { whole, skill: whole / Math.max(1, skills) };
 }
 
@@ -46,7 +47,7 @@ export function compareCases(results: CaseResult[], decision: Decision = DEFAULT
 
   const lines = sortedBy(groupBy(armed, skillKey), ([first]) => skillKey(first));
   const tested = lines.filter((cases) => cases.some((each) => stratumAt(each, baseline, 'worst')));
-  const rates = errorRates(tested.length, decision.looks);
+  const rates = errorRates(tested.length, errorShares(decision));
   const estimate = (cases: CaseResult[], alpha: number): Estimate =>
     estimateOf(cases, baseline, { alpha, minDelta: decision.min_delta });
 
@@ -71,7 +72,7 @@ export function compareCases(results: CaseResult[], decision: Decision = DEFAULT
     gate: gateOf([whole, ...skills]),
     skills,
     refused: { with: refusedIn(armed, 'with'), baseline: refusedIn(armed, baseline) },
-    ...(baseline === 'old' ? crossingsOf(armed, ALPHA / decision.looks) : {}),
+    ...(baseline === 'old' ? crossingsOf(armed, ALPHA / errorShares(decision)) : {}),
     worse_cases: worseCases(pairsOf(armed), baseline),
     unpaired: ordered.flatMap((each) => {
       const reason = whyUnpaired(each, baseline);

@@ -2,6 +2,7 @@ import { rmdirSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { refuse } from '../model/problem.ts';
+import { groupBy } from '../stats/summary.ts';
 import { listFolder, removeTree, type Walked, walkFiles, writeJson } from '../system/files.ts';
 import { isDirectory, isFile, statOf } from '../system/paths.ts';
 import { evidenceObjects, snapshotObjects, trialIdsOf } from './contents.ts';
@@ -97,19 +98,22 @@ function choose(
   const [kept, removed, needed] = [[] as RunFolder[], [] as RunFolder[], new Set<string>()];
   const seen = new Set<string>();
   let [bytes, full] = [0, false];
-  for (const run of store.runs()) {
+  // The runs of several models stay or go together, since their table needs them all.
+  for (const runs of groupBy(store.runs(), (run) => run.whole().id)) {
     announce();
-    const live = run.isLive();
-    if (!live && (full || Date.now() - lastActive(run) > olderThanMs)) {
-      removed.push(run);
+    const live = runs.some((run) => run.isLive());
+    if (!live && (full || Date.now() - Math.max(...runs.map(lastActive)) > olderThanMs)) {
+      removed.push(...runs);
       continue;
     }
-    const added = [...filesOf(run, store.pool, seen)].filter((file) => !needed.has(file));
-    bytes += sizeOf([...added.filter(isFile), ...ownFiles(run)]);
+    const added = [...new Set(runs.flatMap((run) => [...filesOf(run, store.pool, seen)]))].filter(
+      (file) => !needed.has(file),
+    );
+    bytes += sizeOf([...added.filter(isFile), ...runs.flatMap(ownFiles)]);
     full = bytes > maxBytes;
-    if (full && !live && kept.length > 0) removed.push(run);
+    if (full && !live && kept.length > 0) removed.push(...runs);
     else {
-      kept.push(run);
+      kept.push(...runs);
       for (const file of added) needed.add(file);
     }
     // What a removed run refers to was not kept, so a live run further back must look at it anew.

@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type * as z from 'zod';
 import { type Manifest, manifestSchema, type Progress, progressSchema } from '../model/manifest.ts';
+import { type GroupRecord, groupRecordSchema } from '../model/model-group.ts';
 import { messageOf, refuse } from '../model/problem.ts';
 import { type Scorecard, scorecardSchema } from '../model/scorecard.ts';
 import { isRecord } from '../system/documents.ts';
@@ -12,6 +13,7 @@ import { isDirectory, isFile, realPath } from '../system/paths.ts';
 import { Pool } from './pool.ts';
 
 export const HTML_REPORT = 'report.html';
+export const GROUP_RECORD = 'models.json';
 const TRIAL_LIST = 'trials.txt';
 export const DEFAULT_STORE = '.skill-lab';
 /** How often a process at work says that it still is. */
@@ -20,7 +22,7 @@ export const HEARTBEAT_MS = 10_000;
 const SILENCE_MS = 60_000;
 /** What we write in a run's folder. A labels file holds the user's own verdicts, so it is not among these. */
 const RUN_ENTRY =
-  /^((manifest|scorecard|(tune|improve)(-state)?)\.json|report\.html|trials\.txt|sittings|evaluations|mock-recordings|\.gitignore|\.[\w-]+\.partial)$/;
+  /^((manifest|scorecard|models|(tune|improve)(-state)?)\.json|report\.html|trials\.txt|sittings|evaluations|mock-recordings|\.gitignore|\.[\w-]+\.partial)$/;
 const OWN_ENTRIES = ['.gitignore', 'runs', 'audits', 'pool', 'pruning.json'];
 
 export function isAtWork({ pid, host, updated_at }: Pick<Progress, 'pid' | 'host' | 'updated_at'>): boolean {
@@ -81,6 +83,26 @@ export class RunFolder {
   /** Null for a run that has not finished, or whose scorecard cannot be read. */
   tryScorecard(): Scorecard | null {
     return scorecardSchema.safeParse(tryReadJson(this.path('scorecard.json'))).data ?? null;
+  }
+
+  /** Whether it joins the runs of several models. It then has no manifest or scorecard of its own. */
+  isGroup(): boolean {
+    return groupRecordSchema.safeParse(tryReadJson(this.path(GROUP_RECORD))).success;
+  }
+
+  group(): GroupRecord {
+    return this.#read(GROUP_RECORD, groupRecordSchema);
+  }
+
+  members(): RunFolder[] {
+    return this.group().models.map(({ run_id }) => this.store().findRun(run_id));
+  }
+
+  /** The run on several models that this is a part of, or else itself. */
+  whole(): RunFolder {
+    const id = this.tryManifest()?.group;
+    const group = id === undefined ? this : new RunFolder(join(dirname(this.dir), id));
+    return group.isGroup() ? group : this;
   }
 
   /** How often a process has taken it up: once, and again with each `--resume`. */
@@ -155,6 +177,10 @@ export class RunFolder {
   #read<T>(name: string, schema: z.ZodType<T>): T {
     const file = this.path(name);
     if (!isFile(file)) {
+      if (this.isGroup()) {
+        const ids = this.group().models.map(({ run_id }) => run_id);
+        refuse('RUN_GROUP', null, `${this.id} ran on several models.`, `Name the run of one: ${ids.join(' or ')}.`);
+      }
       if (this.isLive()) this.refuseLive();
       refuse(
         'RUN_UNFINISHED',
@@ -250,7 +276,9 @@ export class Store {
     if (other) return new Store(other).findRun('latest');
     const path = basename(reference) === 'scorecard.json' ? dirname(reference) : reference;
     const isRun = (dir: string): boolean => isFile(join(dir, 'manifest.json')) || isFile(join(dir, 'scorecard.json'));
-    const dir = [join(this.root, 'runs', path), resolve(path)].find((each) => isDirectory(each) && isRun(each));
+    const dir = [join(this.root, 'runs', path), resolve(path)].find(
+      (each) => isDirectory(each) && (isRun(each) || new RunFolder(each).isGroup()),
+    );
     const run = dir
       ? new RunFolder(realPath(dir))
       : age !== -1

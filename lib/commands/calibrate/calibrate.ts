@@ -5,7 +5,9 @@ import { judgeGroups } from '../../grade/grade-trial.ts';
 import { type Calibration, DECOY_NAMES } from '../../model/calibration.ts';
 import type { CaseResult } from '../../model/case-result.ts';
 import { totalCostUsd } from '../../model/manifest.ts';
+import { judgeHostOf, judgeModelOf, parseModelName } from '../../model/model-name.ts';
 import type { RunOptions } from '../../model/options.ts';
+import { refuse } from '../../model/problem.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import { stillKnown } from '../../plan/variables.ts';
 import { accuracyOf, agreementOf, disagrees, pairingsOf } from '../../score/agreement.ts';
@@ -30,6 +32,20 @@ export interface CalibrateOptions
 /** A stronger model, unless the first judge was that one. */
 function secondJudge({ judge_model }: CaseResult): string {
   return judge_model?.includes('opus') ? 'sonnet' : 'opus';
+}
+
+/** Both judges are asked through one host, since the first is tried on decoys too. */
+function onFirstJudgesHost(name = '', began: RunOptions): RunOptions {
+  const first = judgeHostOf(began);
+  const { host = first, model } = parseModelName(name);
+  if (host !== first)
+    refuse(
+      'USAGE',
+      null,
+      `This run was judged on ${first}, so its second judge must be too.`,
+      `Name a model of ${first}.`,
+    );
+  return { ...began, judgeModel: `${host}:${model}` };
 }
 
 function callsFor({ planned, result }: JudgedCase): number {
@@ -64,9 +80,10 @@ export async function calibrate(
     env: stillKnown(began.env, context.env),
     shard: undefined,
   };
+  const second = onFirstJudgesHost(asked.judgeModel, began);
   const found = await findJudgedCases(card, options, context);
   const subjects = found.subjects.map(({ planned, result }) => ({
-    planned: { ...planned, settings: { ...planned.settings, judgeModel: asked.judgeModel ?? secondJudge(result) } },
+    planned: { ...planned, settings: { ...planned.settings, judgeModel: judgeModelOf(second, secondJudge(result)) } },
     result,
   }));
 

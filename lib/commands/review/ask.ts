@@ -4,6 +4,7 @@ import { estimatedInputTokens, type Question } from '../../llm/ask.ts';
 import { priceOf } from '../../llm/prices.ts';
 import { DEFAULT_SETTINGS } from '../../model/case.ts';
 import { type Spending, totalCostUsd } from '../../model/manifest.ts';
+import { judgeModelOf } from '../../model/model-name.ts';
 import type { RunOptions } from '../../model/options.ts';
 import { refuse } from '../../model/problem.ts';
 import { type Review, type ReviewReply, reviewReplySchema } from '../../model/review.ts';
@@ -12,7 +13,7 @@ import { describeFailure } from '../../model/trial.ts';
 import { withReview } from '../../score/review.ts';
 import type { RunFolder } from '../../store/store.ts';
 import { hashValue } from '../../system/hash.ts';
-import type { CommandContext } from '../context.ts';
+import { type CommandContext, hostWithJudge } from '../context.ts';
 import { otherRuns } from '../history.ts';
 import { writeScorecard } from '../outputs.ts';
 import { checkedReview } from './evidence.ts';
@@ -52,7 +53,7 @@ export async function askForReview(
     run.write('scorecard.json', card);
   };
   const lab = new Lab(setup, bench, { runId: run.id, opening, onPay, onEvent() {}, onUse() {} });
-  const { model } = await lab.identify(options.judgeModel ?? DEFAULT_SETTINGS.judgeModel);
+  const { model } = await lab.identify(judgeModelOf(options, DEFAULT_SETTINGS.judgeModel));
   const question = reviewQuestion(packet, model);
   // The files whole, since where the question cuts a long one depends on the length of the run's id.
   const content = JSON.stringify(packet.files.map(({ name, text }) => [name, text])).replaceAll(run.id, '');
@@ -77,7 +78,7 @@ export async function askForReview(
 /** It makes no trial, so it needs no isolation. The run's own cost limit still holds. */
 function setupFor(run: RunFolder, options: RunOptions, context: CommandContext): LabSetup {
   return {
-    host: context.hostFor(options),
+    host: hostWithJudge(options, context),
     pool: run.pool(),
     needsModel: true,
     scripted: options.modelScript !== undefined,

@@ -1,0 +1,15 @@
+import { type FinishedGroup, writeGroupCopies } from '../commands/models/stored.ts';
+import type { ReportCopies } from '../commands/outputs.ts';
+import { renderGroup } from '../report/models/terminal.ts';
+import { displayPath } from '../system/paths.ts';
+import { exitCodeOf, worstExitCode } from './exit-code.ts';
+import { deliver, type JsonFlag } from './json-flag.ts';
+import { terminalOf } from './output.ts';
+
+/** Prints the result of a run on several models, writes the copies that the flags ask for, and gives its exit code. */
+export async function deliverGroup(finished: FinishedGroup, json: JsonFlag, copies: ReportCopies): Promise<number> {
+  const { result, folder } = finished;
+  deliver(json, result, () => renderGroup(result, displayPath(folder.dir), terminalOf(process.stdout)));
+  await writeGroupCopies(copies, finished);
+  return worstExitCode(result.models.map(({ scorecard }) => exitCodeOf(scorecard)));
+}

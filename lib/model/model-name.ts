@@ -1,0 +1,31 @@
+import { HOSTS, type HostId, type RunOptions } from './options.ts';
+
+export const HOST_NAMES: Record<HostId, string> = { claude: 'Claude Code', codex: 'Codex' };
+
+export interface ModelName {
+  /** Absent where the name gives none. */
+  host?: HostId;
+  /** Empty in `codex:`, which leaves the choice of the model to the cases. */
+  model: string;
+}
+
+/** Reads `MODEL` or `HOST:MODEL`. Bedrock's ids and ARNs hold colons too, so only a host's name is a prefix. */
+export function parseModelName(name: string): ModelName {
+  const host = HOSTS.find((id) => name.toLowerCase().startsWith(`${id}:`));
+  return host ? { host, model: name.slice(host.length + 1).trim() } : { model: name };
+}
+
+export function trialHostOf({ host }: Pick<RunOptions, 'host'>): HostId {
+  return host ?? 'claude';
+}
+
+/** The one that `--judge-model` names, or else that of the trials. */
+export function judgeHostOf(options: Pick<RunOptions, 'host' | 'judgeModel'>): HostId {
+  return parseModelName(options.judgeModel ?? '').host ?? trialHostOf(options);
+}
+
+/** A case's judge under the flags. Its name has a prefix only where it runs on another host than the trials. */
+export function judgeModelOf(options: Pick<RunOptions, 'host' | 'judgeModel'>, usual: string): string {
+  const [host, model] = [judgeHostOf(options), parseModelName(options.judgeModel ?? '').model || usual];
+  return host === trialHostOf(options) ? model : `${host}:${model}`;
+}

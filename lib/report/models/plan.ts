@@ -1,0 +1,29 @@
+import type { DryRun, Forecast } from '../../model/dry-run.ts';
+import { HOST_NAMES } from '../../model/model-name.ts';
+import { groupBy } from '../../stats/summary.ts';
+import { plural } from '../../system/text.ts';
+import { dollars } from '../format.ts';
+import { inWords } from './sentences.ts';
+
+/** What a plan for several models adds: each one's part, and the judge. */
+export function modelLines({ models = [], judge }: DryRun): string[] {
+  const parts = models.flatMap(({ name, forecast, skipped }) => [
+    `${name}: ${partOf(forecast)}.`,
+    ...groupBy(skipped, ({ reason }) => reason).map(([{ id, reason }, ...others]) => {
+      const more = others.length > 0 ? ` and ${plural(others.length, 'more case')}` : '';
+      return `On ${name}, ${id}${more} would not run: ${reason}`;
+    }),
+  ]);
+  const where = judge && `${inWords(judge.models)} on ${HOST_NAMES[judge.host]}`;
+  return where ? [...parts, `Every model has the same judge: ${where}.`] : parts;
+}
+
+function partOf({ trials, to_check, reused, cost_usd }: Forecast): string {
+  return [
+    `${to_check > 0 ? 'up to ' : ''}${plural(trials, 'trial')}${reused > 0 ? ' to run' : ''}`,
+    reused > 0 && `${reused} reused`,
+    cost_usd === null ? 'cost unknown' : cost_usd > 0 && `about ${dollars(cost_usd)}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}

@@ -1,0 +1,149 @@
+// All that is said of a run on several models, as plain text. The terminal, the page and the Markdown only lay it out.
+
+import { isProbe } from '../../model/actions.ts';
+import type { CaseResult, CaseVerdict } from '../../model/case-result.ts';
+import type { GroupResult, ModelCell, ModelRow } from '../../model/model-group.ts';
+import { HOST_NAMES, parseModelName } from '../../model/model-name.ts';
+import { groupBy, sum } from '../../stats/summary.ts';
+import { plural } from '../../system/text.ts';
+import { caseLabels, dollars, duration, NO_VALUE, percent, points, span } from '../format.ts';
+import { type NextStep, nextStepOf, notesOf } from './next.ts';
+import { inWords, rowLabel, skillSentences } from './sentences.ts';
+
+export type Tone = 'pass' | 'partial' | 'fail';
+
+export interface Cell {
+  text: string;
+  tone?: Tone;
+}
+
+export interface Line {
+  label: string;
+  /** One for each model. */
+  cells: Cell[];
+}
+
+export interface GroupView {
+  title: string;
+  /** One for each skill. */
+  answers: { label: string; text: string }[];
+  /** For each skill, a line with its name and result, then its figures. */
+  table: [Line, ...Line[]][];
+  /** Each with its id. Those that do not pass everywhere come first. */
+  cases: (Line & { id: string; passesEverywhere: boolean })[];
+  /** What stopped, failed a gate or went unmeasured. */
+  notes: string[];
+  facts: string[];
+  next: NextStep;
+}
+
+const TONES: Record<CaseVerdict, Tone> = { PASS: 'pass', PARTIAL: 'partial', FAIL: 'fail' };
+const EFFECTS: Record<NonNullable<ModelCell['effect']>, Cell> = {
+  helps: { text: 'Helps', tone: 'pass' },
+  hurts: { text: 'Hurts', tone: 'fail' },
+  'not-needed': { text: 'Not needed' },
+  'never-loaded': { text: 'Never loaded', tone: 'fail' },
+  better: { text: 'Better', tone: 'pass' },
+  worse: { text: 'Worse', tone: 'fail' },
+  unchanged: { text: 'Unchanged' },
+  inconclusive: { text: 'Not clear' },
+};
+
+export function groupView(result: GroupResult): GroupView {
+  const cards = result.models.map(({ scorecard }) => scorecard);
+  const cases = groupBy(
+    cards.flatMap((card) => card.cases),
+    ({ id }) => id,
+  );
+  const probes = cases.filter(([{ action }]) => isProbe(action)).length;
+  const size = [
+    (cases.length > probes || probes === 0) && plural(cases.length - probes, 'case'),
+    probes > 0 && plural(probes, 'probe'),
+  ];
+  const labels = caseLabels(cases.map(([first]) => first));
+  const isOld = cards.some(({ comparison }) => comparison?.baseline === 'old');
+  return {
+    title: `${result.skill_name}: ${size.filter(Boolean).join(' and ')} on ${plural(cards.length, 'model')}, ${spending(result)}`,
+    answers: result.skills.map((row) => ({ label: rowLabel(row, result), text: skillSentences(row).join(' ') })),
+    table: result.skills.map((row) => linesOf(row, rowLabel(row, result), isOld)),
+    cases: cases
+      .map(([{ id }]) => {
+        const found = cards.map((card) => card.cases.find((each) => each.id === id));
+        const passesEverywhere = found.every((each) => each?.verdict === 'PASS');
+        return { id, label: labels.get(id) ?? id, cells: found.map(caseCell), passesEverywhere };
+      })
+      .sort((a, b) => Number(a.passesEverywhere) - Number(b.passesEverywhere)),
+    notes: notesOf(result, labels),
+    facts: factsOf(result),
+    next: nextStepOf(result),
+  };
+}
+
+function spending({ models, cost_usd, known_cost_usd, duration_ms }: GroupResult): string {
+  const total = (field: 'trials' | 'reused'): number => sum(models.map(({ scorecard }) => scorecard.totals[field]));
+  const trials = `${plural(total('trials'), 'trial')}${total('reused') > 0 ? ` (${total('reused')} reused)` : ''}`;
+  const unknown = known_cost_usd > 0 ? `at least ${dollars(known_cost_usd)}` : 'cost unknown';
+  return [trials, cost_usd === null ? unknown : dollars(cost_usd), duration(duration_ms)].join(', ');
+}
+
+function linesOf({ cells, cases, cheapest, probes }: ModelRow, name: string, isOld: boolean): [Line, ...Line[]] {
+  const line = (label: string, cellOf: (cell: ModelCell) => Cell | string | null): Line[] => {
+    const found = cells.map(cellOf);
+    if (found.every((each) => each === null)) return [];
+    return [
+      { label, cells: found.map((each) => (typeof each === 'string' ? { text: each } : (each ?? { text: NO_VALUE }))) },
+    ];
+  };
+  const result = ({ verdict, passed }: ModelCell): Cell =>
+    verdict ? { text: `${verdict} ${passed}/${cases.length}`, tone: TONES[verdict] } : { text: 'No verdict' };
+  const score = (share: number | null): string | null => (share === null ? null : percent(share));
+  const hasBaseline = cells.some(({ baseline_score }) => baseline_score !== null);
+  return [
+    { label: name, cells: cells.map(result) },
+    ...line('Effect', ({ effect }) => effect && EFFECTS[effect]),
+    ...line(probes ? 'Right choice' : hasBaseline ? (isOld ? 'New' : 'With it') : 'Score', (cell) => score(cell.score)),
+    ...line(isOld ? 'Old' : 'Without', (cell) => score(cell.baseline_score)),
+    ...line('Difference', ({ delta, interval }) => interval && `${points(delta)} (${span(interval)})`),
+    ...line('Cost a trial', (cell) => {
+      const text = trialCost(cell);
+      return text ? { text, tone: cell.model === cheapest ? 'pass' : undefined } : null;
+    }),
+  ];
+}
+
+/** A trial on a small model costs a fraction of a cent, so two digits are kept. */
+function trialCost({ cost_usd, tokens }: ModelCell): string | null {
+  if (cost_usd) return cost_usd >= 0.1 ? dollars(cost_usd) : `$${Number(cost_usd.toPrecision(2))}`;
+  return cost_usd === null && tokens ? `${Math.round(tokens).toLocaleString('en-US')} tokens` : null;
+}
+
+function caseCell(result: CaseResult | undefined): Cell {
+  if (result?.verdict)
+    return { text: `${result.verdict} ${percent(result.arms.with.score)}`, tone: TONES[result.verdict] };
+  return { text: result?.arms.with.trials.some(({ id }) => id) ? 'No verdict' : 'Not run' };
+}
+
+function factsOf({ models, judge_host, skills }: GroupResult): string[] {
+  const used = (cases: CaseResult[], field: 'model' | 'judge_model'): string[] => [
+    ...new Set(cases.flatMap((each) => each[field] ?? [])),
+  ];
+  const measured = groupBy(models, ({ host }) => host).flatMap((same) => {
+    const named = same.flatMap(({ name, scorecard }) => {
+      const ids = inWords(used(scorecard.cases, 'model'));
+      if (!ids) return [];
+      return parseModelName(name).model === ids ? ids : `${name} is ${ids}`;
+    });
+    return named.length > 0 ? `On ${HOST_NAMES[same[0].host]}: ${named.join('; ')}.` : [];
+  });
+  const judges = used(
+    models.flatMap(({ scorecard }) => scorecard.cases),
+    'judge_model',
+  );
+  const hasRanges = skills.some(({ cells }) => cells.some(({ interval }) => interval));
+  return [
+    ...measured,
+    judges.length > 0 && `Judge of them all: ${inWords(judges)} on ${HOST_NAMES[judge_host]}.`,
+    hasRanges &&
+      `Differences are in points, with a likely range${models.length > 1 ? ` that allows for ${models.length} models` : ''}.`,
+  ].filter((line) => line !== false);
+}
