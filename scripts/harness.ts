@@ -9,7 +9,7 @@ export const ROOT = installRoot.replace(/[\\/]$/, '');
 export const SKILL_LAB = join(ROOT, 'bin', 'skill-lab');
 
 /** The programs that a run may find on its PATH, beside the system's own folders. */
-const PROGRAMS = ['git', 'bash', 'python3', 'npm', 'bwrap', 'socat'];
+const PROGRAMS = ['git', 'bash', 'python3', 'npm', 'bwrap', 'socat', 'tmux'];
 const SYSTEM_FOLDERS = ['/usr/bin', '/bin'];
 
 export function pinnedClaude(folder: 'tools' | 'oldest' = 'tools'): string {

@@ -56,15 +56,17 @@ jobs:
           go-version: stable
           cache: false
       - run: go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
-      - name: Install the sandbox
+      - name: Install the sandbox, tmux and zsh
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq bubblewrap socat
+          sudo apt-get install -y -qq bubblewrap socat tmux zsh
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - name: Name the browser
+      - name: Install tmux, and name the browser
         if: runner.os == 'macOS'
-        run: echo "CHROMIUM=/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" >>"$GITHUB_ENV"
+        run: |
+          brew install tmux
+          echo "CHROMIUM=/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" >>"$GITHUB_ENV"
       - if: env.NEWEST != 'true'
         run: npm test && npm run test:long
       # tests/contract pins keys that hold Claude Code's version, so it is left out.

@@ -5,6 +5,7 @@ import { OPTION_ROLES } from '../../lib/model/option-roles.ts';
 import { compareRuns } from '../../lib/score/compare-runs.ts';
 import { ahoyCase, judgedBy } from '../support/cases.ts';
 import { fakeLab } from '../support/fake-lab.ts';
+import { NEEDS_SHELL } from '../support/platform.ts';
 import { demoPlugin, skillFile, under, write } from '../support/project.ts';
 
 const judged = () => demoPlugin(ahoyCase('a', 'Greet Ada.', judgedBy('Is warm.')));
@@ -97,7 +98,7 @@ test('an old version that the edit did not reach shares its trials', async () =>
   assert.deepEqual([paid[0], card.comparison.verdict], [2, 'unchanged']);
 });
 
-test('data that a set-up script copies is part of the task, and its graders are not', async () => {
+test('data that a set-up script copies is part of the task, and its graders are not', NEEDS_SHELL, async () => {
   const lab = fakeLab({
     ...demoPlugin(ahoyCase('a', 'Greet Ada.')),
     'evals/a/case.yaml': 'schema_version: "1.1"\nname: a\ncontext:\n  scaffold_script: stage.sh\n',

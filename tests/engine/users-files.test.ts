@@ -8,6 +8,7 @@ import { Store } from '../../lib/store/store.ts';
 import { walkFiles } from '../../lib/system/files.ts';
 import { fakeLab } from '../support/fake-lab.ts';
 import { verdicts } from '../support/model.ts';
+import { NEEDS_LINKS } from '../support/platform.ts';
 import { allText, demoPlugin, read, rubric, temporaryFolder, under, write } from '../support/project.ts';
 
 const HELLO = { 'tests/hello/test.md': rubric('Greet me.') };
@@ -39,7 +40,7 @@ test("a prune in a folder of the user's removes only what we wrote, and git igno
   assert.deepEqual(store.runs(), []);
 });
 
-test('no link out of the plugin and its repository is read or written through', async () => {
+test('no link out of the plugin and its repository is read or written through', NEEDS_LINKS, async () => {
   const outside = write(temporaryFolder(), { 'diary.md': 'DIARY', 'logo.png': 'LOGO' });
   const regex = '---\ntype: regex\npattern: Ahoy\n---\n';
   const lab = fakeLab(
@@ -78,59 +79,67 @@ test('no link out of the plugin and its repository is read or written through', 
   assert.match(skipped, /skills\/greet\/diary\.md of demo is a link out of its repository/);
 });
 
-test('a skill that is linked in from where its author keeps it is followed, by the folder or file by file', async () => {
-  const kept = write(temporaryFolder(), demoPlugin({ 'skills/greet/words.txt': 'Avast' }));
-  for (const paths of [['skills'], ['skills/greet'], ['skills/greet/SKILL.md', 'skills/greet/words.txt']]) {
-    const lab = fakeLab({ '.claude-plugin/plugin.json': { name: 'demo' }, ...HELLO });
-    for (const path of paths) link(lab.cwd, path, join(kept, path));
-    lab.trial = ({ target }) => read(target.root, 'skills/greet/words.txt');
-    const { card } = await lab.evaluate(ONCE);
-    assert.deepEqual([card.totals.passed, card.warnings], [1, []]);
-  }
-});
+test(
+  'a skill that is linked in from where its author keeps it is followed, by the folder or file by file',
+  NEEDS_LINKS,
+  async () => {
+    const kept = write(temporaryFolder(), demoPlugin({ 'skills/greet/words.txt': 'Avast' }));
+    for (const paths of [['skills'], ['skills/greet'], ['skills/greet/SKILL.md', 'skills/greet/words.txt']]) {
+      const lab = fakeLab({ '.claude-plugin/plugin.json': { name: 'demo' }, ...HELLO });
+      for (const path of paths) link(lab.cwd, path, join(kept, path));
+      lab.trial = ({ target }) => read(target.root, 'skills/greet/words.txt');
+      const { card } = await lab.evaluate(ONCE);
+      assert.deepEqual([card.totals.passed, card.warnings], [1, []]);
+    }
+  },
+);
 
-test('ignored files, large files and a virtual environment reach the trial and decide reuse, and are not stored', async () => {
-  const unstored = {
-    'skills/greet/id_rsa': 'UNSTORED key',
-    'skills/greet/.envrc': 'UNSTORED envrc',
-    'skills/greet/config/prod.env': 'UNSTORED prod',
-    'credentials.json': '"UNSTORED credentials"',
-    '.claude/settings.local.json': '"UNSTORED settings"',
-    'skills/greet/env/lib/module.py': 'UNSTORED module',
-    'skills/greet/words.txt': 'UNSTORED words\n'.repeat(80_000),
-  };
-  const lab = fakeLab(
-    demoPlugin({
-      ...HELLO,
-      ...unstored,
-      '.git/info/exclude': 'credentials.json\n',
-      '.gitignore': 'id_rsa\r\n.envrc\r\nconfig/\r\n',
-      'skills/greet/config/.gitignore': '!prod.env\n',
-      'skills/greet/env/pyvenv.cfg': 'home = /usr/bin\n',
-      '../home/.config/git/ignore': '**/.claude/settings.local.json\n',
-    }),
-  );
-  link(lab.cwd, 'skills/greet/env/bin/python', join(write(temporaryFolder(), { python: 'UNSTORED' }), 'python'));
-  const links = [];
-  lab.trial = ({ target }) => {
-    for (const [path, content] of Object.entries(unstored)) assert.ok(read(target.root, path) === content, path);
-    links.push(statSync(join(target.root, 'skills/greet/words.txt')).nlink);
-    return { skill: 'greet', say: 'Ahoy there.' };
-  };
-  const { run, code } = await lab.evaluate(ONCE);
-  assert.equal(code, 0);
-  assert.doesNotMatch(allText(run.store().root), /UNSTORED/);
-  assert.equal((await lab.dryRun(ONCE)).forecast.reused, 1);
-  for (const path of ['id_rsa', 'env/lib/module.py', 'words.txt'].map((name) => `skills/greet/${name}`)) {
-    write(lab.cwd, { [path]: `${unstored[path]}.` });
-    assert.equal((await lab.dryRun(ONCE)).forecast.reused, 0, path);
-    write(lab.cwd, { [path]: unstored[path] });
-  }
+test(
+  'ignored files, large files and a virtual environment reach the trial and decide reuse, and are not stored',
+  NEEDS_LINKS,
+  async () => {
+    const unstored = {
+      'skills/greet/id_rsa': 'UNSTORED key',
+      'skills/greet/.envrc': 'UNSTORED envrc',
+      'skills/greet/config/prod.env': 'UNSTORED prod',
+      'credentials.json': '"UNSTORED credentials"',
+      '.claude/settings.local.json': '"UNSTORED settings"',
+      'skills/greet/env/lib/module.py': 'UNSTORED module',
+      'skills/greet/words.txt': 'UNSTORED words\n'.repeat(80_000),
+    };
+    const lab = fakeLab(
+      demoPlugin({
+        ...HELLO,
+        ...unstored,
+        '.git/info/exclude': 'credentials.json\n',
+        '.gitignore': 'id_rsa\r\n.envrc\r\nconfig/\r\n',
+        'skills/greet/config/.gitignore': '!prod.env\n',
+        'skills/greet/env/pyvenv.cfg': 'home = /usr/bin\n',
+        '../home/.config/git/ignore': '**/.claude/settings.local.json\n',
+      }),
+    );
+    link(lab.cwd, 'skills/greet/env/bin/python', join(write(temporaryFolder(), { python: 'UNSTORED' }), 'python'));
+    const links = [];
+    lab.trial = ({ target }) => {
+      for (const [path, content] of Object.entries(unstored)) assert.ok(read(target.root, path) === content, path);
+      links.push(statSync(join(target.root, 'skills/greet/words.txt')).nlink);
+      return { skill: 'greet', say: 'Ahoy there.' };
+    };
+    const { run, code } = await lab.evaluate(ONCE);
+    assert.equal(code, 0);
+    assert.doesNotMatch(allText(run.store().root), /UNSTORED/);
+    assert.equal((await lab.dryRun(ONCE)).forecast.reused, 1);
+    for (const path of ['id_rsa', 'env/lib/module.py', 'words.txt'].map((name) => `skills/greet/${name}`)) {
+      write(lab.cwd, { [path]: `${unstored[path]}.` });
+      assert.equal((await lab.dryRun(ONCE)).forecast.reused, 0, path);
+      write(lab.cwd, { [path]: unstored[path] });
+    }
 
-  // Without the sandbox a trial could write to a large file, so it gets its own.
-  await lab.evaluate({ ...ONCE, sandbox: false });
-  assert.deepEqual(links, [2, 1]);
-});
+    // Without the sandbox a trial could write to a large file, so it gets its own.
+    await lab.evaluate({ ...ONCE, sandbox: false });
+    assert.deepEqual(links, [2, 1]);
+  },
+);
 
 test('a skill that git ignores whole is not stored, and is reviewed from disk', async () => {
   const files = { 'skills/greet/run.py': 'print(1)', 'skills/greet/id_rsa': 'KEY', '.gitignore': 'skills/\n' };
@@ -185,7 +194,7 @@ test("an --env token in a file's name is in no store or report, and costs no reu
   assert.doesNotMatch(JSON.stringify(lab.plans) + read(lab.cwd, 'tests/hello/result.md'), new RegExp(token));
 });
 
-test("result.md is inert and bounded, and a copy beside it replaces no file of the user's", async () => {
+test("result.md is inert and bounded, and a copy beside it replaces no file of the user's", NEEDS_LINKS, async () => {
   const lab = fakeLab(demoPlugin({ ...HELLO, 'tests/hello/logo.png': 'mine' }));
   const outside = write(temporaryFolder(), { 'chart.png': 'theirs' });
   link(lab.cwd, 'tests/hello/chart.png', join(outside, 'chart.png'));

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { isExecutable } from '../../system/files.ts';
-import { isFile } from '../../system/paths.ts';
+import { isFile, relativePath } from '../../system/paths.ts';
 import type { Launch } from './command-line.ts';
 import type { Code } from './table.ts';
 
@@ -68,7 +68,7 @@ function rightPath(path: string, { plugin: [root], skill }: Folders): string {
   const clean = path.replace(/^\.\//, '');
   if (!root) return `Write "$CLAUDE_PROJECT_DIR/${clean}".`;
   const inSkill = skill && skill !== root && isFile(join(skill, path));
-  return `Write "\${CLAUDE_PLUGIN_ROOT}/${inSkill ? `${skill.slice(root.length + 1)}/` : ''}${clean}".`;
+  return `Write "\${CLAUDE_PLUGIN_ROOT}/${inSkill ? `${relativePath(root, skill)}/` : ''}${clean}".`;
 }
 
 function relativeFault(launch: Launch, folders: Folders): ScriptFault | null {

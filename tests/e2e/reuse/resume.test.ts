@@ -12,6 +12,7 @@ import { SKILL_LAB } from '../../../scripts/harness.ts';
 import { ahoyCase, counted, judgedBy } from '../../support/cases.ts';
 import { evaluate, lab, start, until } from '../../support/lab.ts';
 import { scriptedModel } from '../../support/model.ts';
+import { leavingDaemon } from '../../support/platform.ts';
 import { demoPlugin, project, read, rubric, temporaryFolder, write } from '../../support/project.ts';
 
 const ONE_ARM = ['--ablation', 'none'];
@@ -37,7 +38,7 @@ test('a run killed outright is finished without repeating a trial, and its cost 
 
 test('a live run is shown, and can be neither resumed nor pruned; once killed, it leaves no process', async (t) => {
   const pidFile = join(write(temporaryFolder(), { pid: '' }), 'pid');
-  const command = `setsid nohup sleep 300 >/dev/null 2>&1 & echo $! > ${pidFile}; sleep 300`;
+  const command = `${leavingDaemon(pidFile)}; sleep 300`;
   const model = await scriptedModel(t, { agent: () => ({ tool: 'Bash', input: { command } }) });
   const cwd = project(demoPlugin({ 'evals/t/test.md': rubric('Wait') }));
   const { child, ended } = start(SKILL_LAB, ['evaluate', '--no-sandbox'], { cwd, model });

@@ -6,6 +6,7 @@ import { isAlive } from '../../../lib/system/orphans.ts';
 import { pinnedClaude, SKILL_LAB } from '../../../scripts/harness.ts';
 import { evaluate, lab, start, until } from '../../support/lab.ts';
 import { scriptedModel, steps } from '../../support/model.ts';
+import { leavingDaemon } from '../../support/platform.ts';
 import { demoPlugin, project, read, rubric, temporaryFolder, write } from '../../support/project.ts';
 
 const suite = (count, criteria) =>
@@ -50,7 +51,7 @@ test('a trial that times out is an error in its arm', async (t) => {
 
 test('an interruption keeps what finished and leaves no process behind', async (t) => {
   const pidFile = join(temporaryFolder(), 'pid');
-  const command = `setsid nohup sleep 300 >/dev/null 2>&1 & echo $! > ${pidFile}; sleep 300`;
+  const command = `${leavingDaemon(pidFile)}; sleep 300`;
   const model = await scriptedModel(t, {
     agent: (request) => (request.prompt === 'Task 0' ? 'Ahoy' : { tool: 'Bash', input: { command } }),
   });

@@ -85,7 +85,9 @@ test("the user's memory, skills, hooks and variables stay out, and no secret is 
   assert.doesNotMatch(allText(cwd), /hush-hush|dummy-key/);
 });
 
-test('with no sandbox Bash is withheld, the run says so first, and a failure for want of it is not measured', async (t) => {
+test('with no sandbox Bash is withheld, the run says so first, and a failure for want of it is not measured', {
+  skip: process.platform !== 'linux' && 'macOS has no bwrap to break',
+}, async (t) => {
   const cwd = project(demoPlugin({ 'evals/a/test.md': rubric('Hello') }));
   const broken = write(temporaryFolder(), {
     bwrap: '#!/bin/sh\necho "No permission to create a namespace" >&2\nexit 1\n',

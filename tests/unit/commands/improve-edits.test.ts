@@ -7,13 +7,14 @@ import { copiedCase } from '../../../lib/commands/improve/copies.ts';
 import { documentsOf } from '../../../lib/commands/improve/documents.ts';
 import { withEdits } from '../../../lib/commands/improve/edits.ts';
 import { readPlugin } from '../../../lib/target/plugin.ts';
+import { NEEDS_LINKS } from '../../support/platform.ts';
 import { demoPlugin, project, skillFile } from '../../support/project.ts';
 
 const TEXT = skillFile('greet', { body: 'Be warm.\nBe brief.\n\nToday is !`date`.', extra: 'allowed-tools: Read' });
 const documents = (text = TEXT) => [{ path: 'SKILL.md', file: '/greet/SKILL.md', text }];
 const edit = (old, added, file = 'SKILL.md') => ({ file, old, new: added });
 
-test("only the skill's own Markdown can be named: no suite, script, sibling or link", () => {
+test("only the skill's own Markdown can be named: no suite, script, sibling or link", NEEDS_LINKS, () => {
   const root = project(
     demoPlugin({
       'skills/greet/references/tone.md': 'Warm.',

@@ -5,7 +5,9 @@ import { test } from 'node:test';
 import { installedVersion } from '../../../lib/hosts/claude/installed-version.ts';
 import { project } from '../../support/project.ts';
 
-test("Claude Code's version is read from where it is installed, and never guessed", () => {
+test("Claude Code's version is read from where it is installed, and never guessed", {
+  skip: process.platform === 'win32' && 'these are the layouts of macOS and Linux',
+}, () => {
   const rows = [
     ['share/claude/versions/2.1.7', {}, '2.1.7'],
     ['Caskroom/claude-code/2.1.8/claude', {}, '2.1.8'],

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
+import { NEEDS_LINKS } from '../../support/platform.ts';
 import { demoPlugin, project, skillFile, under } from '../../support/project.ts';
 import { loadAt, stagedPaths } from '../../support/suites.ts';
 
@@ -18,7 +19,7 @@ function cloned(files, links = {}, at = '.') {
   return stagedPaths(loadAt(root, at).cases[0]);
 }
 
-test('a clone holds no part of the plugin, and no link to one or copy of one', () => {
+test('a clone holds no part of the plugin, and no link to one or copy of one', NEEDS_LINKS, () => {
   const files = demoPlugin({
     'evals/evals.json': suite,
     'skills/greet/references/ranks.md': NOTES,

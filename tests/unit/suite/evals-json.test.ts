@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { NEEDS_LINKS } from '../../support/platform.ts';
 import { demoPlugin, project, skillFile, temporaryFolder, write } from '../../support/project.ts';
 import { loadAt, loadGreet, stagedPaths } from '../../support/suites.ts';
 
@@ -97,7 +98,7 @@ test('input files are staged where the prompt says they are, and keep their layo
   ]);
 });
 
-test('no input can be the skill, the suite, or a file from elsewhere', () => {
+test('no input can be the skill, the suite, or a file from elsewhere', NEEDS_LINKS, () => {
   const files = { 'skills/greet/evals/a.csv': 'a' };
   const [each] = one({ files: ['SKILL.md', 'evals/evals.json', 'evals'] }, files).cases;
   assert.deepEqual(stagedPaths(each), ['evals/a.csv']);

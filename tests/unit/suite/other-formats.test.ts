@@ -40,7 +40,7 @@ test('a Tessl scenario keeps its weights, inputs and set-up, and skips where it 
     ['evals/a', 'Greet Sam.', 'Greeting at sea.', 'greet'],
   );
   assert.deepEqual([stagedPaths(a), stagedPaths(b), a.skip, b.skip], [['crew.md'], ['app/main.js'], null, null]);
-  assert.match(a.workspace.setup.file, /a\/setup\.sh$/);
+  assert.match(a.workspace.setup.file, /a[\\/]setup\.sh$/);
   assert.deepEqual(
     [c.skip.code, problems.map(({ code }) => code), warnings],
     ['FIXTURE_REMOTE', ['PROMPT_MISSING'], []],
@@ -76,7 +76,7 @@ test("a waza task gets the suite's graders and its own, each sharing its weight 
     [['crew.md', 'a/b.md'], [{ expect: 'fire', skills: ['greet'] }]],
   );
   assert.deepEqual([cases.length, each.skip, each.warnings, problems, warnings], [1, null, [], [], []]);
-  assert.ok(suitePathsIn(each.target).some((path) => path.endsWith('tests/greet')));
+  assert.ok(suitePathsIn(each.target).some((path) => /tests[\\/]greet$/.test(path)));
 });
 
 test('a waza grader that cannot be honoured skips its case, by name', () => {

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { validate } from '../../../lib/commands/validate.ts';
-import { shellQuote } from '../../../lib/system/paths.ts';
+import { relativePath, shellQuote } from '../../../lib/system/paths.ts';
 import { launchesOf, unquotedVariable } from '../../../lib/target/rules/command-line.ts';
 import { demoPlugin, project, skillFile } from '../../support/project.ts';
 
@@ -21,7 +21,7 @@ test("an unquoted folder variable is a warning, in a plugin's hooks and in a pro
   );
   const { passed, findings, checked } = await validate([root]);
   assert.deepEqual(
-    findings.map(({ code, file, line }) => `${code} ${relative(root, file)}:${line}`),
+    findings.map(({ code, file, line }) => `${code} ${relativePath(root, file)}:${line}`),
     ['HOOK_VARIABLE_UNQUOTED hooks/hooks.json:8', 'HOOK_VARIABLE_UNQUOTED .claude/settings.json:8'],
   );
   assert.deepEqual([passed, checked.hooks], [true, 3]);

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, symlinkSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { validate } from '../../../lib/commands/validate.ts';
 import { loadSuites } from '../../../lib/suite/load.ts';
+import { relativePath } from '../../../lib/system/paths.ts';
 import { Targets } from '../../../lib/target/locate.ts';
+import { NEEDS_LINKS } from '../../support/platform.ts';
 import { demoPlugin, project, skillFile, under } from '../../support/project.ts';
 
 const SUITE = { evals: [{ id: 1, prompt: 'Tidy the desk.', assertions: ['Says that it is tidy'] }] };
@@ -26,15 +28,15 @@ const suitesIn = (root, paths = ['.']) =>
   loadSuites(
     paths.map((path) => join(root, path)),
     new Targets(),
-  ).cases.map(({ file }) => relative(root, file));
-const findingsIn = (root, { findings }) => findings.map(({ code, file }) => `${code} ${relative(root, file)}`);
+  ).cases.map(({ file }) => relativePath(root, file));
+const findingsIn = (root, { findings }) => findings.map(({ code, file }) => `${code} ${relativePath(root, file)}`);
 
 for (const [real, links] of [
   ['skills/tidy', { '.claude/skills/tidy': 'skills/tidy', '.agents/skills/tidy': 'skills/tidy' }],
   ['.agents/skills/tidy', { '.claude/skills/tidy': '.agents/skills/tidy', 'skills/tidy': '.agents/skills/tidy' }],
   ['.github/skills/tidy', { '.claude/skills': '.github/skills', '.agents/skills': '.github/skills' }],
 ]) {
-  test(`a skill in ${real} that is linked into other folders is one skill, with one case`, async () => {
+  test(`a skill in ${real} that is linked into other folders is one skill, with one case`, NEEDS_LINKS, async () => {
     const root = linked(under(real, tested('tidy', 'model: sonet')), links);
     const report = await validate([root]);
     assert.deepEqual(findingsIn(root, report), [`MODEL_UNKNOWN ${real}/SKILL.md`]);
@@ -45,7 +47,7 @@ for (const [real, links] of [
   });
 }
 
-test('each plugin that ships a linked skill tests it, and so does each skill that shares a suite', () => {
+test('each plugin that ships a linked skill tests it, and so does each skill that shares a suite', NEEDS_LINKS, () => {
   const plugins = { ...under('a', demoPlugin({}, { name: 'a' })), ...under('b', demoPlugin({}, { name: 'b' })) };
   const shipped = linked(
     { ...plugins, ...under('common/tidy', tested('tidy')) },
