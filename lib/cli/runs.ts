@@ -69,8 +69,9 @@ export async function run(args: string[]): Promise<number> {
         { title: 'Cost', right: true, text: (row: Row) => (row.scripted ? 'scripted' : dollars(row.cost_usd)) },
       ];
       print(table(terminal, columns, rows));
+      const members = new Set(rows.flatMap((row) => ('models' in row ? row.models.map(({ run_id }) => run_id) : [])));
       for (const { run_id, state, progress } of rows)
-        if (state === 'running' && progress) print(`\n${run_id}:\n  ${progressLine(progress)}`);
+        if (state === 'running' && progress && !members.has(run_id)) print(`\n${run_id}:\n  ${progressLine(progress)}`);
     }
     return EXIT.pass;
   }

@@ -4,7 +4,7 @@ import { withJudgeOn } from '../hosts/judge-host.ts';
 import type { Caller } from '../model/caller.ts';
 import type { DryRun } from '../model/dry-run.ts';
 import type { Progress } from '../model/manifest.ts';
-import { judgeHostOf, trialHostOf } from '../model/model-name.ts';
+import { judgeHostOf, parseModelName, trialHostOf } from '../model/model-name.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { RunFolder, Store } from '../store/store.ts';
 /** How a command that makes trials reaches the person who gave it. */
@@ -26,10 +26,10 @@ export interface CommandContext extends Caller {
 
 /** The host of a run's trials, through which its judge is reached too. */
 export function hostWithJudge(options: RunOptions, context: CommandContext, pluginCache?: string): Host {
-  const [host, judgeHost] = [context.hostFor(options, pluginCache), judgeHostOf(options)];
-  return judgeHost === trialHostOf(options)
-    ? host
-    : withJudgeOn(context.hostFor({ ...options, host: judgeHost }), host);
+  const host = context.hostFor(options, pluginCache);
+  if (judgeHostOf(options) === trialHostOf(options)) return host;
+  const judge = parseModelName(options.judgeModel ?? '');
+  return withJudgeOn(context.hostFor({ ...options, host: judge.host, model: judge.model || undefined }), host);
 }
 
 /** A resumed run stays in its own store, wherever the command is given. */

@@ -127,7 +127,9 @@ export class Lab {
       emit,
       onUse,
     });
-    const prove: Connection['prove'] = (planned, arm) => this.#sessions.run(() => connection.prove(planned, arm));
+    // After an interruption no trial starts, and the host would refuse to.
+    const prove: Connection['prove'] = async (planned, arm) =>
+      signal.aborted ? null : this.#sessions.run(() => connection.prove(planned, arm));
     this.#scheduler = new Scheduler(this.#runner, this.#lookup, prove, emit);
     this.#listingOf = listingFinder(connection, isolation);
     const interrupted = (): void => policy.halt('manual_stop', 'The run was interrupted.');

@@ -59,7 +59,7 @@ function cellOf({ name, scorecard }: ModelColumn, ids: Set<string>): ModelCell {
     unmeasured,
     effect,
     score: mean(known(whole.map(({ arms }) => arms.with.score))),
-    baseline_score: compared?.paired === ids.size ? compared.score.baseline : null,
+    baseline_score: unmeasured === 0 && compared?.paired === ids.size ? compared.score.baseline : null,
     delta: credited?.delta ?? null,
     interval: credited?.interval ?? null,
     cost_usd: perTrial(whole, (trial) => trial.cost_usd),

@@ -106,7 +106,12 @@ export async function measureInTurn({
     const [{ run }, began] = [member, Date.now()];
     // It is about to queue its trials itself.
     lease.see({ type: 'queued', trials: -expected(member) });
-    measured.push({ run, measurement: await measureInRounds(run.plan, run.lab) });
+    const measure = (): Promise<Measurement> => measureInRounds(run.plan, run.lab);
+    // An interruption during the free checks throws, and the other models' results must outlast that.
+    const measurement = await measure().catch((error) =>
+      run.lab.stop?.reason === 'manual_stop' ? measure() : Promise.reject(error),
+    );
+    measured.push({ run, measurement });
     for (const other of members) if (other !== member) other.run.lease.waited(Date.now() - began);
   }
   // Resuming any of the runs resumes them all, so each names a limit under which all should finish.

@@ -105,6 +105,24 @@ test('a cost limit holds for all the models together, and the limit that is name
   assert.deepEqual([resumed.code, resumed.paid.length, resumed.result.cost_usd.toFixed(2)], [0, 3, '0.06']);
 });
 
+test('an interruption keeps the table of the models that finished', async () => {
+  const interrupt = new AbortController();
+  // A real host throws where it is interrupted in a free check.
+  const prove = ({ settings }) =>
+    settings.model === 'a' ? null : (interrupt.abort() ?? interrupt.signal.throwIfAborted());
+  const lab = fakeLab(two, { prove });
+  const { result, paid } = await onModels(lab, { ...ONCE, models: ['a', 'b', 'c'] }, { signal: interrupt.signal });
+  const reasons = result.models.map(({ scorecard }) => scorecard.stop_reason);
+  assert.deepEqual(
+    [paid, reasons],
+    [
+      ['a', 'a'],
+      ['passed', 'manual_stop', 'manual_stop'],
+    ],
+  );
+  assert.match(renderGroup(result, '', TERMINAL), /^demo: No verdict on b and c\. Passes on a\.$/m);
+});
+
 test('a host that cannot start stops the run before any model is paid for, and leaves no run behind', async () => {
   const lab = fakeLab(two);
   const context = lab.context();
