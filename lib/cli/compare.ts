@@ -1,5 +1,6 @@
 import { Command } from '@commander-js/extra-typings';
 import type { RunComparison } from '../model/comparison.ts';
+import { caseLabels } from '../report/format.ts';
 import { renderRunComparison } from '../report/terminal-runs.ts';
 import { compareRuns } from '../score/compare-runs.ts';
 import { comparisonExitCode, EXIT } from './exit-code.ts';
@@ -23,13 +24,11 @@ export async function run(args: string[]): Promise<number> {
   const flags = command.opts();
   const [older, newer] = command.processedArgs;
   const store = openStore(flags.store);
-  const result = compareRuns(
-    store.findRun(older).scorecard(),
-    store.findRun(newer).scorecard(),
-    flags.minDelta ?? null,
-  );
+  const [before, now] = [store.findRun(older).scorecard(), store.findRun(newer).scorecard()];
+  const result = compareRuns(before, now, flags.minDelta ?? null);
+  const names = new Map([...caseLabels(before.cases), ...caseLabels(now.cases)]);
   if (flags.json) printJson(result);
-  else print(renderRunComparison(result, terminalOf(process.stdout)));
+  else print(renderRunComparison(result, names, terminalOf(process.stdout)));
   return exitCodeOfRuns(result);
 }
 

@@ -9,7 +9,7 @@ import { absolute, numberIn, programPath, repeated, seconds, toolRules, wholeNum
 import { tell } from './output.ts';
 import { evalDir, targetPath } from './plugin-eval-flags.ts';
 import { profileOption } from './profile-flag.ts';
-import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG } from './report-flags.ts';
+import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG, VERBOSE_FLAG } from './report-flags.ts';
 
 function shard(text: string): { index: number; count: number } {
   const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : [];
@@ -116,7 +116,6 @@ export function evaluateCommand() {
     .option('--output-dir <dir>', 'write aggregate-result.json there', absolute)
     .addOption(new Option('--no-publish').hideHelp())
     .addOption(new Option('--publish-report').hideHelp())
-    .addOption(new Option('--verbose').hideHelp())
     .optionsGroup('Cost:')
     .option('--dry-run', 'check everything and print the plan; start nothing')
     .option('--drafts <file>', 'with --dry-run: plan the cases that `init --from` would write for the skill')
@@ -128,6 +127,7 @@ export function evaluateCommand() {
     .option('--resume [run]', 'finish a run with the options it began with (default: the latest)')
     .optionsGroup('Output:')
     .option('--json [file]', 'the scorecard as JSON, on stdout or in a .json file')
+    .option(...VERBOSE_FLAG)
     .option(...REPORT_FLAG)
     .option(...JUNIT_FLAG)
     .option(...MARKDOWN_FLAG)

@@ -70,7 +70,7 @@ export async function run(args: string[]): Promise<number> {
     }
     const { scorecard, run: folder } = await evaluate(subject, context, resumed);
     tellLateNews([scorecard], json);
-    deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminal));
+    deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminal, flags.verbose));
     await writeCopies(flags, { scorecard, run: folder });
     return exitCodeOf(scorecard);
   });

@@ -5,10 +5,11 @@ import { mergeShards } from '../commands/merge.ts';
 import { finishedGroup } from '../commands/models/stored.ts';
 import { writeCopies } from '../commands/outputs.ts';
 import { coverageProblems } from '../commands/shards.ts';
+import { REHEARSAL_NOTICE } from '../report/answer.ts';
+import { caseLabels } from '../report/format.ts';
 import { renderProblems } from '../report/problems.ts';
 import { renderScorecard } from '../report/terminal.ts';
 import { renderCaseView } from '../report/terminal-case.ts';
-import { REHEARSAL_NOTICE } from '../report/terminal-comparison.ts';
 import { wrap } from '../report/terminal-text.ts';
 import { HTML_REPORT } from '../store/store.ts';
 import { openInBrowser } from '../system/open.ts';
@@ -19,7 +20,7 @@ import { deliver, takeJsonPath } from './json-flag.ts';
 import { deliverGroup } from './models.ts';
 import { tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
-import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG } from './report-flags.ts';
+import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG, VERBOSE_FLAG } from './report-flags.ts';
 import { openStore } from './store-flag.ts';
 
 export async function run(args: string[]): Promise<number> {
@@ -30,6 +31,7 @@ export async function run(args: string[]): Promise<number> {
       .option('--open', 'show report.html in the browser')
       .option('--case <name>', 'show what one case did, and each verdict')
       .option('--trial <n>', 'with --case, the trial to tell (default: the worst)', wholeNumberIn(1, 1000))
+      .option(...VERBOSE_FLAG)
       .option(...REPORT_FLAG)
       .option(...JUNIT_FLAG)
       .option(...MARKDOWN_FLAG)
@@ -59,7 +61,18 @@ export async function run(args: string[]): Promise<number> {
     const result = findCase(scorecard, flags.case);
     const views = await trialViewsOf(result, folder.pool(), flags.trial);
     const notice = scorecard.scripted ? `${wrap(terminalOf(process.stdout), REHEARSAL_NOTICE)}\n\n` : '';
-    deliver(json, result, () => notice + renderCaseView(result, views, terminalOf(process.stdout)));
+    deliver(
+      json,
+      result,
+      () =>
+        notice +
+        renderCaseView(
+          result,
+          caseLabels(scorecard.cases).get(result.id) ?? result.id,
+          views,
+          terminalOf(process.stdout),
+        ),
+    );
     return EXIT.pass;
   }
   const page = await writeHtmlReport(scorecard, folder);
@@ -68,7 +81,9 @@ export async function run(args: string[]): Promise<number> {
   const errors = terminalOf(process.stderr);
   const warnings = scorecard.warnings.filter(({ code }) => code.startsWith('SHARD_'));
   if (warnings.length > 0) tell(renderProblems(warnings, 'warning', errors));
-  deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminalOf(process.stdout)));
+  deliver(json, scorecard, () =>
+    renderScorecard(scorecard, displayPath(folder.dir), terminalOf(process.stdout), flags.verbose),
+  );
   await writeCopies(flags, { scorecard, run: folder });
   const code = exitCodeOf(scorecard);
   // Where CI has lost all shards but one, that one must not pass for the whole.

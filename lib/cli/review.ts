@@ -7,7 +7,7 @@ import type { Review } from '../model/review.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { dollars, percent } from '../report/format.ts';
 import { reviewList } from '../report/review.ts';
-import { renderAttention } from '../report/terminal-comparison.ts';
+import { renderAttention } from '../report/terminal-lists.ts';
 import { inert, type Terminal, wrap } from '../report/terminal-text.ts';
 import { displayPath } from '../system/paths.ts';
 import { plural } from '../system/text.ts';
@@ -73,7 +73,8 @@ function costText({ asked }: Review, card: Scorecard): string {
 }
 
 function lackLines({ lacks, skill_path }: Extract<Prepared, { reply: string }>): string[] {
-  return lacks.map((kind) => `${LACKS[kind]}: ${inert(displayPath(skill_path))}`);
+  const place = inert(displayPath(skill_path));
+  return lacks.map((kind) => `${LACKS[kind]} for the skill in ${place === '.' ? 'this folder' : place}`);
 }
 
 function checkpointText({ run_id, checkpoints: { best, earlier } }: Prepared, terminal: Terminal): string {

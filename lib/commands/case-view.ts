@@ -1,3 +1,4 @@
+import { namesOf } from '../model/case-name.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import { refuse } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
@@ -7,11 +8,11 @@ import { tellingTrial } from '../report/trial-text.ts';
 import type { Pool } from '../store/pool.ts';
 import { readTrialView } from './trial-views.ts';
 
-/** Finds a case by its id, its name or its label in the table. */
+/** Finds a case by its id, or by any name that a report gives it. */
 export function findCase({ cases, run_id }: Scorecard, name: string): CaseResult {
   const labels = caseLabels(cases);
   const exact = cases.find(({ id }) => id === name || labels.get(id) === name);
-  const named = exact ? [exact] : cases.filter((each) => each.name === name);
+  const named = exact ? [exact] : cases.filter((each) => namesOf(each).includes(name));
   const [only, ...others] = named;
   if (only && others.length === 0) return only;
   const choices = (only ? named : cases).map(({ id }) => labels.get(id));

@@ -54,6 +54,10 @@ function writeMerged(first: Shard, shards: Shard[], run: RunFolder): Scorecard {
     started_at: cards.map(({ started_at }) => started_at).sort()[0] ?? first.card.started_at,
     // Shards run side by side.
     duration_ms: Math.max(...cards.map(({ duration_ms }) => duration_ms)),
+    scope: first.card.scope && {
+      ...first.card.scope,
+      searches: distinct(cards.flatMap(({ scope }) => scope?.searches ?? [])),
+    },
     shard: null,
     provenance,
     cases,
@@ -87,6 +91,7 @@ function factsOf(card: Scorecard): RunFacts {
     started_at: card.started_at,
     duration_ms: card.duration_ms,
     flags: card.flags,
+    scope: card.scope,
     shard: card.shard,
     decision: card.decision,
     provenance: card.provenance,

@@ -26,6 +26,7 @@ import { withPrevious } from './history.ts';
 import type { Plan } from './plan.ts';
 import { manifestOf, provenanceOf } from './provenance.ts';
 import { comparisonRules } from './rounds.ts';
+import { scopeOf } from './scope.ts';
 import { updatesFor } from './updates.ts';
 /** A run that has begun: this process holds it, its models are pinned, and its manifest is written. */
 export interface OpenRun extends AsyncDisposable {
@@ -150,6 +151,7 @@ export function scoreRun(
     started_at: manifest.started_at,
     duration_ms: lease.elapsedMs(),
     flags: [...flagsToRepeat(manifest.options, runOptionsSchema.parse({}), show), ...elsewhere],
+    scope: scopeOf(plan, results, show),
     shard: options.shard ?? null,
     provenance,
     cases: withPrevious(results, manifest, folder),

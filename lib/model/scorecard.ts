@@ -78,6 +78,25 @@ export const aggregatesSchema = z.object({
 });
 export type Aggregates = z.infer<typeof aggregatesSchema>;
 
+/** Arguments for the commands that carry on from a run. Paths are from the folder in which it ran. */
+export const scopeSchema = z.object({
+  paths: z.array(z.string()),
+  /** The flags that chose the cases, what they are compared with, and the number of trials. */
+  filters: z.array(z.string()),
+  comparison: z.array(z.string()),
+  amount: z.array(z.string()),
+  /** For each skill that fell short, the arguments of each search that would start on it. */
+  searches: z.array(
+    z.object({
+      target: z.string(),
+      skill: z.string(),
+      tune: z.array(z.string()).optional(),
+      improve: z.array(z.string()).optional(),
+    }),
+  ),
+});
+export type Scope = z.infer<typeof scopeSchema>;
+
 export const scorecardSchema = z.object({
   format_version: z.literal(1),
   run_id: z.string(),
@@ -107,6 +126,7 @@ export const scorecardSchema = z.object({
   duration_ms: z.number(),
   /** The flags that another run needs in order to repeat these trials. */
   flags: z.array(z.string()),
+  scope: scopeSchema.optional(),
   shard: z.object({ index: z.number(), count: z.number() }).nullable(),
   provenance: provenanceSchema,
   totals: totalsSchema,

@@ -1,90 +1,40 @@
 import { isHookTest, isWork, withoutProbes } from '../model/actions.ts';
-import { type CaseResult, trialsOf } from '../model/case-result.ts';
+import { type CaseResult, type TrialResult, trialsOf } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import { describeFailure } from '../model/trial.ts';
-import { measuredTrials } from '../score/case-result.ts';
-import { missed } from '../score/unknown.ts';
 import { known, median, reaches } from '../stats/summary.ts';
-import { shellQuote } from '../system/paths.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { attemptsOf, hamperingOf, questionsOf } from './conditions.ts';
-import { byScore, caseCost, caseDuration, caseLabels, dollars, duration, percent } from './format.ts';
+import { byScore, caseCost, caseDuration, dollars, duration, percent } from './format.ts';
+import { loadedWord } from './host-words.ts';
+import {
+  type ArmName,
+  type Attention,
+  grouped,
+  type Item,
+  itemAbout,
+  type Mentioner,
+  namesOnly,
+  placedTrials,
+  type Remark,
+} from './items.ts';
 import { doubtsAboutJudge, splitVotes } from './judge-attention.ts';
+import { wantsItsSubject } from './loading.ts';
+import { shortfalls } from './shortfalls.ts';
+import { unmeasuredItems } from './unmeasured.ts';
 
-export interface Item {
-  text: string;
-  details?: string[];
-  /** A command to run next. */
-  command?: string;
-}
-
-/** A list of things that need the author's attention. Every kind of report shows the same lists. */
-export interface Attention {
-  title: string;
-  items: Item[];
-}
+export type { Attention, Item };
 
 const WATCH_BELOW = 0.9;
 const OUTLIER_FACTOR = 3;
 const OUTLIERS_FROM_CASES = 5;
-const MISSES_SHOWN = 3;
+const REVIEW_POINTS_SHOWN = 2;
 
-/** The graders that a case missed, with the judge's or the check's reason. */
-export function missesOf(result: CaseResult): string[] {
-  const trials = measuredTrials(result.arms.with);
-  return result.graders.flatMap(({ name, text }) => {
-    const misses = trials.filter((trial) => missed(trial, name));
-    const verdict = misses[0]?.verdicts.find(({ grader }) => grader === name);
-    if (!verdict || verdict.credit === 1) return [];
-    const often = trials.length > 1 ? ` in ${misses.length} of ${trials.length}` : '';
-    return [
-      `${name} ${verdict.result === 'partial' ? 'partly met' : 'failed'}${often}: ${excerpt(text, 100)} (${excerpt(verdict.explanation, 140)})`,
-    ];
-  });
+/** Whether there is nothing to say of a case's result. */
+export function passesCleanly({ verdict, arms }: CaseResult): boolean {
+  return verdict === 'PASS' && reaches(arms.with.score ?? 0, WATCH_BELOW);
 }
 
-/** One trial can fail by chance, so a failure seen once is confirmed before anything is edited. */
-export function confirmCommand(result: CaseResult, card: Scorecard): string | undefined {
-  if (result.verdict === 'PASS' || result.arms.with.measured !== 1 || isHookTest(result.action)) return undefined;
-  const shared = !/test\.md$/i.test(result.file);
-  return [
-    'skill-lab',
-    'evaluate',
-    result.file,
-    ...(shared ? ['--case', result.name] : []),
-    '--runs',
-    '3',
-    ...card.flags,
-  ]
-    .map(shellQuote)
-    .join(' ');
-}
-
-/** Joins the cases of which the same thing is said. */
-function grouped(
-  cases: CaseResult[],
-  label: (each: CaseResult) => string,
-  say: (each: CaseResult) => string[],
-): Item[] {
-  const groups = new Map<string, string[]>();
-  for (const each of cases)
-    for (const said of new Set(say(each))) groups.set(said, [...(groups.get(said) ?? []), label(each)]);
-  return [...groups].map(([said, labels]) => {
-    const more = labels.length > 4 ? ` and ${labels.length - 3} more` : '';
-    return { text: `${labels.slice(0, more ? 3 : 4).join(', ')}${more}: ${said}` };
-  });
-}
-
-export function errorsOf(result: CaseResult): string[] {
-  if (!result.verdict) return [`${result.status}. ${result.reason ?? ''}`];
-  return Object.entries(result.arms).flatMap(([name, arm]) => {
-    const cause = arm?.trials.find(({ failure }) => failure)?.failure;
-    if (!arm || !cause) return [];
-    return [`${arm.errors} of ${plural(arm.trials.length, `"${name}" trial`)} not measured. ${describeFailure(cause)}`];
-  });
-}
-
-function outliers(cases: CaseResult[], label: (each: CaseResult) => string): Item[] {
+function outliers(cases: CaseResult[], mention: Mentioner): Item[] {
   const sessions = cases.filter(({ action, verdict }) => isWork(action) && verdict);
   if (sessions.length < OUTLIERS_FROM_CASES) return [];
   const measures = [
@@ -99,107 +49,124 @@ function outliers(cases: CaseResult[], label: (each: CaseResult) => string): Ite
     const typical = median(known(sessions.map(perTrial))) ?? 0;
     return sessions
       .filter((each) => (perTrial(each) ?? 0) > Math.max(floor, OUTLIER_FACTOR * typical))
-      .map((each) => ({
-        text: `${label(each)}: ${show(perTrial(each) ?? 0)} a trial, against a median of ${show(typical)}`,
-      }));
+      .map((each) =>
+        itemAbout([mention(each)], `${show(perTrial(each) ?? 0)} a trial, against a usual ${show(typical)}`),
+      );
   });
 }
 
-/** `compared` holds what a comparison has to say. It follows whatever failed or went unmeasured. */
-export function attentionFor(card: Scorecard, compared: Attention[]): Attention[] {
+/** The scorecard's own sentences begin with a case's id, where they are about one. */
+function withName(text: string, cases: CaseResult[], mention: Mentioner): Item {
+  const result = cases.find(({ id }) => text.startsWith(`${id}: `));
+  return result ? itemAbout([mention(result)], text.slice(result.id.length + 2)) : { text };
+}
+
+function failedGates({ criteria, cases }: Scorecard, mention: Mentioner): Item[] {
+  return criteria
+    .filter(
+      ({ severity, passed, criterion_id }) => severity === 'hard' && !passed && criterion_id !== 'gate:suites-load',
+    )
+    .map(({ expected, evidence }) => {
+      const found = evidence.slice(0, 10).map((each) => withName(String(each), cases, mention));
+      const about = found.flatMap((each) => each.about ?? []);
+      return { text: `Expected: ${String(expected)}`, about, details: found.map(({ text }) => text) };
+    });
+}
+
+function inTrials(result: CaseResult, say: (trial: TrialResult, arm: ArmName) => string[]): Remark[] {
+  return placedTrials(result).flatMap((at) => say(at.trial, at.arm).map((said) => ({ said, at })));
+}
+
+function denialsOf(result: CaseResult): Remark[] {
+  if (isHookTest(result.action)) return [];
+  return inTrials(result, ({ denials }) =>
+    denials.map(
+      ({ tool, detail, by }) => `${tool} ${excerpt(detail, 60)} (by ${by === 'hook' ? 'a hook' : `the ${by}`})`,
+    ),
+  );
+}
+
+function isUnused(result: CaseResult): boolean {
+  const { verdict, subject, arms } = result;
+  const isKnown = verdict !== null && arms.with.trials.some(({ fired }) => fired === false);
+  return isKnown && wantsItsSubject(result) && subject.kind !== 'plugin' && arms.with.fired === 0;
+}
+
+/**
+ * `compared` holds what a comparison has to say. It follows whatever failed or went unmeasured. `unloaded` holds the
+ * cases of skills that never loaded, of which the skill's own line has said enough.
+ */
+export function attentionFor(
+  card: Scorecard,
+  compared: Attention[],
+  unloaded: Set<string>,
+  mention: Mentioner,
+): Attention[] {
   // The routing report explains the probes, except for those that were not measured.
   const cases = byScore(withoutProbes(card.cases));
-  const labels = caseLabels(card.cases);
-  const label = (each: CaseResult): string => labels.get(each.id) ?? each.id;
-  const scored = (each: CaseResult): string => `${label(each)} ${percent(each.arms.with.score)}`;
-  const say = (what: (each: CaseResult) => string[] | false | null): Item[] =>
-    grouped(cases, label, (each) => what(each) || []);
-  const failure = (each: CaseResult): Item => {
-    const misses = missesOf(each);
-    const more = misses.length > MISSES_SHOWN ? [`and ${misses.length - MISSES_SHOWN} more`] : [];
-    const text = `${scored(each)} ${each.verdict}${each.reason ? `: ${each.reason}` : ''}`;
-    return { text, details: [...misses.slice(0, MISSES_SHOWN), ...more], command: confirmCommand(each, card) };
-  };
-  const neverLoaded = ({ subject, selection, arms, verdict, action }: CaseResult): boolean =>
-    verdict !== null &&
-    isWork(action) &&
-    subject.kind !== 'plugin' &&
-    arms.with.trials.some(({ fired }) => fired === false) &&
-    arms.with.fired === 0 &&
-    !selection.some(({ expect }) => expect === 'quiet');
+  const loaded = cases.filter(({ id }) => !unloaded.has(id));
+  const failing = cases.filter(({ verdict }) => verdict && verdict !== 'PASS');
+  const say = (what: (each: CaseResult) => Remark[] | false, among = cases): Item[] =>
+    grouped(among, mention, (each) => what(each) || []);
+  const byName = (title: string, items: Item[]): Attention => ({ title, items, short: namesOnly(items) });
+  const inFullOnly = (title: string, items: Item[]): Attention => ({ title, items, short: [] });
+  const points = card.remaining_human_review_points.map((text) => withName(text, card.cases, mention));
   const lists: Attention[] = [
-    {
-      title: 'Hard gates that failed',
-      items: card.criteria
-        .filter(
-          ({ severity, passed, criterion_id }) => severity === 'hard' && !passed && criterion_id !== 'gate:suites-load',
-        )
-        .map(({ expected, evidence }) => ({
-          text: `Expected: ${String(expected)}`,
-          details: evidence.slice(0, 10).map(String),
-        })),
-    },
-    { title: 'Failures', items: cases.filter(({ verdict }) => verdict && verdict !== 'PASS').map(failure) },
-    { title: 'Not measured', items: grouped(byScore(card.cases), label, errorsOf) },
-    { title: 'Could have scored more', items: say(hamperingOf) },
-    { title: 'Attempts that were made again', items: grouped(byScore(card.cases), label, attemptsOf) },
+    { title: 'Hard gates that failed', items: failedGates(card, mention) },
+    shortfalls(failing, unloaded, card, mention),
+    { title: 'Not measured', items: unmeasuredItems(card, mention) },
+    { title: 'Could have scored more', items: say(hamperingOf, byScore(card.cases)) },
+    byName('Attempts that were made again', say(attemptsOf, byScore(card.cases))),
     { title: 'Stopped to ask', items: say(questionsOf) },
     {
       title: 'Hooks that went wrong',
-      items: say(({ arms }) => arms.with.trials.flatMap((trial) => trial.hook_faults ?? [])),
+      items: say((each) => inTrials(each, (trial, arm) => (arm === 'with' && trial.hook_faults) || [])),
     },
     ...compared,
-    {
-      title: 'Passed, but under 90%',
-      items: cases
-        .filter(({ verdict, arms }) => verdict === 'PASS' && !reaches(arms.with.score ?? 0, WATCH_BELOW))
-        .map((each) => ({ text: scored(each) })),
-    },
-    {
-      title: 'Passed last time',
-      items: cases
-        .filter(({ verdict, previous }) => verdict && verdict !== 'PASS' && previous?.verdict === 'PASS')
-        .map((each) => ({
-          text: `${scored(each)}, from ${percent(each.previous?.score)} in ${each.previous?.run_id}`,
-        })),
-    },
-    {
-      title: 'Not compared with the last run',
-      items: say(({ verdict, previous_unlike: why }) => (verdict && verdict !== 'PASS' && why ? [why] : [])),
-    },
-    {
-      title: 'Denied tools',
-      items: say(
-        (each) =>
-          !isHookTest(each.action) &&
-          trialsOf(each).flatMap(({ denials }) =>
-            denials.map(
-              ({ tool, detail, by }) => `${tool} ${excerpt(detail, 60)} (by ${by === 'hook' ? 'a hook' : `the ${by}`})`,
-            ),
-          ),
+    byName(
+      'Passed, but under 90%',
+      say((each) => each.verdict === 'PASS' && !passesCleanly(each) && [percent(each.arms.with.score)]),
+    ),
+    byName(
+      'Passed last time',
+      say(
+        ({ previous }) => previous?.verdict === 'PASS' && [`${percent(previous.score)} in ${previous.run_id}`],
+        failing,
       ),
-    },
-    {
-      title: 'Never loaded, so the score says nothing of the skill',
-      items: say((each) => neverLoaded(each) && [`the ${each.subject.kind} did not load in any trial`]),
-    },
-    { title: 'No gain', items: say(({ no_gain }) => no_gain && ['passes as well without the target']) },
-    {
-      title: 'Stopped by the turn cap',
-      items: say((each) => trialsOf(each).some(({ ending }) => ending === 'turn-cap') && ['graded on unfinished work']),
-    },
-    { title: 'Outliers in cost or time', items: outliers(cases, label) },
-    { title: 'The judge disagreed with itself', items: say(splitVotes) },
-    { title: 'Worth testing the judge, with `skill-lab calibrate`', items: say(doubtsAboutJudge) },
+    ),
+    inFullOnly(
+      'Not compared with the last run',
+      say(({ previous_unlike: why }) => (why ? [why] : []), failing),
+    ),
+    { title: 'Denied tools', items: say(denialsOf) },
+    byName(
+      `Never ${loadedWord(card)}, so the score says nothing of the skill`,
+      say((each) => isUnused(each) && [`the ${each.subject.kind} was used in no trial`], loaded),
+    ),
+    byName('No gain, since it passes as well without', namesOnly(say(({ no_gain }) => no_gain && ['no gain'], loaded))),
+    byName(
+      'Stopped by the turn cap',
+      say((each) => inTrials(each, ({ ending }) => (ending === 'turn-cap' ? ['graded on unfinished work'] : []))),
+    ),
+    { title: 'Outliers in cost or time', items: outliers(cases, mention) },
+    byName('The judge disagreed with itself', say(splitVotes)),
+    inFullOnly('Worth testing the judge, with `skill-lab calibrate`', say(doubtsAboutJudge)),
     {
       title: 'Measured on an earlier Claude Code',
-      items: grouped(card.cases, label, ({ claude_version }) => (claude_version ? [`version ${claude_version}`] : [])),
+      items: say(({ claude_version }) => (claude_version ? [`version ${claude_version}`] : []), card.cases),
     },
+    inFullOnly(
+      'Not reused',
+      say(({ arms }) => Object.values(arms).flatMap((arm) => arm?.rerun_reason ?? [])),
+    ),
     {
-      title: 'Not reused',
-      items: say(({ arms }) => Object.values(arms).flatMap((arm) => arm?.rerun_reason ?? [])),
+      title: 'For human review',
+      items: points,
+      short:
+        points.length > REVIEW_POINTS_SHOWN
+          ? [{ text: `${plural(points.length, 'point')}, which --verbose lists` }]
+          : points,
     },
-    { title: 'For human review', items: card.remaining_human_review_points.map((text) => ({ text })) },
   ];
   return lists.filter(({ items }) => items.length > 0);
 }

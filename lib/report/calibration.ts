@@ -1,7 +1,7 @@
 import type { Calibration, Proportion } from '../model/calibration.ts';
 import { excerpt, plural } from '../system/text.ts';
+import { REHEARSAL_NOTICE } from './answer.ts';
 import { dollars, NO_VALUE, percent, points } from './format.ts';
-import { REHEARSAL_NOTICE } from './terminal.ts';
 import { inert, paint, type Terminal, table, wrap } from './terminal-text.ts';
 
 export function renderCalibration(found: Calibration, terminal: Terminal): string {

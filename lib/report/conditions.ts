@@ -1,42 +1,62 @@
-import type { ArmResult, CaseResult } from '../model/case-result.ts';
-import { measuredTrials } from '../score/case-result.ts';
-import { reaches } from '../stats/summary.ts';
+import type { CaseResult, TrialResult } from '../model/case-result.ts';
+import { groupBy, reaches } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
+import { type ArmName, placedTrials, type Remark } from './items.ts';
 
 /** What befell a case's trials, arm by arm. These facts stand beside its score, and change nothing of it. */
 
-function byArm({ arms }: CaseResult, say: (arm: ArmResult, share: (count: number) => string) => string[]): string[] {
-  return Object.entries(arms).flatMap(([name, arm]) =>
-    arm ? say(arm, (count) => `${count} of ${plural(arm.trials.length, `"${name}" trial`)}`) : [],
+const IN_ARM: Record<ArmName, string> = {
+  with: '',
+  without: ' without it',
+  old: ' of the old version',
+  alone: ' with no other plugin',
+};
+
+/** One remark for each arm in which a trial `shows` it. `share` is such as "2 of 3 trials without it". */
+function byArm(
+  result: CaseResult,
+  shows: (trial: TrialResult) => unknown,
+  say: (trials: TrialResult[], share: string) => string,
+): Remark[] {
+  const found = placedTrials(result).filter(({ trial }) => shows(trial));
+  return groupBy(found, ({ arm }) => arm).map((same) => {
+    const [at] = same;
+    const share = `${same.length} of ${plural(result.arms[at.arm]?.trials.length ?? 0, 'trial')}${IN_ARM[at.arm]}`;
+    const trials = same.map(({ trial }) => trial);
+    return { said: say(trials, share), at };
+  });
+}
+
+export function hamperingOf(result: CaseResult): Remark[] {
+  return byArm(
+    result,
+    ({ hampered }) => hampered,
+    ([first], share) => `${share}. ${first?.hampered}`,
   );
 }
 
-/** Where it cost the case its verdict, the case's reason has said so. */
-export function hamperingOf(result: CaseResult): string[] {
-  return byArm(result, ({ trials }, share) => {
-    const causes = trials.flatMap(({ hampered }) => hampered ?? []);
-    return causes[0] && !result.reason?.includes(causes[0]) ? [`${share(causes.length)}. ${causes[0]}`] : [];
-  });
+export function attemptsOf(result: CaseResult): Remark[] {
+  return byArm(
+    result,
+    ({ earlier_attempts }) => earlier_attempts?.length,
+    (retried, share) => {
+      const attempts = retried.flatMap(({ earlier_attempts = [] }) => earlier_attempts);
+      const timeouts = attempts.filter(({ kind }) => kind === 'timeout').length;
+      const how =
+        timeouts > 0 ? `${timeouts} of which ran out of time` : `such as: ${excerpt(attempts[0]?.message ?? '', 120)}`;
+      return `${share} came after ${plural(attempts.length, 'failed attempt')}, ${how}`;
+    },
+  );
 }
 
-export function attemptsOf(result: CaseResult): string[] {
-  return byArm(result, ({ trials }, share) => {
-    const retried = trials.filter(({ earlier_attempts }) => earlier_attempts?.length);
-    const attempts = retried.flatMap(({ earlier_attempts = [] }) => earlier_attempts);
-    const timeouts = attempts.filter(({ kind }) => kind === 'timeout').length;
-    const how =
-      timeouts > 0 ? `${timeouts} of which ran out of time` : `such as: ${excerpt(attempts[0]?.message ?? '', 120)}`;
-    return retried.length > 0
-      ? [`${share(retried.length)} came after ${plural(attempts.length, 'failed attempt')}, ${how}`]
-      : [];
-  });
-}
-
-export function questionsOf(result: CaseResult): string[] {
-  return byArm(result, (arm, share) => {
-    const asked = measuredTrials(arm).filter(({ ending }) => ending === 'question');
-    const fellShort = asked.some(({ score }) => !reaches(score ?? 0, result.threshold));
-    const advice = fellShort ? ' Either it should not have asked, or the case needs `answers`.' : '';
-    return asked[0] ? [`${share(asked.length)} asked "${excerpt(asked[0].question ?? '', 200)}"${advice}`] : [];
-  });
+export function questionsOf(result: CaseResult): Remark[] {
+  return byArm(
+    result,
+    ({ ending, score }) => ending === 'question' && score !== null,
+    (asked, share) => {
+      const fellShort = asked.some(({ score }) => !reaches(score ?? 0, result.threshold));
+      const advice = fellShort ? ' Either it should not have asked, or the case needs `answers`.' : '';
+      return `${share} asked "${excerpt(asked[0]?.question ?? '', 200)}"${advice}`;
+    },
+  );
 }

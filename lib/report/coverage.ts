@@ -22,9 +22,17 @@ export function agentLines({ cases }: Scorecard): string[] {
 /** The line that names what no case exercised, unless there is nothing to name or the run measured nothing or stopped early. */
 export function untestedLine({ untested, cases, stop }: Scorecard): string[] {
   const several = new Set(cases.map(({ target }) => target)).size > 1;
+  // A skill that has cases and never loaded has a line of its own.
+  const hasCases = new Set(
+    cases.flatMap(({ target, subject, selection }) =>
+      selection.some(({ expect }) => expect === 'quiet') ? [] : `${target} ${subject.kind} ${subject.name}`,
+    ),
+  );
   const lists = (['skill', 'agent', 'hook'] as const).flatMap((kind) => {
     const names = untested.flatMap((each) =>
-      each[`${kind}s`].map((name) => (several ? `${each.target}:${name}` : name)),
+      each[`${kind}s`]
+        .filter((name) => kind === 'hook' || !hasCases.has(`${each.target} ${kind} ${name}`))
+        .map((name) => (several ? `${each.target}:${name}` : name)),
     );
     const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
     return names.length > 0

@@ -1,6 +1,10 @@
+import { isHookTest } from '../model/actions.ts';
+import { caseNames } from '../model/case-name.ts';
 import type { CaseResult, Interval } from '../model/case-result.ts';
+import type { SkillComparison } from '../model/comparison.ts';
 import { distinctTrials } from '../score/pairs.ts';
 import { known, sum, sumOrUnknown } from '../stats/summary.ts';
+import { excerpt } from '../system/text.ts';
 
 export const NO_VALUE = '–';
 
@@ -20,12 +24,12 @@ export function points(delta: number | null | undefined): string {
 
 /** The ends of an interval, in points. */
 export function span(interval: Interval | null): string {
-  return interval ? interval.map((end) => Math.round(end * 100) + 0).join(' to ') : NO_VALUE;
+  return interval ? interval.map(points).join(' to ') : NO_VALUE;
 }
 
-/** Such as "+41 points (22 to 58)". */
+/** Such as "+41 points; likely +22 to +58". */
 export function gain({ delta, interval }: { delta: number | null; interval: Interval | null }): string {
-  return `${points(delta)} points (${span(interval)})`;
+  return `${points(delta)} points; likely ${span(interval)}`;
 }
 
 export function dollars(costUsd: number | null): string {
@@ -51,13 +55,35 @@ export function caseDuration(result: CaseResult): number {
   return sum(known(distinctTrials(result).map((trial) => trial.duration_ms)));
 }
 
-/** The shortest name that tells each case from the others. */
-export function caseLabels(cases: CaseResult[]): Map<string, string> {
-  const several = new Set(cases.map(({ target }) => target)).size > 1;
-  const short = ({ name, target }: CaseResult): string => (several && target ? `${target}/${name}` : name);
-  const counts = new Map<string, number>();
-  for (const each of cases) counts.set(short(each), (counts.get(short(each)) ?? 0) + 1);
-  return new Map(cases.map((each) => [each.id, counts.get(short(each)) === 1 ? short(each) : each.id]));
+/** By id, each case's one name. */
+export const caseLabels: (cases: CaseResult[]) => Map<string, string> = caseNames;
+
+/** The start of a case's prompt, by which a person knows it. A hook test's input is no help with that. */
+export function promptHint({ action, arms }: CaseResult, length = 80): string {
+  return isHookTest(action) ? '' : excerpt(arms.with.prompt.replace(/^\s*\/[\w:-]+\s+(?=\S)/, ''), length);
+}
+
+/** A skill's name on its line. It has its plugin's before it where the run has `severalTargets`. */
+export function subjectLabel(
+  { target, subject, probes }: Pick<SkillComparison, 'target' | 'subject' | 'probes'>,
+  severalTargets: boolean,
+): string {
+  const prefix = severalTargets && target && target !== subject.name ? `${target}/` : '';
+  return `${prefix}${subject.name || 'no plugin'}${probes ? ' (probes)' : ''}`;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** Such as "a, b and c". */
+export function listed(names: string[]): string {
+  return names.length > 1 ? `${names.slice(0, -1).join(', ')} and ${names.at(-1)}` : names.join('');
+}
+
+/** Such as "a, b and 3 more". */
+export function firstOf(names: string[], count: number): string {
+  return names.slice(0, count).join(', ') + (names.length > count ? ` and ${names.length - count} more` : '');
 }
 
 /** Lowest score first, then the cases that have none. */

@@ -6,11 +6,11 @@ import { type Comparison, decidingCases, failsGate } from '../model/comparison.t
 import type { GroupResult } from '../model/model-group.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { sum } from '../stats/summary.ts';
-import { errorsOf, missesOf } from './attention.ts';
-import { skillSummary } from './comparison-notes.ts';
+import { REHEARSAL_NOTICE } from './answer.ts';
 import { caseDuration, percent } from './format.ts';
-import { leadingSentence, skillLabel } from './leading-sentence.ts';
-import { REHEARSAL_NOTICE } from './terminal-comparison.ts';
+import { leadingSentence, skillLabel, skillSummary } from './leading-sentence.ts';
+import { missesOf } from './shortfalls.ts';
+import { errorsOf } from './unmeasured.ts';
 
 interface Test {
   name: string;
@@ -55,7 +55,7 @@ function comparisonTests(comparison: Comparison): Test[] {
     ...(comparison.skills.length > 1 ? comparison.skills : []).map((skill) => ({
       name: skillLabel(skill, comparison),
       estimate: skill,
-      message: skillSummary(skill),
+      message: skillSummary(skill, comparison),
     })),
   ];
   return lines.map(({ name, estimate, message }) => {

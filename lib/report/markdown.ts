@@ -1,114 +1,89 @@
 import { withoutProbes } from '../model/actions.ts';
 import type { CaseResult } from '../model/case-result.ts';
-import type { Routing } from '../model/routing.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import type { Attention } from './attention.ts';
-import { priceSentence, skillSummary } from './comparison-notes.ts';
+import { type Answer, answerOf, type SkillAnswer } from './answer.ts';
+import { caseColumns, resultOf } from './case-columns.ts';
+import { comparisonFacts } from './comparison-notes.ts';
 import { untestedLine } from './coverage.ts';
-import { byScore, caseCost, caseLabels, dollars, NO_VALUE, percent, points } from './format.ts';
-import { crossingLines, leadingSentence, minDeltaSentence, skillLabel } from './leading-sentence.ts';
+import { byScore, promptHint } from './format.ts';
+import type { Attention } from './items.ts';
+import { crossingLines } from './leading-sentence.ts';
 import { codeSpan, literal, markdownTable } from './markdown-text.ts';
 import { placeOf } from './problems.ts';
-import { resumeCommand } from './resume.ts';
-import { rateText } from './routing.ts';
-import { factsLine, listsOf, totalsLines } from './summary.ts';
-import { REHEARSAL_NOTICE } from './terminal-comparison.ts';
+import { routingLists } from './routing.ts';
+import { draftedLine, factsLine, listsOf } from './summary.ts';
 
 /** A pull request's comment may have 65,536 characters. */
 const LONGEST = 60_000;
 const ROWS_SHOWN = 60;
 const ITEMS_SHOWN = 10;
+const HINT_LENGTH = 50;
 
 const more = (count: number): string[] => (count > 0 ? [`And ${count} more, in the full report.`] : []);
 
 /** A summary for a CI job or a pull request. */
 export function renderMarkdown(card: Scorecard): string {
-  const { comparison } = card;
+  const answer = answerOf(card);
+  const { counts, next } = answer;
   const cases = withoutProbes(card.cases);
   const problems = card.problems.map((each) => ({ text: `${placeOf(each)}: ${each.message} ${each.fix}` }));
-  const skills =
-    comparison && comparison.skills.length > 1
-      ? comparison.skills.map((skill) => ({ text: `${skillLabel(skill, comparison)}: ${skillSummary(skill)}` }))
-      : [];
+  const skills = answer.skills.filter(({ routine }) => !routine);
+  const paragraph = (sentences: (string | null)[]): string => literal(sentences.filter(Boolean).join(' '));
+  const lists = [
+    { title: 'Files that did not load', items: problems },
+    ...listsOf(card),
+    ...routingLists(card.routing, answer.names),
+  ];
   const blocks = [
     `## Skill Lab: ${literal(card.skill_name)}, ${card.stop_reason.replaceAll('_', ' ')}`,
-    card.scripted && `> ${REHEARSAL_NOTICE}`,
-    ...(comparison
-      ? [
-          `**${literal(leadingSentence(comparison))}**`,
-          ...[
-            ...crossingLines(comparison, caseLabels(card.cases)),
-            minDeltaSentence(comparison, card.decision.min_delta),
-            priceSentence(comparison, comparison.baseline),
-          ].map((line) => line && literal(line)),
-        ]
-      : []),
-    [...totalsLines(card), factsLine(card), ...untestedLine(card)]
-      .filter(Boolean)
-      .map((line) => `- ${literal(line)}`)
-      .join('\n'),
-    card.stop && `Stopped early. ${literal(card.stop.message)} Resume with ${codeSpan(resumeCommand(card))}.`,
-    ...[
-      { title: 'Files that did not load', items: problems },
-      { title: 'By skill', items: skills },
-    ].flatMap(list),
-    cases.length > 0 && caseTable(cases),
-    ...listsOf(card).flatMap(list),
-    card.routing && routingTable(card.routing),
+    answer.rehearsal && `> ${answer.rehearsal}`,
+    ...answer.opening.map((line) => `**${literal(line)}**`),
+    ...crossingLines(answer, answer.names).map(literal),
+    skills.slice(0, ROWS_SHOWN).map(skillLine).join('\n'),
+    ...more(skills.length - ROWS_SHOWN),
+    paragraph(answer.notes),
+    paragraph([counts.text, counts.probes]),
+    `**Next:** ${literal(next.text)}${next.command ? ` ${codeSpan(next.command)}` : ''}`,
+    cases.length > 0 && caseTable(cases, card, answer),
+    ...lists.flatMap((each) => list(each, next.command)),
+    paragraph([
+      `${answer.title}.`,
+      factsLine(card),
+      ...comparisonFacts(card),
+      ...draftedLine(card),
+      ...untestedLine(card),
+    ]),
   ];
   const whole = blocks.filter(Boolean).join('\n\n');
   return `${whole.length > LONGEST ? `${whole.slice(0, whole.lastIndexOf('\n', LONGEST))}\n\nThe rest is in the full report.` : whole}\n`;
 }
 
-function list({ title, items }: Attention): string[] {
+function skillLine({ label, text }: SkillAnswer): string {
+  return `- **${literal(label)}**: ${literal(text)}`;
+}
+
+/** A command that is the `next` step is printed there alone. */
+function list({ title, items }: Attention, next: string | null): string[] {
   const lines = items
     .slice(0, ITEMS_SHOWN)
-    .flatMap(({ text, details = [], command }) => [
+    .flatMap(({ text, details = [], advice = '', command }) => [
       `- ${literal(text)}`,
       ...details.map((detail) => `  - ${literal(detail)}`),
-      ...(command ? [`  - Seen in one trial. Confirm it with ${codeSpan(command)}`] : []),
+      ...(command && command !== next ? [`  - ${advice} ${codeSpan(command)}`] : []),
     ]);
   return items.length > 0 ? [`### ${title}`, lines.join('\n'), ...more(items.length - ITEMS_SHOWN)] : [];
 }
 
-function caseTable(cases: CaseResult[]): string {
-  const labels = caseLabels(cases);
-  const baselines = (['without', 'old'] as const).filter((arm) => cases.some(({ arms }) => arms[arm]));
+function caseTable(cases: CaseResult[], card: Scorecard, { names }: Answer): string {
+  const columns = [
+    { title: 'Case', text: ({ id }: CaseResult) => names.get(id) ?? id },
+    { title: 'Prompt', text: (each: CaseResult) => promptHint(each, HINT_LENGTH) },
+    { title: 'Result', text: resultOf },
+    ...caseColumns(cases, card),
+  ];
   const rows = byScore(cases)
     .slice(0, ROWS_SHOWN)
-    .map((each) => {
-      const { score, interval, measured } = each.arms.with;
-      return [
-        labels.get(each.id) ?? each.id,
-        each.verdict ?? each.status,
-        percent(each.verdict && score),
-        each.verdict && interval && each.model ? interval.map(percent).join(' to ') : NO_VALUE,
-        ...baselines.map((arm) => percent(each.arms[arm]?.score)),
-        ...(baselines.length > 0 ? [points(each.delta)] : []),
-        String(measured),
-        dollars(caseCost(each)),
-      ];
-    });
-  const header = [
-    'Case',
-    'Verdict',
-    'Score',
-    '95% interval',
-    ...baselines.map((arm) => (arm === 'old' ? 'Old' : 'Without')),
-    ...(baselines.length > 0 ? ['Δ'] : []),
-    'Trials',
-    'Cost',
-  ];
+    .map((each) => columns.map(({ text }) => text(each)));
+  const header = columns.map(({ title }) => title);
   return [markdownTable(header, rows, literal), ...more(cases.length - ROWS_SHOWN)].join('\n\n');
-}
-
-function routingTable({ skills }: Routing): string {
-  const rows = skills
-    .slice(0, ROWS_SHOWN)
-    .map(({ skill, recall, precision }) => [skill, rateText(recall), rateText(precision)]);
-  return [
-    '### Routing (selection only)',
-    markdownTable(['Skill', 'Recall', 'Precision'], rows, literal),
-    ...more(skills.length - ROWS_SHOWN),
-  ].join('\n\n');
 }

@@ -1,5 +1,5 @@
 import type { CheckedOpinion, Review } from '../model/review.ts';
-import type { Attention, Item } from './attention.ts';
+import type { Attention, Item } from './items.ts';
 
 function opinionItem(each: CheckedOpinion): Item {
   const label = each.unverified ? 'unverified' : each.passed ? 'holds' : 'falls short';

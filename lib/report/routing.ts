@@ -2,12 +2,14 @@ import type { Cause, Miss, Rate, Routing } from '../model/routing.ts';
 import { groupBy, sum } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { NO_VALUE, percent } from './format.ts';
+import type { Attention, Item } from './items.ts';
+import { renderAttention } from './terminal-lists.ts';
 import { type Column, paint, type Terminal, table, wrap } from './terminal-text.ts';
 
-const ITEMS_SHOWN = 12;
 const PROMPTS_SHOWN = 4;
+const PROMPTS_IN_SHORT = 2;
 
-/** Each cause in words, with its mend. `chosen` is the skill that the model called. */
+/** Each cause in words, with its fix. `chosen` is the skill that the model called. */
 export const CAUSES: Record<Cause, (chosen: string | null) => string> = {
   'not-listed': () => 'the model was never told of the skill. Run `skill-lab validate` on its frontmatter.',
   hidden: () => 'the model is never told of a skill with `disable-model-invocation`.',
@@ -36,49 +38,67 @@ function expected({ target, expect, skill }: Expectation, name: Name): string {
   return expect === 'fire' ? name(target, skill) : `not ${name(target, skill)}`;
 }
 
-export function renderRouting(routing: Routing, terminal: Terminal): string {
-  const several = new Set(routing.skills.map(({ target }) => target)).size > 1;
-  const name: Name = (target, skill) => (several ? `${target}:${skill}` : skill);
-  const list = (title: string, items: string[]): string | false => {
-    const more = items.length > ITEMS_SHOWN && `  and ${items.length - ITEMS_SHOWN} more in the scorecard`;
-    const lines = [paint(terminal, 'bold', title), ...items.slice(0, ITEMS_SHOWN), more];
-    return items.length > 0 && lines.filter(Boolean).join('\n');
-  };
+function namer({ skills }: Routing): Name {
+  const several = new Set(skills.map(({ target }) => target)).size > 1;
+  return (target, skill) => (several ? `${target}:${skill}` : skill);
+}
+
+/** The wrong choices, and what else is worth a look. A short report shows only probes that failed. */
+export function routingLists(routing: Routing | null, names: Map<string, string>): Attention[] {
+  if (!routing) return [];
+  const name = namer(routing);
+  const about = (probes: { id: string }[]): Item['about'] =>
+    probes.map(({ id }) => ({ id, name: names.get(id) ?? id }));
   const twins = routing.twins.map(({ passed, failed }) => {
     const side = (probes: typeof passed): string =>
       probes.map(({ language, prompt }) => `${language ?? ''} "${excerpt(prompt, 60)}"`).join(', ');
-    return wrap(terminal, `Passes: ${side(passed)}. Fails: ${side(failed)}.`, 2, 4);
+    return { text: `Passes: ${side(passed)}. Fails: ${side(failed)}.`, about: about([...passed, ...failed]) };
   });
   const late = routing.late
     .filter(({ after }) => after.length > 0)
-    .map((each) => {
-      const text = `${expected(each, name)} was call ${each.position + 1}, after ${each.after.join(', ')}`;
-      return wrap(terminal, `${text}: "${excerpt(each.prompt, 60)}"`, 2, 4);
-    });
+    .map((each) => ({
+      text: `${expected(each, name)} was call ${each.position + 1}, after ${each.after.join(', ')}: "${excerpt(each.prompt, 60)}"`,
+      about: about([each]),
+    }));
+  const failed = routing.misses.filter(({ passed }) => !passed);
+  const lists = [
+    {
+      title: 'Wrong choices, by cause',
+      items: missItems(routing.misses, name, names, PROMPTS_SHOWN),
+      short: missItems(failed, name, names, PROMPTS_IN_SHORT),
+    },
+    { title: 'Twins that disagree', items: twins, short: [] },
+    { title: 'Fired, after another skill', items: late, short: [] },
+  ];
+  return lists.filter(({ items }) => items.length > 0);
+}
+
+/** The whole routing report, for `--verbose`. */
+export function renderRouting(routing: Routing, names: Map<string, string>, terminal: Terminal): string {
+  const name = namer(routing);
   const measured = routing.overall.rate !== null;
   return [
     headline(routing, terminal),
     measured && routing.skills.length > 0 && skillTable(routing, name, terminal),
     measured && confusionTable(routing, name, terminal),
     sliceTable(routing, terminal),
-    list('Wrong choices, by cause', missItems(routing.misses, name, terminal)),
-    list('Twins that disagree', twins),
-    list('Fired, after another skill', late),
+    ...routingLists(routing, names).map((list) => renderAttention(list, terminal)),
   ]
     .filter(Boolean)
     .join('\n\n');
 }
 
-function headline({ probes, passed, failed, unmeasured, overall, crowding }: Routing, terminal: Terminal): string {
-  const lines = [
-    `${passed} passed, ${failed} failed${unmeasured > 0 ? `, ${unmeasured} not measured` : ''}`,
+function headline({ probes, overall, crowding }: Routing, terminal: Terminal): string {
+  const rate = crowding
+    ? `${rateText(crowding.alone)} alone, ${rateText(crowding.crowded)} crowded`
+    : rateText(overall);
+  const lines =
     overall.rate === null
-      ? 'No rate: nothing was measured'
-      : crowding
-        ? `Right choice: ${rateText(crowding.alone)} alone, ${rateText(crowding.crowded)} crowded`
-        : `Right choice: ${rateText(overall)}`,
-    ...(overall.rate === null ? [] : ['Brackets hold 95% intervals, in which repeats and twins count once.']),
-  ];
+      ? ['No rate: nothing was measured']
+      : [
+          `Right choice: ${rate}`,
+          'Recall is how often a skill was chosen for its own requests. Precision is how many of the requests that it took were its own. Brackets hold 95% intervals, in which repeats and twins count once.',
+        ];
   const title = `Routing: ${plural(probes, 'probe')} of the choice of skill only`;
   return [paint(terminal, 'bold', title), ...lines.map((line) => wrap(terminal, line))].join('\n');
 }
@@ -140,18 +160,20 @@ function sliceTable({ by_language, by_tag, by_split, overall }: Routing, termina
   return rows.length > 0 && table(terminal, columns, rows);
 }
 
-function missItems(misses: Miss[], name: Name, terminal: Terminal): string[] {
-  const rows = misses.flatMap((miss) =>
-    miss.causes.map(({ cause, chosen, trials }) => ({
+function missItems(misses: Miss[], name: Name, names: Map<string, string>, shown: number): Item[] {
+  const rows = misses.flatMap((miss) => {
+    const about = { id: miss.id, name: names.get(miss.id) ?? miss.id };
+    return miss.causes.map(({ cause, chosen, trials }) => ({
+      about,
       said: `Expected ${expected(miss, name)}: ${CAUSES[cause](chosen)}`,
-      line: `- "${excerpt(miss.prompt, 80)}" (${trials} of ${miss.measured}${miss.passed ? '; still passes' : ''})`,
-    })),
-  );
+      line: `${about.name}: "${excerpt(miss.prompt, 80)}" (${trials} of ${miss.measured}${miss.passed ? '; still passes' : ''})`,
+    }));
+  });
   return groupBy(rows, ({ said }) => said)
     .sort((a, b) => b.length - a.length)
     .map((group) => {
-      const more = group.length > PROMPTS_SHOWN ? [`and ${group.length - PROMPTS_SHOWN} more`] : [];
-      const lines = [...group.slice(0, PROMPTS_SHOWN).map(({ line }) => line), ...more];
-      return [wrap(terminal, group[0].said, 2, 4), ...lines.map((line) => wrap(terminal, line, 4, 6))].join('\n');
+      const more = group.length > shown ? [`and ${group.length - shown} more`] : [];
+      const details = [...group.slice(0, shown).map(({ line }) => line), ...more];
+      return { text: group[0].said, about: group.map(({ about }) => about), details };
     });
 }

@@ -1,7 +1,7 @@
 import { NOT_APPLIED, type SearchOutcome, type SearchPlan } from '../model/search.ts';
 import { plural } from '../system/text.ts';
+import { REHEARSAL_NOTICE } from './answer.ts';
 import { dollars } from './format.ts';
-import { REHEARSAL_NOTICE } from './terminal.ts';
 import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
 
 /** `task` is such as "tune greet on 12 probes". */

@@ -1,97 +1,68 @@
-import { totalled, withoutProbes } from '../model/actions.ts';
+import { isProbe, withoutProbes } from '../model/actions.ts';
 import { MODEL_WRITTEN } from '../model/case.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { totalsOf } from '../score/scorecard.ts';
+import { groupBy } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
-import { type Attention, attentionFor } from './attention.ts';
+import { attentionFor } from './attention.ts';
 import { comparisonLists } from './comparison-notes.ts';
-import { caseLabels, dollars, duration, percent } from './format.ts';
-import { leadingSentence } from './leading-sentence.ts';
+import { caseLabels, listed, percent } from './format.ts';
+import { type Attention, mentioner } from './items.ts';
 import { reviewList } from './review.ts';
+import { skillAnswers } from './skill-answer.ts';
 import { suiteQualityList } from './suite-quality.ts';
 
-/** The sentences and lists that every kind of report shares, as plain text. */
+/** The lesser facts and the lists that every kind of report shares, as plain text. `answer.ts` has the result. */
 
-/** The models, the threshold, the old version and the drafted cases; empty where the run had none. */
+/** The judge, the thresholds and the old version; empty where the run had none. */
 export function factsLine(card: Scorecard): string {
-  const distinct = (values: (string | null)[]): string => [...new Set(values.filter(Boolean))].join(', ');
+  const distinct = (values: (string | null)[]): string => listed([...new Set(values.flatMap((each) => each ?? []))]);
+  const judges = distinct(card.cases.map(({ judge_model }) => judge_model));
   const olds = card.provenance.targets.filter(({ arm }) => arm === 'old');
-  const thresholds = [...new Set(card.cases.map(({ threshold }) => threshold))].sort((a, b) => a - b);
-  const drafted = withoutProbes(card.cases).filter(({ tags }) => tags.includes(MODEL_WRITTEN)).length;
-  const facts = {
-    model: distinct(card.cases.map(({ model }) => model)),
-    judge: distinct(card.cases.map(({ judge_model }) => judge_model)),
-    'pass from':
-      thresholds.length > 1
-        ? `${percent(thresholds[0])} to ${percent(thresholds.at(-1))}, by format`
-        : distinct(thresholds.map(percent)),
-    against: distinct(olds.map(({ git_revision, version }) => git_revision?.slice(0, 8) ?? version)),
-    [plural(drafted, 'case')]: drafted > 0 ? MODEL_WRITTEN : '',
-  };
-  return Object.entries(facts)
-    .flatMap(([name, value]) => (value ? [`${name} ${value}`] : []))
-    .join('; ');
+  const old = distinct(olds.map(({ git_revision, version }) => git_revision?.slice(0, 8) ?? version));
+  return [judges && `Judged by ${judges}.`, thresholdSentence(card), old && `The old version is ${old}.`]
+    .filter(Boolean)
+    .join(' ');
 }
 
-export function spendingLine(card: Scorecard): string {
-  const cost =
-    card.cost_usd === null
-      ? `cost unknown (at least ${dollars(card.known_cost_usd)})`
-      : `cost ${dollars(card.cost_usd)}`;
-  const reused = card.totals.reused > 0 ? ` (${card.totals.reused} reused)` : '';
-  return `${plural(card.totals.trials, 'trial')}${reused}, ${cost}, time ${duration(card.duration_ms)}`;
+function thresholdSentence({ cases }: Scorecard): string {
+  const groups = groupBy(cases, ({ threshold, action }) => `${threshold} ${isProbe(action)}`);
+  const bars = groups.map((same) => {
+    const [{ threshold, action }] = same;
+    return (
+      percent(threshold) + (groups.length > 1 ? ` for ${plural(same.length, isProbe(action) ? 'probe' : 'case')}` : '')
+    );
+  });
+  return bars.length > 0 ? `The score needed to pass is ${listed(bars)}.` : '';
 }
 
-/** Probes have the routing report, and are kept out of these. */
-export function totalsLines(card: Scorecard): string[] {
-  const cases = withoutProbes(card.cases);
-  if (cases.length === 0) return [spendingLine(card)];
-  const { passed, partial, failed, errors, min, max, mean, median, range } = totalsOf(cases);
-  return [
-    `${passed} passed, ${partial} partial, ${failed} failed, ${plural(errors, 'error')}`,
-    mean === null
-      ? 'No score: nothing was measured'
-      : `Scores ${percent(min)} to ${percent(max)}, mean ${percent(mean)}${range ? ` (${percent(range[0])} to ${percent(range[1])} with the unknown trials)` : ''}, median ${percent(median)}`,
-    spendingLine(card),
+/** A drafted case may ask for the wrong thing, so every report says how many there are. */
+export function draftedLine({ cases }: Scorecard): string[] {
+  const drafted = (probes: boolean): number =>
+    cases.filter(({ tags, action }) => tags.includes(MODEL_WRITTEN) && isProbe(action) === probes).length;
+  const counts = [
+    drafted(false) > 0 && plural(drafted(false), 'case'),
+    drafted(true) > 0 && plural(drafted(true), 'probe'),
   ];
+  const all = listed(counts.flatMap((each) => each || []));
+  return all ? [`Tagged ${MODEL_WRITTEN}, so not yet checked by a person: ${all}.`] : [];
+}
+
+/** Probes have the routing report, and are kept out of this. */
+export function scoresLine(card: Scorecard): string[] {
+  const { cases, min, max, mean, median, range } = totalsOf(withoutProbes(card.cases));
+  if (mean === null || cases < 2) return [];
+  const open = range ? ` (${percent(range[0])} to ${percent(range[1])} with the unknown trials)` : '';
+  return [`Scores ${percent(min)} to ${percent(max)}, mean ${percent(mean)}${open}, median ${percent(median)}.`];
 }
 
 export function listsOf(card: Scorecard): Attention[] {
-  const labels = caseLabels(card.cases);
-  const compared = card.comparison ? comparisonLists(card.comparison, (id) => labels.get(id) ?? id) : [];
+  const names = caseLabels(card.cases);
+  const unloaded = new Set(skillAnswers(card).flatMap(({ kind, cases }) => (kind === 'never-loaded' ? cases : [])));
+  const compared = card.comparison ? comparisonLists(card.comparison, names, unloaded) : [];
   return [
-    ...attentionFor(card, compared),
-    ...suiteQualityList(card),
+    ...attentionFor(card, compared, unloaded, mentioner(names)),
+    ...suiteQualityList(card, names, unloaded),
     ...(card.review ? [reviewList(card.review)] : []),
   ];
-}
-
-/** The run's result in a sentence or two. A failed gate and an outage come before any good news. */
-export function verdictSentence(card: Scorecard): string {
-  const workflows = withoutProbes(card.cases);
-  const noun = workflows.length > 0 ? 'case' : 'probe';
-  const { cases, passed, errors } = totalsOf(totalled(card.cases));
-  const measured = cases - errors;
-  const tally = ((): string => {
-    if (card.cases.length === 0) return card.hard_gates_passed ? 'Valid, untested.' : 'No case was run.';
-    if (measured === 0)
-      return card.overall_score === null
-        ? 'Nothing was measured, so there is no score.'
-        : `No ${noun} has a verdict, since too many trials are unknown.`;
-    if (errors > 0)
-      return `Incomplete: ${errors} of ${plural(cases, noun)} not measured, and ${passed} of the other ${measured} passed.`;
-    return passed === cases
-      ? `${cases === 1 ? `The ${noun}` : `All ${cases} ${noun}s`} passed.`
-      : `${passed} of ${plural(cases, noun)} passed.`;
-  })();
-  const { comparison, routing } = card;
-  const compared = comparison && measured > 0 && leadingSentence(comparison);
-  const missed =
-    workflows.length > 0 &&
-    routing &&
-    routing.failed > 0 &&
-    `${routing.failed} of ${plural(routing.probes, 'probe')} failed.`;
-  const short = passed < cases || !compared;
-  const sentences = errors > 0 ? [tally, compared] : [compared, short && tally];
-  return [!card.hard_gates_passed && 'A hard gate failed.', ...sentences, missed].filter(Boolean).join(' ');
 }

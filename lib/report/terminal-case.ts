@@ -2,7 +2,7 @@ import type { CaseResult, TrialResult } from '../model/case-result.ts';
 import type { Step } from '../model/transcript.ts';
 import type { TrialView } from '../model/trial-view.ts';
 import { excerpt, plural } from '../system/text.ts';
-import { percent, points } from './format.ts';
+import { percent } from './format.ts';
 import { VERDICT_STYLES } from './terminal-table.ts';
 import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
 import { ARM_TITLES, armFacts, callSummary, cutsLine, stepText, trialFacts } from './trial-text.ts';
@@ -11,10 +11,15 @@ const LINES_SHOWN = 20;
 const STEPS_SHOWN = 40;
 
 /** Tells one case: in each arm, every trial on a line, and in full those that have a view. */
-export function renderCaseView(result: CaseResult, views: Map<string, TrialView | null>, terminal: Terminal): string {
-  const { verdict, status, reason, delta } = result;
+export function renderCaseView(
+  result: CaseResult,
+  caseName: string,
+  views: Map<string, TrialView | null>,
+  terminal: Terminal,
+): string {
+  const { verdict, status, reason } = result;
   const head = [
-    `${paint(terminal, VERDICT_STYLES[verdict ?? ''] ?? 'dim', verdict ?? status)}  ${inert(result.id)}${delta === null ? '' : `  Δ ${points(delta)}`}`,
+    `${paint(terminal, VERDICT_STYLES[verdict ?? ''] ?? 'dim', verdict ?? status)}  ${inert(caseName)}`,
     reason && wrap(terminal, reason),
   ];
   const arms = Object.entries(result.arms).flatMap(([name, arm]) => {

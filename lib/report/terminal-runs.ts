@@ -1,43 +1,53 @@
 import type { RunComparison, SkillComparison } from '../model/comparison.ts';
-import { comparisonLists } from './comparison-notes.ts';
-import { percent, points, span } from './format.ts';
-import { skillLabel } from './leading-sentence.ts';
+import { REHEARSAL_NOTICE } from './answer.ts';
+import { comparisonFacts, comparisonLists } from './comparison-notes.ts';
+import { neverLoaded, statementOf } from './estimate-text.ts';
+import { percent } from './format.ts';
+import type { Item } from './items.ts';
+import { crossingLines, leadingSentence, minDeltaSentence, skillLabel } from './leading-sentence.ts';
 import { renderProblems } from './problems.ts';
-import { REHEARSAL_NOTICE, renderAnswer, renderAttention } from './terminal-comparison.ts';
+import { renderAttention } from './terminal-lists.ts';
 import { type Column, inert, paint, type Terminal, table, wrap } from './terminal-text.ts';
 
-/** What `compare <run> <run>` prints. */
-export function renderRunComparison(result: RunComparison, terminal: Terminal): string {
-  const { comparison } = result;
+/** What `compare <run> <run>` prints. `names` has the cases of both runs. */
+export function renderRunComparison(result: RunComparison, names: Map<string, string>, terminal: Terminal): string {
+  const { comparison, decision } = result;
   const columns: Column<SkillComparison>[] = [
     { title: 'Skill', text: (skill) => skillLabel(skill, comparison) },
+    { title: 'Result', text: (skill) => (neverLoaded(skill) ? 'Never loaded' : statementOf(skill, 'old').result) },
+    { title: 'Now', right: true, text: ({ score }) => percent(score.with) },
+    { title: 'Before', right: true, text: ({ score }) => percent(score.baseline) },
     { title: 'Cases', right: true, text: ({ paired }) => String(paired) },
-    { title: 'NEW', right: true, text: ({ score }) => percent(score.with) },
-    { title: 'OLD', right: true, text: ({ score }) => percent(score.baseline) },
-    { title: 'Δ', right: true, text: ({ delta }) => points(delta) },
-    { title: 'Interval', right: true, text: ({ interval }) => span(interval) },
-    { title: 'Verdict', text: ({ verdict }) => verdict ?? 'not compared' },
   ];
-  const said = (ids: string[], what: string): { text: string }[] => ids.map((id) => ({ text: `${id}: ${what}` }));
+  const said = (ids: string[], what: string): Item[] => ids.map((id) => ({ text: `${names.get(id) ?? id}: ${what}` }));
+  const unloaded = new Set(comparison.skills.filter(neverLoaded).flatMap(({ cases }) => cases));
   const lists = [
     { title: 'Hooks that broke', items: said(result.broken_hooks, 'passed, and now fails') },
-    ...comparisonLists(comparison, (id) => id),
+    ...comparisonLists(comparison, names, unloaded),
     {
       title: 'Not compared',
       items: [
         ...said(result.only_in_old, 'only in the old run'),
         ...said(result.only_in_new, 'only in the new run'),
         ...said(result.changed, 'its task or its graders changed'),
-        ...comparison.unpaired.map(({ id, reason }) => ({ text: `${id}: ${reason}` })),
+        ...comparison.unpaired.flatMap(({ id, reason }) => said([id], reason)),
       ],
     },
+  ];
+  const qualifiers = [
+    ...crossingLines(comparison, names),
+    minDeltaSentence(comparison, decision.min_delta, unloaded.size > 0),
+    ...comparisonFacts(result),
   ];
   return [
     `Old: ${inert(result.old_run)}\nNew: ${inert(result.new_run)}`,
     result.scripted && paint(terminal, 'yellow', wrap(terminal, REHEARSAL_NOTICE)),
     result.warnings.length > 0 && renderProblems(result.warnings, 'warning', terminal),
-    renderAnswer(comparison, result.decision, terminal),
-    comparison.gate !== null && table(terminal, columns, comparison.skills),
+    [
+      paint(terminal, 'bold', wrap(terminal, leadingSentence(comparison))),
+      ...qualifiers.flatMap((line) => (line ? wrap(terminal, line) : [])),
+    ].join('\n'),
+    comparison.gate !== null && comparison.skills.length > 1 && table(terminal, columns, comparison.skills),
     ...lists.filter(({ items }) => items.length > 0).map((list) => renderAttention(list, terminal)),
   ]
     .filter(Boolean)

@@ -28,7 +28,7 @@ export function wrap(terminal: Terminal, text: string, indent = 0, hang = indent
 }
 
 /** Measuring emoji and wide scripts takes a tenth of a second to set up, which most tables can do without. */
-function widthOf(text: string): number {
+export function widthOf(text: string): number {
   return /^[ -~Δ–…·]*$/.test(text) ? text.length : stringWidth(text);
 }
 
@@ -38,6 +38,14 @@ function fit(text: string, width: number): string {
   const characters = [...text].slice(-width);
   while (characters.length > 0 && widthOf(`…${characters.join('')}`) > width) characters.shift();
   return `…${characters.join('')}`;
+}
+
+/** Drops the end, since the start of a prompt is what a person knows it by. */
+export function cut(text: string, width: number): string {
+  if (widthOf(text) <= width) return text;
+  const characters = [...text].slice(0, width);
+  while (characters.length > 0 && widthOf(`${characters.join('')}…`) > width) characters.pop();
+  return `${characters.join('').trimEnd()}…`;
 }
 
 export interface Column<Row> {

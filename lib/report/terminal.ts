@@ -1,82 +1,109 @@
-import { isHookTest, isProbe, withoutProbes } from '../model/actions.ts';
-import type { CaseResult } from '../model/case-result.ts';
+import { withoutProbes } from '../model/actions.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { plural } from '../system/text.ts';
+import { type Answer, answerOf, type SkillAnswer, type Tone } from './answer.ts';
+import { commandLine, reportCommand, storeFlags } from './commands.ts';
+import { comparisonFacts } from './comparison-notes.ts';
 import { agentLines, untestedLine } from './coverage.ts';
-import { caseLabels, percent } from './format.ts';
+import type { Attention } from './items.ts';
+import { crossingLines } from './leading-sentence.ts';
 import { renderProblems } from './problems.ts';
-import { resumeCommand } from './resume.ts';
-import { renderRouting } from './routing.ts';
-import { factsLine, listsOf, spendingLine, totalsLines } from './summary.ts';
-import { REHEARSAL_NOTICE, renderAnswer, renderAttention } from './terminal-comparison.ts';
-import { oneArmTable, twoArmTable, VERDICT_STYLES } from './terminal-table.ts';
-import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
+import { renderRouting, routingLists } from './routing.ts';
+import { draftedLine, factsLine, listsOf, scoresLine } from './summary.ts';
+import { renderAttention, renderBriefly } from './terminal-lists.ts';
+import { caseTable } from './terminal-table.ts';
+import { inert, paint, type Style, type Terminal, widthOf, wrap } from './terminal-text.ts';
 
-export { REHEARSAL_NOTICE };
+const TONE_STYLES: Record<Tone, Style> = { good: 'green', warn: 'yellow', bad: 'red', neutral: 'bold' };
+/** Beyond this many skills, a short report counts those that are well. */
+const SKILLS_SHOWN = 12;
+/** A longer name does not push the other skills' lines along with its own. */
+const WIDEST_LABEL = 24;
 
-/** `location` is the run's folder, as the user should see it. */
-export function renderScorecard(card: Scorecard, location: string, terminal: Terminal): string {
-  // Probes have the routing report, and are kept out of the other cases' table and totals.
+/** The answer, one table, what is flagged, and the next step. `location` is the run's folder, as the user should see it. */
+export function renderScorecard(card: Scorecard, location: string, terminal: Terminal, verbose = false): string {
+  const answer = answerOf(card);
+  const { counts, next } = answer;
+  const sentences = (texts: (string | null)[]): string[] =>
+    texts.flatMap((text) => (text ? wrap(terminal, text, 0, 2) : []));
+  // Probes have the routing report, and are kept out of the other cases' table.
   const cases = withoutProbes(card.cases);
-  const [only, ...others] = cases;
-  const { comparison } = card;
+  const lists = listsOf(card).map((list) => withoutCommand(list, next.command));
   const blocks = [
-    heading(card, terminal),
-    comparison && renderAnswer(comparison, card.decision, terminal, caseLabels(card.cases)),
-    card.problems.length > 0 && renderProblems(card.problems, 'error', terminal),
-    only &&
-      (others.length === 0
-        ? shortCard(only, card, terminal)
-        : `${totalsLines(card)
-            .map((line) => wrap(terminal, line))
-            .join('\n')}\n\n${comparison ? twoArmTable(cases, comparison, terminal) : oneArmTable(cases, terminal)}`),
-    !only && card.routing && wrap(terminal, spendingLine(card)),
-    ...[agentLines(card), untestedLine(card)].map((lines) =>
-      lines.map((line) => wrap(terminal, line, 0, 2)).join('\n'),
-    ),
-    ...listsOf(card).map((list) => renderAttention(list, terminal)),
-    ...card.warnings.map(({ code, message, fix }) => code === 'NO_TESTS' && wrap(terminal, `${message} ${fix}`)),
-    card.routing && renderRouting(card.routing, terminal),
-    card.stop && `${wrap(terminal, `Stopped early. ${card.stop.message}`)}\nResume with: ${inert(resumeCommand(card))}`,
-    `Scorecard: ${inert(location)}/scorecard.json${card.totals.trials > 0 ? '\nTranscripts: skill-lab report --open, or --case NAME' : ''}`,
+    [
+      paint(terminal, 'bold', wrap(terminal, answer.title, 0, 2)),
+      answer.rehearsal && paint(terminal, 'yellow', wrap(terminal, answer.rehearsal)),
+    ],
+    [
+      ...sentences(answer.opening).map((line) => paint(terminal, 'bold', line)),
+      ...crossingLines(answer, answer.names).map((line) => wrap(terminal, line, 2, 4)),
+      ...skillLines(answer.skills, terminal, verbose),
+      ...sentences(answer.notes),
+    ],
+    [card.problems.length > 0 && renderProblems(card.problems, 'error', terminal)],
+    sentences([counts.text, counts.probes]),
+    [cases.length > 0 && caseTable(cases, card, answer.names, terminal, verbose)],
+    ...(verbose
+      ? [
+          sentences([
+            ...scoresLine(card),
+            factsLine(card),
+            ...comparisonFacts(card),
+            ...agentLines(card),
+            ...draftedLine(card),
+            ...untestedLine(card),
+          ]),
+          ...lists.map((list) => [renderAttention(list, terminal)]),
+          [card.routing && renderRouting(card.routing, answer.names, terminal)],
+        ]
+      : [
+          [
+            ...[...lists, ...routingLists(card.routing, answer.names)].flatMap((list) => renderBriefly(list, terminal)),
+            ...sentences([...draftedLine(card), ...untestedLine(card)]),
+          ],
+        ]),
+    closingLines(card, answer, location, terminal),
   ];
-  return blocks.filter(Boolean).join('\n\n');
-}
-
-function heading(card: Scorecard, terminal: Terminal): string {
-  const probes = card.cases.filter(({ action }) => isProbe(action)).length;
-  const others = card.cases.length - probes;
-  const size = [(others > 0 || probes === 0) && plural(others, 'case'), probes > 0 && plural(probes, 'probe')];
-  return [
-    paint(terminal, 'bold', wrap(terminal, `${card.skill_name}: ${size.filter(Boolean).join(', ')}`)),
-    card.shard &&
-      `Shard ${card.shard.index} of ${card.shard.count}${card.cases.length > 0 ? '' : ', to which no case falls'}`,
-    wrap(terminal, factsLine(card)),
-    card.scripted && paint(terminal, 'yellow', wrap(terminal, REHEARSAL_NOTICE)),
-  ]
+  return blocks
+    .map((lines) => lines.filter(Boolean).join('\n'))
     .filter(Boolean)
-    .join('\n');
+    .join('\n\n');
 }
 
-function shortCard(result: CaseResult, card: Scorecard, terminal: Terminal): string {
-  const { verdict, status, subject, arms } = result;
-  const scores = Object.entries(arms).flatMap(([name, arm]) => {
-    if (!arm?.interval) return [];
-    const [low, high] = arm.interval;
-    const steady = arm.pass_k && arm.pass_k.k > 1 ? `, pass^${arm.pass_k.k} ${percent(arm.pass_k.chance)}` : '';
-    const range = isHookTest(result.action)
-      ? ''
-      : ` (95% interval ${percent(low)} to ${percent(high)}, ${plural(arm.measured, 'trial')}${steady})`;
-    return [`${Object.keys(arms).length > 1 ? `${name}: ` : 'Score '}${percent(arm.score)}${range}`];
+/** A command that is the next step is printed there alone. */
+function withoutCommand(list: Attention, command: string | null): Attention {
+  const items = list.items.map((item) => (item.command === command ? { ...item, command: undefined } : item));
+  return { ...list, items };
+}
+
+function skillLines(skills: SkillAnswer[], terminal: Terminal, verbose: boolean): string[] {
+  const told = skills.filter(({ routine }) => !routine);
+  const isWell = ({ kind, caveat }: SkillAnswer): boolean => !caveat && (kind === 'passes' || kind === 'unchanged');
+  const shown = verbose || told.length <= SKILLS_SHOWN ? told : told.filter((skill) => !isWell(skill));
+  const widths = shown.map(({ label }) => widthOf(inert(label)));
+  const column = Math.max(0, ...widths.filter((width) => width <= WIDEST_LABEL)) + 2;
+  const lines = shown.map(({ label, text, result, tone }, index) => {
+    const width = widths[index] ?? 0;
+    const start = width < column - 1 ? ' '.repeat(column - width) : `\n${' '.repeat(column)}`;
+    const rest = wrap(terminal, text, column).trimStart();
+    return inert(label) + start + rest.replace(result, paint(terminal, TONE_STYLES[tone], result));
   });
-  const tracked = verdict && arms.with.trials.some(({ fired }) => fired !== null);
-  const lines = [
-    `${subject.kind} ${subject.name}${tracked ? `: used in ${arms.with.fired} of ${plural(arms.with.measured, 'trial')}` : ''}`,
-    ...(verdict ? scores : []),
-    spendingLine(card),
-  ];
+  const well = told.length - shown.length;
+  return well > 0 ? [...lines, `Passing or unchanged: ${plural(well, 'skill')}, which --verbose lists.`] : lines;
+}
+
+function closingLines(
+  card: Scorecard,
+  { next }: Answer,
+  location: string,
+  terminal: Terminal,
+): (string | null | false)[] {
+  const details = reportCommand(card, '--open');
   return [
-    `${paint(terminal, VERDICT_STYLES[verdict ?? ''] ?? 'dim', verdict ?? status)}  ${inert(result.id)}`,
-    ...lines.map((line) => wrap(terminal, line, 2)),
-  ].join('\n');
+    paint(terminal, 'bold', wrap(terminal, `Next: ${next.text}`, 0, 2)),
+    next.command && `  ${inert(next.command)}`,
+    card.totals.trials > 0 &&
+      `Details: ${inert(commandLine('report', ...storeFlags(card)))} with ${next.command === details ? '' : '--open, '}--verbose or --case NAME`,
+    `Scorecard: ${inert(location)}/scorecard.json`,
+  ];
 }

@@ -1,13 +1,22 @@
 import picomatch from 'picomatch';
 import type { Case } from '../model/case.ts';
+import { caseNames, named, namesOf } from '../model/case-name.ts';
 import type { RunOptions } from '../model/options.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
 import { hashOf } from '../system/hash.ts';
 
 type Filters = Pick<RunOptions, 'cases' | 'scenarios' | 'tags' | 'skills'>;
 
-const FILTERS: { key: keyof Filters; flag: string; valuesOf(each: Case): string[] }[] = [
-  { key: 'cases', flag: '--case', valuesOf: (each) => [each.name, each.id] },
+interface Filter {
+  key: keyof Filters;
+  flag: string;
+  valuesOf(each: Case): string[];
+  /** Tried only for a pattern that matches no value, so that a glob for names does not take in a whole skill. */
+  aliasesOf?(each: Case): string[];
+}
+
+const FILTERS: Filter[] = [
+  { key: 'cases', flag: '--case', valuesOf: (each) => [each.name, each.id], aliasesOf: (each) => namesOf(named(each)) },
   { key: 'scenarios', flag: '--scenario', valuesOf: (each) => [each.name] },
   { key: 'tags', flag: '--tag', valuesOf: (each) => each.tags },
   {
@@ -27,13 +36,20 @@ const FILTERS: { key: keyof Filters; flag: string; valuesOf(each: Case): string[
 export function filterCases(cases: Case[], filters: Filters, unloaded: Problem[] = []): Case[] {
   const problems: Problem[] = [];
   let kept = cases;
-  for (const { key, flag, valuesOf } of FILTERS.filter((filter) => filters[filter.key].length > 0)) {
+  for (const { key, flag, valuesOf, aliasesOf = valuesOf } of FILTERS.filter(
+    (filter) => filters[filter.key].length > 0,
+  )) {
     const tests = filters[key].map((pattern) => {
       const glob = picomatch(pattern || '\0', { dot: true });
-      return { pattern, matches: (each: Case) => valuesOf(each).some((value) => value === pattern || glob(value)) };
+      const fits = (value: string): boolean => value === pattern || glob(value);
+      const candidates = cases.some((each) => valuesOf(each).some(fits)) ? valuesOf : aliasesOf;
+      return { pattern, matches: (each: Case) => candidates(each).some(fits) };
     });
     for (const { pattern } of tests.filter(({ matches }) => !cases.some(matches))) {
-      const choices = [...new Set(cases.flatMap((each) => (key === 'tags' ? each.tags : valuesOf(each).slice(0, 1))))];
+      const choices =
+        key === 'cases'
+          ? [...caseNames(cases.map(named)).values()]
+          : [...new Set(cases.flatMap((each) => (key === 'tags' ? each.tags : valuesOf(each).slice(0, 1))))];
       const list = choices.slice(0, 12).join(', ') + (choices.length > 12 ? ', …' : '');
       problems.push(
         problem(

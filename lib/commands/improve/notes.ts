@@ -1,4 +1,5 @@
 import { type Case, ownId } from '../../model/case.ts';
+import { caseNames, named, namesOf } from '../../model/case-name.ts';
 import { trialsOf } from '../../model/case-result.ts';
 import type { Note } from '../../model/improvement.ts';
 import { type Problem, problem, refuse, UserError } from '../../model/problem.ts';
@@ -12,12 +13,13 @@ export function readNotes(file: string, cases: Case[], store: Store): Note[] {
   if (entries.length === 0)
     refuse('LABELS_EMPTY', { file }, 'No entry has a note.', 'Add `note:` to an entry that has a `trial` or a `case`.');
   const caseOfTrial = casesOfTrials(new Set(entries.flatMap(({ trial }) => trial ?? [])), store);
-  const names = cases.map(({ name }) => name);
+  const names = [...caseNames(cases.map(named)).values()];
   const problems: Problem[] = [];
   const notes = entries.flatMap(({ trial = null, case: given, note, place }): Note[] => {
     const name = (trial && caseOfTrial.get(trial)) || given;
     const exact = cases.filter(({ id, target, format }) => name && id === ownId(name, target?.name ?? null, format));
-    const [only, ...others] = exact.length > 0 ? exact : cases.filter((each) => each.name === name);
+    const [only, ...others] =
+      exact.length > 0 ? exact : cases.filter((each) => name && namesOf(named(each)).includes(name));
     if (only && others.length === 0) return [{ case: only.id, trial, text: note ?? '' }];
     const meant = name && closest(name, names);
     const [message, fix] = only

@@ -46,10 +46,10 @@ export async function loadTunable(
   const suites = loadSuites(options.paths, targets);
   // A probe that did not load may be the one that would have rejected a candidate.
   if (suites.problems.length > 0) throw new UserError(...suites.problems);
-  const relevant = suites.cases
-    .filter((each) => each.target === plugin)
-    .flatMap(asProbe)
-    .filter((each) => !each.skip && roleOf(each, skill));
+  const relevant = probesFor(
+    suites.cases.filter((each) => each.target === plugin),
+    skill,
+  );
   const cases = distinct(relevant.length > 0 ? filterCases(relevant, options) : [], skill);
   const probes = splitProbes(
     cases.flatMap((each) => unsplit(each, skill)),
@@ -63,6 +63,25 @@ export async function loadTunable(
   const blocked = everyProbe.cases.find((each) => each.blocked)?.blocked;
   if (blocked) refuse('TUNE_BLOCKED', null, blocked.reason, '');
   return { plugin, skill, content, current: oneLine(skill.description ?? ''), probes, everyProbe, plan };
+}
+
+function probesFor(cases: Case[], skill: Skill): Case[] {
+  return cases.flatMap(asProbe).filter((each) => !each.skip && roleOf(each, skill));
+}
+
+/** Whether these cases of the skill's plugin hold enough probes for a search. */
+export function canTune(cases: Case[], skill: Skill): boolean {
+  if (skill.hidden || !skill.description) return false;
+  try {
+    splitProbes(
+      distinct(probesFor(cases, skill), skill).flatMap((each) => unsplit(each, skill)),
+      skill.name,
+    );
+    return true;
+  } catch (error) {
+    if (error instanceof UserError) return false;
+    throw error;
+  }
 }
 
 function checkTunable(skill: Skill, content: Buffer, { candidates, maxChars }: TuneSettings): void {

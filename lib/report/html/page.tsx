@@ -4,6 +4,7 @@ import { totalled } from '../../model/actions.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import type { TrendPoint } from '../../model/trial-view.ts';
 import { totalsOf } from '../../score/scorecard.ts';
+import { answerOf, REHEARSAL_NOTICE } from '../answer.ts';
 import type { Attention } from '../attention.ts';
 import { priceSentence } from '../comparison-notes.ts';
 import { agentLines, untestedLine } from '../coverage.ts';
@@ -11,8 +12,7 @@ import { caseLabels, dollars, duration, percent } from '../format.ts';
 import { crossingLines, minDeltaSentence } from '../leading-sentence.ts';
 import { placeOf } from '../problems.ts';
 import { resumeCommand } from '../resume.ts';
-import { factsLine, listsOf, verdictSentence } from '../summary.ts';
-import { REHEARSAL_NOTICE } from '../terminal-comparison.ts';
+import { factsLine, listsOf } from '../summary.ts';
 import { CasePlot, Trend } from './plots.tsx';
 import { RoutingView } from './routing.tsx';
 import { STYLE } from './style.ts';
@@ -72,7 +72,9 @@ export function renderPage(
 function Header({ card }: { card: Scorecard }): JSX.Element {
   const { comparison } = card;
   const { passed, partial, failed, errors } = totalsOf(totalled(card.cases));
-  const [headline, ...rest] = verdictSentence(card).split(/(?<=\.) (?=[A-Z\d])/);
+  const answer = answerOf(card);
+  const headline = answer.headline.text;
+  const rest = answer.skills.filter(({ routine }) => !routine).map(({ label, text }) => `${label}: ${text}.`);
   const { trials, reused } = card.totals;
   const tiles: [string, string | number, string?][] = [
     ['Mean score', percent(card.overall_score)],
@@ -155,7 +157,7 @@ function NeedsAttention({ card }: { card: Scorecard }): JSX.Element | null {
 function Items({ items }: Pick<Attention, 'items'>): JSX.Element {
   return (
     <ul>
-      {items.map(({ text, details = [], command }) => (
+      {items.map(({ text, details = [], advice, command }) => (
         <li>
           {text}
           {details.map((detail) => (
@@ -163,7 +165,7 @@ function Items({ items }: Pick<Attention, 'items'>): JSX.Element {
           ))}
           {command && (
             <div class="soft small">
-              Seen in one trial. Confirm it before editing anything: <pre>{command}</pre>
+              {advice} <pre>{command}</pre>
             </div>
           )}
         </li>

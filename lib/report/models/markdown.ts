@@ -1,6 +1,6 @@
 import type { GroupResult } from '../../model/model-group.ts';
+import { REHEARSAL_NOTICE } from '../answer.ts';
 import { codeSpan, literal, markdownTable } from '../markdown-text.ts';
-import { REHEARSAL_NOTICE } from '../terminal-comparison.ts';
 import { groupView, type Line } from './view.ts';
 
 /** A pull request's comment may have 65,536 characters. */

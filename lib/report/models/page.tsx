@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import type { GroupResult } from '../../model/model-group.ts';
+import { REHEARSAL_NOTICE } from '../answer.ts';
 import { STYLE } from '../html/style.ts';
-import { REHEARSAL_NOTICE } from '../terminal-comparison.ts';
 import { groupView, type Line } from './view.ts';
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";

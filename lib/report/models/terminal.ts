@@ -1,6 +1,6 @@
 import type { GroupResult } from '../../model/model-group.ts';
 import { plural } from '../../system/text.ts';
-import { REHEARSAL_NOTICE } from '../terminal-comparison.ts';
+import { REHEARSAL_NOTICE } from '../answer.ts';
 import { type Column, inert, paint, type Style, type Terminal, table, wrap } from '../terminal-text.ts';
 import { groupView, type Line, type Tone } from './view.ts';
 

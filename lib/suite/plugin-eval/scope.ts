@@ -25,8 +25,11 @@ export function isFilteredOut(dir: string, { fields, whole }: CaseFiles, { optio
       values.some((value) => value === pattern || picomatch(pattern || '\0', { dot: true })(value)),
     );
   const tagsKnown = whole && !('tags' in fields && !fields.tags);
+  const name = fields.name ?? basename(dir);
+  // A report may put the plugin or the skill before the name, and a broken case's skill is not known.
+  const isNamed = options?.cases.some((given) => given.endsWith(`/${name}`) || given.endsWith(` ${name}`));
   return (
-    lacks(options?.cases, [fields.name ?? basename(dir), caseId(dir, target)]) ||
+    (!isNamed && lacks(options?.cases, [name, caseId(dir, target)])) ||
     (tagsKnown && lacks(options?.tags, fields.tags ?? []))
   );
 }

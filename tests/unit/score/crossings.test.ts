@@ -24,18 +24,18 @@ test('the report opens with what crossed, and says whether that could be chance'
   assert.deepEqual([clear.fixed, clear.broke], [['a', 'b'], []]);
   assert.match(
     leadingSentence(clear),
-    /^Fixed 2, broke 0, 5 unchanged\. That is more than chance would move \(p = 0\.005\)\. Better than/,
+    /^Fixed 2, broke 0, 5 unchanged\. That is more than chance would explain\. Better: /,
   );
   const flaky = compareCases([
     edited('a', ALL, [1, 0, 1]),
     edited('b', [1, 1, 0], ALL),
     edited('c', ALL, [1, 1, null]),
   ]);
-  assert.match(leadingSentence(flaky), /^Fixed 1, broke 1, 0 unchanged, 1 unknown\. Chance alone could have moved/);
+  assert.match(leadingSentence(flaky), /^Fixed 1, broke 1, 0 unchanged, 1 unknown\. That could be chance/);
   assert.deepEqual(crossingLines(flaky, new Map([['b', 'Bee']])), ['Broke: Bee', 'Fixed: a']);
 
   const { fixed, broke, crossings, ...stored } = clear;
-  assert.match(leadingSentence(comparisonSchema.parse(stored)), /^Better than/);
+  assert.match(leadingSentence(comparisonSchema.parse(stored)), /^Better: /);
   assert.equal(compareCases([caseOf('a', { with: arm('a', ALL), without: arm('b', NONE) })]).fixed, undefined);
 });
 

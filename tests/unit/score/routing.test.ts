@@ -123,7 +123,7 @@ test("the terminal report fits its width with many skills, and a prompt's escape
   const many = Array.from({ length: 20 }, (_, n) =>
     probe(`\u001b[2Jwipe ${n}`, `skill-number-${n}`, [`skill-number-${n + 1}`]),
   );
-  const text = renderRouting(routingOf([...CASES, ...many]), { width: 80, colour: false });
+  const text = renderRouting(routingOf([...CASES, ...many]), new Map(), { width: 80, colour: false });
   assert.ok(text.split('\n').every((line) => line.length <= 80 && !line.includes('\u001b')));
   assert.match(text, /Expected skill-number-3: skill-number-4 1/);
 });

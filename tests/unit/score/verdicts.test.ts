@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { comparisonExitCode } from '../../../lib/cli/exit-code.ts';
 import { comparisonSchema, DEFAULT_DECISION } from '../../../lib/model/comparison.ts';
-import { findingSentences } from '../../../lib/report/comparison-notes.ts';
+import { comparisonLists } from '../../../lib/report/comparison-notes.ts';
 import { leadingSentence, minDeltaSentence } from '../../../lib/report/leading-sentence.ts';
 import { compareCases, isSettled } from '../../../lib/score/comparison.ts';
 import { armOf, caseOf, trialOf } from '../../../scripts/simulate/cases.ts';
@@ -19,15 +19,18 @@ const [ALL, NONE] = [
 const wins = (count, fields) => times(count, (n) => pair(`win${n}`, ALL, NONE, fields));
 const skill = (name) => ({ subject: { kind: 'skill', name } });
 
+const findingsOf = (line) =>
+  comparisonLists({ baseline: 'without', worse_cases: [], skills: [line] }, new Map(), new Set())[0].items[0].text;
+
 test('four cases that all win are clear, but are four tasks; with more the gain holds beyond them', () => {
   const four = compareCases(wins(4));
   assert.deepEqual([four.delta, four.verdict, four.tasks.n, four.tasks.verdict], [1, 'better', 4, 'inconclusive']);
   assert.equal(
     leadingSentence(four),
-    'Helps on these 4 cases: +100 points (66 to 100). Too few cases to say more; about 6 would do.',
+    'Helps: 100% with it, 0% without (+100 points; likely +66 to +100). That is shown for these 4 cases only. To speak for other requests too, it takes about 6 different cases.',
   );
   assert.equal(compareCases(wins(5)).tasks.verdict, 'inconclusive');
-  assert.match(leadingSentence(compareCases(wins(6))), /That holds on tasks like these too/);
+  assert.match(leadingSentence(compareCases(wins(6))), /Expect the same on other requests like these/);
 });
 
 test('translations of one task count once', () => {
@@ -44,7 +47,10 @@ test('a case counts once with the twin that it names, one way, both ways or in a
 test('one case with one trial is inconclusive, gets no number, and says what would settle it', () => {
   const comparison = compareCases([pair('a', [1], [0], {}, 'old')]);
   assert.deepEqual([comparison.delta, comparison.verdict, comparison.runs_needed], [1, 'inconclusive', 4]);
-  assert.match(leadingSentence(comparison), /unchanged\. Inconclusive: too few trials on this case\D+4 trials a case/);
+  assert.match(
+    leadingSentence(comparison),
+    /unchanged\. Too few trials to tell: 100% now, 0% before\. About 4 trials a case/,
+  );
   assert.equal(compareCases([pair('a', [1, 1, 1, 1], [0, 0, 0, 0])]).verdict, 'better');
 });
 
@@ -60,14 +66,17 @@ test("one skill's gain does not mask another's loss", () => {
     comparison.worse_cases.map(({ id }) => id),
     ['loss0', 'loss1'],
   );
-  assert.match(leadingSentence(comparison), /^Hurts in wave, -100 points .* Over all 10 cases: \+60 points/);
+  assert.match(
+    leadingSentence(comparison),
+    /^wave: Hurts: .*\(-100 points; .* Over all 10 cases, helps: .*\+60 points/,
+  );
 });
 
 test('probes stay out of the Δ of workflows, and are gated on a line of their own', () => {
   const probes = times(3, (n) => pair(`probe${n}`, NONE, ALL, { action: 'probe' }, 'old'));
   const comparison = compareCases([pair('work', ALL, ALL, {}, 'old'), ...probes]);
   assert.deepEqual([comparison.delta, comparison.paired, comparison.gate], [0, 1, 'failed']);
-  assert.match(leadingSentence(comparison), /unchanged\. Worse than the old version in greet \(probes\)/);
+  assert.match(leadingSentence(comparison), /unchanged\. greet: .* greet \(probes\): Worse: /);
   assert.equal(compareCases(probes).delta, -1);
 });
 
@@ -111,7 +120,8 @@ test('--min-delta is met, straddled or missed by the interval', () => {
     [0, 1, 1, 2],
   );
   assert.deepEqual([isSettled(gated(level, -0.2)), isSettled(gated(cases, 0.6))], [true, false]);
-  assert.match(minDeltaSentence(gated(level, -0.05), -0.05), /may be above or below -5 points.*About 8 trials/);
+  assert.match(minDeltaSentence(gated(level, -0.05), -0.05), /may be above or below -5 points/);
+  assert.match(leadingSentence(gated(level, -0.05)), /About 8 trials/);
 });
 
 test('a gain that only a regex gives is shown by grader, and called the format', () => {
@@ -135,21 +145,18 @@ test('a gain that only a regex gives is shown by grader, and called the format',
       ['polite', 0],
     ],
   );
-  assert.match(findingSentences(line).join(), /\+75 of the \+75 points \(heading\).*only the format/);
+  assert.match(findingsOf(line), /\+75 of the \+75 points \(heading\).*only the format/);
 });
 
 test('a skill that helps when it fires needs its description mended, and one that never fires gets no credit', () => {
   const trials = [true, false, false].map((fired, n) => trialOf(`a${n}`, Number(fired), { fired }));
   const [line] = compareCases([caseOf('a', { with: armOf(trials), without: arm('b', NONE) })]).skills;
-  assert.match(
-    findingSentences(line).join(),
-    /100% in the 1 trial where it fired, and 0% in the 2 .* Mend the description/,
-  );
+  assert.match(findingsOf(line), /100% in the 1 trial where it loaded, and 0% in the 2 .* Fix the description/);
   const idle = (fields) =>
     compareCases(
       times(4, (n) => caseOf(`a${n}`, { with: arm('a', ALL, { fired: false }), without: arm('b', NONE) }, fields)),
     );
-  assert.match(leadingSentence(idle()), /^Not shown: greet never fired .* not put down to it/);
+  assert.match(leadingSentence(idle()), /^Never loaded, so no difference is put down to it\.$/);
   assert.deepEqual(idle({ selection: [{ expect: 'quiet', skills: [], held: true }] }).skills[0].findings, []);
 });
 

@@ -1,0 +1,169 @@
+// The one place that says what a run found. The terminal, the Markdown and the HTML page all draw from it.
+
+import { isProbe, withoutProbes } from '../model/actions.ts';
+import { trialsOf } from '../model/case-result.ts';
+import type { Scorecard } from '../model/scorecard.ts';
+import { totalsOf } from '../score/scorecard.ts';
+import { groupBy } from '../stats/summary.ts';
+import { plural } from '../system/text.ts';
+import { beyondTheseCases, type Tone } from './estimate-text.ts';
+import { caseLabels, duration, listed } from './format.ts';
+import { costText } from './host-words.ts';
+import { editSentences, minDeltaSentence, oneSidedRefusals, overallSentence } from './leading-sentence.ts';
+import { type NextStep, nextStep } from './next-step.ts';
+import { type SkillAnswer, skillAnswers } from './skill-answer.ts';
+
+export type { NextStep, SkillAnswer, Tone };
+
+export const REHEARSAL_NOTICE =
+  'SCRIPTED REHEARSAL: the replies and verdicts came from a script, so these numbers say nothing about a real model.';
+
+const SKILLS_NAMED = 3;
+
+export interface Counts {
+  /** Of the cases that are not probes. */
+  passed: number;
+  partial: number;
+  failed: number;
+  /** Cases that have no verdict. */
+  undecided: number;
+  /** Trials of every case and arm, and those of them that have no score. */
+  trials: number;
+  unmeasured: number;
+  /** Such as "10 passed, 7 partial, 1 failed. 4 of 72 trials were not measured." Empty with nothing to count. */
+  text: string;
+  /** The probes in one sentence; null where there are none. */
+  probes: string | null;
+}
+
+/** All of its text is plain, and none of it is escaped. */
+export interface Answer {
+  /** Such as "marketing: 18 cases, 72 trials on claude-haiku-5-5, $0.70, 2m02s". */
+  title: string;
+  /** The label that a run against a scripted model must carry. */
+  rehearsal: string | null;
+  /** The whole run in one short sentence, for a heading. It sums up `opening` and `skills`, and adds nothing. */
+  headline: { text: string; tone: Tone };
+  /** What stands before the skills' lines: a failed gate or an early stop, then an edit's tally. */
+  opening: string[];
+  /** The ids of the cases that an edit fixed and broke. */
+  fixed: string[];
+  broke: string[];
+  skills: SkillAnswer[];
+  /** What stands after them: the result over all skills, and how far it can be trusted. */
+  notes: string[];
+  counts: Counts;
+  next: NextStep;
+  /** By id, each case's one name. */
+  names: Map<string, string>;
+}
+
+export function answerOf(card: Scorecard): Answer {
+  const { comparison } = card;
+  const names = caseLabels(card.cases);
+  const skills = skillAnswers(card);
+  const counts = countsOf(card);
+  const unloaded = new Set(skills.flatMap(({ kind, cases }) => (kind === 'never-loaded' ? cases : [])));
+  const edit = comparison ? editSentences(comparison, unloaded) : [];
+  const opening = [
+    !card.hard_gates_passed && 'A hard gate failed, so the run fails whatever its scores.',
+    card.stop && `Stopped early. ${card.stop.message}`,
+    edit.join(' '),
+    card.cases.length === 0 && nothingRan(card),
+  ];
+  const notes = comparison && [
+    overallSentence(comparison, unloaded.size > 0),
+    unloaded.size === 0 && beyondTheseCases(comparison),
+    minDeltaSentence(comparison, card.decision.min_delta, unloaded.size > 0),
+    oneSidedRefusals(comparison),
+  ];
+  return {
+    title: titleOf(card),
+    rehearsal: card.scripted ? REHEARSAL_NOTICE : null,
+    headline: headlineOf(card, skills, counts, edit[0]),
+    opening: opening.flatMap((line) => line || []),
+    fixed: comparison?.fixed ?? [],
+    broke: comparison?.broke ?? [],
+    skills,
+    notes: (notes ?? []).flatMap((line) => line || []),
+    counts,
+    next: nextStep({ card, skills, nameOf: ({ id }) => names.get(id) ?? id }),
+    names,
+  };
+}
+
+function nothingRan({ shard, warnings }: Scorecard): string {
+  if (shard) return 'No case falls to this shard.';
+  return warnings.find(({ code }) => code === 'NO_TESTS')?.message ?? 'No case was run.';
+}
+
+function titleOf(card: Scorecard): string {
+  const { cases, totals, shard } = card;
+  const probes = cases.filter(({ action }) => isProbe(action)).length;
+  const models = [...new Set(cases.flatMap(({ model }) => model ?? []))];
+  const reused = totals.reused > 0 ? ` (${totals.reused} reused)` : '';
+  const trials = `${plural(totals.trials, 'trial')}${reused}${models.length > 0 ? ` on ${listed(models)}` : ''}`;
+  const parts = [
+    (cases.length > probes || probes === 0) && plural(cases.length - probes, 'case'),
+    probes > 0 && plural(probes, 'probe'),
+    ...(totals.trials > 0 ? [trials, costText(card), duration(card.duration_ms)] : []),
+  ];
+  return `${card.skill_name}${shard ? `, shard ${shard.index} of ${shard.count}` : ''}: ${parts.filter(Boolean).join(', ')}`;
+}
+
+function countsOf(card: Scorecard): Counts {
+  const { cases, passed, partial, failed, errors } = totalsOf(withoutProbes(card.cases));
+  // A trial that two arms share counts once. One that never started has no id.
+  const all = card.cases.flatMap((each) => [
+    ...new Map(trialsOf(each).map((trial) => [trial.id ?? trial, trial])).values(),
+  ]);
+  const unmeasured = all.filter(({ score }) => score === null).length;
+  const tally = (counts: Record<string, number>): string =>
+    Object.entries(counts)
+      .flatMap(([word, count]) => (count > 0 ? `${count} ${word}` : []))
+      .join(', ');
+  const sentences = [
+    cases > 0 && `${tally({ passed, partial, failed, 'with no verdict': errors })}.`,
+    unmeasured > 0 &&
+      `${unmeasured} of ${plural(all.length, 'trial')} ${unmeasured === 1 ? 'was' : 'were'} not measured.`,
+  ];
+  const { routing } = card;
+  const probes =
+    routing && `${tally({ passed: routing.passed, failed: routing.failed, 'with no verdict': routing.unmeasured })}.`;
+  return {
+    passed,
+    partial,
+    failed,
+    undecided: errors,
+    trials: all.length,
+    unmeasured,
+    text: sentences.filter(Boolean).join(' '),
+    probes: probes && `Probes of which skill is chosen: ${probes}`,
+  };
+}
+
+const TONES: Tone[] = ['bad', 'warn', 'good', 'neutral'];
+
+function headlineOf(
+  card: Scorecard,
+  skills: SkillAnswer[],
+  counts: Counts,
+  tally: string | undefined,
+): Answer['headline'] {
+  if (!card.hard_gates_passed) return { text: 'A hard gate failed.', tone: 'bad' };
+  if (card.cases.length === 0) return { text: nothingRan(card), tone: 'warn' };
+  const told = skills.filter(({ routine }) => !routine);
+  const tones = [
+    ...(told.length > 0 ? told : skills).map(({ tone }) => tone),
+    (card.comparison?.broke?.length || card.comparison?.gate === 'failed' || card.routing?.failed) && 'bad',
+    !card.complete && 'warn',
+  ];
+  const tone = TONES.find((each) => tones.includes(each)) ?? 'neutral';
+  if (tally) return { text: tally, tone };
+  if (told.length === 0) return { text: counts.probes ?? counts.text, tone };
+  const results =
+    told.length <= SKILLS_NAMED
+      ? told.map(({ label, result }) => `${label}: ${result.toLowerCase()}.`)
+      : groupBy(told, ({ result }) => result).map((same) => `${same[0].result}: ${same.length} of ${told.length}.`);
+  return { text: results.join(' '), tone };
+}

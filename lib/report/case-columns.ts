@@ -1,0 +1,45 @@
+import { type CaseResult, trialsOf } from '../model/case-result.ts';
+import type { Scorecard } from '../model/scorecard.ts';
+import { capitalised, caseCost, dollars, NO_VALUE, percent } from './format.ts';
+import { loadedWord } from './host-words.ts';
+import { loadingOf } from './loading.ts';
+
+/** The table of cases that the terminal and the Markdown share. */
+
+export interface CaseColumn {
+  title: string;
+  text(result: CaseResult): string;
+}
+
+export function resultOf({ verdict, status, arms }: CaseResult): string {
+  if (verdict) return verdict;
+  if (arms.with.score !== null) return 'unknown';
+  return status === 'skipped' ? 'skipped' : 'error';
+}
+
+/** A case with no verdict shows how low and how high its unknown trials could take it. */
+function score({ verdict, arms: { with: arm } }: CaseResult): string {
+  if (verdict || arm.score === null || !arm.range) return percent(verdict && arm.score);
+  return `${percent(arm.range[0]).slice(0, -1)}-${percent(arm.range[1])}`;
+}
+
+function loaded(result: CaseResult): string {
+  const loading = loadingOf([result]);
+  return loading ? `${loading.loaded}/${loading.trials}` : NO_VALUE;
+}
+
+function cost(result: CaseResult): string {
+  return trialsOf(result).some(({ id }) => id) ? dollars(caseCost(result)) : NO_VALUE;
+}
+
+/** The figures that follow a case's name and result. A column that no case fills is left out. */
+export function caseColumns(cases: CaseResult[], card: Scorecard): CaseColumn[] {
+  const own = card.comparison ? { old: 'Now', without: 'With' }[card.comparison.baseline] : 'Score';
+  const others: CaseColumn[] = [
+    { title: 'Before', text: ({ arms }) => percent(arms.old?.score) },
+    { title: 'Without', text: ({ arms }) => percent(arms.without?.score) },
+    { title: capitalised(loadedWord(card)), text: loaded },
+    { title: 'Cost', text: cost },
+  ];
+  return [{ title: own, text: score }, ...others.filter(({ text }) => cases.some((each) => text(each) !== NO_VALUE))];
+}

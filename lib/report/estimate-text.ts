@@ -1,0 +1,70 @@
+import type { Comparison, Estimate, SkillComparison } from '../model/comparison.ts';
+import { plural } from '../system/text.ts';
+import { gain, percent, span } from './format.ts';
+
+/** A comparison's figures in plain words. */
+
+export type Tone = 'good' | 'warn' | 'bad' | 'neutral';
+
+/** `better` and `worse` are against either baseline. `unknown` is a verdict that hangs on trials that are unknown. */
+export type EstimateKind = 'better' | 'worse' | 'unchanged' | 'unclear' | 'unknown' | 'not-measured';
+
+export interface Statement<Kind extends string = EstimateKind> {
+  kind: Kind;
+  tone: Tone;
+  /** The result in a few words, such as "Helps". */
+  result: string;
+  /** What it rests on, such as "83% with it, 37% without (+46 points; likely +13 to +67)". */
+  detail: string;
+}
+
+type Baseline = Comparison['baseline'];
+
+const WORDS = {
+  without: { better: 'Helps', worse: 'Hurts', unclear: 'No clear effect', now: 'with it', before: 'without' },
+  old: { better: 'Better', worse: 'Worse', unclear: 'No clear change', now: 'now', before: 'before' },
+};
+
+export function textOf({ result, detail }: Statement<string>): string {
+  return detail ? `${result}: ${detail}` : result;
+}
+
+/** Such as "83% with it, 37% without". */
+export function bothScores({ score }: Pick<Estimate, 'score'>, baseline: Baseline): string {
+  return `${percent(score.with)} ${WORDS[baseline].now}, ${percent(score.baseline)} ${WORDS[baseline].before}`;
+}
+
+export function statementOf(estimate: Estimate, baseline: Baseline): Statement {
+  const { verdict, range } = estimate;
+  const scores = bothScores(estimate, baseline);
+  if (verdict === null && range) {
+    const detail = `the unknown trials leave the difference anywhere from ${span(range)} points`;
+    return { kind: 'unknown', tone: 'warn', result: 'No verdict', detail };
+  }
+  if (verdict === null)
+    return { kind: 'not-measured', tone: 'warn', result: 'Not compared', detail: 'no case was measured both ways' };
+  if (verdict === 'unchanged')
+    return { kind: verdict, tone: 'neutral', result: 'Unchanged', detail: 'its cases use nothing that was edited' };
+  if (estimate.too_few_trials)
+    return { kind: 'unclear', tone: 'neutral', result: 'Too few trials to tell', detail: scores };
+  const detail = `${scores} (${gain(estimate)})`;
+  if (verdict === 'inconclusive') return { kind: 'unclear', tone: 'neutral', result: WORDS[baseline].unclear, detail };
+  return { kind: verdict, tone: verdict === 'better' ? 'good' : 'bad', result: WORDS[baseline][verdict], detail };
+}
+
+/** Whether today's version was used in none of the trials that were compared. */
+export function neverLoaded({ findings, firing }: SkillComparison): boolean {
+  return findings.includes('never-fired') || (findings.includes('mend-description') && firing?.fired.trials === 0);
+}
+
+/** Whether a verdict on these cases carries over to others. Null where there is no verdict to carry over. */
+export function beyondTheseCases({ tasks, paired, verdict }: Estimate): string | null {
+  if (!tasks || (verdict !== 'better' && verdict !== 'worse')) return null;
+  if (tasks.verdict === verdict) return 'Expect the same on other requests like these.';
+  const these = paired === 1 ? 'this case' : `these ${paired} cases`;
+  const twins = tasks.n < paired ? `, which are ${plural(tasks.n, 'request')} in different words` : '';
+  const needed = tasks.cases_needed
+    ? `To speak for other requests too, it takes about ${tasks.cases_needed} different cases.`
+    : 'They differ too much to speak for other requests.';
+  return `That is shown for ${these} only${twins}. ${needed}`;
+}

@@ -1,0 +1,189 @@
+import { isProbe, isWork, withoutProbes } from '../model/actions.ts';
+import { type CaseResult, trialsOf } from '../model/case-result.ts';
+import { decidingCases } from '../model/comparison.ts';
+import type { Scorecard } from '../model/scorecard.ts';
+import { known } from '../stats/summary.ts';
+import { plural } from '../system/text.ts';
+import { commandLine, evaluateCommand, reportCommand, searchCommand } from './commands.ts';
+import { byScore } from './format.ts';
+import { resumeCommand } from './resume.ts';
+import { confirmCommand } from './shortfalls.ts';
+import type { SkillAnswer } from './skill-answer.ts';
+
+/** The one thing to do after this run. */
+export interface NextStep {
+  text: string;
+  /** Null only where there is nothing to run until a test is written. */
+  command: string | null;
+  /** The ids of the cases that it names. */
+  cases: string[];
+}
+
+interface Run {
+  card: Scorecard;
+  skills: SkillAnswer[];
+  nameOf(result: CaseResult): string;
+}
+
+type Rule = (run: Run) => NextStep | null;
+
+function step(text: string, command: string | null, cases: CaseResult[] = []): NextStep | null {
+  return command === null ? null : { text, command, cases: cases.map(({ id }) => id) };
+}
+
+function read({ card, nameOf }: Run, result: CaseResult | undefined, why: string): NextStep | null {
+  return result
+    ? step(`See why ${nameOf(result)} ${why}.`, reportCommand(card, '--case', nameOf(result)), [result])
+    : null;
+}
+
+const fellShort = ({ verdict }: CaseResult): boolean => verdict !== null && verdict !== 'PASS';
+
+const stopped: Rule = ({ card }) =>
+  card.stop && step('Finish the run. Its trials so far are kept.', resumeCommand(card));
+
+const failedGate: Rule = (run) => {
+  const { card } = run;
+  const failed = (gate: string): boolean =>
+    card.criteria.some(({ criterion_id, passed }) => criterion_id === `gate:${gate}` && !passed);
+  const check = evaluateCommand(card, ['--dry-run']);
+  if (failed('suites-load')) return step('Fix the files that did not load, then check them for free.', check);
+  if (failed('package-valid')) return step('Fix the errors that validation found, then check again for free.', check);
+  if (failed('target-unchanged')) return step('Run it again, and edit nothing meanwhile.', evaluateCommand(card));
+  const escaped = card.cases.find((each) => trialsOf(each).some(({ escapes }) => escapes.length > 0));
+  return read(run, escaped, 'reached outside its workspace');
+};
+
+const untested: Rule = ({ card }) => {
+  if (card.cases.length > 0) return null;
+  if (card.shard) return { text: 'Merge this shard with the others.', command: null, cases: [] };
+  const fix = card.warnings.find(({ code }) => code === 'NO_TESTS')?.fix ?? 'Write a case, then evaluate again.';
+  const [, text, command = null] = /^(.*) with `(skill-lab .*)`\.$/.exec(fix) ?? [];
+  return { text: text ? `${text}.` : fix, command, cases: [] };
+};
+
+/** A search for a description needs probes. Without them the author rewords it. */
+function fixDescription({ card, skills }: Run, skill: SkillAnswer, problem: string): NextStep | null {
+  const { subject, target } = skill;
+  const canNarrow = subject.kind !== 'plugin' && skills.length > 1 && !card.scope?.filters.includes('--skill');
+  return (
+    step(`${problem} Search for a better one.`, searchCommand(card, 'tune', target, subject.name)) ??
+    step(
+      `${problem} Say in it when to use the ${subject.kind === 'agent' ? 'agent' : 'skill'}, then run again.`,
+      evaluateCommand(card, canNarrow ? ['--skill', subject.name] : []),
+    )
+  );
+}
+
+function losesTo({ label, subject, loading }: SkillAnswer): string {
+  const owner = subject.kind === 'plugin' ? `The description of a skill of ${label}` : `${subject.name}'s description`;
+  const rival = loading?.takenBy[0]?.skill;
+  return rival ? `${owner} loses to ${rival}'s.` : `${owner} does not get it chosen.`;
+}
+
+const neverLoaded: Rule = (run) => {
+  const skill = run.skills.find(({ kind }) => kind === 'never-loaded');
+  return skill ? fixDescription(run, skill, losesTo(skill)) : null;
+};
+
+const regressed: Rule = (run) => {
+  const { comparison, cases } = run.card;
+  const worse = new Set(run.skills.flatMap((each) => (each.kind === 'worse' ? each.cases : [])));
+  const lower = comparison?.worse_cases.find(({ id }) => comparison.verdict === 'worse' || worse.has(id))?.id;
+  const broke = comparison?.broke?.[0];
+  const why = broke ? 'broke' : comparison?.baseline === 'old' ? 'got worse' : 'scores lower with the skill';
+  return read(
+    run,
+    cases.find(({ id }) => id === (broke ?? lower)),
+    why,
+  );
+};
+
+const unmeasured: Rule = ({ card }) => {
+  const trials = card.cases.flatMap(trialsOf);
+  if (trials.some(({ score }) => score === null))
+    return step('Retry the trials that were not measured. The others are kept.', resumeCommand(card));
+  if (card.complete) return null;
+  const grant = trials.map(({ hampered }) => /Pass (--\S+(?: \S+)?)\.$/.exec(hampered ?? '')?.[1]).find(Boolean);
+  if (grant) return step('Run it again with what was withheld.', evaluateCommand(card, grant.split(' ')));
+  if (trials.some(({ hampered }) => hampered)) return step('Check this machine.', commandLine('doctor'));
+  return step('Fix what kept some cases from running, then run again.', evaluateCommand(card));
+};
+
+function failing(run: Run, cases: CaseResult[]): NextStep | null {
+  const { card, nameOf } = run;
+  const failed = byScore(withoutProbes(cases)).filter(fellShort);
+  const [worst] = failed;
+  if (!worst) return null;
+  const skill = run.skills.find((each) => each.cases.includes(worst.id));
+  const confirm = `${nameOf(worst)} fell short in its only trial. Confirm that before editing anything.`;
+  // `improve` learns from some failures and proves its edit on others.
+  const used = failed.filter(
+    ({ id, action, arms }) => skill?.cases.includes(id) && isWork(action) && arms.with.fired > 0,
+  );
+  const improve = used.length > 1 ? searchCommand(card, 'improve', worst.target, worst.subject.name) : null;
+  const isUnused = skill?.caveat && worst.arms.with.fired === 0 && worst.subject.kind !== 'plugin';
+  return (
+    step(confirm, confirmCommand(worst, nameOf(worst), card) ?? null, [worst]) ??
+    (isUnused ? fixDescription(run, skill, losesTo(skill)) : null) ??
+    step(`Search for an edit that fixes ${worst.subject.name}'s ${plural(used.length, 'failing case')}.`, improve) ??
+    read(run, worst, 'fell short')
+  );
+}
+
+const wrongChoice: Rule = (run) => {
+  const probe = byScore(run.card.cases).find((each) => isProbe(each.action) && fellShort(each));
+  if (!probe) return null;
+  const skill = run.skills.find(({ cases }) => cases.includes(probe.id));
+  const isHeard = (probe.listed?.state ?? 'whole') === 'whole';
+  return skill && isHeard && probe.selection[0]?.expect === 'fire' && probe.subject.kind === 'skill'
+    ? fixDescription(run, skill, losesTo(skill))
+    : read(run, probe, 'chose wrongly');
+};
+
+const unsettled: Rule = ({ card }) => {
+  const { comparison } = card;
+  if (!comparison) return null;
+  const open = [comparison, ...comparison.skills.filter(({ probes, min_delta }) => !probes || min_delta)];
+  const needed = known(open.map(({ runs_needed }) => runs_needed));
+  if (needed.length === 0) return null;
+  const runs = Math.max(...needed);
+  return step(
+    `About ${runs} trials a case should settle it. Those already made are reused.`,
+    evaluateCommand(card, [], ['--runs', String(runs)]),
+  );
+};
+
+const uncompared: Rule = ({ card }) => {
+  const canCompare = !card.comparison && card.cases.some(({ action }) => isWork(action));
+  return canCompare && !card.flags.includes('--ablation')
+    ? step(
+        'To learn whether it helps, run the same cases without it too.',
+        evaluateCommand(card, ['--ablation', 'with-without']),
+      )
+    : null;
+};
+
+/** The first that applies is the next step. What makes the figures untrustworthy comes before what they show. */
+const RULES: Rule[] = [
+  stopped,
+  failedGate,
+  untested,
+  neverLoaded,
+  regressed,
+  unmeasured,
+  (run) => failing(run, decidingCases(run.card.cases, run.card.decision)),
+  wrongChoice,
+  unsettled,
+  (run) => failing(run, run.card.cases),
+  uncompared,
+];
+
+export function nextStep(run: Run): NextStep {
+  for (const rule of RULES) {
+    const found = rule(run);
+    if (found) return found;
+  }
+  const text = 'Read a few of the outputs, to see whether you agree with their grades.';
+  return { text, command: reportCommand(run.card, '--open'), cases: [] };
+}

@@ -1,0 +1,96 @@
+import { isHookTest } from '../model/actions.ts';
+import type { CaseResult, GraderInfo, GraderResult, TrialResult } from '../model/case-result.ts';
+import type { Scorecard } from '../model/scorecard.ts';
+import { measuredTrials } from '../score/case-result.ts';
+import { missed } from '../score/unknown.ts';
+import { excerpt, plural } from '../system/text.ts';
+import { commandLine } from './commands.ts';
+import { percent } from './format.ts';
+import { type Attention, grouped, type Item, itemAbout, type Mentioner } from './items.ts';
+
+const MISSES_SHOWN = 3;
+/** Up to this many failing cases, a short report has room for each miss's reason. */
+const CASES_EXPLAINED = 2;
+
+interface Miss {
+  grader: GraderInfo;
+  /** The first trial that missed it, and its verdict there. */
+  trial: TrialResult;
+  verdict: GraderResult;
+  times: number;
+  trials: number;
+}
+
+function missesIn(result: CaseResult): Miss[] {
+  const trials = measuredTrials(result.arms.with);
+  return result.graders.flatMap((grader) => {
+    const [trial, ...others] = trials.filter((each) => missed(each, grader.name));
+    const verdict = trial?.verdicts.find((each) => each.grader === grader.name);
+    if (!trial || !verdict || verdict.credit === 1) return [];
+    return [{ grader, trial, verdict, times: others.length + 1, trials: trials.length }];
+  });
+}
+
+/** The graders that a case missed, with the judge's or the check's reason. */
+export function missesOf(result: CaseResult): string[] {
+  return missesIn(result).map(({ grader, verdict, times, trials }) => {
+    const often = trials > 1 ? ` in ${times} of ${trials}` : '';
+    const outcome = verdict.result === 'partial' ? 'partly met' : 'failed';
+    return `${grader.name} ${outcome}${often}: ${excerpt(grader.text, 100)} (${excerpt(verdict.explanation, 140)})`;
+  });
+}
+
+/** One trial can fail by chance, so a failure seen once is confirmed before anything is edited. */
+export function confirmCommand(result: CaseResult, name: string, card: Scorecard): string | undefined {
+  if (result.verdict === 'PASS' || result.arms.with.measured !== 1 || isHookTest(result.action)) return undefined;
+  const shared = !/test\.md$/i.test(result.file);
+  const selector = name === result.id ? result.name : name;
+  return commandLine('evaluate', result.file, ...(shared ? ['--case', selector] : []), '--runs', '3', ...card.flags);
+}
+
+/** `failing` comes worst first. `unloaded` holds the cases whose skill never loaded, which explains them all. */
+export function shortfalls(
+  failing: CaseResult[],
+  unloaded: Set<string>,
+  card: Scorecard,
+  mention: Mentioner,
+): Attention {
+  const items = failing.map((each): Item => {
+    const misses = missesOf(each);
+    const more = misses.length > MISSES_SHOWN ? [`and ${misses.length - MISSES_SHOWN} more`] : [];
+    const trial = missesIn(each)[0]?.trial;
+    const about = mention(each, trial && { arm: 'with', trial });
+    const command = confirmCommand(each, about.name, card);
+    return {
+      ...itemAbout(
+        [about],
+        `${each.verdict} at ${percent(each.arms.with.score)}.${each.reason ? ` ${each.reason}` : ''}`,
+      ),
+      details: [...misses.slice(0, MISSES_SHOWN), ...more],
+      ...(command ? { advice: 'Seen in one trial. Confirm it before editing anything:', command } : {}),
+    };
+  });
+  const unexplained = failing.filter(({ id }) => !unloaded.has(id));
+  return { title: 'What fell short', items, short: briefly(unexplained, mention) };
+}
+
+/** The rules that were broken, and then each case's most frequent miss. The table has the scores. */
+function briefly(failing: CaseResult[], mention: Mentioner): Item[] {
+  const isFew = failing.length <= CASES_EXPLAINED;
+  // A failed hard check is listed under the gates.
+  const reasons = grouped(failing, mention, ({ reason }) =>
+    reason && !reason.startsWith('The hard check') ? [reason] : [],
+  );
+  const misses = failing.flatMap((each) =>
+    missesIn(each)
+      .sort((a, b) => b.times - a.times)
+      .slice(0, isFew ? MISSES_SHOWN : 1)
+      .map(({ grader, trial, verdict, times, trials }): Item => {
+        const check = `"${excerpt(grader.text || grader.name, isFew ? 100 : 44)}"`;
+        const often = trials > 1 ? ` (${times} of ${plural(trials, 'trial')})` : '';
+        const item = itemAbout([mention(each, { arm: 'with', trial })], check + often);
+        return isFew ? { ...item, details: [excerpt(verdict.explanation, 140)] } : item;
+      }),
+  );
+  return [...reasons, ...misses];
+}
