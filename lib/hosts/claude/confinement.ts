@@ -6,11 +6,12 @@ import { isWithin, outermost, realPath } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
 import { privateFolders } from '../../workspace/environment.ts';
 import type { TrialRequest } from '../host.ts';
+import { probeEnding } from '../probe.ts';
+import { writePatterns } from '../tools.ts';
 import type { Claude } from './environment.ts';
 import { claudeEnvironment } from './environment.ts';
 import type { Policy } from './guard.ts';
 import { prepareHome, standInGitConfig } from './home.ts';
-import { probeEnding } from './probe.ts';
 import { sandboxSettings } from './sandbox.ts';
 import { prepareSandboxShell, type SandboxShell } from './sandbox-shell.ts';
 import { withStandInHome } from './stand-in-home.ts';
@@ -113,11 +114,4 @@ function shellEnvironment(folder: string, shell: SandboxShell | null, hideGitCon
     // A hook written in Python would otherwise run what the trial has put among the home folder's packages.
     PYTHONNOUSERSITE: '1',
   };
-}
-
-/** The paths that grants such as `Write(docs/**)` name; null if any grant to write has no pattern. */
-function writePatterns(rules: string[]): string[] | null {
-  const writing = rules.filter((rule) => /^(Write|Edit|MultiEdit|NotebookEdit)$/.test(toolName(rule)));
-  const patterns = writing.flatMap((rule) => /\((?:\.?\/)?(.+)\)$/.exec(rule)?.[1] ?? []);
-  return writing.length > 0 && patterns.length === writing.length ? patterns : null;
 }

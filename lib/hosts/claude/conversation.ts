@@ -12,6 +12,9 @@ import { isFile } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { TrialRequest } from '../host.ts';
+import { startMocks } from '../mocks.ts';
+import { denialsIn, escapesIn, openedIn } from '../reached.ts';
+import { fileAccess } from '../tools.ts';
 import { armFault } from './arm-check.ts';
 import { confine } from './confinement.ts';
 import type { Claude } from './environment.ts';
@@ -23,10 +26,9 @@ import type { Observer } from './observer.ts';
 import { costOf, failureOf, hitTurnCap, tokensOf } from './outcome.ts';
 import { hookFault } from './policy.ts';
 import { asProbe, loadOrder } from './probe.ts';
-import { realServersIn, serverFault, startMocks } from './servers.ts';
+import { realServersIn, serverFault } from './servers.ts';
 import { runSession, type SessionFlags } from './session.ts';
-import { fileAccess } from './tools.ts';
-import { agentsUsed, denialsIn, escapesIn, hooksRun, openedIn, skillsUsed } from './usage.ts';
+import { agentsUsed, hooksRun, skillsUsed } from './usage.ts';
 
 /** Holds a case's conversation, probe or wired hook test with the real Claude Code. */
 export async function converse(

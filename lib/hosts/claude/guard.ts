@@ -1,11 +1,9 @@
-import { lstatSync } from 'node:fs';
 import { sep } from 'node:path';
-import picomatch from 'picomatch';
 import { Interview } from '../../llm/questions.ts';
 import { isRecord } from '../../system/documents.ts';
-import { isWithin, relativePath } from '../../system/paths.ts';
+import { isWithin } from '../../system/paths.ts';
+import { fileAccess, isDanglingLink, matchesAny, questionsIn } from '../tools.ts';
 import type { ControlRequest } from './events.ts';
-import { fileAccess, questionsIn } from './tools.ts';
 
 /** These words tell our own refusals from those of a target's hook, in a stored stream too. */
 export const OUR_DENIAL = 'Not permitted in this session:';
@@ -91,9 +89,9 @@ export class Guard {
     const guards = (path: string): boolean => isWithin(path.toLowerCase(), access.path.toLowerCase());
     if (access.writes && this.#policy.readOnly.some(guards)) return 'programs outside the sandbox obey this file.';
     const patterns = access.writes ? this.#policy.writePatterns : null;
-    const matches = (pattern: string): boolean =>
-      picomatch(pattern, { dot: true, basename: !pattern.includes('/') })(relativePath(this.#policy.cwd, access.path));
-    return !patterns || patterns.some(matches) ? null : `writing has been granted only for ${patterns.join(', ')}.`;
+    return !patterns || matchesAny(patterns, this.#policy.cwd, access.path)
+      ? null
+      : `writing has been granted only for ${patterns.join(', ')}.`;
   }
 
   /** For what no rule approves, where a person would be asked. */
@@ -122,14 +120,5 @@ export class Guard {
   #mayRun({ input, classifier_approvable }: ControlRequest['request']): boolean {
     const plain = Object.entries(input).every(([name, value]) => PLAIN_BASH.includes(name) || !value);
     return this.#policy.anyCommand && classifier_approvable === true && plain && !this.overruled.has('Bash');
-  }
-}
-
-/** Of a path whose links have been resolved as far as they can be. */
-function isDanglingLink(path: string): boolean {
-  try {
-    return lstatSync(path).isSymbolicLink();
-  } catch {
-    return false;
   }
 }

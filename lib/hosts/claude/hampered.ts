@@ -5,10 +5,10 @@ import { type ToolCall, toolCalls } from '../../model/transcript.ts';
 import { excerpt } from '../../system/text.ts';
 import { readDefinition } from '../../target/header.ts';
 import type { TrialRequest } from '../host.ts';
+import { sandboxError } from '../refusals.ts';
 import type { Confinement } from './confinement.ts';
 import type { Guard } from './guard.ts';
 import { removedTools, withoutTools } from './policy.ts';
-import { sandboxError } from './refusals.ts';
 import type { Session } from './session.ts';
 
 /** Says how the sandbox failed to start a command, if it did. */

@@ -2,6 +2,7 @@ import { isAbsolute, posix } from 'node:path';
 import type { Outcome, ToolCall, Transcript } from '../../model/transcript.ts';
 import { isRecord } from '../../system/documents.ts';
 import type { StreamContent } from '../host.ts';
+import { describeCall } from '../tools.ts';
 import {
   type Block,
   type Init,
@@ -12,7 +13,6 @@ import {
   type StreamEvent,
 } from './events.ts';
 import { OUR_DENIAL, OUR_SKIP, OUR_STOP } from './guard.ts';
-import { describeCall } from './tools.ts';
 
 export interface ApiError {
   message: string;

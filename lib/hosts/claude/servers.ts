@@ -1,22 +1,11 @@
-import { Responder } from '../../llm/mocks/responder.ts';
-import type { HostedServer } from '../../llm/mocks/serve.ts';
 import type { Conversation } from '../../model/case.ts';
 import type { PlannedArm } from '../../model/experiment.ts';
 import { pluginsOf } from '../../model/experiment.ts';
-import type { MockServer } from '../../model/mock.ts';
 import { covers, serverId } from '../../model/tools.ts';
-import type { Performed } from '../../model/trial.ts';
 import { type Failure, failure } from '../../model/trial.ts';
-import { sumOrUnknown } from '../../stats/summary.ts';
 import type { TrialRequest } from '../host.ts';
+import { mocksIn } from '../mocks.ts';
 import type { Init } from './events.ts';
-import type { Guard } from './guard.ts';
-
-const CALLS_PER_TURN = 4;
-
-export function mocksIn(arm: Pick<PlannedArm, 'plugin'>, action: Conversation): MockServer[] {
-  return action.mocks.filter(({ shadows }) => arm.plugin || !shadows);
-}
 
 /** The plugins' own MCP servers that start in an arm, as Claude Code names them. */
 export function realServersIn(arm: PlannedArm, action: Conversation): string[] {
@@ -47,33 +36,4 @@ export function serverFault(init: Init, { planned, arm, action }: TrialRequest):
         `The MCP server ${down.name} did not start (${down.status}). Pass what it needs with --env.`,
       )
     : null;
-}
-
-export interface TrialMocks {
-  hosted: Map<string, HostedServer>;
-  /** Adds the mocks' calls, cost and failure to a finished trial. */
-  addTo(performed: Performed): Promise<Performed>;
-}
-
-export async function startMocks({ arm, action, askForMock }: TrialRequest, guard: Guard): Promise<TrialMocks> {
-  const mocks = mocksIn(arm, action);
-  if (mocks.length === 0) return { hosted: new Map(), addTo: async (performed) => performed };
-  const responder = new Responder({
-    ask: askForMock,
-    budget: CALLS_PER_TURN * (action.maxTurns ?? Infinity),
-    // The session ends at its next tool call or reply. Killing it would lose its cost.
-    onEnd: () => {
-      guard.stopped = true;
-    },
-  });
-  const { serve } = await import('../../llm/mocks/serve.ts');
-  return {
-    hosted: new Map(await Promise.all(mocks.map(async (mock) => [mock.id, await serve(mock, responder)] as const))),
-    addTo: async (performed) => ({
-      ...performed,
-      cost_usd: sumOrUnknown([performed.cost_usd ?? null, await responder.finish()]),
-      failure: responder.failure ?? performed.failure ?? null,
-      mock_calls: responder.calls,
-    }),
-  };
 }

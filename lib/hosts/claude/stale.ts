@@ -8,9 +8,9 @@ import { type ToolCall, toolCalls } from '../../model/transcript.ts';
 import type { Trial } from '../../model/trial.ts';
 import { evidenceObjects } from '../../store/contents.ts';
 import type { Circumstances } from '../host.ts';
+import { refusedPaths, sandboxError } from '../refusals.ts';
+import { questionsIn } from '../tools.ts';
 import { type Observer, observeStream } from './observer.ts';
-import { refusedPaths, sandboxError } from './refusals.ts';
-import { questionsIn } from './tools.ts';
 
 const REDACTED = '[redacted]';
 /** Git's words about the sandbox's marker files, and about the configuration that it guards. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { refusedPaths } from '../../../lib/hosts/claude/refusals.ts';
+import { refusedPaths } from '../../../lib/hosts/refusals.ts';
 
 const view = { cwd: '/scratch/a/work', hidden: ['/scratch', '/home/ann/plugin'], visible: ['/scratch/a'] };
 

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { FileEvent } from '../../../model/past-conversation.ts';
-import { describeCall } from '../tools.ts';
+import { describeCall } from '../../tools.ts';
 import type { HistoryRecord } from './records.ts';
 
 /** Read gives no more lines than this unless it is asked to. */

@@ -1,7 +1,7 @@
 // Claude Code reports the hosts that its sandbox refuses, and not the files. Those show only in what a command printed.
 import { resolve } from 'node:path';
-import type { ToolCall } from '../../model/transcript.ts';
-import { isWithin } from '../../system/paths.ts';
+import type { ToolCall } from '../model/transcript.ts';
+import { isWithin } from '../system/paths.ts';
 
 export interface SandboxView {
   cwd: string;
