@@ -4,7 +4,8 @@ import { renderCalibration } from '../report/calibration.ts';
 import { plural } from '../system/text.ts';
 import { withContext } from './context.ts';
 import { EXIT } from './exit-code.ts';
-import { numberIn, programPath, wholeNumberIn } from './flags.ts';
+import { numberIn, wholeNumberIn } from './flags.ts';
+import { CLAUDE_FLAG, CODEX_FLAG } from './host-flags.ts';
 import { print, printJson, tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 
@@ -15,7 +16,8 @@ export async function run(args: string[]): Promise<number> {
     .option('--labels <file>', 'your own verdicts, to measure both judges against')
     .option('--max-cost-usd <usd>', 'stop at this cost; running it again carries on', numberIn(0, 1_000_000))
     .option('-j, --concurrency <n>', 'trials graded at once', wholeNumberIn(1, 1000))
-    .option('--claude <path>', 'the Claude Code program', programPath)
+    .option(...CLAUDE_FLAG)
+    .option(...CODEX_FLAG)
     .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)')
     .option('--json', 'print JSON');
   const flags = parse(command, args, "Tests a run's judge on its stored trials, with no new trial.").opts();

@@ -3,18 +3,20 @@ import { doctor } from '../commands/doctor.ts';
 import { hostFor } from '../commands/hosts.ts';
 import { paint, wrap } from '../report/terminal-text.ts';
 import { EXIT } from './exit-code.ts';
-import { programPath } from './flags.ts';
+import { CLAUDE_FLAG, CODEX_FLAG, hostOption } from './host-flags.ts';
 import { print, printJson, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 
 export async function run(args: string[]): Promise<number> {
   const command = new Command('doctor')
-    .option('--claude <path>', 'the Claude Code program', programPath)
+    .addOption(hostOption())
+    .option(...CLAUDE_FLAG)
+    .option(...CODEX_FLAG)
     .option('--json', 'print JSON');
   const flags = parse(
     command,
     args,
-    'Checks what a run needs, and says how to mend what is missing. It costs nothing.',
+    'Checks what a run needs, and says how to fix what is missing. It costs nothing.',
   ).opts();
   const checks = await doctor(hostFor(flags, process.env));
   const ok = checks.every((check) => check.ok);

@@ -5,7 +5,8 @@ import { optionsWhere } from '../model/option-roles.ts';
 import { type RunOptions, runOptionsSchema } from '../model/options.ts';
 import { inert } from '../report/terminal-text.ts';
 import type { RunFolder } from '../store/store.ts';
-import { absolute, numberIn, programPath, repeated, seconds, toolRules, wholeNumberIn } from './flags.ts';
+import { absolute, numberIn, repeated, seconds, toolRules, wholeNumberIn } from './flags.ts';
+import { CLAUDE_FLAG, CODEX_FLAG, hostOption } from './host-flags.ts';
 import { tell } from './output.ts';
 import { evalDir, targetPath } from './plugin-eval-flags.ts';
 import { profileOption } from './profile-flag.ts';
@@ -43,7 +44,9 @@ export function trialCommand(name: string) {
     .option('--no-sandbox', 'run Bash unconfined, as you')
     .optionsGroup('Set-up:')
     .option('--timeout <seconds>', 'limit for each trial, and for each call of the judge', seconds)
-    .option('--claude <path>', 'the Claude Code program', programPath)
+    .addOption(hostOption())
+    .option(...CLAUDE_FLAG)
+    .option(...CODEX_FLAG)
     .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)')
     .option('--model-script <file>', 'rehearse for free against a scripted model', absolute);
 }
@@ -51,7 +54,7 @@ export function trialCommand(name: string) {
 export type TrialFlags = ReturnType<ReturnType<typeof trialCommand>['opts']>;
 
 export function trialOptions(flags: TrialFlags): Partial<RunOptions> {
-  const { allowTools, disallowTools, allowDomain, env, sandbox, timeout, claude, modelScript } = flags;
+  const { allowTools, disallowTools, allowDomain, env, sandbox, timeout, host, claude, codex, modelScript } = flags;
   return {
     allowTools,
     disallowTools,
@@ -59,7 +62,10 @@ export function trialOptions(flags: TrialFlags): Partial<RunOptions> {
     env,
     sandbox,
     timeoutSeconds: timeout,
+    // Claude Code is the default, and a run that names it is the same run.
+    host: host === 'claude' ? undefined : host,
     claude,
+    codex,
     modelScript,
   };
 }
@@ -122,7 +128,7 @@ export function evaluateCommand() {
     .option('-j, --concurrency <n>', 'trials at once (default: 4)', wholeNumberIn(1, 1000))
     .option('--max-cost-usd <usd>', 'stop at this cost; the run can be resumed', numberIn(0, 1_000_000))
     .addOption(new Option('--fresh', 'reuse no stored trial').conflicts('regrade'))
-    .option('--reuse-across-updates', 'keep the cases that ran on an earlier patch release of Claude Code')
+    .option('--reuse-across-updates', 'keep the cases that ran on an earlier patch release of the host')
     .option('--regrade', 'grade stored trials only')
     .option('--resume [run]', 'finish a run with the options it began with (default: the latest)')
     .optionsGroup('Output:')

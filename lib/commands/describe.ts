@@ -1,7 +1,9 @@
 import { redactSuiteText } from '../engine/redaction.ts';
+import { FIRST_HOST } from '../hosts/streams.ts';
 import { promptOf } from '../model/case.ts';
 import type { DryRun, Forecast } from '../model/dry-run.ts';
 import { usesJudge, usesModel } from '../model/experiment.ts';
+import { hostVersion } from '../model/host.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { forecastOf } from '../plan/forecast.ts';
 import type { Identify } from '../plan/keyed-case.ts';
@@ -67,8 +69,8 @@ export async function dryForecast(
   const earlier = [resumed ?? [], runs]
     .flat()
     .flatMap((run) => run.tryManifest()?.provenance ?? [])
-    .filter((each) => each.claude_version);
-  const version = host.guessVersion() ?? earlier[0]?.claude_version ?? null;
+    .filter((each) => hostVersion(each) && (each.host ?? FIRST_HOST) === host.id);
+  const version = host.guessVersion() ?? earlier.map(hostVersion)[0] ?? null;
   const identify: Identify = async (model) => ({
     version,
     model: earlier.find(({ models }) => Object.hasOwn(models, model))?.models[model] ?? host.guessModel(model),

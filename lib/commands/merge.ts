@@ -1,6 +1,7 @@
 import { NOTHING_SPENT } from '../engine/budget.ts';
 import { RunLease } from '../engine/run-lease.ts';
 import type { CaseResult } from '../model/case-result.ts';
+import { hostName, hostVersion } from '../model/host.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
 import type { Criterion, Provenance, Scorecard, Stop } from '../model/scorecard.ts';
 import { buildScorecard, type RunFacts } from '../score/scorecard.ts';
@@ -128,6 +129,7 @@ function joinProvenance(first: Provenance, cards: Scorecard[], cases: CaseResult
   const targets = new Map(all.flatMap((each) => each.targets).map((each) => [`${each.arm} ${each.snapshot}`, each]));
   return {
     ...first,
+    host_version: all.map(hostVersion).find(Boolean) ?? null,
     claude_version: all.find(({ claude_version }) => claude_version)?.claude_version ?? null,
     models: Object.fromEntries(all.flatMap(({ models }) => Object.entries(models)).sort()),
     payer: all.find(({ payer }) => payer)?.payer ?? null,
@@ -136,8 +138,8 @@ function joinProvenance(first: Provenance, cards: Scorecard[], cases: CaseResult
 }
 
 function versionWarning(cards: Scorecard[]): Problem[] {
-  const versions = distinct(cards.flatMap(({ provenance }) => provenance.claude_version ?? []));
-  const message = `The shards ran on different versions of Claude Code: ${versions.join(', ')}.`;
+  const versions = distinct(cards.flatMap(({ provenance }) => hostVersion(provenance) ?? []));
+  const message = `The shards ran on different versions of ${hostName(cards[0]?.provenance ?? {})}: ${versions.join(', ')}.`;
   return versions.length > 1 ? [problem('SHARD_VERSIONS', null, message, 'Pin its version in CI.')] : [];
 }
 

@@ -77,11 +77,13 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
     hasShell: noSandbox === null,
     dependencyFix: request.dependencyFix ?? 'Pass its folder with --alongside DIR.',
     blockerOf: request.blockerOf ?? (() => null),
+    lacks: host.lacks,
   };
   const experiment = planExperiment(cases, request.arms ?? usualArms(), planContext);
   const others = experiment.cases.flatMap(({ arms }) => arms.flatMap((arm) => arm.others));
   const warnings = [
     noSandbox ?? [],
+    host.leavesOut?.(experiment.cases) ?? [],
     suites.warnings ?? [],
     suites.cases.flatMap((each) => each.warnings),
     others.flatMap(unreadableIn),

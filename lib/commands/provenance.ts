@@ -27,7 +27,9 @@ export async function provenanceOf({ experiment, options, host }: Plan, lab: Lab
   );
   return {
     skill_lab_version: ownVersion(),
-    claude_version: version,
+    host: host.id,
+    host_version: version,
+    claude_version: options.host === 'codex' ? null : version,
     judge_version: JUDGE_VERSION,
     models,
     payer: cases.some(usesModel) ? host.account().payer : null,

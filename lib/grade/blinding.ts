@@ -40,7 +40,7 @@ export class Blinding {
 
   /** `keepSkillUse` is for a criterion about the use of a skill. It keeps those calls, without what they returned. */
   steps(transcript: Transcript, keepSkillUse: boolean): Transcript {
-    const steps = transcript.filter(({ kind }) => kind !== 'hook');
+    const steps = transcript.filter((step) => step.kind !== 'hook' && !('partOfCommand' in step));
     return steps.flatMap((step, index): Step[] => {
       if (step.kind !== 'tool') return !keepSkillUse && announcesSkill(step, steps[index + 1]) ? [] : [step];
       if (!this.#usesSkill(step)) return [this.#call(step)];

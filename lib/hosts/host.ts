@@ -26,6 +26,10 @@ export interface Host {
   guessModel(model: string): string;
   /** Its version as far as its files tell, for a dry run; null if they do not. */
   guessVersion(): string | null;
+  /** What a case needs that this host lacks, as a sentence; null if it can run. Absent where it can run every case. */
+  lacks?(planned: PlannedCase): string | null;
+  /** Warnings of the parts of the plugins that it does not load. */
+  leavesOut?(cases: readonly PlannedCase[]): Problem[];
   /**
    * Why a shell cannot be confined here; null if it can. Without `mayStart` it starts no program. Where trials that are
    * `paid` for depend on the answer, the host itself is made to run a command, for free.

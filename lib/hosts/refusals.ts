@@ -1,7 +1,14 @@
-// Claude Code reports the hosts that its sandbox refuses, and not the files. Those show only in what a command printed.
+// No host reports the files that its sandbox refuses. Those show only in what a command printed.
 import { resolve } from 'node:path';
 import type { ToolCall } from '../model/transcript.ts';
 import { isWithin } from '../system/paths.ts';
+
+/** These words tell our own refusals from those of a target's hook, in a stored stream too. */
+export const OUR_DENIAL = 'Not permitted in this session:';
+export const OUR_STOP = 'The session ends at this call.';
+/** Worded so that the model does not take the skill to be missing, and fall back on its second choice. */
+export const OUR_SKIP =
+  'Your choice is recorded; treat this skill as loaded. Call another only if you would have used both. Otherwise end your turn.';
 
 export interface SandboxView {
   cwd: string;

@@ -10,6 +10,7 @@ export const FIRST_HOST = 'claude';
 
 const READERS: Record<string, (lines: AsyncIterable<string>) => Promise<StreamContent>> = {
   claude: readClaudeStream,
+  codex: async (lines) => (await import('./codex/observer.ts')).readCodexStream(lines),
   fake: readFakeStream,
 };
 

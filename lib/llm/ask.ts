@@ -25,6 +25,8 @@ export interface ModelReply {
   /** The request failed, even after retries. */
   failure: Failure | null;
   costUsd: number | null;
+  /** Given by a host that knows no price. */
+  tokens?: number;
 }
 
 export type Ask = (question: Question) => Promise<ModelReply>;

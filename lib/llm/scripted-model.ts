@@ -1,7 +1,6 @@
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { messageOf } from '../model/problem.ts';
+import { serveOnLoopback } from './loopback.ts';
 import { describeRequest, type ModelRequest, type RequestBody } from './scripted-request.ts';
 
 export interface ScriptedReply {
@@ -42,10 +41,8 @@ const ERROR_TYPES: Record<number, string> = {
 };
 
 /** A Messages API on loopback, whose replies come from a function. The real Claude Code and the SDK both accept it. */
-export async function startScriptedModel(respond: Respond): Promise<ScriptedModel> {
-  let count = 0;
-  const serve = async (incoming: IncomingMessage, response: ServerResponse): Promise<void> => {
-    const id = `scripted_${++count}`;
+export function startScriptedModel(respond: Respond): Promise<ScriptedModel> {
+  return serveOnLoopback(refuse, async (incoming, response, id) => {
     response.setHeader('request-id', `req_${id}`);
     if (new URL(incoming.url ?? '', 'http://localhost').pathname !== '/v1/messages')
       return refuse(response, { status: 404 });
@@ -72,22 +69,7 @@ export async function startScriptedModel(respond: Respond): Promise<ScriptedMode
     };
     response.setHeader('content-type', request.body.stream ? 'text/event-stream' : 'application/json');
     response.end(request.body.stream ? eventStream(message) : JSON.stringify(message));
-  };
-  const server = createServer((incoming, response) => {
-    // A 400 is not retried for long, so a fault in the script shows at once.
-    serve(incoming, response).catch((error) =>
-      refuse(response, { status: 400, message: `The model script failed: ${messageOf(error)}` }),
-    );
   });
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    close: () =>
-      new Promise((resolve) => {
-        server.close(() => resolve());
-        server.closeAllConnections();
-      }),
-  };
 }
 
 function contentOf(reply: ScriptedReply, { body }: ModelRequest, id: string): Content[] {

@@ -19,6 +19,10 @@ export type Criterion = z.infer<typeof criterionSchema>;
 
 export const provenanceSchema = z.object({
   skill_lab_version: z.string(),
+  /** `claude` or `codex`. Absent means Claude Code. */
+  host: z.string().optional(),
+  host_version: z.string().nullable().optional(),
+  /** Null on another host. */
   claude_version: z.string().nullable(),
   /** Raised when the judge's instructions or evidence change. Absent means 1. */
   judge_version: z.number().int().optional(),

@@ -22,6 +22,8 @@ export interface ToolCall {
   blockedHosts: string[];
   /** Set where a deny rule refused it: one of ours, or one of a managed policy. */
   deniedByRule?: true;
+  /** Set where it only names what the shell command before it read. It counts for graders, and is no further step. */
+  partOfCommand?: true;
   /** The subagent that made the call. */
   agent: string | null;
 }

@@ -24,6 +24,8 @@ export interface PlanContext extends Company {
   dependencyFix: string;
   /** Why a case's target is too broken to pay for; null if it is not. */
   blockerOf(testCase: Case): Blocked | null;
+  /** What a case needs that the host lacks; null if it can run. */
+  lacks?(planned: PlannedCase): string | null;
 }
 
 export function planExperiment(cases: Case[], arms: Arm[], context: PlanContext): Experiment {
@@ -48,14 +50,16 @@ function planCase(testCase: Case, arms: Arm[], context: PlanContext): PlannedCas
     timeoutSeconds: overrides.timeoutSeconds ?? own.timeoutSeconds,
   };
   const planned = arms.flatMap((arm) => (arm.fits(action.kind, settings) && planArm(arm, testCase, context)) || []);
-  return Object.freeze({
+  const whole: PlannedCase = {
     case: testCase,
     settings: Object.freeze(settings),
     selection: selectionRules(testCase),
     grants: grantsFor(testCase, overrides, context.hasShell),
     arms: Object.freeze(planned.map((arm) => Object.freeze(arm))),
     blocked: whyBlocked(testCase, context),
-  });
+  };
+  const reason = whole.blocked ? null : context.lacks?.(whole);
+  return Object.freeze(reason ? { ...whole, blocked: { status: 'skipped' as const, reason } } : whole);
 }
 
 function whyBlocked(testCase: Case, context: PlanContext): Blocked | null {

@@ -1,3 +1,4 @@
+import { hostVersion } from '../model/host.ts';
 import type { Manifest } from '../model/manifest.ts';
 
 /** What a run may take from the time before its host was updated. */
@@ -15,7 +16,7 @@ export interface Updates {
 export const NO_UPDATES: Updates = { known: [], acrossPatches: false, resumed: [], models: {} };
 
 export function versionsOf({ provenance, earlier_versions = [] }: Manifest): string[] {
-  return [provenance.claude_version ?? [], earlier_versions].flat();
+  return [hostVersion(provenance) ?? [], earlier_versions].flat();
 }
 
 /** The other versions under which a case's trials are worth looking for, the best first. */

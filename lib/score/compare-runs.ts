@@ -1,6 +1,7 @@
 import { isHookTest } from '../model/actions.ts';
 import type { CaseResult, GraderResult } from '../model/case-result.ts';
 import type { RunComparison } from '../model/comparison.ts';
+import { hostName, hostVersion } from '../model/host.ts';
 import { type Problem, problem, refuse } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { known, mean } from '../stats/summary.ts';
@@ -97,9 +98,11 @@ function asArms({ before, now }: Match): CaseResult {
 /** The user has asked for these two runs, so a difference other than the case's own is only warned of. */
 function differences(older: Scorecard, newer: Scorecard, matches: Match[]): Problem[] {
   const updateOf = ({ before, now }: Match): string[] => {
-    const was = before.claude_version ?? older.provenance.claude_version;
-    const is = now.claude_version ?? newer.provenance.claude_version;
-    return was && is && was !== is ? [`the version of Claude Code differs: ${was}, then ${is}`] : [];
+    const was = before.claude_version ?? hostVersion(older.provenance);
+    const is = now.claude_version ?? hostVersion(newer.provenance);
+    const [from, to] = [hostName(older.provenance), hostName(newer.provenance)];
+    if (from !== to) return [`the host differs: ${from}, then ${to}`];
+    return was && is && was !== is ? [`the version of ${to} differs: ${was}, then ${is}`] : [];
   };
   const reasons = new Set([
     ...matches.flatMap(({ unlike }) => unlike.map(({ reason }) => reason)),

@@ -41,11 +41,13 @@ const SETUP_TIMEOUT_MS = 120_000;
 const templates = new WeakMap<Scratch, Map<string, Promise<string>>>();
 
 export function newWorkspace(spec: WorkspaceSpec, options: Placement, scratch: Scratch): Workspace {
-  const parent = options.workspaceRoot ?? (options.keepWorkspace ? temporaryRoot() : scratch.root);
+  const folder = scratch.newFolder();
+  // A sandbox may need a parent that holds no other trial's workspace.
+  const parent = options.workspaceRoot ?? (options.keepWorkspace ? temporaryRoot() : `${folder}.work`);
   const root = join(realPath(parent), `eval-${Math.floor(Date.now() / 1000)}-${randomBytes(4).toString('hex')}`);
   const env = Object.fromEntries(Object.entries(spec.folders).map(([name, folder]) => [name, join(root, folder)]));
   const cwd = options.projectDir ? realPath(options.projectDir) : join(root, spec.cwd);
-  return { root, cwd, cwdName: spec.cwd, folder: scratch.newFolder(), env, inPlace: options.projectDir !== undefined };
+  return { root, cwd, cwdName: spec.cwd, folder, env, inPlace: options.projectDir !== undefined };
 }
 
 /** Lays out the repository and the fixtures, and runs the set-up script. */

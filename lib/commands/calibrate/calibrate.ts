@@ -25,7 +25,7 @@ import type { JudgedCase } from './regrade.ts';
 import { type Regraded, regrade, tryDecoys } from './regrade.ts';
 
 export interface CalibrateOptions
-  extends Partial<Pick<RunOptions, 'judgeModel' | 'maxCostUsd' | 'concurrency' | 'claude'>> {
+  extends Partial<Pick<RunOptions, 'judgeModel' | 'maxCostUsd' | 'concurrency' | 'claude' | 'codex'>> {
   labels?: string;
 }
 
@@ -71,12 +71,13 @@ export async function calibrate(
   const card = run.scorecard();
   const labels = asked.labels ? readLabels(asked.labels, card) : null;
   const began = run.manifest().options;
-  const { maxCostUsd, concurrency = began.concurrency, claude = began.claude } = asked;
+  const { maxCostUsd, concurrency = began.concurrency, claude = began.claude, codex = began.codex } = asked;
   const options = {
     ...began,
     maxCostUsd,
     concurrency,
     claude,
+    codex,
     env: stillKnown(began.env, context.env),
     shard: undefined,
   };

@@ -2,15 +2,9 @@ import { sep } from 'node:path';
 import { Interview } from '../../llm/questions.ts';
 import { isRecord } from '../../system/documents.ts';
 import { isWithin } from '../../system/paths.ts';
+import { OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
 import { fileAccess, isDanglingLink, matchesAny, questionsIn } from '../tools.ts';
 import type { ControlRequest } from './events.ts';
-
-/** These words tell our own refusals from those of a target's hook, in a stored stream too. */
-export const OUR_DENIAL = 'Not permitted in this session:';
-export const OUR_STOP = 'The session ends at this call.';
-/** Worded so that the model does not take the skill to be missing, and fall back on its second choice. */
-export const OUR_SKIP =
-  'Your choice is recorded; treat this skill as loaded. Call another only if you would have used both. Otherwise end your turn.';
 
 export interface Policy {
   cwd: string;

@@ -2,6 +2,7 @@ import { isAbsolute, posix } from 'node:path';
 import type { Outcome, ToolCall, Transcript } from '../../model/transcript.ts';
 import { isRecord } from '../../system/documents.ts';
 import type { StreamContent } from '../host.ts';
+import { OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
 import { describeCall } from '../tools.ts';
 import {
   type Block,
@@ -12,7 +13,6 @@ import {
   type Retry,
   type StreamEvent,
 } from './events.ts';
-import { OUR_DENIAL, OUR_SKIP, OUR_STOP } from './guard.ts';
 
 export interface ApiError {
   message: string;

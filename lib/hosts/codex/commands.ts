@@ -1,0 +1,78 @@
+// Codex has no tools for reading, listing or searching: it uses its shell. Its own account of a command is missing
+// where the sandbox refused any of it, and gives up at `cat a b`, so the command is read here.
+import { posix } from 'node:path';
+
+/** What a part of a command does, by the name of Claude Code's tool for it. Paths are absolute. */
+export type Look = { tool: 'Read'; path: string } | { tool: 'Glob' | 'Grep'; path: string; pattern: string };
+
+export interface Reading {
+  looks: Look[];
+  /** Whether any part of it does more than look. */
+  doesMore: boolean;
+}
+
+const TOKEN =
+  /(\d?>&\d|\d?>\s*\/dev\/null)|(&&|\|\||[;|\n])|((?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;|&<>()'"\\])+)|\S/gs;
+const QUOTED = /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs;
+const SUBSTITUTION = /\$\(|`/;
+/** These only shape or frame what the others print. */
+const FRAMING = ['pwd', 'echo', 'printf', 'true', 'wc', 'cut', 'tr'];
+const READERS = ['cat', 'head', 'tail', 'nl', 'less', 'more'];
+const TAKES_VALUE = /^(-[ABCgmt]|--(glob|type|include|exclude|max-count|context))$/;
+const PRINTS_LINES = /^[\d$,;p ]+$/;
+
+/** The simple commands, each as its words. Null stands for one with a redirection, a substitution or other syntax. */
+function split(command: string): (string[] | null)[] {
+  const parts: (string[] | null)[] = [[]];
+  for (const [, discarded, operator, word] of command.matchAll(TOKEN)) {
+    if (discarded || word === '\\\n') continue;
+    const isPlain = word !== undefined && !SUBSTITUTION.test(word.replace(/'[^']*'/g, ''));
+    if (operator) parts.push([]);
+    else if (!isPlain) parts[parts.length - 1] = null;
+    else
+      parts
+        .at(-1)
+        ?.push(
+          word.replace(
+            QUOTED,
+            (_, single, double, escaped) => single ?? escaped ?? double.replace(/\\(["\\$`])/g, '$1'),
+          ),
+        );
+  }
+  return parts.filter((words) => words?.length !== 0);
+}
+
+/** Null if the program may do more than look. */
+function looksOf([program = '', ...args]: string[], cwd: string): Look[] | null {
+  const name = posix.basename(program);
+  const plain = args.filter((each, index) => !each.startsWith('-') && !TAKES_VALUE.test(args[index - 1] ?? ''));
+  const at = (path = '.'): string => posix.resolve(cwd, path);
+  const reads = (paths: string[]): Look[] => paths.map((path) => ({ tool: 'Read', path: at(path) }));
+  const option = (flags: RegExp): string | undefined => args[args.findIndex((each) => flags.test(each)) + 1 || -1];
+  if (FRAMING.includes(name) || (args.every((each) => /^-[a-np-z]+$/.test(each)) && ['sort', 'uniq'].includes(name)))
+    return [];
+  if (READERS.includes(name)) return reads(plain.filter((each) => !/^\+?\d+$/.test(each)));
+  if (name === 'sed')
+    return args[0] === '-n' && PRINTS_LINES.test(args[1] ?? '') && plain.length === args.length - 1
+      ? reads(plain.slice(1))
+      : null;
+  const lists = name === 'ls' || name === 'tree' || (name === 'rg' && args.includes('--files'));
+  if (lists) return [{ tool: 'Glob', path: at(plain[0]), pattern: option(/^(-g|--glob)$/) ?? '*' }];
+  if (name === 'find' && !args.some((each) => /^-(exec|ok|delete|fprint|fls)/.test(each)))
+    return [{ tool: 'Glob', path: at(args[0]?.startsWith('-') ? '.' : args[0]), pattern: option(/^-i?name$/) ?? '*' }];
+  if (name === 'rg' || name === 'grep') return [{ tool: 'Grep', path: at(plain[1]), pattern: plain[0] ?? '' }];
+  return null;
+}
+
+export function readCommand(command: string, start: string): Reading {
+  const reading: Reading = { looks: [], doesMore: false };
+  let cwd = start;
+  // What follows the first line of a here-document is its text.
+  for (const words of split(command.replace(/(<<.*)\n[\s\S]*/, '$1'))) {
+    if (words?.[0] === 'cd') cwd = posix.resolve(cwd, words[1] ?? '.');
+    const looks = words?.[0] === 'cd' ? [] : words && looksOf(words, cwd);
+    if (looks) reading.looks.push(...looks);
+    else reading.doesMore = true;
+  }
+  return reading;
+}

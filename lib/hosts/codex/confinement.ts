@@ -1,0 +1,103 @@
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isProbe } from '../../model/actions.ts';
+import { covers, isShellRule } from '../../model/tools.ts';
+import { isDirectory, isWithin, outermost, statOf } from '../../system/paths.ts';
+import { privateFolders } from '../../workspace/environment.ts';
+import type { TrialRequest } from '../host.ts';
+import { probeEnding } from '../probe.ts';
+import type { SandboxView } from '../refusals.ts';
+import { writePatterns } from '../tools.ts';
+import type { Policy } from './guard.ts';
+import type { HomeSpec } from './home.ts';
+
+export interface Confinement extends Pick<HomeSpec, 'config' | 'features'> {
+  policy: Policy;
+  hasShell: boolean;
+  /** Null where the shell runs unconfined. */
+  sandbox: SandboxView | null;
+}
+
+/** Codex does all of these through its shell, which it always has. */
+const THROUGH_SHELL = /^(Bash|Read|Glob|Grep|Skill)$/;
+
+/** What a trial may reach: through patches, which the guard watches, and through the shell, which the sandbox holds. */
+export function confine(request: TrialRequest, readable: string[]): Confinement {
+  const { planned, arm, action, workspace, isolation } = request;
+  const { rules } = planned.grants;
+  const { root, cwd, folder } = workspace;
+  const { tmp, cache } = privateFolders(folder);
+  const hasShell = rules.some(isShellRule);
+  const isGranted = (tool: string): boolean => rules.some((rule) => covers(rule, tool));
+  const mayUse = (tool: string): boolean => {
+    if (tool === 'Write' || tool === 'Edit') return hasShell || isGranted('Edit');
+    if (tool.startsWith('mcp__'))
+      return ![...action.tools.removed, ...isolation.disallowTools].some((rule) => covers(rule, tool));
+    return THROUGH_SHELL.test(tool) || tool !== 'Agent' || isGranted(tool);
+  };
+  const policy = {
+    cwd,
+    writable: [root, cwd, tmp, cache],
+    writePatterns: writePatterns(rules),
+    mayUse,
+    answers: action.answers,
+    stopAtSkill: isProbe(action.kind) ? probeEnding(planned, arm) : null,
+  };
+  const tools = { web_search: isGranted('WebSearch') ? 'live' : 'disabled', agents: { enabled: isGranted('Agent') } };
+  if (hasShell && !isolation.sandbox)
+    return { policy, hasShell, sandbox: null, config: { ...tools, sandbox_mode: 'danger-full-access' } };
+
+  const hidden = outermost(isolation.hidden.filter((path) => !workspace.inPlace || !isWithin(path, cwd)));
+  const packages = [request.target, ...request.others].flatMap((copy) => copy?.packages ?? []);
+  const copies = [...[request.target, ...request.others].flatMap((copy) => copy?.pluginDir ?? []), ...readable];
+  const domains = hasShell ? isolation.allowDomains : [];
+  const trial = {
+    filesystem: filesystem(request, hasShell, hidden, copies),
+    ...(domains.length > 0
+      ? { network: { enabled: true, domains: Object.fromEntries(domains.map((host) => [host, 'allow'])) } }
+      : {}),
+  };
+  return {
+    policy,
+    hasShell,
+    sandbox: { cwd, hidden, visible: [root, folder].filter((path) => !packages.includes(path)) },
+    features: { network_proxy: domains.length > 0 },
+    config: {
+      ...tools,
+      // In a read-only workspace a patch needs approval, which the guard gives.
+      approval_policy: !hasShell && mayUse('Write') ? 'on-request' : 'never',
+      default_permissions: 'trial',
+      permissions: { trial },
+    },
+  };
+}
+
+type Access = 'read' | 'write' | 'deny';
+
+function filesystem(
+  { workspace }: TrialRequest,
+  hasShell: boolean,
+  hidden: string[],
+  copies: string[],
+): Record<string, Access> {
+  const { root, cwd, folder } = workspace;
+  const work = outermost([root, cwd]);
+  const readOnly = [...copies, ...(hasShell ? [] : work)];
+  const own = Object.values(privateFolders(folder));
+  for (const path of own) mkdirSync(path, { recursive: true });
+  // Below a denied folder, Codex shows a read-only one only if a writable one holds it.
+  const holders = readOnly.map(dirname).filter((path) => hidden.some((each) => isWithin(each, path)));
+  // Codex would keep a trial from committing, or writing a skill. What makes git run a program stays closed.
+  const tops = hasShell ? [...new Set([root, cwd])] : [];
+  const opened = tops.flatMap((top) => [join(top, '.git'), join(top, '.agents')]);
+  const closed = tops
+    .filter((top) => isDirectory(join(top, '.git')))
+    .flatMap((top) => ['config', 'hooks'].map((name) => join(top, '.git', name)));
+  const all = (paths: string[], access: Access) => paths.map((path) => [path, access]);
+  return Object.fromEntries([
+    [':root', 'read'],
+    ...all(hidden.filter(statOf), 'deny'),
+    ...all([...own, ...holders, ...work, ...opened], 'write'),
+    ...all([...readOnly, ...closed], 'read'),
+  ]);
+}

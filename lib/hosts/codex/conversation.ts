@@ -1,0 +1,111 @@
+import { basename, join } from 'node:path';
+import { leadingCommand } from '../../model/plugin.ts';
+import { toolCalls } from '../../model/transcript.ts';
+import { type AgentUse, failure, type Performed } from '../../model/trial.ts';
+import { copyTree } from '../../system/files.ts';
+import type { TrialRequest } from '../host.ts';
+import { mocksIn, startMocks } from '../mocks.ts';
+import { denialsIn, escapesIn, openedIn } from '../reached.ts';
+import { confine } from './confinement.ts';
+import { Guard } from './guard.ts';
+import type { Codex } from './home.ts';
+import { failureOf } from './outcome.ts';
+import { runSession, type Session } from './session.ts';
+import { armFault, placeSkills, rootsOf, skillsUsed, userMessage } from './skills.ts';
+
+const SANDBOX_ERROR = /^(?:bwrap|sandbox-exec): .*/;
+
+/** Holds a case's conversation or probe with the real Codex. */
+export async function converse(
+  codex: Codex,
+  request: TrialRequest,
+): Promise<{ performed: Performed; session: Session }> {
+  const { planned, action, arm, model, workspace, target, others, isolation } = request;
+  const { folder, cwd, root } = workspace;
+  const copies = [target ?? [], others].flat();
+  const skills = placeSkills(copies);
+  const readable = planned.case.workspace.readable.map((from, index) => {
+    const copy = join(folder, 'dirs', String(index), basename(from));
+    copyTree(from, copy);
+    return copy;
+  });
+  const { policy, sandbox, hasShell, config, features } = confine(request, readable);
+  const expand = (text: string): string => text.replaceAll('{workspace}', () => root);
+  const answers = Object.entries(policy.answers).map(([question, answer]) => [question, expand(answer)]);
+  const guard = new Guard({ ...policy, answers: Object.fromEntries(answers) });
+  const mocks = await startMocks(request, guard);
+  const mockTools = mocksIn(arm, action).flatMap(({ id, tools }) => tools.map(({ name }) => `mcp__${id}__${name}`));
+  const messages = [arm.prompt, ...arm.turns].map(expand);
+  const instructions = [action.appendSystemPrompt, ...readable.map((path) => `You may also read the folder ${path}.`)];
+
+  const session = await runSession(codex, {
+    folder,
+    cwd,
+    model,
+    config,
+    features,
+    shellEnv: { ...workspace.env, ...action.env, ...isolation.variables },
+    setting: { cwd, hasShell, skills, pluginDirs: copies.map(({ pluginDir }) => pluginDir), mockTools },
+    skillRoots: rootsOf(skills),
+    thread: { developerInstructions: instructions.filter(Boolean).join('\n\n') || undefined },
+    hosted: mocks.hosted,
+    guard,
+    maxTurns: action.maxTurns,
+    checkSkills(list) {
+      const fault = armFault(list, skills, planned, arm, [folder, root, cwd]);
+      return fault ? failure('not-loaded', fault) : null;
+    },
+    nextMessage(reply) {
+      const text = (reply !== null && guard.interview.answerReply(reply)) || messages.shift();
+      return text === undefined ? null : userMessage(text, arm, skills);
+    },
+    timeoutMs: planned.settings.timeoutSeconds * 1000,
+    signal: request.signal,
+    onLine: request.onLine,
+    onRateLimit: request.onRateLimit,
+  });
+
+  const { observer } = session;
+  const calls = toolCalls(observer.transcript);
+  const used = { skills: skillsUsed(observer, arm.plugin), agents: agentsUsed(session) };
+  const command = leadingCommand(arm.prompt)?.name;
+  const unloaded =
+    command && observer.invoked.length === 0 && `Codex sent /${command} on to the model without loading the skill.`;
+  const broken =
+    sandbox && calls.map(({ outcome, output }) => outcome === 'error' && SANDBOX_ERROR.exec(output)?.[0]).find(Boolean);
+  const seen = sandbox ? calls.filter(({ role }) => role === 'write') : calls;
+  const performed: Performed = {
+    ...used,
+    failure: failureOf(session) ?? (unloaded ? failure('not-loaded', unloaded) : null),
+    cost_usd: session.exit.cause === 'unstarted' ? 0 : null,
+    tokens: observer.tokens,
+    turns: observer.responses,
+    ending: session.ending ?? 'completed',
+    answers: guard.interview.given,
+    replies: guard.interview.turnEndings(observer.replies),
+    denials: denialsIn(
+      calls.filter(({ partOfCommand }) => !partOfCommand),
+      sandbox,
+    ),
+    ...(broken
+      ? { hampered: `It fell short after Codex's sandbox failed (${broken}). Run \`skill-lab doctor --host codex\`.` }
+      : {}),
+    escapes: escapesIn(seen, {
+      ...policy,
+      home: folder,
+      suitePaths: isolation.suitePaths,
+      sandboxed: sandbox !== null,
+    }),
+    ...(arm.plugin && target ? openedIn(calls, used, arm.plugin, target.root, workspace) : {}),
+  };
+  // A glob or a variable in any command could have reached any file of the target.
+  const ranShell = calls.some(({ role, outcome }) => role === 'read' && outcome !== 'stopped');
+  return { performed: await mocks.addTo(ranShell && target ? { ...performed, opened: ['.'] } : performed), session };
+}
+
+function agentsUsed({ observer }: Session): AgentUse[] {
+  const calls = toolCalls(observer.transcript);
+  if (!calls.some(({ role, outcome }) => role === 'agent' && outcome === 'ok')) return [];
+  const tools = [...new Set(calls.filter(({ agent }) => agent).map(({ name }) => name))];
+  return [{ name: 'general-purpose', own: false, via: 'delegated', model: null, tools }];
+}

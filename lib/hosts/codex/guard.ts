@@ -1,0 +1,99 @@
+import { sep } from 'node:path';
+import { Interview } from '../../llm/questions.ts';
+import type { ToolCall } from '../../model/transcript.ts';
+import { isWithin, realPath } from '../../system/paths.ts';
+import { OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
+import { isDanglingLink, matchesAny, questionsIn } from '../tools.ts';
+import type { HookEvent, Item } from './events.ts';
+
+export interface Policy {
+  cwd: string;
+  /** Where a patch may write. */
+  writable: string[];
+  /** Globs from the working directory, where writing was granted only with path patterns. Otherwise null. */
+  writePatterns: string[] | null;
+  mayUse(tool: string): boolean;
+  answers: Record<string, string>;
+  /** For a probe, in which no skill runs: whether a call of this skill ends the session. */
+  stopAtSkill: ((skill: string) => boolean) | null;
+}
+
+/** For a session that only answers. */
+export const NO_TOOLS: Policy = {
+  cwd: '',
+  writable: [],
+  writePatterns: null,
+  mayUse: () => false,
+  answers: {},
+  stopAtSkill: null,
+};
+
+type Refusal = NonNullable<HookEvent['refusal']>;
+
+/** Decides on each call before it runs. The sandbox holds the shell; this holds patches and the tools that a case lacks. */
+export class Guard {
+  stopped = false;
+  readonly interview: Interview;
+  readonly atEnd: Refusal = { as: 'stopped', why: OUR_STOP };
+  readonly #policy: Policy;
+  readonly #approved = new Set<string>();
+  readonly #chosen = new Set<string>();
+
+  constructor(policy: Policy) {
+    this.#policy = policy;
+    this.interview = new Interview(policy.answers);
+  }
+
+  /** `calls` are what one call of Codex's amounts to. */
+  refusalOf(calls: ToolCall[]): Refusal | undefined {
+    const skills = calls.filter(({ role }) => role === 'skill');
+    this.noteResults(skills);
+    if (this.stopped) return this.atEnd;
+    if (skills.length > 0 && this.#policy.stopAtSkill) return { as: 'stopped', why: OUR_SKIP };
+    const objection = calls.map((call) => this.#objection(call)).find(Boolean);
+    return objection ? { as: 'denied', why: `${OUR_DENIAL} ${objection}` } : undefined;
+  }
+
+  /** Some commands show only by their output that they read a skill. */
+  noteResults(calls: ToolCall[]): void {
+    for (const { role, id, input } of calls) {
+      if (role !== 'skill' || this.#chosen.has(id)) continue;
+      this.#chosen.add(id);
+      this.stopped ||= this.#policy.stopAtSkill?.(String(input.skill)) === true;
+    }
+  }
+
+  /** The scripted answers to the questions in a call; null if there are none. */
+  answerTo(calls: ToolCall[]): string | null {
+    const asked = calls.filter(({ role }) => role === 'question').flatMap(({ input }) => questionsIn(input));
+    const known = asked.filter((question) => this.interview.knows(question));
+    return known.map((question) => `${question} ${this.interview.answer(question)}`).join('\n') || null;
+  }
+
+  /** An approved patch is applied outside the sandbox, so approval goes by Codex's own reading of its paths. */
+  notePatch({ id, changes }: Item): void {
+    const paths = changes?.flatMap(({ path, kind }) => [path, kind.move_path ?? path]);
+    if (paths?.every((path) => !this.#whyNotWrite(path))) this.#approved.add(id);
+  }
+
+  approves(itemId: string): boolean {
+    return this.#approved.has(itemId);
+  }
+
+  #objection({ name, role, path = '' }: ToolCall): string | null {
+    if (!this.#policy.mayUse(name)) return `${name} has not been granted.`;
+    return role === 'write' ? this.#whyNotWrite(path) : null;
+  }
+
+  #whyNotWrite(given: string): string | null {
+    const { cwd, writable, writePatterns: patterns, mayUse } = this.#policy;
+    const path = realPath(given);
+    if (!mayUse('Write')) return 'Write has not been granted.';
+    if (!writable.some((folder) => isWithin(folder, path))) return 'the path is outside the workspace.';
+    if (isDanglingLink(path)) return 'the path is a link to a file that does not exist.';
+    if (path.toLowerCase().split(sep).includes('.git')) return 'programs outside the sandbox obey this file.';
+    return !patterns || matchesAny(patterns, cwd, path)
+      ? null
+      : `writing has been granted only for ${patterns.join(', ')}.`;
+  }
+}

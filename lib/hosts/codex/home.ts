@@ -1,0 +1,70 @@
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'smol-toml';
+import { ancestors } from '../../system/paths.ts';
+import type { Env } from '../../system/process.ts';
+import { plainEnvironment } from '../../workspace/environment.ts';
+import type { Credentials } from './credentials.ts';
+
+/** A Codex that is ready to be started. */
+export interface Codex {
+  command: string;
+  callerEnv: Env;
+  credentials: Credentials;
+  /** The version that the run began with. Every session is held to it. */
+  version: string;
+}
+
+export interface HomeSpec {
+  /** A throw-away folder for its home, temporary files and configuration. */
+  folder: string;
+  cwd: string;
+  /** Further keys of config.toml, and of its `features`. */
+  config: Record<string, unknown>;
+  features?: Record<string, boolean>;
+  /** Variables for the shell alone. Given to Codex itself, one could send it to another model. */
+  shellEnv?: Env;
+}
+
+/** What would call out, outlive the session, bring in the account's own tools, or retry for ever. */
+const TURNED_OFF = [
+  'apps',
+  'plugins',
+  'remote_plugin',
+  'api_key_model_discovery',
+  'daemon_auto_start',
+  'daemon_updates',
+  'skill_mcp_dependency_install',
+  'image_generation',
+  'shell_snapshot',
+  'unbounded_connection_retries',
+];
+
+/** Writes a configuration that holds nothing of the user's but their way to the model, and gives Codex's environment. */
+export function prepareHome(
+  { credentials, callerEnv }: Codex,
+  { folder, cwd, config, features, shellEnv }: HomeSpec,
+): Env {
+  const home = join(folder, 'codex');
+  mkdirSync(home, { recursive: true });
+  if (credentials.loginFile) symlinkSync(credentials.loginFile, join(home, 'auth.json'));
+  const settings = {
+    approval_policy: 'never',
+    // A login shell would reset PATH.
+    allow_login_shell: false,
+    web_search: 'disabled',
+    check_for_update_on_startup: false,
+    analytics: { enabled: false },
+    feedback: { enabled: false },
+    skills: { bundled: { enabled: false } },
+    cli_auth_credentials_store: credentials.loginFile ? 'file' : 'ephemeral',
+    shell_environment_policy: { exclude: Object.keys(credentials.env), set: shellEnv ?? {} },
+    // Codex would otherwise trust the workspace, and run the hooks and servers that a fixture's `.codex` names.
+    projects: Object.fromEntries(ancestors(cwd).map((path) => [path, { trust_level: 'untrusted' }])),
+    features: { ...Object.fromEntries(TURNED_OFF.map((name) => [name, false])), ...features },
+    ...credentials.config,
+    ...config,
+  };
+  writeFileSync(join(home, 'config.toml'), stringify(settings), { mode: 0o600 });
+  return { ...plainEnvironment(callerEnv, folder), ...credentials.env, CODEX_HOME: home };
+}

@@ -1,0 +1,21 @@
+import * as z from 'zod';
+import { refuse } from '../../model/problem.ts';
+import type { Credentials } from './credentials.ts';
+
+const RENEW_WITHIN_MS = 12 * 3_600_000;
+
+export function refuseLoggedOut({ lacking }: Credentials): void {
+  if (lacking) refuse('NO_LOGIN', null, lacking.message, lacking.fix);
+}
+
+/** A refresh token works once, so one that will soon be needed is used before any sessions run side by side. */
+export function expiresSoon({ loginFile, secrets }: Credentials): boolean {
+  const claims = loginFile && secrets.access_token?.split('.')[1];
+  if (!claims) return false;
+  try {
+    const { exp } = z.object({ exp: z.number() }).parse(JSON.parse(Buffer.from(claims, 'base64url').toString()));
+    return exp * 1000 - Date.now() < RENEW_WITHIN_MS;
+  } catch {
+    return false;
+  }
+}
