@@ -44,6 +44,8 @@ export const modelCellSchema = z.object({
 export type ModelCell = z.infer<typeof modelCellSchema>;
 
 export const modelRowSchema = z.object({
+  /** Its name in the reports. */
+  label: z.string(),
   target: z.string().nullable(),
   subject: caseResultSchema.shape.subject,
   /** A skill's selection probes have a row of their own. */

@@ -14,7 +14,7 @@ import { renderAttention, renderBriefly } from './terminal-lists.ts';
 import { caseTable } from './terminal-table.ts';
 import { inert, paint, type Style, type Terminal, widthOf, wrap } from './terminal-text.ts';
 
-const TONE_STYLES: Record<Tone, Style> = { good: 'green', warn: 'yellow', bad: 'red', neutral: 'bold' };
+export const TONE_STYLES: Record<Tone, Style> = { good: 'green', warn: 'yellow', bad: 'red', neutral: 'bold' };
 /** Beyond this many skills, a short report counts those that are well. */
 const SKILLS_SHOWN = 12;
 /** A longer name does not push the other skills' lines along with its own. */

@@ -1,6 +1,6 @@
 import { dirname, relative, resolve, sep } from 'node:path';
 import type { GroupResult } from '../../model/model-group.ts';
-import { groupResultOf } from '../../score/model-table.ts';
+import { groupResultOf } from '../../report/models/table.ts';
 import { HTML_REPORT, type RunFolder } from '../../store/store.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { realPath } from '../../system/paths.ts';

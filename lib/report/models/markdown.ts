@@ -21,7 +21,7 @@ export function renderGroupMarkdown(result: GroupResult): string {
     `## Skill Lab: ${literal(view.title)}`,
     result.scripted && `> ${REHEARSAL_NOTICE}`,
     view.answers.map(({ label, text }) => `- **${literal(label)}**: ${literal(text)}`).join('\n'),
-    `**Next:** ${literal(view.next.text)} ${codeSpan(view.next.command)}`,
+    `**Next:** ${literal(view.next.text)} ${view.next.command ? codeSpan(view.next.command) : ''}`,
     bullets(view.notes),
     grid(
       'Skill',

@@ -1,15 +1,10 @@
 import type { GroupResult, ModelCell, ModelColumn } from '../../model/model-group.ts';
+import { parseModelName } from '../../model/model-name.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import { groupBy } from '../../stats/summary.ts';
-import { shellQuote } from '../../system/paths.ts';
 import { excerpt, plural } from '../../system/text.ts';
-import { resumeCommand } from '../resume.ts';
-import { inWords, rowLabel } from './sentences.ts';
-
-export interface NextStep {
-  text: string;
-  command: string;
-}
+import { answerOf, type NextStep } from '../answer.ts';
+import { listed } from '../format.ts';
 
 const LONGEST_CAUSE = 300;
 
@@ -18,7 +13,7 @@ export function notesOf({ models }: GroupResult, labels: Map<string, string>): s
   const notes = models.flatMap(({ name, scorecard }) => troublesOf(scorecard, labels).map((text) => ({ name, text })));
   return groupBy(notes, ({ text }) => text).map((same) => {
     const [{ text }] = same;
-    return same.length === models.length ? text : `On ${inWords(same.map(({ name }) => name))}: ${text}`;
+    return same.length === models.length ? text : `On ${listed(same.map(({ name }) => name))}: ${text}`;
   });
 }
 
@@ -48,39 +43,50 @@ function troublesOf({ criteria, stop, cases, comparison }: Scorecard, labels: Ma
   ];
 }
 
-/** The first that applies: finish the run, fix a gate, then look at the model on which a skill does worst. */
+/** What needs attention first, on whichever model. */
+const TROUBLES: ((cell: ModelCell) => boolean)[] = [
+  ({ effect }) => effect === 'never-loaded',
+  ({ effect }) => effect === 'hurts' || effect === 'worse',
+  ({ verdict }) => verdict === 'FAIL',
+  ({ verdict }) => verdict === null,
+  ({ verdict }) => verdict === 'PARTIAL',
+];
+
+/** The next step of the model that most needs one. Where it is not one model's own, its command is for them all. */
 export function nextStepOf(result: GroupResult): NextStep {
-  const { models, run_id, skills } = result;
-  const store = storeFlag(models[0]?.scorecard.flags ?? []);
-  const report = (...args: string[]): string => ['skill-lab', 'report', ...args, ...store].map(shellQuote).join(' ');
+  const { models, skills } = result;
   const where = (holds: (card: Scorecard) => unknown): ModelColumn | undefined =>
     models.find(({ scorecard }) => holds(scorecard));
+  const inCells = (holds: (cell: ModelCell) => boolean): ModelColumn | undefined =>
+    models.find((_, index) => skills.some(({ cells }) => cells[index] && holds(cells[index])));
+  const forAll = ({ scorecard }: ModelColumn): NextStep =>
+    answerOf({ ...scorecard, run_id: result.run_id, flags: groupFlags(result, scorecard) }).next;
 
   const stopped = where(({ stop }) => stop?.needed_usd) ?? where(({ stop }) => stop);
-  if (stopped)
-    return { text: 'Finish the run. What is done is kept.', command: resumeCommand({ ...stopped.scorecard, run_id }) };
-  const gated = where(({ hard_gates_passed }) => !hard_gates_passed);
-  if (gated) return { text: 'Fix what failed the gate.', command: report(gated.run_id) };
-  const troubles: [(cell: ModelCell) => boolean, string][] = [
-    [({ effect }) => effect === 'hurts' || effect === 'worse', 'lost points'],
-    [({ effect }) => effect === 'never-loaded', 'never loaded'],
-    [({ verdict }) => verdict === 'FAIL', 'fails'],
-    [({ verdict }) => verdict === null, 'has no verdict'],
-    [({ verdict }) => verdict === 'PARTIAL', 'falls short'],
-  ];
-  for (const [holds, what] of troubles) {
-    for (const row of skills) {
-      const model = models[row.cells.findIndex(holds)];
-      if (model)
-        return { text: `See why ${rowLabel(row, result)} ${what} on ${model.name}.`, command: report(model.run_id) };
-    }
-  }
-  const open = where(({ stop_reason }) => stop_reason !== 'passed');
-  if (open) return { text: `See what is still open on ${open.name}.`, command: report(open.run_id) };
-  return { text: "Read the models' outputs.", command: report(run_id, '--open') };
+  if (stopped) return forAll(stopped);
+  const troubled =
+    where(({ hard_gates_passed }) => !hard_gates_passed) ??
+    TROUBLES.map(inCells).find(Boolean) ??
+    where(({ complete }) => !complete);
+  const column = troubled ?? inCells(({ effect }) => effect === 'inconclusive') ?? models[0];
+  if (!column) throw new Error('A run needs a model.');
+  const own = answerOf(column.scorecard).next;
+  const isShared = models.every(({ scorecard }) => answerOf(scorecard).next.text === own.text);
+  if (own.cases.length === 0 && (isShared || !troubled)) return forAll(column);
+  return { ...own, text: `On ${column.name}: ${own.text}` };
 }
 
-function storeFlag(flags: string[]): string[] {
-  const at = flags.indexOf('--store');
-  return at < 0 ? [] : flags.slice(at, at + 2);
+/** One model's flags, with those that name it and its judge replaced by the whole run's. */
+function groupFlags({ models, judge_host }: GroupResult, { flags }: Scorecard): string[] {
+  const isOwn = (flag = ''): boolean => ['--host', '--model', '--judge-model'].includes(flag);
+  const names = models.map(({ name, host }) =>
+    host === 'claude' || parseModelName(name).host ? name : `${host}:${name}`,
+  );
+  const judge = parseModelName(flags.find((_, index) => flags[index - 1] === '--judge-model') ?? '').model;
+  const usualHost = models.some(({ host }) => host === 'claude') ? 'claude' : models[0]?.host;
+  return [
+    ...['--models', names.join(',')],
+    ...(judge || judge_host !== usualHost ? ['--judge-model', `${judge_host}:${judge}`] : []),
+    ...flags.filter((flag, index) => !isOwn(flag) && !isOwn(flags[index - 1])),
+  ];
 }

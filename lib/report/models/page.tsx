@@ -60,7 +60,7 @@ export function renderGroupPage(result: GroupResult, linkTo: (runId: string) => 
         </dl>
         <div class="card">
           <b>Next:</b> {view.next.text}
-          <pre>{view.next.command}</pre>
+          {view.next.command && <pre>{view.next.command}</pre>}
           {view.notes.map((note) => (
             <p class="small">{note}</p>
           ))}
@@ -121,7 +121,7 @@ function Row({ line, kind, links }: { line: Line; kind?: string; links?: string[
     <tr class={kind}>
       <th scope="row">{line.label}</th>
       {line.cells.map(({ text, tone }, index) => (
-        <td class={tone}>{links ? <a href={links[index]}>{text}</a> : text}</td>
+        <td class={tone && { good: 'pass', warn: 'partial', bad: 'fail', neutral: '' }[tone]}>{links ? <a href={links[index]}>{text}</a> : text}</td>
       ))}
     </tr>
   );

@@ -2,8 +2,7 @@ import type { DryRun, Forecast } from '../../model/dry-run.ts';
 import { HOST_NAMES } from '../../model/model-name.ts';
 import { groupBy } from '../../stats/summary.ts';
 import { plural } from '../../system/text.ts';
-import { dollars } from '../format.ts';
-import { inWords } from './sentences.ts';
+import { dollars, listed } from '../format.ts';
 
 /** What a plan for several models adds: each one's part, and the judge. */
 export function modelLines({ models = [], judge }: DryRun): string[] {
@@ -14,7 +13,7 @@ export function modelLines({ models = [], judge }: DryRun): string[] {
       return `On ${name}, ${id}${more} would not run: ${reason}`;
     }),
   ]);
-  const where = judge && `${inWords(judge.models)} on ${HOST_NAMES[judge.host]}`;
+  const where = judge && `${listed(judge.models)} on ${HOST_NAMES[judge.host]}`;
   return where ? [...parts, `Every model has the same judge: ${where}.`] : parts;
 }
 

@@ -1,10 +1,11 @@
 import type { GroupResult } from '../../model/model-group.ts';
 import { plural } from '../../system/text.ts';
 import { REHEARSAL_NOTICE } from '../answer.ts';
-import { type Column, inert, paint, type Style, type Terminal, table, wrap } from '../terminal-text.ts';
-import { groupView, type Line, type Tone } from './view.ts';
+import { commandLine, reportCommand, storeFlags } from '../commands.ts';
+import { TONE_STYLES } from '../terminal.ts';
+import { type Column, inert, paint, type Terminal, table, wrap } from '../terminal-text.ts';
+import { groupView, type Line } from './view.ts';
 
-const STYLES: Record<Tone, Style> = { pass: 'green', partial: 'yellow', fail: 'red' };
 const CASES_SHOWN = 10;
 /** The end of an id or an ARN is what tells it apart. */
 const LONGEST_TITLE = 24;
@@ -13,7 +14,7 @@ const LABEL_WIDTH = 16;
 const UNDER = '· ';
 
 /** `location` is the group's folder, as the user should see it. */
-export function renderGroup(result: GroupResult, location: string, terminal: Terminal): string {
+export function renderGroup(result: GroupResult, location: string, terminal: Terminal, verbose = false): string {
   const view = groupView(result);
   const names = result.models.map(({ name }) => inert(name));
   const lines = view.table.flatMap(([head, ...figures]) => [
@@ -21,7 +22,9 @@ export function renderGroup(result: GroupResult, location: string, terminal: Ter
     ...figures.map((line) => ({ ...line, label: UNDER + line.label })),
   ]);
   const short = view.cases.filter(({ passesEverywhere }) => !passesEverywhere);
-  const unshown = short.length - CASES_SHOWN;
+  const shown = verbose ? view.cases : short.slice(0, CASES_SHOWN);
+  const unshown = short.length - shown.length;
+  const store = storeFlags(result.models[0]?.scorecard ?? { flags: [] });
   const blocks = [
     [
       paint(terminal, 'bold', wrap(terminal, view.title)),
@@ -30,15 +33,19 @@ export function renderGroup(result: GroupResult, location: string, terminal: Ter
     view.answers.map(({ label, text }) => wrap(terminal, `${label}: ${text}`, 0, 2)),
     [lines.length > 0 && tables('Skill', names, lines, terminal)],
     [
-      short.length > 0 && tables('Case', names, short.slice(0, CASES_SHOWN), terminal),
+      shown.length > 0 && tables('Case', names, shown, terminal),
       unshown > 0 && `And ${plural(unshown, 'more case')} that did not pass everywhere.`,
     ],
     view.notes.map((note) => wrap(terminal, note, 0, 2)),
+    verbose
+      ? result.models.map(({ name, scorecard }) => inert(`The report of ${name}: ${reportCommand(scorecard)}`))
+      : [],
     view.facts.map((fact) => paint(terminal, 'dim', wrap(terminal, fact, 0, 2))),
     [
-      wrap(terminal, `Next: ${view.next.text}`, 0, 2),
-      `  ${inert(view.next.command)}`,
-      `Details: ${inert(location)}/report.html`,
+      paint(terminal, 'bold', wrap(terminal, `Next: ${view.next.text}`, 0, 2)),
+      view.next.command && `  ${inert(view.next.command)}`,
+      `Details: ${inert(commandLine('report', ...store))} with --open or --verbose`,
+      `Table: ${inert(location)}/report.html`,
     ],
   ];
   return blocks
@@ -55,7 +62,7 @@ function tables(title: string, names: string[], lines: Line[], terminal: Termina
     const column: Column<Line> = {
       title: name.length > LONGEST_TITLE ? `…${name.slice(1 - LONGEST_TITLE)}` : name,
       text: ({ cells }) => cells[index]?.text ?? '',
-      style: ({ cells }) => (cells[index]?.tone ? STYLES[cells[index].tone] : undefined),
+      style: ({ cells }) => (cells[index]?.tone ? TONE_STYLES[cells[index].tone] : undefined),
     };
     const width = 2 + Math.max(column.title.length, ...lines.map((line) => column.text(line).length));
     if (width > room) {

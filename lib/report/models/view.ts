@@ -6,11 +6,10 @@ import type { GroupResult, ModelCell, ModelRow } from '../../model/model-group.t
 import { HOST_NAMES, parseModelName } from '../../model/model-name.ts';
 import { groupBy, sum } from '../../stats/summary.ts';
 import { plural } from '../../system/text.ts';
-import { caseLabels, dollars, duration, NO_VALUE, percent, points, span } from '../format.ts';
-import { type NextStep, nextStepOf, notesOf } from './next.ts';
-import { inWords, rowLabel, skillSentences } from './sentences.ts';
-
-export type Tone = 'pass' | 'partial' | 'fail';
+import type { NextStep, Tone } from '../answer.ts';
+import { caseLabels, dollars, duration, listed, NO_VALUE, percent, points, span } from '../format.ts';
+import { nextStepOf, notesOf } from './next.ts';
+import { skillSentences } from './sentences.ts';
 
 export interface Cell {
   text: string;
@@ -37,14 +36,14 @@ export interface GroupView {
   next: NextStep;
 }
 
-const TONES: Record<CaseVerdict, Tone> = { PASS: 'pass', PARTIAL: 'partial', FAIL: 'fail' };
+const TONES: Record<CaseVerdict, Tone> = { PASS: 'good', PARTIAL: 'warn', FAIL: 'bad' };
 const EFFECTS: Record<NonNullable<ModelCell['effect']>, Cell> = {
-  helps: { text: 'Helps', tone: 'pass' },
-  hurts: { text: 'Hurts', tone: 'fail' },
+  helps: { text: 'Helps', tone: 'good' },
+  hurts: { text: 'Hurts', tone: 'bad' },
   'not-needed': { text: 'Not needed' },
-  'never-loaded': { text: 'Never loaded', tone: 'fail' },
-  better: { text: 'Better', tone: 'pass' },
-  worse: { text: 'Worse', tone: 'fail' },
+  'never-loaded': { text: 'Never loaded', tone: 'bad' },
+  better: { text: 'Better', tone: 'good' },
+  worse: { text: 'Worse', tone: 'bad' },
   unchanged: { text: 'Unchanged' },
   inconclusive: { text: 'Not clear' },
 };
@@ -64,8 +63,8 @@ export function groupView(result: GroupResult): GroupView {
   const isOld = cards.some(({ comparison }) => comparison?.baseline === 'old');
   return {
     title: `${result.skill_name}: ${size.filter(Boolean).join(' and ')} on ${plural(cards.length, 'model')}, ${spending(result)}`,
-    answers: result.skills.map((row) => ({ label: rowLabel(row, result), text: skillSentences(row).join(' ') })),
-    table: result.skills.map((row) => linesOf(row, rowLabel(row, result), isOld)),
+    answers: result.skills.map((row) => ({ label: row.label, text: skillSentences(row).join(' ') })),
+    table: result.skills.map((row) => linesOf(row, isOld)),
     cases: cases
       .map(([{ id }]) => {
         const found = cards.map((card) => card.cases.find((each) => each.id === id));
@@ -86,7 +85,7 @@ function spending({ models, cost_usd, known_cost_usd, duration_ms }: GroupResult
   return [trials, cost_usd === null ? unknown : dollars(cost_usd), duration(duration_ms)].join(', ');
 }
 
-function linesOf({ cells, cases, cheapest, probes }: ModelRow, name: string, isOld: boolean): [Line, ...Line[]] {
+function linesOf({ label: name, cells, cases, cheapest, probes }: ModelRow, isOld: boolean): [Line, ...Line[]] {
   const line = (label: string, cellOf: (cell: ModelCell) => Cell | string | null): Line[] => {
     const found = cells.map(cellOf);
     if (found.every((each) => each === null)) return [];
@@ -101,12 +100,12 @@ function linesOf({ cells, cases, cheapest, probes }: ModelRow, name: string, isO
   return [
     { label: name, cells: cells.map(result) },
     ...line('Effect', ({ effect }) => effect && EFFECTS[effect]),
-    ...line(probes ? 'Right choice' : hasBaseline ? (isOld ? 'New' : 'With it') : 'Score', (cell) => score(cell.score)),
-    ...line(isOld ? 'Old' : 'Without', (cell) => score(cell.baseline_score)),
+    ...line(probes ? 'Right choice' : hasBaseline ? (isOld ? 'Now' : 'With it') : 'Score', (cell) => score(cell.score)),
+    ...line(isOld ? 'Before' : 'Without', (cell) => score(cell.baseline_score)),
     ...line('Difference', ({ delta, interval }) => interval && `${points(delta)} (${span(interval)})`),
     ...line('Cost a trial', (cell) => {
       const text = trialCost(cell);
-      return text ? { text, tone: cell.model === cheapest ? 'pass' : undefined } : null;
+      return text ? { text, tone: cell.model === cheapest ? 'good' : undefined } : null;
     }),
   ];
 }
@@ -129,7 +128,7 @@ function factsOf({ models, judge_host, skills }: GroupResult): string[] {
   ];
   const measured = groupBy(models, ({ host }) => host).flatMap((same) => {
     const named = same.flatMap(({ name, scorecard }) => {
-      const ids = inWords(used(scorecard.cases, 'model'));
+      const ids = listed(used(scorecard.cases, 'model'));
       if (!ids) return [];
       return parseModelName(name).model === ids ? ids : `${name} is ${ids}`;
     });
@@ -142,7 +141,7 @@ function factsOf({ models, judge_host, skills }: GroupResult): string[] {
   const hasRanges = skills.some(({ cells }) => cells.some(({ interval }) => interval));
   return [
     ...measured,
-    judges.length > 0 && `Judge of them all: ${inWords(judges)} on ${HOST_NAMES[judge_host]}.`,
+    judges.length > 0 && `Judge of them all: ${listed(judges)} on ${HOST_NAMES[judge_host]}.`,
     hasRanges &&
       `Differences are in points, with a likely range${models.length > 1 ? ` that allows for ${models.length} models` : ''}.`,
   ].filter((line) => line !== false);

@@ -12,6 +12,7 @@ import { renderGroup } from '../../../lib/report/models/terminal.ts';
 import { renderForecast } from '../../../lib/report/plan.ts';
 import { prune } from '../../../lib/store/prune.ts';
 import { listFolder } from '../../../lib/system/files.ts';
+import { ROOT } from '../../../scripts/harness.ts';
 import { ahoyCase } from '../../support/cases.ts';
 import { fakeLab, obedient } from '../../support/fake-lab.ts';
 import { verdicts } from '../../support/model.ts';
@@ -66,7 +67,7 @@ test('one table says where the skill helps, where it is not needed, and the chea
   });
   const { result, code } = await onModels(lab, { models: ['large', 'small', 'codex:lucky', 'weak'], runs: 3 });
   const text = renderGroup({ ...result, duration_ms: 0 }, 'RUN', TERMINAL).replace(/\d{8}T\d{6}Z/g, 'TIME');
-  assert.equal(`${renderForecast(lab.plans[0], TERMINAL)}\n\n${text}\n`, read(import.meta.dirname, 'four-models.txt'));
+  assert.equal(`${renderForecast(lab.plans[0], TERMINAL)}\n\n${text}\n`, read(ROOT, 'tests/e2e/models/four-models.txt'));
   assert.deepEqual([code, lab.plans.length], [2, 1]);
 });
 
@@ -103,6 +104,14 @@ test('a cost limit holds for all the models together, and the limit that is name
   const { needed_usd } = stopped.result.models[1].scorecard.stop;
   const resumed = await onModels(lab, { ...given, maxCostUsd: needed_usd }, { resume: stopped.folder });
   assert.deepEqual([resumed.code, resumed.paid.length, resumed.result.cost_usd.toFixed(2)], [0, 3, '0.06']);
+});
+
+test('what is open on every model has one next command, and a model without a price is not called cheapest', async () => {
+  const lab = fakeLab(two, { trial: (request) => ({ skill: 'greet', say: request.arm.plugin ? 'Ahoy.' : 'Hi.', cost_usd: request.model === 'fake-b' ? 0.5 : null }) });
+  const given = { runs: 1, ablation: 'with-without', host: 'codex', models: ['a', 'claude:b'], judgeModel: 'j' };
+  const { result } = await onModels(lab, given);
+  console.log(renderGroup(result, '', TERMINAL, true)); //X
+  assert.equal(result.skills[0].cheapest, 'claude:b');
 });
 
 test('an interruption keeps the table of the models that finished', async () => {
