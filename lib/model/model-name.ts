@@ -1,7 +1,5 @@
 import { HOSTS, type HostId, type RunOptions } from './options.ts';
 
-export const HOST_NAMES: Record<HostId, string> = { claude: 'Claude Code', codex: 'Codex' };
-
 export interface ModelName {
   /** Absent where the name gives none. */
   host?: HostId;

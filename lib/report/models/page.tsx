@@ -121,7 +121,9 @@ function Row({ line, kind, links }: { line: Line; kind?: string; links?: string[
     <tr class={kind}>
       <th scope="row">{line.label}</th>
       {line.cells.map(({ text, tone }, index) => (
-        <td class={tone && { good: 'pass', warn: 'partial', bad: 'fail', neutral: '' }[tone]}>{links ? <a href={links[index]}>{text}</a> : text}</td>
+        <td class={tone && { good: 'pass', warn: 'partial', bad: 'fail', neutral: '' }[tone]}>
+          {links ? <a href={links[index]}>{text}</a> : text}
+        </td>
       ))}
     </tr>
   );

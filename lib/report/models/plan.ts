@@ -1,5 +1,5 @@
 import type { DryRun, Forecast } from '../../model/dry-run.ts';
-import { HOST_NAMES } from '../../model/model-name.ts';
+import { hostName } from '../../model/host.ts';
 import { groupBy } from '../../stats/summary.ts';
 import { plural } from '../../system/text.ts';
 import { dollars, listed } from '../format.ts';
@@ -13,7 +13,7 @@ export function modelLines({ models = [], judge }: DryRun): string[] {
       return `On ${name}, ${id}${more} would not run: ${reason}`;
     }),
   ]);
-  const where = judge && `${listed(judge.models)} on ${HOST_NAMES[judge.host]}`;
+  const where = judge && `${listed(judge.models)} on ${hostName(judge)}`;
   return where ? [...parts, `Every model has the same judge: ${where}.`] : parts;
 }
 

@@ -2,8 +2,9 @@
 
 import { isProbe } from '../../model/actions.ts';
 import type { CaseResult, CaseVerdict } from '../../model/case-result.ts';
+import { hostName } from '../../model/host.ts';
 import type { GroupResult, ModelCell, ModelRow } from '../../model/model-group.ts';
-import { HOST_NAMES, parseModelName } from '../../model/model-name.ts';
+import { parseModelName } from '../../model/model-name.ts';
 import { groupBy, sum } from '../../stats/summary.ts';
 import { plural } from '../../system/text.ts';
 import type { NextStep, Tone } from '../answer.ts';
@@ -102,7 +103,8 @@ function linesOf({ label: name, cells, cases, cheapest, probes }: ModelRow, isOl
     ...line('Effect', ({ effect }) => effect && EFFECTS[effect]),
     ...line(probes ? 'Right choice' : hasBaseline ? (isOld ? 'Now' : 'With it') : 'Score', (cell) => score(cell.score)),
     ...line(isOld ? 'Before' : 'Without', (cell) => score(cell.baseline_score)),
-    ...line('Difference', ({ delta, interval }) => interval && `${points(delta)} (${span(interval)})`),
+    ...line('Difference', ({ delta, interval }) => interval && points(delta)),
+    ...line('Likely', ({ interval }) => interval && span(interval)),
     ...line('Cost a trial', (cell) => {
       const text = trialCost(cell);
       return text ? { text, tone: cell.model === cheapest ? 'good' : undefined } : null;
@@ -132,7 +134,8 @@ function factsOf({ models, judge_host, skills }: GroupResult): string[] {
       if (!ids) return [];
       return parseModelName(name).model === ids ? ids : `${name} is ${ids}`;
     });
-    return named.length > 0 ? `On ${HOST_NAMES[same[0].host]}: ${named.join('; ')}.` : [];
+    const inferred = same[0].host === 'codex' ? ' That a skill loaded is inferred there.' : '';
+    return named.length > 0 ? `On ${hostName(same[0])}: ${named.join('; ')}.${inferred}` : [];
   });
   const judges = used(
     models.flatMap(({ scorecard }) => scorecard.cases),
@@ -141,8 +144,8 @@ function factsOf({ models, judge_host, skills }: GroupResult): string[] {
   const hasRanges = skills.some(({ cells }) => cells.some(({ interval }) => interval));
   return [
     ...measured,
-    judges.length > 0 && `Judge of them all: ${listed(judges)} on ${HOST_NAMES[judge_host]}.`,
+    judges.length > 0 && `Judge of them all: ${listed(judges)} on ${hostName({ host: judge_host })}.`,
     hasRanges &&
-      `Differences are in points, with a likely range${models.length > 1 ? ` that allows for ${models.length} models` : ''}.`,
+      `Differences are in points.${models.length > 1 ? ` Their likely ranges allow for ${models.length} models.` : ''}`,
   ].filter((line) => line !== false);
 }

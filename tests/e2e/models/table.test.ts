@@ -9,6 +9,7 @@ import { findResumable } from '../../../lib/commands/resume.ts';
 import { refuse } from '../../../lib/model/problem.ts';
 import { failure } from '../../../lib/model/trial.ts';
 import { renderGroup } from '../../../lib/report/models/terminal.ts';
+import { groupView } from '../../../lib/report/models/view.ts';
 import { renderForecast } from '../../../lib/report/plan.ts';
 import { prune } from '../../../lib/store/prune.ts';
 import { listFolder } from '../../../lib/system/files.ts';
@@ -67,7 +68,10 @@ test('one table says where the skill helps, where it is not needed, and the chea
   });
   const { result, code } = await onModels(lab, { models: ['large', 'small', 'codex:lucky', 'weak'], runs: 3 });
   const text = renderGroup({ ...result, duration_ms: 0 }, 'RUN', TERMINAL).replace(/\d{8}T\d{6}Z/g, 'TIME');
-  assert.equal(`${renderForecast(lab.plans[0], TERMINAL)}\n\n${text}\n`, read(ROOT, 'tests/e2e/models/four-models.txt'));
+  assert.equal(
+    `${renderForecast(lab.plans[0], TERMINAL)}\n\n${text}\n`,
+    read(ROOT, 'tests/e2e/models/four-models.txt'),
+  );
   assert.deepEqual([code, lab.plans.length], [2, 1]);
 });
 
@@ -107,11 +111,21 @@ test('a cost limit holds for all the models together, and the limit that is name
 });
 
 test('what is open on every model has one next command, and a model without a price is not called cheapest', async () => {
-  const lab = fakeLab(two, { trial: (request) => ({ skill: 'greet', say: request.arm.plugin ? 'Ahoy.' : 'Hi.', cost_usd: request.model === 'fake-b' ? 0.5 : null }) });
+  const lab = fakeLab(two, {
+    trial: (request) => ({
+      skill: 'greet',
+      say: request.arm.plugin ? 'Ahoy.' : 'Hi.',
+      cost_usd: request.model === 'fake-b' ? 0.5 : null,
+    }),
+  });
   const given = { runs: 1, ablation: 'with-without', host: 'codex', models: ['a', 'claude:b'], judgeModel: 'j' };
   const { result } = await onModels(lab, given);
-  console.log(renderGroup(result, '', TERMINAL, true)); //X
-  assert.equal(result.skills[0].cheapest, 'claude:b');
+  const { answers, next } = groupView(result);
+  assert.match(answers[0].text, /Cheapest that passes: claude:b\. It passes on a too, at an unknown price\.$/);
+  assert.match(
+    next.command,
+    /^skill-lab evaluate --runs \d+ --models codex:a,claude:b --judge-model codex:j --ablation/,
+  );
 });
 
 test('an interruption keeps the table of the models that finished', async () => {
