@@ -1,6 +1,7 @@
 import { Command, Option } from '@commander-js/extra-typings';
 import { validate } from '../commands/validate.ts';
 import type { Validation } from '../model/finding.ts';
+import { HOSTS, type HostId } from '../model/options.ts';
 import { summaryOf } from '../report/validation-summary.ts';
 import { writeJson } from '../system/files.ts';
 import { ownVersion } from '../system/install.ts';
@@ -11,27 +12,28 @@ import { profileOption } from './profile-flag.ts';
 export function run(args: string[]): Promise<number> {
   const command = new Command('skill-lab validate')
     .description(
-      'Checks files as Claude Code really loads them. It is free, and executes nothing. Exits 1 on an error.',
+      'Checks files as Claude Code or Codex really loads them. It is free, and executes nothing. Exits 1 on an error.',
     )
     .argument('[path...]', 'a skill, agent, plugin or marketplace, or a folder above them (default: .)')
+    .addOption(new Option('--host <host>', 'whose way of loading applies (default: claude)').choices(HOSTS))
     .addOption(profileOption())
     .option('--model <model>', 'whose listing budget applies (default: sonnet)')
     .option('--all', 'print every warning in full')
     .option('--json', 'print JSON')
     .addOption(new Option('--sarif [file]', 'SARIF for code scanning, on stdout or in a .sarif file'));
   return runCommand(command, args, async () => {
-    const { profile, model, all = false, json, sarif } = command.opts();
+    const { host = 'claude', profile, model, all = false, json, sarif } = command.opts();
     const paths = command.processedArgs[0];
     // In `--sarif skills/` the word is a path to validate.
     const sarifFile = typeof sarif === 'string' && /\.sarif(\.json)?$/.test(sarif) ? sarif : null;
     if (typeof sarif === 'string' && !sarifFile) paths.push(sarif);
     if (sarif && !sarifFile && json)
       command.error('--json and --sarif cannot both have stdout. Give --sarif a .sarif file.');
-    const report = await validate(paths.length > 0 ? paths : ['.'], { profile, model });
+    const report = await validate(paths.length > 0 ? paths : ['.'], { host, profile, model });
     if (sarifFile) writeJson(sarifFile, await sarifLog(report));
     if (sarif && !sarifFile) printJson(await sarifLog(report));
     else if (json) printLine(report);
-    else await printText(report, all);
+    else await printText(report, host, all);
     return report.passed ? CODE.ok : CODE.failed;
   });
 }
@@ -40,10 +42,10 @@ async function sarifLog(report: Validation): Promise<unknown> {
   return (await import('../report/sarif.ts')).renderSarif(report, ownVersion());
 }
 
-async function printText(report: Validation, all: boolean): Promise<void> {
+async function printText(report: Validation, host: HostId, all: boolean): Promise<void> {
   if (report.findings.length > 0) {
     const { renderFindings } = await import('../report/findings.ts');
     print(`${renderFindings(report.findings, terminalOf(process.stdout), all)}\n`);
   }
-  print(summaryOf(report));
+  print(summaryOf(report, host));
 }

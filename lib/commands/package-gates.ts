@@ -16,7 +16,7 @@ import type { Targets } from '../target/locate.ts';
 import type { Fault } from '../target/rules/table.ts';
 import { type Survey, survey } from '../target/survey.ts';
 import type { PlanRequest } from './plan.ts';
-import { checkTargets, countParts, existingPaths, reportOf } from './validate.ts';
+import { checkTargets, countParts, existingPaths, faultsOf, reportOf } from './validate.ts';
 
 /** Validates what the run is about. Any error fails a hard gate, but only a broken part keeps its trials from running. */
 export function checkPackages(
@@ -27,10 +27,10 @@ export function checkPackages(
   const { cases: unsharded, problems } = suites;
   const paths = existingPaths(options.paths);
   const scope = scopeOf(suites, options, paths, targets);
-  const checked = checkTargets(scope, options.model);
-  const faults = [...scope.marketplaces, ...checked].flatMap((each) => each.faults);
+  const checked = checkTargets(scope, options.model, options.host);
+  const faults = faultsOf(scope, checked, options.host);
   const validation = reportOf(paths, options.profile ?? 'default', faults, {
-    ...countParts(scope),
+    ...countParts(scope, options.host),
     cases: unsharded.length,
   });
   const broken = new Map(checked.map((each) => [each.plugin, each.faults.filter(({ impact }) => impact === 'broken')]));

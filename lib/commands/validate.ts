@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Finding, Profile, Validation } from '../model/finding.ts';
+import { HOST_NAMES, type HostId } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { problem, UserError } from '../model/problem.ts';
 import { isResultFolder } from '../suite/passed-over.ts';
 import { ancestors, isDirectory, isWithin, realPath } from '../system/paths.ts';
+import { checkForCodex, codexFoldersIn, groupedSkills, notASkill } from '../target/codex/plugin.ts';
 import { MARKETPLACE } from '../target/dependencies.ts';
 import { ownAgents, Targets } from '../target/locate.ts';
-import { countHooks, MANIFEST, readAgent } from '../target/plugin.ts';
+import { countHooks, hasManifest, MANIFEST, readAgent } from '../target/plugin.ts';
 import { checkAgent } from '../target/rules/agent.ts';
 import { checkSettingsHooks } from '../target/rules/hooks.ts';
 import { missingSkillFile } from '../target/rules/layout.ts';
@@ -20,6 +22,8 @@ const WHAT_TO_GIVE = 'Give a skill, agent, plugin or marketplace, or a folder ab
 
 export interface ValidateOptions {
   profile?: Profile;
+  /** Whose way of loading applies. */
+  host?: HostId;
   /** Whose listing budget applies. */
   model?: string;
   /** Give the caller's own, so that no target is read twice. */
@@ -30,26 +34,26 @@ export interface ValidateOptions {
 
 /** Static checks of the marketplaces, plugins, skills, agents and suites at some paths. It executes nothing. */
 export async function validate(given: string[], options: ValidateOptions = {}): Promise<Validation> {
-  const { targets = new Targets(), profile = 'default' } = options;
+  const { targets = new Targets(), profile = 'default', host = 'claude' } = options;
   const paths = existingPaths(given);
-  const found = survey(paths, targets, isResultFolder);
+  const found = survey([...(host === 'codex' ? codexFoldersIn(paths) : []), ...paths], targets, isResultFolder);
   const suites = await checkSuites(paths, targets, options.suites ?? 'all');
   const faults = [
-    ...[...found.marketplaces, ...checkTargets(found, options.model)].flatMap((each) => each.faults),
-    ...found.settings.flatMap(checkSettingsHooks),
+    ...faultsOf(found, checkTargets(found, options.model, host), host),
+    ...found.settings.flatMap(host === 'codex' ? hooksOutOfReach : checkSettingsHooks),
   ];
   const strays = emptyPaths(paths, found, faults, suites.files);
   const looseAgents = strays.filter((path) => !isDirectory(path) && /(?<!^skill)\.md$/i.test(basename(path)));
   const stray = strays.flatMap((path) => {
     const root = isDirectory(path) ? path : dirname(path);
-    return looseAgents.includes(path)
-      ? checkAgent(
-          { kind: 'skill', root, name: basename(root), skills: [], agents: [], servers: [] },
-          readAgent(path, basename(path, '.md')),
-        )
-      : missingSkillFile(root);
+    if (!looseAgents.includes(path)) return missingSkillFile(root, HOST_NAMES[host]);
+    if (host === 'codex') return notASkill(path, 'an agent');
+    return checkAgent(
+      { kind: 'skill', root, name: basename(root), skills: [], agents: [], servers: [] },
+      readAgent(path, basename(path, '.md')),
+    );
   });
-  const counts = countParts(found);
+  const counts = countParts(found, host);
   const hooks = found.settings.reduce((total, file) => total + countHooks(file), counts.hooks);
   const checked = { ...counts, agents: counts.agents + looseAgents.length, hooks, cases: suites.cases };
   const report = reportOf(paths, profile, [...faults, ...stray, ...suites.faults], checked);
@@ -96,29 +100,50 @@ function emptyPaths(paths: string[], found: Survey, faults: Fault[], suiteFiles:
   });
 }
 
-export function countParts({ marketplaces, plugins, holds }: Survey): Omit<Validation['checked'], 'cases'> {
+export function countParts(found: Survey, host: HostId = 'claude'): Omit<Validation['checked'], 'cases'> {
+  const { marketplaces, plugins, holds } = found;
+  const isCheckedApart = checkedApart(found);
   const count = (partsOf: (plugin: Plugin) => { file: string }[]): number =>
     plugins.flatMap(partsOf).filter(({ file }) => holds(file)).length;
   return {
     marketplaces: marketplaces.length,
     plugins: plugins.filter(
       ({ kind, root }) =>
-        kind === 'plugin' && [MANIFEST, '.mcp.json', '.lsp.json'].some((file) => holds(join(root, file))),
+        kind === 'plugin' &&
+        (host === 'claude' || hasManifest(root)) &&
+        [MANIFEST, '.mcp.json', '.lsp.json'].some((file) => holds(join(root, file))),
     ).length,
-    skills: count(({ skills }) => skills),
+    skills: count((each) => [...each.skills, ...(host === 'codex' ? groupedSkills(each, isCheckedApart) : [])]),
     agents: count(ownAgents),
     hooks: count(({ hooks }) => hooks),
   };
 }
 
+type Scope = Pick<Survey, 'plugins' | 'holds'> & Partial<Survey>;
+
 export function checkTargets(
-  { plugins, holds, marketplaces = [] }: Pick<Survey, 'plugins' | 'holds'> & Partial<Survey>,
+  scope: Scope,
   model = 'sonnet',
+  host: HostId = 'claude',
 ): { plugin: Plugin; faults: Fault[] }[] {
+  const check = host === 'codex' ? checkForCodex : checkPlugin;
+  const [{ plugins, holds }, isCheckedApart] = [scope, checkedApart(scope)];
+  return plugins.map((plugin) => ({ plugin, faults: check(plugin, { model, holds, isCheckedApart }) }));
+}
+
+/** A marketplace's list is Claude Code's concern, since Codex is given the skills themselves. */
+export function faultsOf({ marketplaces }: Survey, checked: { faults: Fault[] }[], host: HostId = 'claude'): Fault[] {
+  return [...(host === 'codex' ? [] : marketplaces), ...checked].flatMap((each) => each.faults);
+}
+
+function hooksOutOfReach(file: string): Fault[] {
+  return countHooks(file) > 0 ? [notASkill(file, 'the hooks in this file')] : [];
+}
+
+function checkedApart({ plugins, marketplaces = [] }: Scope): (dir: string) => boolean {
   const roots = new Set(plugins.flatMap((each) => [each.root, ...each.skills.map(({ dir }) => dir)]));
   for (const folder of marketplaces.flatMap(({ local }) => local?.others ?? [])) roots.add(folder);
-  const isCheckedApart = (dir: string): boolean => roots.has(dir);
-  return plugins.map((plugin) => ({ plugin, faults: checkPlugin(plugin, { model, holds, isCheckedApart }) }));
+  return (dir) => roots.has(dir);
 }
 
 export function reportOf(

@@ -5,7 +5,7 @@ export const findingSchema = z.object({
   severity: z.enum(['error', 'warning']),
   code: z.string(),
   message: z.string(),
-  /** `broken`: Claude Code loses something that the author meant. `portability`: it fails in another tool or place. */
+  /** `broken`: the host loses something that the author meant. `portability`: it fails in another tool or place. */
   impact: z.enum(['broken', 'portability', 'style']),
   file: z.string(),
   /** 1 where the finding is about the whole file. */

@@ -3,6 +3,7 @@ import { profileSchema } from './finding.ts';
 
 export const HOSTS = ['claude', 'codex'] as const;
 export type HostId = (typeof HOSTS)[number];
+export const HOST_NAMES: Record<HostId, string> = { claude: 'Claude Code', codex: 'Codex' };
 
 const strings = z.array(z.string()).default([]);
 

@@ -25,7 +25,7 @@ export function parseHeader(header: string, hadCrlf: boolean): Header {
   return { fields: isRecord(last.value) ? last.value : {}, fault: first.fault, fatal: last.fault };
 }
 
-const TOO_DEEP = /(?:[[{]\s*){200}|(?:- ){200}/;
+export const TOO_DEEP = /(?:[[{]\s*){200}|(?:- ){200}/;
 
 /** Throws on an alias that contains itself, and leaves nothing that cannot be turned into text. */
 function plainData(value: unknown): unknown {

@@ -40,7 +40,7 @@ export function unseenFrontmatter(source: DefinitionFile): Fault | null {
   return fault('FRONTMATTER_INVALID', { file, line: first.line + 1 }, message, yamlFix(line));
 }
 
-function yamlFix(line: string): string {
+export function yamlFix(line: string): string {
   if (/^[^:]*:?\u00a0/.test(line))
     return 'This line has no-break spaces, as text copied from a page does. Retype them.';
   if (/^(<{7}|={7}|>{7})/.test(line)) return 'Resolve the merge conflict.';

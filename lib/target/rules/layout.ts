@@ -6,7 +6,7 @@ import { readDefinition } from '../header.ts';
 import { hasManifest, holdsSkill } from '../plugin.ts';
 import { type Fault, fault } from './table.ts';
 
-export function missingSkillFile(dir: string): Fault {
+export function missingSkillFile(dir: string, host = 'Claude Code'): Fault {
   const other = listIfReadable(dir).find(({ name }) => name !== 'SKILL.md' && /^skills?\.md(\.txt)?$/i.test(name));
   if (!other)
     return fault(
@@ -15,12 +15,16 @@ export function missingSkillFile(dir: string): Fault {
       'There is no SKILL.md in this folder.',
       'Create it, or give the folder that holds it.',
     );
-  const message = `Claude Code looks for SKILL.md, in capitals, and does not load ${other.name}.`;
+  const message = `${host} looks for SKILL.md, in capitals, and does not load ${other.name}.`;
   return fault('MISSING_SKILL_MD', { file: join(dir, other.name) }, message, 'Rename it to SKILL.md.');
 }
 
 /** Skills under `skills/` that never load. `isCheckedApart` says of a folder that something else loads it. */
-export function unloadedSkills(plugin: Plugin, isCheckedApart: (dir: string) => boolean): Fault[] {
+export function unloadedSkills(
+  plugin: Plugin,
+  isCheckedApart: (dir: string) => boolean,
+  host = 'Claude Code',
+): Fault[] {
   const folder = join(plugin.root, 'skills');
   const loaded = new Set(plugin.skills.map(({ dir }) => dir));
   const others = listIfReadable(folder)
@@ -48,10 +52,10 @@ export function unloadedSkills(plugin: Plugin, isCheckedApart: (dir: string) => 
         `Move it to skills/${basename(path, '.md')}/SKILL.md.`,
       );
     }
-    const missing = missingSkillFile(path);
+    const missing = missingSkillFile(path, host);
     if (statOf(missing.file)) return [missing];
     const below = skillsBelow(path);
-    if (below.length === 0) return misnamedDefinition(plugin, path);
+    if (below.length === 0) return misnamedDefinition(plugin, path, host);
     return below.filter((dir) => !loaded.has(dir) && !isCheckedApart(dir)).map((dir) => nested(plugin, dir));
   });
 }
@@ -65,7 +69,7 @@ function isFlattenedLink(path: string): boolean {
 }
 
 /** A folder without a SKILL.md may only hold shared references, unless one of its files says that it is this skill. */
-function misnamedDefinition({ kind, root }: Plugin, dir: string): Fault[] {
+function misnamedDefinition({ kind, root }: Plugin, dir: string, host: string): Fault[] {
   const isDefinition = (name: string): boolean =>
     /^skill\.(json|ya?ml)$/i.test(name) ||
     (name.endsWith('.md') && isFile(join(dir, name)) && readDefinition(join(dir, name)).fields.name === basename(dir));
@@ -80,14 +84,14 @@ function misnamedDefinition({ kind, root }: Plugin, dir: string): Fault[] {
     fault(
       'SKILL_NOT_LOADED',
       { file: join(dir, other) },
-      `Claude Code loads only SKILL.md, and not ${other}.`,
+      `${host} loads only SKILL.md, and not ${other}.`,
       fix,
       impact,
     ),
   ];
 }
 
-function skillsBelow(folder: string): string[] {
+export function skillsBelow(folder: string): string[] {
   const dirs = walkFiles(folder, {
     skip: (_, name) => name === 'node_modules' || name.startsWith('.'),
     onUnreadable: () => {},
