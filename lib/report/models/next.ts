@@ -7,6 +7,7 @@ import { answerOf, type NextStep } from '../answer.ts';
 import { listed } from '../format.ts';
 
 const LONGEST_CAUSE = 300;
+const FAULTS_SHOWN = 6;
 
 /** What stopped, failed a gate or went unmeasured. What is true of several models is said once. */
 export function notesOf({ models }: GroupResult, labels: Map<string, string>): string[] {
@@ -17,13 +18,15 @@ export function notesOf({ models }: GroupResult, labels: Map<string, string>): s
   });
 }
 
-function troublesOf({ criteria, stop, cases, comparison }: Scorecard, labels: Map<string, string>): string[] {
-  const gates = criteria
-    .filter(({ severity, passed }) => severity === 'hard' && !passed)
-    .map(({ observed, evidence }) => {
-      const more = evidence.length > 1 ? ` (and ${evidence.length - 1} more)` : '';
-      return `Failed gate: ${excerpt(String(observed), LONGEST_CAUSE)}${more}`;
-    });
+function troublesOf(card: Scorecard, labels: Map<string, string>): string[] {
+  const { criteria, stop, cases, comparison } = card;
+  const faults = criteria.flatMap(({ severity, passed, evidence }) => (severity === 'hard' && !passed ? evidence : []));
+  const unshown = faults.length - FAULTS_SHOWN;
+  const gates = [
+    ...faults.slice(0, FAULTS_SHOWN).map((fault) => `Failed gate: ${excerpt(String(fault), LONGEST_CAUSE)}`),
+    ...(unshown > 0 ? [`And ${plural(unshown, 'more fault')}, which a model's own report lists.`] : []),
+  ];
+  if (cases.length === 0) return [...answerOf(card).opening, ...gates];
   if (stop) return [...gates, `Stopped early. ${stop.message}`];
   const unmeasured = groupBy(
     cases.filter(({ verdict }) => !verdict),

@@ -31,12 +31,12 @@ export function renderGroup(result: GroupResult, location: string, terminal: Ter
       result.scripted && paint(terminal, 'yellow', wrap(terminal, REHEARSAL_NOTICE)),
     ],
     view.answers.map(({ label, text }) => wrap(terminal, `${label}: ${text}`, 0, 2)),
+    view.notes.map((note) => wrap(terminal, note, 0, 2)),
     [lines.length > 0 && tables('Skill', names, lines, terminal)],
     [
       shown.length > 0 && tables('Case', names, shown, terminal),
       unshown > 0 && `And ${plural(unshown, 'more case')} that did not pass everywhere.`,
     ],
-    view.notes.map((note) => wrap(terminal, note, 0, 2)),
     verbose
       ? result.models.map(({ name, scorecard }) => inert(`The report of ${name}: ${reportCommand(scorecard)}`))
       : [],
