@@ -69,6 +69,22 @@ function makeWorkFolder() {
   throw new Error(`Skill Lab cannot write to ${outputFolders().join(' or ')}. Make one of them writable.`);
 }
 
+/** The script that every HTML report holds. */
+function bundlePageScript() {
+  return require('esbuild').buildSync({
+    entryPoints: [path.join(ROOT, 'lib', 'report', 'html', 'browser', 'main.ts')],
+    absWorkingDir: ROOT,
+    write: false,
+    bundle: true,
+    format: 'iife',
+    target: 'es2022',
+    jsx: 'automatic',
+    jsxImportSource: 'preact',
+    minify: true,
+    logLevel: 'silent',
+  }).outputFiles[0].text;
+}
+
 function bundle(files, work) {
   const entries = files.filter((file) => file.endsWith('.entry.ts'));
   require('esbuild').buildSync({
@@ -89,7 +105,7 @@ function bundle(files, work) {
     jsxImportSource: 'preact',
     minifyWhitespace: true,
     lineLimit: 200,
-    define: { INSTALL_ROOT: JSON.stringify(ROOT) },
+    define: { INSTALL_ROOT: JSON.stringify(ROOT), PAGE_SCRIPT: JSON.stringify(bundlePageScript()) },
     logLevel: 'silent',
   });
 }
@@ -162,7 +178,7 @@ async function run(args) {
   await main(args);
 }
 
-module.exports = { run };
+module.exports = { run, bundlePageScript };
 if (require.main === module) {
   const [work] = process.argv.slice(2);
   if (work) bundle(sourceFiles(path.join(ROOT, 'lib')), work);

@@ -34,8 +34,10 @@ function hookSteps({ hook }: Trial): Transcript {
   return hook ? [{ kind: 'hook', event: '', name: 'called directly', ...hook }] : [];
 }
 
-function fileView({ path, change, size, type, hash, before }: StoredFile, pool: Pool): FileView {
-  const now = change === 'deleted' || type === 'link' ? null : decodeText(pool.getObject(hash));
+function fileView({ path, change, size, type, hash, before, unread }: StoredFile, pool: Pool): FileView {
+  if (change === 'deleted' || type === 'link' || unread) return { path, change, size, unread, hash: null, text: null };
+  const now = decodeText(pool.getObject(hash));
   const earlier = before ? decodeText(pool.getObject(before)) : null;
-  return { path, change, size, text: now !== null && earlier !== null ? (diffOf(earlier, now, 3) ?? now) : now };
+  const text = now !== null && earlier !== null ? (diffOf(earlier, now, 3) ?? now) : now;
+  return { path, change, size, hash, text };
 }

@@ -97,6 +97,8 @@ export type Parts = z.infer<typeof partsSchema>;
 export const caseResultSchema = z.object({
   id: z.string(),
   name: z.string(),
+  /** A hook test's own heading, which stands for it as a prompt does for other cases. */
+  title: z.string().optional(),
   format: z.string(),
   /** Relative to the folder in which the command ran. */
   file: z.string(),

@@ -1,9 +1,23 @@
 import type { Transcript } from './transcript.ts';
 import type { StoredFile } from './trial.ts';
 
-export interface FileView extends Pick<StoredFile, 'path' | 'change' | 'size'> {
+export interface FileView extends Pick<StoredFile, 'path' | 'change' | 'size' | 'unread'> {
+  /** The object in the pool that holds its content. Null for a link, a deleted file, or one that was not kept. */
+  hash: string | null;
   /** A new file's content, or a changed file's diff. Null for a binary, a link or a deleted file. */
   text: string | null;
+}
+
+/** What the HTML report holds of a file that a trial made, beside its text. */
+export interface Attachment {
+  /** Its bytes; absent where the page has no room for them. */
+  base64?: string;
+  /** The media type, if it is a picture. */
+  picture?: string;
+  /** The text, if it is a document. */
+  documentText?: string;
+  /** What the page leaves out, and why. */
+  notice?: string;
 }
 
 /** What one trial did, read back from the pool for a report. */

@@ -1,4 +1,4 @@
-import { isProbe } from '../model/actions.ts';
+import { isHookTest, isProbe } from '../model/actions.ts';
 import type { ArmResult, CaseResult, GraderInfo, TrialResult } from '../model/case-result.ts';
 import type { PlannedCase } from '../model/experiment.ts';
 import type { Grader } from '../model/grader.ts';
@@ -69,6 +69,7 @@ export function caseResult(measured: MeasuredCase, file: string): CaseResult {
   return {
     id: testCase.id,
     name: testCase.name,
+    ...(isHookTest(testCase.action.kind) && testCase.title !== testCase.name ? { title: testCase.title } : {}),
     format: testCase.format,
     file,
     fingerprint: measured.fingerprint,

@@ -1,4 +1,5 @@
-// How long the HTML report of a large run takes to render and to open. One real trial is stored 1,800 times over.
+// How long the HTML report of a large run takes to render and to open. One real trial is stored 1,800 times over,
+// each time with a reply and a file of its own.
 import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,6 +15,21 @@ import { measure, met, middle, printTable } from './measure.ts';
 
 const [CASES, TRIALS, SAMPLES] = [300, 3, 5];
 const REPLY = 'I added the fix to CHANGELOG.md, under Unreleased.';
+/** Trials that have a marked quote. A case's body is text until the case is opened. */
+const COUNT_TRIALS = `[...document.querySelectorAll('noscript')]
+  .flatMap((body) => body.textContent.split('<article')).filter((trial) => trial.includes('<mark')).length`;
+const OPEN_A_CASE = `new Promise((resolve) => {
+  Object.assign(document.querySelector('.case'), { open: true }).addEventListener('toggle', () => resolve());
+})`;
+const SEARCH = `Object.assign(document.querySelector('[type=search]'), { value: 'of without-299, trial 2' })
+  .dispatchEvent(new Event('input', { bubbles: true }))`;
+
+/** About 3 kB of Markdown, with headings, lists and tables. */
+function markdownFor(owner: string): string {
+  const section = (n: number): string =>
+    `\n\n## Part ${n} of ${owner}\n\nA **further** sentence, with \`code\` in it.\n\n- One point\n- Another point\n\n| Trial | Part |\n| --- | --- |\n| ${owner} | ${n} |`;
+  return Array.from({ length: 18 }, (_, n) => section(n)).join('');
+}
 
 export const benchmark: Benchmark = async (folder) => {
   const where = { cwd: join(folder, 'project'), env: isolatedEnv(folder) };
@@ -32,13 +48,16 @@ export const benchmark: Benchmark = async (folder) => {
   assert.ok(model && result && trial?.stream);
   const stream = pool.getObject(trial.stream).toString();
 
-  // Each copy has a stream of its own, with a reply of about 3 kB.
   const armOf = (slot: string): ArmResult => {
     const trials = Array.from({ length: TRIALS }, (_, repeat) => {
-      const own = pool.putObject(
-        stream.replaceAll(REPLY, REPLY + ` A further sentence of ${slot}, trial ${repeat}.`.repeat(70)),
-      );
-      return { ...result, repeat, id: pool.putTrial(slot, { ...trial, repeat, stream: own }).id };
+      const owner = `${slot}, trial ${repeat}`;
+      const own = pool.putObject(stream.replaceAll(REPLY, REPLY + JSON.stringify(markdownFor(owner)).slice(1, -1)));
+      const files = trial.files.map((file) => {
+        if (file.change !== 'changed') return file;
+        const content = `${pool.getObject(file.hash)}- Written by ${owner}.\n`;
+        return { ...file, hash: pool.putObject(content), size: Buffer.byteLength(content) };
+      });
+      return { ...result, repeat, id: pool.putTrial(slot, { ...trial, repeat, stream: own, files }).id };
     });
     return { ...model.arms.with, measured: TRIALS, trials };
   };
@@ -54,18 +73,27 @@ export const benchmark: Benchmark = async (folder) => {
   const renders = [];
   for (let count = 0; count < SAMPLES; count++) renders.push(await measure(SKILL_LAB, ['report'], where));
   const browser = await launchBrowser();
-  const opens = [];
+  const [opens, cased, searches] = [[], [], []] as [number[], number[], number[]];
   for (let count = 0; count < SAMPLES; count++) {
     const page = await browser.newPage();
-    const start = performance.now();
-    await page.goto(pathToFileURL(run.path(HTML_REPORT)).href);
-    await page.evaluate('new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))');
-    opens.push(performance.now() - start);
-    assert.equal(await page.evaluate('document.querySelectorAll(".trial:has(mark)").length'), 2 * CASES * TRIALS);
+    const timed = async (action: Promise<unknown>): Promise<number> => {
+      const start = performance.now();
+      await action;
+      await page.evaluate('new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))');
+      return performance.now() - start;
+    };
+    opens.push(await timed(page.goto(pathToFileURL(run.path(HTML_REPORT)).href)));
+    assert.equal(await page.evaluate(COUNT_TRIALS), 2 * CASES * TRIALS);
+    cased.push(await timed(page.evaluate(OPEN_A_CASE)));
+    assert.equal(await page.evaluate('document.querySelectorAll(".markdown table").length'), 2 * 18);
+    searches.push(await timed(page.evaluate(SEARCH)));
+    assert.equal(await page.evaluate('document.querySelectorAll(".case:not([hidden])").length'), 1);
+    await page.close();
   }
   await browser.close();
 
   const [renderMs, openMs] = [middle(renders, ({ wallMs }) => wallMs), middle(opens, (ms) => ms)];
+  const seconds = (ms: number): string => `${(ms / 1000).toFixed(2)} s`;
   printTable(
     [
       `${CASES} cases, ${2 * CASES * TRIALS} trials, ${(statSync(run.path(HTML_REPORT)).size / 1e6).toFixed(0)} MB`,
@@ -74,18 +102,10 @@ export const benchmark: Benchmark = async (folder) => {
       '',
     ],
     [
-      [
-        '`skill-lab report`, from start to exit',
-        `${(renderMs / 1000).toFixed(2)} s`,
-        'under 3 s',
-        met(renderMs < 3000),
-      ],
-      [
-        'Chromium, until the first frame after load',
-        `${(openMs / 1000).toFixed(2)} s`,
-        'under 2 s',
-        met(openMs < 2000),
-      ],
+      ['`skill-lab report`, from start to exit', seconds(renderMs), 'under 3 s', met(renderMs < 3000)],
+      ['Chromium, until the first frame after load', seconds(openMs), 'under 2 s', met(openMs < 2000)],
+      ['Opening one case', seconds(middle(cased, Number)), '', ''],
+      ['The first search of every output', seconds(middle(searches, Number)), '', ''],
     ],
   );
 };

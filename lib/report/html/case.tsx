@@ -1,91 +1,89 @@
 import type { JSX } from 'preact';
 import { renderToString } from 'preact-render-to-string';
-import { isProbe } from '../../model/actions.ts';
-import { type ArmResult, type CaseResult, trialsOf } from '../../model/case-result.ts';
-import type { TrialView } from '../../model/trial-view.ts';
+import { type CaseResult, trialsOf } from '../../model/case-result.ts';
+import type { Scorecard } from '../../model/scorecard.ts';
 import { plural } from '../../system/text.ts';
-import { caseCost, dollars, percent, points } from '../format.ts';
-import { ARM_TITLES, armFacts, tellingTrial } from '../trial-text.ts';
-import { Badge, caseAnchor } from './parts.tsx';
-import { passageOf, Text } from './passage.tsx';
-import { TrialPanel } from './trial.tsx';
+import type { Answer } from '../answer.ts';
+import { percent, promptHint } from '../format.ts';
+import { loadedWord } from '../host-words.ts';
+import { loadingOf, wantsItsSubject } from '../loading.ts';
+import { caseAnchor } from './anchors.ts';
+import { CaseBody } from './case-body.tsx';
+import { Badge } from './parts.tsx';
+import type { CaseContent } from './trial.tsx';
 
-export interface CaseView {
-  result: CaseResult;
-  label: string;
-  /** Its place among the cases, lowest score first. */
-  index: number;
-  views: Map<string, TrialView | null>;
-  budget: number;
+export const NO_VERDICT = 'no verdict';
+
+/** What the shared answer says of a case. */
+export interface CaseHeading {
+  name: string;
+  /** The label of its skill's line. */
+  skill: string;
+  /** The word for its skill or agent having been used. */
+  loaded: string;
+  /** Such as "never loaded", if its skill was wanted and no trial used it. */
+  unused: string | null;
 }
 
-export function renderCase(view: CaseView): string {
-  const { result, label, index } = view;
-  const { verdict, status, subject, arms, delta } = result;
-  const trials = trialsOf(result);
-  const lost = trials.filter(({ score }) => score === null).length;
-  const baseline = arms.old ?? arms.without;
+export function headingsOf(card: Scorecard, { names, skills }: Answer): (result: CaseResult) => CaseHeading {
+  const lines = new Map(skills.flatMap((skill) => skill.cases.map((id) => [id, skill])));
+  return (result) => {
+    const { id, subject } = result;
+    const line = lines.get(id);
+    const missed = subject.kind !== 'plugin' && wantsItsSubject(result) && loadingOf([result])?.loaded === 0;
+    const unused = missed || (line?.kind === 'never-loaded' && wantsItsSubject(result));
+    const loaded = subject.kind === 'agent' ? 'used' : loadedWord(card);
+    return { name: names.get(id) ?? id, skill: line?.label ?? '', loaded, unused: unused ? `never ${loaded}` : null };
+  };
+}
+
+/** A row that opens to the case's body. `browser/packed.ts` says why that is in a <noscript>. */
+export function renderCase(result: CaseResult, heading: CaseHeading, content: CaseContent): string {
+  const anchor = caseAnchor(result);
   return renderToString(
-    <details class={verdict ? 'case' : 'case unmeasured'}>
-      <summary>
-        <Badge kind={verdict ?? 'unmeasured'} text={verdict ?? status} />
-        <b>{label}</b>
-        <span class="soft small wide">
-          {isProbe(result.action) ? 'selection probe' : `${subject.kind} ${subject.name}`}
-        </span>
-        {trials.some(({ reused }) => reused) && <Badge kind="reused" />}
-        {trials.some(({ verdicts }) => verdicts.some(({ unverified }) => unverified)) && <Badge kind="unverified" />}
-        {verdict && lost > 0 && <Badge kind="unmeasured" text={`${plural(lost, 'trial')} not measured`} />}
-        {verdict && (
-          <span class="number">
-            {percent(arms.with.score)}
-            {delta !== null && (
-              <span class="soft">
-                {' '}
-                vs {percent(baseline?.score)} ({points(delta)})
-              </span>
-            )}
-          </span>
-        )}
-      </summary>
-      <div id={caseAnchor(index)}>
-        {result.reason && (
-          <p>
-            <b>{result.reason}</b>
-          </p>
-        )}
-        <p class="soft small">
-          <code>{result.file}</code> · passes from {percent(result.threshold)} · cost {dollars(caseCost(result))}
-        </p>
-        <div class="arms">
-          {Object.entries(arms).map(
-            ([name, arm]) => arm && <Arm view={view} name={name as keyof CaseResult['arms']} arm={arm} />,
-          )}
-        </div>
-      </div>
+    <details
+      class={result.verdict ? 'case' : 'case unmeasured'}
+      id={anchor}
+      data-case={result.id}
+      data-result={result.verdict ?? NO_VERDICT}
+      data-skill={heading.skill}
+    >
+      <Row result={result} {...heading} />
+      <noscript>
+        <CaseBody result={result} anchor={anchor} loaded={heading.loaded} content={content} />
+      </noscript>
     </details>,
   );
 }
 
-function Arm({ view, name, arm }: { view: CaseView; name: keyof CaseResult['arms']; arm: ArmResult }): JSX.Element {
-  const { result, index, views, budget } = view;
-  const telling = tellingTrial(arm, name);
+function Row({ result, name, unused }: CaseHeading & { result: CaseResult }): JSX.Element {
+  const { verdict, arms, title } = result;
+  const trials = trialsOf(result);
+  const lost = trials.filter(({ score }) => score === null).length;
+  const baseline = arms.old ?? arms.without;
   return (
-    <div>
-      <h3>{ARM_TITLES[name]}</h3>
-      <p class="soft small">{armFacts(arm, result).join(' · ')}</p>
-      <h4>{result.action === 'hook-call' ? 'Input' : 'Prompt'}</h4>
-      <Text passage={passageOf(arm.prompt)} limit={Math.max(2000, budget / 4)} kind="given" />
-      {arm.trials.map((trial) => (
-        <TrialPanel
-          trial={trial}
-          graders={result.graders}
-          view={trial.id ? views.get(trial.id) : undefined}
-          prefix={`${caseAnchor(index)}-${name}-${trial.repeat + 1}`}
-          budget={budget}
-          open={trial === telling}
-        />
-      ))}
-    </div>
+    <summary>
+      <Badge kind={verdict ?? 'unmeasured'} text={verdict ?? NO_VERDICT} />
+      <span class="name">
+        <b>{name}</b> {title ?? <span class="hint">{promptHint(result, 160)}</span>}
+      </span>
+      <span class="flags">
+        {unused && <Badge kind="fail" text={unused} />}
+        {lost > 0 && <Badge kind="unmeasured" text={`${plural(lost, 'trial')} not measured`} />}
+        {trials.some(({ verdicts }) => verdicts.some(({ unverified }) => unverified)) && <Badge kind="unverified" />}
+        {trials.some(({ reused }) => reused) && <Badge kind="plain" text="reused" />}
+      </span>
+      <span class="scores">
+        <span>
+          <b>{percent(arms.with.score)}</b>
+          {baseline && (arms.old ? ' now' : ' with')}
+        </span>
+        {baseline && (
+          <span>
+            <b>{percent(baseline.score)}</b> {arms.old ? 'before' : 'without'}
+          </span>
+        )}
+      </span>
+    </summary>
   );
 }

@@ -4,8 +4,3 @@ import type { JSX } from 'preact';
 export function Badge({ kind, text }: { kind: string; text?: string }): JSX.Element {
   return <span class={`badge ${kind.toLowerCase()}`}>{text ?? kind}</span>;
 }
-
-/** A case's anchor is inside its fold, so that following a link opens it. */
-export function caseAnchor(index: number): string {
-  return `case-${index + 1}`;
-}

@@ -59,10 +59,13 @@ export function Text({
   passage,
   limit,
   kind,
+  markdown,
 }: {
   passage: Passage;
   limit: number;
   kind?: 'said' | 'given' | 'diff';
+  /** The page's script renders it. Parsing thousands of replies here would take seconds, and most are never opened. */
+  markdown?: boolean;
 }): JSX.Element {
   const { text } = passage;
   const marks = passage.marks.toSorted((a, b) => a.start - b.start);
@@ -91,7 +94,7 @@ export function Text({
     at = Math.max(from, end);
   }
   return (
-    <pre class={kind}>
+    <pre class={kind} data-markdown={markdown ? '' : undefined}>
       {pieces}
       {between(at, text.length)}
     </pre>

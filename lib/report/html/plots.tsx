@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { isProbe } from '../../model/actions.ts';
+import { isWork } from '../../model/actions.ts';
 import type { CaseResult, Interval } from '../../model/case-result.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import type { TrendPoint } from '../../model/trial-view.ts';
@@ -7,9 +7,12 @@ import { measuredTrials } from '../../score/case-result.ts';
 import { fixedDifference } from '../../stats/difference.ts';
 import { known } from '../../stats/summary.ts';
 import { plural } from '../../system/text.ts';
-import { byScore, caseLabels, percent, points } from '../format.ts';
-import { skillLabel } from '../leading-sentence.ts';
-import { caseAnchor } from './parts.tsx';
+import type { Answer } from '../answer.ts';
+import { percent, points } from '../format.ts';
+import { caseAnchor } from './anchors.ts';
+import { headingsOf } from './case.tsx';
+import { TONE_CLASSES } from './header.tsx';
+import { Term } from './terms.tsx';
 
 interface Row {
   label: string;
@@ -35,41 +38,30 @@ function deltaRow({ arms, delta }: CaseResult): Pick<Row, 'value' | 'interval' |
   };
 }
 
-function scoreRow({ verdict, model, arms }: CaseResult): Pick<Row, 'value' | 'interval' | 'tone'> | null {
-  // A hook test gives the same result each time, so it has no interval to show.
+function scoreRow({ verdict, arms }: CaseResult): Pick<Row, 'value' | 'interval' | 'tone'> | null {
   return verdict && arms.with.score !== null
-    ? { value: arms.with.score, interval: model ? arms.with.interval : null, tone: verdict.toLowerCase() }
+    ? { value: arms.with.score, interval: arms.with.interval, tone: verdict.toLowerCase() }
     : null;
 }
 
-/** Δ for each case where there is a baseline, and otherwise its score. */
-export function CasePlot({ card }: { card: Scorecard }): JSX.Element | null {
+/** Δ for each skill and case where there is a baseline, and otherwise each case's score. */
+export function CasePlot({ card, answer }: { card: Scorecard; answer: Answer }): JSX.Element | null {
   const { comparison } = card;
-  const labels = caseLabels(card.cases);
-  const cases = byScore(card.cases)
-    .flatMap((result, index): Row[] => {
-      const row = isProbe(result.action) ? null : comparison ? deltaRow(result) : scoreRow(result);
-      return row ? [{ ...row, label: labels.get(result.id) ?? result.id, anchor: caseAnchor(index) }] : [];
+  const headingOf = headingsOf(card, answer);
+  const plotted = card.cases.filter(({ action }) => isWork(action));
+  // A skill that was not used made no difference, whatever the scores were.
+  const unused = comparison ? plotted.filter((result) => headingOf(result).unused) : [];
+  const cases = plotted
+    .flatMap((result): Row[] => {
+      const row = unused.includes(result) ? null : comparison ? deltaRow(result) : scoreRow(result);
+      return row ? [{ ...row, label: headingOf(result).name, anchor: caseAnchor(result) }] : [];
     })
     .sort((a, b) => a.value - b.value);
-  if (cases.length === 0) return null;
-  const wholes = comparison
-    ? [
-        { label: 'Together', estimate: comparison },
-        ...(comparison.skills.length > 1 ? comparison.skills : []).map((skill) => ({
-          label: skillLabel(skill, comparison),
-          estimate: skill,
-        })),
-      ]
-    : [];
-  const rows = [
-    ...wholes.flatMap(({ label, estimate: { delta, interval, verdict } }): Row[] =>
-      delta === null
-        ? []
-        : [{ label, value: delta, interval, tone: verdict === 'better' || verdict === 'worse' ? verdict : 'soft' }],
-    ),
-    ...cases.slice(0, CASES_PLOTTED),
-  ];
+  if (cases.length < 2) return null;
+  const skills = answer.skills.flatMap(({ label, delta, interval, tone, probes }): Row[] =>
+    delta === null || probes ? [] : [{ label, value: delta, interval, tone: TONE_CLASSES[tone] }],
+  );
+  const rows = [...skills, ...cases.slice(0, CASES_PLOTTED)];
   const [low, show] = comparison ? [-1, points] : [0, percent];
   const x = (value: number): string => `${((100 * (value - low)) / (1 - low)).toFixed(1)}%`;
   const ticks = [low, (low + 1) / 2, 1];
@@ -77,7 +69,7 @@ export function CasePlot({ card }: { card: Scorecard }): JSX.Element | null {
     <section>
       <h2>
         {comparison
-          ? `Δ in points, against ${comparison.baseline === 'old' ? 'the old version' : 'no plugin'}`
+          ? `The difference in points, against ${comparison.baseline === 'old' ? 'the old version' : 'no plugin'}`
           : 'Scores'}
       </h2>
       <div class="card">
@@ -110,8 +102,9 @@ export function CasePlot({ card }: { card: Scorecard }): JSX.Element | null {
           </svg>
         </div>
         <p class="soft small">
-          Lines are 95% intervals.
+          Lines are <Term name="interval">95% intervals</Term>.
           {cases.length > CASES_PLOTTED && ` These are the lowest ${CASES_PLOTTED} of ${cases.length} cases.`}
+          {unused.length > 0 && ` Left out: ${plural(unused.length, 'case')} whose skill or agent was never used.`}
         </p>
       </div>
     </section>

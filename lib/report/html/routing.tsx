@@ -1,7 +1,10 @@
-import type { JSX } from 'preact';
-import type { Routing } from '../../model/routing.ts';
+import type { ComponentChild, JSX } from 'preact';
+import type { Miss, Routing } from '../../model/routing.ts';
 import { excerpt, plural } from '../../system/text.ts';
 import { CAUSES, rateText } from '../routing.ts';
+import { caseAnchor } from './anchors.ts';
+import { Prose } from './prose.tsx';
+import { Term } from './terms.tsx';
 
 type Cell = Routing['confusion'][number];
 
@@ -50,6 +53,21 @@ function Matrix({ confusion }: Routing): JSX.Element {
   );
 }
 
+function ProbeLink({ id, prompt }: Miss): JSX.Element {
+  return (
+    <a href={`#${caseAnchor({ id })}`}>
+      <q>{excerpt(prompt, 160)}</q>
+    </a>
+  );
+}
+
+function languagesOf(probes: Pick<Miss, 'id' | 'language'>[]): ComponentChild[] {
+  return probes.map((probe, index) => [
+    index > 0 && ', ',
+    <a href={`#${caseAnchor(probe)}`}>{probe.language ?? 'no stated language'}</a>,
+  ]);
+}
+
 export function RoutingView({ routing }: { routing: Routing }): JSX.Element {
   const { skills, crowding, misses, twins } = routing;
   const slices = [routing.by_language, routing.by_split, routing.by_tag].filter((each) => each.length > 1).flat();
@@ -58,19 +76,25 @@ export function RoutingView({ routing }: { routing: Routing }): JSX.Element {
       <h2>Routing: which skill the model chose</h2>
       <div class="card">
         <p>
-          {routing.passed} of {plural(routing.probes, 'probe')} passed
+          <Prose text={`${routing.passed} of ${plural(routing.probes, 'probe')} passed`} />
           {routing.unmeasured > 0 && `, and ${routing.unmeasured} were not measured`}.
           {crowding && ` Right alone: ${rateText(crowding.alone)}. Crowded: ${rateText(crowding.crowded)}.`}
         </p>
-        <div class="scroll">
+        <div class="scroll tables">
           <Matrix {...routing} />
           <table>
-            <caption>By skill, with 95% intervals</caption>
+            <caption>
+              By skill, with <Term name="interval">95% intervals</Term>
+            </caption>
             <thead>
               <tr>
                 <th>Skill</th>
-                <th>Recall</th>
-                <th>Precision</th>
+                <th>
+                  <Term name="recall">Recall</Term>
+                </th>
+                <th>
+                  <Term name="precision">Precision</Term>
+                </th>
               </tr>
             </thead>
             <tbody>
@@ -106,17 +130,21 @@ export function RoutingView({ routing }: { routing: Routing }): JSX.Element {
         <ul>
           {misses.map((miss) => (
             <li>
-              <q>{excerpt(miss.prompt, 160)}</q> (expected {expectedOf(miss)}):{' '}
-              {miss.causes
-                .map(({ cause, chosen, trials }) => `${CAUSES[cause](chosen)} (${trials} of ${miss.measured})`)
-                .join('; ')}
+              <ProbeLink {...miss} /> (expected {expectedOf(miss)}):{' '}
+              <Prose
+                text={miss.causes
+                  .map(
+                    ({ cause, chosen, trials }) =>
+                      `in ${trials} of ${plural(miss.measured, 'trial')}, ${CAUSES[cause](chosen)}`,
+                  )
+                  .join(' Also, ')}
+              />
             </li>
           ))}
           {twins.map(({ passed, failed }) => (
             <li>
-              <q>{excerpt(passed[0]?.prompt ?? '', 100)}</q> passes in{' '}
-              {passed.map(({ language }) => language).join(', ')} and fails in{' '}
-              {failed.map(({ language }) => language).join(', ')}.
+              <q>{excerpt(passed[0]?.prompt ?? '', 100)}</q> passes in {languagesOf(passed)} and fails in{' '}
+              {languagesOf(failed)}.
             </li>
           ))}
         </ul>

@@ -1,180 +1,160 @@
 import type { JSX } from 'preact';
-import type { GraderInfo, GraderResult, TrialResult } from '../../model/case-result.ts';
+import { isHookTest, isWork } from '../../model/actions.ts';
+import type { ArmResult, CaseResult, TrialResult } from '../../model/case-result.ts';
 import type { Step } from '../../model/transcript.ts';
-import type { FileView, TrialView } from '../../model/trial-view.ts';
-import { excerpt, plural } from '../../system/text.ts';
+import { describeFailure } from '../../model/trial.ts';
+import type { Attachment, FileView, TrialView } from '../../model/trial-view.ts';
+import { plural } from '../../system/text.ts';
 import { percent } from '../format.ts';
 import { callSummary, cutsLine, stepText, trialFacts } from '../trial-text.ts';
+import { causeOf } from '../unmeasured.ts';
+import { ProducedFile } from './file.tsx';
 import { Badge } from './parts.tsx';
 import { markQuotes, type Passage, passageOf, Text } from './passage.tsx';
+import { Verdicts } from './verdicts.tsx';
 
-interface Props {
-  trial: TrialResult;
-  graders: GraderInfo[];
-  /** Null if the store has lost it; undefined if the page leaves it out. */
-  view: TrialView | null | undefined;
-  /** Unique in the page. */
-  prefix: string;
-  /** About how many characters of its transcript and files may be shown. */
+/** What was read from the store for one case. */
+export interface CaseContent {
+  /** By trial id. Null if the store has lost it; absent if the page leaves it out. */
+  views: Map<string, TrialView | null>;
+  attachments: Map<FileView, Attachment>;
+  /** About how many characters of each trial's transcript and files may be shown. */
   budget: number;
-  open: boolean;
 }
 
-const SHORTEST_PASSAGE = 300;
-const FILES_SHOWN = 100;
+interface Props {
+  result: CaseResult;
+  arm: ArmResult;
+  trial: TrialResult;
+  anchor: string;
+  content: CaseContent;
+  shown: boolean;
+}
 
-export function TrialPanel({ trial, graders, view, prefix, budget, open }: Props): JSX.Element {
+export const FILES_SHOWN = 100;
+const FILES_OPEN = 5;
+const SHORTEST_PASSAGE = 300;
+
+/** What a trial produced comes first, then how it was graded, then how it got there. */
+export function TrialPanel({ result, arm, trial, anchor, content, shown }: Props): JSX.Element {
+  const view = trial.id ? content.views.get(trial.id) : undefined;
   // The opening message is the arm's prompt, which stands above its trials.
   const opening = view?.steps.find(({ kind }) => kind === 'user');
   const steps = (view?.steps ?? [])
     .filter((step) => step !== opening)
     .map((step) => ({ step, passage: passageOf(stepText(step)) }));
-  const files = (view?.files ?? [])
-    .slice(0, FILES_SHOWN)
-    .map((file) => ({ file, passage: passageOf(file.text ?? '') }));
+  const files = (view?.files ?? []).slice(0, FILES_SHOWN).map((file) => {
+    const attachment = content.attachments.get(file) ?? {};
+    return { file, attachment, passage: passageOf(attachment.documentText ?? file.text ?? '') };
+  });
   // A quote is most likely from the last reply or a file, and never from the user.
   const said = steps.filter(({ step }) => step.kind === 'assistant').reverse();
   const searched = [...said, ...files, ...steps.filter(({ step }) => step.kind === 'tool' || step.kind === 'hook')];
   const quotes = trial.verdicts.flatMap((verdict) => (verdict.unverified ? [] : (verdict.quotes ?? [])));
-  const anchors = markQuotes(
+  const quoteAnchors = markQuotes(
     searched.map(({ passage }) => passage),
     quotes,
-    prefix,
+    anchor,
   );
-  const limit = Math.max(SHORTEST_PASSAGE, Math.floor(budget / Math.max(1, steps.length + files.length)));
+  const ofHook = isHookTest(result.action);
+  const reply = ofHook ? undefined : said.find(({ step }) => step.kind === 'assistant' && !step.agent);
+  const earlier = steps.filter((each) => each !== reply);
+  const share = (part: number, count: number): number =>
+    Math.max(SHORTEST_PASSAGE, Math.floor((content.budget * part) / Math.max(1, count)));
   const unlisted = (view?.files.length ?? 0) - files.length;
+  const stepViews = earlier.map((each) => <StepView {...each} limit={share(0.25, earlier.length)} />);
   return (
-    <details class={trial.score === null ? 'trial unmeasured' : 'trial'} open={open}>
-      <summary>
-        <b>TrialPanel {trial.repeat + 1}</b>
-        {trial.score === null ? <Badge kind="unmeasured" text="not measured" /> : <span>{percent(trial.score)}</span>}
-        {trial.reused && <Badge kind="reused" />}
-        {trial.verdicts.some(({ unverified }) => unverified) && <Badge kind="unverified" />}
-        <span class="soft small">{trialFacts(trial).join(' · ')}</span>
-      </summary>
+    <article
+      id={anchor}
+      class={shown ? 'trial shown' : 'trial'}
+      data-trial={isWork(result.action) ? trial.id : undefined}
+    >
+      <p class="soft small">
+        <b>{standing(trial, arm)}</b> {[...trialFacts(trial), ...(trial.reused ? ['reused'] : [])].join(' · ')}
+      </p>
       {trial.failure && (
-        <p>
-          {trial.failure.message}
-          {trial.failure.request_id && ` (request ${trial.failure.request_id})`}
+        <p class="notice">{describeFailure({ ...trial.failure, message: causeOf(trial.failure.message) })}</p>
+      )}
+      {trial.id && !view && (
+        <p class="notice">
+          {view === null
+            ? 'Its transcript is no longer in the store.'
+            : ['The page has no room for this transcript. ', <code>skill-lab report --case</code>, ' shows it.']}
         </p>
       )}
-      {trial.verdicts.length > 0 && <h4>Verdicts</h4>}
-      <ul class="verdicts">
-        {trial.verdicts.map((verdict) => (
-          <Verdict verdict={verdict} grader={graders.find(({ name }) => name === verdict.grader)} anchors={anchors} />
-        ))}
-      </ul>
-      {cutsLine(trial).map((line) => (
-        <p class="soft small">{line}</p>
-      ))}
-      {trial.denials.length > 0 && [
-        <h4>Denied</h4>,
-        <ul class="small">
-          {trial.denials.map(({ tool, detail, by }) => (
-            <li>
-              {tool} <code>{detail}</code>, by {by}
-            </li>
+      {(reply || files.length > 0) && (
+        <div class="output">
+          {reply && (
+            <div class="view">
+              <Text passage={reply.passage} limit={share(files.length > 0 ? 0.35 : 0.75, 1)} kind="said" markdown />
+            </div>
+          )}
+          {files.map((each, index) => (
+            <ProducedFile {...each} limit={share(0.4, files.length)} open={index < FILES_OPEN} />
           ))}
-        </ul>,
-      ]}
-      {trial.escapes.map((what) => (
-        <p class="fail">Outside its bounds: {what}</p>
-      ))}
-      {steps.length > 0 && <h4>What it did</h4>}
-      {steps.map(({ step, passage }) => (
-        <StepView step={step} passage={passage} limit={step === said[0]?.step ? Math.max(limit, budget / 3) : limit} />
-      ))}
-      {files.length > 0 && <h4>Files</h4>}
-      {files.map(({ file, passage }) => (
-        <ChangedFile file={file} passage={passage} limit={limit} />
-      ))}
-      {unlisted > 0 && <p class="soft small">And {plural(unlisted, 'more file')}.</p>}
+          {unlisted > 0 && <p class="soft small">And {plural(unlisted, 'more file')}.</p>}
+        </div>
+      )}
       {view?.generated.map(([folder, count]) => (
         <p class="soft small">
           Generated: {folder} ({plural(count, 'file')})
         </p>
       ))}
-      {trial.id && !view && (
+      {!isWork(result.action) && stepViews}
+      {trial.denials.map(({ tool, detail, by }) => (
         <p class="soft small">
-          {view === null
-            ? 'Its transcript is no longer in the store.'
-            : 'This run is too large to hold every transcript. `skill-lab report --case NAME` has them all.'}
+          {by === 'hook' ? 'Blocked by a hook' : `Denied by the ${by}`}: {tool} <code>{detail}</code>
         </p>
+      ))}
+      {trial.escapes.map((what) => (
+        <p class="fail">Outside its bounds: {what}</p>
+      ))}
+      <Verdicts trial={trial} graders={result.graders} anchor={anchor} quoteAnchors={quoteAnchors} />
+      {cutsLine(trial).map((line) => (
+        <p class="soft small">{line}</p>
+      ))}
+      {isWork(result.action) && earlier.length > 0 && (
+        <details class="steps">
+          <summary>What it did: {plural(earlier.length, 'step')}</summary>
+          {stepViews}
+        </details>
       )}
-    </details>
+    </article>
   );
 }
 
-function Verdict({
-  verdict,
-  grader,
-  anchors,
-}: {
-  verdict: GraderResult;
-  grader: GraderInfo | undefined;
-  anchors: Map<string, string>;
-}): JSX.Element {
-  const { result, explanation, quotes = [], unverified, absence, votes, credit } = verdict;
-  const notes = [
-    grader?.hard && 'hard',
-    credit === null && result !== 'error' && 'not scored',
-    absence && 'rests on absence',
-    votes && `votes: ${votes.join(', ')}`,
-  ].filter(Boolean);
-  return (
-    <li>
-      <Badge kind={result} /> {unverified && <Badge kind="unverified" />} {grader?.text || verdict.grader}{' '}
-      <span class="soft small">({[verdict.grader, ...notes].join('; ')})</span>
-      <div class="soft small">{explanation}</div>
-      {quotes.map((quote) => (
-        <q>
-          {anchors.has(quote) && !unverified ? (
-            <a href={`#${anchors.get(quote)}`}>{excerpt(quote, 200)}</a>
-          ) : (
-            excerpt(quote, 200)
-          )}
-        </q>
-      ))}
-    </li>
-  );
+/** Says which trial this is, and how it stands to the score in the case's row. */
+function standing({ repeat, score }: TrialResult, arm: ArmResult): string {
+  const which = arm.trials.length > 1 ? `Trial ${repeat + 1} of ${arm.trials.length}` : 'The one trial';
+  if (score === null) return `${which} was not measured.`;
+  const [own, mean] = [percent(score), percent(arm.score)];
+  return `${which} scored ${own}${own === mean || arm.score === null ? '' : `; the mean is ${mean}`}.`;
 }
 
 function StepView({ step, passage, limit }: { step: Step; passage: Passage; limit: number }): JSX.Element {
   if (step.kind === 'user' || step.kind === 'assistant') {
     const speaker = step.kind === 'user' ? 'User' : step.agent && `Subagent ${step.agent}`;
     return (
-      <>
+      <div class="step">
         {speaker && <div class="soft small">{speaker}</div>}
-        <Text passage={passage} limit={limit} kind={step.kind === 'user' ? 'given' : 'said'} />
-      </>
+        <Text
+          passage={passage}
+          limit={limit}
+          kind={step.kind === 'user' ? 'given' : 'said'}
+          markdown={step.kind !== 'user'}
+        />
+      </div>
     );
   }
   const outcome = step.kind === 'tool' && step.outcome !== 'ok' ? step.outcome : null;
+  // Whether a block or a refusal was wanted is for the verdicts to say, so only an error is red.
   return (
     <details class="step" open={passage.marks.length > 0 || (step.kind === 'hook' && passage.text !== '')}>
       <summary>
-        <code>{callSummary(step)}</code>
-        {outcome && <Badge kind={outcome === 'stopped' ? 'skipped' : 'fail'} text={outcome} />}
+        <code>{callSummary(step)}</code>{' '}
+        {outcome && <Badge kind={outcome === 'error' ? 'fail' : 'plain'} text={outcome} />}
       </summary>
       <Text passage={passage} limit={limit} />
-    </details>
-  );
-}
-
-function ChangedFile({ file, passage, limit }: { file: FileView; passage: Passage; limit: number }): JSX.Element {
-  const title = [
-    <code>{file.path}</code>,
-    <span class="soft">
-      {' '}
-      {file.change}
-      {file.text === null && file.change !== 'deleted' && `, ${plural(file.size, 'byte')}, not text`}
-    </span>,
-  ];
-  if (file.text === null) return <div class="step">{title}</div>;
-  return (
-    <details class="step" open={passage.marks.length > 0 || file.text.length < 1500}>
-      <summary>{title}</summary>
-      <Text passage={passage} limit={limit} kind={file.change === 'changed' ? 'diff' : undefined} />
     </details>
   );
 }

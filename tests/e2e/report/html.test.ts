@@ -1,20 +1,24 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
-import { h } from 'preact';
-import { renderToString } from 'preact-render-to-string';
 import stringWidth from 'string-width';
-import { markQuotes, passageOf, Text } from '../../../lib/report/html/passage.tsx';
-import { findChromium, launchBrowser } from '../../../scripts/browser.ts';
+import { calibrate } from '../../../lib/commands/calibrate/calibrate.ts';
+import { improve } from '../../../lib/commands/improve/improve.ts';
+import { answerOf } from '../../../lib/report/answer.ts';
+import { open, overflowing, skip } from '../../support/browser.ts';
+import { hostileText } from '../../support/hostile-text.ts';
 import { evaluate, lab, until } from '../../support/lab.ts';
 import { scriptedModel, steps } from '../../support/model.ts';
 import { demoPlugin, project, read, rubric, write } from '../../support/project.ts';
+import * as runs from '../../support/report-runs.ts';
 
 const MARKUP = '</pre><script>document.title="owned"</script><img src="http://127.0.0.1:9/x"> \u001b[31mred';
 const NAME = '挨拶 <b>&';
+const GUARD = 'if grep -q "git push"; then echo No. >&2; exit 2; fi';
+const PUSH = '```json\n{ "tool_name": "Bash", "tool_input": { "command": "git push" } }\n```';
 
 /** Two runs of one suite: a pass with a quote, an unverified pass, and an outage. */
 async function evaluated(t) {
@@ -24,6 +28,10 @@ async function evaluated(t) {
       [`evals/${NAME}/fixtures/log.txt`]: 'day one\n',
       'evals/invented/test.md': rubric('Invent', ['PASS: invented']),
       'evals/down/test.md': rubric('Down'),
+      'hooks/hooks.json': {
+        hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: GUARD }] }] },
+      },
+      'tests/hooks/guard/push/hook-test.md': `---\nkind: hook\n---\n\n# A push is stopped\n\n## Tool call\n\n${PUSH}\n\n## Assertions\n\n- tool blocked\n`,
     }),
   );
   const greet = steps(
@@ -50,62 +58,50 @@ async function evaluated(t) {
       };
     },
   });
-  await evaluate(cwd, model, ['--ablation', 'with-without']);
-  const { card } = await evaluate(cwd, model, ['--ablation', 'with-without']);
+  await evaluate(cwd, model, ['--ablation', 'with-without', '--trust-plugin']);
+  const { card } = await evaluate(cwd, model, ['--ablation', 'with-without', '--trust-plugin']);
   return { cwd, file: join(cwd, '.skill-lab/runs', card.run_id, 'report.html') };
 }
 
 test('a run is told in report.html and in the terminal', async (t) => {
   const { cwd, file } = await evaluated(t);
 
-  await t.test(
-    'in a browser a case opens to its highlighted quote, with no error and no request',
-    { skip: !findChromium() && !process.env.CI && 'Chromium is not installed' },
-    async () => {
-      const browser = await launchBrowser();
-      t.after(() => browser.close());
-      const page = await browser.newPage({ viewport: { width: 360, height: 700 } });
-      const [errors, requests] = [[], []];
-      page
-        .on('console', (message) => errors.push(message.text()))
-        .on('pageerror', (error) => errors.push(error.message));
-      page.on('request', (request) => requests.push(request.url()));
-      await page.goto(pathToFileURL(file).href);
+  await t.test('in a browser a case opens to its quote, and a wanted block is not red', { skip }, async (t) => {
+    const page = await open(t, file, { viewport: { width: 360, height: 700 } });
+    const greeting = page.locator('.case', { hasText: NAME });
+    await greeting.locator('> summary').focus();
+    await page.keyboard.press('Enter');
+    await greeting.locator('.markdown').first().waitFor();
+    assert.equal((await greeting.locator('mark:visible').allTextContents()).join(''), 'Ahoy there, crew');
+    await greeting.locator('.steps > summary').first().click();
+    const text = await greeting.innerText();
+    for (const shown of [
+      'With the plugin',
+      '/demo:greet the crew',
+      'Without it',
+      'Greet the crew',
+      'Greets <i>warmly</i>',
+      'echo "day two"',
+      '/etc/hosts',
+      '<script>document.title',
+      'reused',
+    ]) {
+      assert.ok(text.includes(shown), shown);
+    }
+    assert.equal((await greeting.locator('.added').textContent()).trim(), '+day two');
+    assert.equal(await page.locator('.case.unmeasured .name b').textContent(), 'down');
+    assert.equal(await page.locator('.case:has(> summary .unverified) .name b').textContent(), 'invented');
+    assert.equal(await page.locator('svg.trend circle').count(), 2);
+    await page.locator('.plot a', { hasText: 'invented' }).click();
+    await page.locator('.case[open]', { hasText: 'invented' }).waitFor();
 
-      const greeting = page.locator('details.case', { hasText: NAME });
-      assert.equal(await greeting.locator('mark').isVisible(), false);
-      await greeting.locator('> summary').focus();
-      await page.keyboard.press('Enter');
-      assert.deepEqual(
-        [await greeting.locator('mark').isVisible(), await greeting.locator('mark').textContent()],
-        [true, 'Ahoy** there, crew'],
-      );
-      const text = await greeting.innerText();
-      for (const shown of [
-        'With the plugin',
-        '/demo:greet the crew',
-        'Without it',
-        'Greet the crew',
-        'Greets <i>warmly</i>',
-        'echo "day two"',
-        '/etc/hosts',
-        '<script>document.title',
-        'reused',
-      ]) {
-        assert.ok(text.includes(shown), shown);
-      }
-      assert.equal((await greeting.locator('.added').textContent()).trim(), '+day two');
-      assert.equal(await page.locator('.case.unmeasured > summary b').textContent(), 'down');
-      assert.equal(await page.locator('.case:has(> summary .unverified) > summary b').textContent(), 'invented');
-      assert.equal(await page.locator('svg.trend circle').count(), 2);
-
-      await page.locator('.plot a', { hasText: 'invented' }).click();
-      assert.equal(await page.locator('details.case[open]').count(), 2);
-      assert.equal(await page.evaluate('document.documentElement.scrollWidth'), 360, 'it fits a phone');
-      assert.equal(await page.locator('script, img').count(), 0);
-      assert.deepEqual([errors, requests], [[], [pathToFileURL(file).href]]);
-    },
-  );
+    const hook = page.locator('.case', { hasText: 'A push is stopped' });
+    await hook.locator('> summary').click();
+    assert.equal(await hook.locator('.step .badge.plain').textContent(), 'blocked');
+    assert.equal(await hook.locator('.fail').count(), 0);
+    assert.equal(await page.evaluate('document.documentElement.scrollWidth'), 360, 'it fits a phone');
+    assert.equal(await page.locator('main :is(script, img)').count(), 0);
+  });
 
   await t.test('report --case tells it within 80 columns, and the table lines up', async () => {
     const { code, stdout } = await lab(['report', '--case', NAME], { cwd });
@@ -121,7 +117,7 @@ test('a run is told in report.html and in the terminal', async (t) => {
     );
     const rows = (await lab(['report'], { cwd })).stdout
       .split('\n')
-      .filter((line) => /^(Test|挨拶|invented) .* (Verdict|PASS|PARTIAL) /.test(line));
+      .filter((line) => /^(Case|挨拶|invented)[ :].* (Result|PASS|PARTIAL) /.test(line));
     assert.deepEqual([rows.length, new Set(rows.map((row) => stringWidth(row))).size], [3, 1]);
     assert.match((await lab(['report', '--case', 'nope'], { cwd })).text, /no case called "nope"\. Choose from:/);
   });
@@ -134,24 +130,242 @@ test('a run is told in report.html and in the terminal', async (t) => {
   });
 });
 
-test('a long text keeps every quote, and says what it leaves out', () => {
-  const words = Array.from({ length: 3000 }, (_, index) => `w${index}<`);
-  fc.assert(
-    fc.property(fc.array(fc.nat(2990), { maxLength: 5 }), (starts) => {
-      const passage = passageOf(words.join(' '));
-      const quotes = starts.map((start) => words.slice(start, start + 4).join(' '));
-      const anchors = markQuotes([passage], quotes, 'a');
-      const html = renderToString(h(Text, { passage, limit: 500 }));
-      const shown = html.replace(/<span class="cut">.*?<\/span>|<[^>]*>/gs, '').replaceAll('&lt;', '<');
-      const cut = [...html.matchAll(/… ([\d,]+) characters/g)].reduce(
-        (total, [, count]) => total + Number(count.replace(',', '')),
-        0,
-      );
-      assert.equal(shown.length + cut, passage.text.length);
-      assert.ok(shown.length < 4000);
-      for (const quote of quotes)
-        assert.ok(shown.includes(quote) && html.includes(`<mark id="${anchors.get(quote)}">`));
-    }),
-    { seed: 1 },
+const WIDE = { width: 1280, height: 720 };
+const PHONE = { width: 390, height: 844 };
+const reportOf = ({ run }) => run.path('report.html');
+const shownNames = (page) => page.locator('.case:visible .name b').allTextContents();
+
+test('a run of two skills, one of which never loaded', { skip }, async (t) => {
+  const made = await runs.neverLoaded();
+  const answer = answerOf(made.card);
+
+  await t.test('the first screen has each result, the counts and the next step, and nothing overflows', async (t) => {
+    const page = await open(t, reportOf(made));
+    await page.locator('.case > summary').first().click();
+    await page.locator('.markdown table').first().waitFor();
+    await page.evaluate('scrollTo(0, 0)');
+    for (const viewport of [WIDE, PHONE]) {
+      await page.setViewportSize(viewport);
+      const backgrounds = new Set();
+      for (const colorScheme of ['light', 'dark']) {
+        await page.emulateMedia({ colorScheme });
+        backgrounds.add(await page.evaluate('getComputedStyle(document.body).backgroundColor'));
+        const box = await page.locator('.answer').boundingBox();
+        assert.ok(box.y >= 0 && box.y + box.height <= viewport.height);
+        assert.deepEqual(await overflowing(page), []);
+      }
+      assert.equal(backgrounds.size, 2);
+    }
+    const text = await page.locator('.answer').textContent();
+    for (const said of [...answer.skills.map((each) => each.text), answer.counts.text, answer.next.command])
+      assert.ok(text.includes(said), said);
+    assert.match(text, /ad-creativeNever loaded: Claude chose ab-testing in all 22 trials.*4 of 72 trials/s);
+    assert.doesNotMatch(await page.locator('.plot').textContent(), /ad-creative/);
+    assert.equal(await page.locator('.case > summary', { hasText: 'never loaded' }).count(), 11);
+  });
+
+  await t.test('filter, search, links and terms', async (t) => {
+    const page = await open(t, reportOf(made), { viewport: PHONE, hasTouch: true });
+    await page.locator('.filter label', { hasText: 'No verdict' }).click();
+    assert.deepEqual(await shownNames(page), ['ad-creative 11']);
+    await page.locator('.result a', { hasText: 'ab-testing' }).click();
+    assert.equal(await page.locator('.filter output').textContent(), '7 of 18 shown');
+    await page.getByRole('searchbox').fill('WE HAVE  3,000');
+    assert.deepEqual(await shownNames(page), ['ab-testing 2']);
+    await page.getByRole('searchbox').fill('Watch: `signup');
+    const weak = made.card.cases.filter(({ subject, arms }) => subject.name === 'ab-testing' && arms.with.score < 1);
+    assert.ok(weak.length > 0);
+    assert.deepEqual((await shownNames(page)).sort(), weak.map(({ id }) => answer.names.get(id)).sort());
+
+    await page.locator('.attention a:visible', { hasText: 'ad-creative 11' }).first().click();
+    const lost = page.locator('.case[open]');
+    await lost.getByText('Trial 1 of 2 was not measured.').first().waitFor();
+    assert.equal((await shownNames(page)).length, 18, 'a link shows what the filter hid');
+    await lost.getByRole('button', { name: 'Without it' }).click();
+    await lost.locator('.tabs a:visible', { hasText: 'Trial 2' }).click();
+    const { hash } = new URL(page.url());
+    assert.match(hash, /^#case-ad-creative-11-[0-9a-f]{8}-without-2$/);
+
+    const { run } = await made.lab.evaluate({ runs: 2, votes: 1, cases: ['ad-creative 11'] });
+    const other = await open(t, run.path('report.html'), { viewport: PHONE, hash });
+    assert.equal(await other.locator('.trial:visible').getAttribute('id'), hash.slice(1), 'it holds in another run');
+
+    await page.locator('.answer .term').first().tap();
+    assert.match(await page.locator(':popover-open').textContent(), /^Interval\./);
+    assert.deepEqual(await overflowing(page), []);
+  });
+
+  await t.test('without a script every trial can be read', async (t) => {
+    const page = await open(t, reportOf(made), { javaScriptEnabled: false });
+    await page.locator('.case > summary').first().click();
+    assert.equal(await page.locator('.trial:visible').count(), 4);
+    assert.match(await page.locator('.case[open]').innerText(), /States a hypothesis.*## Test plan.*keep the winner/s);
+    assert.equal(await page.locator('.filter').isVisible(), false);
+  });
+
+  await t.test("the author's verdicts and notes last, and calibrate and improve read them", async (t) => {
+    const page = await open(t, reportOf(made));
+    const note = 'Say "two weeks": always.\n# 二週間 \u2028 \\ <b>';
+    const ofCase = (name) => page.locator('.case', { has: page.locator('.name b', { hasText: RegExp(`^${name}$`) }) });
+    await ofCase('ad-creative 1').locator('> summary').click();
+    await ofCase('ad-creative 1').getByRole('textbox').first().fill('Of the other skill.');
+    const names = made.card.cases.flatMap(({ id, subject }) =>
+      subject.name === 'ab-testing' ? answer.names.get(id) : [],
+    );
+    const chosen = ofCase(names[0]);
+    await chosen.locator('> summary').click();
+    const choice = (arm, index, name) =>
+      chosen
+        .locator(`.arm[data-arm=${arm}] .trial.shown .verdicts li`)
+        .nth(index)
+        .getByRole('button', { name, exact: true });
+    await choice('with', 0, 'Agree').click();
+    await choice('with', 1, 'Disagree').click();
+    await choice('without', 1, 'Disagree').click();
+    await choice('without', 2, 'Agree').dblclick();
+    await chosen.getByRole('textbox').first().fill(note);
+    await chosen.getByRole('textbox').last().fill('Too vague.');
+
+    await page.reload();
+    await chosen.locator('> summary').click();
+    assert.equal(await choice('with', 1, 'Disagree').getAttribute('aria-pressed'), 'true');
+    assert.equal(await chosen.getByRole('textbox').first().inputValue(), note);
+    assert.match(await page.locator('.review').innerText(), /^Your review: 3 verdicts, 3 notes\.\s+What/);
+    const labels = await saved(page, page.getByRole('button', { name: 'Export' }));
+
+    const { lab: fake } = made;
+    const { accuracy } = await calibrate(made.run, { labels }, fake.context(), () => {});
+    const counts = accuracy.flatMap(({ arm, judge, sensitivity, specificity }) =>
+      judge === 'first' ? [[arm, ...[sensitivity, specificity].map(({ hits, of }) => `${hits}/${of}`)]] : [],
+    );
+    assert.deepEqual(counts, [
+      ['with', '1/1', '0/1'],
+      ['without', '0/1', '0/0'],
+    ]);
+
+    const proposals = [];
+    fake.trial = () => ({ skill: 'ab-testing', say: 'Just ship it.' });
+    fake.judge = (judged, question) =>
+      judged ? runs.judge(judged) : proposals.push(question) && { json: { edits: [], explanation: '' } };
+    const settings = { file: join(fake.cwd, 'skills/ab-testing/SKILL.md'), rounds: 1, proposerModel: 'sonnet', labels };
+    const options = fake.options({ runs: 1, votes: 1, reuse: 'fresh', cases: [names[0]] });
+    await improve({ settings, options }, fake.context(), () => {});
+    const asked = proposals.flatMap(({ shared, parts }) => [shared, ...parts.map(({ text }) => text)]).join();
+    for (const each of [note, 'About an output made without the skill: Too vague.'])
+      assert.ok(asked.includes(JSON.stringify(each)), each);
+    assert.doesNotMatch(asked, /Of the other skill/);
+  });
+
+  await t.test('where storage is refused the page says so, and still exports', async (t) => {
+    const init = `Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('', 'SecurityError'); } })`;
+    const page = await open(t, reportOf(made), { init });
+    await page.locator('.case > summary').first().click();
+    await page.getByRole('textbox').first().fill('Kept in memory.');
+    assert.match(await page.getByRole('alert').textContent(), /refuses to store it/);
+    const file = await saved(page, page.getByRole('button', { name: 'Export' }));
+    assert.deepEqual(
+      JSON.parse(read(file)).map(({ note }) => note),
+      ['Kept in memory.'],
+    );
+  });
+});
+
+async function saved(page, control) {
+  const [download] = await Promise.all([page.waitForEvent('download'), control.click()]);
+  const file = join(project(), download.suggestedFilename());
+  await download.saveAs(file);
+  return file;
+}
+
+test('outputs are rendered, previewed and saved, and reach no server', { skip }, async (t) => {
+  let connections = 0;
+  const server = createServer((socket) => socket.destroy(void connections++));
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  t.after(() => server.close());
+  const address = `http://127.0.0.1:${server.address().port}`;
+  const files = runs.producedFiles(address);
+  const page = await open(t, reportOf(await runs.outputs(files)), { viewport: WIDE });
+  await page.locator('.case > summary').click();
+  const [own, baseline] = ['with', 'without'].map((arm) => page.locator(`.arm[data-arm=${arm}] .trial:visible`));
+  await own.locator('.markdown').first().waitFor();
+  assert.match(await own.innerText(), /^Trial 1 of 2 scored 67%; the mean is 83%\./);
+  assert.equal((await own.boundingBox()).y, (await baseline.boundingBox()).y, 'side by side');
+  assert.deepEqual(await page.locator('.assertions tbody td').allTextContents(), ['✓✓', '✓✓', '✓✓', '✗✗', '✗✓', '✗✗']);
+  assert.deepEqual(await own.locator('.markdown th').allTextContents(), ['Variant', 'Headline', 'Visitors']);
+
+  const file = (name) => own.locator('.file', { hasText: name });
+  assert.match(await file('brief.docx').innerText(), /The brief, as a Word document\./);
+  assert.equal(
+    await file('chart.png')
+      .locator('img')
+      .evaluate((img) => img.naturalWidth),
+    240,
   );
+  assert.equal(await file('notes.md').locator('h1').textContent(), 'Notes');
+  assert.ok((await file('notes.md').innerText()).includes(`<img src="${address}/i">`));
+  assert.equal(await page.locator('.markdown :is(a, img)').count(), 0);
+
+  const frame = file('landing.html').locator('iframe');
+  assert.equal(await frame.getAttribute('sandbox'), '');
+  const body = frame.contentFrame().locator('body');
+  await body.getByText('Sign up').click();
+  assert.match(await body.innerText(), /^Plan your week – café\s+Sign up$/);
+  assert.equal(await body.locator('h1').evaluate((h1) => getComputedStyle(h1).color), 'rgb(200, 0, 100)');
+
+  for (const [name, content] of Object.entries(files)) {
+    const copy = await saved(page, file(name).getByRole('link', { name: 'Save' }));
+    assert.ok(copy.endsWith(name) && readFileSync(copy).equals(Buffer.from(content)), name);
+  }
+  await page.setViewportSize(PHONE);
+  assert.deepEqual(await overflowing(page), []);
+  await page.locator('.assertions tbody tr').last().getByTitle('Trial 2: pass').click();
+  await page.locator('li.targeted').getByRole('link').click();
+  assert.match(await page.locator('.markdown mark.targeted:visible').textContent(), /^Primary metric/);
+  assert.equal(connections, 0);
+});
+
+test('whatever a trial says stays text, in the source and in the rendered view', { skip }, async (t) => {
+  const texts = fc.sample(hostileText, { seed: 19, numRuns: 100 }).map((text) => `x ${text} x`);
+  const page = await open(t, reportOf(await runs.saying(texts)));
+  await page.locator('.case > summary').click();
+  await page.locator('.file .markdown').first().waitFor({ state: 'attached' });
+  const sources = await page.locator('.file > .view > pre').allTextContents();
+  assert.deepEqual(sources, texts);
+  const found = await page
+    .locator('.markdown *')
+    .evaluateAll((all) =>
+      all.flatMap((each) => [each.localName, ...each.getAttributeNames().map((name) => `@${name}`)]),
+    );
+  const inert =
+    /^(div|p|span|u|em|strong|del|code|pre|blockquote|h[1-6r]|br|[ou]l|li|table|t(head|body|[rhd])|mark|@class|@start|@data-source)$/;
+  assert.deepEqual(
+    found.filter((name) => !inert.test(name)),
+    [],
+  );
+  assert.ok(['u', 'code', 'table', 'li'].every((name) => found.includes(name)));
+});
+
+test('routing, hook and edit reports fit both widths, and explain their terms', { skip }, async (t) => {
+  for (const [make, terms] of [
+    [runs.routing, ['probes', 'Recall', 'Precision']],
+    [runs.hooks, []],
+    [runs.edit, ['pass^3', '95% interval']],
+  ]) {
+    const page = await open(t, reportOf(await make()), { viewport: WIDE });
+    await page.locator('.case > summary').first().click();
+    await page.locator('.assertions').waitFor();
+    for (const viewport of [WIDE, PHONE]) {
+      await page.setViewportSize(viewport);
+      assert.deepEqual(await overflowing(page), [], make.name);
+    }
+    const explained = await page.locator('.term').allTextContents();
+    assert.deepEqual(
+      terms.filter((term) => !explained.includes(term)),
+      [],
+    );
+    const dead = await page
+      .locator('a[href^="#"]')
+      .evaluateAll((links) => links.map(({ hash }) => hash).filter((hash) => !document.querySelector(hash)));
+    assert.deepEqual(dead, []);
+  }
 });

@@ -1,0 +1,81 @@
+import type { List, Nodes, Table } from 'mdast';
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { gfmFromMarkdown } from 'mdast-util-gfm';
+import { gfm } from 'micromark-extension-gfm';
+import { type ComponentChild, h } from 'preact';
+
+const FRONTMATTER = /^---\n(?=[\w-]+:)[\s\S]*?\n---(?:\n|$)/;
+const TAGS: Partial<Record<Nodes['type'], string>> = {
+  paragraph: 'p',
+  blockquote: 'blockquote',
+  emphasis: 'em',
+  strong: 'strong',
+  delete: 'del',
+  break: 'br',
+  thematicBreak: 'hr',
+};
+
+/** A trial's Markdown as elements that can do nothing: raw HTML stays text, and so does every address. */
+export function markdownView(text: string): ComponentChild {
+  const head = FRONTMATTER.exec(text)?.[0] ?? '';
+  const body = text.slice(head.length);
+  // "~5 min or ~10 min" is not struck through.
+  const tree = fromMarkdown(body, { extensions: [gfm({ singleTilde: false })], mdastExtensions: [gfmFromMarkdown()] });
+  const sourceOf = ({ position }: Nodes): string => body.slice(position?.start.offset, position?.end.offset);
+  const inside = (node: Nodes): ComponentChild[] => ('children' in node ? node.children.map(view) : []);
+
+  const table = ({ children: [header, ...rows], align }: Table): ComponentChild => {
+    const cells = (tag: string, row: Table['children'][number] | undefined): ComponentChild => (
+      <tr>
+        {row?.children.map((cell, index) => h(tag, { class: align?.[index] && `to-${align[index]}` }, inside(cell)))}
+      </tr>
+    );
+    return (
+      <div class="scroll">
+        <table>
+          <thead>{cells('th', header)}</thead>
+          <tbody>{rows.map((row) => cells('td', row))}</tbody>
+        </table>
+      </div>
+    );
+  };
+
+  const list = ({ ordered, start, children }: List): ComponentChild => {
+    const items = children.map((item) => (
+      <li class={typeof item.checked === 'boolean' ? `task ${item.checked ? 'done' : ''}` : undefined}>
+        {inside(item)}
+      </li>
+    ));
+    return ordered ? <ol start={start ?? 1}>{items}</ol> : <ul>{items}</ul>;
+  };
+
+  function view(node: Nodes): ComponentChild {
+    const tag = TAGS[node.type];
+    if (tag) return h(tag, null, ...inside(node));
+    switch (node.type) {
+      case 'text':
+      case 'html':
+        return node.value;
+      case 'inlineCode':
+        return <code>{node.value}</code>;
+      case 'code':
+        return <pre>{node.value}</pre>;
+      case 'heading':
+        return h(`h${node.depth}`, null, inside(node));
+      case 'list':
+        return list(node);
+      case 'table':
+        return table(node);
+      case 'link': {
+        const isBare = !node.position || !sourceOf(node).startsWith('[');
+        return [<u>{inside(node)}</u>, !isBare && <span class="soft"> ({node.url})</span>];
+      }
+      case 'definition':
+      case 'footnoteDefinition':
+        return <p class="soft">{sourceOf(node)}</p>;
+      default:
+        return <span class="soft">{sourceOf(node)}</span>;
+    }
+  }
+  return [head && <pre>{head}</pre>, inside(tree)];
+}
