@@ -70,7 +70,8 @@ export async function run(args: string[]): Promise<number> {
     }
     const { scorecard, run: folder } = await evaluate(subject, context, resumed);
     tellLateNews([scorecard], json);
-    deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminal, flags.verbose));
+    const detail = { verbose: flags.verbose, isLatest: !resumed };
+    deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminal, detail));
     await writeCopies(flags, { scorecard, run: folder });
     return exitCodeOf(scorecard);
   });

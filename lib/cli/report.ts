@@ -81,8 +81,9 @@ export async function run(args: string[]): Promise<number> {
   const errors = terminalOf(process.stderr);
   const warnings = scorecard.warnings.filter(({ code }) => code.startsWith('SHARD_'));
   if (warnings.length > 0) tell(renderProblems(warnings, 'warning', errors));
+  const detail = { verbose: flags.verbose, isLatest: references.length !== 1 };
   deliver(json, scorecard, () =>
-    renderScorecard(scorecard, displayPath(folder.dir), terminalOf(process.stdout), flags.verbose),
+    renderScorecard(scorecard, displayPath(folder.dir), terminalOf(process.stdout), detail),
   );
   await writeCopies(flags, { scorecard, run: folder });
   const code = exitCodeOf(scorecard);

@@ -1,6 +1,7 @@
 import { redactSuiteText } from '../engine/redaction.ts';
 import { FIRST_HOST } from '../hosts/streams.ts';
 import { promptOf } from '../model/case.ts';
+import { caseNames, named } from '../model/case-name.ts';
 import type { DryRun, Forecast } from '../model/dry-run.ts';
 import { usesJudge, usesModel } from '../model/experiment.ts';
 import { hostVersion } from '../model/host.ts';
@@ -25,12 +26,14 @@ export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): Dr
   const scripted = options.modelScript !== undefined;
   const secretNames = Object.keys(variables.secrets);
   const { judgePayer } = plan.host.account();
+  const labels = caseNames(experiment.cases.map((planned) => named(planned.case)));
   const described: DryRun = {
     cases: experiment.cases.map((planned) => {
       const { case: testCase, settings, arms, blocked } = planned;
       return {
         id: testCase.id,
         name: testCase.name,
+        label: labels.get(testCase.id),
         format: testCase.format,
         prompt: promptOf(testCase),
         graders: testCase.graders.map(graderInfo),

@@ -1,3 +1,4 @@
+import { caseNames, named } from '../model/case-name.ts';
 import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
 import type { GradedTrial } from '../model/measurement.ts';
 import type { Failure } from '../model/trial.ts';
@@ -26,7 +27,6 @@ export type RunEvent =
 
 export function labelOf({ testCase: { planned }, keyed, repeat }: Task): string {
   const repeated = planned.settings.runs > 1 || repeat > 0;
-  return [planned.case.id, planned.arms.length > 1 && keyed.arm.name, repeated && `#${repeat + 1}`]
-    .filter(Boolean)
-    .join(' ');
+  const [name] = caseNames([named(planned.case)]).values();
+  return [name, planned.arms.length > 1 && keyed.arm.name, repeated && `#${repeat + 1}`].filter(Boolean).join(' ');
 }

@@ -34,6 +34,8 @@ export const dryRunSchema = z.object({
     z.object({
       id: z.string(),
       name: z.string(),
+      /** Its name in reports, which `--case` accepts. */
+      label: z.string().optional(),
       format: z.string(),
       prompt: z.string(),
       graders: z.array(graderInfoSchema),

@@ -6,6 +6,7 @@ import type { Scorecard } from '../model/scorecard.ts';
 import { totalsOf } from '../score/scorecard.ts';
 import { groupBy } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
+import { resultOf } from './case-columns.ts';
 import { beyondTheseCases, type Tone } from './estimate-text.ts';
 import { caseLabels, duration, listed } from './format.ts';
 import { costText } from './host-words.ts';
@@ -122,14 +123,22 @@ function countsOf(card: Scorecard): Counts {
     Object.entries(counts)
       .flatMap(([word, count]) => (count > 0 ? `${count} ${word}` : []))
       .join(', ');
+  // The table has the same word for each.
+  const results = withoutProbes(card.cases).map(resultOf);
+  const count = (word: string): number => results.filter((result) => result === word).length;
+  const undecided = {
+    unknown: count('unknown'),
+    [count('error') === 1 ? 'error' : 'errors']: count('error'),
+    skipped: count('skipped'),
+  };
   const sentences = [
-    cases > 0 && `${tally({ passed, partial, failed, 'with no verdict': errors })}.`,
+    cases > 0 && `${tally({ passed, partial, failed, ...undecided })}.`,
     unmeasured > 0 &&
       `${unmeasured} of ${plural(all.length, 'trial')} ${unmeasured === 1 ? 'was' : 'were'} not measured.`,
   ];
   const { routing } = card;
   const probes =
-    routing && `${tally({ passed: routing.passed, failed: routing.failed, 'with no verdict': routing.unmeasured })}.`;
+    routing && `${tally({ passed: routing.passed, failed: routing.failed, 'not measured': routing.unmeasured })}.`;
   return {
     passed,
     partial,

@@ -13,7 +13,9 @@ const GRADERS_SHOWN = 4;
 /** What a trial costs with the target and in the baseline. */
 export function priceSentence(estimate: Estimate, baseline: Comparison['baseline']): string | null {
   const both = (arms: BothArms, show: (value: number) => string, unit = ''): string[] =>
-    arms.with === null || arms.baseline === null ? [] : [`${show(arms.with)} and ${show(arms.baseline)}${unit}`];
+    arms.with === null || arms.baseline === null || arms.with + arms.baseline === 0
+      ? []
+      : [`${show(arms.with)} and ${show(arms.baseline)}${unit}`];
   const cents = (usd: number): string => (usd >= 0.0005 && usd < 0.1 ? `$${usd.toFixed(3)}` : dollars(usd));
   const thousands = (count: number): string => (count < 1000 ? count.toFixed(0) : `${(count / 1000).toFixed(1)}k`);
   const parts = [
@@ -91,8 +93,8 @@ export function comparisonLists(
     {
       title: baseline === 'old' ? 'Cases that got worse' : 'Cases that score lower with it',
       items: lower,
-      // The opening has named those that broke.
-      short: namesOnly(lower.filter(({ about }) => !about?.some(({ id }) => broke.includes(id)))),
+      // The opening has named those that broke, and the skills that never loaded.
+      short: namesOnly(lower.filter(({ about }) => !about?.some(({ id }) => broke.includes(id) || unloaded.has(id)))),
     },
     {
       title: 'Where the difference comes from',

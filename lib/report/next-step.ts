@@ -68,10 +68,7 @@ function fixDescription({ card, skills }: Run, skill: SkillAnswer, problem: stri
   const canNarrow = subject.kind !== 'plugin' && skills.length > 1 && !card.scope?.filters.includes('--skill');
   return (
     step(`${problem} Search for a better one.`, searchCommand(card, 'tune', target, subject.name)) ??
-    step(
-      `${problem} Say in it when to use the ${subject.kind === 'agent' ? 'agent' : 'skill'}, then run again.`,
-      evaluateCommand(card, canNarrow ? ['--skill', subject.name] : []),
-    )
+    step(`${problem} Reword it, then run again.`, evaluateCommand(card, canNarrow ? ['--skill', subject.name] : []))
   );
 }
 
@@ -154,6 +151,13 @@ const unsettled: Rule = ({ card }) => {
   );
 };
 
+const noGain: Rule = ({ card, skills }) => {
+  const marked = new Set(card.cases.flatMap(({ id, no_gain }) => (no_gain ? id : [])));
+  const skill = skills.find(({ cases }) => cases.every((id) => marked.has(id)));
+  const text = `Every case of ${skill?.label} passes as well without it. Compare the outputs, and ask for what only it does.`;
+  return skill ? step(text, reportCommand(card, '--open')) : null;
+};
+
 const uncompared: Rule = ({ card }) => {
   const canCompare = !card.comparison && card.cases.some(({ action }) => isWork(action));
   return canCompare && !card.flags.includes('--ablation')
@@ -174,6 +178,7 @@ const RULES: Rule[] = [
   unmeasured,
   (run) => failing(run, decidingCases(run.card.cases, run.card.decision)),
   wrongChoice,
+  noGain,
   unsettled,
   (run) => failing(run, run.card.cases),
   uncompared,

@@ -72,7 +72,7 @@ export function renderDryRun(plan: DryRun, terminal: Terminal): string {
   const cases = table<Row>(
     terminal,
     [
-      { title: 'Case', text: ({ id }) => id },
+      { title: 'Case', text: ({ id, label }) => label ?? id },
       ...(plan.models ? [] : [{ title: 'Model', text: ({ model }: Row) => model?.replace(/^claude-/, '') ?? 'none' }]),
       { title: 'Graders', right: true, text: ({ graders }) => String(graders.length) },
       { title: 'Trials', right: true, text: ({ trials, skipped }) => (skipped ? 'skip' : String(trials)) },
@@ -82,7 +82,7 @@ export function renderDryRun(plan: DryRun, terminal: Terminal): string {
   const skipped = [...new Set(plan.cases.flatMap((each) => each.skipped ?? []))].map((reason) => {
     const [first, ...others] = plan.cases.filter((each) => each.skipped === reason);
     const more = others.length > 0 ? ` and ${plural(others.length, 'more case')}` : '';
-    return wrap(terminal, `${first?.id}${more} would not run: ${reason}`, 0, 2);
+    return wrap(terminal, `${first?.label ?? first?.id}${more} would not run: ${reason}`, 0, 2);
   });
   return [
     plan.cases.length > 0 && cases,

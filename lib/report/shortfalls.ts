@@ -1,16 +1,17 @@
-import { isHookTest } from '../model/actions.ts';
+import { isHookTest, withoutProbes } from '../model/actions.ts';
 import type { CaseResult, GraderInfo, GraderResult, TrialResult } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { measuredTrials } from '../score/case-result.ts';
 import { missed } from '../score/unknown.ts';
-import { excerpt, plural } from '../system/text.ts';
+import { excerpt } from '../system/text.ts';
 import { commandLine } from './commands.ts';
 import { percent } from './format.ts';
 import { type Attention, grouped, type Item, itemAbout, type Mentioner } from './items.ts';
 
 const MISSES_SHOWN = 3;
-/** Up to this many failing cases, a short report has room for each miss's reason. */
+/** A short report has room for each miss's reason where so few cases fail, under a table of so few rows. */
 const CASES_EXPLAINED = 2;
+const ROWS_ABOVE = 10;
 
 interface Miss {
   grader: GraderInfo;
@@ -71,12 +72,12 @@ export function shortfalls(
     };
   });
   const unexplained = failing.filter(({ id }) => !unloaded.has(id));
-  return { title: 'What fell short', items, short: briefly(unexplained, mention) };
+  const isFew = unexplained.length <= CASES_EXPLAINED && withoutProbes(card.cases).length <= ROWS_ABOVE;
+  return { title: 'What fell short', items, short: briefly(unexplained, isFew, mention) };
 }
 
 /** The rules that were broken, and then each case's most frequent miss. The table has the scores. */
-function briefly(failing: CaseResult[], mention: Mentioner): Item[] {
-  const isFew = failing.length <= CASES_EXPLAINED;
+function briefly(failing: CaseResult[], isFew: boolean, mention: Mentioner): Item[] {
   // A failed hard check is listed under the gates.
   const reasons = grouped(failing, mention, ({ reason }) =>
     reason && !reason.startsWith('The hard check') ? [reason] : [],
@@ -86,8 +87,8 @@ function briefly(failing: CaseResult[], mention: Mentioner): Item[] {
       .sort((a, b) => b.times - a.times)
       .slice(0, isFew ? MISSES_SHOWN : 1)
       .map(({ grader, trial, verdict, times, trials }): Item => {
-        const check = `"${excerpt(grader.text || grader.name, isFew ? 100 : 44)}"`;
-        const often = trials > 1 ? ` (${times} of ${plural(trials, 'trial')})` : '';
+        const check = excerpt(grader.text || grader.name, isFew ? 100 : 44);
+        const often = trials > 1 ? ` (missed ${times} of ${trials})` : '';
         const item = itemAbout([mention(each, { arm: 'with', trial })], check + often);
         return isFew ? { ...item, details: [excerpt(verdict.explanation, 140)] } : item;
       }),

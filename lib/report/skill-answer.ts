@@ -125,7 +125,7 @@ function ownStatement(
   const likely = interval && !isHookTest(action) ? ` (likely ${interval.map(percent).join(' to ')})` : '';
   const detail =
     cases.length > 1
-      ? `${passed} of ${plural(cases.length, noun)} passed, with a mean score of ${percent(mean)}`
+      ? `${passed} of ${plural(cases.length, noun)} passed, ${errors > 0 ? `and ${errors} could not be decided` : `with a mean score of ${percent(mean)}`}`
       : range
         ? `the unknown trials leave its score anywhere from ${range.map(percent).join(' to ')}`
         : `${percent(mean)} in ${plural(measured, 'trial')}${likely}`;

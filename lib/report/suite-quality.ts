@@ -13,13 +13,17 @@ export function suiteQualityList(card: Scorecard, names: Map<string, string>, un
   if (!quality || stop) return [];
   const byId = new Map(cases.map((each) => [each.id, each]));
   const counted: string[] = [];
-  const line = (all: SuiteQuality['never_pass'], finding: string, advice: string): Item[] => {
+  const line = (all: SuiteQuality['never_pass'], finding: string, brief: string, advice: string): Item[] => {
     const found = all.filter((each) => !unloaded.has(each.case));
     if (found.length === 0) return [];
     const about = found.map((each) => ({ id: each.case, name: names.get(each.case) ?? each.case }));
     const examples = found.map((each, index) => `"${excerpt(each.text, 50)}" (${about[index]?.name})`);
     const share = `${found.length} of ${plural(quality.assertions, 'assertion')} ${finding}`;
-    counted.push(share);
+    counted.push(
+      counted.length > 0
+        ? `${found.length} ${brief}`
+        : `${found.length} of ${plural(quality.assertions, 'assertion')} ${brief}`,
+    );
     return [{ text: `${share}: ${firstOf(examples, ASSERTIONS_SHOWN)}. ${advice}`, about }];
   };
   // Other lists name a case with no gain at all, and one that failed whole in its only trial.
@@ -36,10 +40,20 @@ export function suiteQualityList(card: Scorecard, names: Map<string, string>, un
     ? `No trial read ${unread}.`
     : `No trial was seen to read ${unread}, though a command or hook may have.`;
   const items = [
-    ...line(saysMore ? quality.pass_without : [], 'passed without the target too', 'Ask for what only it does.'),
-    ...line(standsOut ? quality.never_pass : [], 'passed in no trial', 'Check that what is asked is possible.'),
+    ...line(
+      saysMore ? quality.pass_without : [],
+      'passed without the target too',
+      'pass without it too',
+      'Ask for what only it does.',
+    ),
+    ...line(
+      standsOut ? quality.never_pass : [],
+      'passed in no trial',
+      'never passed',
+      'Check that what is asked is possible.',
+    ),
     ...(files.length > 0 ? [{ text: neverRead }] : []),
   ];
-  const short = counted.length > 0 ? [{ text: `${counted.join('; ')}.` }] : [];
+  const short = counted.length > 0 ? [{ text: `${counted.join(', and ')}.` }] : [];
   return items.length > 0 ? [{ title: 'The suite itself', items, short }] : [];
 }

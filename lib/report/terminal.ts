@@ -1,8 +1,8 @@
 import { withoutProbes } from '../model/actions.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { plural } from '../system/text.ts';
-import { type Answer, answerOf, type SkillAnswer, type Tone } from './answer.ts';
-import { commandLine, reportCommand, storeFlags } from './commands.ts';
+import { answerOf, type SkillAnswer, type Tone } from './answer.ts';
+import { commandLine, storeFlags } from './commands.ts';
 import { comparisonFacts } from './comparison-notes.ts';
 import { agentLines, untestedLine } from './coverage.ts';
 import type { Attention } from './items.ts';
@@ -20,8 +20,19 @@ const SKILLS_SHOWN = 12;
 /** A longer name does not push the other skills' lines along with its own. */
 const WIDEST_LABEL = 24;
 
+export interface Detail {
+  verbose?: boolean;
+  /** Whether `report` finds the run without its id. */
+  isLatest?: boolean;
+}
+
 /** The answer, one table, what is flagged, and the next step. `location` is the run's folder, as the user should see it. */
-export function renderScorecard(card: Scorecard, location: string, terminal: Terminal, verbose = false): string {
+export function renderScorecard(
+  card: Scorecard,
+  location: string,
+  terminal: Terminal,
+  { verbose = false, isLatest = true }: Detail = {},
+): string {
   const answer = answerOf(card);
   const { counts, next } = answer;
   const sentences = (texts: (string | null)[]): string[] =>
@@ -62,7 +73,12 @@ export function renderScorecard(card: Scorecard, location: string, terminal: Ter
             ...sentences([...draftedLine(card), ...untestedLine(card)]),
           ],
         ]),
-    closingLines(card, answer, location, terminal),
+    [
+      paint(terminal, 'bold', wrap(terminal, `Next: ${next.text}`, 0, 2)),
+      next.command && `  ${inert(next.command)}`,
+      card.totals.trials > 0 && detailsLine(card, isLatest),
+      `Scorecard: ${inert(location)}/scorecard.json`,
+    ],
   ];
   return blocks
     .map((lines) => lines.filter(Boolean).join('\n'))
@@ -92,18 +108,7 @@ function skillLines(skills: SkillAnswer[], terminal: Terminal, verbose: boolean)
   return well > 0 ? [...lines, `Passing or unchanged: ${plural(well, 'skill')}, which --verbose lists.`] : lines;
 }
 
-function closingLines(
-  card: Scorecard,
-  { next }: Answer,
-  location: string,
-  terminal: Terminal,
-): (string | null | false)[] {
-  const details = reportCommand(card, '--open');
-  return [
-    paint(terminal, 'bold', wrap(terminal, `Next: ${next.text}`, 0, 2)),
-    next.command && `  ${inert(next.command)}`,
-    card.totals.trials > 0 &&
-      `Details: ${inert(commandLine('report', ...storeFlags(card)))} with ${next.command === details ? '' : '--open, '}--verbose or --case NAME`,
-    `Scorecard: ${inert(location)}/scorecard.json`,
-  ];
+function detailsLine(card: Scorecard, isLatest: boolean): string {
+  const command = commandLine('report', ...(isLatest ? [] : [card.run_id]), ...storeFlags(card), '--open');
+  return `Details: ${inert(command)} (or --verbose, or --case NAME)`;
 }

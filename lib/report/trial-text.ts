@@ -15,12 +15,11 @@ export const ARM_TITLES: Record<keyof CaseResult['arms'], string> = {
 
 export function armFacts(arm: ArmResult, { action }: CaseResult): string[] {
   const { score, interval, measured, errors, fired, trials, pass_k, rerun_reason } = arm;
-  const range =
-    interval && !isHookTest(action) ? ` (95% interval ${percent(interval[0])} to ${percent(interval[1])})` : '';
+  const range = interval && !isHookTest(action) ? ` (likely ${percent(interval[0])} to ${percent(interval[1])})` : '';
   return [
     score === null ? 'not measured' : `${percent(score)}${range} in ${plural(measured, 'trial')}`,
-    pass_k && pass_k.k > 1 && `pass^${pass_k.k} ${percent(pass_k.chance)}`,
-    fired > 0 && trials.some((trial) => trial.fired !== null) && `fired in ${fired}`,
+    pass_k && pass_k.k > 1 && `${percent(pass_k.chance)} chance of passing ${pass_k.k} in a row`,
+    fired > 0 && trials.some((trial) => trial.fired !== null) && `loaded in ${fired}`,
     errors > 0 && score !== null && `${errors} not measured`,
     rerun_reason && `run again because ${rerun_reason}`,
   ].filter((each) => typeof each === 'string');

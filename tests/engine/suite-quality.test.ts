@@ -21,7 +21,10 @@ test('the report names, once, the assertions that tell nothing and the files tha
   const names = ({ pass_without, never_pass }) =>
     [pass_without, never_pass].map((list) => list.map(({ grader }) => grader));
   assert.deepEqual(names(card.suite_quality), [['there'], ['never']]);
-  for (const report of [renderScorecard(card, '.', { width: 200, colour: false }, true), read(run.path('report.html'))])
+  for (const report of [
+    renderScorecard(card, '.', { width: 200, colour: false }, { verbose: true }),
+    read(run.path('report.html')),
+  ])
     for (const line of [
       '1 of 3 assertions passed without the target too',
       '1 of 3 assertions passed in no trial',
