@@ -8,7 +8,7 @@ import { groupBy } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
 import { resultOf } from './case-columns.ts';
 import { beyondTheseCases, type Tone } from './estimate-text.ts';
-import { caseLabels, duration, listed } from './format.ts';
+import { caseLabels, duration, listed, percent } from './format.ts';
 import { costText } from './host-words.ts';
 import { editSentences, minDeltaSentence, oneSidedRefusals, overallSentence } from './leading-sentence.ts';
 import { type NextStep, nextStep } from './next-step.ts';
@@ -139,6 +139,9 @@ function countsOf(card: Scorecard): Counts {
   const { routing } = card;
   const probes =
     routing && `${tally({ passed: routing.passed, failed: routing.failed, 'not measured': routing.unmeasured })}.`;
+  const crowded = routing?.crowding
+    ? ` The choice was right ${percent(routing.crowding.alone.rate)} of the time alone, and ${percent(routing.crowding.crowded.rate)} beside the other plugins.`
+    : '';
   return {
     passed,
     partial,
@@ -147,7 +150,7 @@ function countsOf(card: Scorecard): Counts {
     trials: all.length,
     unmeasured,
     text: sentences.filter(Boolean).join(' '),
-    probes: probes && `Probes of which skill is chosen: ${probes}`,
+    probes: probes && `Probes of which skill is chosen: ${probes}${crowded}`,
   };
 }
 

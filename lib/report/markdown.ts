@@ -35,7 +35,7 @@ export function renderMarkdown(card: Scorecard): string {
     ...routingLists(card.routing, answer.names),
   ];
   const blocks = [
-    `## Skill Lab: ${literal(card.skill_name)}, ${card.stop_reason.replaceAll('_', ' ')}`,
+    `## Skill Lab: ${literal(card.skill_name)}, ${stateOf(card)}`,
     answer.rehearsal && `> ${answer.rehearsal}`,
     ...answer.opening.map((line) => `**${literal(line)}**`),
     ...crossingLines(answer, answer.names).map(literal),
@@ -56,6 +56,10 @@ export function renderMarkdown(card: Scorecard): string {
   ];
   const whole = blocks.filter(Boolean).join('\n\n');
   return `${whole.length > LONGEST ? `${whole.slice(0, whole.lastIndexOf('\n', LONGEST))}\n\nThe rest is in the full report.` : whole}\n`;
+}
+
+function stateOf({ stop_reason }: Scorecard): string {
+  return stop_reason === 'error' ? 'incomplete' : stop_reason.replaceAll('_', ' ');
 }
 
 function skillLine({ label, text }: SkillAnswer): string {

@@ -138,17 +138,22 @@ const wrongChoice: Rule = (run) => {
     : read(run, probe, 'chose wrongly');
 };
 
-const unsettled: Rule = ({ card }) => {
+const unsettled: Rule = ({ card, skills }) => {
   const { comparison } = card;
   if (!comparison) return null;
-  const open = [comparison, ...comparison.skills.filter(({ probes, min_delta }) => !probes || min_delta)];
-  const needed = known(open.map(({ runs_needed }) => runs_needed));
-  if (needed.length === 0) return null;
-  const runs = Math.max(...needed);
-  return step(
-    `About ${runs} trials a case should settle it. Those already made are reused.`,
-    evaluateCommand(card, [], ['--runs', String(runs)]),
-  );
+  const again = (runs: number, text: string): NextStep | null =>
+    step(`${text} Those already made are reused.`, evaluateCommand(card, [], ['--runs', String(runs)]));
+  // The gate needs every line settled. Without one, the nearest answer is worth the most.
+  const gated = [comparison, ...comparison.skills].filter(({ min_delta }) => min_delta === 'straddled');
+  const most = Math.max(...known(gated.map(({ runs_needed }) => runs_needed)));
+  if (most > 0) return again(most, `About ${most} trials a case should settle it.`);
+  const told = skills.filter(({ routine }) => !routine);
+  const [nearest] = (told.length > 0 ? told : skills)
+    .flatMap(({ label, compared }) => (compared?.runs_needed ? { label, runs: compared.runs_needed } : []))
+    .sort((a, b) => a.runs - b.runs);
+  if (!nearest) return null;
+  const whose = skills.length > 1 ? `${nearest.label}'s` : 'the';
+  return again(nearest.runs, `If ${whose} difference is real, about ${nearest.runs} trials a case should settle it.`);
 };
 
 const noGain: Rule = ({ card, skills }) => {

@@ -25,7 +25,7 @@ export interface SkillAnswer extends Statement<SkillKind> {
   text: string;
   /** What qualifies the result, such as a skill that seldom loaded. */
   caveat: string | null;
-  /** It is as it should be, and the counts say as much, so a short report leaves it out. */
+  /** Its probes show nothing that the counts do not, so a short report leaves it out. */
   routine: boolean;
   /** The ids of its cases. */
   cases: string[];
@@ -52,6 +52,7 @@ export function skillAnswers(card: Scorecard): SkillAnswer[] {
       const unused = probes ? null : unusedStatement(wanted, compared, card);
       const statement = unused ?? ownStatement(cases, compared, card);
       const caveat = unused ? lossAllTheSame(compared, card) : probes ? null : seldomLoaded(loading, compared, card);
+      const isNews = statement.kind === 'better' || statement.kind === 'worse';
       return {
         ...statement,
         label: subjectLabel({ target, subject, probes }, several),
@@ -60,7 +61,7 @@ export function skillAnswers(card: Scorecard): SkillAnswer[] {
         probes,
         text: caveat ? `${textOf(statement)}. ${caveat}` : textOf(statement),
         caveat,
-        routine: probes && statement.kind !== 'better' && statement.kind !== 'worse',
+        routine: probes && !isNews && cases.every(({ verdict }) => verdict !== 'FAIL' && verdict !== 'PARTIAL'),
         cases: cases.map(({ id }) => id),
         score: compared?.score.with ?? totalsOf(cases).mean,
         baseline: compared?.score.baseline ?? null,

@@ -6,7 +6,7 @@ import { plural } from '../system/text.ts';
 import { grouped, type Item, itemAbout, type Mentioner, placedTrials } from './items.ts';
 import { resumeCommand } from './resume.ts';
 
-const API_BODY = /\{"type":"error","error":\{.*?"message":"((?:[^"\\]|\\.)*)".*?(?:\}(?!.*\})|$)/s;
+const API_BODY = /\{"type":"error","error":\{.*?"message":"((?:[^"\\]|\\.)*)".*?(?:\}(?![,}])|$)/s;
 const REQUEST_ID = /\breq_\w+/;
 const REQUEST_NOTE = / \(request [^\s)]+\)$/;
 

@@ -99,7 +99,7 @@ function infer(samples: Sample[], { alpha, minDelta }: Standard): Inference {
     verdict: verdictOf(sign),
     p_value: p,
     too_few_trials: !canDecide(sizes, alpha),
-    runs_needed: open ? trialsToSettle(strata, Math.abs(delta - (minDelta ?? 0)), alpha) : null,
+    runs_needed: open ? trialsToSettle(strata, delta, minDelta, alpha) : null,
     min_delta: held,
     tasks: onTasks(samples, sign, alpha),
   };

@@ -5,7 +5,15 @@ import { average, variance } from './summary.ts';
 
 /** The z for a chance of four in five of finding what is there. */
 const POWER_Z = criticalZ(0.4);
-const MOST_TRIALS = 100;
+/** Advice keeps to round numbers, since it is no more exact than that. */
+const ROUND_SIZES = [2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100];
+/** A smaller step would seldom settle what the last one left open. */
+const LEAST_GROWTH = 1.5;
+/**
+ * A few trials often all agree, and show a larger gap than there is. Advice that trusted them would be too low, and
+ * would rise at each run. So what was seen is pooled with some imagined trials of a usual spread and a usual gap.
+ */
+const USUAL = { variance: 0.3, varianceTrials: 1, gap: 0.35, gapTrials: 2 };
 const MOST_UNITS = 500;
 
 /** Whether even a clean sweep could be told from chance. Each pair is the sizes of one stratum's samples. */
@@ -28,18 +36,29 @@ export function detectableDifference(trials: number[], alpha: number): number | 
   return Math.min(1, (criticalZ(2 * tailLevel(alpha)) + POWER_Z) * Math.sqrt(0.5 / size) + 1 / size);
 }
 
-/** The trials in each arm of each stratum at which a difference of `distance` would show; null if beyond reason. */
-export function trialsToSettle(strata: Stratum[], distance: number, alpha: number): number | null {
+/**
+ * The trials in each arm of each stratum at which the difference `delta` would be told from `bar`, or with no bar from
+ * none at all. Null if that is beyond reason.
+ */
+export function trialsToSettle(strata: Stratum[], delta: number, bar: number | null, alpha: number): number | null {
   const now = average(strata.map(({ treated, control }) => Math.min(treated.length, control.length)));
-  const perTrial = samplingVariance(strata) * now;
+  const [seen, total] = [now * strata.length, weightOf(strata)];
+  const freedom = now > 1 ? seen - strata.length : strata.length - 1;
+  const spread = pooled(samplingVariance(strata) * seen, freedom, USUAL.variance, USUAL.varianceTrials);
+  const gap = Math.abs(delta - (bar ?? 0)) / total;
+  // Where next to no gap was seen, none is imagined.
+  const distance = bar === null ? Math.min(2 * gap, pooled(gap, seen, USUAL.gap, USUAL.gapTrials)) : gap;
   const z = criticalZ(2 * tailLevel(alpha)) + POWER_Z;
-  const total = weightOf(strata);
-  for (let trials = Math.floor(now) + 1; trials <= MOST_TRIALS; trials++) {
-    const margin = z * total * Math.sqrt(perTrial / trials + 2 / (strata.length * trials + 2) ** 2);
-    const sizes = (): [number, number][] => strata.map(() => [trials, trials]);
-    if (margin < distance && canDecide(sizes(), alpha)) return trials;
-  }
-  return null;
+  const settles = (trials: number): boolean => {
+    const all = strata.length * trials;
+    const sizes = strata.map((): [number, number] => [trials, trials]);
+    return z * Math.sqrt(spread / all + 2 / (all + 2) ** 2) < distance && canDecide(sizes, alpha);
+  };
+  return ROUND_SIZES.find((trials) => trials >= LEAST_GROWTH * now && settles(trials)) ?? null;
+}
+
+function pooled(seen: number, seenWeight: number, usual: number, usualWeight: number): number {
+  return (seen * seenWeight + usual * usualWeight) / (seenWeight + usualWeight);
 }
 
 /** How many differences with the mean and spread of these would exclude 0; null if beyond reason. */

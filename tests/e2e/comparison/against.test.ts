@@ -69,12 +69,12 @@ test('a planted regression exits 2 as soon as it is settled, and leaves the chec
   assert.deepEqual(state(), before);
 
   const shown = await lab(['report'], { cwd });
-  assert.match(shown.text, /Worse than the old version on these 3 cases: -67 points \(-67 to -\d+\)/);
+  assert.match(shown.text, /Over all 3 cases, worse: 33% now, 100% before \(-67 points; likely -67 to -\d+\)/);
   assert.deepEqual([card.comparison.fixed, card.comparison.broke], [[], [cases.greet0.id, cases.greet1.id]]);
-  const opening = /Fixed 0, broke 2, 1 unchanged\\?\..*more than chance would move.*Broke: greet0, greet1/s;
+  const opening = /Fixed 0, broke 2, 1 unchanged\\?\..*more than chance would explain.*Broke: greet0, greet1/s;
   await lab(['report', '--markdown', '../out.md', '--report', '../out.html'], { cwd });
   for (const text of [shown.text, read(cwd, '../out.md'), read(cwd, '../out.html')]) assert.match(text, opening);
-  assert.match(shown.text, /wave: unchanged.*Cases that got worse greet0: 100% to 0%/);
+  assert.match(shown.text, /wave Unchanged.* greet0: .* FAIL 0% 100% .*Next: See why greet0 broke/);
   assert.ok(
     shown.stdout.split('\n').every((line) => line.length <= 80 || line.includes('.skill-lab')),
     shown.stdout,

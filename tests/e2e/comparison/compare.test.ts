@@ -37,9 +37,9 @@ test('two stored runs are compared on the cases that are the same in both', asyn
     await compare(olderB, olderB),
   ];
   assert.deepEqual([forwards.code, backwards.code, itself.code], [0, 2, 0]);
-  assert.match(forwards.text, /Better than the old version on this case: \+100 points/);
+  assert.match(forwards.text, /Better: 100% now, 0% before \(\+100 points/);
   assert.deepEqual([result.comparison.fixed, result.comparison.broke].map(names), [['b'], []]);
-  assert.match(backwards.text, /Fixed 0, broke 1, 0 unchanged\. That is more than chance.*Broke: evals\/b/);
+  assert.match(backwards.text, /Fixed 0, broke 1, 0 unchanged\. That is more than chance.*Broke: b /);
   assert.match(itself.text, /Fixed 0, broke 0, 1 unchanged\. Unchanged/);
 
   const variant = (name, changes) => join(write(cwd, { [`${name}/scorecard.json`]: { ...newer, ...changes } }), name);

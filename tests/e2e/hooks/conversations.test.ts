@@ -85,7 +85,7 @@ test('a baseline that stops to ask is pointed out, since it widens the gain', as
   });
   const cwd = project(demoPlugin({ 'tests/t/test.md': rubric('Greet.', ['Ahoy']) }));
   const { text } = await lab(['evaluate', ...BOTH_ARMS], { cwd, model });
-  assert.match(text, /1 of 1 "without" trial asked "For whom\?"/);
+  assert.match(text, /1 of 1 trial without it asked "For whom\?"/);
 });
 
 test('a case runs as an agent or checks that Claude delegates, and its baseline has no agent', async (t) => {
@@ -129,7 +129,7 @@ test('a case runs as an agent or checks that Claude delegates, and its baseline 
 
   const untestedBy = (...some) => untestedParts(card.provenance, some)[0].agents;
   assert.deepEqual([untestedBy(cases.kept), untestedBy(cases.kept, cases.as)], [['idle', 'reviewer'], ['idle']]);
-  const { text } = await lab(['evaluate'], { cwd, model });
+  const { text } = await lab(['evaluate', '--verbose'], { cwd, model });
   assert.match(text, /Agent reviewer was delegated to in 1 trial, on claude-opus\S+, and called Read\./);
   assert.match(text, /No case in this run exercised: skill greet; agent idle\./);
 });

@@ -114,7 +114,7 @@ test('--votes stops once a majority agrees, and shows where the judge disagreed 
     judge: (judged) =>
       answer(judged, (text) => ({ quotes: ['Ahoy there'], result: text === 'torn' ? torn.shift() : 'PASS' })),
   });
-  const { code, text } = await lab(['evaluate', '--votes', '3'], { cwd, model });
+  const { code, text } = await lab(['evaluate', '--votes', '3', '--verbose'], { cwd, model });
   assert.deepEqual([code, model.judgeRequests.length], [0, 5]);
   assert.match(text, /The judge disagreed with itself torn: c1 in 1 of 1 trial/);
 });

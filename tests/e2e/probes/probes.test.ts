@@ -66,9 +66,9 @@ test('a probe stops at its skill, no skill runs, and each miss is put down to wh
   assert.deepEqual([card.routing.passed, card.routing.failed, card.routing.unmeasured, code], [5, 7, 0, 2]);
   assert.equal(card.routing.skills.find(({ skill }) => skill === 'greet').recall.rate, 0.4);
 
-  const again = await lab(['evaluate', '--runs', '1'], { cwd: root, model });
+  const again = await lab(['evaluate', '--runs', '1', '--verbose'], { cwd: root, model });
   assert.match(again.text, /12 reused/);
-  assert.match(again.text, /Expected greet: its sibling part won\. - "sibling" \(1 of 1\)/);
+  assert.match(again.text, /Expected greet: its sibling part won\. - greet-en-\d+: "sibling" \(1 of 1\)/);
 });
 
 test('a description that never reached the model is named as the cause', async (t) => {
@@ -122,7 +122,7 @@ test('a crowd that pushes the description out of the listing is shown beside the
   assert.deepEqual(causesOf(card), { 'greet my aunt': ['description-dropped', null] });
   assert.deepEqual(model.agentRequests.map(({ skills }) => skills['demo:greet']).sort(), ['', description]);
   const { text } = await lab(['evaluate', ...args], { cwd: root, model });
-  assert.match(text, /100% \(3% to 100%\) alone, 0% \(0% to 98%\) crowded/);
+  assert.match(text, /right 100% of the time alone, and 0% beside the other plugins/);
 });
 
 test('the results are the same at -j 1 and -j 10', async (t) => {
@@ -164,7 +164,7 @@ test("a duck suite's no-skill case counts in the routing report, and probes stay
   const args = ['--runs', '1', '--ablation', 'none'];
   const { card } = await evaluate(root, model, args);
   assert.deepEqual([card.overall_score, card.routing.probes, card.routing.overall.rate], [1, 2, 0.5]);
-  const { stdout } = await lab(['evaluate', ...args], { cwd: root, model });
+  const { stdout } = await lab(['evaluate', ...args, '--verbose'], { cwd: root, model });
   const [workflows, routing] = stdout.split('Routing: 2 probes');
   assert.doesNotMatch(workflows, /wave|greet-en|FAIL/);
   assert.match(routing, /"wave"/);

@@ -77,13 +77,14 @@ test('JUnit tells an outage from a failure, and hostile text stays text in every
   );
   assert.match(
     read(cwd, 'out/summary.md'),
-    /\| bad \| FAIL \| 0% \|.*\n\| good \| PASS \| 100% \|.*\n\| down \| api-error \| – \|/,
+    /\| bad \| bad \| FAIL \| 0% \|.*\n\| good \| good \| PASS \| 100% \|.*\n\| down \| down \| error \| – \|/,
   );
 
   const texts = fc.sample(hostile, { seed: 1, numRuns: 150 }).map((text) => `a${text}z`);
   const cards = texts.map((text) => {
     const copy = structuredClone(card);
     for (const each of copy.cases) Object.assign(each, { name: text, id: text + each.id, reason: text, file: text });
+    for (const each of copy.cases) each.arms.with.prompt = each.subject.name = text;
     copy.cases[0].arms.with.trials[0].verdicts[0].explanation = text;
     return { ...copy, skill_name: text };
   });
@@ -100,7 +101,7 @@ test('JUnit tells an outage from a failure, and hostile text stays text in every
     );
     const rows = markdown.split('\n').filter((line) => line.startsWith('|'));
     assert.equal(new Set(rows.map((row) => row.replace(/\\./g, '').split('|').length)).size, 1);
-    assert.doesNotMatch(markdown.replace(/Confirm it with .*/g, ''), /@team|#12|https:\/\//);
+    assert.doesNotMatch(markdown.replace(/`+ skill-lab .*/g, ''), /@team|#12|https:\/\//);
     assert.doesNotMatch(renderScorecard(each, 'run', { width: 80, colour: false }), /[^\P{Cc}\n]/u);
   }
 });

@@ -69,14 +69,13 @@ test('a marketplace is run, scored by code, stored and reported', async (t) => {
   assert.equal(cases.orders.arms.with.fired, 1);
   assert.deepEqual([model.agentRequests.length, model.judgeRequests.length], [3, 3]);
 
-  assert.match(stdout, /2 passed, 0 partial, 1 failed, 1 error\nScores 50% to 100%, mean 79%, median 88%/);
-  assert.match(
-    stdout,
-    /greet-plain .*FAIL .*50%[^\n]*\n.*greet .*88%[^\n]*\n.*orders .*100%[^\n]*\n.*lost .*missing-plugin/,
-  );
-  assert.match(stdout, /skill-lab evaluate examples\/tools\/demo\/skills\/greet-plain\/test.md --runs 3/);
-  assert.match(text, /Passed, but under 90% demo\/greet 88%/);
-  assert.match(text, /Never loaded.* demo\/greet-plain: the skill did not load/);
+  assert.match(stdout, /^2 passed, 1 failed, 1 error\.$/m);
+  assert.match(stdout, /greet-plain:.*FAIL .*50%[^\n]*\n.*greet:.*88%[^\n]*\n.*orders:.*100%[^\n]*\n.*lost.* error /);
+  const { stdout: verbose } = await lab(['report', '--verbose'], { cwd });
+  assert.match(verbose, /Scores 50% to 100%, mean 79%, median 88%/);
+  assert.match(verbose, /skill-lab evaluate examples\/tools\/demo\/skills\/greet-plain\/test.md --runs 3/);
+  assert.match(text, /Passed, but under 90%: demo\/greet /);
+  assert.match(text, /demo\/greet-plain Never loaded: Claude worked without it in the one trial/);
 
   const trial = run.pool().getTrial(cases.greet.arms.with.trials[0].id);
   assert.match(run.pool().getObject(trial.stream).toString(), /"subtype":"init"/);
@@ -86,18 +85,21 @@ test('a marketplace is run, scored by code, stored and reported', async (t) => {
   assert.match(read(cwd, 'examples/tools/demo/skills/greet/result.md'), /\| Score \| 3\.5\/4\.0 \(88%\) \|/);
 });
 
-test('one test gets a short card, and a later failure says that it passed last time', async (t) => {
+test('one test gets a likely range, and a later failure says that it passed last time', async (t) => {
   const cwd = project(demoPlugin({ 'evals/hello/test.md': rubric('/demo:greet Ann') }));
   const model = await scriptedModel(t);
   const first = await lab(['evaluate', 'evals/hello/test.md'], { cwd, model });
   assert.equal(first.code, 0);
-  assert.match(first.stdout, /PASS {2}evals\/hello\n {2}skill greet: used in 1 of 1 trial/);
+  assert.match(
+    first.stdout,
+    /^greet {2}Passes: 100% in 1 trial \(likely 3% to 100%\)$.*^hello: Ann +PASS +100% +1\/1 /ms,
+  );
 
   write(cwd, { 'skills/greet/SKILL.md': skillFile('greet', { body: 'Be rude.' }) });
   model.judge = (judged) => verdicts(judged, () => 'FAIL');
   const second = await lab(['evaluate', 'skills/greet'], { cwd, model });
   assert.equal(second.code, 2);
-  assert.match(second.text, /Passed last time hello 0%, from 100%/);
+  assert.match(second.text, /hello: Ann FAIL 0% .*Passed last time: hello/);
 });
 
 test('a loose skill under .claude/skills is loaded, and that is confirmed', async (t) => {

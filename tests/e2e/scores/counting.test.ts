@@ -29,7 +29,7 @@ const ask = (question) => ({
   },
 });
 const isWith = ({ skills }) => 'demo:greet' in skills;
-const reportOf = async (cwd) => (await lab(['report'], { cwd })).text;
+const reportOf = async (cwd) => (await lab(['report', '--verbose'], { cwd })).text;
 
 test('trials that were refused a declared tool count as they stand, and earn neither a PASS nor a gain', async (t) => {
   const made = { with: 0, without: 0 };
@@ -45,7 +45,7 @@ test('trials that were refused a declared tool count as they stand, and earn nei
   assert.deepEqual([arms.with.score, arms.with.range, arms.without.score], [1 / 3, [1 / 3, 1], 0.5]);
   assert.notEqual(card.comparison.verdict, 'better');
   assert.match(reason, /FAIL at 33% or PASS at 100%.*--allow-tools WebFetch/);
-  assert.match(await reportOf(cwd), /Only the "with" arm was refused something, in 6 trials/);
+  assert.match(await reportOf(cwd), /Something was refused in 6 trials with it, and in none without it/);
 });
 
 test('a question costs either arm the same', async (t) => {
@@ -57,9 +57,9 @@ test('a question costs either arm the same', async (t) => {
   const text = await reportOf(cwd);
   assert.match(
     text,
-    /ours: 1 of 1 "with" trial asked "Which tone\?" Either it should not have asked, or the case needs `answers`/,
+    /ours: 1 of 1 trial asked "Which tone\?" Either it should not have asked, or the case needs `answers`/,
   );
-  assert.match(text, /theirs: 1 of 1 "without" trial asked/);
+  assert.match(text, /theirs: 1 of 1 trial without it asked/);
 });
 
 test('a hard check against asking fails its gate, and a scripted answer never hides finished work', async (t) => {
@@ -101,7 +101,7 @@ test('a trial that hangs in a command is unknown and is not retried, and a later
 
   const again = (await evaluate(cwd, model, flags)).cases.hangs;
   assert.deepEqual([again.verdict, again.arms.with.timeouts, again.arms.with.retries], ['PASS', 1, 1]);
-  assert.match(await reportOf(cwd), /1 of 2 "with" trials came after 1 failed attempt, 1 of which ran out of time/);
+  assert.match(await reportOf(cwd), /1 of 2 trials came after 1 failed attempt, 1 of which ran out of time/);
 });
 
 test('the summary names a hook that cannot start, and one that never lets the model stop', async (t) => {

@@ -97,14 +97,14 @@ test('from /evaluate on a skill with no suite, a score takes 8 turns, one questi
     assert.match(yield bash(/ init /, { skill }), /\.gitignore:1\s+The rule "evals\/" makes git ignore/);
     const report = yield bash(/evaluate <args>$/, { args: `${args} --trust-plugin` });
     assert.equal(session.turns.length, 8);
-    assert.match(report, /1 case\s+model-written.*PASS {2}evals\/greet-welcome-aboard.*with: 100%.*without: 0%/s);
-    assert.match(report, /trials\s+a\s+case\s+would\s+settle/);
+    assert.match(report, /greet-welcome-aboard: .* PASS +100% +0% .*model-written.*: 1 case/s);
+    assert.match(report, /trials\s+a\s+case\s+should\s+settle/);
     run = runIn(report);
     assert.match(
       yield { say: report, ...bash(/ report /, { run, case: 'greet-welcome-aboard' }) },
       /Ahoy, Sam.*Hello, Sam/s,
     );
-    assert.match(yield bash(/--ask/, { run }), /^No probes: skills\/greet$/m);
+    assert.match(yield bash(/--ask/, { run }), /^No probes for the skill in skills\/greet$/m);
     return END;
   });
   await session.type('/evaluate');
@@ -131,7 +131,7 @@ test('an edited skill with a suite is compared with the last commit and reviewed
     const [, args] = /Edited since the last commit: skills\/greet\/SKILL.md\..*add\s+(--against\s+HEAD)/s.exec(plan);
     assert.doesNotMatch(yield bash(/--dry-run$/, { args: args.replace(/\s/, ' ') }), /Edited since/);
     const report = yield bash(/evaluate <args>$/, { args: '--against HEAD' });
-    assert.match(report, /Fixed 1, broke 0, 0 unchanged\. Chance alone.*Fixed: welcome/s);
+    assert.match(report, /Fixed 1, broke 0, 0 unchanged\. That could be chance.*Fixed: welcome/s);
     run = runIn(report);
     assert.match(
       yield bash(/--ask/, { run }),

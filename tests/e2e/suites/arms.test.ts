@@ -28,7 +28,7 @@ test('two arms of three trials are interleaved, and the gain is reported', async
   assert.equal(order.length, 6);
   for (const at of [0, 2, 4]) assert.notEqual(order[at], order[at + 1]);
   for (const { judged } of model.judgeRequests) assert.doesNotMatch(judged.evidence, /demo|Skill/);
-  assert.match((await lab(['evaluate'], { cwd, model })).text, /used in 3 of 3 trials with: 100%.* without: 0%/);
+  assert.match((await lab(['evaluate'], { cwd, model })).text, /With Without Loaded .* PASS 100% 0% 3\/3/);
 });
 
 test("a hidden skill's body reaches the model with it and never without, and the baseline hears of no command", async (t) => {
@@ -67,7 +67,7 @@ test("a hidden skill's body reaches the model with it and never without, and the
     assert.doesNotMatch(whole(baseline), /BODY-|council/);
   });
   for (const request of model.agentRequests) assert.doesNotMatch(whole(request), /ANSWER-KEY/);
-  assert.match((await lab(['evaluate', ...args], { cwd, model })).text, /WITH .*W\/OUT .*Δ .*doubter.*dreamer.*panel/);
+  assert.match((await lab(['evaluate', ...args], { cwd, model })).text, /With Without .*doubter.*dreamer.*panel/);
   assert.match(`${model.agentRequests[0].body.model} ${model.judgeRequests[0].body.model}`, /sonnet-4-6.* .*haiku-4-5/);
 });
 

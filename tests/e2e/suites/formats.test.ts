@@ -72,7 +72,7 @@ test('with every case skipped, a run and a dry run exit 3, and an empty shard ex
   const cwd = project(demoPlugin({ 'skills/greet/evals/evals.json': [each, each] }));
   const model = await scriptedModel(t);
   const dry = await lab(['evaluate', '--dry-run'], { cwd });
-  assert.match(dry.text, /#1 and 1 more case would not run: `setup` looks like an input/);
+  assert.match(dry.text, / 1 and 1 more case would not run: `setup` looks like an input/);
   const run = await lab(['evaluate'], { cwd, model });
   const shard = await lab(['evaluate', '--dry-run', '--json', '--shard', '1/50'], { cwd });
   assert.deepEqual(

@@ -46,10 +46,10 @@ test('a case counts once with the twin that it names, one way, both ways or in a
 
 test('one case with one trial is inconclusive, gets no number, and says what would settle it', () => {
   const comparison = compareCases([pair('a', [1], [0], {}, 'old')]);
-  assert.deepEqual([comparison.delta, comparison.verdict, comparison.runs_needed], [1, 'inconclusive', 4]);
+  assert.deepEqual([comparison.delta, comparison.verdict, comparison.runs_needed], [1, 'inconclusive', 12]);
   assert.match(
     leadingSentence(comparison),
-    /unchanged\. Too few trials to tell: 100% now, 0% before\. About 4 trials a case/,
+    /unchanged\. Too few trials to tell: 100% now, 0% before\. About 12 trials a case/,
   );
   assert.equal(compareCases([pair('a', [1, 1, 1, 1], [0, 0, 0, 0])]).verdict, 'better');
 });
@@ -121,7 +121,7 @@ test('--min-delta is met, straddled or missed by the interval', () => {
   );
   assert.deepEqual([isSettled(gated(level, -0.2)), isSettled(gated(cases, 0.6))], [true, false]);
   assert.match(minDeltaSentence(gated(level, -0.05), -0.05), /may be above or below -5 points/);
-  assert.match(leadingSentence(gated(level, -0.05)), /About 8 trials/);
+  assert.match(leadingSentence(gated(level, -0.05)), /About 12 trials/);
 });
 
 test('a gain that only a regex gives is shown by grader, and called the format', () => {
