@@ -1,6 +1,7 @@
 import { Command } from '@commander-js/extra-typings';
 import { calibrate } from '../commands/calibrate/calibrate.ts';
 import { renderCalibration } from '../report/calibration.ts';
+import { caseLabels } from '../report/format.ts';
 import { plural } from '../system/text.ts';
 import { withContext } from './context.ts';
 import { EXIT } from './exit-code.ts';
@@ -24,9 +25,10 @@ export async function run(args: string[]): Promise<number> {
   return withContext(flags, async (context) => {
     const onPlan = (calls: number): void =>
       tell(`Plan: no trial, and about ${plural(calls, 'judge call')}, less those already stored.`);
-    const found = await calibrate(context.store.findRun(command.processedArgs[0]), flags, context, onPlan);
+    const folder = context.store.findRun(command.processedArgs[0]);
+    const found = await calibrate(folder, flags, context, onPlan);
     if (flags.json) printJson(found);
-    else print(renderCalibration(found, terminalOf(process.stdout)));
+    else print(renderCalibration(found, caseLabels(folder.scorecard().cases), terminalOf(process.stdout)));
     return found.complete ? EXIT.pass : EXIT.unmeasured;
   });
 }

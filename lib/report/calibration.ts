@@ -4,7 +4,7 @@ import { REHEARSAL_NOTICE } from './answer.ts';
 import { dollars, NO_VALUE, percent, points } from './format.ts';
 import { inert, paint, type Terminal, table, wrap } from './terminal-text.ts';
 
-export function renderCalibration(found: Calibration, terminal: Terminal): string {
+export function renderCalibration(found: Calibration, names: Map<string, string>, terminal: Terminal): string {
   const section = (title: string, ...lines: (string | false)[]): string =>
     [paint(terminal, 'bold', title), ...lines.filter(Boolean)].join('\n');
   const { judges, labels_file: labels } = found;
@@ -22,7 +22,7 @@ export function renderCalibration(found: Calibration, terminal: Terminal): strin
     found.decoyed > 0 &&
       section(
         'Worthless replies: an empty one, an off-topic one, and one of placeholders',
-        ...decoyLines(found).map((line) => wrap(terminal, line, 2, 4)),
+        ...decoyLines(found, names).map((line) => wrap(terminal, line, 2, 4)),
       ),
     found.accuracy && section('Against your labels', accuracyTable(found.accuracy, terminal)),
     ...found.notes.map((note) => wrap(terminal, note)),
@@ -62,11 +62,11 @@ function deltaLines({ first, second }: NonNullable<Calibration['delta']>): strin
   ];
 }
 
-function decoyLines({ decoys, decoyed }: Calibration): string[] {
+function decoyLines({ decoys, decoyed }: Calibration, names: Map<string, string>): string[] {
   if (decoys.length === 0) return [`None of ${plural(decoyed, 'criterion', 'criteria')} passed on any of them.`];
   const lines = decoys.map(
     (each) =>
-      `${each.case} ${each.grader} ${each.cannot_fail ? 'cannot fail: it passed all three' : `passed on ${each.passed.join(' and ')}`} (${excerpt(each.text, 80)})`,
+      `${names.get(each.case) ?? each.case}: ${each.grader} ${each.cannot_fail ? 'cannot fail: it passed all three' : `passed on ${each.passed.join(' and ')}`} (${excerpt(each.text, 80)})`,
   );
   return [
     ...lines,

@@ -138,6 +138,13 @@ const wrongChoice: Rule = (run) => {
     : read(run, probe, 'chose wrongly');
 };
 
+const rehearsed: Rule = ({ card }) => {
+  const script = card.flags.indexOf('--model-script');
+  if (script < 0 || !card.cases.some(({ model }) => model)) return null;
+  const real = { ...card, flags: card.flags.toSpliced(script, 2) };
+  return step('The rehearsal works. See what a run on a real model would cost.', evaluateCommand(real, ['--dry-run']));
+};
+
 const unsettled: Rule = ({ card, skills }) => {
   const { comparison } = card;
   if (!comparison) return null;
@@ -183,6 +190,7 @@ const RULES: Rule[] = [
   unmeasured,
   (run) => failing(run, decidingCases(run.card.cases, run.card.decision)),
   wrongChoice,
+  rehearsed,
   noGain,
   unsettled,
   (run) => failing(run, run.card.cases),

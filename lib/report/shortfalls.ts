@@ -88,7 +88,7 @@ function briefly(failing: CaseResult[], isFew: boolean, mention: Mentioner): Ite
       .slice(0, isFew ? MISSES_SHOWN : 1)
       .map(({ grader, trial, verdict, times, trials }): Item => {
         const check = excerpt(grader.text || grader.name, isFew || failing.length === 1 ? 100 : 44);
-        const often = trials > 1 ? ` (missed ${times} of ${trials})` : '';
+        const often = trials > 1 ? ` (missed ${times} of ${trials})` : ' (missed)';
         const item = itemAbout([mention(each, { arm: 'with', trial })], check + often);
         return isFew ? { ...item, details: [excerpt(verdict.explanation, 140)] } : item;
       }),

@@ -109,6 +109,11 @@ function differences(older: Scorecard, newer: Scorecard, matches: Match[]): Prob
     ...matches.flatMap(updateOf),
   ]);
   return [...reasons].map((reason) =>
-    problem('RUNS_DIFFER', null, `T${reason.slice(1)}.`, 'Δ may come from that, and not from an edit.'),
+    problem(
+      'RUNS_DIFFER',
+      null,
+      `T${reason.slice(1)}.`,
+      'A difference in scores may come from that, and not from an edit.',
+    ),
   );
 }

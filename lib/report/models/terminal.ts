@@ -44,7 +44,7 @@ export function renderGroup(result: GroupResult, location: string, terminal: Ter
     [
       paint(terminal, 'bold', wrap(terminal, `Next: ${view.next.text}`, 0, 2)),
       view.next.command && `  ${inert(view.next.command)}`,
-      `Details: ${inert(commandLine('report', ...store))} with --open or --verbose`,
+      `Details: ${inert(commandLine('report', ...store, '--open'))} (or --verbose)`,
       `Table: ${inert(location)}/report.html`,
     ],
   ];

@@ -76,7 +76,7 @@ test('opinions are checked against the packet, and never move what was measured'
   const shown = await lab(['report'], { cwd });
   assert.match(
     shown.text,
-    /FAIL tests\/hello.*no part of the score absent \(falls short\).*It recommends: Add an example/,
+    /hello: .* FAIL .*no part of the score absent \(falls short\).*It recommends: Add an example/,
   );
 
   const again = (await fold([opinion('real', true, AHOY)])).json;

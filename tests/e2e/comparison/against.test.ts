@@ -69,7 +69,7 @@ test('a planted regression exits 2 as soon as it is settled, and leaves the chec
   assert.deepEqual(state(), before);
 
   const shown = await lab(['report'], { cwd });
-  assert.match(shown.text, /Over all 3 cases, worse: 33% now, 100% before \(-67 points; likely -67 to -\d+\)/);
+  assert.match(shown.text, /Over all 3 cases, worse: 0% now, 67% before \(-67 points; likely -67 to -\d+\)/);
   assert.deepEqual([card.comparison.fixed, card.comparison.broke], [[], [cases.greet0.id, cases.greet1.id]]);
   const opening = /Fixed 0, broke 2, 1 unchanged\\?\..*more than chance would explain.*Broke: greet0, greet1/s;
   await lab(['report', '--markdown', '../out.md', '--report', '../out.html'], { cwd });

@@ -25,7 +25,7 @@ test('calibrate shows, by arm, a gain that a small judge made up by preferring a
     cwd,
     model,
   });
-  assert.match(run.stdout, /with: 100%.*without: 50%/s);
+  assert.match(run.stdout, /100% with it, 50% without/);
 
   const { code, json } = await lab(['calibrate', '--json'], { cwd, model });
   const found = calibrationSchema.parse(json);
@@ -66,7 +66,10 @@ test('a baseline that fails every judged check brings the advice to calibrate, a
     judge,
   });
   await evaluate(cwd, model, ['--ablation', 'with-without']);
-  assert.match((await lab(['report'], { cwd })).text, /skill-lab calibrate` a: the baseline fails every judged check/);
+  assert.match(
+    (await lab(['report', '--verbose'], { cwd })).text,
+    /skill-lab calibrate` a: the baseline fails every judged check/,
+  );
   write(cwd, { 'evals/a/test.md': rubric('/greet Bob') });
   const { code, text } = await lab(['calibrate'], { cwd, model });
   assert.deepEqual([code, /edited or moved since it ran/.test(text)], [3, true]);

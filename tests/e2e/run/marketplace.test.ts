@@ -75,7 +75,7 @@ test('a marketplace is run, scored by code, stored and reported', async (t) => {
   assert.match(verbose, /Scores 50% to 100%, mean 79%, median 88%/);
   assert.match(verbose, /skill-lab evaluate examples\/tools\/demo\/skills\/greet-plain\/test.md --runs 3/);
   assert.match(text, /Passed, but under 90%: demo\/greet /);
-  assert.match(text, /demo\/greet-plain Never loaded: Claude worked without it in the one trial/);
+  assert.match(text, /Never loaded, so the score says nothing of the skill: demo\/greet-plain/);
 
   const trial = run.pool().getTrial(cases.greet.arms.with.trials[0].id);
   assert.match(run.pool().getObject(trial.stream).toString(), /"subtype":"init"/);

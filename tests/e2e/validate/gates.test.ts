@@ -57,7 +57,7 @@ test("the gate covers the run's scope under its profile, and a dry run shows it"
     assert.deepEqual([result.code, found, result.json.problems], [code, errors, []], args.join(' '));
   }
   const { text } = await lab(['evaluate', '--dry-run'], { cwd });
-  assert.match(text, /error: skills\/cut\/SKILL.md:3 DESCRIPTION_CUT.*tests\/cut would not run/);
+  assert.match(text, /error: skills\/cut\/SKILL.md:3 DESCRIPTION_CUT.* cut would not run/);
 });
 
 test('a plugin that would be refused gets a scorecard, with no login and no trial', async () => {

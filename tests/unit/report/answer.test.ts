@@ -76,6 +76,13 @@ test('the next step repeats the run, with the flag that grants what was withheld
   assert.equal(answerOf(cardOf([open], { scope: undefined })).next.command, 'skill-lab report RUN --open');
 });
 
+test('a rehearsal that passes leads to the plan of a real run', () => {
+  const passed = caseOf('a', { with: arm('a', 1) }, { model: 'haiku' });
+  const { rehearsal, next } = answerOf(cardOf([passed], { scripted: true, flags: ['--model-script', 'a.yaml'] }));
+  assert.match(rehearsal, /^SCRIPTED REHEARSAL/);
+  assert.equal(next.command, "skill-lab evaluate 'my plugin' --dry-run");
+});
+
 test('different thresholds are said with the cases that each is for', () => {
   const cases = [0.8, 0.8, 0.5].map((threshold, index) =>
     caseOf(`c${index}`, { with: arm('a', 1) }, { threshold, action: threshold < 0.8 ? 'probe' : 'conversation' }),
