@@ -1,6 +1,8 @@
 import type { CheckedOpinion, Review } from '../model/review.ts';
 import type { Attention, Item } from './items.ts';
 
+const SHORTFALLS_IN_SHORT = 2;
+
 function opinionItem(each: CheckedOpinion): Item {
   const label = each.unverified ? 'unverified' : each.passed ? 'holds' : 'falls short';
   const evidence = each.evidence.map(({ type, reference, quote, summary }) => {
@@ -22,12 +24,16 @@ function opinionItem(each: CheckedOpinion): Item {
 export function reviewList(review: Review): Attention {
   const order = ({ unverified, passed }: CheckedOpinion): number => (unverified ? 2 : Number(passed));
   const next = review.recommended_next_action;
+  const opinions = review.opinions.toSorted((a, b) => order(a) - order(b));
+  const advice = next ? [{ text: `It recommends: ${next}` }] : [];
+  const shortfalls = opinions.filter((each) => order(each) === 0).slice(0, SHORTFALLS_IN_SHORT);
   return {
     title: `Review of ${review.skill}: a model's opinions, which are no part of the score`,
     items: [
-      ...review.opinions.toSorted((a, b) => order(a) - order(b)).map(opinionItem),
+      ...opinions.map(opinionItem),
       ...review.review_points.map((point) => ({ text: `For a person to judge: ${point}` })),
-      ...(next ? [{ text: `It recommends: ${next}` }] : []),
+      ...advice,
     ],
+    short: [...shortfalls.map((each) => ({ text: opinionItem(each).text })), ...advice],
   };
 }

@@ -44,7 +44,7 @@ test('two stored runs are compared on the cases that are the same in both', asyn
 
   const variant = (name, changes) => join(write(cwd, { [`${name}/scorecard.json`]: { ...newer, ...changes } }), name);
   const remodelled = newer.cases.map((each) => ({ ...each, model: 'claude-other', judge_model: 'claude-stern' }));
-  const provenance = { ...newer.provenance, claude_version: '9.9.9' };
+  const provenance = { ...newer.provenance, claude_version: '9.9.9', host_version: '9.9.9' };
   const warned = await compare(older.run_id, variant('remodelled', { cases: remodelled, provenance }));
   assert.match(warned.text, /model differs.*claude-other.*judge differs.*claude-stern.*Claude Code differs.*9\.9\.9/);
 
