@@ -34,7 +34,9 @@ export async function writeOutputs(plan: Plan, card: Scorecard, run: RunFolder, 
   const cases = casesOf(plan);
   // A result.md that cannot be written is told of in the scorecard, so those come first.
   const unwritten: Problem[] = [];
-  for (const result of plan.options.writeResult && !card.scripted ? card.cases : []) {
+  // A result.md has room for one model.
+  const { writeResult, models } = plan.options;
+  for (const result of writeResult && !models && !card.scripted ? card.cases : []) {
     const testCase = cases.get(result.id);
     const fault = testCase && (await writeResultFile(testCase, result, run.pool()));
     if (fault) unwritten.push(fault);

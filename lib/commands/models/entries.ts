@@ -27,8 +27,6 @@ export function entriesOf(options: RunOptions): Entry[] {
       host: host === 'claude' ? undefined : host,
       model: model || undefined,
       judgeModel: judgeFor(host),
-      // A result.md has room for one model.
-      writeResult: false,
     },
   }));
 }

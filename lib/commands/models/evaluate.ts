@@ -40,8 +40,7 @@ export async function evaluateOnModels(
   const context = inStoreOf(resume, caller);
   using folders = temporaryFolders();
   const planned = await planEach(entries, context, folders.newFolder);
-  if (!warnings.some(({ code }) => code === 'MODEL_REPEATED'))
-    await requireTrust({ cases: planned.flatMap(({ plan }) => plan.experiment.cases) }, context);
+  await requireTrust({ cases: planned.flatMap(({ plan }) => plan.experiment.cases) }, context);
   await using group = await startGroup(planned, context, resume);
   const ids = group.members.map(({ options, run }) => options.model && run.manifest.provenance.models[options.model]);
   const unique = withoutRepeats(entries, ids);
@@ -72,7 +71,10 @@ async function planEach(entries: Entry[], context: CommandContext, newFolder: ()
 
 function resultFileWarning(planned: PlannedEntry[]): Problem[] {
   const wouldWrite = planned.some(
-    ({ plan }) => !plan.options.modelScript && plan.experiment.cases.some((each) => each.case.resultFile),
+    ({ plan }) =>
+      plan.options.writeResult &&
+      !plan.options.modelScript &&
+      plan.experiment.cases.some((each) => each.case.resultFile),
   );
   const message = 'No result.md is written, since it has room for one model.';
   return wouldWrite

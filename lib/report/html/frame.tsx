@@ -17,7 +17,7 @@ const POLICY = [
 ].join('; ');
 
 /** A whole HTML file around `body`, with the policy, the style, the script and the definitions of terms. */
-export function renderFrame(title: string, body: ComponentChildren): string {
+export function renderFrame(title: string, body: ComponentChildren, moreStyle = ''): string {
   const page = (
     <html lang="en">
       <head>
@@ -26,7 +26,7 @@ export function renderFrame(title: string, body: ComponentChildren): string {
         <meta http-equiv="Content-Security-Policy" content={POLICY} />
         <title>{title}</title>
         <link rel="icon" href="data:," />
-        <style dangerouslySetInnerHTML={{ __html: STYLE }} />
+        <style dangerouslySetInnerHTML={{ __html: STYLE + moreStyle }} />
       </head>
       <body>
         {body}

@@ -20,7 +20,7 @@ export function renderGroupMarkdown(result: GroupResult): string {
   const whole = [
     `## Skill Lab: ${literal(view.title)}`,
     result.scripted && `> ${REHEARSAL_NOTICE}`,
-    view.answers.map(({ label, text }) => `- **${literal(label)}**: ${literal(text)}`).join('\n'),
+    view.answers.map(({ label, lines }) => `- **${literal(label)}**: ${literal(lines.join(' '))}`).join('\n'),
     `**Next:** ${literal(view.next.text)} ${view.next.command ? codeSpan(view.next.command) : ''}`,
     bullets(view.notes),
     grid(

@@ -12,14 +12,14 @@ const EFFECTS: Record<NonNullable<ModelCell['effect']>, (models: string) => stri
   unchanged: (models) => `Unchanged on ${models}.`,
 };
 
-/** Where a skill helps, where it is not needed, and the cheapest model on which it passes. Bad news comes first. */
-export function skillSentences(row: ModelRow): string[] {
+/** One line on where a skill helps or is not needed, with bad news first, and one on where it passes. Either may be absent. */
+export function skillLines(row: ModelRow): string[] {
   const on = (holds: (cell: ModelCell) => boolean, say: (models: string) => string): string[] => {
     const names = row.cells.filter(holds).map(({ model }) => model);
     return names.length > 0 ? [say(listed(names))] : [];
   };
-  return [
-    ...Object.entries(EFFECTS).flatMap(([effect, say]) => on((cell) => cell.effect === effect, say)),
+  const effects = Object.entries(EFFECTS).flatMap(([effect, say]) => on((cell) => cell.effect === effect, say));
+  const verdicts = [
     ...on(
       ({ verdict }) => verdict === null,
       (models) => `No verdict on ${models}.`,
@@ -30,6 +30,7 @@ export function skillSentences(row: ModelRow): string[] {
     ),
     ...passingSentences(row),
   ];
+  return [effects.join(' '), verdicts.join(' ')].filter(Boolean);
 }
 
 function passingSentences({ cells, passing, cheapest }: ModelRow): string[] {

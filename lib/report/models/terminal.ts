@@ -30,7 +30,10 @@ export function renderGroup(result: GroupResult, location: string, terminal: Ter
       paint(terminal, 'bold', wrap(terminal, view.title)),
       result.scripted && paint(terminal, 'yellow', wrap(terminal, REHEARSAL_NOTICE)),
     ],
-    view.answers.map(({ label, text }) => wrap(terminal, `${label}: ${text}`, 0, 2)),
+    view.answers.flatMap(({ label, lines: [first, ...rest] }) => [
+      wrap(terminal, `${label}: ${first}`, 0, 2),
+      ...rest.map((line) => wrap(terminal, line, 2)),
+    ]),
     view.notes.map((note) => wrap(terminal, note, 0, 2)),
     [lines.length > 0 && tables('Skill', names, lines, terminal)],
     [

@@ -10,7 +10,7 @@ import { plural } from '../../system/text.ts';
 import type { NextStep, Tone } from '../answer.ts';
 import { caseLabels, dollars, duration, listed, NO_VALUE, percent, points, span } from '../format.ts';
 import { nextStepOf, notesOf } from './next.ts';
-import { skillSentences } from './sentences.ts';
+import { skillLines } from './sentences.ts';
 
 export interface Cell {
   text: string;
@@ -26,7 +26,7 @@ export interface Line {
 export interface GroupView {
   title: string;
   /** One for each skill. */
-  answers: { label: string; text: string }[];
+  answers: { label: string; lines: string[] }[];
   /** For each skill, a line with its name and result, then its figures. */
   table: [Line, ...Line[]][];
   /** Each with its id. Those that do not pass everywhere come first. */
@@ -64,7 +64,7 @@ export function groupView(result: GroupResult): GroupView {
   const isOld = cards.some(({ comparison }) => comparison?.baseline === 'old');
   return {
     title: `${result.skill_name}: ${size.filter(Boolean).join(' and ')} on ${plural(cards.length, 'model')}, ${spending(result)}`,
-    answers: result.skills.map((row) => ({ label: row.label, text: skillSentences(row).join(' ') })),
+    answers: result.skills.map((row) => ({ label: row.label, lines: skillLines(row) })),
     table: result.skills.map((row) => linesOf(row, isOld)),
     cases: cases
       .map(([{ id }]) => {

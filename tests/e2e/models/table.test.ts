@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
 import { exitCodeOf, worstExitCode } from '../../../lib/cli/exit-code.ts';
 import { dryRun } from '../../../lib/commands/evaluate.ts';
 import { entriesOf } from '../../../lib/commands/models/entries.ts';
@@ -8,12 +9,15 @@ import { dryRunOnModels, evaluateOnModels } from '../../../lib/commands/models/e
 import { findResumable } from '../../../lib/commands/resume.ts';
 import { refuse } from '../../../lib/model/problem.ts';
 import { failure } from '../../../lib/model/trial.ts';
+import { renderGroupMarkdown } from '../../../lib/report/models/markdown.ts';
 import { renderGroup } from '../../../lib/report/models/terminal.ts';
 import { groupView } from '../../../lib/report/models/view.ts';
 import { renderForecast } from '../../../lib/report/plan.ts';
 import { prune } from '../../../lib/store/prune.ts';
 import { listFolder } from '../../../lib/system/files.ts';
+import { isFile } from '../../../lib/system/paths.ts';
 import { ROOT } from '../../../scripts/harness.ts';
+import { open, overflowing, skip } from '../../support/browser.ts';
 import { ahoyCase } from '../../support/cases.ts';
 import { fakeLab, obedient } from '../../support/fake-lab.ts';
 import { verdicts } from '../../support/model.ts';
@@ -121,11 +125,30 @@ test('what is open on every model has one next command, and a model without a pr
   const given = { runs: 1, ablation: 'with-without', host: 'codex', models: ['a', 'claude:b'], judgeModel: 'j' };
   const { result } = await onModels(lab, given);
   const { answers, next } = groupView(result);
-  assert.match(answers[0].text, /Cheapest that passes: claude:b\. It passes on a too, at an unknown price\.$/);
+  assert.match(answers[0].lines[1], /Cheapest that passes: claude:b\. It passes on a too, at an unknown price\.$/);
   assert.match(
     next.command,
     /^skill-lab evaluate --runs \d+ --models codex:a,claude:b --judge-model codex:j --ablation/,
   );
+});
+
+test("the page fits a phone, keeps a model's name as text, and leads to each model's outputs", { skip }, async (t) => {
+  const models = ['<img src=x>|*a*', `arn:aws:bedrock:us-east-1:123456789012:inference-profile/${'x'.repeat(30)}`];
+  const { result, folder } = await onModels(fakeLab(two), { ...ONCE, models });
+  assert.match(renderGroupMarkdown(result), /^\| Skill \| \\<img src=x\\>\\\|\\\*a\\\* \| arn/m);
+  const page = await open(t, folder.path('report.html'), { viewport: { width: 390, height: 844 } });
+  assert.deepEqual(await overflowing(page), []);
+  assert.deepEqual(await page.locator('thead a').allTextContents(), [...models, ...models]);
+  const { y, height } = await page.locator('.next').boundingBox();
+  assert.ok(y + height < 844);
+  const link = new URL(
+    await page
+      .locator('td a')
+      .last()
+      .evaluate(({ href }) => href),
+  );
+  assert.ok(link.pathname.includes(result.models[1].run_id));
+  assert.ok(read(fileURLToPath(link)).includes(`id="${link.hash.slice(1)}"`));
 });
 
 test('an interruption keeps the table of the models that finished', async () => {
@@ -171,6 +194,9 @@ test("one judge grades both hosts, and one host's usage limit leaves the other's
   assert.equal((await onModels(lab, given, { hostFor, resume })).code, 0);
   const judged = 'claude judges as fake-sonnet';
   assert.deepEqual(calls, ['codex runs fake-x', 'claude runs fake-us.a-v1:0', judged, 'codex runs fake-x', judged]);
+
+  assert.ok(lab.plans[0].warnings.some(({ code }) => code === 'RESULT_NOT_WRITTEN'));
+  assert.ok(!isFile(join(lab.cwd, 'tests/hi/result.md')));
 
   // A prune by size keeps the newest run, and here that is all of these.
   assert.deepEqual(prune(resume.store(), { maxBytes: 1 }).removed, []);
