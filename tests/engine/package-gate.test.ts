@@ -14,7 +14,7 @@ test('the package gate applies the rules of the host that runs the trials', asyn
   );
   const skippedOn = async (host) =>
     (await lab.dryRun({ host })).cases.flatMap(
-      ({ skipped }) => /\w+\/SKILL\.md:\d is broken \(\w+\)/.exec(skipped) ?? [],
+      ({ skipped }) => /\w+\/SKILL\.md:\d is broken \(\w+\)/.exec(skipped?.replaceAll('\\', '/')) ?? [],
     );
   assert.deepEqual(await skippedOn('claude'), ['dashes/SKILL.md:3 is broken (FRONTMATTER_CUT)']);
   assert.deepEqual(await skippedOn('codex'), ['marked/SKILL.md:1 is broken (FILE_ENCODING)']);

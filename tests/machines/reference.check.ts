@@ -83,6 +83,14 @@ for (const [name, flags] of [
     assert.match(model.agentRequests.at(-1).toolResults[0], /^in 1$/m);
   });
 
+  test(`the ${name} Claude Code keeps start-up files out of Bash where a key helper needs the real home`, async (t) => {
+    const home = { '.claude/settings.json': { apiKeyHelper: 'cat ~/key' }, key: 'dummy-key', '.bashrc': 'ls() { :; }' };
+    const model = await scriptedModel(t, { agent: steps(call('Bash', { command: 'touch ~/own; ls ~' }), 'Ahoy.') });
+    const env = { ...NO_KEY, SHELL: '/bin/bash' };
+    const { code } = await evaluateAsUser(ONE_TEST, model, { flags, env, home });
+    assert.deepEqual([code, model.agentRequests.at(-1).toolResults[0].split('\n')[0]], [0, 'own']);
+  });
+
   test(`the ${name} Claude Code stops at a subscription's limit`, async (t) => {
     const headers = {
       'anthropic-ratelimit-unified-status': 'rejected',

@@ -41,6 +41,8 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
   const { folder, root, cwd } = workspace;
   const env = { ...claudeEnvironment(claude, folder), ...sessionEnv };
   const home = prepareHome(env, cwd, folder, [folder, root]);
+  // A HOME that the user passes is meant for the trial.
+  const standIn = home.throwAway || sessionEnv.HOME ? {} : withStandInHome(privateFolders(folder).home, env, folder);
   const writable = outermost([root, cwd, tmp, cache, ...home.writable]);
   const readable = [folder, ...packages, ...(isWithin(folder, home.savedOutput) ? [] : [home.savedOutput])];
   const sandboxed = isolation.sandbox && rules.some(isShellRule);
@@ -89,8 +91,7 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
     },
     env: {
       ...shellEnvironment(folder, shell, !home.throwAway && !sessionEnv.GIT_CONFIG_GLOBAL),
-      // A HOME that the user passes is meant for the trial.
-      ...(home.throwAway || sessionEnv.HOME ? {} : withStandInHome(privateFolders(folder).home, env, folder)),
+      ...standIn,
     },
     deny,
     sandbox: shell && { ...shell, hidden, visible },
