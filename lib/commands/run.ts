@@ -151,7 +151,7 @@ export function scoreRun(
     started_at: manifest.started_at,
     duration_ms: lease.elapsedMs(),
     flags: [...flagsToRepeat(manifest.options, runOptionsSchema.parse({}), show), ...elsewhere],
-    scope: scopeOf(plan, results, show),
+    scope: scopeOf(plan.experiment, manifest.options, results, show),
     shard: options.shard ?? null,
     provenance,
     cases: withPrevious(results, manifest, folder),

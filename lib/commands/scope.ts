@@ -1,11 +1,11 @@
 import { isWork } from '../model/actions.ts';
 import type { Case } from '../model/case.ts';
 import type { CaseResult } from '../model/case-result.ts';
+import type { Experiment } from '../model/experiment.ts';
 import { flagsToRepeat } from '../model/option-roles.ts';
 import { type RunOptions, runOptionsSchema } from '../model/options.ts';
 import type { Scope } from '../model/scorecard.ts';
 import { isWithin } from '../system/paths.ts';
-import type { Plan } from './plan.ts';
 import { canTune } from './tune/load.ts';
 
 type Show = (path: string) => string;
@@ -27,8 +27,8 @@ const SEARCH_OPTIONS: OptionName[] = [
 /** The options without which a search still sees the failures that the run saw. */
 const IMMATERIAL: OptionName[] = ['ablation', 'profile', 'keepGoing', 'votes', 'reuseAcrossUpdates', 'judgeModel'];
 
-/** What a report needs in order to print commands that carry on from this run. */
-export function scopeOf({ options, experiment }: Plan, results: CaseResult[], show: Show): Scope {
+/** What a report needs in order to print commands that carry on from this run. `options` must hold no secret. */
+export function scopeOf(experiment: Experiment, options: RunOptions, results: CaseResult[], show: Show): Scope {
   const flags = (flag: string, values: (string | number | undefined)[]): string[] =>
     values.flatMap((value) => (value === undefined ? [] : [flag, String(value)]));
   return {

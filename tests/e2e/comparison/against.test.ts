@@ -73,7 +73,8 @@ test('a planted regression exits 2 as soon as it is settled, and leaves the chec
   assert.deepEqual([card.comparison.fixed, card.comparison.broke], [[], [cases.greet0.id, cases.greet1.id]]);
   const opening = /Fixed 0, broke 2, 1 unchanged\\?\..*more than chance would explain.*Broke: greet0, greet1/s;
   await lab(['report', '--markdown', '../out.md', '--report', '../out.html'], { cwd });
-  for (const text of [shown.text, read(cwd, '../out.md'), read(cwd, '../out.html')]) assert.match(text, opening);
+  for (const text of [shown.text, read(cwd, '../out.md'), read(cwd, '../out.html').replace(/<[^>]*>/g, '')])
+    assert.match(text, opening);
   assert.match(shown.text, /wave Unchanged.* greet0: .* FAIL 0% 100% .*Next: See why greet0 broke/);
   assert.ok(
     shown.stdout.split('\n').every((line) => line.length <= 80 || line.includes('.skill-lab')),

@@ -90,6 +90,10 @@ test('a failing run', async () => {
   );
   const { card } = await lab.evaluate({ ablation: 'none' });
   await check('failing', card, lab);
+
+  const { card: secretive } = await lab.evaluate({ ablation: 'none', runs: 2, env: ['SERVICE_TOKEN=hush-hush-hush'] });
+  assert.equal(answerOf(secretive).next.command, 'skill-lab improve skills/greet --env SERVICE_TOKEN');
+  assert.doesNotMatch(JSON.stringify(secretive), /hush/);
 });
 
 test('a run that is too small to tell is given the trials that would', async () => {
