@@ -5,12 +5,13 @@ import { HTML_REPORT, Store } from '../lib/store/store.ts';
 import { launchBrowser } from './browser.ts';
 import { ROOT } from './harness.ts';
 
-/** Leaves the verdict, the plot, and one case opened to its arms. */
-const ARRANGE = `
-  const shown = [...document.querySelectorAll('.case')].find((each) => each.querySelectorAll('.arms > div').length > 1 && each.querySelector('mark'));
+/** Leaves the answer, and one case opened to its arms. */
+const ARRANGE = `new Promise((resolve) => {
+  const shown = [...document.querySelectorAll('.case')].find((each) => each.querySelector('.name b').textContent === 'dropped-support');
+  for (const each of document.querySelectorAll('.case, main > :not(#cases), .case-list > h3, footer')) each.hidden = each !== shown;
+  shown.addEventListener('toggle', () => resolve());
   shown.open = true;
-  for (const each of document.querySelectorAll('.case, section:not(:has(.plot)), main > h2:last-of-type, footer')) each.hidden = each !== shown;
-`;
+})`;
 
 const run = new Store(join(ROOT, '.skill-lab')).findRun('latest');
 const browser = await launchBrowser();

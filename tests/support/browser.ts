@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { after } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { findChromium, launchBrowser } from '../../scripts/browser.ts';
+import { project } from './project.ts';
 
 export const skip = !findChromium() && !process.env.CI && 'Chromium is not installed';
 
@@ -37,4 +39,12 @@ export function overflowing(page) {
       return own.width > 0 && (own.left < outer.left - 1 || own.right > outer.right + 1);
     })
     .map((each) => each.outerHTML.slice(0, 120))`);
+}
+
+/** Presses a control that saves a file, and gives that file's path. */
+export async function saved(page, control) {
+  const [download] = await Promise.all([page.waitForEvent('download'), control.click()]);
+  const file = join(project(), download.suggestedFilename());
+  await download.saveAs(file);
+  return file;
 }

@@ -5,6 +5,7 @@ import { hostName, hostVersion } from '../../model/host.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import type { TrendPoint } from '../../model/trial-view.ts';
 import type { Answer } from '../answer.ts';
+import { commandLine, searchCommand, storeFlags } from '../commands.ts';
 import { comparisonFacts } from '../comparison-notes.ts';
 import { agentLines, untestedLine } from '../coverage.ts';
 import { draftedLine, factsLine, scoresLine } from '../summary.ts';
@@ -39,9 +40,21 @@ export function renderPage(card: Scorecard, content: PageContent): string {
         <Trend points={content.trend} />
       </main>
       <About card={card} />
-      <aside class="review" data-run={card.run_id} />
+      <aside
+        class="review"
+        data-run={card.run_id}
+        data-calibrate={commandLine('calibrate', card.run_id, ...storeFlags(card))}
+        data-improve={improveCommand(card, answer)}
+      />
     </>,
   );
+}
+
+/** It names the skill where the run leaves no doubt which is meant. */
+function improveCommand(card: Scorecard, { skills }: Answer): string {
+  const [only, ...others] = skills.filter(({ subject, probes }) => subject.kind === 'skill' && !probes);
+  const exact = only && others.length === 0 && searchCommand(card, 'improve', only.target, only.subject.name);
+  return exact || commandLine('improve', 'SKILL', ...storeFlags(card));
 }
 
 function Cases({ answer, rendered, notices }: PageContent): JSX.Element | null {

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { lab } from '../../support/lab.ts';
+import { saved as download, open, skip } from '../../support/browser.ts';
+import { evaluate, lab } from '../../support/lab.ts';
 import { scriptedModel, verdicts } from '../../support/model.ts';
 import { demoPlugin, project, read, rubric, skillFile, write } from '../../support/project.ts';
 import { actor, typeIn } from '../../support/session.ts';
@@ -60,6 +61,24 @@ test('improve finds the missing rule, proves it on a held-out case, resumes past
   const shown = ([id]) => asked.text.includes(json.names[id]);
   assert.deepEqual([shown(json.cases.train), shown(json.cases.held_out), again], [true, false, []]);
   assert.deepEqual(Object.keys(asked.schema.properties), ['edits', 'explanation']);
+});
+
+test('what the author exports from the report goes to calibrate and to improve', { skip }, async (t) => {
+  const [cwd, model] = [plugin('Annika'), await greeter(t)];
+  const { card } = await evaluate(cwd, model, ['--runs', '1', '--votes', '1']);
+  const page = await open(t, join(cwd, '.skill-lab/runs', card.run_id, 'report.html'));
+  await page.locator('.case > summary').click();
+  await page.getByRole('button', { name: 'Agree', exact: true }).click();
+  await page.getByRole('textbox').fill('It ended too abruptly.');
+  write(cwd, { 'labels.json': read(await download(page, page.getByRole('button', { name: 'Export' }))) });
+  const [calibrate, improve] = (await page.locator('.review pre').allTextContents()).map((line) =>
+    line.split(' ').slice(1),
+  );
+
+  const { json } = await lab([...calibrate, '--json'], { cwd, model });
+  assert.deepEqual([json.accuracy[0].specificity.hits, json.accuracy[0].specificity.of], [1, 1]);
+  const { text } = await lab([...improve, '--rounds', '1', '--runs', '1', '--votes', '1'], { cwd, model });
+  assert.match(model.agentRequests.find(isProposal)?.text ?? text, /It ended too abruptly\./);
 });
 
 test('what cannot be improved is refused before anything starts, and a dry run forecasts without a login', async () => {

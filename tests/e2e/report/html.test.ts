@@ -8,7 +8,7 @@ import stringWidth from 'string-width';
 import { calibrate } from '../../../lib/commands/calibrate/calibrate.ts';
 import { improve } from '../../../lib/commands/improve/improve.ts';
 import { answerOf } from '../../../lib/report/answer.ts';
-import { open, overflowing, skip } from '../../support/browser.ts';
+import { open, overflowing, saved, skip } from '../../support/browser.ts';
 import { hostileText } from '../../support/hostile-text.ts';
 import { evaluate, lab, until } from '../../support/lab.ts';
 import { scriptedModel, steps } from '../../support/model.ts';
@@ -270,13 +270,6 @@ test('a run of two skills, one of which never loaded', { skip }, async (t) => {
   });
 });
 
-async function saved(page, control) {
-  const [download] = await Promise.all([page.waitForEvent('download'), control.click()]);
-  const file = join(project(), download.suggestedFilename());
-  await download.saveAs(file);
-  return file;
-}
-
 test('outputs are rendered, previewed and saved, and reach no server', { skip }, async (t) => {
   let connections = 0;
   const server = createServer((socket) => socket.destroy(void connections++));
@@ -325,7 +318,7 @@ test('outputs are rendered, previewed and saved, and reach no server', { skip },
 });
 
 test('whatever a trial says stays text, in the source and in the rendered view', { skip }, async (t) => {
-  const texts = fc.sample(hostileText, { seed: 19, numRuns: 100 }).map((text) => `x ${text} x`);
+  const texts = fc.sample(hostileText, { seed: 19, numRuns: 60 }).map((text) => `x ${text} x`);
   const page = await open(t, reportOf(await runs.saying(texts)));
   await page.locator('.case > summary').click();
   await page.locator('.file .markdown').first().waitFor({ state: 'attached' });

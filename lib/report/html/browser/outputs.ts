@@ -70,7 +70,14 @@ export function enhance(trial: HTMLElement): void {
     if (save && picture) save.href = picture.src;
     if (save && source && file.dataset.html) addView(source, previewOf(save.href, file.dataset.html), 'Preview');
   }
-  for (const source of all('pre[data-markdown]', trial)) addView(source, renderedMarkdown(source), 'Rendered');
+  for (const source of all('pre[data-markdown]', trial)) {
+    try {
+      addView(source, renderedMarkdown(source), 'Rendered');
+    } catch (error) {
+      // Text that is nested thousands deep overflows the stack, and stays as source.
+      if (!(error instanceof RangeError)) throw error;
+    }
+  }
 }
 
 /** Gives a quote as it can be seen: in the rendered text if it is there, and otherwise in the source, which it shows. */

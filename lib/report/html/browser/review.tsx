@@ -4,8 +4,7 @@ import { type Entry, ReviewStore } from './review-store.ts';
 
 const FILE_NAME = 'labels.json';
 const bar = document.querySelector<HTMLElement>('.review');
-const runId = bar?.dataset.run ?? '';
-const store = new ReviewStore(runId);
+const store = new ReviewStore(bar?.dataset.run ?? '');
 
 const counted = (count: number, noun: string): string[] =>
   count > 0 ? [`${count} ${noun}${count > 1 ? 's' : ''}`] : [];
@@ -31,8 +30,8 @@ function Bar(): JSX.Element | null {
         )}
         <details>
           <summary class="soft small">What to do with the file</summary>
-          {labels > 0 && <pre>{`skill-lab calibrate ${runId} --labels ${FILE_NAME}`}</pre>}
-          {notes > 0 && <pre>{`skill-lab improve SKILL --labels ${FILE_NAME}`}</pre>}
+          {labels > 0 && <pre>{`${bar?.dataset.calibrate} --labels ${FILE_NAME}`}</pre>}
+          {notes > 0 && <pre>{`${bar?.dataset.improve} --labels ${FILE_NAME}`}</pre>}
         </details>
       </div>
       <button type="button" class="primary" onClick={exportEntries}>
