@@ -7,7 +7,7 @@ import { ROOT } from './harness.ts';
 
 /** Leaves the answer, and one case opened to its arms. */
 const ARRANGE = `new Promise((resolve) => {
-  const shown = [...document.querySelectorAll('.case')].find((each) => each.querySelector('.name b').textContent === 'dropped-support');
+  const shown = [...document.querySelectorAll('.case')].find((each) => each.querySelector('.name b').textContent === 'only-what-users-notice');
   for (const each of document.querySelectorAll('.case, main > :not(#cases), .case-list > h3, footer')) each.hidden = each !== shown;
   shown.addEventListener('toggle', () => resolve());
   shown.open = true;

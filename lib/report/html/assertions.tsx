@@ -70,19 +70,16 @@ function loadedIn({ trials }: ArmResult): string {
 }
 
 function AssertionRow({ grader, arms, anchor }: { grader: GraderInfo; arms: ArmView[]; anchor: string }): JSX.Element {
+  const { text, name, weight, hard } = grader;
+  const asides = [text && text !== name && name, weight !== 1 && `weight ${weight}`].filter(Boolean);
   return (
     <tr>
       <th scope="row">
-        {grader.text || grader.name} {grader.hard && <Term name="hard" />}
-        <span class="soft small">
-          {' '}
-          {[grader.text && grader.text !== grader.name && grader.name, grader.weight !== 1 && `weight ${grader.weight}`]
-            .filter(Boolean)
-            .join(', ')}
-        </span>
+        {text || name} {asides.length > 0 && <span class="soft small">({asides.join(', ')})</span>}{' '}
+        {hard && <Term name="hard" />}
       </th>
-      {arms.map(({ name, arm }) => (
-        <td>{signsOf(grader, name, arm, anchor)}</td>
+      {arms.map((each) => (
+        <td>{signsOf(grader, each.name, each.arm, anchor)}</td>
       ))}
     </tr>
   );

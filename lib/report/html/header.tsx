@@ -8,8 +8,8 @@ import { CaseLinks, Prose } from './prose.tsx';
 export const TONE_CLASSES: Record<Tone, string> = { good: 'pass', warn: 'partial', bad: 'fail', neutral: 'neutral' };
 
 const TONES_FIRST: Tone[] = ['bad', 'warn', 'neutral', 'good'];
-/** Below more skills and notes than these, the next step would leave a phone's first screen, so it stands above them. */
-const LINES_ABOVE_NEXT = 3;
+/** Below more skills and notes than these, the next step would leave the first screen, so it then stands above them. */
+const LINES_ABOVE_NEXT = { phone: 3, wide: 7 };
 
 /** The first screen. Every statement in it is the shared answer's. */
 export function Header({ card, answer }: { card: Scorecard; answer: Answer }): JSX.Element {
@@ -27,7 +27,15 @@ export function Header({ card, answer }: { card: Scorecard; answer: Answer }): J
       </p>
     );
   const mentions = (ids: string[]): Mention[] => ids.map((id) => ({ id, name: names.get(id) ?? id }));
-  const results = [...skills.map((skill) => <SkillResult skill={skill} />), paragraph(notes.join(' '))];
+  const lines = skills.length + notes.length;
+  const results = lines > 0 && (
+    <div class="results">
+      {skills.map((skill) => (
+        <SkillResult skill={skill} />
+      ))}
+      {paragraph(notes.join(' '))}
+    </div>
+  );
   const closing = [
     paragraph(beyondHeadline([counts.text, counts.probes].filter(Boolean).join(' '))),
     <div class="next">
@@ -55,8 +63,8 @@ export function Header({ card, answer }: { card: Scorecard; answer: Answer }): J
             </div>
           ),
       )}
-      <div class="card answer">
-        {skills.length + notes.length > LINES_ABOVE_NEXT ? [closing, results] : [results, closing]}
+      <div class={`card answer ${lines > LINES_ABOVE_NEXT.phone ? 'long' : ''}`}>
+        {lines > LINES_ABOVE_NEXT.wide ? [closing, results] : [results, closing]}
       </div>
     </header>
   );

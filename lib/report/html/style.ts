@@ -45,9 +45,9 @@ td.right { background: var(--added); } td.wrong { background: var(--removed); fo
 `;
 
 const SUMMARY = `
-.answer { margin: .9rem 0 .6rem; padding: 0; }
-.answer > * { margin: 0; padding: .75rem 1rem; } .answer > * + * { border-top: 1px solid var(--line); }
-.result { align-items: baseline; display: grid; gap: 0 1rem; grid-template-columns: minmax(0, 13rem) minmax(0, 1fr); }
+.answer, .results { background: var(--line); display: grid; gap: 1px; grid-template-columns: minmax(0, 1fr); } .answer { margin: .9rem 0 .6rem; overflow: hidden; padding: 0; }
+.answer > :not(.results), .results > * { background: var(--card); margin: 0; padding: .65rem 1rem; }
+.result { align-items: baseline; display: grid; gap: 0 1rem; grid-template-columns: minmax(0, 15rem) minmax(0, 1fr); }
 .result > * { font-size: 1.05rem; margin: 0; } .result > a { color: inherit; font-weight: 650; justify-self: start; text-decoration-color: var(--line); }
 .next pre { margin-bottom: 0; user-select: all; }
 .attention { padding: 0; } .attention > details + details { border-top: 1px solid var(--line); }
@@ -115,7 +115,7 @@ mark { background: var(--mark); border-radius: 2px; color: inherit; } mark.targe
 const PHONE = `
 @media (max-width: 46rem) {
   body { padding: 1rem .7rem; } .wide { display: none; } .plot { gap: .15rem .6rem; } th, td { padding-inline: .4rem; }
-  .answer > * { padding: .6rem .8rem; } .result { display: block; } .result > * { font-size: 1rem; }
+  .answer > :not(.results), .results > * { padding: .5rem .8rem; } .long .results { order: 1; } .result { display: block; } .result > * { font-size: 1rem; }
   .case > summary { gap: .2rem .6rem; grid-template-columns: .6rem auto minmax(0, 1fr); padding-inline: .7rem; } .body { padding-inline: .7rem; }
   .name { grid-area: 1 / 2 / 2 / 4; } .scores { grid-area: 2 / 3; justify-content: end; } .flags { grid-area: 3 / 2 / 4 / 4; } .flags:empty { display: none; }
   .case > summary > .badge { grid-area: 2 / 2; }

@@ -77,7 +77,7 @@ test('what the author exports from the report goes to calibrate and to improve',
 
   const { json } = await lab([...calibrate, '--json'], { cwd, model });
   assert.deepEqual([json.accuracy[0].specificity.hits, json.accuracy[0].specificity.of], [1, 1]);
-  const { text } = await lab([...improve, '--rounds', '1', '--runs', '1', '--votes', '1'], { cwd, model });
+  const { text } = await lab([...improve, '--rounds', '1', '--runs', '1'], { cwd, model });
   assert.match(model.agentRequests.find(isProposal)?.text ?? text, /It ended too abruptly\./);
 });
 
