@@ -12,16 +12,20 @@ const REPORTS: { name: RegExp; head: RegExp }[] = [
     name: /\.(json|log|txt|out)$/i,
     head: /^\{\s+"format_version": \d+,\s+"(run_id|old_run|audit_id)": "\d{8}T\d{6}Z-/,
   },
-  { name: /\.json$/i, head: /^\{\s+"cases": \[\s+\{\s+"id": ".*",\s+"name": ".*",\s+"format": ".*",\s+"prompt": / },
+  {
+    name: /\.json$/i,
+    head: /^\{\s+"cases": \[\s+\{\s+"id": ".*",\s+"name": ".*",\s+("label": ".*",\s+)?"format": ".*",\s+"prompt": /,
+  },
   { name: /\.json$/i, head: /^\{\s+"schemaVersion": 1,\s+"claudeVersion": .*,\s+"startedAt": / },
   { name: /\.json$/i, head: /^\{\s*"skill_dir": ?".*",\s*"skill_name":/ },
   { name: /\.(sarif|json)$/i, head: /^\{[^[]*"runs": \[\s*\{\s*"tool": \{\s*"driver": \{\s*"name": "skill-lab"/ },
   { name: /\.html?$/i, head: /^<!doctype html>\n.*<title>[^<]*: Skill Lab report/ },
   { name: /\.xml$/i, head: /^<\?xml [^>]*>\s*<testsuites name="[^"]*\d{8}T\d{6}Z-/ },
-  { name: /\.md$/i, head: /^## Skill Lab: .+, [a-z ]+\n/ },
+  { name: /\.md$/i, head: /^## Skill Lab: .+, ([a-z ]+|\d+ trials?\b.*)\n/ },
   { name: LOG, head: /^Old: \d{8}T\d{6}Z-.*\nNew: / },
-  { name: LOG, head: /^Plan: \d+ cases?, \d+ trials?/m },
+  { name: LOG, head: /^Plan: \d+ cases?( on \d+ models?)?, \d+ trials?/m },
   { name: LOG, head: /^.+: \d+ (case|probe).*\n(Shard .*\n)?.*pass from \d+%/m },
+  { name: LOG, head: /^.+: \d+ (case|probe).*, \d+ trials?\b[^$]{0,200}(\$\d|cost\s+unknown)/m },
 ];
 
 /**

@@ -6,6 +6,7 @@ import { exitCodeOf, worstExitCode } from '../../../lib/cli/exit-code.ts';
 import { dryRun } from '../../../lib/commands/evaluate.ts';
 import { entriesOf } from '../../../lib/commands/models/entries.ts';
 import { dryRunOnModels, evaluateOnModels } from '../../../lib/commands/models/evaluate.ts';
+import { writeGroupCopies } from '../../../lib/commands/models/stored.ts';
 import { findResumable } from '../../../lib/commands/resume.ts';
 import { refuse } from '../../../lib/model/problem.ts';
 import { failure } from '../../../lib/model/trial.ts';
@@ -13,6 +14,7 @@ import { renderGroupMarkdown } from '../../../lib/report/models/markdown.ts';
 import { renderGroup } from '../../../lib/report/models/terminal.ts';
 import { groupView } from '../../../lib/report/models/view.ts';
 import { renderForecast } from '../../../lib/report/plan.ts';
+import { renderScorecard } from '../../../lib/report/terminal.ts';
 import { prune } from '../../../lib/store/prune.ts';
 import { listFolder } from '../../../lib/system/files.ts';
 import { isFile } from '../../../lib/system/paths.ts';
@@ -21,7 +23,7 @@ import { open, overflowing, skip } from '../../support/browser.ts';
 import { ahoyCase } from '../../support/cases.ts';
 import { fakeLab, obedient } from '../../support/fake-lab.ts';
 import { verdicts } from '../../support/model.ts';
-import { demoPlugin, read, rubric } from '../../support/project.ts';
+import { demoPlugin, read, rubric, write } from '../../support/project.ts';
 
 const TERMINAL = { width: 80, colour: false };
 const ONCE = { runs: 1, ablation: 'none', concurrency: 1 };
@@ -149,6 +151,26 @@ test("the page fits a phone, keeps a model's name as text, and leads to each mod
   );
   assert.ok(link.pathname.includes(result.models[1].run_id));
   assert.ok(read(fileURLToPath(link)).includes(`id="${link.hash.slice(1)}"`));
+});
+
+test('reports saved in a plugin with hooks are no edit of it', async () => {
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] };
+  const lab = fakeLab(demoPlugin({ ...ahoyCase('one', 'Greet one.'), 'hooks/hooks.json': { hooks } }));
+  const given = { ...ONCE, models: ['a', 'b'] };
+  const finished = await onModels(lab, given);
+  const { result } = finished;
+  const [junit, markdown, report] = ['j.xml', 's.md', 'r.html'].map((name) => join(lab.cwd, name));
+  await writeGroupCopies({ junit, markdown, report }, finished);
+  write(lab.cwd, {
+    'table.json': result,
+    'plan.json': lab.plans[0],
+    'plan.log': renderForecast(lab.plans[0], TERMINAL),
+    'table.log': renderGroup(result, '', TERMINAL),
+    'one.log': renderScorecard(result.models[0].scorecard, '', TERMINAL),
+  });
+  assert.deepEqual((await onModels(lab, given)).paid, []);
+  write(lab.cwd, { 'notes.log': 'Mine: 2 cases, 3 trials.' });
+  assert.deepEqual((await onModels(lab, given)).paid, ['a', 'b']);
 });
 
 test('an interruption keeps the table of the models that finished', async () => {
