@@ -9,7 +9,8 @@ import { ROOT } from './harness.ts';
 
 const QUICK = /^tests\/(unit|engine)\//;
 /** These take the real host through many runs in a row. */
-const LONG = /^tests\/e2e\/(capture\/|ci\/|comparison\/|improve\/|reuse\/|docs\/examples)/;
+const LONG =
+  /^tests\/e2e\/(capture\/|ci\/|codex\/(measures|trials)|hosts\/|comparison\/|improve\/|reuse\/|docs\/examples)/;
 const NODE_FLAGS = ['--import', 'tsx', '--test-reporter=spec'];
 
 const words = process.argv.slice(2).filter((word) => word !== '--quick' && word !== '--long');

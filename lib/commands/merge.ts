@@ -52,6 +52,7 @@ function writeMerged(first: Shard, shards: Shard[], run: RunFolder): Scorecard {
     stop: joinStops(cards),
     cost_usd: sumOrUnknown(cards.map(({ cost_usd }) => cost_usd)),
     known_cost_usd: sum(cards.map(({ known_cost_usd }) => known_cost_usd)),
+    unpriced_tokens: sum(cards.map(({ unpriced_tokens = 0 }) => unpriced_tokens)) || undefined,
     started_at: cards.map(({ started_at }) => started_at).sort()[0] ?? first.card.started_at,
     // Shards run side by side.
     duration_ms: Math.max(...cards.map(({ duration_ms }) => duration_ms)),
@@ -89,6 +90,7 @@ function factsOf(card: Scorecard): RunFacts {
     stop: card.stop,
     cost_usd: card.cost_usd,
     known_cost_usd: card.known_cost_usd,
+    unpriced_tokens: card.unpriced_tokens,
     started_at: card.started_at,
     duration_ms: card.duration_ms,
     flags: card.flags,

@@ -148,6 +148,7 @@ export function scoreRun(
     stop,
     cost_usd: totalCostUsd(spending),
     known_cost_usd: spending.known_cost_usd,
+    unpriced_tokens: spending.unpriced_tokens,
     started_at: manifest.started_at,
     duration_ms: lease.elapsedMs(),
     flags: [...flagsToRepeat(manifest.options, runOptionsSchema.parse({}), show), ...elsewhere],

@@ -25,7 +25,7 @@ export function askOnAccount(
   const send = async (question: Question, expectedUsd: number): Promise<ModelReply> => {
     const given = await connection.ask(question, () => throttle.slowDown());
     const reply = free ? { ...given, costUsd: 0 } : given;
-    budget.pay(reply.costUsd, Math.max(expectedUsd, assumedUsd()));
+    budget.pay(reply.costUsd, Math.max(expectedUsd, assumedUsd()), reply.tokens);
     policy.note('judge', reply.failure);
     if (!reply.failure) throttle.succeeded();
     return reply;

@@ -36,12 +36,14 @@ export class Budget {
   }
 
   /** Where the cost is not known, `assumedUsd` counts against the limit in its place. */
-  pay(costUsd: number | null, assumedUsd: number): void {
-    const { known_cost_usd, assumed_cost_usd, cost_unknown } = this.spending;
+  pay(costUsd: number | null, assumedUsd: number, tokens?: number | null): void {
+    const { known_cost_usd, assumed_cost_usd, cost_unknown, unpriced_tokens = 0 } = this.spending;
+    const unpriced = unpriced_tokens + (costUsd === null ? (tokens ?? 0) : 0);
     this.spending = {
       known_cost_usd: known_cost_usd + (costUsd ?? 0),
       assumed_cost_usd: assumed_cost_usd + (costUsd === null ? assumedUsd : 0),
       cost_unknown: cost_unknown || costUsd === null,
+      ...(unpriced > 0 ? { unpriced_tokens: unpriced } : {}),
     };
     this.#onPay(this.spending);
   }

@@ -29,6 +29,7 @@ export class RunLease {
     this.carried = {
       known_cost_usd: last?.known_cost_usd ?? 0,
       assumed_cost_usd: last?.assumed_cost_usd ?? 0,
+      unpriced_tokens: last?.unpriced_tokens,
       cost_unknown: lost || (last?.cost_unknown ?? false),
     };
     this.#earlierMs = last?.elapsed_ms ?? 0;

@@ -158,7 +158,7 @@ export class Runner {
       record = await attemptTrial(task, trials, () => sessions.slowDown());
     } finally {
       // An attempt that could not even be recorded may still have been paid for.
-      budget.pay(record ? record.cost_usd : usd === 0 ? 0 : null, usd);
+      budget.pay(record ? record.cost_usd : usd === 0 ? 0 : null, usd, record?.tokens);
     }
     return this.#hasRoom()
       ? record

@@ -28,6 +28,8 @@ export interface Host {
   guessVersion(): string | null;
   /** What a case needs that this host lacks, as a sentence; null if it can run. Absent where it can run every case. */
   lacks?(planned: PlannedCase): string | null;
+  /** Set where it may tell the model no more of a skill than its name. */
+  mayOmitDescriptions?: true;
   /** Warnings of the parts of the plugins that it does not load. */
   leavesOut?(cases: readonly PlannedCase[]): Problem[];
   /**

@@ -38,6 +38,7 @@ export const trialResultSchema = z.object({
   /** It produced neither a reply nor a file, and so scores 0. */
   empty: z.boolean(),
   skills: z.array(skillUseSchema),
+  names_only: trialSchema.shape.names_only,
   agents: z.array(agentUseSchema),
   denials: z.array(denialSchema),
   escapes: z.array(z.string()),
@@ -120,6 +121,8 @@ export const caseResultSchema = z.object({
   judge_model: z.string().nullable(),
   /** The host's version, where all of its trials are from an earlier one than the run's. */
   claude_version: z.string().optional(),
+  /** It was skipped because it needs what the host lacks. */
+  host_lacks: z.literal(true).optional(),
   threshold: z.number(),
   /** `needs-input` stands only in stored scorecards. */
   status: z.enum(['measured', 'infra-error', 'api-error', 'missing-plugin', 'needs-input', 'skipped']),

@@ -44,6 +44,8 @@ export interface Grants {
 export interface Blocked {
   status: 'missing-plugin' | 'infra-error' | 'skipped';
   reason: string;
+  /** The case is sound, and needs what this host lacks. */
+  hostLacks?: true;
 }
 
 export interface PlannedCase {

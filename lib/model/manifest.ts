@@ -40,6 +40,8 @@ export const spendingSchema = z.object({
   cost_unknown: z.boolean(),
   /** What a cost limit counts for that. */
   assumed_cost_usd: z.number(),
+  /** The tokens of that, as far as they were reported. */
+  unpriced_tokens: z.number().optional(),
 });
 export type Spending = z.infer<typeof spendingSchema>;
 

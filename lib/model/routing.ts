@@ -62,6 +62,8 @@ export const routingSchema = z.object({
   failed: z.number().int(),
   /** Probes with no verdict, since too many of their trials were lost. */
   unmeasured: z.number().int(),
+  /** The host showed the model no description, so only the skills' names were tested. */
+  names_only: z.literal(true).optional(),
   /** How often the choice was right. Under `--alongside`, every rate but `alone` is that of the crowded install. */
   overall: rateSchema,
   /** The probes that were measured both ways under `--alongside`; otherwise null. */

@@ -126,6 +126,8 @@ export const scorecardSchema = z.object({
   cost_usd: z.number().nullable(),
   /** The part that is known. */
   known_cost_usd: z.number(),
+  /** The tokens that it used at no known price, the judge's included. */
+  unpriced_tokens: z.number().optional(),
   started_at: z.string(),
   duration_ms: z.number(),
   /** The flags that another run needs in order to repeat these trials. */

@@ -118,6 +118,8 @@ export const trialSchema = z.object({
   /** The last text of each turn. */
   replies: z.array(z.string()),
   skills: z.array(skillUseSchema),
+  /** The host told the model the skills' names, and no description. */
+  names_only: z.literal(true).optional(),
   agents: z.array(agentUseSchema),
   denials: z.array(denialSchema),
   /** The sandbox itself or a managed policy failed it, so it could have scored more: the cause, and what settles it. */

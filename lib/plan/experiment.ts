@@ -59,7 +59,9 @@ function planCase(testCase: Case, arms: Arm[], context: PlanContext): PlannedCas
     blocked: whyBlocked(testCase, context),
   };
   const reason = whole.blocked ? null : context.lacks?.(whole);
-  return Object.freeze(reason ? { ...whole, blocked: { status: 'skipped' as const, reason } } : whole);
+  return Object.freeze(
+    reason ? { ...whole, blocked: { status: 'skipped' as const, reason, hostLacks: true as const } } : whole,
+  );
 }
 
 function whyBlocked(testCase: Case, context: PlanContext): Blocked | null {

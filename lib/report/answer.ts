@@ -8,8 +8,10 @@ import { groupBy } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
 import { resultOf } from './case-columns.ts';
 import { beyondTheseCases, type Tone } from './estimate-text.ts';
+
 import { caseLabels, duration, listed, percent } from './format.ts';
-import { costText } from './host-words.ts';
+import { costText, hostNote, inHost } from './host-words.ts';
+
 import { editSentences, minDeltaSentence, oneSidedRefusals, overallSentence } from './leading-sentence.ts';
 import { type NextStep, nextStep } from './next-step.ts';
 import { type SkillAnswer, skillAnswers } from './skill-answer.ts';
@@ -86,7 +88,7 @@ export function answerOf(card: Scorecard): Answer {
     fixed: comparison?.fixed ?? [],
     broke: comparison?.broke ?? [],
     skills,
-    notes: (notes ?? []).flatMap((line) => line || []),
+    notes: [...(notes ?? []), hostNote(card)].flatMap((line) => line || []),
     counts,
     next: nextStep({ card, skills, nameOf: ({ id }) => names.get(id) ?? id }),
     names,
@@ -103,7 +105,7 @@ function titleOf(card: Scorecard): string {
   const probes = cases.filter(({ action }) => isProbe(action)).length;
   const models = [...new Set(cases.flatMap(({ model }) => model ?? []))];
   const reused = totals.reused > 0 ? ` (${totals.reused} reused)` : '';
-  const trials = `${plural(totals.trials, 'trial')}${reused}${models.length > 0 ? ` on ${listed(models)}` : ''}`;
+  const trials = `${plural(totals.trials, 'trial')}${reused}${models.length > 0 ? ` on ${listed(models)}${inHost(card)}` : ''}`;
   const parts = [
     (cases.length > probes || probes === 0) && plural(cases.length - probes, 'case'),
     probes > 0 && plural(probes, 'probe'),

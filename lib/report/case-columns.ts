@@ -1,6 +1,6 @@
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import { capitalised, caseCost, dollars, NO_VALUE, percent } from './format.ts';
+import { capitalised, caseCostText, NO_VALUE, percent } from './format.ts';
 import { loadedWord } from './host-words.ts';
 import { loadingOf } from './loading.ts';
 
@@ -29,7 +29,7 @@ function loaded(result: CaseResult): string {
 }
 
 function cost(result: CaseResult): string {
-  return trialsOf(result).some(({ id }) => id) ? dollars(caseCost(result)) : NO_VALUE;
+  return trialsOf(result).some(({ id }) => id) ? caseCostText(result) : NO_VALUE;
 }
 
 /** The figures that follow a case's name and result. A column that no case fills is left out. */

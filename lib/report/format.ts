@@ -51,6 +51,16 @@ export function caseCost(result: CaseResult): number | null {
   return sumOrUnknown(distinctTrials(result).flatMap((trial) => [trial.cost_usd, trial.judge_cost_usd]));
 }
 
+export function tokenCount(count: number): string {
+  return `${new Intl.NumberFormat('en-US', { notation: 'compact' }).format(count)} tokens`;
+}
+
+/** In dollars, or where no price is known in its trials' tokens. */
+export function caseCostText(result: CaseResult): string {
+  const [usd, tokens] = [caseCost(result), sumOrUnknown(distinctTrials(result).map((trial) => trial.tokens))];
+  return usd === null && tokens ? tokenCount(tokens) : dollars(usd);
+}
+
 export function caseDuration(result: CaseResult): number {
   return sum(known(distinctTrials(result).map((trial) => trial.duration_ms)));
 }

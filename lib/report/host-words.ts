@@ -1,19 +1,45 @@
+// The words of a report that depend on the host.
+import { trialsOf } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import { dollars } from './format.ts';
+import { dollars, tokenCount } from './format.ts';
 
-/** The words of a report that depend on the host. */
+type Hosted = Pick<Scorecard, 'provenance'>;
+
+const isCodex = ({ provenance }: Hosted): boolean => provenance.host === 'codex';
 
 /** As the subject of a sentence: "Claude chose…". */
-export function hostName(_card: Pick<Scorecard, 'provenance'>): string {
-  return 'Claude';
+export function assistantName(card: Hosted): string {
+  return isCodex(card) ? 'Codex' : 'Claude';
 }
 
 /** What became of a skill that was used, as in "never loaded" and in the heading "Loaded". */
-export function loadedWord(_card: Pick<Scorecard, 'provenance'>): string {
-  return 'loaded';
+export function loadedWord(card: Hosted): string {
+  return isCodex(card) ? 'read' : 'loaded';
 }
 
-/** What the whole run cost. */
-export function costText({ cost_usd, known_cost_usd }: Scorecard): string {
-  return cost_usd === null ? `cost unknown (at least ${dollars(known_cost_usd)})` : dollars(cost_usd);
+/** After a model's name. The usual host goes without saying. */
+export function inHost(card: Hosted): string {
+  return isCodex(card) ? ' in Codex' : '';
+}
+
+export function sawOnlyNames({ cases }: Scorecard): boolean {
+  return cases.flatMap(trialsOf).some(({ names_only }) => names_only);
+}
+
+/** What a reader must know of how skills are chosen there; null if nothing. */
+export function hostNote(card: Scorecard): string | null {
+  if (!isCodex(card) || card.totals.trials === 0) return null;
+  const inferred = "On Codex, a skill's use is inferred: it counts when a command reads its file.";
+  return sawOnlyNames(card) ? `${inferred} The model was shown no description, so only the name was tested.` : inferred;
+}
+
+/** What a whole run cost. */
+export function costText({
+  cost_usd,
+  known_cost_usd,
+  unpriced_tokens,
+}: Pick<Scorecard, 'cost_usd' | 'known_cost_usd' | 'unpriced_tokens'>): string {
+  if (cost_usd !== null) return dollars(cost_usd);
+  if (!unpriced_tokens) return `cost unknown${known_cost_usd > 0 ? ` (at least ${dollars(known_cost_usd)})` : ''}`;
+  return `${known_cost_usd > 0 ? `${dollars(known_cost_usd)} and ` : ''}${tokenCount(unpriced_tokens)} at no known price`;
 }

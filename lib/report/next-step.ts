@@ -6,6 +6,7 @@ import { known } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
 import { commandLine, evaluateCommand, reportCommand, searchCommand } from './commands.ts';
 import { byScore } from './format.ts';
+import { sawOnlyNames } from './host-words.ts';
 import { resumeCommand } from './resume.ts';
 import { confirmCommand } from './shortfalls.ts';
 import type { SkillAnswer } from './skill-answer.ts';
@@ -66,9 +67,15 @@ const untested: Rule = ({ card }) => {
 function fixDescription({ card, skills }: Run, skill: SkillAnswer, problem: string): NextStep | null {
   const { subject, target } = skill;
   const canNarrow = subject.kind !== 'plugin' && skills.length > 1 && !card.scope?.filters.includes('--skill');
+  const again = evaluateCommand(card, canNarrow ? ['--skill', subject.name] : []);
+  if (sawOnlyNames(card))
+    return step(
+      `${subject.name}'s name does not get it chosen. Rename it to say when to use it, then run again.`,
+      evaluateCommand(card),
+    );
   return (
     step(`${problem} Search for a better one.`, searchCommand(card, 'tune', target, subject.name)) ??
-    step(`${problem} Reword it, then run again.`, evaluateCommand(card, canNarrow ? ['--skill', subject.name] : []))
+    step(`${problem} Reword it, then run again.`, again)
   );
 }
 
@@ -103,7 +110,13 @@ const unmeasured: Rule = ({ card }) => {
   if (card.complete) return null;
   const grant = trials.map(({ hampered }) => /Pass (--\S+(?: \S+)?)\.$/.exec(hampered ?? '')?.[1]).find(Boolean);
   if (grant) return step('Run it again with what was withheld.', evaluateCommand(card, grant.split(' ')));
-  if (trials.some(({ hampered }) => hampered)) return step('Check this machine.', commandLine('doctor'));
+  if (trials.some(({ hampered }) => hampered))
+    return step(
+      'Check this machine.',
+      commandLine('doctor', ...(card.provenance.host === 'codex' ? ['--host', 'codex'] : [])),
+    );
+  // Nothing that the author could fix would let such a case run.
+  if (card.cases.every(({ verdict, host_lacks }) => verdict !== null || host_lacks)) return null;
   return step('Fix what kept some cases from running, then run again.', evaluateCommand(card));
 };
 
@@ -132,7 +145,8 @@ const wrongChoice: Rule = (run) => {
   const probe = byScore(run.card.cases).find((each) => isProbe(each.action) && fellShort(each));
   if (!probe) return null;
   const skill = run.skills.find(({ cases }) => cases.includes(probe.id));
-  const isHeard = (probe.listed?.state ?? 'whole') === 'whole';
+  const isHeard =
+    (probe.listed?.state ?? 'whole') === 'whole' || (probe.listed?.state === 'dropped' && sawOnlyNames(run.card));
   return skill && isHeard && probe.selection[0]?.expect === 'fire' && probe.subject.kind === 'skill'
     ? fixDescription(run, skill, losesTo(skill))
     : read(run, probe, 'chose wrongly');

@@ -88,7 +88,7 @@ export function renderRouting(routing: Routing, names: Map<string, string>, term
     .join('\n\n');
 }
 
-function headline({ probes, overall, crowding }: Routing, terminal: Terminal): string {
+function headline({ probes, overall, crowding, names_only }: Routing, terminal: Terminal): string {
   const rate = crowding
     ? `${rateText(crowding.alone)} alone, ${rateText(crowding.crowded)} crowded`
     : rateText(overall);
@@ -99,7 +99,7 @@ function headline({ probes, overall, crowding }: Routing, terminal: Terminal): s
           `Right choice: ${rate}`,
           'Recall is how often a skill was chosen for its own requests. Precision is how many of the requests that it took were its own. Brackets hold 95% intervals, in which repeats and twins count once.',
         ];
-  const title = `Routing: ${plural(probes, 'probe')} of the choice of skill only`;
+  const title = `Routing: ${plural(probes, 'probe')} of the choice of skill only${names_only ? ', by its name alone' : ''}`;
   return [paint(terminal, 'bold', title), ...lines.map((line) => wrap(terminal, line))].join('\n');
 }
 

@@ -8,7 +8,7 @@ import { groupBy } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
 import { bothScores, type EstimateKind, neverLoaded, type Statement, statementOf, textOf } from './estimate-text.ts';
 import { capitalised, gain, percent, subjectLabel } from './format.ts';
-import { hostName, loadedWord } from './host-words.ts';
+import { assistantName, loadedWord } from './host-words.ts';
 import { type Loading, loadingOf, wantsItsSubject, whatHappenedInstead } from './loading.ts';
 
 /** `passes` and `falls-short` are for cases that ran in one arm. */
@@ -90,7 +90,7 @@ function unusedStatement(
     kind: 'never-loaded',
     tone: 'bad',
     result: `Never ${wanted[0]?.subject.kind === 'agent' ? 'used' : loadedWord(card)}`,
-    detail: whatHappenedInstead(seen ?? all, hostName(card), seen === all ? 'trial' : 'compared trial'),
+    detail: whatHappenedInstead(seen ?? all, assistantName(card), seen === all ? 'trial' : 'compared trial'),
   };
 }
 
@@ -109,7 +109,7 @@ function seldomLoaded(loading: Loading | null, compared: SkillComparison | undef
       ? `None of its skills ${word}`
       : `${capitalised(word)} in only ${loading.loaded} of ${plural(loading.trials, 'trial')}`;
   const [rival] = loading.takenBy;
-  return `${often}${rival ? `; ${hostName(card)} chose ${rival.skill} in ${rival.trials}` : ''}.`;
+  return `${often}${rival ? `; ${assistantName(card)} chose ${rival.skill} in ${rival.trials}` : ''}.`;
 }
 
 function ownStatement(

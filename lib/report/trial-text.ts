@@ -2,7 +2,7 @@ import { isHookTest } from '../model/actions.ts';
 import type { ArmResult, CaseResult, TrialResult } from '../model/case-result.ts';
 import type { HookRun, Step, ToolCall } from '../model/transcript.ts';
 import { excerpt, plural } from '../system/text.ts';
-import { dollars, duration, percent } from './format.ts';
+import { dollars, duration, percent, tokenCount } from './format.ts';
 
 /** The words in which the HTML report and the terminal both tell what a trial did. */
 
@@ -32,6 +32,7 @@ export function trialFacts({
   duration_ms,
   cost_usd,
   judge_cost_usd,
+  tokens,
   empty,
 }: TrialResult): string[] {
   if (!id) return [];
@@ -42,7 +43,11 @@ export function trialFacts({
     ending === 'question' && 'ended on a question',
     empty && 'no reply and no file',
     duration_ms !== null && duration(duration_ms),
-    cost_usd === null ? 'cost unknown' : cost_usd > 0 && dollars(cost_usd + (judge_cost_usd ?? 0)),
+    cost_usd === null
+      ? tokens
+        ? tokenCount(tokens)
+        : 'cost unknown'
+      : cost_usd > 0 && dollars(cost_usd + (judge_cost_usd ?? 0)),
   ].filter((each) => typeof each === 'string');
 }
 

@@ -85,6 +85,7 @@ export function caseResult(measured: MeasuredCase, file: string): CaseResult {
     delegate_to: demands.delegateTo,
     model: measured.model,
     judge_model: measured.judgeModel,
+    ...(measured.planned.blocked?.hostLacks ? { host_lacks: true as const } : {}),
     ...(measured.olderVersion ? { claude_version: measured.olderVersion } : {}),
     threshold: settings.threshold,
     ...outcome,

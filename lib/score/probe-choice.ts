@@ -59,7 +59,9 @@ export function causeOf(probe: Observed, trial: TrialResult): { cause: Cause; ch
   if (probe.expect === 'quiet') return call ? { cause: 'false-match', chosen: call.name } : null;
   if (call) return null;
   const [winner] = trial.skills;
-  const unheard = UNHEARD[probe.result.listed?.state ?? 'whole'];
+  const state = probe.result.listed?.state ?? 'whole';
+  // Where no skill has a description, the lack of one explains no choice.
+  const unheard = trial.names_only && state === 'dropped' ? undefined : UNHEARD[state];
   return { cause: unheard ?? conduct(winner, trial), chosen: winner?.name ?? null };
 }
 

@@ -30,6 +30,7 @@ export function routingOf(cases: CaseResult[]): Routing | null {
     passed,
     failed: decided.length - passed,
     unmeasured: routed.length - decided.length,
+    names_only: probes.flatMap(({ trials }) => trials).find(({ names_only }) => names_only)?.names_only,
     overall: accuracy(probes),
     crowding:
       alone.length > 0

@@ -46,6 +46,7 @@ export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: Plan
     answers: trial?.answers ?? [],
     empty: graded.empty,
     skills: trial?.skills ?? [],
+    names_only: trial?.names_only,
     agents: trial?.agents ?? [],
     denials: trial?.denials ?? [],
     escapes: trial?.escapes ?? [],

@@ -28,7 +28,7 @@ export function fakeLab(files, script = {}) {
     ...script,
   };
   const host = fakeHost({
-    trial: (request) => lab.trials.push(request) && lab.trial(request),
+    trial: (request, turn) => (turn > 0 || lab.trials.push(request)) && lab.trial(request, turn),
     prove: (planned, arm) => lab.prove?.(planned, arm),
     ask(question) {
       lab.questions.push(question);

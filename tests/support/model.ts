@@ -1,5 +1,6 @@
 import { after } from 'node:test';
 import { readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
+import { startResponsesModel } from '../../lib/hosts/codex/scripted-model.ts';
 import { startScriptedModel } from '../../lib/llm/scripted-model.ts';
 
 const fileModels = [];
@@ -32,9 +33,12 @@ export function steps(...replies) {
  * Both can be replaced between runs, which keeps the endpoint the same. It closes when the test `t` ends, or,
  * given `{ after }`, when the file does.
  */
-export async function scriptedModel(t, { agent = () => 'Ahoy there.', judge = (judged) => verdicts(judged) } = {}) {
+export async function scriptedModel(
+  t,
+  { agent = () => 'Ahoy there.', judge = (judged) => verdicts(judged), host = 'claude' } = {},
+) {
   const model = { agent, judge, agentRequests: [], judgeRequests: [] };
-  const server = await startScriptedModel((request) => {
+  const server = await (host === 'codex' ? startResponsesModel : startScriptedModel)((request) => {
     const judged = request.schema && readJudgeRequest(request.prompt);
     (judged ? model.judgeRequests : model.agentRequests).push({ ...request, judged });
     return judged ? model.judge(judged, request) : model.agent(request);

@@ -53,6 +53,13 @@ test("few files know Claude Code's adapter", () => {
   );
 });
 
+test("few files know Codex's adapter", () => {
+  assert.deepEqual(
+    importers(/^hosts\/codex\//).filter((name) => !name.startsWith('hosts/codex/')),
+    ['commands/hosts.ts', 'hosts/streams.ts'],
+  );
+});
+
 test('the engine is given its working folder and environment', () => {
   const stages = files.filter(({ name }) => /^(llm|workspace|hosts|grade|plan|engine|score|commands)\//.test(name));
   assert.deepEqual(

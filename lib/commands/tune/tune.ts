@@ -14,6 +14,7 @@ import { type Announce, causeOf, runSearch, type Searched, type SearchRequest } 
 import { stateFile } from '../search/state.ts';
 import { requireTrust } from '../trust.ts';
 import { withDescription } from './edit.ts';
+import { refuseUnheardDescriptions } from './heard.ts';
 import { loadTunable, type Tunable } from './load.ts';
 import { forecastSearch } from './plan.ts';
 import { search } from './search.ts';
@@ -39,6 +40,7 @@ export async function tune(
   const fingerprint = hashValue([tunable.current, tunable.probes]);
   const state = resume ? tuneState.resumed(resume, fingerprint) : { settings, fingerprint, proposals: [] };
   await requireTrust(tunable.everyProbe, context);
+  await refuseUnheardDescriptions(plan, context);
   const forecast = await forecastSearch(tunable, settings, context);
   return runSearch(
     {

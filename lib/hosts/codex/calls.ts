@@ -59,8 +59,9 @@ function namedCalls(call: NativeCall, setting: Setting, loaded: ReadonlySet<stri
   if (tool === 'Bash') return shellCalls(call, setting, loaded);
   if (tool === 'view_image') return [['Read', { file_path: posix.resolve(cwd, String(input.path)) }]];
   if (tool === 'update_plan') return [['TodoWrite', { todos: input.plan }]];
+  // The API encrypts what a subagent is told.
   if (tool.endsWith('spawn_agent'))
-    return [['Agent', { subagent_type: 'general-purpose', description: input.task_name, prompt: input.message }]];
+    return [['Agent', { subagent_type: 'general-purpose', description: input.task_name }]];
   if (tool.startsWith('request_user_input')) {
     const asked = [input.questions].flat().filter(isRecord);
     return [

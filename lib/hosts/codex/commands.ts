@@ -24,9 +24,13 @@ const PRINTS_LINES = /^[\d$,;p ]+$/;
 /** The simple commands, each as its words. Null stands for one with a redirection, a substitution or other syntax. */
 function split(command: string): (string[] | null)[] {
   const parts: (string[] | null)[] = [[]];
-  for (const [, discarded, operator, word] of command.matchAll(TOKEN)) {
+  let hasDocument = false;
+  for (const { 0: token, 1: discarded, 2: operator, 3: word, index } of command.matchAll(TOKEN)) {
+    // What follows the first line of a here-document is its text.
+    hasDocument ||= token === '<' && command[index + 1] === '<';
+    if (hasDocument && operator === '\n') break;
     if (discarded || word === '\\\n') continue;
-    const isPlain = word !== undefined && !SUBSTITUTION.test(word.replace(/'[^']*'/g, ''));
+    const isPlain = word !== undefined && !SUBSTITUTION.test(word.replace(QUOTED, '$2').replace(/\\./gs, ''));
     if (operator) parts.push([]);
     else if (!isPlain) parts[parts.length - 1] = null;
     else
@@ -67,8 +71,7 @@ function looksOf([program = '', ...args]: string[], cwd: string): Look[] | null 
 export function readCommand(command: string, start: string): Reading {
   const reading: Reading = { looks: [], doesMore: false };
   let cwd = start;
-  // What follows the first line of a here-document is its text.
-  for (const words of split(command.replace(/(<<.*)\n[\s\S]*/, '$1'))) {
+  for (const words of split(command)) {
     if (words?.[0] === 'cd') cwd = posix.resolve(cwd, words[1] ?? '.');
     const looks = words?.[0] === 'cd' ? [] : words && looksOf(words, cwd);
     if (looks) reading.looks.push(...looks);

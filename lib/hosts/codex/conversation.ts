@@ -9,6 +9,7 @@ import { denialsIn, escapesIn, openedIn } from '../reached.ts';
 import { confine } from './confinement.ts';
 import { Guard } from './guard.ts';
 import type { Codex } from './home.ts';
+import { readListing } from './listing.ts';
 import { failureOf } from './outcome.ts';
 import { runSession, type Session } from './session.ts';
 import { armFault, placeSkills, rootsOf, skillsUsed, userMessage } from './skills.ts';
@@ -73,9 +74,11 @@ export async function converse(
     command && observer.invoked.length === 0 && `Codex sent /${command} on to the model without loading the skill.`;
   const broken =
     sandbox && calls.map(({ outcome, output }) => outcome === 'error' && SANDBOX_ERROR.exec(output)?.[0]).find(Boolean);
+  const listed = readListing(observer.listing);
   const seen = sandbox ? calls.filter(({ role }) => role === 'write') : calls;
   const performed: Performed = {
     ...used,
+    ...(listed.length > 0 && listed.every(({ description }) => !description) ? { names_only: true } : {}),
     failure: failureOf(session) ?? (unloaded ? failure('not-loaded', unloaded) : null),
     cost_usd: session.exit.cause === 'unstarted' ? 0 : null,
     tokens: observer.tokens,

@@ -32,7 +32,8 @@ const approvalSchema = z.object({ itemId: z.string() });
 export class Dialogue implements Listener {
   readonly observer = new Observer();
   ending: 'completed' | 'turn-cap' | 'stopped' | null = null;
-  lastStepAt = performance.now();
+  /** When the model last replied, or a call began or ended. */
+  lastStepAt = -Infinity;
   readonly #spec: DialogueSpec;
   /** A hook's input comes by another channel than Codex's notices, and waits for the notice that it has started. */
   readonly #hookStarts = new Map<string, { started: Promise<void>; start(): void }>();
@@ -74,8 +75,7 @@ export class Dialogue implements Listener {
     if (event.method === 'error' && /429|rateLimit/.test(JSON.stringify(event.params.error.codexErrorInfo)))
       this.#spec.onRateLimit?.();
     if (event.method === 'item/started') this.#spec.guard.notePatch(event.params.item);
-    if (event.method === 'item/completed' || event.method === 'rawResponse/completed')
-      this.lastStepAt = performance.now();
+    if (event.method === 'rawResponse/completed') this.lastStepAt = performance.now();
     if ('threadId' in event.params && this.observer.isMain(event.params.threadId)) this.#follow(event);
   }
 
@@ -83,7 +83,7 @@ export class Dialogue implements Listener {
   onRequest(method: string, params: unknown): unknown {
     const item = method === 'item/fileChange/requestApproval' && approvalSchema.safeParse(params).data?.itemId;
     if (method.endsWith('Approval'))
-      return { decision: item && this.#spec.guard.approves(item) ? 'accept' : 'decline', permissions: {} };
+      return { decision: item && this.#spec.guard.approve(item) ? 'accept' : 'decline', permissions: {} };
     return { answers: {}, action: 'decline' };
   }
 
@@ -128,7 +128,8 @@ export class Dialogue implements Listener {
     if (method === 'turn/started') this.#turn = { threadId: params.threadId, turnId: params.turn.id };
     // An interruption that was not ours leaves the turn unfinished.
     if (method === 'turn/completed') params.turn.status === 'interrupted' ? this.#server?.close() : this.#endTurn();
-    if (method === 'rawResponseItem/completed' && params.item.type.endsWith('_call')) this.#madeCall = true;
+    if (method === 'rawResponseItem/completed' && /^(function|custom_tool)_call$/.test(params.item.type))
+      this.#madeCall = true;
     // This comes once a reply's calls have ended, and before the next request.
     if (method !== 'thread/tokenUsage/updated') return;
     const isAtCap = this.observer.responses - this.#responsesBefore >= (this.#spec.maxTurns ?? Infinity);

@@ -1,5 +1,7 @@
-import { sep } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { dirname, sep } from 'node:path';
 import { Interview } from '../../llm/questions.ts';
+import { isSystemError } from '../../model/problem.ts';
 import type { ToolCall } from '../../model/transcript.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
@@ -36,7 +38,7 @@ export class Guard {
   readonly interview: Interview;
   readonly atEnd: Refusal = { as: 'stopped', why: OUR_STOP };
   readonly #policy: Policy;
-  readonly #approved = new Set<string>();
+  readonly #approved = new Map<string, string[]>();
   readonly #chosen = new Set<string>();
 
   constructor(policy: Policy) {
@@ -70,14 +72,22 @@ export class Guard {
     return known.map((question) => `${question} ${this.interview.answer(question)}`).join('\n') || null;
   }
 
-  /** An approved patch is applied outside the sandbox, so approval goes by Codex's own reading of its paths. */
+  /** Approval opens the sandbox for a patch's files, so it goes by Codex's own reading of their paths. */
   notePatch({ id, changes }: Item): void {
     const paths = changes?.flatMap(({ path, kind }) => [path, kind.move_path ?? path]);
-    if (paths?.every((path) => !this.#whyNotWrite(path))) this.#approved.add(id);
+    if (paths?.every((path) => !this.#whyNotWrite(path))) this.#approved.set(id, paths);
   }
 
-  approves(itemId: string): boolean {
-    return this.#approved.has(itemId);
+  /** Approval lets Codex write the files, and not make their folders, so those are made here. */
+  approve(itemId: string): boolean {
+    const paths = this.#approved.get(itemId);
+    try {
+      for (const path of paths ?? []) mkdirSync(dirname(path), { recursive: true });
+    } catch (error) {
+      // A file is in the way, which Codex will tell the model.
+      if (!isSystemError(error)) throw error;
+    }
+    return paths !== undefined;
   }
 
   #objection({ name, role, path = '' }: ToolCall): string | null {

@@ -48,6 +48,7 @@ export function codexHost(options: CodexOptions, callerEnv: Env): Host {
     guessModel: (name) => (isClaudeModel(name) ? (credentials().model ?? "Codex's default") : name),
     guessVersion: () => (command ? installedVersion(command) : null),
     lacks: (planned) => whatCodexLacks(planned, options.disallowTools ?? []),
+    mayOmitDescriptions: true,
     leavesOut: unloadedParts,
     // Without its shell Codex cannot even read a skill, so there is nothing to withhold. Each arm's proof tries the sandbox.
     sandboxProblem: async () => null,

@@ -1,7 +1,7 @@
 import { isHookTest } from '../../model/actions.ts';
 import type { PlannedCase } from '../../model/experiment.ts';
 import { pluginsOf } from '../../model/experiment.ts';
-import type { Grader } from '../../model/grader.ts';
+import type { CallPattern, Grader } from '../../model/grader.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import { type Problem, problem } from '../../model/problem.ts';
 import { covers, toolName } from '../../model/tools.ts';
@@ -9,10 +9,10 @@ import { neededSkills } from './skills.ts';
 
 const HAS_TOOL = /^(\*|Bash|Read|Glob|Grep|Write|Edit|Skill|Agent|AskUserQuestion|WebSearch)$/;
 
-/** The tools whose use a grader demands. */
-function demandedBy(grader: Grader): string[] {
-  if (grader.type === 'tool_order') return [grader.before.tool, grader.after.tool];
-  return grader.type === 'tool_used' && grader.min > 0 ? [grader.tool] : [];
+/** The calls that a grader demands. */
+function demandedBy(grader: Grader): CallPattern[] {
+  if (grader.type === 'tool_order') return [grader.before, grader.after];
+  return grader.type === 'tool_used' && grader.min > 0 ? [grader] : [];
 }
 
 /** What a case needs that a trial on Codex lacks, as a sentence; null if it needs nothing of the kind. */
@@ -35,6 +35,8 @@ export function whatCodexLacks(planned: PlannedCase, disallowed: string[]): stri
   if (action.historyFile) return "It resumes a session of Claude Code's, which Codex cannot read.";
   if (graders.some((each) => 'target' in each && each.target.source === 'trace'))
     return "A grader searches Claude Code's raw stream, and Codex writes another.";
+  if (graders.flatMap(demandedBy).some(({ tool, inputMatch }) => tool === 'Agent' && inputMatch !== null))
+    return 'A grader searches what a subagent was told, which Codex hides.';
   const isMocked = (tool: string): boolean =>
     action.mocks.some(({ id }) => covers(`mcp__${id}`, toolName(tool)) || covers(tool, `mcp__${id}__`));
   const granted = [...rules, ...withheld.map(({ tool }) => tool)].map(toolName);
@@ -43,9 +45,10 @@ export function whatCodexLacks(planned: PlannedCase, disallowed: string[]): stri
     target?.servers.some(({ kind }) => kind === 'mcp') &&
     granted.find((tool) => tool.startsWith('mcp__') && !isMocked(tool));
   if (server) return onlySkills(`the server behind ${server}`);
-  const tool = [...graders.flatMap(demandedBy), ...rules.map(toolName).filter((name) => name === 'WebFetch')].find(
-    (name) => !HAS_TOOL.test(name) && !isMocked(name),
-  );
+  const tool = [
+    ...graders.flatMap(demandedBy).map((each) => each.tool),
+    ...rules.map(toolName).filter((name) => name === 'WebFetch'),
+  ].find((name) => !HAS_TOOL.test(name) && !isMocked(name));
   if (tool) return `It needs the tool ${tool}, which Codex lacks.`;
   const pattern = [...action.tools.removed, ...disallowed].find((rule) => rule.includes('('));
   return pattern ? `It forbids ${pattern}, and Codex cannot be held to such a rule.` : null;

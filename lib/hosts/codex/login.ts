@@ -2,6 +2,8 @@ import * as z from 'zod';
 import { refuse } from '../../model/problem.ts';
 import type { Credentials } from './credentials.ts';
 
+/** Codex renews a token this near its end as it starts. */
+const RENEWS_ITSELF_MS = 5 * 60_000;
 const RENEW_WITHIN_MS = 12 * 3_600_000;
 
 export function refuseLoggedOut({ lacking }: Credentials): void {
@@ -14,7 +16,8 @@ export function expiresSoon({ loginFile, secrets }: Credentials): boolean {
   if (!claims) return false;
   try {
     const { exp } = z.object({ exp: z.number() }).parse(JSON.parse(Buffer.from(claims, 'base64url').toString()));
-    return exp * 1000 - Date.now() < RENEW_WITHIN_MS;
+    const leftMs = exp * 1000 - Date.now();
+    return leftMs > RENEWS_ITSELF_MS && leftMs < RENEW_WITHIN_MS;
   } catch {
     return false;
   }

@@ -144,7 +144,8 @@ export class Observer {
       this.#arriving.push(text);
       this.#steps.push({ kind: 'assistant', text, agent });
       if (!agent) this.#lastText = text;
-    } else if (status) {
+    } else if (status && !(type === 'fileChange' && status === 'failed')) {
+      // Why a patch failed is told only to the model, in the result that follows.
       const outcome = status === 'completed' ? 'ok' : status === 'declined' ? 'denied' : 'error';
       this.#update(id, { outcome, ...(aggregatedOutput ? { output: aggregatedOutput } : {}) });
       this.#open.delete(id);

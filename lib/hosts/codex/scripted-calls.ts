@@ -55,7 +55,7 @@ export function callItems(tool: string, input: Input, request: ModelRequest, bod
       : { type: 'function_call', name, namespace, arguments: JSON.stringify(given) };
   if (tool === 'Agent') {
     const task = { task_name: `task_${request.step}`, message: input.prompt, fork_turns: 'none' };
-    return [direct('spawn_agent', task, 'collaboration'), direct('wait_agent', {}, 'collaboration')];
+    return [direct('spawn_agent', task, 'collaboration')];
   }
   if (tool === 'AskUserQuestion') {
     const questions = [input.questions]

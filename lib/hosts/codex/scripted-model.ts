@@ -4,7 +4,13 @@ import { serveOnLoopback } from '../../llm/loopback.ts';
 import type { ScriptedModel, ScriptedReply } from '../../llm/scripted-model.ts';
 import type { ModelRequest } from '../../llm/scripted-request.ts';
 import { callItems } from './scripted-calls.ts';
-import { describeResponsesRequest, type ResponsesBody, responsesBodySchema } from './scripted-request.ts';
+import {
+  describeResponsesRequest,
+  mustWait,
+  type ResponsesBody,
+  responsesBodySchema,
+  WAIT,
+} from './scripted-request.ts';
 
 /** `items` are sent as they are, for a replay. */
 type Reply = (ScriptedReply & { items?: object[] }) | string;
@@ -46,7 +52,7 @@ export function startResponsesModel(
     if (!incoming.url?.split('?')[0]?.endsWith('/responses')) return refuse(response, { status: 404 });
     const body = responsesBodySchema.parse(await json(incoming));
     const request = describeResponsesRequest(body, incoming.headers);
-    const given = await respond(request);
+    const given = mustWait(body) ? { items: [{ ...WAIT, call_id: `call_${id}` }] } : await respond(request);
     const reply = typeof given === 'string' ? { say: given } : given;
     if (reply.error) return refuse(response, reply.error);
     const items = reply.items ?? itemsOf(reply, request, body, id);

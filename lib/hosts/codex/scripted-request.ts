@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { ModelRequest } from '../../llm/scripted-request.ts';
+import { isRecord } from '../../system/documents.ts';
 import { isFromModel, type RawItem, rawItemSchema, textOf } from './events.ts';
 import { readListing } from './listing.ts';
 
@@ -16,14 +17,25 @@ const CONTEXT = /^(<(environment_context|skill|turn_aborted|subagent_notificatio
 /** What it puts before a result. */
 const RESULT_HEADING = /^(?:Script \w+|Chunk ID|Exit code|Wall time).*?Output:\n+/s;
 
+/** A script's Agent call returns with the work done. Codex's returns at once, so the scripted model adds this step. */
+export const WAIT = { type: 'function_call', name: 'wait_agent', namespace: 'collaboration', arguments: '{}' };
+
+export function mustWait({ input }: ResponsesBody): boolean {
+  return input.findLast(isFromModel)?.name === 'spawn_agent';
+}
+
 /** A Responses API request in the form that scripts know, so that one script rehearses every host. */
 export function describeResponsesRequest(body: ResponsesBody, headers: ModelRequest['headers']): ModelRequest {
-  const { input, model, instructions } = body;
+  const { model, instructions } = body;
+  const waits = body.input.filter(({ name }) => name === WAIT.name).map(({ call_id }) => call_id);
+  const input = body.input.filter(({ call_id }) => !waits.includes(call_id));
   const isResult = ({ type }: RawItem): boolean => type.endsWith('_output');
   const text = [instructions ?? '', ...input.map(textOf)].join('\n');
   const typed = input
     .filter(({ role, type }) => role === 'user' || type === 'agent_message')
-    .flatMap(({ content }) => [content].flat().map(textOf))
+    .flatMap(({ content }) =>
+      [content].flat().map((part) => textOf(isRecord(part) && part.encrypted_content ? part.encrypted_content : part)),
+    )
     .filter((each) => each && !CONTEXT.test(each));
   const messages = input
     .filter((item) => item.role !== 'developer')

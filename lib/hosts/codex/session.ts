@@ -110,6 +110,7 @@ async function introduce(
   server.notify('initialized');
   // The key is kept in Codex's memory, and so is in no file or environment that a trial could read.
   if (apiKey) await server.request('account/login/start', { type: 'apiKey', apiKey }, anything);
-  if (refreshLogin) await server.request('account/read', { refreshToken: true }, anything);
+  // This also looks up the account, which may fail once the token is renewed. A bad login shows in the first trial.
+  if (refreshLogin) await server.request('account/read', { refreshToken: true }, anything).catch(() => {});
   return /\/(\S+)/.exec(userAgent)?.[1];
 }

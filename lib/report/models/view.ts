@@ -9,6 +9,7 @@ import { groupBy, sum } from '../../stats/summary.ts';
 import { plural } from '../../system/text.ts';
 import type { NextStep, Tone } from '../answer.ts';
 import { caseLabels, dollars, duration, listed, NO_VALUE, percent, points, span } from '../format.ts';
+import { costText } from '../host-words.ts';
 import { nextStepOf, notesOf } from './next.ts';
 import { skillLines } from './sentences.ts';
 
@@ -82,8 +83,8 @@ export function groupView(result: GroupResult): GroupView {
 function spending({ models, cost_usd, known_cost_usd, duration_ms }: GroupResult): string {
   const total = (field: 'trials' | 'reused'): number => sum(models.map(({ scorecard }) => scorecard.totals[field]));
   const trials = `${plural(total('trials'), 'trial')}${total('reused') > 0 ? ` (${total('reused')} reused)` : ''}`;
-  const unknown = known_cost_usd > 0 ? `at least ${dollars(known_cost_usd)}` : 'cost unknown';
-  return [trials, cost_usd === null ? unknown : dollars(cost_usd), duration(duration_ms)].join(', ');
+  const unpriced_tokens = sum(models.map(({ scorecard }) => scorecard.unpriced_tokens ?? 0));
+  return [trials, costText({ cost_usd, known_cost_usd, unpriced_tokens }), duration(duration_ms)].join(', ');
 }
 
 function linesOf({ label: name, cells, cases, cheapest, probes }: ModelRow, isOld: boolean): [Line, ...Line[]] {
