@@ -93,3 +93,9 @@ export function grouped(cases: CaseResult[], mention: Mentioner, say: (each: Cas
 export function namesOnly(items: Item[]): Item[] {
   return items.length > 0 ? [itemAbout(items.flatMap(({ about = [] }) => about))] : [];
 }
+
+/** A command that is the next step is printed there alone. */
+export function withoutCommand(list: Attention, command: string | null): Attention {
+  const items = list.items.map((item) => (item.command === command ? { ...item, command: undefined } : item));
+  return { ...list, items };
+}

@@ -5,7 +5,7 @@ import { answerOf, type SkillAnswer, type Tone } from './answer.ts';
 import { commandLine, storeFlags } from './commands.ts';
 import { comparisonFacts } from './comparison-notes.ts';
 import { agentLines, untestedLine } from './coverage.ts';
-import type { Attention } from './items.ts';
+import { withoutCommand } from './items.ts';
 import { crossingLines } from './leading-sentence.ts';
 import { renderProblems } from './problems.ts';
 import { renderRouting, routingLists } from './routing.ts';
@@ -84,12 +84,6 @@ export function renderScorecard(
     .map((lines) => lines.filter(Boolean).join('\n'))
     .filter(Boolean)
     .join('\n\n');
-}
-
-/** A command that is the next step is printed there alone. */
-function withoutCommand(list: Attention, command: string | null): Attention {
-  const items = list.items.map((item) => (item.command === command ? { ...item, command: undefined } : item));
-  return { ...list, items };
 }
 
 function skillLines(skills: SkillAnswer[], terminal: Terminal, verbose: boolean): string[] {

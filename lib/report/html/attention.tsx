@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { Scorecard } from '../../model/scorecard.ts';
-import { type Attention, namesIn } from '../items.ts';
+import type { NextStep } from '../answer.ts';
+import { type Attention, namesIn, withoutCommand } from '../items.ts';
 import { placeOf } from '../problems.ts';
 import { listsOf } from '../summary.ts';
 import { CaseLinks, Prose } from './prose.tsx';
@@ -8,14 +9,14 @@ import { CaseLinks, Prose } from './prose.tsx';
 const ITEMS_SHOWN = 3;
 
 /** The first list is open, and the others are a line each, so that the cases stay near the top. */
-export function NeedsAttention({ card }: { card: Scorecard }): JSX.Element | null {
+export function NeedsAttention({ card, next }: { card: Scorecard; next: NextStep }): JSX.Element | null {
   const faults = (title: string, problems: Scorecard['problems']): Attention => ({
     title,
     items: problems.map((each) => ({ text: `${each.file ? `${placeOf(each)}: ` : ''}${each.message} ${each.fix}` })),
   });
   const lists = [
     faults('Files that did not load', card.problems),
-    ...listsOf(card),
+    ...listsOf(card).map((list) => withoutCommand(list, next.command)),
     faults('Warnings', card.warnings),
   ].filter(({ items }) => items.length > 0);
   if (lists.length === 0) return null;

@@ -34,7 +34,7 @@ export function renderPage(card: Scorecard, content: PageContent): string {
     <>
       <Header card={card} answer={answer} />
       <main>
-        <NeedsAttention card={card} />
+        <NeedsAttention card={card} next={answer.next} />
         {withoutProbes(card.cases).length > 0 ? [cases, routing] : [routing, cases]}
         <CasePlot card={card} answer={answer} />
         <Trend points={content.trend} />

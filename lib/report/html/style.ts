@@ -77,6 +77,7 @@ const CASES = `
 .name { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; color: var(--soft); } .name b { color: var(--ink); margin-right: .3rem; } .case[open] .name { white-space: normal; } .case[open] .hint { display: none; }
 .flags { display: flex; flex-wrap: wrap; gap: .25rem; }
 .scores { color: var(--soft); display: flex; font-size: .85rem; font-variant-numeric: tabular-nums; gap: .7rem; white-space: nowrap; }
+.case-list:has(.scores > :nth-child(2)) .scores { min-width: 13.2rem; }
 .scores b { color: var(--ink); display: inline-block; font-size: .95rem; min-width: 2.9rem; text-align: right; }
 .body { border-top: 1px solid var(--line); padding: .7rem 1rem; } .reason { font-weight: 600; }
 pre.said, pre.given { background: none; border-radius: 0; font: inherit; padding: 0; }
@@ -117,7 +118,7 @@ const PHONE = `
   body { padding: 1rem .7rem; } .wide { display: none; } .plot { gap: .15rem .6rem; } th, td { padding-inline: .4rem; }
   .answer > :not(.results), .results > * { padding: .5rem .8rem; } .long .results { order: 1; } .result { display: block; } .result > * { font-size: 1rem; }
   .case > summary { gap: .2rem .6rem; grid-template-columns: .6rem auto minmax(0, 1fr); padding-inline: .7rem; } .body { padding-inline: .7rem; }
-  .name { grid-area: 1 / 2 / 2 / 4; } .scores { grid-area: 2 / 3; justify-content: end; } .flags { grid-area: 3 / 2 / 4 / 4; } .flags:empty { display: none; }
+  .name { grid-area: 1 / 2 / 2 / 4; } .scores { grid-area: 2 / 3; justify-self: end; } .flags { grid-area: 3 / 2 / 4 / 4; } .flags:empty { display: none; }
   .case > summary > .badge { grid-area: 2 / 2; }
   .assertions td { width: 5.9rem; } .assertions tfoot td { font-size: .8rem; } .sign { margin-right: 2px; }
   .arms { gap: .6rem; grid-auto-flow: row; } .js .arm:not(.shown), .js .arm h3 { display: none; } .view { max-height: none; } .filter select { flex: 1; }
