@@ -3,13 +3,13 @@ import { follow } from '../commands/follow.ts';
 import { storedImprovement } from '../commands/improve/stored.ts';
 import { readGroup } from '../commands/models/stored.ts';
 import { refuse } from '../model/problem.ts';
-import { dollars, NO_VALUE, percent } from '../report/format.ts';
+import { dollars, NO_VALUE, percent, tokenCount } from '../report/format.ts';
 import { renderImprovement } from '../report/improvement.ts';
 import { renderGroup } from '../report/models/terminal.ts';
 import { progressLine } from '../report/progress.ts';
 import { renderScorecard } from '../report/terminal.ts';
 import { table } from '../report/terminal-text.ts';
-import { sumOrUnknown } from '../stats/summary.ts';
+import { sum, sumOrUnknown } from '../stats/summary.ts';
 import { prune } from '../store/prune.ts';
 import { RunFolder } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
@@ -66,7 +66,16 @@ export async function run(args: string[]): Promise<number> {
             progress?.total ? `${progress.done - progress.errors}/${progress.total}` : NO_VALUE,
         },
         { title: 'Score', right: true, text: (row: Row) => percent(row.complete ? row.overall_score : null) },
-        { title: 'Cost', right: true, text: (row: Row) => (row.scripted ? 'scripted' : dollars(row.cost_usd)) },
+        {
+          title: 'Cost',
+          right: true,
+          text: (row: Row) =>
+            row.scripted
+              ? 'scripted'
+              : row.unpriced_tokens && !row.progress?.known_cost_usd
+                ? tokenCount(row.unpriced_tokens)
+                : dollars(row.cost_usd),
+        },
       ];
       print(table(terminal, columns, rows));
       const members = new Set(rows.flatMap((row) => ('models' in row ? row.models.map(({ run_id }) => run_id) : [])));
@@ -99,6 +108,7 @@ function summaryOf(folder: RunFolder) {
     complete: card?.complete ?? false,
     overall_score: card?.overall_score ?? null,
     cost_usd: card?.cost_usd ?? null,
+    unpriced_tokens: card?.unpriced_tokens,
     progress: folder.progress(),
   };
 }
@@ -116,6 +126,7 @@ function groupSummaryOf(folder: RunFolder, live: boolean) {
     complete: cards.every((card) => card?.complete),
     overall_score: null,
     cost_usd: sumOrUnknown(cards.map((card) => card?.cost_usd ?? null)),
+    unpriced_tokens: sum(cards.map((card) => card?.unpriced_tokens ?? 0)) || undefined,
     progress: folder.progress(),
     models,
   };

@@ -1,4 +1,6 @@
+import { hostName } from '../model/host.ts';
 import type { LastSeen } from '../model/last-seen.ts';
+import { HOSTS } from '../model/options.ts';
 import { hashValue } from '../system/hash.ts';
 import { Redactor } from '../system/redactor.ts';
 import { isSecret } from '../system/secrets.ts';
@@ -6,9 +8,10 @@ import type { TrialKey } from './trial-key.ts';
 export type KeyParts = LastSeen['traits'];
 
 const MODEL_PART = 'the model';
-export const HOST_PART = 'Claude Code';
+/** The part that holds a host's version is named for the host. */
+const HOST_PARTS = HOSTS.map((host) => hostName({ host }));
 /** These are kept as they are, and shown. The others are hashes, since they may hold a secret. */
-const SHOWN = [MODEL_PART, HOST_PART];
+const SHOWN = [MODEL_PART, ...HOST_PARTS];
 
 /** The parts of a key that a user would know by name, the likeliest cause of a change first. */
 export function keyParts(key: TrialKey): KeyParts {
@@ -33,7 +36,7 @@ export function keyParts(key: TrialKey): KeyParts {
   };
   return {
     [MODEL_PART]: engine.model,
-    [HOST_PART]: engine.claudeVersion ?? '',
+    [hostName(engine)]: engine.claudeVersion ?? '',
     ...Object.fromEntries(Object.entries(hashed).map(([name, value]) => [name, hashValue(value).slice(0, 12)])),
   };
 }
@@ -42,10 +45,17 @@ export function isModelChange(reason: string): boolean {
   return reason.startsWith(`${MODEL_PART} changed`);
 }
 
+export function isHostUpdate(reason: string): boolean {
+  return HOST_PARTS.some((part) => reason.startsWith(part));
+}
+
 /** Why two keys that are known to differ do so. The host's version is named last, since it alone can be allowed for. */
 export function changeBetween(before: KeyParts, after: KeyParts): string {
   const changed = Object.keys({ ...after, ...before }).filter((each) => before[each] !== after[each]);
-  const name = changed.find((each) => each !== HOST_PART) ?? changed[0];
+  const [was, is] = [before, after].map((parts) => HOST_PARTS.find((each) => each in parts));
+  if (was && is && was !== is)
+    return `${MODEL_PART} changed from ${before[MODEL_PART]} in ${was} to ${after[MODEL_PART]} in ${is}`;
+  const name = changed.find((each) => !HOST_PARTS.includes(each)) ?? changed[0];
   if (!name) return "the case's set-up changed";
   return SHOWN.includes(name) ? `${name} changed from ${before[name]} to ${after[name]}` : `${name} changed`;
 }

@@ -5,7 +5,7 @@ import type { LastSeen } from '../model/last-seen.ts';
 import { hashValue } from '../system/hash.ts';
 import { isReplayable } from './edits.ts';
 import type { KeyParts } from './key-parts.ts';
-import { changeBetween, HOST_PART, keyParts } from './key-parts.ts';
+import { changeBetween, isHostUpdate, keyParts } from './key-parts.ts';
 import { isOpaque, reachedChange, reachOf } from './reach.ts';
 import type { Lookup, StoredTrials } from './reuse.ts';
 import { findReusable, ranAs } from './reuse.ts';
@@ -72,7 +72,7 @@ export async function keyCase(planned: PlannedCase, identify: Identify, lookup: 
   const nearest = tried.find(({ allowed, arms: [first] }) => allowed && first?.stored.lost.size)?.arms[0];
   const lost = arms[0]?.stored.lost;
   for (const [repeat, reason] of nearest?.stored.lost ?? [])
-    if (lost?.get(repeat)?.startsWith(HOST_PART)) lost.set(repeat, reason);
+    if (isHostUpdate(lost?.get(repeat) ?? '')) lost?.set(repeat, reason);
   return today;
 }
 

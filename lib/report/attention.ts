@@ -1,5 +1,6 @@
 import { isHookTest, isWork, withoutProbes } from '../model/actions.ts';
 import { type CaseResult, type TrialResult, trialsOf } from '../model/case-result.ts';
+import { hostName } from '../model/host.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { known, median, reaches } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
@@ -152,7 +153,7 @@ export function attentionFor(
     byName('The judge disagreed with itself', say(splitVotes)),
     inFullOnly('Worth testing the judge, with `skill-lab calibrate`', say(doubtsAboutJudge)),
     {
-      title: 'Measured on an earlier Claude Code',
+      title: `Measured on an earlier ${hostName(card.provenance)}`,
       items: say(({ claude_version }) => (claude_version ? [`version ${claude_version}`] : []), card.cases),
     },
     inFullOnly(

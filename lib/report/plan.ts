@@ -23,7 +23,7 @@ export function renderForecast(plan: DryRun, terminal: Terminal): string {
       .slice(0, REASONS_SHOWN)
       .map((each) => wrap(terminal, `${plural(each.trials, 'trial')} to run again: ${each.reason}.`, 2, 4)),
     unshown > 0 && `  And ${plural(unshown, 'more reason')}.`,
-    older_cases > 0 && `  ${plural(older_cases, 'case')} to keep from an earlier Claude Code.`,
+    older_cases > 0 && `  ${plural(older_cases, 'case')} to keep from before the host's update.`,
     across_updates && wrap(terminal, savingOf(across_updates), 2, 4),
     plan.secret_variables && wrap(terminal, `Kept out of the store and reports: ${plan.secret_variables.join(', ')}.`),
     wrap(terminal, sensitivitySentence(plan) ?? ''),
