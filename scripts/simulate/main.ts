@@ -73,6 +73,13 @@ check(fixed, coverage("A case's interval covers its true score", 'coversCase'));
 check(fixed, coverage('The interval on these cases covers the true Δ', 'coversDelta'));
 check(inRounds, coverage('The same, with --max-runs 10', 'coversDelta'));
 check(fixed, coverage('The interval on tasks like these covers the true Δ', 'coversTasks'));
+// The default number of trials is too few to promise much, so its bound only guards against a loss of power.
+check([{ ...drop, runs: 3 }], {
+  title: 'The drop is caught with three trials',
+  rate: 'worse',
+  bound: 0.6,
+  side: 'at least',
+});
 check([drop], { title: 'The drop is caught with five trials', rate: 'worse', bound: 0.9, side: 'at least' });
 for (const runs of [1, 3]) {
   const growing = [{ ...drop, runs, maxRuns: 10 }];
