@@ -3,38 +3,61 @@ import { print, tell, watchOutput } from './cli/output.ts';
 import { ownVersion } from './system/install.ts';
 
 interface Entry {
-  /** Null keeps it out of the usage. */
-  summary: string | null;
+  summary: string;
   /** Loaded on demand, so that each command starts only its own code. */
   load(): Promise<{ run(args: string[]): Promise<number> }>;
 }
 
-const COMMANDS: Record<string, Entry> = {
-  evaluate: { summary: 'run the cases, grade them, and write a scorecard', load: () => import('./cli/evaluate.ts') },
-  validate: { summary: 'check files as Claude Code loads them; free', load: () => import('./cli/validate.ts') },
-  'run-test': { summary: 'run one test.md', load: () => import('./compat/run-test.ts') },
-  'run-hook-test': { summary: 'run one hook-test.md', load: () => import('./compat/run-hook-test.ts') },
-  calibrate: { summary: "test a run's judge on its stored trials", load: () => import('./cli/calibrate.ts') },
-  report: { summary: 'render a run again, or merge its shards', load: () => import('./cli/report.ts') },
-  improve: { summary: 'search for small edits that fix failing cases', load: () => import('./cli/improve.ts') },
-  tune: { summary: 'search for a description that triggers better', load: () => import('./cli/tune.ts') },
-  capture: { summary: 'make a case from a conversation that went wrong', load: () => import('./cli/capture.ts') },
-  init: { summary: 'write a starter suite for a skill', load: () => import('./cli/init.ts') },
-  compare: { summary: 'say whether one run is better than another', load: () => import('./compat/compare.ts') },
-  create: { summary: 'write a new skill or agent, with a test', load: () => import('./cli/create.ts') },
-  audit: { summary: 'check how a skill or agent is written', load: () => import('./cli/audit.ts') },
-  review: { summary: 'hand a run to output-evaluator, or fold in its reply', load: () => import('./cli/review.ts') },
-  runs: { summary: 'list the stored runs, follow one, or prune them', load: () => import('./cli/runs.ts') },
-  aggregate: { summary: 'total criteria into a scorecard', load: () => import('./compat/aggregate-command.ts') },
-  compat: { summary: null, load: () => import('./compat/commands.ts') },
-  doctor: { summary: 'check Claude Code, the login, git and the sandbox', load: () => import('./cli/doctor.ts') },
+/** The commands, under what a user wants to do. */
+const GROUPS: Record<string, Record<string, Entry>> = {
+  'Write tests': {
+    init: { summary: 'write three starter cases for a skill', load: () => import('./cli/init.ts') },
+    capture: { summary: 'make a case from a conversation that went wrong', load: () => import('./cli/capture.ts') },
+    create: { summary: 'write a new skill or agent, with tests', load: () => import('./cli/create.ts') },
+  },
+  'Check files, for free': {
+    validate: { summary: 'find what Claude Code or Codex would fail to load', load: () => import('./cli/validate.ts') },
+    audit: { summary: 'check how a skill or agent is written', load: () => import('./cli/audit.ts') },
+    doctor: { summary: 'check the host, the login, git and the sandbox', load: () => import('./cli/doctor.ts') },
+  },
+  'Run tests': {
+    evaluate: { summary: 'run the cases, grade them, and report the result', load: () => import('./cli/evaluate.ts') },
+    'run-test': { summary: 'run one test.md', load: () => import('./compat/run-test.ts') },
+    'run-hook-test': { summary: 'run one hook-test.md', load: () => import('./compat/run-hook-test.ts') },
+  },
+  'Read results': {
+    report: { summary: 'show a run or one of its cases, or merge shards', load: () => import('./cli/report.ts') },
+    compare: { summary: 'say whether one run is better than another', load: () => import('./compat/compare.ts') },
+    review: { summary: "get a model's opinion of a run's outputs", load: () => import('./cli/review.ts') },
+    calibrate: { summary: 'test how far the judge can be trusted', load: () => import('./cli/calibrate.ts') },
+  },
+  'Fix a skill': {
+    improve: { summary: 'search for small edits that fix failing cases', load: () => import('./cli/improve.ts') },
+    tune: { summary: 'search for a description that triggers better', load: () => import('./cli/tune.ts') },
+  },
+  'Manage stored results': {
+    runs: { summary: 'list the stored runs, follow one, or prune them', load: () => import('./cli/runs.ts') },
+    aggregate: {
+      summary: 'total a file of criteria into a scorecard',
+      load: () => import('./compat/aggregate-command.ts'),
+    },
+  },
+};
+
+const COMMANDS: Record<string, Pick<Entry, 'load'>> = {
+  ...Object.fromEntries(Object.values(GROUPS).flatMap(Object.entries)),
+  // The `skill-lab-*` programs call this one, so the usage leaves it out.
+  compat: { load: () => import('./compat/commands.ts') },
 };
 
 function usage(): string {
-  const commands = Object.entries(COMMANDS).flatMap(([name, { summary }]) =>
-    summary ? `  ${name.padEnd(15)}${summary}` : [],
+  const groups = Object.entries(GROUPS).map(([title, commands]) =>
+    [`${title}:`, ...Object.entries(commands).map(([name, { summary }]) => `  ${name.padEnd(15)}${summary}`)].join(
+      '\n',
+    ),
   );
-  return ['Usage: skill-lab <command> [options]', '', ...commands, '', 'Each command takes --help.'].join('\n');
+  const start = 'To start: skill-lab init <skill>, then skill-lab evaluate.\nEach command takes --help.';
+  return ['Usage: skill-lab <command> [options]', ...groups, start].join('\n\n');
 }
 
 async function dispatch([name = '', ...args]: string[]): Promise<number> {
