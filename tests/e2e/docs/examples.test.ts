@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, test } from 'node:test';
 import { readModelScript, respondBy } from '../../../lib/commands/model-script.ts';
@@ -11,6 +11,7 @@ import { blocksOf, PAGES } from './manual.ts';
 
 /** `npm run install-check` runs the installs, and the reference test looks up the npm scripts. */
 const CHECKED_ELSEWHERE = /^(npm |claude plugin |cd examples\/release-kit$)/;
+const WALKTHROUGH = 'docs/walkthrough.md';
 const COMMIT =
   'git init -qb main && git add -A && git -c user.name=test -c user.email=test@example.invalid commit -qm kit';
 
@@ -41,8 +42,57 @@ async function reader(t) {
   return { cwd, type };
 }
 
+/** What differs from one run to the next: a run's id, and the time that it took. */
+const steady = (text) => text.replace(/\d{8}T\d{6}Z(-\d+)?/g, 'ID').replace(/, (\d+m)?[\d.]+s$/gm, ', TIME');
+
+/** Whether a page shows this output exactly. A line that is only `…` stands for lines that the page leaves out. */
+function shows(shown, printed) {
+  const literal = (text) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  const parts = steady(shown).split(/^…\n/m).map(literal);
+  return new RegExp(`^${parts.join('(?:.*\\n)+')}$`).test(steady(printed));
+}
+
+/** One shell with no model and no login, in the root of a clone. It keeps its folder and PATH from block to block. */
+function newcomer() {
+  const clone = project();
+  for (const name of ['bin', 'examples']) symlinkSync(join(ROOT, name), join(clone, name));
+  write(envFor(clone).HOME, { '.gitconfig': '[user]\nname = test\nemail = test@example.invalid\n' });
+  const state = join(clone, 'shell-state');
+  let [cwd, PATH] = [clone, envFor(clone).PATH];
+  return {
+    save: (path, text) => write(cwd, { [path]: text }),
+    async type(block) {
+      const script = `trap 'printf "%s\\n" "$PWD" "$PATH" >"$0"' EXIT\n${block}`;
+      const result = await start('sh', ['-ec', script, state], { cwd, env: { PATH } }).ended;
+      [cwd, PATH] = readFileSync(state, 'utf8').split('\n');
+      return result;
+    },
+  };
+}
+
 describe("a reader can follow the manual's examples", { concurrency: 2 }, () => {
-  for (const page of PAGES.filter((each) => blocksOf(each).some(({ lang }) => lang === 'sh'))) {
+  test('the walkthrough and the README show what the commands print', async () => {
+    const { save, type } = newcomer();
+    const results = [];
+    for (const { lang, text, path } of blocksOf(WALKTHROUGH)) {
+      if (path) save(path, text);
+      if (lang === 'sh') results.push(await type(text));
+      if (lang !== 'text') continue;
+      const { stdout, stderr } = results.at(-1);
+      assert.ok(shows(text, stdout), `The page shows:\n${text}\nThe command printed:\n${stdout}\n${stderr}`);
+    }
+    // Only the run before the fix fails.
+    assert.deepEqual(results.map(({ code }) => code).filter(Boolean), [2]);
+
+    const [{ text }, ...others] = blocksOf('README.md').filter(({ lang }) => lang === 'text');
+    assert.deepEqual(others, []);
+    assert.ok(
+      results.some(({ stdout }) => shows(text, stdout)),
+      `No step of the walkthrough prints:\n${text}`,
+    );
+  });
+
+  for (const page of PAGES.filter((each) => each !== WALKTHROUGH && blocksOf(each).some(({ lang }) => lang === 'sh'))) {
     test(page, async (t) => {
       const { cwd, type } = await reader(t);
       const written = [];
