@@ -23,7 +23,7 @@ export async function run(args: string[]): Promise<number> {
     .option('--from <file>', `the judgements for --fold (default: ${JUDGEMENTS_FILE} in that folder)`)
     .option('--store <dir>', 'where audits are kept (default: ./.skill-lab)')
     .option('--json', 'print the scorecard as JSON');
-  const parsed = parse(command, args, 'Checks how a skill or agent is written, and ranks what to mend.');
+  const parsed = parse(command, args, 'Checks how a skill or agent is written, and ranks what to fix.');
   const [flags, [words]] = [parsed.opts(), parsed.processedArgs];
   if (flags.fold ? words.length > 0 || flags.preset : words.length === 0 || flags.from)
     refuse('USAGE', null, 'Give either something to audit, or --fold.', 'For example: skill-lab audit all');

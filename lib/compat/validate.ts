@@ -10,7 +10,7 @@ import { skillFolder } from './skill-folder.ts';
 export function run(args: string[]): Promise<number> {
   const command = new Command('skill-lab-validate')
     .description(
-      'Checks one skill and its suites. `skill-lab validate` also takes plugins, and says how to mend each finding.',
+      'Checks one skill and its suites. `skill-lab validate` also takes plugins, and says how to fix each finding.',
     )
     .argument('<skill-dir...>', "a skill's folder; of several, the last")
     .option('--json', 'print JSON')

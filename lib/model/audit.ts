@@ -17,7 +17,7 @@ export const auditCriterionSchema = z.object({
   judgeable: z.boolean(),
   /** `hard`: the file does not load as meant. `info`: house style. */
   severity: z.enum(['hard', 'quality', 'info']),
-  /** From 1, the first to mend. */
+  /** From 1, the first to fix. */
   priority: z.number().int(),
   fix: z.string(),
 });

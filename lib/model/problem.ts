@@ -6,7 +6,7 @@ export const problemSchema = z.object({
   line: z.number().int().nullable(),
   /** What was found. */
   message: z.string(),
-  /** How to mend it. */
+  /** How to fix it. */
   fix: z.string(),
 });
 export type Problem = z.infer<typeof problemSchema>;
@@ -20,7 +20,7 @@ export function problem(code: string, place: Place | null, message: string, fix:
   return { code, file: place?.file ?? null, line: place?.line ?? null, message, fix };
 }
 
-/** A fault that the user can mend. It is printed without a stack trace. */
+/** A fault that the user can fix. It is printed without a stack trace. */
 export class UserError extends Error {
   readonly problems: Problem[];
 

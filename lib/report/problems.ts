@@ -8,7 +8,7 @@ export function placeOf({ file, line }: Pick<Problem, 'file' | 'line'>): string 
   return file ? displayPath(file) + (line ? `:${line}` : '') : '';
 }
 
-/** Each with its file, line, cause and mend. Warnings of one kind are cut short; errors never are. */
+/** Each with its file, line, cause and fix. Warnings of one kind are cut short; errors never are. */
 export function renderProblems(problems: Problem[], level: 'error' | 'warning', terminal: Terminal): string {
   const label = paint(terminal, level === 'error' ? 'red' : 'yellow', `${level}:`);
   const counts = new Map<string, number>();

@@ -6,7 +6,7 @@ import { type Pair, scoresOf } from './pairs.ts';
 
 /** Checks of a reply's shape, which may be one that only the skill describes. */
 const FORMAT_GRADERS = new Set(['regex', 'json_schema']);
-/** How much better the trials that fired must score before the misses are worth mending. */
+/** How much better the trials that fired must score before the misses are worth fixing. */
 const TELLING_GAP = 0.2;
 
 type Attribution = Pick<SkillComparison, 'graders' | 'firing' | 'findings'>;

@@ -27,7 +27,7 @@ const permissionSchema = z.object({ decision: z.object({ behavior: z.enum(['allo
 
 export interface Ruling {
   decision: HookDecision;
-  /** Why, and for a hook that probably meant something else, how to mend it. */
+  /** Why, and for a hook that probably meant something else, how to fix it. */
   reason: string;
 }
 
@@ -50,8 +50,8 @@ export function hookRuling(event: string, output: Pick<HookRun, 'exit' | 'stdout
   if (said && said.decision !== 'none') return { decision: said.decision, reason: said.reason };
   if (!started(output))
     return none(`Its command could not be run (exit ${exit}), which does not block: ${excerpt(stderr)}`);
-  const mend = event === 'PermissionRequest' ? 'print hookSpecificOutput.decision.behavior' : 'use exit 2';
-  const ofExit = exit === 0 || said?.astray ? [] : [`exit ${exit} does not block; ${mend}.`];
+  const fix = event === 'PermissionRequest' ? 'print hookSpecificOutput.decision.behavior' : 'use exit 2';
+  const ofExit = exit === 0 || said?.astray ? [] : [`exit ${exit} does not block; ${fix}.`];
   return none([...(said ? [said.reason] : []), ...ofExit].join(' ') || 'It exited with 0, and printed no decision.');
 }
 

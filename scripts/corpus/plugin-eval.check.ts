@@ -24,7 +24,7 @@ const SCRIPT = {
 };
 
 /** Does what a message says, knowing nothing but its words. */
-function mend({ message, fix }: Problem, file: string): void {
+function applyFix({ message, fix }: Problem, file: string): void {
   const text = readFileSync(file, 'utf8');
   const [, key = '', section = ''] = /^Put `(\w+)` under `(\w+):`/.exec(fix) ?? [];
   const added = /^Add `(.+)`\.$/.exec(fix)?.[1];
@@ -40,7 +40,7 @@ function mend({ message, fix }: Problem, file: string): void {
   else assert.fail(`${file}: ${message} ${fix}`);
 }
 
-/** Runs the trailofbits cases, and mends the yolo-dag cases, which the built-in runner refuses too, by their messages alone. */
+/** Runs the trailofbits cases, and fixes the yolo-dag cases, which the built-in runner refuses too, by their messages alone. */
 export const check: CorpusCheck = async (corpus, folder) => {
   const evaluate = async (name: string, ...args: string[]) => {
     const options = { cwd: join(folder, name), env: isolatedEnv(folder), timeoutMs: 600_000 };
@@ -72,7 +72,7 @@ export const check: CorpusCheck = async (corpus, folder) => {
   const faults: Problem[] = [];
   let plan = await evaluate('yolo-dag', '--dry-run');
   for (let round = 0; round < 2; round++) {
-    for (const each of plan.problems as Problem[]) mend(each, resolve(folder, 'yolo-dag', each.file ?? ''));
+    for (const each of plan.problems as Problem[]) applyFix(each, resolve(folder, 'yolo-dag', each.file ?? ''));
     faults.push(...plan.problems);
     plan = await evaluate('yolo-dag', '--dry-run');
   }

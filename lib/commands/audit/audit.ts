@@ -47,7 +47,7 @@ export function audit(words: string[], { kind, preset }: AuditOptions, store: St
   return { scorecard, folder, refused: [] };
 }
 
-/** Adds judgements to an audit. It can be called again with more of them, or with mended ones. */
+/** Adds judgements to an audit. It can be called again with more of them, or with fixed ones. */
 export function foldAudit(dir: string, file: string | undefined): Audit {
   const folder = new RunFolder(dir);
   const before =

@@ -4,7 +4,7 @@ import { splitFrontmatter } from '../../system/frontmatter.ts';
 import { readText } from '../../system/text.ts';
 import { Omissions } from '../omissions.ts';
 
-/** Gathers all that is wrong with one case, so that its author can mend it in one go. */
+/** Gathers all that is wrong with one case, so that its author can fix it in one go. */
 export class Faults {
   /** These stop the case from loading. */
   readonly problems: Problem[] = [];

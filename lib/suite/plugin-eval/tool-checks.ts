@@ -29,7 +29,7 @@ export class ToolChecks {
     this.#faults = faults;
   }
 
-  /** Why a trial could not use a tool, with the mend. */
+  /** Why a trial could not use a tool, with the fix. */
   #obstacle(tool: string): [string, string] | undefined {
     const { tools, mocks, realServers } = this.#action;
     const { allowTools, disallowTools } = this.#flags;
@@ -69,9 +69,9 @@ export class ToolChecks {
       const [why, fix = ''] = this.#obstacle(tool) ?? [];
       if (meant !== tool || /[*(|]/.test(tool)) {
         const message = `${grader.name} can never ${forbids ? 'fail' : 'pass'}: no call is named ${tool}.`;
-        const mend = `Write ${meant === tool ? "one tool's exact name" : meant}, and match its input with \`input_match\`.`;
-        if (forbids) this.#faults.warn('GRADER_NEVER_FAILS', place, message, mend);
-        else this.#faults.stop('GRADER_NEVER_PASSES', place, message, mend);
+        const fix = `Write ${meant === tool ? "one tool's exact name" : meant}, and match its input with \`input_match\`.`;
+        if (forbids) this.#faults.warn('GRADER_NEVER_FAILS', place, message, fix);
+        else this.#faults.stop('GRADER_NEVER_PASSES', place, message, fix);
       } else if (why && !(grader.type === 'tool_used' && grader.outcome === 'denied'))
         this.#faults.warn('TOOL_NOT_GRANTED', place, `${grader.name} looks for calls of ${tool}, which ${why}.`, fix);
     }

@@ -18,7 +18,7 @@ test('doctor passes on a sound machine, and makes no request', async (t) => {
   assert.equal(model.agentRequests.length, 0);
 });
 
-test('doctor names all that is missing, each with its mend', async () => {
+test('doctor names all that is missing, each with its fix', async () => {
   const bare = temporaryFolder();
   symlinkSync(process.execPath, join(bare, 'node'));
   symlinkSync('/bin/sh', join(bare, 'sh'));

@@ -65,7 +65,7 @@ const WARNINGS = [
   [{ ...OK, files: { 'mocks/traker/get.md': 'a' } }, /To stand in for tracker/],
 ];
 
-test('each fault is reported at its line with its mend, and the other cases load', () => {
+test('each fault is reported at its line with its fix, and the other cases load', () => {
   const cases = (list, prefix) =>
     Object.assign({}, ...list.map(([spec], index) => evalCase(`${prefix}${index}`, spec)));
   const files = { ...realServers('tracker'), ...evalCase('good', OK), ...cases(STOPS, 's'), ...cases(WARNINGS, 'w') };

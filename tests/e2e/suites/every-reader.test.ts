@@ -70,7 +70,7 @@ test('there is a suite here for every format that is run', () => {
   assert.deepEqual(new Set([...SUITES.map(({ reader }) => reader), otherToolReader]), new Set(READERS));
 });
 
-test('a mutated suite of any format loads, or gets a message with its file and mend', async () => {
+test('a mutated suite of any format loads, or gets a message with its file and fix', async () => {
   const edit = fc.record({
     at: fc.double({ min: 0, max: 1, noNaN: true }).map((each) => (each * 7919) % 1),
     cut: fc.nat(30),

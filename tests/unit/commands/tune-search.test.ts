@@ -76,15 +76,15 @@ for (const split of ['train', 'validation', 'held-out']) {
   }
 }
 
-test('a false match that was already there rejects nothing, and mending false matches is a gain', async () => {
+test('a false match that was already there rejects nothing, and fixing false matches is a gain', async () => {
   const old = one('negative', 'train');
   const kept = await searchWith({
     current: (probe) => probe === old,
     wide: (probe) => probe === old || everyPositive(probe),
   });
   assert.equal(kept.verdict, 'better');
-  const mended = await searchWith({ current: () => 1, exact: everyPositive });
-  assert.deepEqual([mended.verdict, mended.held_out.false_matches.after.rate], ['better', 0]);
+  const fixed = await searchWith({ current: () => 1, exact: everyPositive });
+  assert.deepEqual([fixed.verdict, fixed.held_out.false_matches.after.rate], ['better', 0]);
 });
 
 test('recall is never traded for fewer false matches', async () => {

@@ -148,7 +148,7 @@ test('a gain that only a regex gives is shown by grader, and called the format',
   assert.match(findingsOf(line), /\+75 of the \+75 points \(heading\).*only the format/);
 });
 
-test('a skill that helps when it fires needs its description mended, and one that never fires gets no credit', () => {
+test('a skill that helps when it fires needs its description fixed, and one that never fires gets no credit', () => {
   const trials = [true, false, false].map((fired, n) => trialOf(`a${n}`, Number(fired), { fired }));
   const [line] = compareCases([caseOf('a', { with: armOf(trials), without: arm('b', NONE) })]).skills;
   assert.match(findingsOf(line), /100% in the 1 trial where it loaded, and 0% in the 2 .* Fix the description/);
