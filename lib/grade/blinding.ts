@@ -42,7 +42,7 @@ export class Blinding {
   steps(transcript: Transcript, keepSkillUse: boolean): Transcript {
     const steps = transcript.filter((step) => step.kind !== 'hook' && !('partOfCommand' in step));
     return steps.flatMap((step, index): Step[] => {
-      if (step.kind !== 'tool') return !keepSkillUse && announcesSkill(step, steps[index + 1]) ? [] : [step];
+      if (step.kind !== 'tool') return !keepSkillUse && announcesSkill(step, steps.slice(index + 1)) ? [] : [step];
       if (!this.#usesSkill(step)) return [this.#call(step)];
       return keepSkillUse ? [{ ...step, output: '' }] : [];
     });
@@ -73,6 +73,7 @@ export class Blinding {
       const output = this.#withoutTarget(call.output, parts.some(isRead) ? 0 : SHARED_LINES);
       return { ...call, input: { command: command.replace(/[\s&|;]+$/, '').trim() }, output };
     }
+    if (call.showsPlugin) return { ...call, output: this.#withoutTarget(call.output, 0) };
     const output = this.#touches(call.output) ? this.#withoutTarget(call.output, SHARED_LINES) : call.output;
     return { ...call, name, input, output };
   }
@@ -86,9 +87,11 @@ export class Blinding {
   }
 }
 
-/** "I'll use the changelog skill", said just before the call. */
-function announcesSkill(step: Step, next: Step | undefined): boolean {
-  if (step.kind !== 'assistant' || next?.kind !== 'tool' || next.role !== 'skill') return false;
-  const skill = String(next.input.skill).replace(/^.*:/, '');
-  return step.text.length <= LONGEST_ANNOUNCEMENT && (/\bskill\b/i.test(step.text) || step.text.includes(skill));
+/** "I'll use the changelog skill", said just before the call. Codex says it at more length, and may look around first. */
+function announcesSkill(step: Step, later: Step[]): boolean {
+  const next = later.find((each) => each.kind !== 'tool' || each.role === 'skill');
+  if (step.kind !== 'assistant' || next?.kind !== 'tool') return false;
+  const signs = [/\bskill\b/i.test(step.text), step.text.includes(String(next.input.skill).replace(/^.*:/, ''))];
+  if (signs.every(Boolean)) return step.text.length <= 2 * LONGEST_ANNOUNCEMENT;
+  return next === later[0] && signs.some(Boolean) && step.text.length <= LONGEST_ANNOUNCEMENT;
 }

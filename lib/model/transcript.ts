@@ -24,6 +24,8 @@ export interface ToolCall {
   deniedByRule?: true;
   /** Set where it only names what the shell command before it read. It counts for graders, and is no further step. */
   partOfCommand?: true;
+  /** Its output also holds files of a plugin, which the same command read. */
+  showsPlugin?: true;
   /** The subagent that made the call. */
   agent: string | null;
 }

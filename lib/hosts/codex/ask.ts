@@ -7,10 +7,11 @@ import { failureOf } from './outcome.ts';
 import { bareSession } from './preflight.ts';
 import { runSession } from './session.ts';
 
-/** The API's strict mode wants every property required, so an optional one is offered as null. */
+/** The API's strict mode wants every property required, so an optional one is offered as null, and none has a default. */
 export function strictSchema(schema: z.ZodType): unknown {
   const { $schema: _draft, ...strict } = z.toJSONSchema(schema, {
     override({ jsonSchema }) {
+      delete jsonSchema.default;
       const { properties, required = [] } = jsonSchema;
       if (!properties) return;
       for (const [name, property] of Object.entries(properties))

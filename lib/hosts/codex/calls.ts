@@ -25,7 +25,8 @@ type Named = [name: string, input: Record<string, unknown>, differences?: Partia
 /** These only wait, or steer what another call began. */
 const BOOKKEEPING =
   /^(exec|wait|write_stdin|send_message_to_user_async|clock.*|list_agent_models|collaboration(?!spawn_agent).*)$/;
-const PATCH_IN_SHELL = /^\s*apply_patch\s/;
+/** A command that is one patch and nothing else. Codex applies it itself. */
+const PATCH_IN_SHELL = /^\s*apply_patch\s.*\*\*\* End Patch\W*\w*\s*$/s;
 const BLOCKED_HOST =
   /Network access to "([^"]+)" was blocked|[Cc]ould not resolve host: ([\w.-]+)|getaddrinfo \w+ ([\w.-]+)|Failed to resolve '([\w.-]+)'/g;
 
@@ -84,21 +85,32 @@ function shellCalls(call: NativeCall, { skills, pluginDirs, hasShell }: Setting,
   const isShown = ({ opening }: SkillFile): boolean =>
     opening.length > 0 && opening.every((line) => output.includes(line));
   const fresh = skills.filter((skill) => !loaded.has(skill.name) && (isNamed(skill) || isShown(skill)));
-  const others = looks.filter(({ tool, path }) => tool !== 'Read' || !fresh.some((skill) => skill.path === path));
+  const others = looks
+    .filter((look) => look.tool !== null)
+    .filter(({ tool, path }) => tool !== 'Read' || !fresh.some((skill) => skill.path === path));
   const isOfPlugins = (path: string): boolean => pluginDirs.some((dir) => `${path}/`.startsWith(`${dir}/`));
   const aboutSkills = fresh.length > 0 || (looks.length > 0 && looks.every(({ path }) => isOfPlugins(path)));
-  const isBash = doesMore || (!aboutSkills && (hasShell || looks.length === 0));
+  const isBash = doesMore || (!aboutSkills && hasShell);
   const blockedHosts = [...output.matchAll(BLOCKED_HOST)].flatMap((match) => match.slice(1).filter(Boolean));
-  // The output stands once.
-  const quiet = (index: number) => (isBash || fresh.length > 0 || index > 0 ? { output: '' } : {});
+  // The output stands once, and with a file of the workspace if there is one, so that the judge sees it in both arms.
+  const ofWorkspace = others.find(({ path }) => !isOfPlugins(path));
+  const holder = isBash ? undefined : (ofWorkspace ?? (fresh.length > 0 ? undefined : others[0]));
+  const showsPlugin = fresh.length > 0 || looks.some(({ path }) => isOfPlugins(path));
   // The judge is kept from a skill's text by the paths that a command names.
   const where = isOfPlugins(call.cwd) ? `cd ${call.cwd} && ${command}` : command;
   return [
-    ...fresh.map((skill): Named => ['Skill', { skill: skill.name }, isShown(skill) ? { outcome: 'ok' } : { outcome }]),
+    ...fresh.map(
+      (skill): Named => [
+        'Skill',
+        { skill: skill.name },
+        { outcome: isShown(skill) ? 'ok' : outcome, ...(holder ? { output: '' } : {}) },
+      ],
+    ),
     ...(isBash ? [[SHELL_TOOL, { command: where }, { blockedHosts: [...new Set(blockedHosts)] }] satisfies Named] : []),
-    ...others.map((look, index): Named => {
+    ...others.map((look): Named => {
       const input = look.tool === 'Read' ? { file_path: look.path } : { pattern: look.pattern, path: look.path };
-      return [look.tool, input, { ...quiet(index), ...(isBash ? { partOfCommand: true } : {}) }];
+      if (look === holder) return [look.tool, input, showsPlugin ? { showsPlugin } : {}];
+      return [look.tool, input, { output: '', ...(isBash ? { partOfCommand: true } : {}) }];
     }),
   ];
 }

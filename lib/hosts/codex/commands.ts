@@ -3,7 +3,11 @@
 import { posix } from 'node:path';
 
 /** What a part of a command does, by the name of Claude Code's tool for it. Paths are absolute. */
-export type Look = { tool: 'Read'; path: string } | { tool: 'Glob' | 'Grep'; path: string; pattern: string };
+export type Look =
+  | { tool: 'Read'; path: string }
+  | { tool: 'Glob' | 'Grep'; path: string; pattern: string }
+  /** It measures or tests a file and shows none of it, for which there is no tool. */
+  | { tool: null; path: string };
 
 export interface Reading {
   looks: Look[];
@@ -16,10 +20,17 @@ const TOKEN =
 const QUOTED = /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs;
 const SUBSTITUTION = /\$\(|`/;
 /** These only shape or frame what the others print. */
-const FRAMING = ['pwd', 'echo', 'printf', 'true', 'wc', 'cut', 'tr'];
+const FRAMING = ['pwd', 'echo', 'printf', 'true', 'cut', 'tr'];
+const MEASURES = ['wc', 'test', '[', 'stat', 'realpath', 'readlink'];
+const KEYWORD = /^(if|then|elif|else|fi|[!{}])$/;
+const SHELL = /^(\S*\/)?(ba|z|da)?sh -l?c$/;
 const READERS = ['cat', 'head', 'tail', 'nl', 'less', 'more'];
 const TAKES_VALUE = /^(-[ABCgmt]|--(glob|type|include|exclude|max-count|context))$/;
-const PRINTS_LINES = /^[\d$,;p ]+$/;
+/** Programs that only pick lines, by number or by pattern. */
+const PICKS_LINES = new Map([
+  ['sed', /^([\d$,;pq ]|\/[^/\\]*\/)+$/],
+  ['awk', /^[NR\d<>=&|, ]*(\{ *print *\})?$/],
+]);
 
 /** The simple commands, each as its words. Null stands for one with a redirection, a substitution or other syntax. */
 function split(command: string): (string[] | null)[] {
@@ -56,10 +67,10 @@ function looksOf([program = '', ...args]: string[], cwd: string): Look[] | null 
   if (FRAMING.includes(name) || (args.every((each) => /^-[a-np-z]+$/.test(each)) && ['sort', 'uniq'].includes(name)))
     return [];
   if (READERS.includes(name)) return reads(plain.filter((each) => !/^\+?\d+$/.test(each)));
-  if (name === 'sed')
-    return args[0] === '-n' && PRINTS_LINES.test(args[1] ?? '') && plain.length === args.length - 1
-      ? reads(plain.slice(1))
-      : null;
+  if (MEASURES.includes(name))
+    return plain.filter((each) => each !== ']').map((path) => ({ tool: null, path: at(path) }));
+  if (PICKS_LINES.get(name)?.test(plain[0] ?? '') && args.every((each) => /^(?!-)|^-(n|e|ne)$/.test(each)))
+    return args.filter((each) => /^-n?e$/.test(each)).length > 1 ? null : reads(plain.slice(1));
   const lists = name === 'ls' || name === 'tree' || (name === 'rg' && args.includes('--files'));
   if (lists) return [{ tool: 'Glob', path: at(plain[0]), pattern: option(/^(-g|--glob)$/) ?? '*' }];
   if (name === 'find' && !args.some((each) => /^-(exec|ok|delete|fprint|fls)/.test(each)))
@@ -72,6 +83,14 @@ export function readCommand(command: string, start: string): Reading {
   const reading: Reading = { looks: [], doesMore: false };
   let cwd = start;
   for (const words of split(command)) {
+    while (KEYWORD.test(words?.[0] ?? '')) words?.shift();
+    if (words?.length === 0) continue;
+    if (words?.length === 3 && SHELL.test(`${words[0]} ${words[1]}`)) {
+      const inner = readCommand(words[2] ?? '', cwd);
+      reading.looks.push(...inner.looks);
+      reading.doesMore ||= inner.doesMore;
+      continue;
+    }
     if (words?.[0] === 'cd') cwd = posix.resolve(cwd, words[1] ?? '.');
     const looks = words?.[0] === 'cd' ? [] : words && looksOf(words, cwd);
     if (looks) reading.looks.push(...looks);

@@ -26,7 +26,10 @@ export interface DialogueSpec {
 }
 
 const hookRunSchema = z.object({ run: z.object({ id: z.string() }) });
+const deltaSchema = z.object({ itemId: z.string(), delta: z.string() });
 const approvalSchema = z.object({ itemId: z.string() });
+/** A server may print without end. */
+const MOST_UNFINISHED_OUTPUT = 100_000;
 
 /** The turns of one thread. Our hook holds each call until it has been seen and allowed, so a stop is never a race. */
 export class Dialogue implements Listener {
@@ -37,6 +40,8 @@ export class Dialogue implements Listener {
   readonly #spec: DialogueSpec;
   /** A hook's input comes by another channel than Codex's notices, and waits for the notice that it has started. */
   readonly #hookStarts = new Map<string, { started: Promise<void>; start(): void }>();
+  /** What the commands that are still running have printed. Codex gives an item its output only when it ends. */
+  readonly #unfinished = new Map<string, string>();
   #server: AppServer | undefined;
   #turn = { threadId: '', turnId: '' };
   #endTurn = (): void => {};
@@ -69,8 +74,12 @@ export class Dialogue implements Listener {
   onNotice(method: string, params: unknown): void {
     const run = method === 'hook/started' && hookRunSchema.safeParse(params).data?.run.id;
     if (run) this.#hookStart(run.startsWith('pre'), run.slice(run.lastIndexOf(':') + 1)).start();
+    const printed = method === 'item/commandExecution/outputDelta' && deltaSchema.safeParse(params).data;
+    if (printed) this.#keepOutput(printed);
     const event = eventOf({ method, params });
     if (!event || this.ending) return;
+    if (event.method === 'item/completed') this.#unfinished.delete(event.params.item.id);
+    if (event.method === 'turn/completed') this.#recordUnfinished();
     this.#record(event);
     if (event.method === 'error' && /429|rateLimit/.test(JSON.stringify(event.params.error.codexErrorInfo)))
       this.#spec.onRateLimit?.();
@@ -137,7 +146,17 @@ export class Dialogue implements Listener {
     this.#madeCall = false;
   }
 
+  #keepOutput({ itemId, delta }: z.infer<typeof deltaSchema>): void {
+    const before = this.#unfinished.get(itemId) ?? '';
+    if (before.length < MOST_UNFINISHED_OUTPUT) this.#unfinished.set(itemId, before + delta);
+  }
+
+  #recordUnfinished(): void {
+    for (const [itemId, text] of this.#unfinished) this.#record({ method: 'lab/output', params: { itemId, text } });
+  }
+
   #stop(ending: 'turn-cap' | 'stopped'): void {
+    this.#recordUnfinished();
     this.ending = ending;
     this.observer.endTurn();
     this.#server?.tell('turn/interrupt', this.#turn);

@@ -68,6 +68,8 @@ const eventSchema = z.discriminatedUnion('method', [
     'lab/hook',
     hookInputSchema.extend({ refusal: z.object({ as: z.enum(['denied', 'stopped']), why: z.string() }).optional() }),
   ),
+  event('lab/output', z.object({ itemId: z.string(), text: z.string() })),
+  event('item/commandExecution/terminalInteraction', z.object({ itemId: z.string(), stdin: z.string().min(1) })),
   event('turn/started', z.object({ ...thread, turn: z.object({ id: z.string() }) })),
   event(
     'turn/completed',

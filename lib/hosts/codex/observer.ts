@@ -65,6 +65,8 @@ export class Observer {
     if (method === 'lab/start') [this.setting, this.#thread] = [params, params.threadId];
     else if (method === 'lab/user') this.#steps.push({ kind: 'user', text: params.text, agent: null });
     else if (method === 'lab/hook') this.#hook(params);
+    else if (method === 'lab/output') this.#update(params.itemId, { output: params.text });
+    else if (method === 'item/commandExecution/terminalInteraction') this.#typed(params.itemId, params.stdin);
     else if (method === 'item/completed') this.#item(params.item, this.isMain(params.threadId) ? null : SUBAGENT);
     // A command may outlive the session, as a server does.
     else if (method === 'item/started' && params.item.type === 'commandExecution')
@@ -91,6 +93,12 @@ export class Observer {
     Object.assign(this.#calls.get(id) ?? {}, fields);
   }
 
+  /** What is typed into a running shell is as much a command as the one that started it. */
+  #typed(id: string, stdin: string): void {
+    const command = this.#calls.get(id)?.input.command;
+    this.#update(id, { input: { command: `${command}\n${stdin.trimEnd()}` } });
+  }
+
   /** A command that the sandbox refused, and a patch that did not apply, leave no item. Only our hook sees every call. */
   #hook({
     hook_event_name,
@@ -114,16 +122,27 @@ export class Observer {
         output: refusal?.why ?? '',
         outcome: refusal?.as ?? 'stopped',
       };
-      this.#steps.push(call);
-      this.#calls.set(id, call);
-      if (!refusal && !tool.endsWith('wait_agent')) this.#open.set(id, call);
+      // Codex takes a patch out of a command's here-document, and announces it as a second call.
+      const carrier = [...this.#open.values()].find(
+        (each) =>
+          tool === 'apply_patch' &&
+          each.tool === 'Bash' &&
+          each.outcome === 'stopped' &&
+          String(each.input.command).includes(String(input.command)),
+      );
+      if (carrier) Object.assign(carrier, { ...call, id: carrier.id });
+      else this.#steps.push(call);
+      const kept = carrier ?? call;
+      this.#calls.set(id, kept);
+      if (refusal || tool.endsWith('wait_agent')) this.#open.delete(kept.id);
+      else this.#open.set(kept.id, kept);
       return;
     }
     const call = this.#calls.get(id);
     if (!call) return;
     call.output ||= textOf(tool_response);
     if (call.outcome === 'stopped') call.outcome = tool === 'Bash' ? 'error' : 'ok';
-    this.#open.delete(id);
+    this.#open.delete(call.id);
   }
 
   #item({ type, id, text, questions, status, aggregatedOutput, query }: Item, agent: string | null): void {

@@ -13,7 +13,15 @@ import type { SkillFile } from './events.ts';
 import type { Observer } from './observer.ts';
 import type { SkillList } from './session.ts';
 
-const OPENING_LINES = 3;
+const OPENING_LINES = 2;
+
+/** The start of the frontmatter and of the body. A search that lists the skills' descriptions shows only the first. */
+export function openingOf(text: string): string[] {
+  const [, frontmatter = '', body = text] = /^---(.*?)\n---(.*)$/s.exec(text) ?? [];
+  return [frontmatter, body].flatMap((part) =>
+    (part.match(/[\p{L}\p{N}][^\r\n]{0,80}/gu) ?? []).slice(0, OPENING_LINES).map((line) => line.trim()),
+  );
+}
 
 export function fullName(plugin: Plugin, skill: Skill): string {
   return `${plugin.name}:${skill.name}`;
@@ -27,10 +35,7 @@ export function placeSkills(copies: Installed[]): SkillFile[] {
     return plugin.skills.flatMap((skill) => {
       const path = join(root, relativePath(plugin.root, skill.file));
       if (!skill.dir || !isFile(path)) return [];
-      const lines = readFileSync(path, 'utf8').match(/[\p{L}\p{N}][^\r\n]{0,80}/gu) ?? [];
-      return [
-        { name: fullName(plugin, skill), path, opening: lines.slice(0, OPENING_LINES).map((line) => line.trim()) },
-      ];
+      return [{ name: fullName(plugin, skill), path, opening: openingOf(readFileSync(path, 'utf8')) }];
     });
   });
 }

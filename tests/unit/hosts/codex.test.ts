@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import * as z from 'zod';
+import { Blinding } from '../../../lib/grade/blinding.ts';
 import { strictSchema } from '../../../lib/hosts/codex/ask.ts';
 import { translate } from '../../../lib/hosts/codex/calls.ts';
 import { readCommand } from '../../../lib/hosts/codex/commands.ts';
@@ -9,6 +10,7 @@ import { readListing } from '../../../lib/hosts/codex/listing.ts';
 import { Observer } from '../../../lib/hosts/codex/observer.ts';
 import { apiFailure } from '../../../lib/hosts/codex/outcome.ts';
 import { addFilePatch, readPatch } from '../../../lib/hosts/codex/patch.ts';
+import { openingOf } from '../../../lib/hosts/codex/skills.ts';
 import { shellQuote } from '../../../lib/system/paths.ts';
 
 const SEEDED = { seed: 18, numRuns: 200 };
@@ -30,6 +32,14 @@ test('a command is read as the files that it looks at, and whether it does more'
     "cat > f <<'EOF'\ncat /s/SKILL.md\nEOF": 'more',
     'cat /s/SKILL.md && python3 run.py': 'Read /s/SKILL.md, more',
     "cat 'unclosed": 'more',
+    'bash -lc "cd /s && cat SKILL.md"': 'Read /s/SKILL.md',
+    "/bin/sh -c 'cat a; make'": 'Read /w/a, more',
+    'if [ -f a ]; then cat a; else echo none; fi': 'null /w/a, Read /w/a',
+    'wc -l a': 'null /w/a',
+    "sed -n -e '/^## Use/,/^## /p' a; sed 200q b; awk 'NR>=1 && NR<=80' c": 'Read /w/a, Read /w/b, Read /w/c',
+    "sed -i -n '1p' a": 'more',
+    "sed -n -e 1p -e 'w b' a": 'more',
+    "awk '{ system($0) }' a": 'more',
   };
   const found = Object.keys(rows).map((command) => {
     const { looks, doesMore } = readCommand(command, '/w');
@@ -95,6 +105,75 @@ test('a skill has fired only if its own file was read, not one that shares its n
   assert.deepEqual(calls('false && cat /p/deploy/SKILL.md', '', 'error'), ['Skill error', 'Bash error']);
 });
 
+const SKILL = `---\nname: deploy\ndescription: ${'Ships it. '.repeat(20)}\n---\n# Deploy\n\nTag it first.\n`;
+const SETTING = {
+  threadId: '',
+  cwd: '/w',
+  hasShell: true,
+  skills: [{ name: 'p:deploy', path: '/p/deploy/SKILL.md', opening: openingOf(SKILL) }],
+  pluginDirs: ['/p'],
+  mockTools: [],
+};
+const hook = (when, id, tool_name, command, more) => [
+  'lab/hook',
+  { hook_event_name: `${when}ToolUse`, tool_use_id: id, tool_name, tool_input: { command }, cwd: '/w', ...more },
+];
+const item = (stage, fields) => [`item/${stage}`, { threadId: '', item: fields }];
+const ran = (command, aggregatedOutput) => [
+  hook('Pre', command, 'Bash', command),
+  item('completed', { type: 'commandExecution', id: command, status: 'completed', aggregatedOutput }),
+];
+function transcriptOf(events, setting) {
+  const observer = new Observer();
+  for (const [method, params] of [['lab/start', { ...SETTING, ...setting }], ...events])
+    observer.see({ method, params });
+  return observer.transcript;
+}
+const callsIn = (...given) => transcriptOf(...given).map(({ name, outcome }) => `${name} ${outcome}`);
+
+test("a search for descriptions is no use of a skill, and measuring a skill's file is no Bash call", () => {
+  assert.deepEqual(callsIn(ran("rg '^(name|description):' /p", SKILL.split('---')[1])), ['Grep ok']);
+  assert.deepEqual(callsIn(ran('cat /p/*/SKILL.md', SKILL)), ['Skill ok', 'Read ok']);
+  assert.deepEqual(callsIn(ran('wc -l /p/deploy/SKILL.md', '7')), []);
+  assert.deepEqual(callsIn(ran('wc -l notes.md', '7')), ['Bash ok']);
+  assert.deepEqual(callsIn(ran('pwd', '/w'), { hasShell: false }), []);
+});
+
+test('a patch in a here-document is one call, and a command that goes on after it is Bash', () => {
+  const patch = addFilePatch('a', 'A');
+  const document = `apply_patch <<'EOF'\n${patch}\nEOF`;
+  const applied = (command) => [
+    hook('Pre', 'shell', 'Bash', command),
+    hook('Pre', 'patch', 'apply_patch', patch),
+    item('completed', { type: 'fileChange', id: 'shell', status: 'completed' }),
+    hook('Post', 'patch', 'apply_patch', patch),
+  ];
+  assert.deepEqual(callsIn(applied(document)), ['Write ok']);
+  assert.deepEqual(callsIn(applied(`cd d && ${document}`)), ['Write ok']);
+  const refused = hook('Pre', 'patch', 'apply_patch', patch, { refusal: { as: 'denied', why: 'No.' } });
+  assert.deepEqual(callsIn([hook('Pre', 'shell', 'Bash', `cd d && ${document}`), refused]), ['Write denied']);
+  assert.deepEqual(callsIn(ran(`${document}\nnpm test`, '')), ['Bash ok']);
+});
+
+test('the judge sees a file that was read along with a skill, and neither the skill nor its announcement', () => {
+  const said = (text) => item('completed', { type: 'agentMessage', id: '', text });
+  const events = [
+    said(`I am using the deploy skill, since ${'this is a release and '.repeat(9)}I will look around first.`),
+    ...ran('ls', 'order.txt'),
+    ...ran('cat /p/deploy/SKILL.md order.txt', `${SKILL}Two crates.`),
+    ...ran('cat order.txt /p/deploy/more.md', 'Two crates.\nNever on Fridays.'),
+    said('Done.'),
+  ];
+  const blinding = new Blinding(
+    { targetText: () => `${SKILL}Never on Fridays.` },
+    { pluginDirs: ['/p'], dataDirs: [] },
+  );
+  assert.deepEqual(
+    blinding.steps(transcriptOf(events, { hasShell: false }), false).map(({ text, output }) => text ?? output),
+    ['order.txt', 'Two crates.', 'Two crates.', 'Done.'],
+  );
+});
+
 test('the listing is read with and without descriptions', () => {
   const text =
     '<skills_instructions>\n- `r0` = `/my skills`\n- p:a: (file: r0/a/SKILL.md)\n- b: Use it: now (often). (file: /b/SKILL.md)\n</skills_instructions>';
@@ -145,10 +224,10 @@ test('a message that a retried stream gives again is said once', () => {
 
 test('a schema is made strict at every level', () => {
   const { items } = strictSchema(
-    z.object({ rows: z.array(z.looseObject({ a: z.string(), b: z.number().optional() })) }),
+    z.object({ rows: z.array(z.looseObject({ a: z.string().default(''), b: z.number().optional() })) }),
   ).properties.rows;
   assert.deepEqual(
-    [items.required, items.additionalProperties, items.properties.b],
-    [['a', 'b'], false, { anyOf: [{ type: 'number' }, { type: 'null' }] }],
+    [items.required, items.additionalProperties, items.properties],
+    [['a', 'b'], false, { a: { type: 'string' }, b: { anyOf: [{ type: 'number' }, { type: 'null' }] } }],
   );
 });
