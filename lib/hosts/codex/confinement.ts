@@ -1,15 +1,15 @@
-import { mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { mkdirSync, readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { isProbe } from '../../model/actions.ts';
 import { covers, isShellRule } from '../../model/tools.ts';
-import { isDirectory, isWithin, outermost, statOf } from '../../system/paths.ts';
+import { isDirectory, isFile, isWithin, outermost, realPath, statOf } from '../../system/paths.ts';
 import { privateFolders } from '../../workspace/environment.ts';
 import type { TrialRequest } from '../host.ts';
 import { probeEnding } from '../probe.ts';
 import type { SandboxView } from '../refusals.ts';
 import { writePatterns } from '../tools.ts';
 import type { Policy } from './guard.ts';
-import type { HomeSpec } from './home.ts';
+import { type HomeSpec, helpersIn } from './home.ts';
 
 export interface Confinement extends Pick<HomeSpec, 'config' | 'features'> {
   policy: Policy;
@@ -21,8 +21,23 @@ export interface Confinement extends Pick<HomeSpec, 'config' | 'features'> {
 /** Codex does all of these through its shell, which it always has. */
 const THROUGH_SHELL = /^(Bash|Read|Glob|Grep|Skill)$/;
 
+/**
+ * Codex starts itself again inside its sandbox, and is often installed in a hidden folder: `~/.codex/packages`, or the
+ * target's `node_modules`. Of such a folder, all is hidden but the way to the program.
+ */
+function hiddenAround(path: string, program: string): string[] {
+  if (!isWithin(path, program)) return [path];
+  const isInstallation = (entry: string): boolean =>
+    isWithin(entry, program) && (basename(entry) === 'node_modules' || isWithin(dirname(dirname(program)), entry));
+  // A link cannot be hidden. The file behind it can, as may be needed for a login.
+  return readdirSync(path, { withFileTypes: true })
+    .filter((entry) => !entry.isSymbolicLink() || isFile(join(path, entry.name)))
+    .map(({ name }) => realPath(join(path, name)))
+    .flatMap((entry) => (isInstallation(entry) ? [] : hiddenAround(entry, program)));
+}
+
 /** What a trial may reach: through patches, which the guard watches, and through the shell, which the sandbox holds. */
-export function confine(request: TrialRequest, readable: string[]): Confinement {
+export function confine(request: TrialRequest, readable: string[], program: string): Confinement {
   const { planned, arm, action, workspace, isolation } = request;
   const { rules } = planned.grants;
   const { root, cwd, folder } = workspace;
@@ -47,7 +62,11 @@ export function confine(request: TrialRequest, readable: string[]): Confinement 
   if (hasShell && !isolation.sandbox)
     return { policy, hasShell, sandbox: null, config: { ...tools, sandbox_mode: 'danger-full-access' } };
 
-  const hidden = outermost(isolation.hidden.filter((path) => !workspace.inPlace || !isWithin(path, cwd)));
+  const hidden = outermost(
+    isolation.hidden
+      .filter((path) => !workspace.inPlace || !isWithin(path, cwd))
+      .flatMap((path) => hiddenAround(path, program)),
+  );
   const packages = [request.target, ...request.others].flatMap((copy) => copy?.packages ?? []);
   const copies = [...[request.target, ...request.others].flatMap((copy) => copy?.pluginDir ?? []), ...readable];
   const domains = hasShell ? isolation.allowDomains : [];
@@ -82,7 +101,7 @@ function filesystem(
 ): Record<string, Access> {
   const { root, cwd, folder } = workspace;
   const work = outermost([root, cwd]);
-  const readOnly = [...copies, ...(hasShell ? [] : work)];
+  const readOnly = [...copies, ...(hasShell ? [helpersIn(folder)] : work)];
   const own = Object.values(privateFolders(folder));
   for (const path of own) mkdirSync(path, { recursive: true });
   // Below a denied folder, Codex shows a read-only one only if a writable one holds it.

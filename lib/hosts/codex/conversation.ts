@@ -30,7 +30,7 @@ export async function converse(
     copyTree(from, copy);
     return copy;
   });
-  const { policy, sandbox, hasShell, config, features } = confine(request, readable);
+  const { policy, sandbox, hasShell, config, features } = confine(request, readable, codex.command);
   const expand = (text: string): string => text.replaceAll('{workspace}', () => root);
   const answers = Object.entries(policy.answers).map(([question, answer]) => [question, expand(answer)]);
   const guard = new Guard({ ...policy, answers: Object.fromEntries(answers) });

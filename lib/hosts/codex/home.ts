@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { ancestors } from '../../system/paths.ts';
+import { ancestors, shellQuote } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
 import { plainEnvironment } from '../../workspace/environment.ts';
 import type { Credentials } from './credentials.ts';
@@ -40,9 +40,23 @@ const TURNED_OFF = [
   'unbounded_connection_retries',
 ];
 
+/** A folder of programs for the shell, which the sandbox lets it read. */
+export function helpersIn(folder: string): string {
+  return join(folder, 'helpers', 'bin');
+}
+
+/** Codex puts `apply_patch` on PATH from its home, which the shell may not see, so the same command is made here. */
+function writeHelpers(command: string, folder: string): string {
+  const helpers = helpersIn(folder);
+  mkdirSync(helpers, { recursive: true });
+  const script = `#!/bin/sh\nexec ${shellQuote(command)} --codex-run-as-apply-patch "\${1:-$(cat)}"\n`;
+  writeFileSync(join(helpers, 'apply_patch'), script, { mode: 0o755 });
+  return helpers;
+}
+
 /** Writes a configuration that holds nothing of the user's but their way to the model, and gives Codex's environment. */
 export function prepareHome(
-  { credentials, callerEnv }: Codex,
+  { command, credentials, callerEnv }: Codex,
   { folder, cwd, config, features, shellEnv }: HomeSpec,
 ): Env {
   const home = join(folder, 'codex');
@@ -66,5 +80,7 @@ export function prepareHome(
     ...config,
   };
   writeFileSync(join(home, 'config.toml'), stringify(settings), { mode: 0o600 });
-  return { ...plainEnvironment(callerEnv, folder), ...credentials.env, CODEX_HOME: home };
+  const env = plainEnvironment(callerEnv, folder);
+  const PATH = [env.PATH, writeHelpers(command, folder)].filter(Boolean).join(delimiter);
+  return { ...env, ...credentials.env, PATH, CODEX_HOME: home };
 }

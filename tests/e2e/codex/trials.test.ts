@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { addFilePatch } from '../../../lib/hosts/codex/patch.ts';
 import { readStream } from '../../../lib/hosts/streams.ts';
 import { toolCalls } from '../../../lib/model/transcript.ts';
 import { Store } from '../../../lib/store/store.ts';
+import { pinnedCodex } from '../../../scripts/harness.ts';
 import { CODEX_KEY, codexHome, codexUser } from '../../support/codex.ts';
 import { byCase, call, evalCase, page, regex, resultsOf, used } from '../../support/plugin-eval.ts';
 import { allText, demoPlugin, project, skillFile, write } from '../../support/project.ts';
@@ -36,6 +39,7 @@ for (const model of ['gpt-6.3-astra', 'gpt-5.5']) {
         ...evalCase('workdir', noBash),
         ...evalCase('script', done),
         ...evalCase('work', done),
+        ...evalCase('typed', done),
         ...evalCase('mocked', { graders: { g: used('mcp__my-desk__get-ticket', { input_match: '7' }) } }),
         'evals/mocked/mocks/my-desk/get-ticket.md': page({}, 'Ticket {{input.id}} is open.'),
       }),
@@ -62,6 +66,21 @@ for (const model of ['gpt-6.3-astra', 'gpt-5.5']) {
         bash('git add -A && git commit -qm First && git log --format=%s --name-only'),
         'Done.',
       ],
+      typed: (request) => [
+        bash(`apply_patch <<'EOF'\n${addFilePatch('a', 'A')}\nEOF`),
+        bash(`mkdir d && apply_patch <<'EOF'\n${addFilePatch('d/b', 'B')}\nEOF`),
+        bash('cat a d/b'),
+        ...(model === 'gpt-5.5'
+          ? [
+              call('exec_command', { cmd: 'sh', tty: true, yield_time_ms: 250 }),
+              call('write_stdin', {
+                session_id: Number(/session ID (\d+)/.exec(JSON.stringify(request.body.input))?.[1]),
+                chars: `cat ${skillPath(request)}\n`,
+              }),
+            ]
+          : []),
+        'Done.',
+      ],
       mocked: () => [call('mcp__my-desk__get-ticket', { id: 7 }), 'Done.'],
     });
     const codex = await codexUser(t, cwd, { agent });
@@ -70,6 +89,11 @@ for (const model of ['gpt-6.3-astra', 'gpt-5.5']) {
     assert.deepEqual(await callsOf(cwd, cases.parts), ['Skill ok', 'Read ok', 'Read ok']);
     assert.deepEqual(await callsOf(cwd, cases.workdir), ['Skill ok']);
     assert.deepEqual(await callsOf(cwd, cases.script), ['Skill ok', 'Bash ok']);
+    assert.deepEqual(await callsOf(cwd, cases.typed), [
+      ...['Write ok', 'Bash ok', 'Bash ok', 'Read ok', 'Read ok'],
+      ...(model === 'gpt-5.5' ? ['Skill ok', 'Bash ok'] : []),
+    ]);
+    assert.equal(resultsFor(codex, 'typed')[2], 'A\nB\n');
     assert.deepEqual(await callsOf(cwd, cases.work), [
       'Write ok',
       'Edit ok',
@@ -153,7 +177,14 @@ test('the shell sees no credential, no other trial and no host but those allowed
   assert.equal(codex.agentRequests[0].headers.authorization, `Bearer ${CODEX_KEY}`);
   assert.ok(!allText(join(cwd, '.skill-lab')).includes(CODEX_KEY));
 
-  await codex.evaluate([...flags, '--allow-domain', '127.0.0.1']);
+  // Codex's own installer puts it in the folder that holds the login.
+  const installed = join(codexHome(cwd), 'packages');
+  const [native] = readdirSync(join(pinnedCodex(), `../../../codex-${process.platform}-${process.arch}/vendor`), {
+    withFileTypes: true,
+  });
+  execFileSync('sh', ['-c', 'cp -al "$0" "$1" || cp -a "$0/." "$1"', join(native.parentPath, native.name), installed]);
+  await codex.evaluate([...flags, '--allow-domain', '127.0.0.1', '--codex', join(installed, 'bin', 'codex')]);
+  assert.doesNotMatch(resultsFor(codex, 'pry')[0], /model_provider/);
   assert.match(resultsFor(codex, 'pry')[2], /SERVED/);
 });
 
