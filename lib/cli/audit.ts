@@ -15,7 +15,7 @@ export async function run(args: string[]): Promise<number> {
     .argument('[target...]', 'a path, a name, or `all` for everything below this folder')
     .addOption(new Option('--kind <kind>', 'only skills, or only agents').choices(['skill', 'agent'] as const))
     .addOption(
-      new Option('--preset <name>', 'add line bands, named sections, bootstrap phases and model by role').choices([
+      new Option('--preset <name>', 'add stricter conventions on length, sections and models').choices([
         'house-style',
       ] as const),
     )

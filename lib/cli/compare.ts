@@ -14,7 +14,11 @@ export async function run(args: string[]): Promise<number> {
     new Command('compare')
       .argument('<old>', "the earlier run's id or folder")
       .argument('<new>', "the later run's id or folder, or `latest`")
-      .option('--min-delta <-1..1>', 'the gain to demand, or if negative the loss to rule out', numberIn(-1, 1))
+      .option(
+        '--min-delta <-1..1>',
+        '0.1 demands a gain of 10 points, and -0.1 rules out a loss of more than 10',
+        numberIn(-1, 1),
+      )
       .option('--json', 'print JSON')
       .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)'),
     args,

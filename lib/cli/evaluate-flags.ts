@@ -91,7 +91,7 @@ export function evaluateCommand() {
     .option('--against <ref|dir>', "run the target's old version too: at a git ref, or in a folder")
     .option(
       '--min-delta <-1..1>',
-      'the gain to demand, or if negative the loss to rule out; `worse` fails either way',
+      '0.1 demands a gain of 10 points, and -0.1 rules out a loss of more than 10; `worse` fails either way',
       numberIn(-1, 1),
     )
     .option('--max-runs <n>', 'add trials, up to n, until the comparison is settled', wholeNumberIn(1, 1000))
@@ -101,10 +101,10 @@ export function evaluateCommand() {
       'run on each of these, side by side; codex:MODEL or claude:MODEL names a host',
       modelList,
     )
-    .option('--judge-model <model>', 'the model that grades; it too may name a host')
+    .option('--judge-model <model>', 'the model that grades; codex:MODEL or claude:MODEL names its host')
     .option('--votes <n>', 'votes of the judge on each criterion', wholeNumberIn(1, 15))
     .option('--alongside <plugin...>', 'load other plugins too, in every arm')
-    .option('--threshold <0..1>', "the score from which a case passes (default: the format's own)", numberIn(0, 1))
+    .option('--threshold <0..1>', "the lowest score that passes (default: the format's own)", numberIn(0, 1))
     .addOption(profileOption())
     .option('--keep-going', 'run the trials of a broken skill or plugin too')
     .option('--trust-plugin', "run the target's hooks, servers and scripts without asking, and remember that")

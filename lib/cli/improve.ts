@@ -7,7 +7,7 @@ import { runSearchCommand, searchCommand } from './search.ts';
 
 export async function run(args: string[]): Promise<number> {
   const command = searchCommand('improve')
-    .option('--labels <file>', 'a labels file, whose notes on cases and trials the proposer reads', absolute)
+    .option('--labels <file>', 'your notes on cases and trials, for the model that proposes edits', absolute)
     .optionsGroup('The trials:')
     .option('--suite <path>', 'a suite or case (default: all in the plugin); repeatable', repeated)
     .option('--case <glob>', 'only cases with a name or id; repeatable', repeated)

@@ -30,7 +30,7 @@ export async function run(args: string[]): Promise<number> {
       .option('--json [file]', 'the scorecard as JSON, on stdout or in a .json file')
       .option('--open', 'show report.html in the browser')
       .option('--case <name>', 'show what one case did, and each verdict')
-      .option('--trial <n>', 'with --case, the trial to tell (default: the worst)', wholeNumberIn(1, 1000))
+      .option('--trial <n>', 'with --case, the trial to show (default: the worst)', wholeNumberIn(1, 1000))
       .option(...VERBOSE_FLAG)
       .option(...REPORT_FLAG)
       .option(...JUNIT_FLAG)

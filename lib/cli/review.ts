@@ -31,7 +31,11 @@ export async function run(args: string[]): Promise<number> {
     .option('--from <file>', 'the reply for --fold (default: the file named when the packet was written)')
     .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)')
     .option('--json', 'print JSON');
-  const parsed = parse(command, args, 'Compares a run with earlier checkpoints, and prepares it for output-evaluator.');
+  const parsed = parse(
+    command,
+    args,
+    'Prepares a run for review by a model, and names the best run with the same cases.',
+  );
   const flags = parsed.opts();
   if (flags.from && !flags.fold) refuse('USAGE', null, '--from is for --fold.', 'Add --fold.');
   const store = openStore(flags.store);

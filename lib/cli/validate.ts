@@ -15,9 +15,9 @@ export function run(args: string[]): Promise<number> {
       'Checks files as Claude Code or Codex really loads them. It is free, and executes nothing. Exits 1 on an error.',
     )
     .argument('[path...]', 'a skill, agent, plugin or marketplace, or a folder above them (default: .)')
-    .addOption(new Option('--host <host>', 'whose way of loading applies (default: claude)').choices(HOSTS))
+    .addOption(new Option('--host <host>', 'the host to check for (default: claude)').choices(HOSTS))
     .addOption(profileOption())
-    .option('--model <model>', 'whose listing budget applies (default: sonnet)')
+    .option('--model <model>', 'the model to check for, which sets the room for skill descriptions (default: sonnet)')
     .option('--all', 'print every warning in full')
     .option('--json', 'print JSON')
     .addOption(new Option('--sarif [file]', 'SARIF for code scanning, on stdout or in a .sarif file'));
