@@ -32,7 +32,13 @@ function improver(failing, proposals, files = {}) {
   });
   lab.improve = async ({ rounds = 1, labels, options, ...request } = {}) => {
     const settings = { file: join(lab.cwd, SKILL), rounds, proposerModel: 'sonnet', labels };
-    const result = await improve({ settings, options: lab.options(options), ...request }, lab.context(), () => {});
+    const result = await improve(
+      { settings, options: lab.options(options), ...request },
+      lab.context(),
+      (_, warnings) => {
+        lab.warnings = warnings;
+      },
+    );
     const text = renderImprovement(result, { width: 500, colour: false });
     return { ...result, text, run: lab.context().store.findRun(result.run_id) };
   };
@@ -102,4 +108,17 @@ test('a file that changes during the search is not written over, and a skill tha
   const unloaded = await lab.improve();
   assert.deepEqual([unloaded.verdict, unloaded.reason, lab.questions.length], ['none', 'not-loaded', 1]);
   assert.match(unloaded.text, /skill-lab tune skills\/greet/);
+});
+
+test('a case that the host cannot run is left out, with the reason', async () => {
+  const lab = improver(['Ada', 'Bo'], [adding(RULE)]);
+  const context = lab.context();
+  const lacks = (planned) => (planned.case.name === 'Bo' ? 'It needs a hook.' : null);
+  lab.context = () => ({ ...context, hostFor: () => ({ ...context.hostFor(), lacks }) });
+  await lab.improve();
+  assert.deepEqual(
+    lab.warnings.map(({ message }) => message),
+    ['Bo is left out. It needs a hook.'],
+  );
+  assert.deepEqual([...new Set(lab.trials.map(({ planned }) => planned.case.name))], ['Ada']);
 });

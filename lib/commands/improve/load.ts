@@ -60,7 +60,17 @@ export async function loadImprovable(
   }
 
   const request = { workflow: 'improve', name: skill.name, options, targets, mayStart, arms: [WITH] };
-  const plan = await makePlan({ ...suites, cases: runnable }, { ...request, warnings: skipped }, context);
+  const whole = await makePlan({ ...suites, cases: runnable }, { ...request, warnings: skipped }, context);
+  // A case that this host cannot run is left out like a skipped one, unless no other remains.
+  const lacking = whole.experiment.cases.filter(({ blocked }) => blocked?.hostLacks);
+  const able = runnable.filter(({ id }) => !lacking.some((each) => each.case.id === id));
+  const leftOut = lacking.map(({ case: { name }, blocked }) =>
+    problem('HOST_LOADS_LESS', null, `${name} is left out. ${blocked?.reason}`, ''),
+  );
+  const plan =
+    lacking.length > 0 && able.length > 0
+      ? await makePlan({ ...suites, cases: able }, { ...request, warnings: [...skipped, ...leftOut] }, context)
+      : whole;
   const blocked = plan.experiment.cases.find((each) => each.blocked)?.blocked;
   if (blocked) refuse('IMPROVE_BLOCKED', null, blocked.reason, '');
   const documents = documentsOf(plugin, skill, plan.isolation.suitePaths);
@@ -68,7 +78,7 @@ export async function loadImprovable(
     const fix = 'Put the file itself there, saved as UTF-8.';
     refuse('IMPROVE_BLOCKED', { file: skill.file }, 'This file is a link, or is not UTF-8, so it is not edited.', fix);
   }
-  return { plugin, skill, documents, cases: runnable, everyCase: suites.cases, plan };
+  return { plugin, skill, documents, cases: able, everyCase: suites.cases, plan };
 }
 
 /** A case of the skill, of the plugin as a whole, or of another part whose file names the skill. */
