@@ -25,6 +25,7 @@ function clone(files = {}) {
     'package.json': { dependencies: { esbuild: version, sentence: '1.0.0' } },
     'package-lock.json': lockfile('1'),
     'lib/main.entry.ts': "import text from 'sentence'; export const main = () => console.log(text);",
+    'lib/report/html/browser/main.ts': '',
     ...under('registry', libraries('1')),
     'path/npm':
       '#!/bin/sh\nrm -rf node_modules; echo "$*" >> calls; while [ -e slow ]; do sleep 0.05; done; cp -R registry node_modules\n',
