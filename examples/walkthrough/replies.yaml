@@ -29,7 +29,12 @@ agent:
 
 # A rule with `evidence` fits only if the trial really produced that text, and quotes it.
 judge:
-  - { criterion: internal, evidence: db-prod-3 ran out of disk, result: FAIL, explanation: It names the server db-prod-3. }
+  - {
+      criterion: internal,
+      evidence: db-prod-3 ran out of disk,
+      result: FAIL,
+      explanation: It names the server db-prod-3.,
+    }
   - { criterion: internal, evidence: because of a storage fault, result: PASS }
   - { criterion: Investigating, evidence: unable to log in since 09:10 UTC, result: PASS }
   - { criterion: answers the request, evidence: The server is unavailable, result: PASS }

@@ -22,7 +22,7 @@ export async function writeHtmlReport(card: Scorecard, run: RunFolder): Promise<
   const pool = run.pool();
   const attachments = new Attachments(pool);
   const answer = answerOf(card);
-  const headingOf = headingsOf(card, answer);
+  const headingOf = headingsOf(answer);
   const arms = card.cases.flatMap((each) => Object.values(each.arms)).length;
   const trials = card.cases.flatMap(trialsOf).length;
   const perArm = trials > MOST_VIEWS ? Math.max(1, Math.floor(MOST_VIEWS / arms)) : Infinity;

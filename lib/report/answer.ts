@@ -178,6 +178,23 @@ function headlineOf(
   const results =
     told.length <= SKILLS_NAMED
       ? told.map(({ label, result }) => `${label}: ${result.toLowerCase()}.`)
-      : groupBy(told, ({ result }) => result).map((same) => `${same[0].result}: ${same.length} of ${told.length}.`);
+      : groupBy(
+          told.toSorted(
+            (a, b) =>
+              TONES.indexOf(a.tone) - TONES.indexOf(b.tone) ||
+              Number(a.kind === 'passes') - Number(b.kind === 'passes'),
+          ),
+          ({ result }) => result,
+        ).map(summedUp);
   return { text: results.join(' '), tone };
+}
+
+const PLURALS: Record<string, string> = { helps: 'help', hurts: 'hurt', passes: 'pass', 'falls short': 'fall short' };
+
+/** Of the skills that have one result: "changelog: helps." or "3 others pass." */
+function summedUp(same: [SkillAnswer, ...SkillAnswer[]], index: number, groups: unknown[]): string {
+  const result = same[0].result.toLowerCase();
+  if (same.length === 1) return `${same[0].label}: ${result}.`;
+  const which = groups.length === 1 ? `All ${same.length}` : `${same.length}${index > 0 ? ' others' : ''}`;
+  return PLURALS[result] ? `${which} ${PLURALS[result]}.` : `${which}: ${result}.`;
 }

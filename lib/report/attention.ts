@@ -6,7 +6,6 @@ import { known, median, reaches } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { attemptsOf, hamperingOf, questionsOf } from './conditions.ts';
 import { byScore, caseCost, caseDuration, dollars, duration, percent } from './format.ts';
-import { loadedWord } from './host-words.ts';
 import {
   type ArmName,
   type Attention,
@@ -141,7 +140,7 @@ export function attentionFor(
     ),
     { title: 'Denied tools', items: say(denialsOf) },
     byName(
-      `Never ${loadedWord(card)}, so the score says nothing of the skill`,
+      'Never loaded, so the score says nothing of the skill',
       say((each) => isUnused(each) && [`the ${each.subject.kind} was used in no trial`], loaded),
     ),
     byName('No gain, since it passes as well without', namesOnly(say(({ no_gain }) => no_gain && ['no gain'], loaded))),

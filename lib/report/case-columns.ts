@@ -1,7 +1,6 @@
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import { capitalised, caseCostText, NO_VALUE, percent } from './format.ts';
-import { loadedWord } from './host-words.ts';
+import { caseCostText, NO_VALUE, percent } from './format.ts';
 import { loadingOf } from './loading.ts';
 
 /** The table of cases that the terminal and the Markdown share. */
@@ -38,7 +37,7 @@ export function caseColumns(cases: CaseResult[], card: Scorecard): CaseColumn[] 
   const others: CaseColumn[] = [
     { title: 'Before', text: ({ arms }) => percent(arms.old?.score) },
     { title: 'Without', text: ({ arms }) => percent(arms.without?.score) },
-    { title: capitalised(loadedWord(card)), text: loaded },
+    { title: 'Loaded', text: loaded },
     { title: 'Cost', text: cost },
   ];
   return [{ title: own, text: score }, ...others.filter(({ text }) => cases.some((each) => text(each) !== NO_VALUE))];

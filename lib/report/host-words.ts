@@ -12,11 +12,6 @@ export function assistantName(card: Hosted): string {
   return isCodex(card) ? 'Codex' : 'Claude';
 }
 
-/** What became of a skill that was used, as in "never loaded" and in the heading "Loaded". */
-export function loadedWord(card: Hosted): string {
-  return isCodex(card) ? 'read' : 'loaded';
-}
-
 /** After a model's name. The usual host goes without saying. */
 export function inHost(card: Hosted): string {
   return isCodex(card) ? ' in Codex' : '';
@@ -29,7 +24,7 @@ export function sawOnlyNames({ cases }: Scorecard): boolean {
 /** What a reader must know of how skills are chosen there; null if nothing. */
 export function hostNote(card: Scorecard): string | null {
   if (!isCodex(card) || card.totals.trials === 0) return null;
-  const inferred = "On Codex, a skill's use is inferred: it counts when a command reads its file.";
+  const inferred = 'On Codex, that a skill loaded is inferred from a command that reads its file.';
   return sawOnlyNames(card) ? `${inferred} The model was shown no description, so only the name was tested.` : inferred;
 }
 

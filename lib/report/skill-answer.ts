@@ -7,8 +7,8 @@ import { totalsOf } from '../score/scorecard.ts';
 import { groupBy } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
 import { bothScores, type EstimateKind, neverLoaded, type Statement, statementOf, textOf } from './estimate-text.ts';
-import { capitalised, gain, percent, subjectLabel } from './format.ts';
-import { assistantName, loadedWord } from './host-words.ts';
+import { gain, percent, subjectLabel } from './format.ts';
+import { assistantName } from './host-words.ts';
 import { type Loading, loadingOf, wantsItsSubject, whatHappenedInstead } from './loading.ts';
 
 /** `passes` and `falls-short` are for cases that ran in one arm. */
@@ -51,7 +51,12 @@ export function skillAnswers(card: Scorecard): SkillAnswer[] {
       const loading = loadingOf(probes ? cases.filter(({ selection }) => selection[0]?.expect === 'fire') : wanted);
       const unused = probes ? null : unusedStatement(wanted, compared, card);
       const statement = unused ?? ownStatement(cases, compared, card);
-      const caveat = unused ? lossAllTheSame(compared, card) : probes ? null : seldomLoaded(loading, compared, card);
+      const caveats = unused
+        ? [lossAllTheSame(compared, card)]
+        : probes
+          ? []
+          : [seldomLoaded(loading, compared, card), shortBeside(cases, compared)];
+      const caveat = caveats.filter(Boolean).join(' ') || null;
       const isNews = statement.kind === 'better' || statement.kind === 'worse';
       return {
         ...statement,
@@ -89,7 +94,7 @@ function unusedStatement(
   return {
     kind: 'never-loaded',
     tone: 'bad',
-    result: `Never ${wanted[0]?.subject.kind === 'agent' ? 'used' : loadedWord(card)}`,
+    result: `Never ${wanted[0]?.subject.kind === 'agent' ? 'used' : 'loaded'}`,
     detail: whatHappenedInstead(seen ?? all, assistantName(card), seen === all ? 'trial' : 'compared trial'),
   };
 }
@@ -100,14 +105,21 @@ function lossAllTheSame(compared: SkillComparison | undefined, { comparison }: S
   return `Its cases score lower: ${bothScores(compared, comparison.baseline)} (${gain(compared)}).`;
 }
 
+/** A comparison's figures leave out the cases that ran in one arm, so they could hide a failure there. */
+function shortBeside(cases: CaseResult[], compared: SkillComparison | undefined): string | null {
+  const short = cases.filter(
+    ({ arms, verdict }) => !arms.old && !arms.without && (verdict === 'FAIL' || verdict === 'PARTIAL'),
+  );
+  return compared && short.length > 0 ? `${plural(short.length, 'case')} with no baseline fell short.` : null;
+}
+
 function seldomLoaded(loading: Loading | null, compared: SkillComparison | undefined, card: Scorecard): string | null {
   if (!loading || (2 * loading.loaded >= loading.trials && !compared?.findings.includes('mend-description')))
     return null;
-  const word = loadedWord(card);
   const often =
     loading.loaded === 0
-      ? `None of its skills ${word}`
-      : `${capitalised(word)} in only ${loading.loaded} of ${plural(loading.trials, 'trial')}`;
+      ? 'None of its skills loaded'
+      : `Loaded in only ${loading.loaded} of ${plural(loading.trials, 'trial')}`;
   const [rival] = loading.takenBy;
   return `${often}${rival ? `; ${assistantName(card)} chose ${rival.skill} in ${rival.trials}` : ''}.`;
 }

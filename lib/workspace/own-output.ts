@@ -25,7 +25,7 @@ const REPORTS: { name: RegExp; head: RegExp }[] = [
   { name: LOG, head: /^Old: \d{8}T\d{6}Z-.*\nNew: / },
   { name: LOG, head: /^Plan: \d+ cases?( on \d+ models?)?, \d+ trials?/m },
   { name: LOG, head: /^.+: \d+ (case|probe).*\n(Shard .*\n)?.*pass from \d+%/m },
-  { name: LOG, head: /^.+: \d+ (case|probe).*, \d+ trials?\b[^$]{0,200}(\$\d|cost\s+unknown)/m },
+  { name: LOG, head: /^.+: \d+ (case|probe).*, \d+ trials?\b[^$]{0,200}(\$\d|cost\s+unknown|tokens\s+at\s+no)/m },
 ];
 
 /**

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { isHookTest } from '../../model/actions.ts';
 import type { CaseResult } from '../../model/case-result.ts';
-import { caseCost, dollars, percent } from '../format.ts';
+import { caseCostText, percent } from '../format.ts';
 import { trialAnchor } from './anchors.ts';
 import { type ArmView, armsOf, typicalTrial } from './arms.ts';
 import { AssertionTable } from './assertions.tsx';
@@ -23,7 +23,7 @@ export function CaseBody(props: Props): JSX.Element {
   const onePrompt = arms.every(({ arm }) => arm.prompt === result.arms.with.prompt);
   const facts = isHookTest(result.action)
     ? ''
-    : ` · passes from ${percent(result.threshold)} · cost ${dollars(caseCost(result))}`;
+    : ` · passes from ${percent(result.threshold)} · cost ${caseCostText(result)}`;
   return (
     <div class="body">
       {result.reason && (

@@ -1,11 +1,9 @@
 import type { JSX } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import { type CaseResult, trialsOf } from '../../model/case-result.ts';
-import type { Scorecard } from '../../model/scorecard.ts';
 import { plural } from '../../system/text.ts';
 import type { Answer } from '../answer.ts';
 import { percent, promptHint } from '../format.ts';
-import { loadedWord } from '../host-words.ts';
 import { loadingOf, wantsItsSubject } from '../loading.ts';
 import { caseAnchor } from './anchors.ts';
 import { CaseBody } from './case-body.tsx';
@@ -25,14 +23,14 @@ export interface CaseHeading {
   unused: string | null;
 }
 
-export function headingsOf(card: Scorecard, { names, skills }: Answer): (result: CaseResult) => CaseHeading {
+export function headingsOf({ names, skills }: Answer): (result: CaseResult) => CaseHeading {
   const lines = new Map(skills.flatMap((skill) => skill.cases.map((id) => [id, skill])));
   return (result) => {
     const { id, subject } = result;
     const line = lines.get(id);
     const missed = subject.kind !== 'plugin' && wantsItsSubject(result) && loadingOf([result])?.loaded === 0;
     const unused = missed || (line?.kind === 'never-loaded' && wantsItsSubject(result));
-    const loaded = subject.kind === 'agent' ? 'used' : loadedWord(card);
+    const loaded = subject.kind === 'agent' ? 'used' : 'loaded';
     return { name: names.get(id) ?? id, skill: line?.label ?? '', loaded, unused: unused ? `never ${loaded}` : null };
   };
 }

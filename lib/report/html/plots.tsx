@@ -47,7 +47,7 @@ function scoreRow({ verdict, arms }: CaseResult): Pick<Row, 'value' | 'interval'
 /** Δ for each skill and case where there is a baseline, and otherwise each case's score. */
 export function CasePlot({ card, answer }: { card: Scorecard; answer: Answer }): JSX.Element | null {
   const { comparison } = card;
-  const headingOf = headingsOf(card, answer);
+  const headingOf = headingsOf(answer);
   const plotted = card.cases.filter(({ action }) => isWork(action));
   // A skill that was not used made no difference, whatever the scores were.
   const unused = comparison ? plotted.filter((result) => headingOf(result).unused) : [];

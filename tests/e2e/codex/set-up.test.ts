@@ -68,7 +68,7 @@ test('a key in CODEX_API_KEY pays, the cost is in tokens, and doctor checks it a
   assert.deepEqual([...new Set(sent)], [`gpt-5.5 Bearer ${env.CODEX_API_KEY}`]);
   assert.match(
     (await lab(['report'], { cwd })).text,
-    /on gpt-5\.5 in Codex, \d+K tokens at no known price.*use is inferred/,
+    /on gpt-5\.5 in Codex, \d+K tokens at no known price.*loaded is inferred/,
   );
   assert.ok(!allText(join(cwd, '.skill-lab')).includes(env.CODEX_API_KEY));
 });

@@ -167,6 +167,11 @@ test('reports saved in a plugin with hooks are no edit of it', async () => {
     'plan.log': renderForecast(lab.plans[0], TERMINAL),
     'table.log': renderGroup(result, '', TERMINAL),
     'one.log': renderScorecard(result.models[0].scorecard, '', TERMINAL),
+    'tokens.log': renderScorecard(
+      { ...result.models[0].scorecard, cost_usd: null, known_cost_usd: 0, unpriced_tokens: 9 },
+      '',
+      TERMINAL,
+    ),
   });
   assert.deepEqual((await onModels(lab, given)).paid, []);
   write(lab.cwd, { 'notes.log': 'Mine: 2 cases, 3 trials.' });

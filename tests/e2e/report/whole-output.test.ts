@@ -14,7 +14,7 @@ import { fakeLab } from '../../support/fake-lab.ts';
 import { lab as cli } from '../../support/lab.ts';
 import { verdicts } from '../../support/model.ts';
 import { entry } from '../../support/probes.ts';
-import { demoPlugin, read, skillFile, write } from '../../support/project.ts';
+import { demoPlugin, read, rubric, skillFile, write } from '../../support/project.ts';
 import { twoSkills } from './two-skills.ts';
 
 const GUESTS = [
@@ -180,4 +180,26 @@ test('a run after an edit', async () => {
   write(lab.cwd, { 'skills/greet/SKILL.md': skillFile('greet', { body: 'Say "Ahoy", and name the guest.' }) });
   const { card } = await lab.evaluate({ against: old, ablation: 'none' });
   await check('edit', card, lab);
+});
+
+test('a headline sums up many skills, and a gain does not hide a case that ran in one arm', async () => {
+  const others = ['count', 'spell', 'toast'];
+  const files = Object.assign(
+    { ...greetings(4), 'skills/greet/tests/alone/test.md': rubric('Wave.') },
+    ...others.map((name) => ({
+      [`skills/${name}/SKILL.md`]: skillFile(name),
+      [`skills/${name}/tests/${name}/test.md`]: rubric(`Do ${name}.`),
+    })),
+  );
+  const lab = fakeLab(demoPlugin(files), {
+    trial: ({ arm, planned }) =>
+      arm.plugin ? { skill: planned.case.subject.name, say: arm.prompt === 'Wave.' ? 'No.' : 'Ahoy.' } : 'No.',
+    judge: (judged) => verdicts(judged, () => (judged.evidence.includes('Ahoy.') ? 'PASS' : 'FAIL')),
+  });
+  const { headline, skills } = answerOf((await lab.evaluate()).card);
+  assert.equal(headline.text, 'greet: helps. 3 others pass.');
+  assert.match(
+    skills.find(({ label }) => label === 'greet').text,
+    /^Helps: 100% .* 1 case with no baseline fell short\.$/,
+  );
 });

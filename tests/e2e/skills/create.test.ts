@@ -14,7 +14,7 @@ const VALUES = {
 };
 
 for (const [kind, path, file, cases] of [
-  ['skill', 'skills/tidy-csv', 'skills/tidy-csv/SKILL.md', /evals\/tidy-csv-doubled-rows.*Plan: 2 cases/s],
+  ['skill', 'skills/tidy-csv', 'skills/tidy-csv/SKILL.md', /^tidy-csv-doubled-rows .*Plan: 2 cases/ms],
   ['agent', 'agents/tidy-csv.md', 'agents/tidy-csv.md', /Plan: 1 case/],
 ]) {
   test(`/plugin-curator:create-${kind} scaffolds and checks with no permission prompt`, async (t) => {
