@@ -3,11 +3,15 @@ import type { Plugin } from '../model/plugin.ts';
 import type { FileUse } from '../model/suite-quality.ts';
 import { type ToolCall, type Transcript, toolCalls } from '../model/transcript.ts';
 import type { Snapshot, Trial } from '../model/trial.ts';
+import { groupBy } from '../stats/summary.ts';
 import { isFile, isWithin, relativePath } from '../system/paths.ts';
 
 /** Files for people or for other tools, which no trial is meant to read. */
 const NOT_FOR_THE_MODEL =
   /(^|\/)(\.|__pycache__\/|node_modules\/|agents\/|(SKILL|README|LICEN[CS]E|NOTICE|CHANGELOG|CONTRIBUTING)([.-][^/]*)?$)/i;
+
+/** A folder of a skill with more is a library or a data set, such as a virtual environment. */
+const MOST_FILES_TO_READ = 100;
 
 /** Undefined where the target's skills have no file but their SKILL.md. */
 export function fileUseOf(
@@ -20,12 +24,11 @@ export function fileUseOf(
   const filesOf = (dir: string | null): string[] => {
     if (!dir) return [];
     const prefix = dir === plugin.root ? '' : `${relativePath(plugin.root, dir)}/`;
-    return paths.filter(
-      (path) =>
-        path.startsWith(prefix) &&
-        !NOT_FOR_THE_MODEL.test(path.slice(prefix.length)) &&
-        isFile(join(plugin.root, path)),
-    );
+    const own = paths.filter((path) => path.startsWith(prefix) && !NOT_FOR_THE_MODEL.test(path.slice(prefix.length)));
+    return groupBy(own, (path) => path.slice(0, path.indexOf('/', prefix.length) + 1))
+      .filter((inFolder) => inFolder.length <= MOST_FILES_TO_READ)
+      .flat()
+      .filter((path) => isFile(join(plugin.root, path)));
   };
   const skills = plugin.skills.map(({ name, dir }) => ({ name, files: filesOf(dir) }));
   if (skills.every(({ files }) => files.length === 0)) return undefined;

@@ -54,6 +54,9 @@ export function suiteQualityList(card: Scorecard, names: Map<string, string>, un
     ),
     ...(files.length > 0 ? [{ text: neverRead }] : []),
   ];
-  const short = counted.length > 0 ? [{ text: `${counted.join(', and ')}.` }] : [];
+  const brief = [counted.length > 0 && `${counted.join(', and ')}.`, files.length > 0 && certain && neverRead]
+    .filter(Boolean)
+    .join(' ');
+  const short = brief ? [{ text: brief }] : [];
   return items.length > 0 ? [{ title: 'The suite itself', items, short }] : [];
 }

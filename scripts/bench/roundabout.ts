@@ -141,7 +141,7 @@ export async function tryEdits({ readings, rounds }: Scenario, folder: string): 
   const model = await startScriptedModel((request) => {
     const [, n = '', carrier = ''] = /Case (\d+) by ([\w-]+)\./.exec(request.text) ?? [];
     // The sandbox's rules and the temporary folders name other paths in each run.
-    sent.set(n, request.text.replace(/^Filesystem: .*|\/sl-\w+\/[\w-]+/gm, ''));
+    sent.set(n, request.text.replace(/^Filesystem: .*|\/sl-\w+\/(\w+\.work\/)?[\w-]+/gm, ''));
     return reply(n, carrier, request);
   });
   const evaluate = async (cwd: string, ...args: string[]) => {

@@ -64,3 +64,11 @@ test('a file is unread for certain only where the transcript would show a read',
   assert.deepEqual(use({ name: 'Grep', role: 'read', path: '/copy/skills' }), ['ranks.md,wave.py', false]);
   assert.deepEqual(use({ name: 'Grep', role: 'read', path: '/w/src' }), ['ranks.md,wave.py', true]);
 });
+
+test("a skill's virtual environment is not listed file by file", () => {
+  const library = Array.from({ length: 101 }, (_, n) => [`skills/greet/venv/lib${n % 9}/m${n}.py`, '']);
+  const files = demoPlugin({ ...FILES, ...Object.fromEntries(library) });
+  const trial = { workspace: '/w', skills: [{ name: 'greet', own: true, loaded: true }] };
+  const { unread } = fileUseOf(trial, [], new Targets().at(project(files)), files);
+  assert.deepEqual(unread.sort(), ['skills/greet/ranks.md', 'skills/greet/scripts/wave.py']);
+});

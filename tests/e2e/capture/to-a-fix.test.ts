@@ -54,7 +54,7 @@ test('a conversation is captured with no permission prompt, fails as a case, is 
   });
   claude.check();
   assert.deepEqual([prompts, claude.unused()], [[], []]);
-  assert.match(reply, /FAIL +\S*uses-title/);
+  assert.match(reply, /^uses-title: .* FAIL /m);
   assert.match(reply, /No trial read skills\/greet\/ranks\.md\./);
   assert.doesNotMatch(reply, /passed in no trial/);
 
