@@ -19,6 +19,7 @@ import { copyFile, listFolder, readStart, tryReadJson, writeAtomic } from '../sy
 import { hashOf, hashOfFile, hashValue } from '../system/hash.ts';
 import { linesOf } from '../system/lines.ts';
 import { isFile, isWithin } from '../system/paths.ts';
+import { compiled } from '../system/schemas.ts';
 
 const STREAM_FROM_BYTES = 1_000_000;
 /** Only a target with thousands of files, as in a virtual environment, has so long a snapshot. */
@@ -154,7 +155,7 @@ export class Pool {
   getTrial(id: string): Trial | null {
     const content = this.#verified(this.trialPath(id), trialHash(id));
     // A record that a later release wrote in another format is intact, but of no use here.
-    const parsed = content && trialSchema.safeParse(JSON.parse(content.toString()));
+    const parsed = content && compiled(trialSchema).safeParse(JSON.parse(content.toString()));
     return parsed?.success ? { ...parsed.data, id } : null;
   }
 

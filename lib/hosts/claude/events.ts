@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { compiled } from '../../system/schemas.ts';
 
 /** The stream gains fields and event types with each release, so anything unexpected is read as absent. */
 const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
@@ -173,6 +174,6 @@ export function parseEvent(line: string): StreamEvent | null {
   }
   const kind = (raw?.type === 'system' ? raw.subtype : raw?.type) ?? '';
   if (!Object.hasOwn(SCHEMAS, kind)) return null;
-  const parsed = SCHEMAS[kind as Kind].safeParse(raw);
+  const parsed = compiled(SCHEMAS[kind as Kind]).safeParse(raw);
   return parsed.success ? ({ kind, ...parsed.data } as StreamEvent) : null;
 }
