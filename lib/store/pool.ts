@@ -43,6 +43,8 @@ export class Pool {
   /** Files found damaged, which are treated as absent. */
   readonly damaged = new Set<string>();
   readonly #intact = new Set<string>();
+  /** The last two that were read. Every trial of an arm asks for the same one, and it may list 40,000 files. */
+  #snapshots: { hash: string; snapshot: Snapshot }[] = [];
 
   constructor(root: string) {
     this.root = root;
@@ -131,8 +133,12 @@ export class Pool {
   }
 
   getSnapshot(hash: string): Snapshot | null {
+    const kept = this.#snapshots.find((each) => each.hash === hash);
+    if (kept) return kept.snapshot;
     const content = this.#verified(this.objectPath(hash), hash);
-    return (content && snapshotSchema.safeParse(JSON.parse(content.toString())).data) ?? null;
+    const snapshot = content && snapshotSchema.safeParse(JSON.parse(content.toString())).data;
+    if (snapshot) this.#snapshots = [{ hash, snapshot }, ...this.#snapshots.slice(0, 1)];
+    return snapshot ?? null;
   }
 
   putTrial(key: string, record: TrialRecord): Trial {

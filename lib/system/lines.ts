@@ -6,7 +6,8 @@ export async function* linesOf(stream: Readable | Buffer[]): AsyncGenerator<stri
   for await (const chunk of stream as AsyncIterable<Buffer>) {
     let start = 0;
     for (let end = chunk.indexOf(10); end !== -1; end = chunk.indexOf(10, start)) {
-      yield Buffer.concat([...pending, chunk.subarray(start, end)]).toString();
+      const last = chunk.subarray(start, end);
+      yield (pending.length > 0 ? Buffer.concat([...pending, last]) : last).toString();
       pending = [];
       start = end + 1;
     }
