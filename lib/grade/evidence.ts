@@ -58,11 +58,11 @@ export class Evidence {
   targetText(): string {
     if (this.#targetText !== undefined) return this.#targetText;
     const { pool, trial } = this;
-    const files = Object.entries((trial.snapshot && pool.getSnapshot(trial.snapshot)) || {});
+    const files = (trial.snapshot && pool.getSnapshot(trial.snapshot)) || {};
     let text = '';
-    for (const [, { hash }] of files.sort(([a], [b]) => Number(b.endsWith('.md')) - Number(a.endsWith('.md')))) {
+    for (const path of Object.keys(files).sort((a, b) => Number(b.endsWith('.md')) - Number(a.endsWith('.md')))) {
       if (text.length > TARGET_TEXT_CHARACTERS) break;
-      const start = pool.startOf(hash, TARGET_TEXT_CHARACTERS);
+      const start = pool.startOf(files[path]?.hash ?? '', TARGET_TEXT_CHARACTERS);
       if (start) text += `${decodeStart(start) ?? ''}\n`;
     }
     this.#targetText = text.slice(0, TARGET_TEXT_CHARACTERS);

@@ -43,7 +43,7 @@ export class Pool {
   /** Files found damaged, which are treated as absent. */
   readonly damaged = new Set<string>();
   readonly #intact = new Set<string>();
-  /** The last two that were read. Every trial of an arm asks for the same one, and it may list 40,000 files. */
+  /** The last two in use. Every trial of an arm asks for the same one, and it may list 40,000 files. */
   #snapshots: { hash: string; snapshot: Snapshot }[] = [];
 
   constructor(root: string) {
@@ -68,6 +68,7 @@ export class Pool {
     const text = JSON.stringify(snapshot);
     if (text.length < COMPRESS_FROM_BYTES) return this.putObject(text);
     const hash = hashOf(text);
+    this.#keep(hash, snapshot);
     if (!(this.holds(hash) && this.hasObject(hash))) writeAtomic(this.objectPath(hash), gzipSync(text));
     return hash;
   }
@@ -137,8 +138,12 @@ export class Pool {
     if (kept) return kept.snapshot;
     const content = this.#verified(this.objectPath(hash), hash);
     const snapshot = content && snapshotSchema.safeParse(JSON.parse(content.toString())).data;
-    if (snapshot) this.#snapshots = [{ hash, snapshot }, ...this.#snapshots.slice(0, 1)];
+    if (snapshot) this.#keep(hash, snapshot);
     return snapshot ?? null;
+  }
+
+  #keep(hash: string, snapshot: Snapshot): void {
+    this.#snapshots = [{ hash, snapshot }, ...this.#snapshots.slice(0, 1)];
   }
 
   putTrial(key: string, record: TrialRecord): Trial {

@@ -91,21 +91,26 @@ export function stage(plugin: Plugin, context: StageContext): Staged {
 
 /** The target's files as they are now, and the id that staging would give them. Nothing is written. */
 export function unstaged(plugin: Plugin, hidden: string[], redactor = new Redactor()): Pick<Staged, 'id' | 'snapshot'> {
-  const { paths } = listTarget(plugin, leftOutOf(plugin, hidden));
-  const snapshot = snapshotOf(plugin, paths, (path) => join(plugin.root, path), redactor);
+  const snapshot = snapshotNow(plugin, hidden, redactor);
   return { snapshot, id: hashOf(JSON.stringify(snapshot)) };
+}
+
+function snapshotNow(plugin: Plugin, hidden: string[], redactor: Redactor): Snapshot {
+  const { paths } = listTarget(plugin, leftOutOf(plugin, hidden));
+  return snapshotOf(plugin, paths, (path) => join(plugin.root, path), redactor);
 }
 
 /** The files that have changed since a target was staged. A log of ours was still empty then, and is known only now. */
 export function changedSince({ plugin, leftOut, snapshot }: Staged, redactor: Redactor): string[] {
-  const changed = changedPaths(snapshot, unstaged(plugin, leftOut, redactor).snapshot);
+  const changed = changedPaths(snapshot, snapshotNow(plugin, leftOut, redactor));
   return changed.filter((path) => !isOwnOutput(join(plugin.root, path), plugin));
 }
 
 export function changedPaths(before: Snapshot, after: Snapshot): string[] {
   const differs = (path: string): boolean =>
     before[path]?.hash !== after[path]?.hash || before[path]?.executable !== after[path]?.executable;
-  return [...new Set([...Object.keys(before), ...Object.keys(after)])].filter(differs).sort();
+  const added = Object.keys(after).filter((path) => !Object.hasOwn(before, path));
+  return [...Object.keys(before).filter(differs), ...added].sort();
 }
 
 export interface Installed {
