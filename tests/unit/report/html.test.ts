@@ -35,7 +35,7 @@ test('no text of a suite, a trial or the judge adds a tag or an attribute to the
     const [answer, [result]] = [answerOf(own), own.cases];
     const attachments = new Map(view.files.map((file) => [file, { base64: '', notice: text, documentText: text }]));
     const content = { views: new Map([[id, view]]), attachments, budget: 10_000 };
-    const rendered = new Map([[result, renderCase(result, headingsOf(own, answer)(result), content)]]);
+    const rendered = new Map([[result, renderCase(result, headingsOf(answer)(result), content)]]);
     const page = renderPage(own, { answer, trend: [], rendered, notices: [] }).split(SCRIPT).join('');
     // Our sentences gain these three where they hold a case's name or backticks, or a quote is found.
     return page
