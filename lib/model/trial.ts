@@ -31,6 +31,10 @@ export function failure(kind: Failure['kind'], message: string): Failure {
   return { kind, message, from_api: false, request_id: null };
 }
 
+export function outage(found: Failure): Failure {
+  return { ...found, outage: true };
+}
+
 /** The message, with the id by which the API's support can find the request. */
 export function describeFailure({ message, request_id }: Failure): string {
   return request_id ? `${message} (request ${request_id})` : message;

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Fixture, Setup, WorkspaceSpec } from '../model/case.ts';
 import type { RunOptions } from '../model/options.ts';
 import { refuse } from '../model/problem.ts';
-import { copyFile, walkFiles } from '../system/files.ts';
+import { copyFile, copyTree, walkFiles } from '../system/files.ts';
 import { git } from '../system/git.ts';
 import { hashOf, hashOfFile } from '../system/hash.ts';
 import { isDirectory, isFile, isWithin, realPath } from '../system/paths.ts';
@@ -76,6 +76,15 @@ export async function fillWorkspace(
   }
   if (spec.git === 'committed' && !inPlace) await commitAll(cwd);
   if (spec.setup) await runSetup(spec.setup, workspace, context);
+}
+
+/** Gives a trial its own copies of the folders that it may read. */
+export function copyReadable({ readable }: WorkspaceSpec, folder: string): string[] {
+  return readable.map((from, index) => {
+    const copy = join(folder, 'dirs', String(index), basename(from));
+    copyTree(from, copy);
+    return copy;
+  });
 }
 
 /** One fixture for each file of a folder. */

@@ -7,10 +7,11 @@ import { findSkill, leadingCommand } from '../../model/plugin.ts';
 import { toolCalls } from '../../model/transcript.ts';
 import type { Performed, Trial } from '../../model/trial.ts';
 import { type Failure, failure, type SkillUse } from '../../model/trial.ts';
-import { copyFile, copyTree } from '../../system/files.ts';
+import { copyFile } from '../../system/files.ts';
 import { isFile } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { copyReadable } from '../../workspace/workspace.ts';
 import type { TrialRequest } from '../host.ts';
 import { startMocks } from '../mocks.ts';
 import { denialsIn, escapesIn, openedIn } from '../reached.ts';
@@ -113,11 +114,7 @@ function fileToChange({ call }: Conversation, cwd: string): string | undefined {
 }
 
 function flagsFor({ planned, arm, action, workspace: { folder } }: TrialRequest): SessionFlags {
-  const addDir = planned.case.workspace.readable.map((from, index) => {
-    const copy = join(folder, 'dirs', String(index), basename(from));
-    copyTree(from, copy);
-    return copy;
-  });
+  const addDir = copyReadable(planned.case.workspace, folder);
   // Claude Code writes beside the session that it resumes, so it gets a copy.
   const resume = action.historyFile && join(folder, 'history', basename(action.historyFile));
   if (action.historyFile && resume) copyFile(action.historyFile, resume);

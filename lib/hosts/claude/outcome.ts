@@ -1,5 +1,5 @@
 import { family } from '../../llm/prices.ts';
-import { type Failure, failure } from '../../model/trial.ts';
+import { type Failure, failure, outage } from '../../model/trial.ts';
 import { sum } from '../../stats/summary.ts';
 import { excerpt } from '../../system/text.ts';
 import type { ResultEvent } from './events.ts';
@@ -36,10 +36,6 @@ export function failureOf({ observer, exit, fault, timeoutMs, waits }: Session, 
   if (observer.fellBack || other)
     return outage(failure('model-changed', `${other ?? 'Another model'} answered in place of ${model}.`));
   return null;
-}
-
-function outage(found: Failure): Failure {
-  return { ...found, outage: true };
 }
 
 export function hitTurnCap(result: ResultEvent | undefined): boolean {

@@ -18,9 +18,6 @@ export interface Confinement extends Pick<HomeSpec, 'config' | 'features'> {
   sandbox: SandboxView | null;
 }
 
-/** Codex does all of these through its shell, which it always has. */
-const THROUGH_SHELL = /^(Bash|Read|Glob|Grep|Skill)$/;
-
 /**
  * Codex starts itself again inside its sandbox, and is often installed in a hidden folder: `~/.codex/packages`, or the
  * target's `node_modules`. Of such a folder, all is hidden but the way to the program.
@@ -48,7 +45,7 @@ export function confine(request: TrialRequest, readable: string[], program: stri
     if (tool === 'Write' || tool === 'Edit') return hasShell || isGranted('Edit');
     if (tool.startsWith('mcp__'))
       return ![...action.tools.removed, ...isolation.disallowTools].some((rule) => covers(rule, tool));
-    return THROUGH_SHELL.test(tool) || tool !== 'Agent' || isGranted(tool);
+    return tool !== 'Agent' || isGranted(tool);
   };
   const policy = {
     cwd,

@@ -1,4 +1,4 @@
-import { pluginsOf } from '../../model/experiment.ts';
+import { type PlannedCase, pluginsOf } from '../../model/experiment.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import { refuse } from '../../model/problem.ts';
 import { isShellRule } from '../../model/tools.ts';
@@ -47,6 +47,8 @@ export async function connectToCodex(
     const usual = await first;
     return { version, model: isClaudeModel(model) ? usual : model };
   };
+  const isSandboxed = ({ grants }: PlannedCase): boolean =>
+    options.sandbox !== false || !grants.rules.some(isShellRule);
   const started = new Map<string, Promise<Preflight & { folder: string }>>();
   /** One free start serves each set of plugins. */
   const start = (model: string, plugins: Plugin[], sandboxed: boolean): Promise<Preflight & { folder: string }> => {
@@ -64,14 +66,12 @@ export async function connectToCodex(
     identify,
     version: async () => version,
     async prove(planned, arm) {
-      const sandboxed = options.sandbox !== false || !planned.grants.rules.some(isShellRule);
       const { model } = await identify(planned.settings.model);
-      const { session, fault, folder } = await start(model, pluginsOf(arm), sandboxed);
+      const { session, fault, folder } = await start(model, pluginsOf(arm), isSandboxed(planned));
       return fault ?? armFault(session.skills, session.observer.setting.skills, planned, arm, [folder]);
     },
     async listing({ planned, arm, model }) {
-      const sandboxed = options.sandbox !== false || !planned.grants.rules.some(isShellRule);
-      const { session, fault } = await start(model, pluginsOf(arm), sandboxed);
+      const { session, fault } = await start(model, pluginsOf(arm), isSandboxed(planned));
       const { listing, setting } = session.observer;
       const entries = readListing(listing).map(({ name, description, path }) => [
         setting.skills.find((each) => each.path === path)?.name ?? name,

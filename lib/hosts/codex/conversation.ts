@@ -1,8 +1,7 @@
-import { basename, join } from 'node:path';
 import { leadingCommand } from '../../model/plugin.ts';
 import { toolCalls } from '../../model/transcript.ts';
 import { type AgentUse, failure, type Performed } from '../../model/trial.ts';
-import { copyTree } from '../../system/files.ts';
+import { copyReadable } from '../../workspace/workspace.ts';
 import type { TrialRequest } from '../host.ts';
 import { mocksIn, startMocks } from '../mocks.ts';
 import { denialsIn, escapesIn, openedIn } from '../reached.ts';
@@ -25,11 +24,7 @@ export async function converse(
   const { folder, cwd, root } = workspace;
   const copies = [target ?? [], others].flat();
   const skills = placeSkills(copies);
-  const readable = planned.case.workspace.readable.map((from, index) => {
-    const copy = join(folder, 'dirs', String(index), basename(from));
-    copyTree(from, copy);
-    return copy;
-  });
+  const readable = copyReadable(planned.case.workspace, folder);
   const { policy, sandbox, hasShell, config, features } = confine(request, readable, codex.command);
   const expand = (text: string): string => text.replaceAll('{workspace}', () => root);
   const answers = Object.entries(policy.answers).map(([question, answer]) => [question, expand(answer)]);

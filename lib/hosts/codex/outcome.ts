@@ -1,4 +1,4 @@
-import { type Failure, failure } from '../../model/trial.ts';
+import { type Failure, failure, outage } from '../../model/trial.ts';
 import { isRecord } from '../../system/documents.ts';
 import { excerpt } from '../../system/text.ts';
 import type { TurnError } from './events.ts';
@@ -8,10 +8,6 @@ const USAGE_LIMIT = /^(usageLimit|\w+SpendLimit)Exceeded$/;
 /** A refusal, or a conversation that grew too long, follows from what the trial did. An unknown model will not appear. */
 const NO_OUTAGE =
   /^(contextWindowExceeded|sessionBudgetExceeded|\w+Policy|misalignmentPolicyViolation|tooManyDenials|modelNotFound)$/;
-
-function outage(found: Failure): Failure {
-  return { ...found, outage: true };
-}
 
 /** Why a session may not become a score, or null if it may. Only Codex's own events count, never the model's words. */
 export function failureOf({ observer, exit, fault, ending, timeoutMs, silentMs, model }: Session): Failure | null {
