@@ -40,9 +40,13 @@ export function trialCommand(name: string) {
     .option('--allow-tools <tools...>', 'grant more tools, such as WebFetch', toolRules)
     .option('--disallow-tools <tools...>', 'remove tools from every case', toolRules)
     .option('--allow-domain <host>', 'let Bash reach a host; repeatable', repeated)
+    .option('--allow-sockets', 'let Bash use Unix sockets, and on macOS the ports of this machine')
+    .option('--offline', 'the task is meant to have no network, so grade a trial that was refused a host')
     .option('--env <name[=value]>', 'pass a variable to the trials; repeatable', repeated)
     .option('--no-sandbox', 'run Bash unconfined, as you')
     .optionsGroup('Set-up:')
+    .option('--effort <level>', "how hard the model under test thinks (default: the case's own, or the host's)")
+    .option('--plugin-option <name=value>', "set an option of the plugin's userConfig; repeatable", repeated)
     .option('--timeout <seconds>', 'limit for each trial, and for each call of the judge', seconds)
     .addOption(hostOption())
     .option(...CLAUDE_FLAG)
@@ -59,6 +63,10 @@ export function trialOptions(flags: TrialFlags): Partial<RunOptions> {
     allowTools,
     disallowTools,
     allowDomains: allowDomain,
+    allowSockets: flags.allowSockets,
+    offline: flags.offline,
+    effort: flags.effort,
+    pluginOptions: flags.pluginOption,
     env,
     sandbox,
     timeoutSeconds: timeout,

@@ -90,7 +90,8 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
     request.warnings ?? [],
   ];
 
-  const { sandbox, allowDomains, disallowTools, isolateConfig, projectDir } = options;
+  const { sandbox, allowDomains, allowSockets, offline, pluginOptions, disallowTools, isolateConfig, projectDir } =
+    options;
   const suitePaths = outermost([...suites.paths, ...outputPaths(options), context.store.root]);
   const hidden = hiddenPaths(experiment, suitePaths, [...host.account().privatePaths, ...options.paths], context.env);
   return Object.freeze({
@@ -102,6 +103,9 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
     isolation: {
       sandbox,
       allowDomains,
+      allowSockets,
+      offline,
+      pluginOptions,
       disallowTools,
       isolateConfig,
       projectDir,

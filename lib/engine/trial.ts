@@ -74,7 +74,6 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
   }
   const record: TrialRecord = {
     format_version: 1,
-    harness: 2,
     host: host.id === FIRST_HOST ? undefined : host.id,
     run_id: context.runId,
     repeat: task.repeat,

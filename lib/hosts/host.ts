@@ -5,7 +5,7 @@ import type { Isolation, PlannedArm, PlannedCase } from '../model/experiment.ts'
 import type { Plugin } from '../model/plugin.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Transcript } from '../model/transcript.ts';
-import type { Performed, Trial } from '../model/trial.ts';
+import type { Performed } from '../model/trial.ts';
 import type { Env } from '../system/process.ts';
 import type { Secrets } from '../system/redactor.ts';
 import type { Installed } from '../workspace/stage.ts';
@@ -37,8 +37,6 @@ export interface Host {
    * `paid` for depend on the answer, the host itself is made to run a command, for free.
    */
   sandboxProblem(request: { mayStart: boolean; paid: boolean; signal: AbortSignal }): Promise<Problem | null>;
-  /** Why a stored trial does not stand for one made today, though its key is the same; null if it does. */
-  whyStale(trial: Trial, circumstances: Circumstances): string | null;
   /** What `doctor` checks, in order. `tools` checks the programs that every host's trials need. */
   checks(newFolder: () => string, tools: Checks): Checks;
   connect(context: ConnectContext): Promise<Connection>;
@@ -55,14 +53,6 @@ export interface Account {
   secrets: Secrets;
   /** The user's own files of this host, which no trial may read. */
   privatePaths: string[];
-}
-
-export interface Circumstances {
-  /** Gives a stored object. */
-  read(hash: string): Buffer;
-  planned: PlannedCase;
-  /** Whether the run has `--env` variables. */
-  hasVariables: boolean;
 }
 
 export interface ConnectContext {

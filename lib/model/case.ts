@@ -101,6 +101,8 @@ export interface CaseSettings {
   /** Whether a `without` arm runs. */
   baseline: boolean;
   model: string;
+  /** Null leaves it to the host. */
+  effort: string | null;
   judgeModel: string;
   votes: number;
   timeoutSeconds: number;
@@ -112,6 +114,7 @@ export const DEFAULT_SETTINGS: CaseSettings = {
   allOrNothing: false,
   baseline: true,
   model: 'sonnet',
+  effort: null,
   judgeModel: 'sonnet',
   votes: 1,
   timeoutSeconds: 1200,

@@ -70,7 +70,17 @@ export interface Experiment {
 
 /** What the trials of a run may reach. */
 export interface Isolation
-  extends Pick<RunOptions, 'sandbox' | 'allowDomains' | 'disallowTools' | 'isolateConfig' | 'projectDir'> {
+  extends Pick<
+    RunOptions,
+    | 'sandbox'
+    | 'allowDomains'
+    | 'allowSockets'
+    | 'offline'
+    | 'pluginOptions'
+    | 'disallowTools'
+    | 'isolateConfig'
+    | 'projectDir'
+  > {
   /** Those given with `--env`. */
   variables: Record<string, string>;
   /** The suites and the store: reading one of these fails a hard gate. */

@@ -24,6 +24,9 @@ export const OPTION_ROLES: Record<keyof RunOptions, OptionRole> = {
 
   host: { shapes: 'trials', flag: '--host' },
   model: { shapes: 'trials', flag: '--model' },
+  effort: { shapes: 'trials', flag: '--effort' },
+  pluginOptions: { shapes: 'trials', flag: '--plugin-option' },
+  allowSockets: { shapes: 'trials', flag: '--allow-sockets' },
   allowTools: { shapes: 'trials', flag: '--allow-tools' },
   disallowTools: { shapes: 'trials', flag: '--disallow-tools' },
   allowDomains: { shapes: 'trials', flag: '--allow-domain' },
@@ -39,6 +42,7 @@ export const OPTION_ROLES: Record<keyof RunOptions, OptionRole> = {
   projectDir: { shapes: 'trials', local: 'path' },
 
   judgeModel: { shapes: 'verdicts', flag: '--judge-model' },
+  offline: { shapes: 'verdicts', flag: '--offline' },
   judgePrompt: { shapes: 'verdicts' },
   votes: { shapes: 'verdicts', flag: '--votes' },
   threshold: { shapes: 'verdicts', flag: '--threshold' },

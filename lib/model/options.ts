@@ -27,6 +27,7 @@ export const runOptionsSchema = z.object({
   /** Claude Code, if absent. */
   host: z.enum(HOSTS).optional(),
   model: z.string().optional(),
+  effort: z.string().optional(),
   /** The entries of `--models`. Each has a run of its own, and they share the error rate. */
   models: z.array(z.string()).optional(),
   /** `HOST:MODEL` where the judge runs on another host than the trials. */
@@ -59,6 +60,11 @@ export const runOptionsSchema = z.object({
   allowTools: strings,
   disallowTools: strings,
   allowDomains: strings,
+  allowSockets: z.boolean().default(false),
+  /** The author means the trials to have no network, so a refused host is part of the task. */
+  offline: z.boolean().default(false),
+  /** `NAME=VALUE`, for the plugins' `userConfig`. */
+  pluginOptions: strings,
   /** `NAME` or `NAME=VALUE`. A secret's value is never stored. */
   env: strings,
   sandbox: z.boolean().default(true),

@@ -100,8 +100,6 @@ export type Denial = z.infer<typeof denialSchema>;
 /** One real run of one case in one arm, as the pool holds it. */
 export const trialSchema = z.object({
   format_version: z.literal(1),
-  /** The revision of the way trials are run. Absent means 1. */
-  harness: z.number().int().optional(),
   /** The host that ran it, and so the format of its stream. Absent means Claude Code. */
   host: z.string().optional(),
   run_id: z.string(),

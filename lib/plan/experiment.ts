@@ -12,7 +12,16 @@ import { selectionRules } from './prompts.ts';
 export type Overrides = Partial<
   Pick<
     RunOptions,
-    'runs' | 'threshold' | 'ablation' | 'host' | 'model' | 'judgeModel' | 'votes' | 'timeoutSeconds' | 'judgePrompt'
+    | 'runs'
+    | 'threshold'
+    | 'ablation'
+    | 'host'
+    | 'model'
+    | 'effort'
+    | 'judgeModel'
+    | 'votes'
+    | 'timeoutSeconds'
+    | 'judgePrompt'
   >
 > &
   ToolFlags;
@@ -45,6 +54,7 @@ function planCase(testCase: Case, arms: Arm[], context: PlanContext): PlannedCas
     threshold: own.allOrNothing ? own.threshold : (overrides.threshold ?? own.threshold),
     baseline: ACTIONS[action.kind].hasBaseline && wantsBaseline,
     model: overrides.model ?? own.model,
+    effort: overrides.effort ?? own.effort,
     judgeModel: judgeModelOf(overrides, own.judgeModel),
     votes: overrides.votes ?? own.votes,
     timeoutSeconds: overrides.timeoutSeconds ?? own.timeoutSeconds,

@@ -17,7 +17,7 @@ export const REUSE_DAYS = 30;
 /** What it takes to look for stored trials. A dry run has this much too. */
 export interface Lookup extends EditLookup {
   runId: string;
-  host: Pick<Host, 'id' | 'whyStale'>;
+  host: Pick<Host, 'id'>;
   endpoint: string;
   reuse: RunOptions['reuse'];
   scripted: boolean;
@@ -132,17 +132,8 @@ function bestOf(attempts: Trial[], judge: (trial: Trial) => Candidate): Candidat
 }
 
 /** Why a trial cannot stand for one made today, though its inputs were the same. */
-function whyUnfit(trial: Trial, planned: PlannedCase, { pool, runId, host, isolation }: Lookup): string | null {
-  const circumstances = {
-    read: (hash: string) => pool.getObject(hash),
-    planned,
-    hasVariables: Object.keys(isolation.variables).length > 0,
-  };
-  return (
-    (trial.run_id === runId ? null : whyNotFromAnotherRun(trial, planned)) ??
-    damage(trial, pool) ??
-    host.whyStale(trial, circumstances)
-  );
+function whyUnfit(trial: Trial, planned: PlannedCase, { pool, runId }: Lookup): string | null {
+  return (trial.run_id === runId ? null : whyNotFromAnotherRun(trial, planned)) ?? damage(trial, pool);
 }
 
 function whyNotFromAnotherRun({ started_at, escapes, duration_ms }: Trial, { settings }: PlannedCase): string | null {

@@ -41,7 +41,8 @@ export function trialKey(
   const { case: testCase, grants } = planned;
   const { action } = testCase;
   return {
-    harness: 1,
+    // Raised whenever a trial would meet something other than it did.
+    harness: 3,
     case: ownIdOf(testCase),
     series: planned.series,
     task: describeTask(testCase),
@@ -63,11 +64,14 @@ export function trialKey(
       claudeVersion: responders.version,
       endpoint: responders.endpoint,
       model: responders.model ?? '',
+      effort: planned.settings.effort ?? undefined,
       mockModel: responders.mockModel,
     },
     settings: {
       sandbox: isolation.sandbox,
       allowDomains: isolation.allowDomains,
+      allowSockets: isolation.allowSockets,
+      pluginOptions: arm.plugin || arm.others.length > 0 ? isolation.pluginOptions : undefined,
       isolateConfig: isolation.isolateConfig,
       projectDir: isolation.projectDir,
       env: isolation.variables,

@@ -11,7 +11,6 @@ import { installedVersion } from './installed-version.ts';
 import { locateClaude } from './locate.ts';
 import { inOuterSandbox, sandboxMissing, sandboxProblem } from './sandbox.ts';
 import { proveSandbox } from './sandbox-proof.ts';
-import { staleReason } from './stale.ts';
 export interface ClaudeOptions {
   /** The program, where `--claude` names it. */
   program?: string;
@@ -40,7 +39,6 @@ export function claudeHost(given: ClaudeOptions, callerEnv: Env): Host {
       const proof = await proveSandbox({ command, callerEnv }, signal);
       return typeof proof === 'string' ? null : proof;
     },
-    whyStale: staleReason,
     checks: (newFolder, tools) => claudeChecks(options.program, callerEnv, newFolder, tools),
     connect: async (context) => (await import('./connection.ts')).connectToClaude(options, context),
   };

@@ -52,7 +52,6 @@ export function codexHost(options: CodexOptions, callerEnv: Env): Host {
     leavesOut: unloadedParts,
     // Without its shell Codex cannot even read a skill, so there is nothing to withhold. Each arm's proof tries the sandbox.
     sandboxProblem: async () => null,
-    whyStale: () => null,
     checks: (newFolder, tools) => codexChecks(find, callerEnv, newFolder, tools),
     connect: async (context) => (await import('./connection.ts')).connectToCodex(find(), options, context),
   };

@@ -80,7 +80,6 @@ export function fakeHost(script: FakeScript): Host {
     guessModel: fullId,
     guessVersion: version,
     sandboxProblem: async () => script.sandboxProblem ?? null,
-    whyStale: () => null,
     checks: (_, tools) => ({ 'Fake host': async () => version(), ...tools }),
     connect: async () => connection,
   };
