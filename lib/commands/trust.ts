@@ -1,72 +1,50 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import * as z from 'zod';
 import type { DryRun } from '../model/dry-run.ts';
-import type { Experiment, PlannedCase } from '../model/experiment.ts';
-import type { Plugin } from '../model/plugin.ts';
+import type { Experiment } from '../model/experiment.ts';
 import { isSystemError, refuse } from '../model/problem.ts';
+import { ownCodeByFolder } from '../plan/own-code.ts';
 import { tryReadJson, writeJson } from '../system/files.ts';
-import { displayPath, isWithin } from '../system/paths.ts';
+import { hashOf } from '../system/hash.ts';
 import type { Env } from '../system/process.ts';
 import { homeOf } from '../workspace/environment.ts';
 import type { CommandContext } from './context.ts';
+
+/** By folder, the hash of each command that was trusted. A command itself may spell out a secret. */
+const trustSchema = z.record(z.string(), z.array(z.string())).catch({});
 
 /** Outside any target, so that a plugin cannot vouch for itself. */
 function trustFile(env: Env): string {
   return join(env.XDG_CONFIG_HOME || join(homeOf(env), '.config'), 'skill-lab', 'trusted.json');
 }
 
-function trustedFolders(env: Env): string[] {
-  return [tryReadJson(trustFile(env))].flat().filter((each) => typeof each === 'string');
+function readTrust(env: Env): z.infer<typeof trustSchema> {
+  return trustSchema.parse(tryReadJson(trustFile(env)));
 }
 
-/** Where the file cannot be written, the answer still holds for this run. */
-function rememberTrust(folders: string[], env: Env): void {
+/** Those of a folder's commands to which the user has not yet said yes. */
+export function notYetTrusted(folder: string, commands: string[], env: Env): string[] {
+  const trusted = new Set(readTrust(env)[folder]);
+  return commands.filter((command) => !trusted.has(hashOf(command)));
+}
+
+/** Adds to what was trusted, since a run of some cases lists only theirs. An answer that cannot be written holds for this run. */
+function rememberTrust(ownCode: DryRun['own_code'], env: Env): void {
+  const trust = readTrust(env);
+  for (const { folder, commands } of ownCode)
+    trust[folder] = [...new Set([...(trust[folder] ?? []), ...commands.map((command) => hashOf(command))])];
   try {
-    writeJson(trustFile(env), [...new Set([...trustedFolders(env), ...folders])]);
+    writeJson(trustFile(env), trust);
   } catch (error) {
     if (!isSystemError(error)) throw error;
   }
 }
 
-function pluginCode({ hooks, servers, skills }: Plugin): string[] {
-  return [
-    ...hooks.map(({ event, command }) => `${event} hook: ${command}`),
-    ...servers.map(({ kind, name, command }) => `${kind} server ${name}: ${command}`),
-    ...skills.flatMap(({ name, ownCode }) => ownCode.map((command) => `skill ${name}: ${command}`)),
-  ];
-}
-
-function caseCode({ case: { action, workspace, graders } }: PlannedCase): string[] {
-  const { setup } = workspace;
-  return [
-    ...(setup ? [`set-up: ${'file' in setup ? displayPath((setup.original ?? setup).file) : setup.script}`] : []),
-    ...(action.kind === 'hook-call' ? [`hook: ${action.command}`] : []),
-    ...graders.flatMap((grader) => (grader.type === 'command' ? [`grader ${grader.name}: ${grader.run}`] : [])),
-  ];
-}
-
-/** The code of targets and suites that a plan would run as the user, by the folder that it comes from. */
-export function ownCodeOf({ cases }: Experiment, env: Env): DryRun['own_code'] {
-  const found = new Map<string, Set<string>>();
-  const add = (folder: string, commands: string[]): void => {
-    if (commands.length > 0) found.set(folder, new Set([...(found.get(folder) ?? []), ...commands]));
-  };
-  for (const planned of cases.filter(({ blocked }) => !blocked)) {
-    const { target, file, action } = planned.case;
-    const home = target?.root ?? dirname(file);
-    add(home, caseCode(planned));
-    if (action.kind === 'hook-call') continue;
-    // Another version stands in a temporary folder, and is trusted with the target.
-    for (const arm of planned.arms) {
-      if (arm.plugin) add(home, pluginCode(arm.plugin));
-      for (const other of arm.others) add(arm.plugin && arm.plugin !== target ? home : other.root, pluginCode(other));
-    }
-  }
-  const trusted = trustedFolders(env);
-  return [...found].map(([folder, commands]) => ({
-    folder,
-    trusted: trusted.some((each) => isWithin(each, folder)),
-    commands: [...commands],
-  }));
+export function ownCodeOf(experiment: Experiment, env: Env): DryRun['own_code'] {
+  return [...ownCodeByFolder(experiment)].map(([folder, commands]) => {
+    const untrusted = notYetTrusted(folder, commands, env);
+    return { folder, trusted: untrusted.length === 0, commands, untrusted };
+  });
 }
 
 export async function requireTrust(experiment: Experiment, { env, listener }: CommandContext): Promise<void> {
@@ -76,8 +54,5 @@ export async function requireTrust(experiment: Experiment, { env, listener }: Co
     const fix = 'If you would run it yourself, pass --trust-plugin. The answer is remembered.';
     refuse('UNTRUSTED', null, 'Nothing was run, because the code listed above is not trusted yet.', fix);
   }
-  rememberTrust(
-    untrusted.map(({ folder }) => folder),
-    env,
-  );
+  rememberTrust(untrusted, env);
 }

@@ -88,6 +88,14 @@ export const dryRunSchema = z.object({
   /** Files of the skills and agents under test that differ from the last commit. Only a dry run without `--against` looks. */
   uncommitted: z.array(z.string()).optional(),
   /** Code of the target's or the suite's that would run as the user, by folder. */
-  own_code: z.array(z.object({ folder: z.string(), trusted: z.boolean(), commands: z.array(z.string()) })),
+  own_code: z.array(
+    z.object({
+      folder: z.string(),
+      trusted: z.boolean(),
+      commands: z.array(z.string()),
+      /** Those of the commands that the user has not yet trusted. */
+      untrusted: z.array(z.string()).optional(),
+    }),
+  ),
 });
 export type DryRun = z.infer<typeof dryRunSchema>;

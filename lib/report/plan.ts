@@ -60,10 +60,15 @@ function savingOf({ trials, saving_usd }: NonNullable<DryRun['forecast']['across
 
 export function renderOwnCode(ownCode: DryRun['own_code']): string {
   return ownCode
-    .flatMap(({ folder, commands, trusted }) => [
-      `Code that runs as you, outside the sandbox, from ${inert(displayPath(folder))} (${trusted ? 'trusted' : 'not yet trusted'}):`,
-      ...commands.map((command) => `  ${inert(excerpt(command, 400))}`),
-    ])
+    .flatMap(({ folder, commands, trusted, untrusted = commands }) => {
+      const shown = trusted ? commands : untrusted;
+      const before = commands.length - shown.length;
+      return [
+        `Code that runs as you, outside the sandbox, from ${inert(displayPath(folder))} (${trusted ? 'trusted' : 'not yet trusted'}):`,
+        ...shown.map((command) => `  ${inert(excerpt(command, 400))}`),
+        ...(before > 0 ? [`  That is new, beside ${plural(before, 'command')} that you have trusted.`] : []),
+      ];
+    })
     .join('\n');
 }
 

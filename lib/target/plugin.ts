@@ -106,12 +106,17 @@ function markdownIn(path: string): { file: string; name: string }[] {
     .map((file) => ({ file: file.path, name: file.relative.slice(0, -3).replaceAll('/', ':') }));
 }
 
+/** The shell commands that run as a skill loads, and its hooks. */
+export function ownCodeIn({ fields, body }: Definition): string[] {
+  const shell = body.includes('!`') || body.includes('```!') ? [...body.matchAll(INLINE_SHELL)] : [];
+  const inlineShell = shell.map((match) => match[1] ?? match[2] ?? '');
+  return [...inlineShell, ...hooksIn({ file: '', value: fields.hooks }).map((hook) => hook.command)];
+}
+
 function readSkill(file: string, name: string, dir: string | null): Skill {
   const definition = readDefinition(file);
   const { fields, body } = definition;
-  const shell = body.includes('!`') || body.includes('```!') ? [...body.matchAll(INLINE_SHELL)] : [];
-  const inlineShell = shell.map((match) => match[1] ?? match[2] ?? '');
-  const ownCode = [...inlineShell, ...hooksIn({ file, value: fields.hooks }).map((hook) => hook.command)];
+  const ownCode = ownCodeIn(definition);
   const skill: Skill = {
     name,
     alias: textField(fields.name),
@@ -168,10 +173,11 @@ function unwrapped(value: unknown, key: string): [string, unknown][] {
 
 function commandOf(handler: Record<string, unknown>): string {
   const words = [handler.command ?? handler.url ?? `(${String(handler.type)})`, handler.args ?? []].flat();
+  if (handler.headersHelper) words.push('with headers from', handler.headersHelper);
   return words.map(String).join(' ');
 }
 
-function hooksIn({ file, value }: Configuration): Hook[] {
+export function hooksIn({ file, value }: Configuration): Hook[] {
   return unwrapped(value, 'hooks').flatMap(([event, groups]) =>
     [groups]
       .flat()
@@ -185,11 +191,15 @@ function hooksIn({ file, value }: Configuration): Hook[] {
   );
 }
 
+export function serversIn(value: unknown, kind: Server['kind'], key: string): Server[] {
+  return unwrapped(value, key).flatMap(([name, server]) =>
+    isRecord(server) ? [{ kind, name, command: commandOf(server) }] : [],
+  );
+}
+
 function readServers(root: string, manifest: Record<string, unknown>): Server[] {
   const named = (kind: Server['kind'], file: string, key: string): Server[] =>
-    configurations(root, file, manifest[key])
-      .flatMap(({ value }) => unwrapped(value, key))
-      .flatMap(([name, server]) => (isRecord(server) ? [{ kind, name, command: commandOf(server) }] : []));
+    configurations(root, file, manifest[key]).flatMap(({ value }) => serversIn(value, kind, key));
   const declared = isRecord(manifest.experimental) ? manifest.experimental.monitors : manifest.monitors;
   const monitors = configurations(root, 'monitors/monitors.json', declared)
     .flatMap(({ value }) => [value].flat().filter(isRecord))

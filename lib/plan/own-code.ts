@@ -1,0 +1,55 @@
+import { readFileSync } from 'node:fs';
+import { dirname, normalize } from 'node:path';
+import type { Fixture } from '../model/case.ts';
+import type { Experiment, PlannedCase } from '../model/experiment.ts';
+import type { Plugin } from '../model/plugin.ts';
+import { relativePath } from '../system/paths.ts';
+import { projectCode } from '../target/project-code.ts';
+import { fixtureFiles } from '../workspace/workspace.ts';
+
+function pluginCode({ hooks, servers, skills }: Plugin): string[] {
+  return [
+    ...hooks.map(({ event, command }) => `${event} hook: ${command}`),
+    ...servers.map(({ kind, name, command }) => `${kind} server ${name}: ${command}`),
+    ...skills.flatMap(({ name, ownCode }) => ownCode.map((command) => `skill ${name}: ${command}`)),
+  ];
+}
+
+function fixtureCode(file: Fixture): string[] {
+  const path = normalize(file.to);
+  const read = (): string => ('from' in file ? readFileSync(file.from, 'utf8') : file.content);
+  return projectCode(path, read).map((command) => `fixture ${path}: ${command}`);
+}
+
+/** A line is remembered once it is trusted, so none may depend on the folder in which the command was given. */
+function caseCode({ case: { action, workspace, graders } }: PlannedCase, home: string): string[] {
+  const { setup, fixtures, readable } = workspace;
+  const given = [...fixtures, ...readable.map((from) => ({ from, to: relativePath(home, from) }))];
+  return [
+    ...(setup
+      ? [`set-up: ${'file' in setup ? relativePath(home, (setup.original ?? setup).file) : setup.script}`]
+      : []),
+    ...(action.kind === 'hook-call' ? [`hook: ${action.command}`] : given.flatMap(fixtureFiles).flatMap(fixtureCode)),
+    ...graders.flatMap((grader) => (grader.type === 'command' ? [`grader ${grader.name}: ${grader.run}`] : [])),
+  ];
+}
+
+/** All that an experiment would run as the user, outside the sandbox, by the folder that it comes from. */
+export function ownCodeByFolder({ cases }: Experiment): Map<string, string[]> {
+  const found = new Map<string, string[]>();
+  const add = (folder: string, commands: string[]): void => {
+    if (commands.length > 0) found.set(folder, [...new Set([...(found.get(folder) ?? []), ...commands])]);
+  };
+  for (const planned of cases.filter(({ blocked }) => !blocked)) {
+    const { target, file, action } = planned.case;
+    const home = target?.root ?? dirname(file);
+    add(home, caseCode(planned, home));
+    if (action.kind === 'hook-call') continue;
+    // Another version stands in a temporary folder, and is trusted with the target.
+    for (const arm of planned.arms) {
+      if (arm.plugin) add(home, pluginCode(arm.plugin));
+      for (const other of arm.others) add(arm.plugin && arm.plugin !== target ? home : other.root, pluginCode(other));
+    }
+  }
+  return found;
+}
