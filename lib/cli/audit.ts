@@ -4,9 +4,8 @@ import { refuse } from '../model/problem.ts';
 import { renderAudit } from '../report/audit.ts';
 import { renderProblems } from '../report/problems.ts';
 import { Store } from '../store/store.ts';
-import { displayPath } from '../system/paths.ts';
+import { absolute, displayPath } from '../system/paths.ts';
 import { EXIT } from './exit-code.ts';
-import { absolute } from './flags.ts';
 import { print, printJson, tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 
@@ -31,8 +30,8 @@ export async function run(args: string[]): Promise<number> {
     ? foldAudit(flags.fold, flags.from)
     : audit(words, flags, new Store(flags.store));
   if (flags.json) printJson(scorecard);
-  else print(renderAudit(scorecard, displayPath(folder.dir), terminalOf(process.stdout)));
-  if (refused.length > 0) tell(renderProblems(refused, 'error', terminalOf(process.stderr)));
+  else print(renderAudit(scorecard, displayPath(folder.dir), terminalOf('stdout')));
+  if (refused.length > 0) tell(renderProblems(refused, 'error', terminalOf('stderr')));
   if (!scorecard.hard_gates_passed) return EXIT.fail;
   return refused.length > 0 ? EXIT.unmeasured : EXIT.pass;
 }

@@ -28,7 +28,7 @@ export async function run(args: string[]): Promise<number> {
     const folder = context.store.findRun(command.processedArgs[0]);
     const found = await calibrate(folder, flags, context, onPlan);
     if (flags.json) printJson(found);
-    else print(renderCalibration(found, caseLabels(folder.scorecard().cases), terminalOf(process.stdout)));
+    else print(renderCalibration(found, caseLabels(folder.scorecard().cases), terminalOf('stdout')));
     return found.complete ? EXIT.pass : EXIT.unmeasured;
   });
 }

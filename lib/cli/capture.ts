@@ -2,9 +2,10 @@ import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
 import { capture } from '../commands/capture/capture.ts';
 import { pastConversation } from '../commands/hosts.ts';
 import { renderCapture } from '../report/capture.ts';
-import { currentCaller } from './context.ts';
+import { currentCaller } from '../system/caller.ts';
+import { absolute } from '../system/paths.ts';
 import { EXIT } from './exit-code.ts';
-import { absolute, repeated, wholeNumberIn } from './flags.ts';
+import { repeated, wholeNumberIn } from './flags.ts';
 import { print, printJson, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 
@@ -40,6 +41,6 @@ export async function run(args: string[]): Promise<number> {
   const caller = currentCaller();
   const result = await capture(pastConversation(command.processedArgs[0], caller), request, caller);
   if (json) printJson(result);
-  else print(renderCapture(result, caller.cwd, terminalOf(process.stdout)));
+  else print(renderCapture(result, caller.cwd, terminalOf('stdout')));
   return EXIT.pass;
 }

@@ -32,7 +32,7 @@ export async function run(args: string[]): Promise<number> {
   const result = compareRuns(before, now, flags.minDelta ?? null);
   const names = new Map([...caseLabels(before.cases), ...caseLabels(now.cases)]);
   if (flags.json) printJson(result);
-  else print(renderRunComparison(result, names, terminalOf(process.stdout)));
+  else print(renderRunComparison(result, names, terminalOf('stdout')));
   return exitCodeOfRuns(result);
 }
 

@@ -1,12 +1,15 @@
-import { setMaxListeners } from 'node:events';
+import { AsyncResource } from 'node:async_hooks';
 import { constants } from 'node:os';
 import { createInterface } from 'node:readline/promises';
 import type { CommandContext } from '../commands/context.ts';
 import { hostFor } from '../commands/hosts.ts';
-import type { Caller } from '../model/caller.ts';
+import type { Host } from '../hosts/host.ts';
 import type { DryRun } from '../model/dry-run.ts';
+import type { RunOptions } from '../model/options.ts';
 import { renderForecast, renderOwnCode } from '../report/plan.ts';
 import type { Store } from '../store/store.ts';
+import { currentCaller } from '../system/caller.ts';
+import { invocation } from './invocation.ts';
 import { tell, terminalOf } from './output.ts';
 import { ProgressView } from './progress.ts';
 import { openStore } from './store-flag.ts';
@@ -18,8 +21,8 @@ export interface ContextFlags {
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-export function currentCaller(): Caller {
-  return { cwd: process.cwd(), env: process.env };
+export function chosenHost(options: Partial<RunOptions>, pluginCache?: string): Host {
+  return (invocation().hostFor ?? hostFor)(options, currentCaller().env, pluginCache);
 }
 
 /** For a command that starts nothing, and so has nothing to tell. */
@@ -29,7 +32,7 @@ export function quietContext(store: Store): CommandContext {
     store,
     signal: new AbortController().signal,
     listener: { onPlan() {}, onEvent() {}, confirmTrust: async () => false },
-    hostFor: (options, pluginCache) => hostFor(options, process.env, pluginCache),
+    hostFor: chosenHost,
   };
 }
 
@@ -44,19 +47,19 @@ export async function withContext(
   const interrupt = new AbortController();
   const view = new ProgressView();
   let signalCode: number | undefined;
-  const onSignal = (name: NodeJS.Signals): void => {
+  // Bound, since a signal arrives from outside this call, and what it sets off belongs to this call.
+  const onSignal = AsyncResource.bind((name: NodeJS.Signals): void => {
     signalCode ??= 128 + constants.signals[name];
     interrupt.abort();
-  };
-  // Every process in flight listens for the interruption.
-  setMaxListeners(0);
-  for (const name of SIGNALS) process.on(name, onSignal);
+  });
+  const { signals } = invocation();
+  for (const name of SIGNALS) signals?.on(name, onSignal);
   try {
     const code = await command({
       ...quietContext(openStore(flags.store)),
       signal: interrupt.signal,
       listener: {
-        onPlan: (plan) => (plan.cases.length > 0 ? tell(renderForecast(plan, terminalOf(process.stderr))) : undefined),
+        onPlan: (plan) => (plan.cases.length > 0 ? tell(renderForecast(plan, terminalOf('stderr'))) : undefined),
         onEvent: (event, progress) => view.show(event, progress),
         confirmTrust: async (ownCode) => flags.trustPlugin === true || askTrust(ownCode),
       },
@@ -68,14 +71,15 @@ export async function withContext(
     return signalCode;
   } finally {
     view.clear();
-    for (const name of SIGNALS) process.off(name, onSignal);
+    for (const name of SIGNALS) signals?.off(name, onSignal);
   }
 }
 
 async function askTrust(ownCode: DryRun['own_code']): Promise<boolean> {
   tell(renderOwnCode(ownCode));
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
-  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  const { stdin, stderr } = invocation();
+  if (!stdin?.isTTY || !stderr.isTTY) return false;
+  const lines = createInterface({ input: stdin, output: stderr });
   try {
     return /^y(es)?$/i.test((await lines.question('Run it, and remember that for these folders? [y/N] ')).trim());
   } catch {

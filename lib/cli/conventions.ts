@@ -1,6 +1,6 @@
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
 import { isSystemError, messageOf, UserError } from '../model/problem.ts';
-import { print, tell } from './output.ts';
+import { COMMANDER_OUTPUT, print, tell } from './output.ts';
 
 /** The exit codes that callers of Skill Lab's own commands have always had. */
 export const CODE = { ok: 0, failed: 1, usage: 2 } as const;
@@ -12,7 +12,7 @@ export async function runCommand(
   action: () => number | Promise<number>,
 ): Promise<number> {
   try {
-    command.exitOverride().configureOutput({ outputError: () => {} });
+    command.exitOverride().configureOutput({ ...COMMANDER_OUTPUT, outputError: () => {} });
     command.parse(args, { from: 'user' });
     return await action();
   } catch (error) {

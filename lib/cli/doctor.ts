@@ -1,7 +1,7 @@
 import { Command } from '@commander-js/extra-typings';
 import { doctor } from '../commands/doctor.ts';
-import { hostFor } from '../commands/hosts.ts';
 import { paint, wrap } from '../report/terminal-text.ts';
+import { chosenHost } from './context.ts';
 import { EXIT } from './exit-code.ts';
 import { CLAUDE_FLAG, CODEX_FLAG, hostOption } from './host-flags.ts';
 import { print, printJson, terminalOf } from './output.ts';
@@ -18,9 +18,9 @@ export async function run(args: string[]): Promise<number> {
     args,
     'Checks what a run needs, and says how to fix what is missing. It costs nothing.',
   ).opts();
-  const checks = await doctor(hostFor(flags, process.env));
+  const checks = await doctor(chosenHost(flags));
   const ok = checks.every((check) => check.ok);
-  const terminal = terminalOf(process.stdout);
+  const terminal = terminalOf('stdout');
   const lines = checks.flatMap((check) => [
     `${check.ok ? paint(terminal, 'green', 'ok  ') : paint(terminal, 'red', 'FAIL')}  ${wrap(terminal, `${check.name}: ${check.found}`, 6).trimStart()}`,
     ...(check.fix ? [wrap(terminal, check.fix, 6)] : []),

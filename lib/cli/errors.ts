@@ -5,7 +5,7 @@ import { tell, terminalOf } from './output.ts';
 /** Prints an error. Only our own bugs get a stack trace. */
 export function reportError(error: unknown): void {
   const problems = problemsOf(error);
-  if (problems) tell(renderProblems(problems, 'error', terminalOf(process.stderr)));
+  if (problems) tell(renderProblems(problems, 'error', terminalOf('stderr')));
   else tell(`Skill Lab has a bug. Please report this:\n${error instanceof Error ? error.stack : String(error)}`);
 }
 

@@ -5,7 +5,9 @@ import { optionsWhere } from '../model/option-roles.ts';
 import { type RunOptions, runOptionsSchema } from '../model/options.ts';
 import { inert } from '../report/terminal-text.ts';
 import type { RunFolder } from '../store/store.ts';
-import { absolute, numberIn, repeated, seconds, toolRules, wholeNumberIn } from './flags.ts';
+import { currentCaller } from '../system/caller.ts';
+import { absolute } from '../system/paths.ts';
+import { numberIn, repeated, seconds, toolRules, wholeNumberIn } from './flags.ts';
 import { CLAUDE_FLAG, CODEX_FLAG, hostOption } from './host-flags.ts';
 import { tell } from './output.ts';
 import { evalDir, targetPath } from './plugin-eval-flags.ts';
@@ -173,7 +175,7 @@ export function resumedOptions(
   resumed: RunFolder,
   flags: TrialFlags & Pick<EvaluateFlags, 'concurrency' | 'maxCostUsd'>,
 ): RunOptions {
-  const options = optionsOf(resumed, process.cwd());
+  const options = optionsOf(resumed, currentCaller().cwd);
   const given = new Map(flags.env?.map((entry) => [entry.split('=')[0], entry]));
   return {
     ...options,

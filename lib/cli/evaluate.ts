@@ -37,7 +37,7 @@ export async function run(args: string[]): Promise<number> {
       ? undefined
       : findResumable(new Store(flags.store), flags.resume === true ? 'latest' : flags.resume);
   const subject = subjectOf(paths, flags, resumed);
-  const terminal = terminalOf(process.stdout);
+  const terminal = terminalOf('stdout');
 
   if (flags.drafts !== undefined && !flags.dryRun)
     refuse(
@@ -95,7 +95,7 @@ function tellLateNews(cards: Scorecard[], json: JsonFlag): void {
   const late = cards
     .flatMap(({ warnings }) => warnings)
     .filter(({ code }) => code === 'STORE_DAMAGED' || code === 'RESULT_UNWRITABLE');
-  if (late.length > 0) tell(renderProblems(late, 'warning', terminalOf(process.stderr)));
+  if (late.length > 0) tell(renderProblems(late, 'warning', terminalOf('stderr')));
   const stopped = cards.find(({ stop }) => stop?.needed_usd) ?? cards.find(({ stop }) => stop);
   if (json === true && stopped?.stop) tell(`${stopped.stop.message}\nResume with: ${resumeCommand(stopped)}`);
 }

@@ -1,5 +1,5 @@
-import { resolve } from 'node:path';
 import { InvalidArgumentError } from '@commander-js/extra-typings';
+import { absolute } from '../system/paths.ts';
 
 /** Parsers for the values of flags. */
 
@@ -32,9 +32,5 @@ export function toolRules(value: string, earlier: string[] | undefined): string[
 
 /** A bare name is left to be looked up on PATH. */
 export function programPath(value: string): string {
-  return /[\\/]/.test(value) ? resolve(value) : value;
-}
-
-export function absolute(value: string): string {
-  return resolve(value);
+  return /[\\/]/.test(value) ? absolute(value) : value;
 }

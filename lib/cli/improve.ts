@@ -1,7 +1,8 @@
 import { forecastImprovement, improve } from '../commands/improve/improve.ts';
 import { improveState } from '../commands/improve/stored.ts';
 import { renderImprovement, renderImprovePlan } from '../report/improvement.ts';
-import { absolute, repeated } from './flags.ts';
+import { absolute } from '../system/paths.ts';
+import { repeated } from './flags.ts';
 import { parse } from './parse.ts';
 import { runSearchCommand, searchCommand } from './search.ts';
 

@@ -4,6 +4,7 @@ import { MODEL_WRITTEN } from '../model/case.ts';
 import { renderProblems } from '../report/problems.ts';
 import { inert, wrap } from '../report/terminal-text.ts';
 import { type Drafts, readDrafts } from '../suite/drafts.ts';
+import { currentCaller } from '../system/caller.ts';
 import { displayPath, shellQuote } from '../system/paths.ts';
 import { EXIT } from './exit-code.ts';
 import { print, printJson, tell, terminalOf } from './output.ts';
@@ -28,8 +29,8 @@ export function draftsIn(file: string | undefined): Drafts | undefined {
 
 /** On stderr, so that JSON on stdout stays whole. */
 export async function warnIfIgnored(paths: string[]): Promise<void> {
-  const warnings = await ignoreWarnings(paths, process.env);
-  if (warnings.length > 0) tell(renderProblems(warnings, 'warning', terminalOf(process.stderr)));
+  const warnings = await ignoreWarnings(paths, currentCaller().env);
+  if (warnings.length > 0) tell(renderProblems(warnings, 'warning', terminalOf('stderr')));
 }
 
 export function pathLines({ written, kept }: { written: string[]; kept: string[] }): string[] {
@@ -70,7 +71,7 @@ export async function run(args: string[]): Promise<number> {
   const lines = [
     ...pathLines(paths),
     '',
-    wrap(terminalOf(process.stdout), advice().join(' '), 0),
+    wrap(terminalOf('stdout'), advice().join(' '), 0),
     '',
     `  ${inert(`skill-lab evaluate ${shellQuote(displayPath(result.root))} ${filter}`)}`,
   ];

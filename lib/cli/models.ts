@@ -13,7 +13,7 @@ export async function deliverGroup(
   flags: ReportCopies & { verbose?: boolean },
 ): Promise<number> {
   const { result, folder } = finished;
-  deliver(json, result, () => renderGroup(result, displayPath(folder.dir), terminalOf(process.stdout), flags.verbose));
+  deliver(json, result, () => renderGroup(result, displayPath(folder.dir), terminalOf('stdout'), flags.verbose));
   await writeGroupCopies(flags, finished);
   return worstExitCode(result.models.map(({ scorecard }) => exitCodeOf(scorecard)));
 }

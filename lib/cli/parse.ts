@@ -1,7 +1,9 @@
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
+import { COMMANDER_OUTPUT } from './output.ts';
 
 /** Parses a command's arguments. On `--help` or a usage error it throws a CommanderError, having printed what it must. */
 export function parse<C extends CommandUnknownOpts>(command: C, args: string[], description: string): C {
+  for (const each of [command, ...command.commands]) each.configureOutput(COMMANDER_OUTPUT);
   command
     .name(`skill-lab ${command.name()}`)
     .description(description)

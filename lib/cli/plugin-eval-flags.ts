@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { InvalidArgumentError } from '@commander-js/extra-typings';
 import { installedPlugin } from '../hosts/claude/installed.ts';
 import { staysInside, wholeCase } from '../suite/plugin-eval/layout.ts';
-import { currentCaller } from './context.ts';
+import { currentCaller } from '../system/caller.ts';
+import { absolute, statOf } from '../system/paths.ts';
 
 export function evalDir(value: string): string {
   if (!staysInside(value)) throw new InvalidArgumentError('Give a folder below the plugin, without `..`.');
@@ -12,5 +11,5 @@ export function evalDir(value: string): string {
 
 /** What to evaluate: a path, where either file of a case stands for the case, or else an installed plugin's name. */
 export function targetPath(value: string): string {
-  return existsSync(value) ? wholeCase(resolve(value)) : (installedPlugin(value, currentCaller()) ?? resolve(value));
+  return statOf(value) ? wholeCase(absolute(value)) : (installedPlugin(value, currentCaller()) ?? absolute(value));
 }

@@ -6,6 +6,7 @@ import { progressLine } from '../report/progress.ts';
 import { inert } from '../report/terminal-text.ts';
 import { trialResult } from '../score/trial-result.ts';
 import { excerpt } from '../system/text.ts';
+import { invocation } from './invocation.ts';
 import { tell } from './output.ts';
 
 const RUNNING_SHOWN = 8;
@@ -13,9 +14,13 @@ const MOST_PIPED_LINES = 20;
 
 /** Redraws a few lines on a terminal. Piped, it prints a bounded number of plain ones, since a model may be reading. */
 export class ProgressView {
-  readonly #live =
-    process.stderr.isTTY && process.env.TERM !== 'dumb' ? createLogUpdate(process.stderr, { showCursor: true }) : null;
+  readonly #live: ReturnType<typeof createLogUpdate> | null;
   #toCheck = 0;
+
+  constructor() {
+    const { stderr, env } = invocation();
+    this.#live = stderr.isTTY && env.TERM !== 'dumb' ? createLogUpdate(stderr, { showCursor: true }) : null;
+  }
 
   show(event: RunEvent, progress: Progress): void {
     if (event.type === 'retrying') {

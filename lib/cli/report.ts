@@ -60,31 +60,24 @@ export async function run(args: string[]): Promise<number> {
   if (flags.case) {
     const result = findCase(scorecard, flags.case);
     const views = await trialViewsOf(result, folder.pool(), flags.trial);
-    const notice = scorecard.scripted ? `${wrap(terminalOf(process.stdout), REHEARSAL_NOTICE)}\n\n` : '';
+    const notice = scorecard.scripted ? `${wrap(terminalOf('stdout'), REHEARSAL_NOTICE)}\n\n` : '';
     deliver(
       json,
       result,
       () =>
         notice +
-        renderCaseView(
-          result,
-          caseLabels(scorecard.cases).get(result.id) ?? result.id,
-          views,
-          terminalOf(process.stdout),
-        ),
+        renderCaseView(result, caseLabels(scorecard.cases).get(result.id) ?? result.id, views, terminalOf('stdout')),
     );
     return EXIT.pass;
   }
   const page = await writeHtmlReport(scorecard, folder);
   if (flags.open) open(page);
 
-  const errors = terminalOf(process.stderr);
+  const errors = terminalOf('stderr');
   const warnings = scorecard.warnings.filter(({ code }) => code.startsWith('SHARD_'));
   if (warnings.length > 0) tell(renderProblems(warnings, 'warning', errors));
   const detail = { verbose: flags.verbose, isLatest: references.length !== 1 };
-  deliver(json, scorecard, () =>
-    renderScorecard(scorecard, displayPath(folder.dir), terminalOf(process.stdout), detail),
-  );
+  deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminalOf('stdout'), detail));
   await writeCopies(flags, { scorecard, run: folder });
   const code = exitCodeOf(scorecard);
   // Where CI has lost all shards but one, that one must not pass for the whole.

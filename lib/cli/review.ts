@@ -9,6 +9,7 @@ import { dollars, percent } from '../report/format.ts';
 import { reviewList } from '../report/review.ts';
 import { renderAttention } from '../report/terminal-lists.ts';
 import { inert, type Terminal, wrap } from '../report/terminal-text.ts';
+import { currentCaller } from '../system/caller.ts';
 import { displayPath } from '../system/paths.ts';
 import { plural } from '../system/text.ts';
 import { withContext } from './context.ts';
@@ -40,7 +41,7 @@ export async function run(args: string[]): Promise<number> {
   if (flags.from && !flags.fold) refuse('USAGE', null, '--from is for --fold.', 'Add --fold.');
   const store = openStore(flags.store);
   const folder = store.findRun(parsed.processedArgs[0]);
-  const terminal = terminalOf(process.stdout);
+  const terminal = terminalOf('stdout');
   const show = ({ scorecard, review }: { scorecard: Scorecard; review: Review }, notes: string[] = []): number => {
     const closing = [...notes, `Scorecard: ${inert(displayPath(folder.path('scorecard.json')))}`];
     if (flags.json) printJson(scorecard);
@@ -52,7 +53,7 @@ export async function run(args: string[]): Promise<number> {
     await writeScorecard({ scorecard: folded.scorecard, run: folder });
     return show(folded);
   }
-  const prepared = await prepareReview(folder, store, process.env);
+  const prepared = await prepareReview(folder, store, currentCaller().env);
   const checkpoints = checkpointText(prepared, terminal);
   if (flags.ask && 'reply' in prepared) {
     const { askForReview } = await import('../commands/review/ask.ts');

@@ -40,7 +40,7 @@ export async function run(args: string[]): Promise<number> {
     .option('--json', 'print JSON');
   const flags = parse(command, args, 'Lists the stored runs, follows one, or prunes them.').opts();
   const store = openStore(flags.store);
-  const terminal = terminalOf(process.stdout);
+  const terminal = terminalOf('stdout');
   const limits = { olderThanMs: flags.olderThan, maxBytes: flags.maxSize, dry: flags.dryRun };
   if (flags.prune) {
     const pruned = prune(store, limits);

@@ -7,11 +7,12 @@ import type { SearchOutcome, SearchSettings } from '../model/search.ts';
 import { renderProblems } from '../report/problems.ts';
 import type { Terminal } from '../report/terminal-text.ts';
 import { type RunFolder, Store } from '../store/store.ts';
+import { absolute } from '../system/paths.ts';
 import { locateSkill } from '../target/locate-skill.ts';
 import { quietContext, withContext } from './context.ts';
 import { resumedOptions, trialCommand, trialOptions } from './evaluate-flags.ts';
 import { EXIT } from './exit-code.ts';
-import { absolute, numberIn, wholeNumberIn } from './flags.ts';
+import { numberIn, wholeNumberIn } from './flags.ts';
 import { deliver, takeJsonPath } from './json-flag.ts';
 import { tell, terminalOf } from './output.ts';
 
@@ -61,7 +62,7 @@ export async function runSearchCommand<Settings extends SearchSettings, Forecast
   const words = [...args];
   const json = takeJsonPath(flags.json, words);
   const request = requestOf(kind, words[0], flags);
-  const terminal = terminalOf(process.stdout);
+  const terminal = terminalOf('stdout');
 
   if (flags.dryRun) {
     const forecast = await kind.forecast(request, quietContext(new Store(flags.store)));
@@ -69,8 +70,8 @@ export async function runSearchCommand<Settings extends SearchSettings, Forecast
     return EXIT.pass;
   }
   const announce: Announce<Forecast> = (forecast, warnings) => {
-    if (warnings.length > 0) tell(renderProblems(warnings, 'warning', terminalOf(process.stderr)));
-    tell(kind.renderPlan(forecast, terminalOf(process.stderr)));
+    if (warnings.length > 0) tell(renderProblems(warnings, 'warning', terminalOf('stderr')));
+    tell(kind.renderPlan(forecast, terminalOf('stderr')));
   };
   return withContext(flags, async (context) => {
     const outcome = await kind.search(request, context, announce);

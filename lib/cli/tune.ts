@@ -1,7 +1,8 @@
 import { oneLine } from '../commands/tune/edit.ts';
 import { forecastTuning, tune, tuneState } from '../commands/tune/tune.ts';
 import { renderTunePlan, renderTuning } from '../report/tuning.ts';
-import { absolute, repeated, wholeNumberIn } from './flags.ts';
+import { absolute } from '../system/paths.ts';
+import { repeated, wholeNumberIn } from './flags.ts';
 import { parse } from './parse.ts';
 import { runSearchCommand, searchCommand } from './search.ts';
 

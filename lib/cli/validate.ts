@@ -45,7 +45,7 @@ async function sarifLog(report: Validation): Promise<unknown> {
 async function printText(report: Validation, host: HostId, all: boolean): Promise<void> {
   if (report.findings.length > 0) {
     const { renderFindings } = await import('../report/findings.ts');
-    print(`${renderFindings(report.findings, terminalOf(process.stdout), all)}\n`);
+    print(`${renderFindings(report.findings, terminalOf('stdout'), all)}\n`);
   }
   print(summaryOf(report, host));
 }

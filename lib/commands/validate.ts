@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Finding, Profile, Validation } from '../model/finding.ts';
 import { HOST_NAMES, type HostId } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { problem, UserError } from '../model/problem.ts';
 import { isResultFolder } from '../suite/passed-over.ts';
-import { ancestors, isDirectory, isWithin, realPath } from '../system/paths.ts';
+import { ancestors, isDirectory, isWithin, realPath, statOf } from '../system/paths.ts';
 import { checkForCodex, codexFoldersIn, groupedSkills, notASkill } from '../target/codex/plugin.ts';
 import { MARKETPLACE } from '../target/dependencies.ts';
 import { ownAgents, Targets } from '../target/locate.ts';
@@ -170,7 +169,7 @@ export function reportOf(
 }
 
 export function existingPaths(given: string[]): string[] {
-  const missing = given.filter((path) => !existsSync(path));
+  const missing = given.filter((path) => !statOf(path));
   if (missing.length > 0)
     throw new UserError(
       ...missing.map((file) => problem('PATH_MISSING', { file }, 'There is no such file or folder.', WHAT_TO_GIVE)),

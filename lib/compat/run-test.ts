@@ -2,7 +2,7 @@ import { InvalidArgumentError } from '@commander-js/extra-typings';
 import { withContext } from '../cli/context.ts';
 import { trialCommand, trialOptions } from '../cli/evaluate-flags.ts';
 import { EXIT, exitCodeOf } from '../cli/exit-code.ts';
-import { absolute, repeated } from '../cli/flags.ts';
+import { repeated } from '../cli/flags.ts';
 import { printJson, tell, terminalOf } from '../cli/output.ts';
 import { expandPrefixes, parse } from '../cli/parse.ts';
 import { runOptionsSchema } from '../model/options.ts';
@@ -10,7 +10,7 @@ import { refuse } from '../model/problem.ts';
 import { REHEARSAL_NOTICE } from '../report/answer.ts';
 import { renderProblems } from '../report/problems.ts';
 import { inert } from '../report/terminal-text.ts';
-import { isDirectory, realPath } from '../system/paths.ts';
+import { absolute, isDirectory, realPath } from '../system/paths.ts';
 import { readText } from '../system/text.ts';
 import { pointsOf } from './outputs/result-md.ts';
 import { runRubricTest, type SingleTest } from './single-test.ts';
@@ -94,7 +94,7 @@ function summarise(
       renderProblems(
         [{ code: 'NOT_MEASURED', file: null, line: null, message, fix: '' }],
         'error',
-        terminalOf(process.stderr),
+        terminalOf('stderr'),
       ),
     );
     return code === EXIT.refused ? code : EXIT.unmeasured;

@@ -1,4 +1,4 @@
-/** Where a command was given, and with which variables. Only the command line reads these from the process. */
+/** Where a command was given, and with which variables. */
 export interface Caller {
   cwd: string;
   env: Record<string, string | undefined>;

@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import type { Log } from 'sarif';
 import type { Validation } from '../model/finding.ts';
+import { currentCaller } from '../system/caller.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
 import { type Code, RULES } from '../target/rules/table.ts';
 
@@ -28,6 +29,6 @@ export function renderSarif({ findings }: Validation, version: string): Log {
 }
 
 function uriOf(file: string): string {
-  if (!isWithin(process.cwd(), file)) return pathToFileURL(file).href;
-  return relativePath(process.cwd(), file).split('/').map(encodeURIComponent).join('/');
+  if (!isWithin(currentCaller().cwd, file)) return pathToFileURL(file).href;
+  return relativePath(currentCaller().cwd, file).split('/').map(encodeURIComponent).join('/');
 }

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type * as z from 'zod';
 import { type Manifest, manifestSchema, type Progress, progressSchema } from '../model/manifest.ts';
 import { type GroupRecord, groupRecordSchema } from '../model/model-group.ts';
@@ -9,7 +9,7 @@ import { type Scorecard, scorecardSchema } from '../model/scorecard.ts';
 import { isRecord } from '../system/documents.ts';
 import { isReadable, listFolder, tryReadJson, writeAtomic, writeJson } from '../system/files.ts';
 import { isAlive } from '../system/orphans.ts';
-import { isDirectory, isFile, realPath } from '../system/paths.ts';
+import { absolute, isDirectory, isFile, realPath } from '../system/paths.ts';
 import { Pool } from './pool.ts';
 
 export const HTML_REPORT = 'report.html';
@@ -28,7 +28,7 @@ const OWN_ENTRIES = ['.gitignore', 'runs', 'audits', 'pool', 'pruning.json'];
 export function isAtWork({ pid, host, updated_at }: Pick<Progress, 'pid' | 'host' | 'updated_at'>): boolean {
   if (Date.now() - Date.parse(updated_at) > SILENCE_MS) return false;
   // In a container, this process may have the number of the one that was killed.
-  return host !== hostname() || (pid !== process.pid && isAlive(pid));
+  return host !== hostname() || (pid === process.pid ? Date.parse(updated_at) >= performance.timeOrigin : isAlive(pid));
 }
 
 /** Whether a folder is a store and nothing else, under whatever name. */
@@ -276,7 +276,7 @@ export class Store {
     if (other) return new Store(other).findRun('latest');
     const path = basename(reference) === 'scorecard.json' ? dirname(reference) : reference;
     const isRun = (dir: string): boolean => isFile(join(dir, 'manifest.json')) || isFile(join(dir, 'scorecard.json'));
-    const dir = [join(this.root, 'runs', path), resolve(path)].find(
+    const dir = [join(this.root, 'runs', path), absolute(path)].find(
       (each) => isDirectory(each) && (isRun(each) || new RunFolder(each).isGroup()),
     );
     const run = dir

@@ -4,6 +4,7 @@ import type { Grader } from '../model/grader.ts';
 import type { HookCall } from '../model/hook.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { type Problem, problem, refuse, UserError } from '../model/problem.ts';
+import { currentCaller } from '../system/caller.ts';
 import { repositoryRoot } from '../system/git.ts';
 import { isFile, relativePath } from '../system/paths.ts';
 import { withinProject } from '../target/locate.ts';
@@ -118,7 +119,7 @@ function findAim(file: string, test: TestFile, wired: boolean, context: ReadCont
   const hook = test.fields.get('hook');
   if (wired && !hook?.value) {
     const target = context.target ?? context.targets.forSuite(dirname(file));
-    const repoRoot = context.repoRoot ?? repositoryRoot(dirname(file)) ?? process.cwd();
+    const repoRoot = context.repoRoot ?? repositoryRoot(dirname(file)) ?? currentCaller().cwd;
     return { target, pluginRoot: target?.root ?? dirname(file), repoRoot, script: null };
   }
   if (!hook?.value) {
@@ -129,7 +130,7 @@ function findAim(file: string, test: TestFile, wired: boolean, context: ReadCont
       "Add `hook: <path from the repository's root>`, or a `## Tool call` or `## Prompt` for a wired test.",
     );
   }
-  const roots = context.repoRoot ? [context.repoRoot] : [...withinProject(dirname(file)), process.cwd()];
+  const roots = context.repoRoot ? [context.repoRoot] : [...withinProject(dirname(file)), currentCaller().cwd];
   const repoRoot = roots.find((root) => isFile(resolve(root, hook.value)));
   if (!repoRoot) {
     const message = `The hook ${hook.value} is not in ${context.repoRoot ?? 'any folder above the test'}.`;

@@ -3,6 +3,7 @@ import type { Case } from '../model/case.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin, Skill } from '../model/plugin.ts';
 import type { Problem } from '../model/problem.ts';
+import { currentCaller } from '../system/caller.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
 import { mirrorOf, type Targets } from '../target/locate.ts';
 
@@ -53,7 +54,7 @@ export function caseId(path: string, target: Plugin | null): string {
   const mirror = mirrorOf(path, 'examples', 'plugins');
   if (mirror) return relativePath(mirror.base, path);
   if (target && path === target.root) return basename(path);
-  const base = [target?.root, target && dirname(target.root), process.cwd()].find(
+  const base = [target?.root, target && dirname(target.root), currentCaller().cwd].find(
     (each) => each && isWithin(each, path),
   );
   return base && base !== path ? relativePath(base, path) : basename(path);

@@ -21,7 +21,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { isSystemError, type Problem, problem, UserError } from '../model/problem.ts';
-import { isDirectory, isWithin, realPath, statOf } from './paths.ts';
+import { fromCwd, isDirectory, isWithin, realPath, statOf } from './paths.ts';
 
 export interface WalkOptions {
   /** Called with each entry's absolute path and name; a skipped folder is not entered. */
@@ -120,7 +120,8 @@ export function walkFiles(root: string, options: WalkOptions = {}): Walked[] {
 }
 
 /** Readers see the old content or the new, never a part. */
-export function writeAtomic(file: string, content: string | Buffer): void {
+export function writeAtomic(path: string, content: string | Buffer): void {
+  const file = fromCwd(path);
   mkdirSync(dirname(file), { recursive: true });
   const existing = statOf(file);
   // A device such as /dev/stdout cannot be replaced, and a link is written through.
@@ -146,7 +147,7 @@ export function writeJson(file: string, value: unknown): void {
 /** For files whose absence or damage the caller takes in its stride. */
 export function tryReadJson(file: string): unknown {
   try {
-    return statOf(file) && JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, ''));
+    return statOf(file) && JSON.parse(readFileSync(fromCwd(file), 'utf8').replace(/^\uFEFF/, ''));
   } catch {
     return undefined;
   }
@@ -155,7 +156,7 @@ export function tryReadJson(file: string): unknown {
 /** At most the first `bytes` of a file. */
 export function readStart(file: string, bytes: number): Buffer {
   const buffer = Buffer.allocUnsafe(Math.min(bytes, statOf(file)?.size ?? 0));
-  const fd = openSync(file, 'r');
+  const fd = openSync(fromCwd(file), 'r');
   try {
     return buffer.subarray(0, readSync(fd, buffer));
   } finally {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { currentCaller } from './caller.ts';
 import { ancestors } from './paths.ts';
 import { type Env, type ProcessResult, runProcess } from './process.ts';
 
@@ -10,7 +11,7 @@ const NOWHERE = '/dev/null';
 export function git(cwd: string, args: string[], env: Env = {}): Promise<ProcessResult> {
   return runProcess('git', ['-c', 'safe.directory=*', ...args], {
     cwd,
-    env: { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: NOWHERE, ...env },
+    env: { PATH: currentCaller().env.PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: NOWHERE, ...env },
     timeoutMs: 120_000,
   });
 }

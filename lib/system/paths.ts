@@ -1,16 +1,26 @@
 import { fstatSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { currentCaller } from './caller.ts';
+
+/** The path by which Node finds what the caller means by one. A `..` is left for the file system, which follows links. */
+export function fromCwd(path: string): string {
+  return path === '' || isAbsolute(path) ? path : `${currentCaller().cwd}${sep}${path}`;
+}
+
+export function absolute(path: string): string {
+  return resolve(fromCwd(path || '.'));
+}
 
 export function statOf(path: string): Stats | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return statSync(fromCwd(path), { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
 }
 
 /** The file to which standard output (1) or error (2) is redirected, if any. Windows may refuse to say. */
-export function fileBehind(fd: 1 | 2): Stats | undefined {
+export function fileBehind(fd: number): Stats | undefined {
   try {
     const stat = fstatSync(fd);
     return stat.isFile() ? stat : undefined;
@@ -29,18 +39,18 @@ export function isDirectory(path: string): boolean {
 
 /** Whether `path` is `folder` or lies below it. Links are not resolved. */
 export function isWithin(folder: string, path: string): boolean {
-  const from = relative(folder, path);
+  const from = relative(fromCwd(folder), fromCwd(path));
   return from !== '..' && !from.startsWith(`..${sep}`) && !isAbsolute(from);
 }
 
 /** Resolves links in as much of the path as exists. */
 export function realPath(path: string): string {
-  const absolute = resolve(path);
+  const full = absolute(path);
   try {
-    return realpathSync.native(absolute);
+    return realpathSync.native(full);
   } catch {
-    const parent = dirname(absolute);
-    return parent === absolute ? absolute : join(realPath(parent), basename(absolute));
+    const parent = dirname(full);
+    return parent === full ? full : join(realPath(parent), basename(full));
   }
 }
 
@@ -63,11 +73,11 @@ export function outermost(paths: string[]): string[] {
 
 /** With forward slashes on every platform; `.` for the folder itself. */
 export function relativePath(from: string, path: string): string {
-  return relative(from, path).split(sep).join('/') || '.';
+  return relative(fromCwd(from), fromCwd(path)).split(sep).join('/') || '.';
 }
 
 /** Relative to the current folder where that is the shorter way to say it. */
-export function displayPath(path: string, cwd: string = process.cwd()): string {
+export function displayPath(path: string, cwd: string = currentCaller().cwd): string {
   if (!isAbsolute(path)) return path;
   const near = relativePath(cwd, path);
   return near.length <= path.length ? near : path;

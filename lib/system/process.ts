@@ -3,9 +3,10 @@ import { constants } from 'node:os';
 import { delimiter, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import spawn from 'cross-spawn';
+import { currentCaller } from './caller.ts';
 import { isExecutable } from './files.ts';
 import { endOrphans, PROCESS_TAG_VARIABLE, signal } from './orphans.ts';
-import { isFile } from './paths.ts';
+import { fromCwd, isFile } from './paths.ts';
 import { behindShim } from './shim.ts';
 
 export type Env = Record<string, string | undefined>;
@@ -41,11 +42,13 @@ const GRACE_MS = 1500;
 export function startProcess(command: string, args: string[], options: ProcessOptions): Child {
   // A process started by one of our own trials keeps that trial's tag too.
   const tag = randomUUID();
-  const tags = [options.env[PROCESS_TAG_VARIABLE] ?? process.env[PROCESS_TAG_VARIABLE], tag].filter(Boolean).join(',');
+  const tags = [options.env[PROCESS_TAG_VARIABLE] ?? currentCaller().env[PROCESS_TAG_VARIABLE], tag]
+    .filter(Boolean)
+    .join(',');
   const detached = process.platform !== 'win32';
   const [program, ...first] = behindShim(command);
   const child = spawn(program, [...first, ...args], {
-    cwd: options.cwd,
+    cwd: options.cwd ?? currentCaller().cwd,
     env: { ...options.env, [PROCESS_TAG_VARIABLE]: tags },
     detached,
   });
@@ -139,6 +142,6 @@ export function findProgram(name: string, env: Env): string | undefined {
   return (env.PATH ?? env.Path ?? '')
     .split(delimiter)
     .filter(Boolean)
-    .flatMap((folder) => endings.map((ending) => join(folder, name + ending)))
+    .flatMap((folder) => endings.map((ending) => fromCwd(join(folder, name + ending))))
     .find((file) => isFile(file) && (windows || isExecutable(file)));
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { messageOf, refuse } from '../model/problem.ts';
-import { statOf } from './paths.ts';
+import { fromCwd, statOf } from './paths.ts';
 
 export const MAX_FILE_BYTES = 10 * 1024 * 1024;
 
@@ -31,7 +31,7 @@ export function readText(file: string): string {
 
 function readBytes(file: string): Buffer {
   try {
-    return readFileSync(file);
+    return readFileSync(fromCwd(file));
   } catch (error) {
     return refuse(
       'FILE_UNREADABLE',

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
 import type { Agent, Plugin, TargetKind } from '../model/plugin.ts';
+import { homeOf } from '../system/caller.ts';
 import { listIfReadable } from '../system/files.ts';
 import { ancestors, isDirectory, isFile, isWithin } from '../system/paths.ts';
 import { readDefinition } from './header.ts';
@@ -31,7 +31,7 @@ export class Targets {
     }
     if (plugin) return plugin;
     // Only now fall back on weaker signs: a plugin without a manifest, or a project's own skills and agents.
-    const candidates = folders.filter((each) => each !== homedir()).flatMap((each) => [each, join(each, '.claude')]);
+    const candidates = folders.filter((each) => each !== homeOf()).flatMap((each) => [each, join(each, '.claude')]);
     const root = candidates.find((each) => kindOf(each));
     return root ? this.at(root) : null;
   }

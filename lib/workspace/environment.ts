@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { homeOf } from '../system/caller.ts';
 import { isDirectory } from '../system/paths.ts';
 import type { Env } from '../system/process.ts';
 
@@ -55,6 +55,4 @@ export function plainEnvironment(callerEnv: Env, root: string, { home, tmp, cach
   };
 }
 
-export function homeOf(callerEnv: Env): string {
-  return callerEnv.HOME || callerEnv.USERPROFILE || homedir();
-}
+export { homeOf };

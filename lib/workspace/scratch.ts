@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { accessSync, constants, mkdirSync, mkdtempSync, statfsSync, writeFileSync } from 'node:fs';
-import { homedir, hostname, tmpdir } from 'node:os';
+import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { currentCaller, homeOf } from '../system/caller.ts';
 import { discardTree, listIfReadable, removeTree, tryReadJson } from '../system/files.ts';
 import { repositoryRoot } from '../system/git.ts';
 import { isAlive } from '../system/orphans.ts';
@@ -27,9 +28,10 @@ function isWritable(folder: string): boolean {
 
 /** A temporary folder outside the home folder and any repository, whose memory files and history would leak into a trial. */
 export function temporaryRoot(): string {
-  const candidates = [tmpdir(), '/tmp', '/var/tmp'].filter(isDirectory).filter(isWritable).map(realPath);
-  const clean = candidates.filter((each) => !isWithin(realPath(homedir()), each) && !repositoryRoot(each));
-  return clean.find((each) => each.length <= LONGEST_ROOT) ?? clean[0] ?? realPath(tmpdir());
+  const usual = currentCaller().env.TMPDIR || tmpdir();
+  const candidates = [usual, '/tmp', '/var/tmp'].filter(isDirectory).filter(isWritable).map(realPath);
+  const clean = candidates.filter((each) => !isWithin(realPath(homeOf()), each) && !repositoryRoot(each));
+  return clean.find((each) => each.length <= LONGEST_ROOT) ?? clean[0] ?? realPath(usual);
 }
 
 /** `family` is the process tag. */

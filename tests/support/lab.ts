@@ -20,28 +20,32 @@ export function start(command, args, { cwd, model, env, input }) {
   }
   child.stdin.on('error', () => {}).end(input);
   const ended = new Promise((resolve, reject) => {
-    child.on('error', reject).on('close', (code, signal) =>
-      resolve({
-        code,
-        signal,
-        ...output,
-        /** Both streams with their line breaks undone, for matching a wrapped message. */
-        text: `${output.stdout}\n${output.stderr}`.replace(/\s+/g, ' '),
-        get json() {
-          assert.ok(output.stdout, `Nothing on stdout. stderr: ${output.stderr}`);
-          return JSON.parse(output.stdout);
-        },
-      }),
-    );
+    child.on('error', reject).on('close', (code, signal) => resolve(ending({ code, signal, ...output })));
   });
   return { child, ended };
 }
 
-/** Runs one of the shipped entries in `bin/`. No run may end in a stack trace. */
-export async function bin(name, args, options) {
-  const result = await start(join(ROOT, 'bin', name), args, options).ended;
+export function ending(result) {
+  return {
+    ...result,
+    /** Both streams with their line breaks undone, for matching a wrapped message. */
+    text: `${result.stdout}\n${result.stderr}`.replace(/\s+/g, ' '),
+    get json() {
+      assert.ok(result.stdout, `Nothing on stdout. stderr: ${result.stderr}`);
+      return JSON.parse(result.stdout);
+    },
+  };
+}
+
+/** No run may end in a stack trace. */
+export function withoutCrash(result) {
   assert.doesNotMatch(result.stderr, /Skill Lab has a bug|^\s+at .*:\d+:\d+/m);
   return result;
+}
+
+/** Runs one of the shipped entries in `bin/`. */
+export async function bin(name, args, options) {
+  return withoutCrash(await start(join(ROOT, 'bin', name), args, options).ended);
 }
 
 export function lab(args, options) {
@@ -50,7 +54,10 @@ export function lab(args, options) {
 
 /** `skill-lab evaluate --json`, with its cases by name. */
 export async function evaluate(cwd, model, args = [], env = {}) {
-  const result = await lab(['evaluate', ...args, '--json'], { cwd, model, env });
+  return withCases(await lab(['evaluate', ...args, '--json'], { cwd, model, env }));
+}
+
+export function withCases(result) {
   const card = result.json;
   return { ...result, card, cases: Object.fromEntries(card.cases.map((each) => [each.name, each])) };
 }

@@ -8,7 +8,7 @@ import { ROOT } from '../../scripts/harness.ts';
 /** A folder of lib/ imports only from those before it. */
 const LAYERS =
   `model/ system/ documents/ stats/ target/ suite/ store/ llm/ workspace/ hosts/ grade/ plan/ engine/ score/
-  report/ compat/outputs/ commands/ cli/ compat/ main.entry.ts`.split(/\s+/);
+  report/ compat/outputs/ commands/ cli/ compat/ main.ts main.entry.ts`.split(/\s+/);
 
 const files = walkFiles(join(ROOT, 'lib'))
   .filter(({ relative }) => /\.tsx?$/.test(relative))
@@ -60,10 +60,12 @@ test("few files know Codex's adapter", () => {
   );
 });
 
-test('the engine is given its working folder and environment', () => {
-  const stages = files.filter(({ name }) => /^(llm|workspace|hosts|grade|plan|engine|score|commands)\//.test(name));
+test('only the entries use the folder, environment and streams of the process', () => {
+  const uses = /process\.(env|cwd|chdir|std(in|out|err)|exit|exitCode|on|argv)\b|\bconsole\.|\bhomedir\(/;
+  // These two hold programs for other processes, as text.
+  const scripts = ['hosts/codex/bridge.ts', 'suite/waza/graders.ts'];
   assert.deepEqual(
-    stages.filter(({ text }) => /process\.(env|cwd)/.test(text)).map(({ name }) => name),
-    [],
+    files.filter(({ name, text }) => uses.test(text) && !scripts.includes(name)).map(({ name }) => name),
+    ['main.entry.ts', 'system/caller.ts', 'workspace/reaper.entry.ts'],
   );
 });

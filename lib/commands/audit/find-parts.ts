@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Plugin } from '../../model/plugin.ts';
 import { refuse } from '../../model/problem.ts';
 import { listIfReadable } from '../../system/files.ts';
-import { displayPath, isFile, realPath } from '../../system/paths.ts';
+import { displayPath, isFile, realPath, statOf } from '../../system/paths.ts';
 import { closest } from '../../system/text.ts';
 import type { Part } from '../../target/audit/examine.ts';
 import type { Targets } from '../../target/locate.ts';
@@ -42,10 +41,10 @@ export function findParts(word: string, kind: Part['kind'] | undefined, targets:
   const under = (path: string): Part[] =>
     partsUnder(realPath(path), targets).filter((part) => !kind || part.kind === kind);
   const path = word === 'all' ? '.' : word;
-  const atPath = existsSync(path) ? under(path) : [];
+  const atPath = statOf(path) ? under(path) : [];
   if (atPath.length > 0) return atPath;
   if (path === '.' || /[\\/]/.test(path)) {
-    const message = existsSync(path) ? `There is no ${what} here.` : 'There is no such file or folder.';
+    const message = statOf(path) ? `There is no ${what} here.` : 'There is no such file or folder.';
     refuse('NOTHING_TO_AUDIT', { file: path }, message, `Give the name or path of one, or a folder above it.`);
   }
   const all = under('.');

@@ -1,9 +1,9 @@
-import { dirname, relative, resolve, sep } from 'node:path';
+import { dirname, relative, sep } from 'node:path';
 import type { GroupResult } from '../../model/model-group.ts';
 import { groupResultOf } from '../../report/models/table.ts';
 import { HTML_REPORT, type RunFolder } from '../../store/store.ts';
 import { writeAtomic } from '../../system/files.ts';
-import { realPath } from '../../system/paths.ts';
+import { absolute, realPath } from '../../system/paths.ts';
 import type { ReportCopies } from '../outputs.ts';
 
 export interface FinishedGroup {
@@ -42,7 +42,7 @@ export async function writeGroupCopies(
 /** It links to each model's own page, in the store. */
 async function writePage(file: string, { result, folder }: FinishedGroup): Promise<void> {
   const { renderGroupPage } = await import('../../report/models/page.tsx');
-  const toRuns = relative(realPath(dirname(resolve(file))), dirname(folder.dir)).split(sep);
+  const toRuns = relative(realPath(dirname(absolute(file))), dirname(folder.dir)).split(sep);
   const linkTo = (runId: string): string =>
     [...toRuns, runId, HTML_REPORT].filter(Boolean).map(encodeURIComponent).join('/');
   writeAtomic(file, renderGroupPage(result, linkTo));

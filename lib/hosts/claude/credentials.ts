@@ -1,9 +1,9 @@
 import { join } from 'node:path';
+import { homeOf } from '../../system/caller.ts';
 import { isRecord } from '../../system/documents.ts';
 import { tryReadJson } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { isSecret } from '../../system/secrets.ts';
-import { homeOf } from '../../workspace/environment.ts';
 import type { ManagedPolicy } from './events.ts';
 import { PROVIDERS, providerIn } from './providers.ts';
 

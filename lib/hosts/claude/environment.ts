@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { homeOf } from '../../system/caller.ts';
 import type { Env } from '../../system/process.ts';
-import { homeOf, plainEnvironment, privateFolders } from '../../workspace/environment.ts';
+import { plainEnvironment, privateFolders } from '../../workspace/environment.ts';
 import { type Credentials, maxRetries } from './credentials.ts';
 
 /** A way to start Claude Code. */

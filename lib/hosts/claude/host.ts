@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { guessModel } from '../../llm/prices.ts';
 import type { Respond } from '../../llm/scripted-model.ts';
+import { homeOf } from '../../system/caller.ts';
 import type { Env } from '../../system/process.ts';
-import { homeOf } from '../../workspace/environment.ts';
 import type { Account, Host } from '../host.ts';
 import { claudeChecks } from './checks.ts';
 import type { Credentials } from './credentials.ts';

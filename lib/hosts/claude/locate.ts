@@ -1,6 +1,6 @@
-import { basename, resolve } from 'node:path';
+import { basename } from 'node:path';
 import { refuse } from '../../model/problem.ts';
-import { isFile, realPath } from '../../system/paths.ts';
+import { absolute, isFile, realPath } from '../../system/paths.ts';
 import { type Env, findProgram } from '../../system/process.ts';
 
 const INSTALL = 'Install it with `npm install -g @anthropic-ai/claude-code`, or name it with --claude PATH.';
@@ -10,7 +10,7 @@ const OWN_FILE = /^(claude|\d+\.\d+\.\d+)/;
 /** The program, or undefined if there is none. An update moves the link on PATH, so this gives the file behind it. */
 export function locateClaude(flag: string | undefined, env: Env): string | undefined {
   const parent = env.CLAUDE_CODE_EXECPATH && isFile(env.CLAUDE_CODE_EXECPATH) ? env.CLAUDE_CODE_EXECPATH : undefined;
-  const named = (name: string): string | undefined => (isFile(name) ? resolve(name) : findProgram(name, env));
+  const named = (name: string): string | undefined => (isFile(name) ? absolute(name) : findProgram(name, env));
   const found = flag ? named(flag) : (findProgram('claude', env) ?? parent);
   return found && OWN_FILE.test(basename(realPath(found))) ? realPath(found) : found;
 }

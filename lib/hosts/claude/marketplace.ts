@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { refuse } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { tryReadJson } from '../../system/files.ts';
-import { isDirectory } from '../../system/paths.ts';
+import { absolute, isDirectory } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
 import { runProcess } from '../../system/process.ts';
 import { excerpt } from '../../system/text.ts';
@@ -57,7 +57,7 @@ export async function installPlugins(
     );
 
   for (const source of new Set(ids.map((id) => sourceOf(id.split('@')[1] ?? '')))) {
-    await plugin('marketplace', 'add', isDirectory(source) ? resolve(source) : source);
+    await plugin('marketplace', 'add', isDirectory(source) ? absolute(source) : source);
   }
   for (const id of ids) await plugin('install', id);
 

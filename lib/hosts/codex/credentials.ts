@@ -1,13 +1,14 @@
 // Of the user's Codex, only the way to the model comes along: the provider, the login and the choice of model.
+
 import { join } from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 import * as z from 'zod';
 import { refuse } from '../../model/problem.ts';
+import { homeOf } from '../../system/caller.ts';
 import { tryReadJson } from '../../system/files.ts';
 import { isFile } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
 import { readText } from '../../system/text.ts';
-import { homeOf } from '../../workspace/environment.ts';
 
 export interface Credentials {
   payer: string;

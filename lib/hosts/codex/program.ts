@@ -1,8 +1,8 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { refuse } from '../../model/problem.ts';
 import { tryReadJson } from '../../system/files.ts';
-import { isFile, realPath } from '../../system/paths.ts';
+import { absolute, isFile, realPath } from '../../system/paths.ts';
 import { type Env, findProgram, runProcess } from '../../system/process.ts';
 import { excerpt } from '../../system/text.ts';
 import { plainEnvironment } from '../../workspace/environment.ts';
@@ -15,7 +15,7 @@ const packageSchema = z.object({ name: z.literal('@openai/codex'), version: z.st
 
 /** An update may move the link on PATH, so this gives the file behind it. A version manager's shim keeps its link's name. */
 export function locateCodex(flag: string | undefined, env: Env): string | undefined {
-  const found = flag && isFile(flag) ? resolve(flag) : findProgram(flag ?? 'codex', env);
+  const found = flag && isFile(flag) ? absolute(flag) : findProgram(flag ?? 'codex', env);
   return found && basename(realPath(found)).startsWith('codex') ? realPath(found) : found;
 }
 

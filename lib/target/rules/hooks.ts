@@ -1,7 +1,7 @@
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { HOOK_EVENTS } from '../../model/hook.ts';
 import type { Plugin } from '../../model/plugin.ts';
+import { homeOf } from '../../system/caller.ts';
 import { type Document, isRecord, type KeyPath, parseYaml, valueAt } from '../../system/documents.ts';
 import { listIfReadable, tryReadJson } from '../../system/files.ts';
 import { isFile, realPath, statOf } from '../../system/paths.ts';
@@ -89,7 +89,7 @@ function isBlank(value: unknown): boolean {
 
 /** The project of a `.claude` folder. The one in the home folder serves every project. */
 function projectOf(claudeFolder: string): string | null {
-  return dirname(claudeFolder) === realPath(homedir()) ? null : dirname(claudeFolder);
+  return dirname(claudeFolder) === realPath(homeOf()) ? null : dirname(claudeFolder);
 }
 
 /** The hooks in a project's settings.json. Its other settings are not ours to judge. */

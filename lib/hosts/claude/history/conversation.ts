@@ -2,11 +2,11 @@ import { basename, join, resolve } from 'node:path';
 import type { Caller } from '../../../model/caller.ts';
 import type { PastConversation, PastTurn } from '../../../model/past-conversation.ts';
 import { refuse } from '../../../model/problem.ts';
+import { homeOf } from '../../../system/caller.ts';
 import { listIfReadable, walkFiles } from '../../../system/files.ts';
 import { repositoryRoot } from '../../../system/git.ts';
 import { ancestors, isFile, isWithin, realPath, statOf } from '../../../system/paths.ts';
 import { excerpt } from '../../../system/text.ts';
-import { homeOf } from '../../../workspace/environment.ts';
 import { readRecords } from './records.ts';
 import { turnsOf } from './turns.ts';
 
