@@ -6,6 +6,8 @@ import { describeRequest, type ModelRequest, type RequestBody } from './scripted
 export interface ScriptedReply {
   /** A list is sent as that many text blocks of one message. */
   say?: string | string[];
+  /** Thinking blocks that come first: notes for the user where the request asks for updates, and otherwise reasoning. */
+  think?: string[];
   /** Ends the message as one that the model declined to write, or one that ran out of tokens. */
   stop?: 'refusal' | 'max_tokens';
   /** The category that the API gives for a refusal. */
@@ -30,7 +32,10 @@ export interface ScriptedModel {
   close(): Promise<void>;
 }
 
-type Content = { type: 'text'; text: string } | { type: 'tool_use'; id: string; name: string; input: unknown };
+type Content =
+  | { type: 'text'; text: string }
+  | { type: 'thinking'; thinking: string; signature: string }
+  | { type: 'tool_use'; id: string; name: string; input: unknown };
 
 const ERROR_TYPES: Record<number, string> = {
   400: 'invalid_request_error',
@@ -81,6 +86,7 @@ function contentOf(reply: ScriptedReply, { body }: ModelRequest, id: string): Co
     ...(reply.calls ?? []),
   ];
   return [
+    ...(reply.think ?? []).map((thinking) => ({ type: 'thinking' as const, thinking, signature: 'scripted' })),
     ...[say ?? []].flat().flatMap((text) => (text ? [{ type: 'text' as const, text }] : [])),
     ...calls.map(({ tool, input }, index) => ({
       type: 'tool_use' as const,
@@ -98,6 +104,24 @@ function refuse(response: ServerResponse, { status, message, headers }: NonNulla
     .end(JSON.stringify({ type: 'error', error }));
 }
 
+/** A block as it opens in a stream, and what then fills it. */
+function inParts(block: Content): [Content, object] {
+  if (block.type === 'text')
+    return [
+      { ...block, text: '' },
+      { type: 'text_delta', text: block.text },
+    ];
+  if (block.type === 'thinking')
+    return [
+      { ...block, thinking: '' },
+      { type: 'thinking_delta', thinking: block.thinking },
+    ];
+  return [
+    { ...block, input: {} },
+    { type: 'input_json_delta', partial_json: JSON.stringify(block.input) },
+  ];
+}
+
 function eventStream(message: {
   content: Content[];
   stop_reason: string;
@@ -106,16 +130,7 @@ function eventStream(message: {
 }): string {
   const { stop_reason, stop_details, usage } = message;
   const blocks = message.content.flatMap((block, index) => {
-    const [empty, delta] =
-      block.type === 'text'
-        ? [
-            { ...block, text: '' },
-            { type: 'text_delta', text: block.text },
-          ]
-        : [
-            { ...block, input: {} },
-            { type: 'input_json_delta', partial_json: JSON.stringify(block.input) },
-          ];
+    const [empty, delta] = inParts(block);
     return [
       { type: 'content_block_start', index, content_block: empty },
       { type: 'content_block_delta', index, delta },
