@@ -11,10 +11,10 @@ import { evalDirOf } from '../../suite/plugin-eval/layout.ts';
 import { removeTree } from '../../system/files.ts';
 import { ignoringRule } from '../../system/git-status.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
-import { withoutSecrets } from '../../system/secret-text.ts';
 import { plural } from '../../system/text.ts';
 import { dialogueOf, plainText } from './dialogue.ts';
 import { type InputFile, inputsOf } from './files.ts';
+import { secretRemover } from './secrets.ts';
 import { type Subject, subjectOf } from './subject.ts';
 
 export interface CaptureRequest {
@@ -58,10 +58,12 @@ export async function capture(
     ...skillFolders.filter((each) => !isWithin(each, conversation.cwd)),
   ];
   const { files, leftOut } = await inputsOf(turns, conversation.cwd, provided, env);
-  const { messages, answers, gaps } = dialogueOf(turns, conversation.cwd, env);
+  const typed = conversation.turns.flatMap((turn) => [turn.text, ...turn.answers.flatMap(Object.values)]);
+  const withoutSecrets = await secretRemover([...typed.map(String), ...request.expect].map(plainText), env);
+  const { messages, answers, gaps } = dialogueOf(turns, conversation.cwd, withoutSecrets);
   const used = new Set(turns.flatMap(({ tools }) => tools));
   const tools = [...WORK_TOOLS, ...WEB_TOOLS].filter((tool) => used.has(tool));
-  const expect = request.expect.map((text) => withoutSecrets(plainText(text), env));
+  const expect = request.expect.map((text) => withoutSecrets(plainText(text)));
   const pages = capturedFiles({
     name: request.name,
     prompt: messages[0] ?? '',
@@ -84,7 +86,7 @@ export async function capture(
     skill: skill?.name ?? null,
     turns: conversation.turns.map((turn, index) => ({
       number: index + 1,
-      text: withoutSecrets(plainText(turn.text), env),
+      text: withoutSecrets(plainText(turn.text)),
       kept: turns.includes(turn),
     })),
     answers,

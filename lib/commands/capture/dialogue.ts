@@ -1,8 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { keyFor } from '../../llm/questions.ts';
 import type { PastTurn } from '../../model/past-conversation.ts';
-import type { Env } from '../../system/process.ts';
-import { withoutSecrets } from '../../system/secret-text.ts';
 
 export interface Dialogue {
   /** The prompt, then the later turns. */
@@ -21,12 +19,12 @@ export function plainText(text: string): string {
 }
 
 /** The user's side of a conversation, fit to be said again in another folder and to be committed. */
-export function dialogueOf(turns: PastTurn[], cwd: string, env: Env): Dialogue {
+export function dialogueOf(turns: PastTurn[], cwd: string, withoutSecrets: (text: string) => string): Dialogue {
   const gaps: string[] = [];
   const portable = (typed: string): string => {
     const plain = plainText(typed);
     const moved = plain.replaceAll(`${cwd}/`, './');
-    const safe = withoutSecrets(moved, env);
+    const safe = withoutSecrets(moved);
     if (moved !== plain) gaps.push("Full paths into the conversation's folder: they begin with ./ in the case.");
     if (safe !== moved) gaps.push('A secret in your words: it is redacted.');
     if (safe.includes('{workspace}')) gaps.push("The text {workspace}: a trial gets its workspace's path there.");

@@ -7,9 +7,9 @@ import { ignoringRule } from '../../system/git-status.ts';
 import { isDirectory, isFile, isWithin, realPath, relativePath } from '../../system/paths.ts';
 import { isPrivateFile } from '../../system/private-files.ts';
 import type { Env } from '../../system/process.ts';
-import { withoutSecrets } from '../../system/secret-text.ts';
 import { decodeText } from '../../system/text.ts';
 import { contentAtStart, type Found } from './content.ts';
+import { secretRemover } from './secrets.ts';
 
 export interface InputFile {
   /** From the conversation's folder. */
@@ -49,7 +49,7 @@ export async function inputsOf(
     const path = isWithin(cwd, file) ? relativePath(cwd, file) : file;
     const reason = await whyNotCopied(file, cwd, env);
     const found = reason ? { reason } : contentAtStart(file, own, turns);
-    const safe = found && redacted(found, env);
+    const safe = found && (await redacted(found, env));
     if (safe && 'reason' in safe) leftOut.push({ path, ...safe });
     else if (safe) files.push({ path, executable: isExecutable(file), ...safe });
   }
@@ -77,12 +77,12 @@ async function whyNotCopied(file: string, cwd: string, env: Env): Promise<string
   return null;
 }
 
-function redacted(found: Found, env: Env): Found {
+async function redacted(found: Found, env: Env): Promise<Found> {
   if ('reason' in found) return found;
   const text = isUtf8(found.content)
     ? found.content.toString()
     : (decodeText(found.content) ?? found.content.toString('latin1'));
-  const safe = withoutSecrets(text, env);
+  const safe = (await secretRemover([text], env))(text);
   if (safe === text) return found;
   if (!isUtf8(found.content)) return { reason: 'it seems to hold a secret' };
   return { content: Buffer.from(safe), note: [found.note ?? [], 'a secret in it is redacted'].flat().join('; ') };
