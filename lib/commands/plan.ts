@@ -15,7 +15,7 @@ import { usualArms } from '../plan/arms.ts';
 import type { PlanContext } from '../plan/experiment.ts';
 import { planExperiment } from '../plan/experiment.ts';
 import { grantsFor } from '../plan/grants.ts';
-import { hiddenPaths } from '../plan/isolation.ts';
+import { hiddenAndToolchains } from '../plan/isolation.ts';
 import type { Variables } from '../plan/variables.ts';
 import { readVariables } from '../plan/variables.ts';
 import { shardOf } from '../suite/filter.ts';
@@ -93,7 +93,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
   const { sandbox, allowDomains, allowSockets, offline, pluginOptions, disallowTools, isolateConfig, projectDir } =
     options;
   const suitePaths = outermost([...suites.paths, ...outputPaths(options), context.store.root]);
-  const hidden = hiddenPaths(experiment, suitePaths, [...host.account().privatePaths, ...options.paths], context.env);
+  const kept = { suitePaths, others: [...host.account().privatePaths, ...options.paths], variables: variables.env };
   return Object.freeze({
     workflow,
     name: request.name ?? nameOf(suites, options),
@@ -111,7 +111,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
       projectDir,
       variables: variables.env,
       suitePaths,
-      hidden,
+      ...hiddenAndToolchains(experiment, kept, context.env),
     },
     variables,
     unsharded: suites.cases,

@@ -85,8 +85,10 @@ export interface Isolation
   variables: Record<string, string>;
   /** The suites and the store: reading one of these fails a hard gate. */
   suitePaths: string[];
-  /** All that a shell must not see, which includes the targets' originals. */
+  /** All that a shell must not see: the home, the repositories, the targets' originals. One may lie below another. */
   hidden: string[];
+  /** The files and folders below those that it may still read, and never write. None holds a hidden path. */
+  toolchains: string[];
 }
 
 /** The same experiment with trials of its own, which no measurement outside the series has seen or will see. */

@@ -1,35 +1,81 @@
-import { join } from 'node:path';
-import type { Experiment } from '../model/experiment.ts';
+// What a trial may read: the system and the user's toolchains, and nothing else of the home or the repository.
+import { readFileSync } from 'node:fs';
+import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import type { Experiment, Isolation } from '../model/experiment.ts';
 import { pluginsOf } from '../model/experiment.ts';
+import { homeOf } from '../system/caller.ts';
+import { listIfReadable } from '../system/files.ts';
 import { repositoryRoot } from '../system/git.ts';
-import { isWithin, outermost, realPath, statOf } from '../system/paths.ts';
+import { isDirectory, isFile, isWithin, outermost, realPath, statOf } from '../system/paths.ts';
 import type { Env } from '../system/process.ts';
-import { homeOf } from '../workspace/environment.ts';
 import { temporaryRoot } from '../workspace/scratch.ts';
+import {
+  packageFolderOf,
+  programsIn,
+  toolchainVariables,
+  userPackages,
+  withInstallations,
+} from '../workspace/toolchains.ts';
+import { allBut } from '../workspace/view.ts';
 
-/** The sandbox looks for such files in the trial's home, which is not the one that has them. */
-const USER_SECRETS = [
-  '.ssh',
-  '.gnupg',
-  '.aws',
-  '.azure',
-  '.kube',
-  '.docker/config.json',
-  '.config/gcloud',
-  '.config/gh',
-  '.netrc',
-  '.npmrc',
-  '.pypirc',
-  '.git-credentials',
-];
+export interface Private extends Pick<Isolation, 'suitePaths' | 'variables'> {
+  /** The host's own files, and the paths that the run was given. */
+  others: string[];
+}
 
-/** Wherever a rubric, an original or a credential could be read: these paths, the plugins, and their git history. */
-export function hiddenPaths({ cases }: Experiment, suitePaths: string[], others: string[], callerEnv: Env): string[] {
+export function hiddenAndToolchains(
+  { cases }: Experiment,
+  { suitePaths, others, variables }: Private,
+  callerEnv: Env,
+): Pick<Isolation, 'hidden' | 'toolchains'> {
+  const home = realPath(homeOf(callerEnv));
   const roots = new Set(cases.flatMap(({ arms }) => arms.flatMap(pluginsOf)).map(({ root }) => root));
   const own = outermost([...roots, ...suitePaths]);
-  const histories = own.flatMap((path) => repositoryRoot(path) ?? []).map((root) => join(root, '.git'));
-  const home = homeOf(callerEnv);
-  const all = [...own, ...histories, ...USER_SECRETS.map((path) => join(home, path)), ...others].map(realPath);
-  const needed = [realPath(home), temporaryRoot()];
-  return outermost(all.filter((path) => statOf(path) && !needed.some((each) => isWithin(path, each))));
+  const repositories = [...new Set(own.flatMap(repositoriesOf))];
+  // A container may have `/` or `/tmp` as its home or its repository.
+  const needed = [temporaryRoot(), realPath('/bin/sh')];
+  const hideable = (paths: string[]): string[] =>
+    [...new Set(paths.map(realPath))].filter(
+      (path) => (isFile(path) || isDirectory(path)) && !needed.some((each) => isWithin(path, each)),
+    );
+  const closed = hideable([...own, ...repositories.map((root) => join(root, '.git')), ...others]);
+  const wide = hideable([home, ...repositories, ...(callerEnv.RUNNER_TEMP ? [callerEnv.RUNNER_TEMP] : [])]);
+  const hidden = [...new Set([...closed, ...wide, ...hideable(settingsKeptElsewhere(home))])];
+
+  const isWide = (path: string): boolean => wide.some((each) => isWithin(path, each));
+  const isClosed = (path: string): boolean =>
+    closed.some((each) => isWithin(each, path) && !isWithin(each, packageFolderOf(path) ?? dirname(each)));
+  const toolchains = toolchainPaths(callerEnv, variables, home).filter(
+    (path) => hidden.some((each) => isWithin(each, path)) && !isWide(path) && !isClosed(path),
+  );
+  return { hidden, toolchains: outermost(toolchains).flatMap((path) => allBut(path, closed)) };
+}
+
+/** A worktree's history is in another folder, which its `.git` file names. */
+function repositoriesOf(path: string): string[] {
+  const root = repositoryRoot(path);
+  if (!root) return [];
+  const pointer = join(root, '.git');
+  const history = isFile(pointer) && /^gitdir: (.+)/.exec(readFileSync(pointer, 'utf8'))?.[1];
+  return [root, ...(history ? [repositoryRoot(resolve(root, history)) ?? []].flat() : [])];
+}
+
+/** Such as a `~/.aws` that is a link to another disk. */
+function settingsKeptElsewhere(home: string): string[] {
+  return listIfReadable(home)
+    .filter((entry) => entry.name.startsWith('.') && entry.isSymbolicLink())
+    .map(({ name }) => join(home, name));
+}
+
+/** A path that is passed with `--env` is meant for the trial, and is the way to show it one more. */
+function toolchainPaths(callerEnv: Env, variables: Env, home: string): string[] {
+  const pathsIn = (...values: (string | undefined)[]): string[] =>
+    values.flatMap((value) => value?.split(delimiter) ?? []).filter((path) => isAbsolute(path) && statOf(path));
+  const env = { ...toolchainVariables(callerEnv), ...variables };
+  const folders = [...pathsIn(env.PATH), ...pathsIn(env.VIRTUAL_ENV).map((folder) => join(folder, 'bin'))];
+  return [
+    ...pathsIn(...Object.values(env)).map(realPath),
+    ...withInstallations([...new Set(folders.map(realPath))].flatMap(programsIn), home),
+    ...userPackages(callerEnv).map(({ folder }) => folder),
+  ];
 }

@@ -1,20 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { homeOf } from '../system/caller.ts';
-import { isDirectory } from '../system/paths.ts';
 import type { Env } from '../system/process.ts';
+import { pythonUserBase, toolchainVariables } from './toolchains.ts';
 
 const INHERITED =
-  /^(PATH|PATHEXT|LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|SHELL|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|JAVA_HOME|GOROOT|DOTNET_ROOT|SYSTEMROOT|COMSPEC|SKILL_LAB_FAMILY|CLAUDE_CODE_GIT_BASH_PATH)$/i;
-/** Version managers look for their toolchains in the home folder, which a trial does not have. */
-const TOOLCHAINS = {
-  RUSTUP_HOME: '.rustup',
-  PYENV_ROOT: '.pyenv',
-  RBENV_ROOT: '.rbenv',
-  ASDF_DATA_DIR: '.asdf',
-  VOLTA_HOME: '.volta',
-  MISE_DATA_DIR: '.local/share/mise',
-};
+  /^(PATH|PATHEXT|LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|SHELL|(PYENV|RBENV)_VERSION|RUSTUP_TOOLCHAIN|SYSTEMROOT|COMSPEC|SKILL_LAB_FAMILY|CLAUDE_CODE_GIT_BASH_PATH)$/i;
 const CACHES = [
   'XDG_CACHE_HOME',
   'npm_config_cache',
@@ -38,12 +29,10 @@ export function privateFolders(root: string): { home: string; tmp: string; cache
 /** An environment built from nothing, with no credential in it: for the host, set-up scripts and command graders. */
 export function plainEnvironment(callerEnv: Env, root: string, { home, tmp, cache } = privateFolders(root)): Env {
   for (const folder of [home, tmp, cache]) mkdirSync(folder, { recursive: true });
-  const toolchains = Object.entries(TOOLCHAINS).map(
-    ([name, folder]) => [name, callerEnv[name] ?? join(homeOf(callerEnv), folder)] as const,
-  );
   return {
     ...Object.fromEntries(Object.entries(callerEnv).filter(([name]) => INHERITED.test(name))),
-    ...Object.fromEntries(toolchains.filter(([, folder]) => isDirectory(folder))),
+    ...toolchainVariables(callerEnv),
+    PYTHONUSERBASE: pythonUserBase(join(home, '.local'), callerEnv),
     ...Object.fromEntries(CACHES.map((name) => [name, join(cache, name.toLowerCase())])),
     HOME: home,
     USERPROFILE: home,

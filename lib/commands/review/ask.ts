@@ -82,7 +82,7 @@ function setupFor(run: RunFolder, options: RunOptions, context: CommandContext):
     pool: run.pool(),
     needsModel: true,
     scripted: options.modelScript !== undefined,
-    isolation: { ...options, variables: {}, suitePaths: [], hidden: [] },
+    isolation: { ...options, variables: {}, suitePaths: [], hidden: [], toolchains: [] },
     secrets: {},
     placement: options,
     reuse: 'reuse',

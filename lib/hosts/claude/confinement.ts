@@ -1,10 +1,12 @@
 import { readdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { isProbe } from '../../model/actions.ts';
 import { isShellRule, toolName } from '../../model/tools.ts';
-import { isWithin, outermost, realPath } from '../../system/paths.ts';
+import { isWithin, outermost, realPath, shellQuote } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
-import { privateFolders } from '../../workspace/environment.ts';
+import { homeOf, privateFolders } from '../../workspace/environment.ts';
+import { pythonUserBase, withInstallations } from '../../workspace/toolchains.ts';
+import { hiddenFrom } from '../../workspace/view.ts';
 import type { TrialRequest } from '../host.ts';
 import { probeEnding } from '../probe.ts';
 import { writePatterns } from '../tools.ts';
@@ -44,20 +46,22 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
   // A HOME that the user passes is meant for the trial.
   const standIn = home.throwAway || sessionEnv.HOME ? {} : withStandInHome(privateFolders(folder).home, env, folder);
   const writable = outermost([root, cwd, tmp, cache, ...home.writable]);
-  const readable = [folder, ...packages, ...(isWithin(folder, home.savedOutput) ? [] : [home.savedOutput])];
+  const saved = isWithin(folder, home.savedOutput) ? [] : [home.savedOutput];
+  const readable = [folder, ...packages, ...isolation.toolchains, ...saved];
   const sandboxed = isolation.sandbox && rules.some(isShellRule);
   const shell = sandboxed ? prepareSandboxShell(folder, cwd) : null;
-  const hidden = isolation.hidden.filter((path) => !workspace.inPlace || !isWithin(path, cwd));
+  const hidden = hiddenFrom(cwd, isolation);
   const isHidden = (path: string): boolean => hidden.some((each) => path !== each && isWithin(each, path));
   const domains = rules.flatMap((rule) => /^WebFetch\(domain:(.+)\)$/.exec(rule)?.[1] ?? []);
-  // The sandbox starts helpers from Claude Code's own folder.
-  const visible = [...readable, root, dirname(realPath(command))].filter(isHidden);
+  // The sandbox starts helpers from Claude Code's own files.
+  const program = withInstallations([command], realPath(homeOf(claude.callerEnv)));
+  const visible = outermost([...readable, root, cwd, ...program].filter(isHidden));
   const version = claude.version ?? claude.installed?.version ?? TESTED_CLAUDE;
   // Older releases mount a visible folder read-only over the writable ones in it, so they are given its parts.
   const partsOf = (path: string): string[] =>
     path === folder ? [...new Set([...readdirSync(folder), 'dirs'])].map((name) => join(folder, name)) : [path];
   const sandbox = sandboxSettings({
-    hidden: outermost(hidden),
+    hidden,
     visible: isOlder(version, TESTED_CLAUDE) ? visible.flatMap(partsOf) : visible,
     writable: [...writable, ...(shell ? [shell.state] : [])],
     readOnly: home.readOnly,
@@ -90,7 +94,7 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
       ...(sandboxed ? { sandbox } : {}),
     },
     env: {
-      ...shellEnvironment(folder, shell, !home.throwAway && !sessionEnv.GIT_CONFIG_GLOBAL),
+      ...shellEnvironment(env, claude.callerEnv, folder, shell, !home.throwAway && !sessionEnv.GIT_CONFIG_GLOBAL),
       ...standIn,
     },
     deny,
@@ -99,12 +103,22 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
 }
 
 /** Claude Code runs the file that `CLAUDE_ENV_FILE` names before each Bash command, inside the sandbox. */
-function shellEnvironment(folder: string, shell: SandboxShell | null, hideGitConfig: boolean): Env {
+function shellEnvironment(
+  env: Env,
+  callerEnv: Env,
+  folder: string,
+  shell: SandboxShell | null,
+  hideGitConfig: boolean,
+): Env {
   const file = join(folder, 'shell.sh');
   // In the sandbox, git keeps global settings of its own, which it would otherwise begin from the user's.
   if (hideGitConfig && shell) writeFileSync(join(shell.state, 'gitconfig'), '');
-  const unset = ['PYTHONNOUSERSITE', ...(hideGitConfig && shell ? ['GIT_CONFIG_GLOBAL'] : [])];
-  writeFileSync(file, `unset ${unset.join(' ')}\n${shell?.script ?? ''}`);
+  const lines = [
+    // The sandbox gives Bash a temporary folder of its own, where it would not find what a hook has left.
+    ...['TMPDIR', 'PYTHONUSERBASE'].map((name) => `export ${name}=${shellQuote(env[name] ?? '')}`),
+    ...(hideGitConfig && shell ? ['unset GIT_CONFIG_GLOBAL'] : []),
+  ];
+  writeFileSync(file, [...lines, shell?.script ?? ''].join('\n'));
   return {
     ...(hideGitConfig ? { GIT_CONFIG_GLOBAL: standInGitConfig(folder) } : {}),
     CLAUDE_ENV_FILE: file,
@@ -113,6 +127,6 @@ function shellEnvironment(folder: string, shell: SandboxShell | null, hideGitCon
     GIT_CONFIG_KEY_0: 'core.fsmonitor',
     GIT_CONFIG_VALUE_0: '',
     // A hook written in Python would otherwise run what the trial has put among the home folder's packages.
-    PYTHONNOUSERSITE: '1',
+    PYTHONUSERBASE: pythonUserBase(join(folder, 'hook-python'), callerEnv),
   };
 }

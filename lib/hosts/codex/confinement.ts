@@ -1,9 +1,12 @@
-import { mkdirSync, readdirSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { isProbe } from '../../model/actions.ts';
 import { covers, isShellRule } from '../../model/tools.ts';
-import { isDirectory, isFile, isWithin, outermost, realPath, statOf } from '../../system/paths.ts';
+import { isDirectory, isWithin, outermost, statOf } from '../../system/paths.ts';
 import { privateFolders } from '../../workspace/environment.ts';
+import { temporaryRoot } from '../../workspace/scratch.ts';
+import { packageFolderOf } from '../../workspace/toolchains.ts';
+import { allBut, hiddenFrom } from '../../workspace/view.ts';
 import type { TrialRequest } from '../host.ts';
 import { probeEnding } from '../probe.ts';
 import type { SandboxView } from '../refusals.ts';
@@ -18,19 +21,10 @@ export interface Confinement extends Pick<HomeSpec, 'config' | 'features'> {
   sandbox: SandboxView | null;
 }
 
-/**
- * Codex starts itself again inside its sandbox, and is often installed in a hidden folder: `~/.codex/packages`, or the
- * target's `node_modules`. Of such a folder, all is hidden but the way to the program.
- */
-function hiddenAround(path: string, program: string): string[] {
-  if (!isWithin(path, program)) return [path];
-  const isInstallation = (entry: string): boolean =>
-    isWithin(entry, program) && (basename(entry) === 'node_modules' || isWithin(dirname(dirname(program)), entry));
-  // A link cannot be hidden. The file behind it can, as may be needed for a login.
-  return readdirSync(path, { withFileTypes: true })
-    .filter((entry) => !entry.isSymbolicLink() || isFile(join(path, entry.name)))
-    .map(({ name }) => realPath(join(path, name)))
-    .flatMap((entry) => (isInstallation(entry) ? [] : hiddenAround(entry, program)));
+/** Codex starts itself again inside its sandbox, and is often installed in a hidden folder. */
+function installationOf(program: string): string[] {
+  const beside = ['bin', 'codex-path', 'codex-resources'].map((name) => join(dirname(dirname(program)), name));
+  return [packageFolderOf(program) ?? program, ...(isDirectory(beside[1] ?? '') ? beside : [])];
 }
 
 /** What a trial may reach: through patches, which the guard watches, and through the shell, which the sandbox holds. */
@@ -59,16 +53,13 @@ export function confine(request: TrialRequest, readable: string[], program: stri
   if (hasShell && !isolation.sandbox)
     return { policy, hasShell, sandbox: null, config: { ...tools, sandbox_mode: 'danger-full-access' } };
 
-  const hidden = outermost(
-    isolation.hidden
-      .filter((path) => !workspace.inPlace || !isWithin(path, cwd))
-      .flatMap((path) => hiddenAround(path, program)),
-  );
+  const hidden = hiddenFrom(cwd, isolation);
   const packages = [request.target, ...request.others].flatMap((copy) => copy?.packages ?? []);
+  const installed = [...isolation.toolchains, ...packages, ...installationOf(program)];
   const copies = [...[request.target, ...request.others].flatMap((copy) => copy?.pluginDir ?? []), ...readable];
   const domains = hasShell ? isolation.allowDomains : [];
   const trial = {
-    filesystem: filesystem(request, hasShell, hidden, copies),
+    filesystem: filesystem(request, hasShell, hidden, copies, installed),
     ...(domains.length > 0
       ? { network: { enabled: true, domains: Object.fromEntries(domains.map((host) => [host, 'allow'])) } }
       : {}),
@@ -76,7 +67,7 @@ export function confine(request: TrialRequest, readable: string[], program: stri
   return {
     policy,
     hasShell,
-    sandbox: { cwd, hidden, visible: [root, folder].filter((path) => !packages.includes(path)) },
+    sandbox: { cwd, hidden, visible: [root, cwd, folder, ...installed] },
     features: { network_proxy: domains.length > 0 },
     config: {
       ...tools,
@@ -88,6 +79,13 @@ export function confine(request: TrialRequest, readable: string[], program: stri
   };
 }
 
+/** All that lies outside some folders. Codex mounts devices itself, and temporary files come and go. */
+function readableAround(folders: string[]): [string, Access][] {
+  if (folders.length === 0) return [[':root', 'read']];
+  const passing = [temporaryRoot(), '/tmp'].filter((each) => folders.some((path) => isWithin(each, path)));
+  return [':minimal', ...allBut('/', [...folders, ...passing, '/dev', '/proc'])].map((path) => [path, 'read']);
+}
+
 type Access = 'read' | 'write' | 'deny';
 
 function filesystem(
@@ -95,14 +93,20 @@ function filesystem(
   hasShell: boolean,
   hidden: string[],
   copies: string[],
+  installed: string[],
 ): Record<string, Access> {
   const { root, cwd, folder } = workspace;
   const work = outermost([root, cwd]);
   const readOnly = [...copies, ...(hasShell ? [helpersIn(folder)] : work)];
   const own = Object.values(privateFolders(folder));
   for (const path of own) mkdirSync(path, { recursive: true });
-  // Below a denied folder, Codex shows a read-only one only if a writable one holds it.
-  const holders = readOnly.map(dirname).filter((path) => hidden.some((each) => isWithin(each, path)));
+  // Below a denied folder, Codex shows a read-only one only if a writable one holds it. So a folder with a toolchain
+  // in it is not denied, but left out of what may be read.
+  const leftOut = hidden.filter((each) =>
+    [...installed, cwd].some((path) => isWithin(each, path) && !isWithin(root, path)),
+  );
+  const denied = hidden.filter((each) => !leftOut.includes(each));
+  const holders = readOnly.map(dirname).filter((path) => denied.some((each) => isWithin(each, path)));
   // Codex would keep a trial from committing, or writing a skill. What makes git run a program stays closed.
   const tops = hasShell ? [...new Set([root, cwd])] : [];
   const opened = tops.flatMap((top) => [join(top, '.git'), join(top, '.agents')]);
@@ -111,9 +115,9 @@ function filesystem(
     .flatMap((top) => ['config', 'hooks'].map((name) => join(top, '.git', name)));
   const all = (paths: string[], access: Access) => paths.map((path) => [path, access]);
   return Object.fromEntries([
-    [':root', 'read'],
-    ...all(hidden.filter(statOf), 'deny'),
+    ...readableAround(leftOut),
+    ...all(denied.filter(statOf), 'deny'),
     ...all([...own, ...holders, ...work, ...opened], 'write'),
-    ...all([...readOnly, ...closed], 'read'),
+    ...all([...readOnly, ...closed, ...outermost(installed)], 'read'),
   ]);
 }

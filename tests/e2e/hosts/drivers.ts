@@ -63,10 +63,10 @@ const SET_UPS = {
 export const HOSTS = Object.keys(SET_UPS);
 
 /** Gives the model, whose `agent` can be replaced, with `evaluate(options, { signal, resume })`. */
-export async function drive(host, t, cwd, agent) {
+export async function drive(host, t, cwd, agent, moreEnv = {}) {
   const { model, env, options, more } = await SET_UPS[host](t, cwd, agent);
   model.evaluate = async (given, { signal = new AbortController().signal, resume } = {}) => {
-    const context = contextFor(cwd, new Store(join(cwd, '.skill-lab')), env, { signal, ...more });
+    const context = contextFor(cwd, new Store(join(cwd, '.skill-lab')), { ...env, ...moreEnv }, { signal, ...more });
     const all = runOptionsSchema.parse({ paths: [cwd], runs: 1, ablation: 'none', ...options, ...given });
     const { scorecard: card, run } = await evaluate(all, context, resume);
     return {
