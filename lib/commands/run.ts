@@ -44,6 +44,7 @@ export interface Membership {
   /** The model, as `--models` names it. */
   name: string;
   spentElsewhereUsd(): number;
+  isOnExtraUsage(): boolean;
   onPay(): void;
 }
 
@@ -91,6 +92,7 @@ export async function startRun(
       runId: folder.id,
       opening: lease.carried,
       spentElsewhereUsd: member?.spentElsewhereUsd,
+      isOnExtraUsage: member?.isOnExtraUsage,
       onPay(spending) {
         lease.account(spending);
         member?.onPay();

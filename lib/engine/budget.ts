@@ -7,6 +7,9 @@ import type { StopPolicy } from './stop-policy.ts';
 /** A guess from list prices can be far too low, so several times as much is set aside until a cost has been seen. */
 const GUESS_MARGIN = 5;
 
+const EXTRA_USAGE =
+  "Your subscription's limit was reached, and more would be billed as extra usage. Wait until it resets, or allow that with --max-cost-usd.";
+
 export const NOTHING_SPENT: Spending = { known_cost_usd: 0, assumed_cost_usd: 0, cost_unknown: false };
 
 /** Keeps a run's account, and stops the run when its limit leaves no room. */
@@ -16,6 +19,7 @@ export class Budget {
   readonly #policy: StopPolicy;
   readonly #onPay: (spending: Spending) => void;
   readonly #spentElsewhereUsd: () => number;
+  readonly #isOnExtraUsage: () => boolean;
   readonly #inTurn = pLimit(1);
   readonly #held = new Set<Price>();
   #wake = (): void => {};
@@ -27,12 +31,14 @@ export class Budget {
     onPay = (_: Spending): void => {},
     /** By other runs under the same limit, none of which is at work while this one is. */
     spentElsewhereUsd = (): number => 0,
+    isOnExtraUsage = (): boolean => false,
   ) {
     this.#limitUsd = limitUsd ?? Infinity;
     this.#policy = policy;
     this.spending = opening;
     this.#onPay = onPay;
     this.#spentElsewhereUsd = spentElsewhereUsd;
+    this.#isOnExtraUsage = isOnExtraUsage;
   }
 
   /** Where the cost is not known, `assumedUsd` counts against the limit in its place. */
@@ -52,10 +58,16 @@ export class Budget {
     return this.spending.known_cost_usd + this.spending.assumed_cost_usd + this.#spentElsewhereUsd();
   }
 
+  /** A subscriber expects no bill. Only a limit says that the user accepts one. */
+  get needsLimit(): boolean {
+    return this.#limitUsd === Infinity && this.#isOnExtraUsage();
+  }
+
   /** Whether anything is left to spend. If not, the run is stopped. */
   hasFunds(): boolean {
+    if (this.needsLimit) this.#policy.halt('usage_limit', EXTRA_USAGE);
     if (this.spentUsd >= this.#limitUsd) this.exhausted('was reached');
-    return this.spentUsd < this.#limitUsd;
+    return this.spentUsd < this.#limitUsd && !this.needsLimit;
   }
 
   covers(usd: number): boolean {

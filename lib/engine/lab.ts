@@ -53,6 +53,8 @@ export interface Ledger {
   onPay(spending: Spending): void;
   /** What other runs have spent of the same limit. */
   spentElsewhereUsd?(): number;
+  /** Whether another run has found the same subscription on paid extra usage. */
+  isOnExtraUsage?(): boolean;
   onEvent(event: RunEvent): void;
   onUse(trialId: string): void;
 }
@@ -87,7 +89,15 @@ export class Lab {
     this.#bench = bench;
     this.#concurrency = concurrency;
     this.redactor = redactor;
-    this.#budget = new Budget(setup.maxCostUsd, policy, ledger.opening, ledger.onPay, ledger.spentElsewhereUsd);
+    const isExtra = (): boolean => this.isOnExtraUsage || Boolean(ledger.isOnExtraUsage?.());
+    this.#budget = new Budget(
+      setup.maxCostUsd,
+      policy,
+      ledger.opening,
+      ledger.onPay,
+      ledger.spentElsewhereUsd,
+      isExtra,
+    );
     this.#sessions = new Throttle(placement.projectDir ? 1 : concurrency);
     this.#lookup = {
       pool,
@@ -218,6 +228,10 @@ export class Lab {
     return this.#bench.connection.warnings(cases);
   }
 
+  get isOnExtraUsage(): boolean {
+    return Boolean(this.#bench.connection.isOnExtraUsage?.());
+  }
+
   get spending(): Spending {
     return this.#budget.spending;
   }
@@ -230,7 +244,9 @@ export class Lab {
   /** Why nothing more is started; null while it may be. */
   get stop(): Stop | null {
     const { stop } = this.#policy;
-    if (stop?.reason !== 'budget_exhausted') return stop;
+    // Where there is no price, there can be no limit either.
+    const needsLimit = this.#budget.needsLimit && !this.spending.unpriced_tokens;
+    if (stop?.reason !== 'budget_exhausted' && !(stop?.reason === 'usage_limit' && needsLimit)) return stop;
     const neededUsd = this.#budget.spentUsd + HEADROOM * this.remainingUsd;
     return { ...stop, needed_usd: Math.ceil(neededUsd * 100) / 100 };
   }

@@ -81,6 +81,8 @@ export interface Connection {
   /** Holds a stored trial's session again, with the replies in its stream in place of a model's. */
   replay(request: TrialRequest, stream: string[]): Promise<Replayed>;
   ask(question: Question, onRateLimit: () => void): Promise<ModelReply>;
+  /** Whether a subscription has passed into paid extra usage. Absent where the host never says so. */
+  isOnExtraUsage?(): boolean;
   /** What the user should know of this machine and account, as far as it has been learnt. */
   warnings(cases: readonly PlannedCase[]): Problem[];
   close(): Promise<void>;

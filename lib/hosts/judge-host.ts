@@ -49,6 +49,7 @@ function joinConnections(own: Connection, judgeHost: Host, context: ConnectConte
       const isOwn = ownIds.has(question.model) && !judgeIds.has(question.model);
       return (isOwn ? own : await judge()).ask(question, onRateLimit);
     },
+    isOnExtraUsage: () => [own, connected].some((each) => each?.isOnExtraUsage?.()),
     warnings: (cases) => [...own.warnings(cases), ...(connected?.warnings([]) ?? [])],
     async close() {
       // If connecting failed, whoever needed the judge has been told.

@@ -67,6 +67,8 @@ export async function startGroup(
       groupId: folder.id,
       name: entry.name,
       spentElsewhereUsd: () => countedUsd(spendingOf(members.filter(({ name }) => name !== entry.name))),
+      isOnExtraUsage: () =>
+        members.some(({ run }) => run.plan.host.id === entry.plan.host.id && run.lab.isOnExtraUsage),
       onPay: () => lease.account(spendingOf(members)),
     });
     return { ...entry, run, described: announced[0] as DryRun };

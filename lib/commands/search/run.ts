@@ -65,7 +65,7 @@ export async function runSearch<Finding extends { verdict: SearchVerdict }>(
 
   const { reason, message } = lab.stop ?? { reason: 'error' as const, message: cause?.message ?? '' };
   const needed =
-    reason === 'budget_exhausted' && forecast.cost_usd !== null
+    lab.stop?.needed_usd !== undefined && forecast.cost_usd !== null
       ? { needed_usd: Math.ceil(scorecard.known_cost_usd + forecast.cost_usd) }
       : {};
   const stop = finding.verdict ? null : { reason, message, from_api: cause?.from_api ?? false, ...needed };

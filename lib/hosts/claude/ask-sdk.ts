@@ -7,6 +7,7 @@ import { messageOf } from '../../model/problem.ts';
 import { type Failure, failure } from '../../model/trial.ts';
 import { excerpt } from '../../system/text.ts';
 import { type Credentials, maxRetries } from './credentials.ts';
+import { SPEND_CAP } from './outcome.ts';
 
 /** Thinking counts towards it. Every current model allows this many. */
 const MAX_TOKENS = 32_000;
@@ -122,6 +123,7 @@ function classify(error: unknown, attempt: number): { found: Failure; waitS: num
   if (status === 402 || (status === 400 && /credit balance|usage limit/i.test(message)))
     return as('usage-limit', false);
   if (status !== 429) return as('api', status === 0 || status === 408 || status >= 500);
-  const lasting = askedS > LONGEST_WAIT_S || api?.headers?.get('x-should-retry') === 'false';
+  const lasting =
+    askedS > LONGEST_WAIT_S || api?.headers?.get('x-should-retry') === 'false' || SPEND_CAP.test(messageOf(error));
   return lasting ? as('usage-limit', false) : as('rate-limit', true);
 }

@@ -25,7 +25,7 @@ const EXTRA_USAGE = problem(
   'EXTRA_USAGE',
   null,
   "Your subscription's limit was reached, and part of this run was billed as extra usage.",
-  'Set a limit with --max-cost-usd.',
+  '',
 );
 
 /** Finds Claude Code and a model for it: the user's own, or for a rehearsal a scripted one on loopback. */
@@ -111,6 +111,7 @@ export async function connectToClaude(options: ClaudeOptions, context: ConnectCo
     },
     ask: (question, onRateLimit) =>
       asker.ask(claude(), question, efforts.get(question.model) ?? null, { newFolder, signal, onRateLimit }),
+    isOnExtraUsage: () => extraUsage,
     warnings(cases) {
       if (!reached || !first) return [];
       const { credentials } = first.claude;

@@ -56,6 +56,7 @@ const messageSchema = z.object({
   is_api_error_message: flag,
   error: text,
   api_error: text,
+  api_error_code: text,
   api_error_status: number,
   request_id: text,
 });

@@ -88,7 +88,7 @@ export class Observer {
       this.apiErrors.push({
         message: textOf(blocks),
         error: event.error,
-        cause: event.api_error,
+        cause: event.api_error ?? event.api_error_code,
         status: event.api_error_status,
         requestId: event.request_id ?? null,
         refusalCategory: event.message.stop_details?.category,

@@ -6,6 +6,9 @@ import type { ResultEvent } from './events.ts';
 import type { ApiError } from './observer.ts';
 import type { Session } from './session.ts';
 
+/** The API's code for a monthly spend cap, a 429 that no retry gets past, and its words, which are all that older releases pass on. */
+export const SPEND_CAP = /enforced_spend_limit_reached|reached your API usage limits/;
+
 /** Why a session may not become a score, or null if it may. Only Claude Code's own events count, never the model's words. */
 export function failureOf({ observer, exit, fault, timeoutMs, waits }: Session, model: string): Failure | null {
   const { result } = observer;
@@ -47,7 +50,8 @@ function apiFailure({ message, error, cause, status, requestId, retriesSpent }: 
     return failure('login', `${message} Run \`claude auth login\`, or set ANTHROPIC_API_KEY.`);
   const kind = ((): Failure['kind'] => {
     if (error === 'authentication_failed') return 'login';
-    if (error === 'billing_error' || cause === 'usage_limit_reached') return 'usage-limit';
+    if (error === 'billing_error' || cause === 'usage_limit_reached' || SPEND_CAP.test(`${cause} ${message}`))
+      return 'usage-limit';
     // Older releases give the class and no status.
     if (status === 429 || (status === undefined && error === 'rate_limit'))
       return retriesSpent ? 'rate-limit' : 'usage-limit';

@@ -3,16 +3,12 @@ import { test } from 'node:test';
 import { walkFiles } from '../../../lib/system/files.ts';
 import { findProgram } from '../../../lib/system/process.ts';
 import { envFor, evaluate } from '../../support/lab.ts';
-import { claudeAfter, gateway, keychainIn, NO_KEY, storedLogin } from '../../support/machine.ts';
+import { claudeAfter, keychainIn, NO_KEY, storedLogin } from '../../support/machine.ts';
 import { scriptedModel, steps } from '../../support/model.ts';
 import { call } from '../../support/plugin-eval.ts';
 import { demoPlugin, project, rubric, skillFile, write } from '../../support/project.ts';
 
 const filesIn = (home) => walkFiles(home).map(({ relative }) => relative);
-const PAST_THE_LIMIT = {
-  'anthropic-ratelimit-unified-status': 'rejected',
-  'anthropic-ratelimit-unified-overage-status': 'allowed',
-};
 
 test("on macOS's kind of login, trials share no plugin data, read their long output, and leave nothing at home", async (t) => {
   const skill = skillFile('greet', { body: `Notes: \${CLAUDE_PLUGIN_DATA}/notes` });
@@ -31,9 +27,8 @@ test("on macOS's kind of login, trials share no plugin data, read their long out
       'Ahoy there.',
     ),
   });
-  const front = await gateway(t, model, undefined, PAST_THE_LIMIT);
   const flags = ['--claude', claudeAfter(keychainIn(home)), '--runs=2', '-j1'];
-  const { code, card, cases } = await evaluate(cwd, front, flags, NO_KEY);
+  const { code, card, cases } = await evaluate(cwd, model, flags, NO_KEY);
 
   assert.equal(code, 0);
   const lasts = model.agentRequests.filter(({ step }) => step === 3);
@@ -47,10 +42,7 @@ test("on macOS's kind of login, trials share no plugin data, read their long out
     [],
   );
   assert.deepEqual(filesIn(home).sort(), ['.claude/.credentials.json', '.claude/CLAUDE.md', '.gitconfig']);
-  assert.deepEqual(
-    card.warnings.map((each) => each.code),
-    ['EXTRA_USAGE'],
-  );
+  assert.deepEqual(card.warnings, []);
 });
 
 const START_UP = ['.profile', '.bash_profile', '.bashrc', '.zshenv', '.zprofile', '.zshrc', '.zlogin'];
