@@ -176,10 +176,16 @@ export function resumedOptions(
   flags: TrialFlags & Pick<EvaluateFlags, 'concurrency' | 'maxCostUsd'>,
 ): RunOptions {
   const options = optionsOf(resumed, currentCaller().cwd);
-  const given = new Map(flags.env?.map((entry) => [entry.split('=')[0], entry]));
+  // A secret is stored by its name alone.
+  const restored = (stored: string[], given: string[] = []): string[] =>
+    stored.flatMap((entry, index) => {
+      const values = given.filter((each) => each.split('=')[0] === entry);
+      return values.length === 0 ? entry : stored.indexOf(entry) === index ? values : [];
+    });
   return {
     ...options,
     ...optionsWhere({ ...flags, ...trialOptions(flags) }, ({ shapes }) => shapes === 'limit'),
-    env: options.env.map((entry) => given.get(entry) ?? entry),
+    env: restored(options.env, flags.env),
+    pluginOptions: restored(options.pluginOptions, flags.pluginOption),
   };
 }

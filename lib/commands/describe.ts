@@ -41,6 +41,7 @@ export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): Dr
         target: testCase.target?.name ?? null,
         arms: arms.map(({ name }) => name),
         model: usesModel(planned) ? settings.model : null,
+        ...(settings.effort && { effort: settings.effort }),
         judge_model: usesJudge(planned) ? settings.judgeModel : null,
         threshold: settings.threshold,
         skipped: blocked?.reason ?? null,

@@ -28,6 +28,10 @@ export interface Host {
   guessVersion(): string | null;
   /** What a case needs that this host lacks, as a sentence; null if it can run. Absent where it can run every case. */
   lacks?(planned: PlannedCase): string | null;
+  /** The levels of effort that it knows. Absent where it takes any. */
+  efforts?: string[];
+  /** Set where a plugin's `userConfig` means nothing to it. */
+  ignoresPluginOptions?: true;
   /** Set where it may tell the model no more of a skill than its name. */
   mayOmitDescriptions?: true;
   /** Warnings of the parts of the plugins that it does not load. */
@@ -49,6 +53,8 @@ export interface Account {
   judgePayer?: string;
   /** Trials from different endpoints are never reused for each other. */
   endpoint: string;
+  /** The user's own level of effort, where the host's choice of model is theirs too. */
+  effort?: string;
   /** Credentials that must reach no store or report, by a name for each. */
   secrets: Secrets;
   /** The user's own files of this host, which no trial may read. */

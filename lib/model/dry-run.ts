@@ -44,6 +44,8 @@ export const dryRunSchema = z.object({
       target: z.string().nullable(),
       arms: z.array(z.string()),
       model: z.string().nullable(),
+      /** Absent where it is left to the host. */
+      effort: z.string().optional(),
       judge_model: z.string().nullable(),
       threshold: z.number(),
       /** Why it would not run. */
@@ -83,7 +85,7 @@ export const dryRunSchema = z.object({
   payer: z.string().nullable(),
   /** Present where the judge runs on another host than the trials. */
   judge_payer: z.string().optional(),
-  /** The `--env` variables whose values are kept out of the store and the reports. */
+  /** The variables of `--env` and `--plugin-option` whose values are kept out of the store and the reports. */
   secret_variables: z.array(z.string()).optional(),
   /** Files of the skills and agents under test that differ from the last commit. Only a dry run without `--against` looks. */
   uncommitted: z.array(z.string()).optional(),

@@ -8,14 +8,16 @@ import type { TrialKey } from './trial-key.ts';
 export type KeyParts = LastSeen['traits'];
 
 const MODEL_PART = 'the model';
+const EFFORT_PART = 'the effort';
 /** The part that holds a host's version is named for the host. */
 const HOST_PARTS = HOSTS.map((host) => hostName({ host }));
 /** These are kept as they are, and shown. The others are hashes, since they may hold a secret. */
-const SHOWN = [MODEL_PART, ...HOST_PARTS];
+const SHOWN = [MODEL_PART, EFFORT_PART, ...HOST_PARTS];
 
 /** The parts of a key that a user would know by name, the likeliest cause of a change first. */
 export function keyParts(key: TrialKey): KeyParts {
   const { engine, task } = key;
+  const { pluginOptions, ...settings } = key.settings;
   // A fixture's name may hold a secret, and any long value may have been passed as one.
   const secrets = Object.entries(key.settings.env).filter(
     ([name, value]) => value.length >= 8 || isSecret(name, value),
@@ -31,11 +33,13 @@ export function keyParts(key: TrialKey): KeyParts {
     'a mock': [task.action.mocks, engine.mockModel],
     'the tools granted': [key.grants, key.removed],
     'another loaded plugin': key.others,
-    'a variable or an isolation flag': key.settings,
+    'a variable or an isolation flag': settings,
+    ...(pluginOptions?.length ? { 'a plugin option': pluginOptions } : {}),
     'the way that Skill Lab runs trials': key.harness,
   };
   return {
     [MODEL_PART]: engine.model,
+    ...(engine.effort && { [EFFORT_PART]: engine.effort }),
     [hostName(engine)]: engine.claudeVersion ?? '',
     ...Object.fromEntries(Object.entries(hashed).map(([name, value]) => [name, hashValue(value).slice(0, 12)])),
   };
@@ -57,5 +61,6 @@ export function changeBetween(before: KeyParts, after: KeyParts): string {
     return `${MODEL_PART} changed from ${before[MODEL_PART]} in ${was} to ${after[MODEL_PART]} in ${is}`;
   const name = changed.find((each) => !HOST_PARTS.includes(each)) ?? changed[0];
   if (!name) return "the case's set-up changed";
-  return SHOWN.includes(name) ? `${name} changed from ${before[name]} to ${after[name]}` : `${name} changed`;
+  const [from, to] = [before, after].map((parts) => parts[name] ?? 'the default');
+  return SHOWN.includes(name) ? `${name} changed from ${from} to ${to}` : `${name} changed`;
 }

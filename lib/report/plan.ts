@@ -1,4 +1,5 @@
 import type { DryRun } from '../model/dry-run.ts';
+import { groupBy } from '../stats/summary.ts';
 import { displayPath } from '../system/paths.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { renderFindings } from './findings.ts';
@@ -14,11 +15,18 @@ const REASONS_SHOWN = 5;
 export function renderForecast(plan: DryRun, terminal: Terminal): string {
   const { rerun_reasons, older_cases, across_updates } = plan.forecast;
   const reasons = rerun_reasons.toSorted((a, b) => b.trials - a.trials);
+  const efforts = groupBy(
+    plan.cases.filter(({ effort, skipped }) => effort && !skipped),
+    ({ effort = '' }) => effort,
+  ).map((same) =>
+    inert(`${same[0].effort}${same.length < plan.cases.length ? ` for ${plural(same.length, 'case')}` : ''}`),
+  );
   const unshown = reasons.length - REASONS_SHOWN;
   return [
     plan.warnings.length > 0 && renderProblems(plan.warnings, 'warning', terminal),
     wrap(terminal, `Plan: ${sizeOf(plan)} ${costOf(plan)}`),
     ...modelLines(plan).map((line) => wrap(terminal, line, 2, 4)),
+    efforts.length > 0 && `  Effort: ${efforts.join(', ')}.`,
     ...reasons
       .slice(0, REASONS_SHOWN)
       .map((each) => wrap(terminal, `${plural(each.trials, 'trial')} to run again: ${each.reason}.`, 2, 4)),

@@ -18,7 +18,7 @@ import { caseId, type Reader } from './reader.ts';
 import { findSection, textOf, titleOf } from './sections.ts';
 import { ownedByTest, pathBelowTarget, readTestFile, type TestFile, unreadParts } from './test-file.ts';
 
-const FIELDS = ['target-model', 'judge-model', 'skill', 'agent', 'delegates-to'];
+const FIELDS = ['target-model', 'judge-model', 'effort', 'skill', 'agent', 'delegates-to'];
 const CRITERIA_SECTIONS = ['criteria', 'output expectations'];
 const SECTIONS = ['prompt', 'answers', 'turns', ...CRITERIA_SECTIONS];
 const FOLDERS = {
@@ -68,6 +68,7 @@ export const rubricReader: Reader = {
         runs: 1,
         baseline: false,
         model: test.fields.get('target-model')?.value || 'haiku',
+        effort: test.fields.get('effort')?.value || null,
         judgeModel: test.fields.get('judge-model')?.value || DEFAULT_SETTINGS.judgeModel,
       },
       resultFile: join(dir, 'result.md'),

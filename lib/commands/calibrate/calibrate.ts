@@ -79,6 +79,7 @@ export async function calibrate(
     claude,
     codex,
     env: stillKnown(began.env, context.env),
+    pluginOptions: [],
     shard: undefined,
   };
   const second = onFirstJudgesHost(asked.judgeModel, began);

@@ -31,6 +31,8 @@ export function claudeHost(given: ClaudeOptions, callerEnv: Env): Host {
     workspaceFolders: [...(options.isolateConfig ? ['config'] : []), ...(options.pluginCache ? ['plugins'] : [])],
     account: () =>
       accountOf(options.loadScript ? scriptedCredentials('', callerEnv) : readCredentials(callerEnv), callerEnv),
+    // Claude Code only warns of any other, and goes on at its default.
+    efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
     guessModel,
     guessVersion: () => installedVersion(options.program, callerEnv),
     async sandboxProblem({ mayStart, paid, signal }) {

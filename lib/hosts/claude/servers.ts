@@ -6,6 +6,7 @@ import { type Failure, failure } from '../../model/trial.ts';
 import type { TrialRequest } from '../host.ts';
 import { mocksIn } from '../mocks.ts';
 import type { Init } from './events.ts';
+import { serverError } from './server-log.ts';
 
 /** The plugins' own MCP servers that start in an arm, as Claude Code names them. */
 export function realServersIn(arm: PlannedArm, action: Conversation): string[] {
@@ -17,7 +18,7 @@ export function realServersIn(arm: PlannedArm, action: Conversation): string[] {
 }
 
 /** A server that is no part of the arm has leaked in; one that is down while its tools are granted leaves the arm unaided. */
-export function serverFault(init: Init, { planned, arm, action }: TrialRequest): Failure | null {
+export function serverFault(init: Init, { planned, arm, action, workspace }: TrialRequest): Failure | null {
   const plugins = pluginsOf(arm);
   const mocks = mocksIn(arm, action).map(({ id }) => id);
   const isOwn = (name: string): boolean =>
@@ -30,10 +31,7 @@ export function serverFault(init: Init, { planned, arm, action }: TrialRequest):
   const down = init.mcp_servers.find(
     ({ name, status }) => (status === 'failed' || status === 'needs-auth') && isGranted(`mcp__${serverId(name)}`),
   );
-  return down
-    ? failure(
-        'not-loaded',
-        `The MCP server ${down.name} did not start (${down.status}). Pass what it needs with --env.`,
-      )
-    : null;
+  if (!down) return null;
+  const why = down.status === 'needs-auth' ? 'it asks for a login.' : serverError(workspace.folder, down.name);
+  return failure('not-loaded', `The MCP server ${down.name} did not start${why ? `: ${why}` : '.'}`);
 }

@@ -1,4 +1,4 @@
-// Of the user's Codex, only the way to the model comes along: the provider, the login and the choice of model.
+// Of the user's Codex, only the way to the model comes along: the provider, the login, and the choice of model and effort.
 
 import { join } from 'node:path';
 import { parse, TomlError } from 'smol-toml';
@@ -17,8 +17,9 @@ export interface Credentials {
   config: Record<string, unknown>;
   /** For Codex itself. A trial's shell sees none of them. */
   env: Env;
-  /** The model that the user's Codex starts with. */
+  /** The model and the effort that the user's Codex starts with. */
   model?: string;
+  effort?: string;
   apiKey?: string;
   /** The user's auth.json. It is linked, since a copy would spend the refresh token of the original. */
   loginFile?: string;
@@ -37,6 +38,7 @@ const providerSchema = z.looseObject({
 });
 const configSchema = z.looseObject({
   model: text,
+  model_reasoning_effort: text,
   model_provider: text,
   model_providers: z.record(z.string(), providerSchema).catch({}),
   openai_base_url: text,
@@ -87,6 +89,7 @@ export function readCredentials(callerEnv: Env): Credentials {
     },
     env: { ...variablesWhere(callerEnv, (each) => CONNECTION.test(each) || isCloudKey(each)), ...keys },
     model: own.model,
+    effort: own.model_reasoning_effort,
     secrets: { ...keys, ...variablesWhere(Object.fromEntries(inFile), (each) => /auth|key|token|secret/i.test(each)) },
   };
   const endpoint = provider?.base_url ?? own.openai_base_url ?? name;

@@ -41,13 +41,15 @@ export function codexHost(options: CodexOptions, callerEnv: Env): Host {
     id: 'codex',
     workspaceFolders: [],
     account() {
-      const { payer, endpoint, secrets } = credentials();
+      const { payer, endpoint, effort, secrets } = credentials();
       const named = Object.entries(secrets).map(([name, value]) => [`host-${name}`, value]);
-      return { payer, endpoint, secrets: Object.fromEntries(named), privatePaths: [codexHome(callerEnv)] };
+      return { payer, endpoint, effort, secrets: Object.fromEntries(named), privatePaths: [codexHome(callerEnv)] };
     },
     guessModel: (name) => (isClaudeModel(name) ? (credentials().model ?? "Codex's default") : name),
     guessVersion: () => (command ? installedVersion(command) : null),
     lacks: (planned) => whatCodexLacks(planned, options.disallowTools ?? []),
+    efforts: ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max', 'ultra', 'persistent'],
+    ignoresPluginOptions: true,
     mayOmitDescriptions: true,
     leavesOut: unloadedParts,
     // Without its shell Codex cannot even read a skill, so there is nothing to withhold. Each arm's proof tries the sandbox.

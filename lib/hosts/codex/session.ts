@@ -20,9 +20,21 @@ const skillListSchema = z.object({
 /** The skills that Codex has loaded, and why it dropped the others. */
 export type SkillList = z.infer<typeof skillListSchema>['data'][number];
 
+const catalogueSchema = z.object({
+  data: z.array(
+    z.object({
+      model: z.string(),
+      defaultReasoningEffort: z.string(),
+      supportedReasoningEfforts: z.array(z.object({ reasoningEffort: z.string() })),
+    }),
+  ),
+});
+
 export interface SessionSpec extends HomeSpec, DialogueSpec {
   /** Undefined for the one that Codex would choose. */
   model: string | undefined;
+  /** Null for the model's default. Absent where it need not be learnt either. */
+  effort?: string | null;
   setting: Setting;
   /** The folders of the skills to load. */
   skillRoots: string[];
@@ -45,6 +57,8 @@ export interface Session {
   /** How it ended; null if it was cut short. */
   ending: Dialogue['ending'];
   model: string | undefined;
+  /** Null where Codex sends none. */
+  effort?: string | null;
   skills: SkillList;
   timeoutMs: number;
   /** For how long before its time limit it had been silent. */
@@ -61,7 +75,7 @@ export async function runSession(codex: Codex, spec: SessionSpec): Promise<Sessi
   const env = prepareHome(codex, { ...spec, config: { ...spec.config, ...bridge.config } });
   const deadline = performance.now() + timeoutMs;
   const server = startAppServer(codex.command, { cwd, env, timeoutMs, signal }, dialogue);
-  const found: Pick<Session, 'model' | 'skills'> = { model: undefined, skills: { skills: [], errors: [] } };
+  const found: Pick<Session, 'model' | 'effort' | 'skills'> = { model: undefined, skills: { skills: [], errors: [] } };
 
   const hold = async (): Promise<Failure | null> => {
     const version = await introduce(server, codex, spec.refreshLogin);
@@ -73,15 +87,24 @@ export async function runSession(codex: Codex, spec: SessionSpec): Promise<Sessi
     const fault = spec.checkSkills?.(found.skills);
     if (fault) return fault;
     const settings = { cwd, model: spec.model, ephemeral: true, experimentalRawEvents: true, ...spec.thread };
-    const { thread, model } = await server.request(
+    const { thread, model, reasoningEffort } = await server.request(
       'thread/start',
       // The only hooks are ours.
-      { ...settings, config: { bypass_hook_trust: true } },
-      z.object({ thread: z.object({ id: z.string() }), model: z.string() }),
+      { ...settings, config: { bypass_hook_trust: true, model_reasoning_effort: spec.effort ?? undefined } },
+      z.object({ thread: z.object({ id: z.string() }), model: z.string(), reasoningEffort: z.string().nullish() }),
     );
     found.model = model;
     if (spec.model && model !== spec.model)
       return failure('model-changed', `Codex started with ${model} in place of ${spec.model}.`);
+    if (spec.effort !== undefined) {
+      const { data } = await server.request('model/list', { includeHidden: true }, catalogueSchema);
+      const known = data.find((each) => each.model === model);
+      const levels = known?.supportedReasoningEfforts.map((each) => each.reasoningEffort) ?? [];
+      found.effort = reasoningEffort ?? known?.defaultReasoningEffort ?? null;
+      // Codex would send it all the same.
+      if (spec.effort && levels.length > 0 && !levels.includes(spec.effort))
+        return failure('setup', `${model} has no effort ${spec.effort}. Give --effort one of: ${levels.join(', ')}.`);
+    }
     await dialogue.hold(server, { ...spec.setting, threadId: thread.id }, found.skills);
     return null;
   };

@@ -32,6 +32,7 @@ const EXECUTION = {
 const CONTEXT = { scaffold_script: z.string().min(1), history_file: z.string().min(1), add_dirs: words };
 const OURS = {
   agent: z.string().min(1),
+  effort: z.string().min(1),
   twin: z.string().min(1),
   files: z.string().min(1),
   answers: z.record(z.string(), z.string()),
