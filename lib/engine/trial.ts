@@ -8,6 +8,7 @@ import { ACTIONS, isHookTest, needsModel } from '../model/actions.ts';
 import type { WorkspaceSpec } from '../model/case.ts';
 import type { Isolation } from '../model/experiment.ts';
 import type { RunOptions } from '../model/options.ts';
+import type { Plugin } from '../model/plugin.ts';
 import { UserError } from '../model/problem.ts';
 import type { Performed, StoredFile, TrialRecord } from '../model/trial.ts';
 import { failure } from '../model/trial.ts';
@@ -18,6 +19,7 @@ import type { Redactor } from '../system/redactor.ts';
 import { capture, withChanges } from '../workspace/capture.ts';
 import { plainEnvironment } from '../workspace/environment.ts';
 import { callHook, hookEnvironment } from '../workspace/hook-call.ts';
+import { Packages } from '../workspace/packages.ts';
 import type { Scratch } from '../workspace/scratch.ts';
 import type { Placement, Workspace } from '../workspace/workspace.ts';
 import { fillWorkspace, newWorkspace } from '../workspace/workspace.ts';
@@ -120,14 +122,16 @@ async function perform(
     return callHook(action, workspace, { callerEnv, variables: isolation.variables, timeoutSeconds, signal });
   const streamFile = join(context.scratch.root, `${basename(workspace.folder)}.jsonl`);
   writeFileSync(streamFile, '');
+  using packages = new Packages(context.scratch, isolation);
+  const install = (plugin: Plugin) => packages.provide(context.install(plugin, workspace.folder), workspace.folder);
   const performed = await connection.run({
     planned,
     action,
     arm,
     model: model ?? planned.settings.model,
     workspace,
-    target: arm.plugin && context.install(arm.plugin, workspace.folder),
-    others: arm.others.map((plugin) => context.install(plugin, workspace.folder)),
+    target: arm.plugin && (await install(arm.plugin)),
+    others: await Promise.all(arm.others.map(install)),
     isolation: { ...isolation, hidden: [...isolation.hidden, context.scratch.root] },
     async askForMock(question) {
       const reply = await connection.ask(

@@ -24,7 +24,7 @@ export interface Staged {
   snapshot: Snapshot;
   /** The snapshot's object in the pool. */
   id: string;
-  /** Installed packages, by their path in the target. They are linked, not copied. */
+  /** Installed packages, by their path in the target. They are not in `dir`. */
   packages: string[];
   /** Its suites, and whatever else was left out of the copy. */
   leftOut: string[];
@@ -115,7 +115,7 @@ export function changedPaths(before: Snapshot, after: Snapshot): string[] {
 
 export interface Installed {
   plugin: Plugin;
-  /** The real folders of its packages, to which the copy has links. */
+  /** Where its packages are read from. Until `Packages` has provided them, these are links to the author's. */
   packages: string[];
   /** The folder that the host is given to load. */
   pluginDir: string;
@@ -123,7 +123,7 @@ export interface Installed {
   root: string;
 }
 
-function runsOwnCode({ hooks, servers, skills }: Plugin): boolean {
+export function runsOwnCode({ hooks, servers, skills }: Plugin): boolean {
   return hooks.length + servers.length > 0 || skills.some(({ ownCode }) => ownCode.length > 0);
 }
 
@@ -148,5 +148,5 @@ export function install({ plugin, dir, copied, packages }: Staged, folder: strin
     mkdirSync(dirname(join(pluginDir, MANIFEST)), { recursive: true });
     writeFileSync(join(pluginDir, MANIFEST), JSON.stringify({ name: plugin.name }));
   }
-  return { plugin, packages: packages.map((path) => realPath(join(plugin.root, path))), pluginDir, root };
+  return { plugin, packages: packages.map((path) => join(root, path)), pluginDir, root };
 }
