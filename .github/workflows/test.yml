@@ -25,7 +25,7 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: "20.19"
-      - run: npm run test:quick
+      - run: npm test -- tests/unit tests/engine
       - if: runner.os == 'Linux'
         run: npm run lint && npm run typecheck
       - name: Run the free commands, as npm installs them
@@ -43,7 +43,7 @@ jobs:
       matrix:
         os: [ubuntu-24.04, macos-latest]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 30
     env:
       NEWEST: ${{ github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' }}
     steps:
@@ -68,10 +68,9 @@ jobs:
           brew install tmux
           echo "CHROMIUM=/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" >>"$GITHUB_ENV"
       - if: env.NEWEST != 'true'
-        run: npm test && npm run test:long
-      # tests/contract pins keys that hold Claude Code's version, so it is left out.
+        run: npm test && npm run test:host
       - name: Test against the newest Claude Code
         if: env.NEWEST == 'true'
         run: |
           npm install --prefix scripts/tools --save-exact --ignore-scripts @anthropic-ai/claude-code@latest
-          npm test -- tests/e2e
+          npm run test:host

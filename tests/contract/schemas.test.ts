@@ -5,7 +5,8 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { listFolder } from '../../lib/system/files.ts';
 import { ROOT } from '../../scripts/harness.ts';
 import { jsonSchemas } from '../../scripts/json-schemas.ts';
-import { lab } from '../support/lab.ts';
+import { lab } from '../support/in-process.ts';
+import { script } from '../support/model.ts';
 import { demoPlugin, project, read } from '../support/project.ts';
 
 const published = Object.fromEntries(
@@ -27,19 +28,17 @@ test('the published schemas are current, and closed to no later field', () => {
 });
 
 test('a scorecard with a comparison, a probe, a hook test and an unmeasured case fits its schema', async () => {
-  const cwd = project({
-    'script.json': {
-      agent: [
-        { prompt: 'renamed the --out flag', steps: [{ error: { status: 400, message: 'Refused.' } }] },
-        { steps: [{ say: 'Tables can be exported as JSON.' }] },
-      ],
-      judge: [{ evidence: 'exported as JSON', result: 'PASS' }],
-    },
+  const model = script({
+    agent: ({ prompt }) =>
+      prompt.includes('renamed the --out flag') ? { error: { status: 400 } } : 'Tables can be exported as JSON.',
   });
   const cases = ['only-what-users-notice', 'log-level', 'force-push', 'changelog-breaking'];
-  const flags = ['--runs', '1', '--trust-plugin', '--model-script', 'script.json', '--json'];
+  const flags = ['--runs', '1', '--trust-plugin', '--no-write-result', '--json'];
   const kit = join(ROOT, 'examples', 'release-kit');
-  const { json } = await lab(['evaluate', kit, ...cases.flatMap((name) => ['--case', name]), ...flags], { cwd });
+  const { json } = await lab(['evaluate', kit, ...cases.flatMap((name) => ['--case', name]), ...flags], {
+    cwd: project(),
+    model,
+  });
   assert.ok(json.comparison && json.routing);
   assert.deepEqual([json.totals.passed, json.totals.errors], [3, 1]);
   assertFits('scorecard', json, 'cases');

@@ -1,11 +1,25 @@
-// The helpers of `lab.ts`, but the command runs in the test's own process. Its environment is the same built one.
+// The helpers of lab.ts, but the command runs in the test's own process, on the fake host. Its environment is built alike.
 import { setMaxListeners } from 'node:events';
 import { Writable } from 'node:stream';
+import { hostFor as realHost } from '../../lib/commands/hosts.ts';
 import { main } from '../../lib/main.ts';
 import { ending, envFor, withCases, withoutCrash } from './lab.ts';
+import { script } from './model.ts';
+import { scriptedHost } from './scripted-host.ts';
 
 setMaxListeners(0);
 
+/** With no model a command gets what a real host tells from its files alone, which is all that a dry run asks. */
+function unstarted(...args) {
+  const { connect, checks } = scriptedHost(script({ agent: noModel, judge: noModel }));
+  return { ...realHost(...args), connect, checks, sandboxProblem: async () => null };
+}
+
+function noModel() {
+  throw new Error('The test gave no model.');
+}
+
+/** `model` is made by `script()`. Any other option goes to `main`. */
 export async function lab(args, { cwd, model, env, ...more }) {
   const output = { stdout: '', stderr: '' };
   const [stdout, stderr] = ['stdout', 'stderr'].map(
@@ -17,7 +31,8 @@ export async function lab(args, { cwd, model, env, ...more }) {
         },
       }),
   );
-  const code = await main(args, { cwd, env: envFor(cwd, model, env), stdout, stderr, ...more });
+  const hostFor = model ? () => scriptedHost(model) : unstarted;
+  const code = await main(args, { cwd, env: envFor(cwd, undefined, env), stdout, stderr, hostFor, ...more });
   return withoutCrash(ending({ code, ...output }));
 }
 

@@ -30,19 +30,22 @@ export function steps(...replies) {
 
 /**
  * A scripted model that keeps its requests. `agent(request)` answers trials, and `judge(judged, request)` the judge.
- * Both can be replaced between runs, which keeps the endpoint the same. It closes when the test `t` ends, or,
- * given `{ after }`, when the file does.
+ * Both can be replaced between runs. This is all that the fake host needs.
  */
-export async function scriptedModel(
-  t,
-  { agent = () => 'Ahoy there.', judge = (judged) => verdicts(judged), host = 'claude' } = {},
-) {
+export function script({ agent = () => 'Ahoy there.', judge = (judged) => verdicts(judged) } = {}) {
   const model = { agent, judge, agentRequests: [], judgeRequests: [] };
-  const server = await (host === 'codex' ? startResponsesModel : startScriptedModel)((request) => {
+  model.respond = (request) => {
     const judged = request.schema && readJudgeRequest(request.prompt);
     (judged ? model.judgeRequests : model.agentRequests).push({ ...request, judged });
     return judged ? model.judge(judged, request) : model.agent(request);
-  });
+  };
+  return model;
+}
+
+/** The same on loopback, for a real host. It closes when the test `t` ends, or, given `{ after }`, when the file does. */
+export async function scriptedModel(t, { host = 'claude', ...replies } = {}) {
+  const model = script(replies);
+  const server = await (host === 'codex' ? startResponsesModel : startScriptedModel)(model.respond);
   // Called within a `before` hook, node:test's own `after` would close it as soon as that hook ends.
   if (t.after === after) fileModels.push(server);
   else t.after(() => server.close());

@@ -6,8 +6,8 @@ import { readModelScript, respondBy } from '../../../lib/commands/model-script.t
 import { startScriptedModel } from '../../../lib/llm/scripted-model.ts';
 import { ROOT } from '../../../scripts/harness.ts';
 import { envFor, start } from '../../support/lab.ts';
+import { blocksOf, PAGES } from '../../support/manual.ts';
 import { project, write } from '../../support/project.ts';
-import { blocksOf, PAGES } from './manual.ts';
 
 /** `npm run install-check` runs the installs, and the reference test looks up the npm scripts. */
 const CHECKED_ELSEWHERE = /^(npm |claude plugin |cd examples\/release-kit$)/;
