@@ -88,8 +88,10 @@ function agentReply(script: ModelScript, request: ModelRequest): ScriptedReply {
   if (!rule) throw new Error(`no rule under \`agent\` matches the prompt "${excerpt(request.prompt, 80)}"`);
   const step = rule.steps[request.step];
   if (!step) throw new Error(`the rule for "${excerpt(request.prompt, 60)}" has no step ${request.step + 1}`);
+  // The steps stand in one order, so a subagent must end before the next is asked for.
+  const inOrder = step.tool === 'Agent' ? { ...step, input: { run_in_background: false, ...step.input } } : step;
   return JSON.parse(
-    JSON.stringify(step).replaceAll('{cwd}', () => JSON.stringify(request.cwd).slice(1, -1)),
+    JSON.stringify(inOrder).replaceAll('{cwd}', () => JSON.stringify(request.cwd).slice(1, -1)),
   ) as ScriptedReply;
 }
 

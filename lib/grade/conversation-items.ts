@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { awaitedQuestion } from '../llm/plain-questions.ts';
-import type { Step, ToolCall, Transcript } from '../model/transcript.ts';
+import type { Message, Step, ToolCall, Transcript } from '../model/transcript.ts';
 import type { Trial } from '../model/trial.ts';
 import { isWithin } from '../system/paths.ts';
 import type { EvidenceItem } from './evidence-item.ts';
@@ -38,7 +38,7 @@ export function workItems(steps: Transcript, { workspace }: Trial): EvidenceItem
   const opening = steps.findIndex(({ kind }) => kind === 'user');
   return steps.flatMap((step, index): EvidenceItem[] => {
     if (step.kind === 'tool') return actionItems(step);
-    if (step.kind === 'assistant') return [{ label: step.agent ? 'Said by a subagent' : 'Reply', text: step.text }];
+    if (step.kind === 'assistant') return [said(step, step.agent ? 'Said by a subagent' : 'Reply')];
     // The task gives the user's words, which differ between the arms where they name a skill.
     return step.kind === 'user' && index > opening ? [{ label: '', aside: 'The user wrote again', text: '' }] : [];
   });
@@ -47,11 +47,15 @@ export function workItems(steps: Transcript, { workspace }: Trial): EvidenceItem
 /** Every message and call, with all of each call's input and result. */
 export function traceItems(steps: Transcript): EvidenceItem[] {
   return steps.flatMap((step): EvidenceItem[] => {
-    if (step.kind === 'assistant') return [{ label: `Assistant${where(step)}`, text: step.text }];
+    if (step.kind === 'assistant') return [said(step, `Assistant${where(step)}`)];
     if (step.kind !== 'tool') return [];
     const label = `Tool call ${step.name}${where(step)}, outcome: ${step.outcome}`;
     return [{ label, text: `${step.name} ${JSON.stringify(step.input)}` }, ...printed(step.output)];
   });
+}
+
+function said({ text, summary }: Message, label: string): EvidenceItem {
+  return { label: summary ? 'Note to the user, in summary' : label, text };
 }
 
 function where({ agent }: Exclude<Step, { kind: 'hook' }>): string {

@@ -36,6 +36,8 @@ export interface Message {
   agent: string | null;
   /** It goes on from the message before, which the limit on output tokens cut off, perhaps within a word. */
   continues?: true;
+  /** A note to the user between tool calls, which the API gives in summary. */
+  summary?: true;
 }
 
 export interface HookRun {
@@ -70,7 +72,8 @@ export function joinContinued(transcript: Transcript): Transcript {
   const joined: Transcript = [];
   for (const step of transcript) {
     const before = joined.at(-1);
-    if (step.kind === 'assistant' && step.continues && before?.kind === 'assistant' && before.agent === step.agent)
+    const mayGoOn = before?.kind === 'assistant' && !before.summary;
+    if (step.kind === 'assistant' && step.continues && mayGoOn && before.agent === step.agent)
       joined[joined.length - 1] = { ...before, text: before.text + step.text };
     else joined.push(step);
   }

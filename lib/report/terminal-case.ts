@@ -49,7 +49,11 @@ function block(text: string, gutter: string, terminal: Terminal): string[] {
 
 function stepLines(step: Step, terminal: Terminal): string[] {
   if (step.kind === 'user' || step.kind === 'assistant')
-    return block(step.text, step.kind === 'user' ? '    > ' : '    | ', terminal);
+    return block(
+      step.summary ? `(in summary) ${step.text}` : step.text,
+      step.kind === 'user' ? '    > ' : '    | ',
+      terminal,
+    );
   const failed = step.kind === 'tool' && step.outcome !== 'ok' && step.outcome !== 'stopped';
   const after = step.kind === 'hook' ? stepText(step) : failed ? `${step.outcome}: ${step.output}` : '';
   return [wrap(terminal, `${callSummary(step)}${after && ` (${excerpt(after, 160)})`}`, 4, 6)];

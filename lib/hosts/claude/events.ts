@@ -8,10 +8,13 @@ const number = maybe(z.number());
 const flag = maybe(z.boolean());
 const list = <T extends z.ZodType>(item: T) => z.array(item).default([]).catch([]);
 const record = z.record(z.string(), z.unknown());
+/** Set where a message or a turn comes of a background task or a hook, and not from the user. */
+const origin = maybe(z.object({ kind: text }));
 
 const blockSchema = z.object({
   type: text,
   text,
+  thinking: text,
   id: text,
   name: text,
   input: maybe(record),
@@ -44,6 +47,9 @@ const messageSchema = z.object({
   }),
   parent_tool_use_id: text,
   isReplay: flag,
+  origin,
+  /** `updates` where its thinking blocks are notes for the user. Any others may be reasoning. */
+  thinking_display: text,
   tool_result_meta: list(
     z.object({
       id: text,
@@ -76,6 +82,7 @@ const resultSchema = z.object({
   terminal_reason: text,
   stop_reason: text,
   result: text,
+  origin,
   num_turns: number,
   total_cost_usd: number,
   modelUsage: z.record(z.string(), usageSchema).default({}).catch({}),
@@ -159,7 +166,12 @@ const SCHEMAS = {
     stdout: text,
     stderr: text,
   }),
-  task_started: z.object({ tool_use_id: text, subagent_type: text, description: text }),
+  task_started: z.object({ task_id: text, tool_use_id: text, subagent_type: text, description: text }),
+  task_notification: z.object({ task_id: text }),
+  background_tasks_changed: z.object({ tasks: list(z.unknown()) }),
+  session_state_changed: z.object({ state: text }),
+  /** A part of a reply that is still being written. */
+  stream_event: z.object({}),
 };
 
 type Kind = keyof typeof SCHEMAS;

@@ -1,5 +1,5 @@
 import { isAbsolute, posix } from 'node:path';
-import type { Outcome, ToolCall, Transcript } from '../../model/transcript.ts';
+import type { Message, Outcome, ToolCall, Transcript } from '../../model/transcript.ts';
 import { isRecord } from '../../system/documents.ts';
 import type { StreamContent } from '../host.ts';
 import { OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
@@ -30,7 +30,7 @@ export interface ApiError {
 /** Builds up what a session did, one event at a time. */
 export class Observer {
   readonly transcript: Transcript = [];
-  /** The last text of each turn. */
+  /** The last text in answer to each message. */
   readonly replies: string[] = [];
   /** Slash commands that were expanded, each with the number of tool calls before it. */
   readonly commands: { name: string; position: number }[] = [];
@@ -41,6 +41,8 @@ export class Observer {
   readonly models = new Set<string>();
   init: Init | undefined;
   result: ResultEvent | undefined;
+  /** Over all results, each of which counts only its own. */
+  turns = 0;
   fellBack = false;
 
   readonly #calls = new Map<string, ToolCall>();
@@ -48,6 +50,8 @@ export class Observer {
   #lastRetry: Retry | undefined;
   #skillCalled = false;
   #cutOff = false;
+  /** Whether the message being answered is a typed skill with `context: fork`. */
+  #isForked = false;
 
   see(event: StreamEvent): void {
     if (event.kind === 'init') this.init ??= event;
@@ -55,17 +59,37 @@ export class Observer {
     else if (event.kind === 'user') this.#user(event);
     else if (event.kind === 'api_retry') this.#lastRetry = event;
     else if (event.kind === 'model_fallback') this.fellBack = true;
-    else if (event.kind === 'result') {
-      this.result = event;
-      this.replies.push(this.#lastText);
-      this.#lastText = '';
-    } else if (event.kind === 'hook_response') {
+    else if (event.kind === 'result') this.#result(event);
+    else if (event.kind === 'hook_response') {
       const { hook_event = '', hook_name = '', exit_code = null, stdout = '', stderr = '' } = event;
       this.transcript.push({ kind: 'hook', event: hook_event, name: hook_name, exit: exit_code, stdout, stderr });
-    } else if (event.kind === 'task_started' && !this.#calls.has(event.tool_use_id ?? '')) {
+    } else if (event.kind === 'task_started' && !event.tool_use_id && event.description?.startsWith('/')) {
       // A skill with `context: fork` leaves no other trace of its slash command.
-      if (event.description?.startsWith('/')) this.#command(event.description.slice(1).split(' ')[0] ?? '');
+      this.#command(event.description.slice(1).split(' ')[0] ?? '');
+      this.transcript.push({ kind: 'user', text: event.description, agent: null });
+      this.#isForked = true;
     }
+  }
+
+  #result(event: ResultEvent): void {
+    this.result = event;
+    this.turns += event.num_turns ?? 0;
+    if (this.#isForked && !event.is_error && event.result) {
+      // The user reads the subagent's last words as the reply.
+      const last = this.transcript.findLast((step) => step.kind === 'assistant');
+      if (last?.text === event.result) this.transcript.splice(this.transcript.indexOf(last), 1);
+      this.#say({ text: event.result, agent: null });
+    }
+    const earlier = isWakeUp(event) ? this.replies.pop() : '';
+    this.replies.push(this.#lastText || (earlier ?? ''));
+    this.#lastText = '';
+    this.#isForked = false;
+  }
+
+  #say(message: Omit<Message, 'kind'>): void {
+    this.transcript.push({ kind: 'assistant', ...message, ...(this.#cutOff && { continues: true }) });
+    this.#cutOff = false;
+    if (!message.agent) this.#lastText = message.text;
   }
 
   #command(name: string): void {
@@ -101,12 +125,11 @@ export class Observer {
     this.#lastRetry = undefined;
     if (agent) this.agentModels.set(agent, model);
     else if (!this.#skillCalled) this.models.add(model);
-    for (const { type, text, id = '', name = '', input = {} } of blocks) {
-      if (type === 'text' && text?.trim()) {
-        this.transcript.push({ kind: 'assistant', text, agent, ...(this.#cutOff && { continues: true }) });
-        this.#cutOff = false;
-        if (!agent) this.#lastText = text;
-      } else if (type === 'tool_use') {
+    for (const { type, text, thinking, id = '', name = '', input = {} } of blocks) {
+      if (type === 'text' && text?.trim()) this.#say({ text, agent });
+      else if (type === 'thinking' && thinking?.trim() && event.thinking_display === 'updates')
+        this.transcript.push({ kind: 'assistant', text: thinking, agent, summary: true });
+      else if (type === 'tool_use') {
         const call: ToolCall = {
           kind: 'tool',
           id,
@@ -128,7 +151,8 @@ export class Observer {
   #user(event: MessageEvent): void {
     const blocks = blocksOf(event);
     this.#cutOff = blocks[0]?.text?.startsWith('Output token limit hit') ?? false;
-    if (event.isReplay) {
+    // Older releases do not mark the notice that a background task has ended.
+    if (event.isReplay && !isWakeUp(event) && !blocks[0]?.text?.startsWith('<task-notification>')) {
       const text = textOf(blocks);
       const [, name, args = ''] =
         /^<command-message>[^\n]*\n<command-name>\/([^<]+)<\/command-name>(?:\s*<command-args>(.*)<\/command-args>)?/s.exec(
@@ -147,6 +171,10 @@ export class Observer {
       call.outcome = block.is_error ? refusalOf(call.output, meta) : 'ok';
     }
   }
+}
+
+function isWakeUp({ origin }: MessageEvent | ResultEvent): boolean {
+  return origin !== undefined && origin.kind !== 'human';
 }
 
 function refusalOf(output: string, meta: MessageEvent['tool_result_meta'][number] | undefined): Outcome {

@@ -60,7 +60,8 @@ class Recording {
     // Subagents may ask in any order. Each is known by the prompt with which its conversation opens.
     const opening = describeRequest({ model: body.model, messages: body.messages.slice(0, 1) }, headers).text;
     const next =
-      this.#left.find(({ parent }) => opening.includes(this.#prompts.get(parent) ?? '\0')) ?? this.#left.at(0);
+      this.#left.find(({ parent }) => opening.includes(this.#prompts.get(parent) ?? '\0')) ??
+      this.#left.find(({ parent }) => !this.#prompts.has(parent));
     this.#wasAskedMore ||= !next;
     this.#left = this.#left.filter((each) => each !== next);
     for (const [id, prompt] of next?.prompts ?? []) this.#prompts.set(id, prompt);

@@ -7,7 +7,7 @@ const DELEGATING = ['Agent', 'Skill'];
 export class Waits {
   readonly #limitMs: number;
   readonly #deadline: number;
-  /** The tool calls and hooks that have begun and not ended. */
+  /** The tool calls, hooks and unseen tasks that have begun and not ended. */
   readonly #busy = new Set<string | undefined>();
   #lastStepAt: number | null = null;
 
@@ -20,6 +20,10 @@ export class Waits {
     if (nowMs >= this.#deadline) return;
     if (event.kind === 'hook_started') this.#busy.add(event.hook_id);
     if (event.kind === 'hook_response') this.#busy.delete(event.hook_id);
+    // Nothing of a typed skill's subagent is in the stream until it ends.
+    if (event.kind === 'task_started' && !event.tool_use_id) this.#busy.add(event.task_id);
+    if (event.kind === 'task_notification') this.#busy.delete(event.task_id);
+    if (event.kind === 'stream_event' || event.kind === 'task_notification') this.#lastStepAt = nowMs;
     if ((event.kind !== 'assistant' && event.kind !== 'user') || event.isReplay) return;
     this.#lastStepAt = nowMs;
     for (const { type, id, name = '', tool_use_id } of Array.isArray(event.message.content)

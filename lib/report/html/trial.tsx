@@ -133,7 +133,8 @@ function standing({ repeat, score }: TrialResult, arm: ArmResult): string {
 
 function StepView({ step, passage, limit }: { step: Step; passage: Passage; limit: number }): JSX.Element {
   if (step.kind === 'user' || step.kind === 'assistant') {
-    const speaker = step.kind === 'user' ? 'User' : step.agent && `Subagent ${step.agent}`;
+    const speaker =
+      step.kind === 'user' ? 'User' : step.summary ? 'A note, in summary' : step.agent && `Subagent ${step.agent}`;
     return (
       <div class="step">
         {speaker && <div class="soft small">{speaker}</div>}
