@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import type { Terminal } from '../report/terminal-text.ts';
 import { fileBehind } from '../system/paths.ts';
+import { redacted } from '../system/redaction.ts';
+import { currentRedactor } from '../system/redactor.ts';
 import { invocation } from './invocation.ts';
 
 const PIPED_WIDTH = 80;
@@ -21,6 +23,10 @@ export const COMMANDER_OUTPUT = {
 };
 
 export function print(text: string): void {
+  write(currentRedactor().tokens(text));
+}
+
+function write(text: string): void {
   const { stdout } = invocation();
   if (stdout.fd === undefined || !fileBehind(stdout.fd)) return void stdout.write(`${text}\n`);
   // Node's own stream for a file takes a short write, as on a disk that fills up, for a whole one.
@@ -32,10 +38,10 @@ export function print(text: string): void {
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value, null, 2));
+  write(JSON.stringify(redacted(value), null, 2));
 }
 
 /** Progress and errors, which never mix with a command's result. */
 export function tell(text: string): void {
-  invocation().stderr.write(`${text}\n`);
+  invocation().stderr.write(`${currentRedactor().message(text)}\n`);
 }

@@ -5,6 +5,7 @@ import { percent } from '../report/format.ts';
 import { progressLine } from '../report/progress.ts';
 import { inert } from '../report/terminal-text.ts';
 import { trialResult } from '../score/trial-result.ts';
+import { currentRedactor } from '../system/redactor.ts';
 import { excerpt } from '../system/text.ts';
 import { invocation } from './invocation.ts';
 import { tell } from './output.ts';
@@ -31,7 +32,8 @@ export class ProgressView {
     if (this.#live) {
       const running = progress.running.slice(0, RUNNING_SHOWN).map((label) => `  ${inert(label)}`);
       if (this.#toCheck > 0) running.push(`  Checking stored trials for free: ${this.#toCheck} left`);
-      if (progress.done < progress.total) this.#live([progressLine(progress), ...running].join('\n'));
+      if (progress.done < progress.total)
+        this.#live(currentRedactor().message([progressLine(progress), ...running].join('\n')));
       else this.clear();
     } else if (event.type === 'finished' && event.graded.trial && !event.graded.reused) {
       if (progress.done % Math.ceil(progress.total / MOST_PIPED_LINES) !== 0) return;

@@ -1,4 +1,3 @@
-import { redactSuiteText } from '../engine/redaction.ts';
 import { FIRST_HOST } from '../hosts/streams.ts';
 import { promptOf } from '../model/case.ts';
 import { caseNames, named } from '../model/case-name.ts';
@@ -13,7 +12,7 @@ import type { Lookup } from '../plan/reuse.ts';
 import { graderInfo } from '../score/case-result.ts';
 import type { RunFolder, Store } from '../store/store.ts';
 import type { Env } from '../system/process.ts';
-import { Redactor } from '../system/redactor.ts';
+import { redacted } from '../system/redaction.ts';
 import { unstaged } from '../workspace/stage.ts';
 import type { Plan } from './plan.ts';
 import { sensitivityOf } from './rounds.ts';
@@ -58,14 +57,14 @@ export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): Dr
     ...(secretNames.length > 0 ? { secret_variables: secretNames } : {}),
     own_code: ownCodeOf(experiment, callerEnv),
   };
-  return redactSuiteText(described, new Redactor(variables.secrets, variables.env));
+  return redacted(described);
 }
 
 const RUNS_SEARCHED = 20;
 
 /** The forecast of a dry run. It may not start the host, so it goes by the host's files and by earlier runs. */
 export async function dryForecast(
-  { experiment, options, isolation, host, variables }: Plan,
+  { experiment, options, isolation, host }: Plan,
   store: Store,
   resumed?: RunFolder,
 ): Promise<Forecast> {
@@ -79,7 +78,6 @@ export async function dryForecast(
     version,
     model: earlier.find(({ models }) => Object.hasOwn(models, model))?.models[model] ?? host.guessModel(model),
   });
-  const redactor = new Redactor(variables.secrets, variables.env);
   const snapshots = new Map<Plugin, ReturnType<Lookup['snapshotOf']>>();
   const lookup: Lookup = {
     pool: store.pool,
@@ -90,7 +88,7 @@ export async function dryForecast(
     reuse: options.reuse,
     scripted: options.modelScript !== undefined,
     snapshotOf(plugin) {
-      const found = snapshots.get(plugin) ?? unstaged(plugin, isolation.suitePaths, redactor);
+      const found = snapshots.get(plugin) ?? unstaged(plugin, isolation.suitePaths);
       snapshots.set(plugin, found);
       return found;
     },

@@ -4,7 +4,6 @@ import { readFileSync } from 'node:fs';
 import { writeEvaluations } from '../compat/outputs/evaluations.ts';
 import { outputPaths, writePluginEvalOutput } from '../compat/outputs/plugin-eval.ts';
 import { writeResultFile } from '../compat/outputs/result-files.ts';
-import { redactSuiteText } from '../engine/redaction.ts';
 import type { Case } from '../model/case.ts';
 import { mocksAskModel } from '../model/experiment.ts';
 import type { RunOptions } from '../model/options.ts';
@@ -15,7 +14,7 @@ import type { RunFolder } from '../store/store.ts';
 import { HTML_REPORT } from '../store/store.ts';
 import { writeAtomic } from '../system/files.ts';
 import { isFile, relocated } from '../system/paths.ts';
-import { Redactor } from '../system/redactor.ts';
+import { redacted } from '../system/redaction.ts';
 import type { Plan } from './plan.ts';
 
 export interface FinishedRun {
@@ -30,8 +29,8 @@ export interface ReportCopies {
   report?: string;
 }
 
-export async function writeOutputs(plan: Plan, card: Scorecard, run: RunFolder, cwd: string): Promise<FinishedRun> {
-  const cases = casesOf(plan);
+export async function writeOutputs(plan: Plan, scored: Scorecard, run: RunFolder, cwd: string): Promise<FinishedRun> {
+  const [card, cases] = [redacted(scored), casesOf(plan)];
   // A result.md that cannot be written is told of in the scorecard, so those come first.
   const unwritten: Problem[] = [];
   // A result.md has room for one model.
@@ -64,8 +63,8 @@ export async function restoreOutputs(
 /** The scorecard, and the page that shows it. */
 export async function writeScorecard({ scorecard, run }: FinishedRun): Promise<void> {
   try {
-    run.write('scorecard.json', scorecard);
-    await (await import('./html-report.ts')).writeHtmlReport(scorecard, run);
+    const written = run.write('scorecard.json', scorecard);
+    await (await import('./html-report.ts')).writeHtmlReport(written, run);
   } catch (error) {
     if (!isSystemError(error)) throw error;
     const message = `The scorecard or its report could not be written: ${messageOf(error)}.`;
@@ -91,13 +90,11 @@ function writeForOtherTools(plan: Plan, { scorecard, run }: FinishedRun, cwd: st
   writePluginEvalOutput({ cases: [...casesOf(plan).values()], options, asksModel, cwd }, scorecard, run);
 }
 
-/** By id. A suite may spell a secret out to check for it, and outputs quote the suite. */
-function casesOf({ experiment, variables }: Plan): Map<string, Case> {
-  const redactor = new Redactor(variables.secrets, variables.env);
-  return new Map(
-    experiment.cases.map((each) => [
-      each.case.id,
-      { ...redactSuiteText({ ...each.case, target: null }, redactor), target: each.case.target },
-    ]),
-  );
+/** By id. A suite may spell a secret out to check for it, and a page's escapes could disguise that from the writer. */
+function casesOf({ experiment }: Plan): Map<string, Case> {
+  const cases = experiment.cases.map(({ case: each }) => ({
+    ...redacted({ ...each, target: null }),
+    target: each.target,
+  }));
+  return new Map(cases.map((each) => [each.id, each]));
 }

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { openBench } from '../engine/bench.ts';
 import type { LabSetup } from '../engine/lab.ts';
 import { Lab } from '../engine/lab.ts';
-import { redactSuiteText } from '../engine/redaction.ts';
 import { RunLease } from '../engine/run-lease.ts';
 import { usesModel } from '../model/experiment.ts';
 import type { Manifest } from '../model/manifest.ts';
@@ -48,7 +47,7 @@ export interface Membership {
   onPay(): void;
 }
 
-export function labSetup({ host, options, isolation, variables, experiment }: Plan, context: CommandContext): LabSetup {
+export function labSetup({ host, options, isolation, experiment }: Plan, context: CommandContext): LabSetup {
   const { reuse, concurrency, maxCostUsd, workspaceRoot, keepWorkspace, projectDir, timeoutSeconds } = options;
   return {
     host,
@@ -56,7 +55,6 @@ export function labSetup({ host, options, isolation, variables, experiment }: Pl
     needsModel: experiment.cases.some((planned) => !planned.blocked && usesModel(planned)),
     scripted: options.modelScript !== undefined,
     isolation,
-    secrets: variables.secrets,
     placement: { workspaceRoot, keepWorkspace, projectDir, timeoutSeconds },
     reuse,
     concurrency,
@@ -130,10 +128,10 @@ export function scoreRun(
   const { options, validation } = plan;
   const { provenance, scripted, origin } = manifest;
   const show = (path: string): string => displayPath(path, cwd);
-  const results = cases.map((each) => redactSuiteText(caseResult(each, show(each.planned.case.file)), lab.redactor));
+  const results = cases.map((each) => caseResult(each, show(each.planned.case.file)));
   const targets = new Set(cases.flatMap(({ planned }) => (!planned.blocked && planned.case.target) || []));
   const changed = [...targets].flatMap((target) =>
-    changedSince(lab.staged(target), lab.redactor).map((path) => show(join(target.root, path))),
+    changedSince(lab.staged(target)).map((path) => show(join(target.root, path))),
   );
   const damaged = lab
     .takeDamaged()

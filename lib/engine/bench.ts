@@ -4,8 +4,7 @@ import type { Isolation } from '../model/experiment.ts';
 import type { Plugin } from '../model/plugin.ts';
 import type { Pool } from '../store/pool.ts';
 import { globalIgnoreFile } from '../system/git-ignore.ts';
-import type { Secrets } from '../system/redactor.ts';
-import { Redactor } from '../system/redactor.ts';
+import { currentRedactor, hideSecrets, type Redactor } from '../system/redactor.ts';
 import { removeAbandoned, Scratch } from '../workspace/scratch.ts';
 import type { Staged } from '../workspace/stage.ts';
 import { install, stage } from '../workspace/stage.ts';
@@ -15,8 +14,6 @@ export interface BenchSetup extends Pick<ConnectContext, 'needsModel' | 'callerE
   host: Host;
   pool: Pool;
   isolation: Isolation;
-  /** The values of `--env` that must reach no store or report. */
-  secrets: Secrets;
 }
 
 /** What a lab holds on this machine, and must give back: temporary files, copies of its inputs, and the host. */
@@ -32,13 +29,13 @@ export interface Bench extends AsyncDisposable, Pick<ConnectContext, 'callerEnv'
   unstored(hash: string): string | undefined;
 }
 
-export async function openBench({ host, pool, isolation, secrets, needsModel, ...caller }: BenchSetup): Promise<Bench> {
+export async function openBench({ host, pool, isolation, needsModel, ...caller }: BenchSetup): Promise<Bench> {
   removeAbandoned();
   const scratch = new Scratch();
   const watchdog = watchOver(scratch, caller.callerEnv);
   const closing = new AbortController();
   const account = host.account();
-  const redactor = new Redactor({ ...account.secrets, ...secrets }, isolation.variables);
+  hideSecrets(account.secrets);
   const { newFolder } = scratch;
   const copies = new Map<Plugin, Staged>();
   const unstored = (hash: string): string | undefined =>
@@ -46,7 +43,6 @@ export async function openBench({ host, pool, isolation, secrets, needsModel, ..
   const staging = {
     newFolder,
     pool,
-    redactor,
     hidden: isolation.suitePaths,
     ignoreFile: globalIgnoreFile(caller.callerEnv),
   };
@@ -74,7 +70,7 @@ export async function openBench({ host, pool, isolation, secrets, needsModel, ..
     connection,
     account,
     scratch,
-    redactor,
+    redactor: currentRedactor(),
     staged,
     stageInputs: inputStager(newFolder),
     unstored,

@@ -2,104 +2,16 @@
 // being hidden, and nothing on disk holds them.
 
 import type { Ask } from '../llm/ask.ts';
-import type { Verdict } from '../model/grader.ts';
-import type { TrialRecord } from '../model/trial.ts';
 import { Pool } from '../store/pool.ts';
-import { isRecord } from '../system/documents.ts';
 import { readStart } from '../system/files.ts';
-import type { Redactor } from '../system/redactor.ts';
+import { mapStrings, redacted, restoreRecord as restore, restoreLine } from '../system/redaction.ts';
+import { currentRedactor, type Redactor } from '../system/redactor.ts';
 
-/** Fields whose values we or the host chose. A password such as "text" must not rewrite `"type":"text"`. */
-const STRUCTURE = new Set(
-  `type subtype role model name tool tools kind change ending via by verdict
-  hash before stream seen snapshot run_id started_at`.split(/\s+/),
-);
-/** Below these the model or a tool chose everything, keys and numbers included. */
-const FREE_FORM = /inputs?$|^tool_use_result$|^structured_output$/i;
-/** These may hold an excerpt, which can cut a secret in two. */
-const MESSAGES = new Set(['message', 'detail', 'escapes', 'hampered', 'refused']);
-/** The fields of a case or its result that quote the suite, which may spell a secret out to check for it. */
-const SUITE_TEXT = /^(prompt|text|title|scenario|pattern|substring|inputMatch|run|(rerun_)?reason|review_points)$/;
-/** Ends a string that was a number before it got a mark. */
-const WAS_NUMBER = ' (a number)';
+export const redactVerdict = <T>(verdict: T, _redactor: Redactor): T => redacted(verdict);
+export const restoreRecord = <T extends Parameters<typeof restore>[0]>(record: T, _redactor: Redactor): T =>
+  restore(record);
 
-type Change = (text: string, field: string) => string;
-
-function isStructure(holder: Record<string, unknown>, field: string): boolean {
-  // A link's `hash` is its destination, and the model chose the name of a skill or agent that is not the target's.
-  if (field === 'hash') return holder.type !== 'link';
-  return field === 'name' ? holder.own !== false : STRUCTURE.has(field);
-}
-
-/** Changes the content of a stream's event or a trial's record, and leaves its structure as it is. */
-function mapContent(value: unknown, change: Change, field = '', isFree = false): unknown {
-  if (typeof value === 'string') {
-    const changed = change(value, field);
-    const number = isFree && changed !== value && changed.endsWith(WAS_NUMBER) && changed.slice(0, -WAS_NUMBER.length);
-    return number && String(Number(number)) === number ? Number(number) : changed;
-  }
-  if (typeof value === 'number' && isFree) {
-    const changed = change(String(value), field);
-    return changed === String(value) ? value : changed + WAS_NUMBER;
-  }
-  if (Array.isArray(value)) return value.map((each) => mapContent(each, change, field, isFree));
-  if (!isRecord(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, each]) => [
-      isFree || !/^[a-z_]+$/i.test(key) ? change(key, '') : key,
-      !isFree && isStructure(value, key)
-        ? each
-        : mapContent(each, change, isFree ? '' : key, isFree || FREE_FORM.test(key)),
-    ]),
-  );
-}
-
-function mapLine(line: string, change: (text: string) => string): string {
-  let event: unknown;
-  try {
-    event = JSON.parse(line);
-  } catch {
-    return change(line);
-  }
-  let touched = false;
-  const mapped = mapContent(event, (text) => {
-    const changed = change(text);
-    touched ||= changed !== text;
-    return changed;
-  });
-  return touched ? JSON.stringify(mapped) : line;
-}
-
-/** Changes every string, given the name of the field that holds it. */
-function mapStrings<T>(value: T, change: Change, field = ''): T {
-  if (typeof value === 'string') return change(value, field) as T;
-  if (Array.isArray(value)) return value.map((each) => mapStrings(each, change, field)) as T;
-  if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, mapStrings(each, change, key)])) as T;
-}
-
-export function redactLine(line: string, redactor: Redactor): string {
-  return redactor.isIdle ? line : mapLine(line, redactor.text);
-}
-
-export function redactRecord(record: TrialRecord, { text, message }: Redactor): TrialRecord {
-  return mapContent(record, (value, field) => (MESSAGES.has(field) ? message : text)(value)) as TrialRecord;
-}
-
-export function restoreRecord<T extends TrialRecord>(record: T, redactor: Redactor): T {
-  return redactor.isIdle ? record : (mapContent(record, redactor.restoreText) as T);
-}
-
-export function redactVerdict(verdict: Verdict, { message }: Redactor): Verdict {
-  return mapStrings(verdict, (text, field) => (['result', 'votes', 'basis'].includes(field) ? text : message(text)));
-}
-
-export function redactSuiteText<T>(result: T, redactor: Redactor): T {
-  if (redactor.isIdle) return result;
-  return mapStrings(result, (text, field) => (SUITE_TEXT.test(field) ? redactor.message(text) : text));
-}
-
-/** Hides secrets from the judge. Its quotes are restored, so that they are found in the evidence. */
+/** Hides secrets from a model. They are put back in its reply, so that what it quotes is found in the original. */
 export function askWithout(secrets: Redactor, ask: Ask): Ask {
   if (secrets.isIdle) return ask;
   return async (question) => {
@@ -111,17 +23,15 @@ export function askWithout(secrets: Redactor, ask: Ask): Ask {
   };
 }
 
-/** A pool as graders see it: what they read has its secrets back, and what they write has none. */
+/** A pool as graders see it: what they read has its secrets back. */
 export class RestoringPool extends Pool {
   override readonly damaged: Set<string>;
-  readonly #redactor: Redactor;
   readonly #unstored: (hash: string) => string | undefined;
 
   /** `unstored` gives, by hash, the target's files that are not in the pool, which graders must know for the target's own. */
-  constructor(pool: Pool, redactor: Redactor, unstored = (_hash: string): string | undefined => undefined) {
+  constructor(pool: Pool, _redactor?: Redactor, unstored = (_hash: string): string | undefined => undefined) {
     super(pool.root);
     this.damaged = pool.damaged;
-    this.#redactor = redactor;
     this.#unstored = unstored;
   }
 
@@ -129,23 +39,14 @@ export class RestoringPool extends Pool {
     const file = this.#unstored(hash);
     if (file) return readStart(file, bytes);
     const stored = super.startOf(hash, bytes);
-    return stored && this.#redactor.restoreBytes(stored);
+    return stored && currentRedactor().restoreBytes(stored);
   }
 
   override getObject(hash: string): Buffer {
-    return this.#redactor.restoreBytes(super.getObject(hash));
+    return currentRedactor().restoreBytes(super.getObject(hash));
   }
 
   override async *objectLines(hash: string): AsyncIterable<string> {
-    for await (const line of super.objectLines(hash))
-      yield line.includes('[redacted:') ? mapLine(line, this.#redactor.restoreText) : line;
-  }
-
-  override putObject(content: Buffer | string): string {
-    return super.putObject(this.#redactor.bytes(Buffer.from(content)));
-  }
-
-  override putVerdict(trialId: string, key: string, verdict: Verdict): void {
-    super.putVerdict(trialId, key, redactVerdict(verdict, this.#redactor));
+    for await (const line of super.objectLines(hash)) yield restoreLine(line);
   }
 }

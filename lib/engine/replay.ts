@@ -83,7 +83,8 @@ async function replay(
   };
   try {
     const task = { testCase, keyed, repeat: trial.repeat, storedId: undefined, earlier: [], judgePrompt: undefined };
-    const record = await attemptTrial(task, setting, () => {});
+    // It is compared with a stored trial, so it is stored in the same way.
+    const record = pool.putTrial('replay', await attemptTrial(task, setting, () => {}));
     if (!replayed?.requests || record.failure) return null;
     const follows = (await outlineOf(record, pool, replayed)) === (await outlineOf(trial, context.pool, replayed));
     return follows ? await imprintOf(record, pool, replayed) : null;

@@ -135,7 +135,7 @@ export class Runner {
       });
       lookup.claims.set(trial.id, planned.case.id);
       onUse(trial.id);
-      const { failure } = record;
+      const { failure } = trial;
       if (!failure) {
         sessions.succeeded();
         this.#learn(task, { trial_usd: record.cost_usd, trial_ms: record.duration_ms });

@@ -1,4 +1,3 @@
-import { appendFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isOutput } from '../grade/evidence.ts';
 import type { ConnectContext, Connection, Host } from '../hosts/host.ts';
@@ -15,7 +14,6 @@ import { failure } from '../model/trial.ts';
 import type { Lookup } from '../plan/reuse.ts';
 import type { Pool } from '../store/pool.ts';
 import { discardTree } from '../system/files.ts';
-import type { Redactor } from '../system/redactor.ts';
 import { capture, withChanges } from '../workspace/capture.ts';
 import { plainEnvironment } from '../workspace/environment.ts';
 import { callHook, hookEnvironment } from '../workspace/hook-call.ts';
@@ -23,7 +21,6 @@ import { Packages } from '../workspace/packages.ts';
 import type { Scratch } from '../workspace/scratch.ts';
 import type { Placement, Workspace } from '../workspace/workspace.ts';
 import { fillWorkspace, newWorkspace } from '../workspace/workspace.ts';
-import { redactLine, redactRecord } from './redaction.ts';
 import type { Task } from './task.ts';
 export interface TrialContext extends Pick<ConnectContext, 'callerEnv' | 'install' | 'signal'> {
   runId: string;
@@ -31,7 +28,6 @@ export interface TrialContext extends Pick<ConnectContext, 'callerEnv' | 'instal
   connection: Pick<Connection, 'run' | 'ask'>;
   pool: Pool;
   scratch: Scratch;
-  redactor: Redactor;
   isolation: Isolation;
   placement: Placement & Pick<RunOptions, 'timeoutSeconds'>;
   /** A rehearsal costs nothing, whatever the host reckons. */
@@ -43,7 +39,7 @@ export interface TrialContext extends Pick<ConnectContext, 'callerEnv' | 'instal
 
 /** Makes one attempt at a trial: a fresh workspace, the case's action, and all that it left behind. */
 export async function attemptTrial(task: Task, context: TrialContext, onRateLimit: () => void): Promise<TrialRecord> {
-  const { host, pool, redactor, scratch, placement, callerEnv, signal } = context;
+  const { host, pool, scratch, placement, callerEnv, signal } = context;
   const { action, workspace: spec } = task.testCase.planned.case;
   const { plugin } = task.keyed.arm;
   const workspace = newWorkspace(spec, placement, scratch);
@@ -56,7 +52,7 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
       ? hookEnvironment(callerEnv, workspace, ACTIONS[action.kind].runsIn === 'shell')
       : { ...plainEnvironment(callerEnv, workspace.folder), ...context.clock };
     await fillWorkspace(workspace, spec, scratch, { env, signal, timeoutSeconds: placement.timeoutSeconds });
-    const before = capture(workspace, pool, redactor, host.workspaceFolders);
+    const before = capture(workspace, pool, host.workspaceFolders);
     const start = performance.now();
     performed = await perform(
       task,
@@ -65,7 +61,7 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
       onRateLimit,
     );
     durationMs = Math.round(performance.now() - start);
-    files = withChanges(before, capture(workspace, pool, redactor, host.workspaceFolders));
+    files = withChanges(before, capture(workspace, pool, host.workspaceFolders));
     if (needsModel(action.kind)) performed = { ...performed, ...waitingOn(performed, files, spec) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -74,7 +70,7 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
     discardTree(workspace.folder);
     if (!placement.keepWorkspace) discardTree(workspace.root);
   }
-  const record: TrialRecord = {
+  return {
     format_version: 1,
     host: host.id === FIRST_HOST ? undefined : host.id,
     run_id: context.runId,
@@ -104,7 +100,6 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
     ...performed,
     ...(context.scripted ? { cost_usd: 0 } : {}),
   };
-  return redactRecord(record, redactor);
 }
 
 async function perform(
@@ -117,11 +112,10 @@ async function perform(
   const { arm } = task.keyed;
   const { action } = planned.case;
   const { timeoutSeconds } = planned.settings;
-  const { connection, isolation, pool, redactor, callerEnv, signal } = context;
+  const { connection, isolation, pool, callerEnv, signal } = context;
   if (action.kind === 'hook-call')
     return callHook(action, workspace, { callerEnv, variables: isolation.variables, timeoutSeconds, signal });
-  const streamFile = join(context.scratch.root, `${basename(workspace.folder)}.jsonl`);
-  writeFileSync(streamFile, '');
+  const stream = pool.openStream(join(context.scratch.root, `${basename(workspace.folder)}.jsonl`));
   using packages = new Packages(context.scratch, isolation);
   const install = (plugin: Plugin) => packages.provide(context.install(plugin, workspace.folder), workspace.folder);
   const performed = await connection.run({
@@ -140,12 +134,12 @@ async function perform(
       );
       return context.scripted ? { ...reply, costUsd: 0 } : reply;
     },
-    onLine: (line) => appendFileSync(streamFile, `${redactLine(line, redactor)}\n`),
-    keep: (text) => pool.putObject(redactor.text(text)),
+    onLine: stream.add,
+    keep: (text) => pool.putObject(text),
     onRateLimit,
     signal,
   });
-  return { ...performed, stream: pool.takeFile(streamFile) };
+  return { ...performed, stream: stream.close() };
 }
 
 /** A trial that changed no file, and whose last reply is only a new question, was waiting for an answer. This decides no score. */

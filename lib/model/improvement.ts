@@ -44,6 +44,8 @@ export const improveStateSchema = z.object({
   split: splitSchema.nullable(),
   /** By round. A string says how the reply was malformed. */
   proposals: z.array(z.union([proposalSchema, z.string()])),
+  /** The edits on offer. The hash shows whether the secrets in them have been put back as they were. */
+  offer: z.object({ edits: z.array(editSchema), hash: z.string() }).optional(),
 });
 export type ImproveState = z.infer<typeof improveStateSchema>;
 

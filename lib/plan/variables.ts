@@ -1,6 +1,6 @@
 import { refuse } from '../model/problem.ts';
 import type { Env } from '../system/process.ts';
-import type { Secrets } from '../system/redactor.ts';
+import { hideSecrets, type Secrets } from '../system/redactor.ts';
 import { isSecret } from '../system/secrets.ts';
 
 export interface Variables {
@@ -10,7 +10,7 @@ export interface Variables {
   storable: string[];
 }
 
-/** Reads `--env NAME` and `--env NAME=VALUE`. */
+/** Reads `--env NAME` and `--env NAME=VALUE`. From then on the command hides those that are secret. */
 export function readVariables(given: string[], callerEnv: Env): Variables {
   const variables: Variables = { env: {}, secrets: {}, storable: [] };
   for (const entry of given) {
@@ -32,6 +32,7 @@ export function readVariables(given: string[], callerEnv: Env): Variables {
     if (secret) variables.secrets[name] = value;
     variables.storable.push(secret ? name : entry);
   }
+  hideSecrets(variables.secrets, variables.env);
   return variables;
 }
 

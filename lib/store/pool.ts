@@ -1,5 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream, existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import {
+  appendFileSync,
+  createReadStream,
+  existsSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import * as z from 'zod';
@@ -19,6 +28,8 @@ import { copyFile, listFolder, readStart, tryReadJson, writeAtomic } from '../sy
 import { hashOf, hashOfFile, hashValue } from '../system/hash.ts';
 import { linesOf } from '../system/lines.ts';
 import { isFile, isWithin } from '../system/paths.ts';
+import { redacted, redactLine, redactRecord } from '../system/redaction.ts';
+import { currentRedactor } from '../system/redactor.ts';
 import { compiled } from '../system/schemas.ts';
 
 const STREAM_FROM_BYTES = 1_000_000;
@@ -30,7 +41,7 @@ const storedVerdictSchema = z.object({ trial: z.string(), verdict: verdictSchema
 
 /**
  * The content-addressed part of a store. Every file is named by a hash and written atomically, so two runs can share
- * a pool without a lock, and damage is found by hashing again.
+ * a pool without a lock, and damage is found by hashing again. Secrets are hidden in whatever is put into it.
  *
  *     objects/<2>/<hash>              streams, workspace files, target files, snapshots
  *     trials/<key>/<hash>.json        a key's folder holds the trials that had the same task and set-up
@@ -55,6 +66,10 @@ export class Pool {
   }
 
   putObject(content: Buffer | string): string {
+    return this.#put(currentRedactor().bytes(typeof content === 'string' ? Buffer.from(content) : content));
+  }
+
+  #put(content: Buffer): string {
     const hash = hashOf(content);
     if (!this.#intact.has(hash) && !(this.holds(hash) && this.hasObject(hash))) {
       writeAtomic(this.objectPath(hash), content);
@@ -63,18 +78,23 @@ export class Pool {
     return hash;
   }
 
-  /** A long one is compressed, and still named by the hash of its text. */
+  /** Its paths are redacted already, since it is compared with stored ones. A long one is compressed, and keeps the hash of its text. */
   putSnapshot(snapshot: Snapshot): string {
     const text = JSON.stringify(snapshot);
-    if (text.length < COMPRESS_FROM_BYTES) return this.putObject(text);
+    if (text.length < COMPRESS_FROM_BYTES) return this.#put(Buffer.from(text));
     const hash = hashOf(text);
     this.#keep(hash, snapshot);
     if (!(this.holds(hash) && this.hasObject(hash))) writeAtomic(this.objectPath(hash), gzipSync(text));
     return hash;
   }
 
-  /** Moves a file into the pool, without holding it in memory. */
-  takeFile(file: string): string {
+  /** Gathers a host's stream in a temporary file, and not in memory. `close` stores it, and gives its object. */
+  openStream(file: string): { add(line: string): void; close(): string } {
+    writeFileSync(file, '');
+    return { add: (line) => appendFileSync(file, `${redactLine(line)}\n`), close: () => this.#takeFile(file) };
+  }
+
+  #takeFile(file: string): string {
     const hash = hashOfFile(file);
     try {
       this.#copyIn(file, hash);
@@ -146,8 +166,9 @@ export class Pool {
     this.#snapshots = [{ hash, snapshot }, ...this.#snapshots.slice(0, 1)];
   }
 
-  putTrial(key: string, record: TrialRecord): Trial {
-    const content = JSON.stringify(record);
+  putTrial(key: string, given: TrialRecord): Trial {
+    const record = redactRecord(given);
+    const content = Buffer.from(JSON.stringify(record));
     const id = `${key}/${hashOf(content)}`;
     writeAtomic(this.trialPath(id), content);
     return { ...record, id };
@@ -186,7 +207,8 @@ export class Pool {
     return join(this.root, 'verdicts', trialHash(trialId));
   }
 
-  putVerdict(trialId: string, key: string, verdict: Verdict): void {
+  putVerdict(trialId: string, key: string, given: Verdict): void {
+    const verdict = redacted(given);
     const content = JSON.stringify({ trial: trialId, verdict, check: hashValue(verdict) });
     writeAtomic(join(this.verdictFolder(trialId), `${key}.json`), content);
   }

@@ -10,6 +10,7 @@ import { isRecord } from '../system/documents.ts';
 import { isReadable, listFolder, tryReadJson, writeAtomic, writeJson } from '../system/files.ts';
 import { isAlive } from '../system/orphans.ts';
 import { absolute, isDirectory, isFile, realPath } from '../system/paths.ts';
+import { redactedReversibly, restored } from '../system/redaction.ts';
 import { Pool } from './pool.ts';
 
 export const HTML_REPORT = 'report.html';
@@ -64,8 +65,19 @@ export class RunFolder {
     return join(this.dir, ...names);
   }
 
-  write(name: string, value: unknown): void {
-    writeJson(this.path(name), value);
+  /** Gives what it wrote. Reports are made from that, since their escapes and line breaks could disguise a secret. */
+  write<T>(name: string, value: T): T {
+    return writeJson(this.path(name), value);
+  }
+
+  /** For what a later command must have exactly, such as an edit. */
+  keep(name: string, value: unknown): void {
+    writeAtomic(this.path(name), Buffer.from(`${JSON.stringify(redactedReversibly(value), null, 2)}\n`));
+  }
+
+  /** With the secrets that this command knows put back. */
+  kept(name: string): unknown {
+    return restored(tryReadJson(this.path(name)));
   }
 
   manifest(): Manifest {

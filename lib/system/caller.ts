@@ -14,6 +14,11 @@ export function currentCaller(): Caller {
   return callers.getStore() ?? { cwd: process.cwd(), env: process.env };
 }
 
+/** The same object throughout one command, under which to keep what the command has learnt. */
+export function currentCommand(): object {
+  return callers.getStore() ?? callers;
+}
+
 export function homeOf(env: Caller['env'] = currentCaller().env): string {
   return env.HOME || env.USERPROFILE || homedir();
 }

@@ -22,6 +22,8 @@ import {
 import { basename, dirname, join, sep } from 'node:path';
 import { isSystemError, type Problem, problem, UserError } from '../model/problem.ts';
 import { fromCwd, isDirectory, isWithin, realPath, statOf } from './paths.ts';
+import { redacted } from './redaction.ts';
+import { currentRedactor } from './redactor.ts';
 
 export interface WalkOptions {
   /** Called with each entry's absolute path and name; a skipped folder is not entered. */
@@ -119,8 +121,9 @@ export function walkFiles(root: string, options: WalkOptions = {}): Walked[] {
   return found;
 }
 
-/** Readers see the old content or the new, never a part. */
-export function writeAtomic(path: string, content: string | Buffer): void {
+/** Readers see the old content or the new, never a part. Secrets are hidden in text; bytes are written as they are. */
+export function writeAtomic(path: string, given: string | Buffer): void {
+  const content = typeof given === 'string' ? currentRedactor().tokens(given) : given;
   const file = fromCwd(path);
   mkdirSync(dirname(file), { recursive: true });
   const existing = statOf(file);
@@ -140,8 +143,11 @@ export function writeAtomic(path: string, content: string | Buffer): void {
   }
 }
 
-export function writeJson(file: string, value: unknown): void {
-  writeAtomic(file, `${JSON.stringify(value, null, 2)}\n`);
+/** Gives what it wrote, which has its secrets hidden. */
+export function writeJson<T>(file: string, value: T): T {
+  const written = redacted(value);
+  writeAtomic(file, Buffer.from(`${JSON.stringify(written, null, 2)}\n`));
+  return written;
 }
 
 /** For files whose absence or damage the caller takes in its stride. */

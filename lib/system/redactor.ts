@@ -1,3 +1,6 @@
+import { currentCommand } from './caller.ts';
+import { isSecret } from './secrets.ts';
+
 /** Values by the name of their variable. */
 export type Secrets = Record<string, string>;
 
@@ -16,13 +19,21 @@ export class Redactor {
   readonly #text: Substitution;
   readonly #bytes: Substitution;
   readonly #hidden: Form[];
+  readonly #tokens: Form[];
+  readonly #mayHoldPiece: RegExp;
+  readonly secrets: Secrets;
+  readonly others: Secrets;
 
   /** `others` are restored but not hidden: an earlier run may have taken them for secrets. */
   constructor(secrets: Secrets = {}, others: Secrets = {}) {
+    this.secrets = secrets;
+    this.others = others;
     const known = formsOf({ ...others, ...secrets });
     const asBytes = (form: Form): Form => ({ ...form, value: Buffer.from(form.value).toString('latin1') });
     this.isIdle = known.length === 0;
     this.#hidden = formsOf(secrets);
+    this.#tokens = this.#hidden.filter(({ value }) => isUnmistakable(value));
+    this.#mayHoldPiece = new RegExp(['…', ...this.#hidden.flatMap(fragmentsOf).map(literal)].join('|'));
     this.#text = substitution(this.#hidden, known);
     this.#bytes = substitution(this.#hidden.map(asBytes), known.map(asBytes));
   }
@@ -35,7 +46,7 @@ export class Redactor {
 
   /** For a message, which may quote a secret cut short or with its spaces changed. It is not restored. */
   readonly message = (text: string): string =>
-    this.#hidden.reduce(
+    (this.#mayHoldPiece.test(text) ? this.#hidden : []).reduce(
       (rest, form) =>
         rest
           .split(new RegExp(`(${MARK})`))
@@ -44,12 +55,52 @@ export class Redactor {
       text,
     );
 
+  /** For a name, or text with markup in it: hides the secrets that cannot be a word of either. It is not restored. */
+  readonly tokens = (text: string): string =>
+    this.#tokens.reduce((rest, { value, mark }) => rest.replaceAll(value, () => mark), text);
+
   #inBytes(bytes: Buffer, change: (text: string) => string): Buffer {
     if (!bytes.includes('[redacted:') && !this.#hidden.some(({ value }) => bytes.includes(value))) return bytes;
     const before = bytes.toString('latin1');
     const after = change(before);
     return after === before ? bytes : Buffer.from(after, 'latin1');
   }
+}
+
+const redactors = new WeakMap<object, Redactor>();
+const IDLE = new Redactor();
+
+/** Knows every secret that the command has learnt of so far. All that it stores or prints passes through this. */
+export function currentRedactor(): Redactor {
+  return redactors.get(currentCommand()) ?? IDLE;
+}
+
+/** Adds to what the command hides. A value whose name is taken over, as by another host's key, stays hidden. */
+export function hideSecrets(secrets: Secrets, others: Secrets = {}): void {
+  const before = currentRedactor();
+  const displaced = Object.entries(before.secrets)
+    .filter(([name, value]) => (secrets[name] ?? value) !== value)
+    .map(([name, value]) => [`${name}-${Object.keys(before.secrets).length}`, value]);
+  const all = { ...before.secrets, ...Object.fromEntries(displaced), ...secrets };
+  redactors.set(currentCommand(), new Redactor(all, { ...before.others, ...others }));
+}
+
+function isUnmistakable(value: string): boolean {
+  return isSecret('', value) || (value.length >= 8 && /[^\w./: -]/.test(value));
+}
+
+function literal(text: string): string {
+  return text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+}
+
+function spellingsOf(value: string): string[] {
+  return [value, value.replace(/\s+/g, ' ').trim()];
+}
+
+/** Any piece that is long enough to hide holds one of these, so most texts are passed over in one search. */
+function fragmentsOf({ value }: Form): string[] {
+  const size = LEAST_PIECE / 2;
+  return spellingsOf(value).flatMap((each) => each.match(new RegExp(`.{${size}}`, 'gs')) ?? each);
 }
 
 interface Form {
@@ -79,7 +130,6 @@ function substitution(hidden: Form[], known: Form[]): Substitution {
   const marks = new Map(hidden.map(({ mark, value }) => [value, mark]));
   const values = new Map(known.map(({ mark, value }) => [mark, value]));
   const isKnown = (mark: string): boolean => values.has(mark.replace(/!*\]$/, ']'));
-  const literal = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
   const knownMarks = known.map(({ mark }) => `${literal(mark.slice(0, -1))}!*\\]`);
   const pattern = new RegExp([...knownMarks, ...hidden.map(({ value }) => literal(value)), '(?!)'].join('|'), 'g');
   return {
@@ -94,7 +144,7 @@ function substitution(hidden: Form[], known: Form[]): Substitution {
 
 /** Hides the value, any long piece of it, and a short piece beside the ellipsis of an excerpt. */
 function withoutPieces(text: string, { mark, value }: Form): string {
-  const spellings = [value, value.replace(/\s+/g, ' ').trim()];
+  const spellings = spellingsOf(value);
   const isPiece = (piece: string): boolean => spellings.some((each) => each.includes(piece));
   let result = '';
   for (let start = 0; start < text.length; ) {

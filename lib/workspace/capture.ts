@@ -6,7 +6,6 @@ import type { Pool } from '../store/pool.ts';
 import { NEVER_SEARCHED } from '../suite/discover.ts';
 import { childPath, nameAsText } from '../system/files.ts';
 import { isWithin } from '../system/paths.ts';
-import type { Redactor } from '../system/redactor.ts';
 import type { Workspace } from './workspace.ts';
 
 type Captured = Omit<StoredFile, 'change' | 'before'>;
@@ -26,14 +25,9 @@ interface Walk {
 }
 
 /** Puts every file of a workspace into the pool. Links are stored as links, so that none leads out of it. */
-export function capture(
-  { root, cwd, cwdName }: Workspace,
-  pool: Pool,
-  redactor: Redactor,
-  hostFolders: string[],
-): Captured[] {
+export function capture({ root, cwd, cwdName }: Workspace, pool: Pool, hostFolders: string[]): Captured[] {
   const ours = hostFolders.map((name) => join(root, name));
-  const keep = (content: Buffer): string => pool.putObject(redactor.bytes(content));
+  const keep = (content: Buffer): string => pool.putObject(content);
   const found = entriesAt(Buffer.from(root), '.', { keep, skip: (path) => ours.includes(path), mayUnlock: true });
   if (isWithin(root, cwd)) return found;
   // A project folder of the user's stands in for the working directory.

@@ -8,7 +8,7 @@ import { copyFile, isExecutable, shareFile } from '../system/files.ts';
 import { hashOf, hashOfFile, hashValue } from '../system/hash.ts';
 import { isWithin, realPath, relativePath } from '../system/paths.ts';
 import { isPrivateFile } from '../system/private-files.ts';
-import { Redactor } from '../system/redactor.ts';
+import { currentRedactor } from '../system/redactor.ts';
 import { readDefinition } from '../target/header.ts';
 import { MANIFEST } from '../target/plugin.ts';
 import { isOwnOutput } from './own-output.ts';
@@ -39,14 +39,17 @@ function isLarge(file: string): boolean {
   return statSync(file).size > LARGE_FILE_BYTES;
 }
 
-function snapshotOf(plugin: Plugin, paths: string[], fileOf: (path: string) => string, redactor: Redactor): Snapshot {
+function snapshotOf(plugin: Plugin, paths: string[], fileOf: (path: string) => string): Snapshot {
   const definitions = new Set([...plugin.skills, ...plugin.agents].map(({ file }) => relativePath(plugin.root, file)));
   const entries = paths.map((path): [string, Snapshot[string]] => {
     const file = fileOf(path);
     const definition = definitions.has(path) ? readDefinition(file) : undefined;
     // With no description, the start of the body may stand in the listing.
     const head = definition && hashValue([definition.header, definition.fields.description ? '' : definition.body]);
-    return [redactor.text(path), { hash: hashOfFile(file), executable: isExecutable(file), ...(head ? { head } : {}) }];
+    return [
+      currentRedactor().text(path),
+      { hash: hashOfFile(file), executable: isExecutable(file), ...(head ? { head } : {}) },
+    ];
   });
   return Object.fromEntries(entries);
 }
@@ -54,7 +57,6 @@ function snapshotOf(plugin: Plugin, paths: string[], fileOf: (path: string) => s
 export interface StageContext {
   newFolder(): string;
   pool: Pool;
-  redactor: Redactor;
   /** More to leave out: the store, and the suites that this run found. */
   hidden: string[];
   /** The user's own rules for git to ignore. */
@@ -68,14 +70,15 @@ function leftOutOf(plugin: Plugin, hidden: string[]): string[] {
 }
 
 export function stage(plugin: Plugin, context: StageContext): Staged {
-  const { pool, redactor } = context;
+  const { pool } = context;
+  const redactor = currentRedactor();
   const leftOut = leftOutOf(plugin, context.hidden);
   const { paths, packages } = listTarget(plugin, leftOut);
   const isLinked = (path: string): boolean => packages.some((folder) => path.startsWith(`${folder}/`));
   const copied = paths.filter((path) => !isLinked(path));
   const dir = context.newFolder();
   for (const path of copied) copyFile(join(plugin.root, path), join(dir, path));
-  const snapshot = snapshotOf(plugin, paths, (path) => join(isLinked(path) ? plugin.root : dir, path), redactor);
+  const snapshot = snapshotOf(plugin, paths, (path) => join(isLinked(path) ? plugin.root : dir, path));
 
   const isIgnored = ignoredIn(plugin, context.ignoreFile);
   const unstored = new Map<string, string>();
@@ -90,19 +93,19 @@ export function stage(plugin: Plugin, context: StageContext): Staged {
 }
 
 /** The target's files as they are now, and the id that staging would give them. Nothing is written. */
-export function unstaged(plugin: Plugin, hidden: string[], redactor = new Redactor()): Pick<Staged, 'id' | 'snapshot'> {
-  const snapshot = snapshotNow(plugin, hidden, redactor);
+export function unstaged(plugin: Plugin, hidden: string[]): Pick<Staged, 'id' | 'snapshot'> {
+  const snapshot = snapshotNow(plugin, hidden);
   return { snapshot, id: hashOf(JSON.stringify(snapshot)) };
 }
 
-function snapshotNow(plugin: Plugin, hidden: string[], redactor: Redactor): Snapshot {
+function snapshotNow(plugin: Plugin, hidden: string[]): Snapshot {
   const { paths } = listTarget(plugin, leftOutOf(plugin, hidden));
-  return snapshotOf(plugin, paths, (path) => join(plugin.root, path), redactor);
+  return snapshotOf(plugin, paths, (path) => join(plugin.root, path));
 }
 
 /** The files that have changed since a target was staged. A log of ours was still empty then, and is known only now. */
-export function changedSince({ plugin, leftOut, snapshot }: Staged, redactor: Redactor): string[] {
-  const changed = changedPaths(snapshot, snapshotNow(plugin, leftOut, redactor));
+export function changedSince({ plugin, leftOut, snapshot }: Staged): string[] {
+  const changed = changedPaths(snapshot, snapshotNow(plugin, leftOut));
   return changed.filter((path) => !isOwnOutput(join(plugin.root, path), plugin));
 }
 

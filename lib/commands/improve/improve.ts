@@ -40,7 +40,8 @@ export async function improve(
   const context = inStoreOf(resume, caller);
   // A verdict is final. Searching again could retry a lost trial, and so apply another diff than the one that was shown.
   const earlier = resume && storedImprovement(resume);
-  if (resume && earlier?.verdict) return apply && earlier.edits ? applyStored(earlier, resume, context.cwd) : earlier;
+  if (resume && earlier?.verdict)
+    return apply && earlier.edits ? applyStored(earlier, resume, options, context) : earlier;
 
   const improvable = await loadImprovable(settings, options, context, true);
   const state = startingState(improvable, request, context);
@@ -117,6 +118,8 @@ async function searchIn(open: OpenRun, improvable: Improvable, state: ImproveSta
       return proposal;
     },
   });
+  if (finding.edits)
+    improveState.write(folder, { ...state, offer: { edits: finding.edits, hash: hashValue(finding.edits) } });
   const { edited, changes } = offered(documents, finding.edits);
   const size = finding.edits && { before: sizeOf(documents), after: sizeOf(edited) };
   return {

@@ -83,7 +83,6 @@ function setupFor(run: RunFolder, options: RunOptions, context: CommandContext):
     needsModel: true,
     scripted: options.modelScript !== undefined,
     isolation: { ...options, variables: {}, suitePaths: [], hidden: [], toolchains: [] },
-    secrets: {},
     placement: options,
     reuse: 'reuse',
     concurrency: 1,

@@ -10,7 +10,6 @@ import { tryReadJson } from '../../system/files.ts';
 import { globalIgnoreFile } from '../../system/git-ignore.ts';
 import { displayPath, isFile } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
-import { Redactor } from '../../system/redactor.ts';
 import { readText } from '../../system/text.ts';
 import { Targets } from '../../target/locate.ts';
 import { isOwnOutput } from '../../workspace/own-output.ts';
@@ -68,7 +67,7 @@ function filesOfToday({ plugin }: Reviewed, run: RunFolder, store: Store, env: E
   using scratch = new Scratch();
   const { newFolder } = scratch;
   const ignoreFile = globalIgnoreFile(env);
-  const { snapshot } = stage(plugin, { newFolder, pool, redactor: new Redactor(), hidden: [store.root], ignoreFile });
+  const { snapshot } = stage(plugin, { newFolder, pool, hidden: [store.root], ignoreFile });
   run.write(SNAPSHOT, snapshot);
   return snapshot;
 }

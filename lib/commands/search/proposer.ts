@@ -1,8 +1,10 @@
 import type * as z from 'zod';
 import type { Lab } from '../../engine/lab.ts';
+import { askWithout } from '../../engine/redaction.ts';
 import type { Question } from '../../llm/ask.ts';
 import type { Failure } from '../../model/trial.ts';
 import { failure } from '../../model/trial.ts';
+import { currentRedactor } from '../../system/redactor.ts';
 
 const ASKS_PER_PROPOSAL = 2;
 const TIMEOUT_MS = 300_000;
@@ -21,11 +23,11 @@ export async function askForProposal<Proposal>(
   { system, shared, text, schema }: ProposalQuestion<Proposal>,
 ): Promise<Proposed<Proposal>> {
   const { model } = await lab.identify(proposerModel);
-  const hide = lab.redactor.text;
-  const parts = [{ type: 'text' as const, text: hide(text) }];
+  const ask = askWithout(currentRedactor(), lab.ask);
+  const parts = [{ type: 'text' as const, text }];
   let last: Proposed<Proposal> = { failure: failure('not-run', 'The run had stopped.') };
   for (let asked = 0; asked < ASKS_PER_PROPOSAL && !lab.stop; asked++) {
-    const reply = await lab.ask({ model, system, shared: hide(shared), parts, schema, timeoutMs: TIMEOUT_MS });
+    const reply = await ask({ model, system, shared, parts, schema, timeoutMs: TIMEOUT_MS });
     const parsed = schema.safeParse(reply.value);
     if (parsed.success) return { proposal: parsed.data };
     if (reply.failure) {

@@ -70,7 +70,6 @@ export async function runSearch<Finding extends { verdict: SearchVerdict }>(
       : {};
   const stop = finding.verdict ? null : { reason, message, from_api: cause?.from_api ?? false, ...needed };
   const obstacle = apply && changes.length > 0 ? applyChanges(changes, scorecard.scripted, cwd) : undefined;
-  const diff = diffOf(changes, cwd);
   const outcome: Finding & SearchOutcome = {
     format_version: 1,
     run_id: folder.id,
@@ -78,13 +77,12 @@ export async function runSearch<Finding extends { verdict: SearchVerdict }>(
     file: displayPath(skill.file, cwd),
     scripted: scorecard.scripted,
     ...finding,
-    diff: diff && lab.redactor.text(diff),
+    diff: diffOf(changes, cwd),
     applied: obstacle === null,
     stop,
     resume_command: resumeCommand({ ...scorecard, stop }, plan.workflow),
     notes: [...(obstacle ? [obstacle] : []), ...search.notes(finding, scorecard)],
     cost_usd: scorecard.cost_usd,
   };
-  folder.write(`${plan.workflow}.json`, outcome);
-  return outcome;
+  return folder.write(`${plan.workflow}.json`, outcome);
 }

@@ -3,7 +3,6 @@ import type * as z from 'zod';
 import { refuse } from '../../model/problem.ts';
 import type { SearchState } from '../../model/search.ts';
 import type { RunFolder } from '../../store/store.ts';
-import { tryReadJson } from '../../system/files.ts';
 
 /** Keeps what a command's search needs in order to be resumed. `inputs` names what the fingerprint covers. */
 export function stateFile<State extends SearchState>(command: string, schema: z.ZodType<State>, inputs: string) {
@@ -14,14 +13,14 @@ export function stateFile<State extends SearchState>(command: string, schema: z.
   function read(run: RunFolder): State {
     const file = run.path(name);
     const state =
-      schema.safeParse(tryReadJson(file)).data ??
+      schema.safeParse(run.kept(name)).data ??
       refuse('STORE_DAMAGED', { file }, 'This file is missing or damaged.', startAgain);
     return withFile(state, resolve(run.dir, state.settings.file));
   }
 
   /** The skill's path is kept relative to the run, so that resuming in a copy of the project never edits the original. */
   function write(run: RunFolder, state: State): void {
-    run.write(name, withFile(state, relative(run.dir, state.settings.file)));
+    run.keep(name, withFile(state, relative(run.dir, state.settings.file)));
   }
 
   /** With other inputs the cases would be split anew, and one that a proposal was made from could end up held out. */

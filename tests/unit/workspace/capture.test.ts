@@ -3,7 +3,6 @@ import { truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Pool } from '../../../lib/store/pool.ts';
-import { Redactor } from '../../../lib/system/redactor.ts';
 import { capture, withChanges } from '../../../lib/workspace/capture.ts';
 import { project, temporaryFolder } from '../../support/project.ts';
 
@@ -13,11 +12,11 @@ test('a file too large to keep says so, and a change to it is noticed', () => {
     truncateSync(join(root, name), 65 * 1024 * 1024);
     utimesSync(join(root, name), 1, 1);
   }
-  const context = { pool: new Pool(temporaryFolder()), redactor: new Redactor(), options: {} };
-  const before = capture({ root, cwd: root }, context.pool, context.redactor, []);
+  const context = { pool: new Pool(temporaryFolder()), options: {} };
+  const before = capture({ root, cwd: root }, context.pool, []);
   writeFileSync(join(root, 'edited.log'), 'b', { flag: 'r+' });
   assert.deepEqual(
-    withChanges(before, capture({ root, cwd: root }, context.pool, context.redactor, [])).map((file) => [
+    withChanges(before, capture({ root, cwd: root }, context.pool, [])).map((file) => [
       file.change,
       file.unread,
       file.before,
