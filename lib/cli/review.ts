@@ -5,6 +5,7 @@ import { foldReview, prepareReview } from '../commands/review/review.ts';
 import { refuse } from '../model/problem.ts';
 import type { Review } from '../model/review.ts';
 import type { Scorecard } from '../model/scorecard.ts';
+import { readVariables, stillKnown } from '../plan/variables.ts';
 import { dollars, percent } from '../report/format.ts';
 import { reviewList } from '../report/review.ts';
 import { renderAttention } from '../report/terminal-lists.ts';
@@ -41,6 +42,9 @@ export async function run(args: string[]): Promise<number> {
   if (flags.from && !flags.fold) refuse('USAGE', null, '--from is for --fold.', 'Add --fold.');
   const store = openStore(flags.store);
   const folder = store.findRun(parsed.processedArgs[0]);
+  const { env } = currentCaller();
+  // A review may quote a file that was kept out of the store for the secret in it.
+  readVariables(stillKnown(folder.tryManifest()?.options.env ?? [], env), env);
   const terminal = terminalOf('stdout');
   const show = ({ scorecard, review }: { scorecard: Scorecard; review: Review }, notes: string[] = []): number => {
     const closing = [...notes, `Scorecard: ${inert(displayPath(folder.path('scorecard.json')))}`];
@@ -53,7 +57,7 @@ export async function run(args: string[]): Promise<number> {
     await writeScorecard({ scorecard: folded.scorecard, run: folder });
     return show(folded);
   }
-  const prepared = await prepareReview(folder, store, currentCaller().env);
+  const prepared = await prepareReview(folder, store, env);
   const checkpoints = checkpointText(prepared, terminal);
   if (flags.ask && 'reply' in prepared) {
     const { askForReview } = await import('../commands/review/ask.ts');
