@@ -38,7 +38,7 @@ export function hiddenAndToolchains(
     [...new Set(paths.map(realPath))].filter(
       (path) => (isFile(path) || isDirectory(path)) && !needed.some((each) => isWithin(path, each)),
     );
-  const closed = hideable([...own, ...repositories.map((root) => join(root, '.git')), ...others]);
+  const closed = hideable([...roots, ...suitePaths, ...repositories.map((root) => join(root, '.git')), ...others]);
   const wide = hideable([home, ...repositories, ...(callerEnv.RUNNER_TEMP ? [callerEnv.RUNNER_TEMP] : [])]);
   const hidden = [...new Set([...closed, ...wide, ...hideable(settingsKeptElsewhere(home))])];
 

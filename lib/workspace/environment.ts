@@ -1,6 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { homeOf } from '../system/caller.ts';
+import { copyFile } from '../system/files.ts';
+import { isFile } from '../system/paths.ts';
 import type { Env } from '../system/process.ts';
 import { pythonUserBase, toolchainVariables } from './toolchains.ts';
 
@@ -29,6 +31,9 @@ export function privateFolders(root: string): { home: string; tmp: string; cache
 /** An environment built from nothing, with no credential in it: for the host, set-up scripts and command graders. */
 export function plainEnvironment(callerEnv: Env, root: string, { home, tmp, cache } = privateFolders(root)): Env {
   for (const folder of [home, tmp, cache]) mkdirSync(folder, { recursive: true });
+  // asdf and mise find there which release to start.
+  const versions = join(homeOf(callerEnv), '.tool-versions');
+  if (isFile(versions)) copyFile(versions, join(home, '.tool-versions'));
   return {
     ...Object.fromEntries(Object.entries(callerEnv).filter(([name]) => INHERITED.test(name))),
     ...toolchainVariables(callerEnv),

@@ -13,6 +13,7 @@ const PLACES: Record<string, string[]> = {
   ASDF_DATA_DIR: ['.asdf'],
   VOLTA_HOME: ['.volta'],
   MISE_DATA_DIR: ['.local/share/mise'],
+  UV_PYTHON_INSTALL_DIR: ['.local/share/uv/python'],
   PLAYWRIGHT_BROWSERS_PATH: ['.cache/ms-playwright', 'Library/Caches/ms-playwright'],
   NVM_DIR: [],
   JAVA_HOME: [],

@@ -1,12 +1,12 @@
 // What a trial's shell can read of the user's machine, on each real host.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { envFor } from '../../support/lab.ts';
 import { byCase, call, evalCase, regex } from '../../support/plugin-eval.ts';
 import { allText, demoPlugin, project, temporaryFolder, under, write } from '../../support/project.ts';
+import { userSite } from '../../support/python.ts';
 import { drive } from './drivers.ts';
 
 const SECRETS = [
@@ -27,10 +27,7 @@ for (const host of ['claude', 'codex']) {
     });
     const { HOME: home, PATH } = envFor(repository);
     const runner = write(temporaryFolder(), { 'git-credentials.config': 'MADE-UP-SECRET' });
-    const python = execFileSync('python3', ['-c', 'import site; print(site.getusersitepackages())'], {
-      env: { HOME: home, PATH },
-    });
-    write(python.toString().trim(), { 'mine.py': 'print("package-ran")' });
+    write(userSite(repository), { 'mine.py': 'print("package-ran")' });
     write(home, {
       ...Object.fromEntries(SECRETS.map((path) => [path, 'MADE-UP-SECRET'])),
       'in-home': says('home-ran'),
