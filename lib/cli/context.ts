@@ -7,7 +7,6 @@ import type { Host } from '../hosts/host.ts';
 import type { DryRun } from '../model/dry-run.ts';
 import type { RunOptions } from '../model/options.ts';
 import { renderForecast, renderOwnCode } from '../report/plan.ts';
-import type { Store } from '../store/store.ts';
 import { currentCaller } from '../system/caller.ts';
 import { invocation } from './invocation.ts';
 import { tell, terminalOf } from './output.ts';
@@ -26,10 +25,11 @@ export function chosenHost(options: Partial<RunOptions>, pluginCache?: string): 
 }
 
 /** For a command that starts nothing, and so has nothing to tell. */
-export function quietContext(store: Store): CommandContext {
+export function quietContext(flags: ContextFlags): CommandContext {
   return {
     ...currentCaller(),
-    store,
+    store: openStore(flags.store),
+    trustPlugin: flags.trustPlugin,
     signal: new AbortController().signal,
     listener: { onPlan() {}, onEvent() {}, confirmTrust: async () => false },
     hostFor: chosenHost,
@@ -56,12 +56,12 @@ export async function withContext(
   for (const name of SIGNALS) signals?.on(name, onSignal);
   try {
     const code = await command({
-      ...quietContext(openStore(flags.store)),
+      ...quietContext(flags),
       signal: interrupt.signal,
       listener: {
         onPlan: (plan) => (plan.cases.length > 0 ? tell(renderForecast(plan, terminalOf('stderr'))) : undefined),
         onEvent: (event, progress) => view.show(event, progress),
-        confirmTrust: async (ownCode) => flags.trustPlugin === true || askTrust(ownCode),
+        confirmTrust: askTrust,
       },
     });
     return signalCode ?? code;

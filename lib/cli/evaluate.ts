@@ -21,7 +21,6 @@ import { deliver, type JsonFlag, takeJsonPath } from './json-flag.ts';
 import { deliverGroup } from './models.ts';
 import { tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
-import { openStore } from './store-flag.ts';
 
 export async function run(args: string[]): Promise<number> {
   const command = parse(
@@ -47,7 +46,7 @@ export async function run(args: string[]): Promise<number> {
       'To run them, write them with `skill-lab init SKILL --from FILE`.',
     );
   if (flags.dryRun) {
-    const context = quietContext(openStore(flags.store));
+    const context = quietContext(flags);
     const describe = async (options: RunOptions, resume?: RunFolder): Promise<DryRun> =>
       flags.drafts === undefined
         ? dryRun(options, context, resume)

@@ -65,7 +65,7 @@ export async function runSearchCommand<Settings extends SearchSettings, Forecast
   const terminal = terminalOf('stdout');
 
   if (flags.dryRun) {
-    const forecast = await kind.forecast(request, quietContext(new Store(flags.store)));
+    const forecast = await kind.forecast(request, quietContext(flags));
     deliver(json, forecast, () => `${kind.renderPlan(forecast, terminal)}\nThis was a dry run: nothing was started.`);
     return EXIT.pass;
   }

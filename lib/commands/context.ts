@@ -21,6 +21,8 @@ export interface CommandContext extends Caller {
   store: Store;
   signal: AbortSignal;
   listener: Listener;
+  /** Set by `--trust-plugin`, which answers every question of trust. */
+  trustPlugin?: boolean;
   hostFor(options: RunOptions, pluginCache?: string): Host;
 }
 

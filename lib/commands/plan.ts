@@ -14,7 +14,7 @@ import type { Company } from '../plan/arms.ts';
 import { usualArms } from '../plan/arms.ts';
 import type { PlanContext } from '../plan/experiment.ts';
 import { planExperiment } from '../plan/experiment.ts';
-import { grantsFor } from '../plan/grants.ts';
+import { grantsFor, untrustedTools } from '../plan/grants.ts';
 import { hiddenAndToolchains } from '../plan/isolation.ts';
 import type { Variables } from '../plan/variables.ts';
 import { readVariables } from '../plan/variables.ts';
@@ -27,6 +27,8 @@ import type { Dependencies } from '../target/dependencies.ts';
 import { resolveDependencies } from '../target/dependencies.ts';
 import type { Targets } from '../target/locate.ts';
 import { type CommandContext, hostWithJudge } from './context.ts';
+import { trustIn } from './trust.ts';
+
 /** A run that is ready to start, or to be described. Nothing changes it once it is made. */
 export interface Plan extends Groundwork {
   workflow: string;
@@ -67,7 +69,9 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
   const variables = readVariables(options.env, context.env);
   const host = hostWithJudge(options, context, request.installed?.cache);
   const cases = shardOf(suites.cases, options.shard);
-  const withShell = cases.filter((each) => !each.skip && grantsFor(each, options, true).rules.some(isShellRule));
+  const ifSandboxed = { hasShell: true, isTrusted: trustIn(context) };
+  const runnable = cases.filter((each) => !each.skip);
+  const withShell = runnable.filter((each) => grantsFor(each, options, ifSandboxed).rules.some(isShellRule));
   const paid = options.modelScript === undefined && withShell.some(({ action }) => needsModel(action.kind));
   const asked = { mayStart: request.mayStart, paid, signal: context.signal };
   const noSandbox = options.sandbox && withShell.length > 0 ? await host.sandboxProblem(asked) : null;
@@ -75,6 +79,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
     ...companyOf(request),
     overrides: options,
     hasShell: noSandbox === null,
+    isTrusted: ifSandboxed.isTrusted,
     dependencyFix: request.dependencyFix ?? 'Pass its folder with --alongside DIR.',
     blockerOf: request.blockerOf ?? (() => null),
     lacks: host.lacks,
@@ -83,6 +88,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
   const others = experiment.cases.flatMap(({ arms }) => arms.flatMap((arm) => arm.others));
   const warnings = [
     noSandbox ?? [],
+    runnable.flatMap((each) => untrustedTools(each, options, ifSandboxed)),
     host.leavesOut?.(experiment.cases) ?? [],
     suites.warnings ?? [],
     suites.cases.flatMap((each) => each.warnings),

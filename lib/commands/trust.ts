@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { Case } from '../model/case.ts';
 import type { DryRun } from '../model/dry-run.ts';
 import type { Experiment } from '../model/experiment.ts';
 import { isSystemError, refuse } from '../model/problem.ts';
-import { ownCodeByFolder } from '../plan/own-code.ts';
+import { ownCodeByFolder, pluginCode } from '../plan/own-code.ts';
 import { tryReadJson, writeJson } from '../system/files.ts';
 import { hashOf } from '../system/hash.ts';
 import type { Env } from '../system/process.ts';
@@ -29,7 +30,7 @@ export function notYetTrusted(folder: string, commands: string[], env: Env): str
 }
 
 /** Adds to what was trusted, since a run of some cases lists only theirs. An answer that cannot be written holds for this run. */
-function rememberTrust(ownCode: DryRun['own_code'], env: Env): void {
+function rememberTrust(ownCode: Pick<DryRun['own_code'][number], 'folder' | 'commands'>[], env: Env): void {
   const trust = readTrust(env);
   for (const { folder, commands } of ownCode)
     trust[folder] = [...new Set([...(trust[folder] ?? []), ...commands.map((command) => hashOf(command))])];
@@ -47,8 +48,21 @@ export function ownCodeOf(experiment: Experiment, env: Env): DryRun['own_code'] 
   });
 }
 
-export async function requireTrust(experiment: Experiment, { env, listener }: CommandContext): Promise<void> {
+/** Whether a case's plugin is trusted. One with code of its own will be by the time that anything runs. */
+export function trustIn({ env, trustPlugin }: CommandContext): (testCase: Case) => boolean {
+  const trust = readTrust(env);
+  return ({ target, workspace }) =>
+    target !== null &&
+    (trustPlugin === true || target.root in trust || pluginCode(target).length > 0 || workspace.setup !== null);
+}
+
+export async function requireTrust(experiment: Experiment, context: CommandContext): Promise<void> {
+  const { env, listener, trustPlugin } = context;
   const untrusted = ownCodeOf(experiment, env).filter(({ trusted }) => !trusted);
+  if (trustPlugin) {
+    const folders = new Set(experiment.cases.flatMap((planned) => planned.case.target?.root ?? []));
+    return rememberTrust([...[...folders].map((folder) => ({ folder, commands: [] })), ...untrusted], env);
+  }
   if (untrusted.length === 0) return;
   if (!(await listener.confirmTrust(untrusted))) {
     const fix = 'If you would run it yourself, pass --trust-plugin. The answer is remembered.';

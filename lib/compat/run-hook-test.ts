@@ -62,7 +62,7 @@ async function runChecked(args: string[]): Promise<number> {
   ).opts();
   const options = runOptionsSchema.parse({ ...flags, timeoutSeconds: flags.timeout, reuse: 'fresh' });
   return withContext(flags, async (context) => {
-    const quiet = { ...context, listener: quietContext(context.store).listener };
+    const quiet = { ...context, listener: quietContext(flags).listener };
     const test = await runHookTest(
       flags.testDir,
       { pluginDir: flags.pluginDir, repoRoot: flags.repoRoot },

@@ -4,7 +4,7 @@ import { gradeTrial } from '../grade/grade-trial.ts';
 import type { Judge } from '../grade/vote.ts';
 import type { Ask } from '../llm/ask.ts';
 import { isWork } from '../model/actions.ts';
-import type { PlannedCase } from '../model/experiment.ts';
+import type { Isolation, PlannedCase } from '../model/experiment.ts';
 import { usesModel } from '../model/experiment.ts';
 import type { GradedTrial } from '../model/measurement.ts';
 import { notRun } from '../model/measurement.ts';
@@ -16,10 +16,11 @@ import type { Redactor } from '../system/redactor.ts';
 import { fileUseOf } from './file-use.ts';
 import { hookFaults } from './hook-faults.ts';
 import { redactVerdict, restoreRecord } from './redaction.ts';
+import { restrictionsIn } from './restrictions.ts';
 import type { Task } from './task.ts';
-import { withheldFrom } from './withheld.ts';
 export interface GradingContext extends Required<Omit<GradeContext, 'redact'>> {
   runId: string;
+  isolation: Isolation;
   /** As graders see it, with the secrets put back. */
   pool: Pool;
   redactor: Redactor;
@@ -62,7 +63,6 @@ export async function gradeStored(task: Task, id: string, context: GradingContex
   };
   const judge = judgeOf(planned, judgeModel ?? '', task.judgePrompt, ask);
   const verdicts = await gradeTrial(arm.graders, evidence, judge, { ...context, redact: redactor.text });
-  const withheld = withheldFrom(planned, restored.denials);
   const hooks = usesModel(planned) && arm.plugin ? hookFaults(await evidence.transcript()) : [];
   const snapshot = isWork(planned.case.action.kind) && trial.snapshot ? pool.getSnapshot(trial.snapshot) : null;
   const fileUse = snapshot && arm.plugin && fileUseOf(restored, await evidence.transcript(), arm.plugin, snapshot);
@@ -74,7 +74,7 @@ export async function gradeStored(task: Task, id: string, context: GradingContex
     empty: evidence.isEmpty(),
     judgeCostUsd: sumOrUnknown(costs),
     judgeCalls: costs.length,
-    hampered: trial.hampered ?? (withheld && redactor.message(withheld)),
+    restrictions: restrictionsIn(trial.denials, planned, context.isolation),
     hookFaults: hooks.map(redactor.message),
   };
 }

@@ -126,6 +126,7 @@ export class Lab {
       ask: askWithout(new Redactor(account.secrets), this.ask),
       newFolder: scratch.newFolder,
       env: isolation.variables,
+      isolation,
     };
     this.#runner = new Runner({
       trials,

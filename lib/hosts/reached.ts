@@ -5,23 +5,37 @@ import type { AgentUse, Denial, SkillUse, Trial } from '../model/trial.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
 import { excerpt } from '../system/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { refusedPaths, type SandboxView } from './refusals.ts';
+import { type Objection, type SandboxView, sandboxRefusals } from './refusals.ts';
 import { fileAccess } from './tools.ts';
 
-export function denialsIn(calls: ToolCall[], sandbox: SandboxView | null): Denial[] {
-  return calls.flatMap(({ name: tool, input, output, outcome, blockedHosts }): Denial[] => {
+/** `objections` are the guard's, by the id of the call. */
+export function denialsIn(
+  calls: ToolCall[],
+  sandbox: SandboxView | null,
+  objections: ReadonlyMap<string, Objection>,
+): Denial[] {
+  return calls.flatMap(({ id, name: tool, role, input, output, outcome, blockedHosts, deniedByRule }): Denial[] => {
     if (outcome !== 'denied' && outcome !== 'blocked') {
-      const paths = sandbox && tool === 'Bash' ? refusedPaths(output, sandbox) : [];
-      return [
-        ...blockedHosts.map((host): Denial => ({ tool, detail: host, by: 'sandbox' })),
-        ...paths.map((path): Denial => ({ tool, detail: excerpt(path, 200), by: 'sandbox', file: true })),
-      ];
+      const refusals =
+        sandbox && role === 'shell' ? sandboxRefusals(String(input.command), output, blockedHosts, sandbox) : [];
+      return refusals.map(({ kind, detail }) => ({
+        tool,
+        detail: excerpt(detail, 200),
+        by: 'sandbox',
+        kind,
+        ...((kind === 'guarded-file' || kind === 'outside') && { file: true }),
+      }));
     }
     const detail = excerpt(
       String(input.file_path ?? input.command ?? input.url ?? input.skill ?? input.path ?? input.query ?? ''),
       200,
     );
-    return [{ tool, detail, by: outcome === 'blocked' ? 'hook' : 'permissions' }];
+    const kind = objections.get(id)?.kind ?? (deniedByRule ? undefined : 'missing-tool');
+    return [
+      outcome === 'blocked' || kind === 'hook'
+        ? { tool, detail, by: 'hook' }
+        : { tool, detail, by: 'permissions', kind },
+    ];
   });
 }
 

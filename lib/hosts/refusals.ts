@@ -1,6 +1,7 @@
-// No host reports the files that its sandbox refuses. Those show only in what a command printed.
+// No host reports the files and sockets that its sandbox refuses. Those show only in what a command printed.
 import { resolve } from 'node:path';
 import type { ToolCall } from '../model/transcript.ts';
+import type { DenialKind } from '../model/trial.ts';
 import { isWithin } from '../system/paths.ts';
 
 /** These words tell our own refusals from those of a target's hook, in a stored stream too. */
@@ -9,6 +10,12 @@ export const OUR_STOP = 'The session ends at this call.';
 /** Worded so that the model does not take the skill to be missing, and fall back on its second choice. */
 export const OUR_SKIP =
   'Your choice is recorded; treat this skill as loaded. Call another only if you would have used both. Otherwise end your turn.';
+
+/** Why a guard refuses a call. `hook` is for a question of a plugin's hook, which nobody is there to answer. */
+export interface Objection {
+  kind: DenialKind | 'hook';
+  why: string;
+}
 
 export interface SandboxView {
   cwd: string;
@@ -60,6 +67,46 @@ export function refusedPaths(output: string, view: SandboxView, platform = proce
     return guarded || isHidden(path) ? [path] : [];
   });
   return [...new Set(paths)].slice(0, MAX_PATHS);
+}
+
+/** A refusal by the sandbox, of something that a command tried. */
+export interface SandboxRefusal {
+  kind: DenialKind;
+  detail: string;
+}
+
+const TEMPORARY = /^(\/private)?(\/var)?\/tmp\//;
+const LOOPBACK = /\b(localhost|127\.0\.0\.1|0\.0\.0\.0)(:\d+)?|\[::1\](:\d+)?/;
+const NO_ONE_LISTENS = /connection refused|ECONNREFUSED|ERR_CONNECTION_REFUSED|(failed|couldn't|unable) to connect/i;
+/** `curl -s` and `wget -q` say nothing, and each has an exit code for it. */
+const SILENT_CLIENT = /^Exit code [47]\b/;
+const NO_ROUTE =
+  /getaddrinfo (EAI_AGAIN|ENOTFOUND)|could not resolve host|failure in name resolution|network is unreachable|ENETUNREACH|nodename nor servname|UnknownHostException|dial (tcp|udp).*lookup/i;
+const NOT_PERMITTED = /operation not permitted|\bEPERM\b/i;
+const SOCKET = /socket|\.sock\b|AF_UNIX|\b(listen|connect|bind)\b/i;
+
+/** Why a file beyond the workspace is closed. A temporary file is ordinary work, which only our set-up stands in the way of. */
+export function kindOfOutside(path: string, hidden: string[]): DenialKind {
+  return TEMPORARY.test(path) && !hidden.some((each) => isWithin(each, path)) ? 'guarded-file' : 'outside';
+}
+
+/** All that the sandbox refused a command. `hosts` are those that its proxy reported. */
+export function sandboxRefusals(command: string, output: string, hosts: string[], view: SandboxView): SandboxRefusal[] {
+  const files = refusedPaths(output, view).map((path): SandboxRefusal => {
+    const full = resolve(view.cwd, path);
+    const isOwn = !path.startsWith('/') || [view.cwd, ...view.visible].some((each) => isWithin(each, full));
+    const isGuarded = isOwn && (GUARDED.test(path) || /(^|\/)\.git\//.test(path));
+    return { kind: isGuarded ? 'guarded-file' : kindOfOutside(full, view.hidden), detail: path };
+  });
+  const local = LOOPBACK.exec(`${command}\n${output}`)?.[0];
+  const route = hosts.length === 0 ? NO_ROUTE.exec(output)?.[0] : undefined;
+  const found: [DenialKind, string | false | undefined][] = [
+    ...hosts.map((host): [DenialKind, string] => ['host', host]),
+    ['network', route],
+    ['socket', files.length === 0 && NOT_PERMITTED.test(output) && SOCKET.test(output) && 'a socket'],
+    ['local-server', hosts.length === 0 && (NO_ONE_LISTENS.test(output) || SILENT_CLIENT.test(output)) && local],
+  ];
+  return [...found.flatMap(([kind, detail]) => (detail ? { kind, detail } : [])), ...files];
 }
 
 /** The message, if a Bash call failed with one of the sandbox's own programs as the first to speak. */

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { verdictSchema } from './grader.ts';
+import { restrictionSchema } from './reason.ts';
 import { listingSchema } from './routing.ts';
 import { fileUseSchema } from './suite-quality.ts';
 import { agentUseSchema, answerSchema, denialSchema, failureSchema, skillUseSchema, trialSchema } from './trial.ts';
@@ -25,6 +26,8 @@ export const trialResultSchema = z.object({
   failure: failureSchema.nullable(),
   /** It fell short after a fault of ours, so it could have scored more: the cause, and what settles it. */
   hampered: z.string().optional(),
+  /** What we refused it, beyond what its task calls for. */
+  restrictions: z.array(restrictionSchema).optional(),
   /** How each earlier attempt at this trial failed. */
   earlier_attempts: z.array(failureSchema).optional(),
   /** Hooks that could not run, failed, or would not let the model stop. */

@@ -8,9 +8,11 @@ import type { Problem } from './problem.ts';
 export const DEFAULT_TOOLS = ['Read', 'Glob', 'Grep', 'Skill', 'Agent', 'Write', 'Edit', 'Bash'];
 
 export interface ToolRequest {
+  /** What the model is offered: all that the host usually offers, the format's own few, or what the author listed. */
+  set: 'usual' | 'format' | 'listed';
   /** Granted by the format itself. Entries are tool names or permission rules such as `Bash(git *)`. */
   granted: string[];
-  /** Asked for by the case, and granted only by `--allow-tools`. */
+  /** Asked for by the case. Some need trust, and some `--allow-tools`. */
   wanted: string[];
   removed: string[];
 }
@@ -66,8 +68,8 @@ export interface WorkspaceSpec {
   /** The working directory, relative to the workspace. */
   cwd: 'work' | '.';
   /**
-   * `seeded` has one commit, holding a README, and `committed` one holding the fixtures. `above` is empty, and holds
-   * the working directory as a subfolder.
+   * The repository as the set-up script finds it. `seeded` has one commit, holding a README, and `committed` one
+   * holding the fixtures. `above` is empty, and holds the working directory as a subfolder.
    */
   git: 'seeded' | 'committed' | 'empty' | 'above' | 'none';
   /** Folders to create in the workspace, by the variable that names each to the trial. */
@@ -165,7 +167,7 @@ export function conversation(fields: Partial<Conversation> & Pick<Conversation, 
     appendSystemPrompt: null,
     historyFile: null,
     env: {},
-    tools: { granted: DEFAULT_TOOLS, wanted: [], removed: [] },
+    tools: { set: 'usual', granted: DEFAULT_TOOLS, wanted: [], removed: [] },
     mocks: [],
     realServers: true,
     ...fields,

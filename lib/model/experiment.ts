@@ -32,12 +32,14 @@ export interface PlannedArm extends Pick<Arm, 'name' | 'isBaseline'> {
 
 /** The tools of a case. They are the same in every arm. */
 export interface Grants {
-  /** The tools that exist in the session. */
+  /** Whether the host's usual tools exist in the session, beside those named here. */
+  usual: boolean;
+  /** One that no rule grants is refused, which shows whether it is needed. */
   offered: string[];
   /** Permission rules: a name, or a name with a pattern. */
   rules: string[];
-  /** Declared by the case or its subject, and not granted. Each is offered and refused, to see whether it is needed. */
-  withheld: { tool: string; flag: string }[];
+  /** Bash would be among them, if there were a sandbox to run it in. */
+  lacksSandbox: boolean;
 }
 
 /** Why a case's trials are not run. */

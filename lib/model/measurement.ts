@@ -1,6 +1,7 @@
 import type { Blocked, PlannedArm, PlannedCase } from './experiment.ts';
 import type { Verdict } from './grader.ts';
 import type { Spending } from './manifest.ts';
+import type { Restriction } from './reason.ts';
 import type { Listing } from './routing.ts';
 import type { Stop } from './scorecard.ts';
 import type { FileUse } from './suite-quality.ts';
@@ -18,8 +19,8 @@ export interface GradedTrial {
   judgeCostUsd: number | null;
   /** Those that were paid for. */
   judgeCalls: number;
-  /** Why it could have scored more, should it fall short. */
-  hampered: string | null;
+  /** What we refused it, beyond what its task calls for. */
+  restrictions: Restriction[];
   hookFaults: string[];
   fileUse?: FileUse;
 }
@@ -65,7 +66,7 @@ export function notRun(repeat: number, message: string): GradedTrial {
     verdicts: new Map(),
     judgeCostUsd: 0,
     judgeCalls: 0,
-    hampered: null,
+    restrictions: [],
     hookFaults: [],
   };
 }

@@ -92,10 +92,24 @@ export const denialSchema = z.object({
   /** The path, command or host. */
   detail: z.string(),
   by: z.enum(['permissions', 'sandbox', 'hook']),
-  /** Set where the sandbox refused a file. Any other refusal of the sandbox's is of a host. */
+  /** Set where the sandbox refused a file. */
   file: z.boolean().optional(),
+  /** Absent where a hook or a deny rule refused it, and in older records. */
+  kind: z
+    .enum([
+      'tool', // offered, and not granted
+      'missing-tool', // not offered
+      'host',
+      'network', // by a program that does not use the sandbox's proxy
+      'socket',
+      'local-server',
+      'guarded-file', // a name that programs outside the sandbox obey, or the machine's own temporary folder
+      'outside', // any other file beyond the workspace: the user's home, repository or suite
+    ])
+    .optional(),
 });
 export type Denial = z.infer<typeof denialSchema>;
+export type DenialKind = NonNullable<Denial['kind']>;
 
 /** One real run of one case in one arm, as the pool holds it. */
 export const trialSchema = z.object({

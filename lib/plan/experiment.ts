@@ -5,7 +5,7 @@ import { judgeModelOf } from '../model/model-name.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Company } from './arms.ts';
 import { planArm } from './arms.ts';
-import type { ToolFlags } from './grants.ts';
+import type { GrantContext, ToolFlags } from './grants.ts';
 import { grantsFor } from './grants.ts';
 import { selectionRules } from './prompts.ts';
 /** The flags that win over a case's own settings and tools. */
@@ -26,9 +26,8 @@ export type Overrides = Partial<
 > &
   ToolFlags;
 
-export interface PlanContext extends Company {
+export interface PlanContext extends Company, GrantContext {
   overrides: Overrides;
-  hasShell: boolean;
   /** How to supply an unmet dependency, in the words of the command that is running. */
   dependencyFix: string;
   /** Why a case's target is too broken to pay for; null if it is not. */
@@ -64,7 +63,7 @@ function planCase(testCase: Case, arms: Arm[], context: PlanContext): PlannedCas
     case: testCase,
     settings: Object.freeze(settings),
     selection: selectionRules(testCase),
-    grants: grantsFor(testCase, overrides, context.hasShell),
+    grants: grantsFor(testCase, overrides, context),
     arms: Object.freeze(planned.map((arm) => Object.freeze(arm))),
     blocked: whyBlocked(testCase, context),
   };

@@ -1,44 +1,50 @@
-import { isProbe } from '../model/actions.ts';
-import type { Case, Conversation } from '../model/case.ts';
+import type { Case } from '../model/case.ts';
 import type { Grants } from '../model/experiment.ts';
 import type { RunOptions } from '../model/options.ts';
-import { findAgent, findSkill } from '../model/plugin.ts';
-import { covers, HARMLESS, isShellRule, QUESTION_TOOL, toolName } from '../model/tools.ts';
+import { type Problem, problem } from '../model/problem.ts';
+import { covers, declaredTools, HARMLESS, isShellRule, needsTrust, QUESTION_TOOL, toolName } from '../model/tools.ts';
 
 export type ToolFlags = Pick<RunOptions, 'allowTools' | 'disallowTools'>;
 
-/** The tools that the case, or the skill or agent under test, says it needs. */
-function declaredTools(testCase: Case, action: Conversation): string[] {
-  const { target, subject } = testCase;
-  const skill = target && subject.kind === 'skill' ? findSkill(target, subject.name) : undefined;
-  const agent = target && subject.kind === 'agent' ? findAgent(target, subject.name) : undefined;
-  // A probe runs no skill, and its tools must not depend on which one is expected.
-  return isProbe(action.kind)
-    ? action.tools.wanted
-    : [...action.tools.wanted, ...(skill?.allowedTools ?? []), ...(agent?.tools ?? [])];
+export interface GrantContext {
+  hasShell: boolean;
+  isTrusted(testCase: Case): boolean;
 }
 
-export function grantsFor(testCase: Case, options: ToolFlags, hasShell: boolean): Grants {
+export function grantsFor(testCase: Case, options: ToolFlags, { hasShell, isTrusted }: GrantContext): Grants {
   const { action } = testCase;
-  if (action.kind === 'hook-call') return { offered: [], rules: [], withheld: [] };
+  if (action.kind === 'hook-call') return { usual: false, offered: [], rules: [], lacksSandbox: false };
+  const { set, granted, wanted } = action.tools;
   const declared = declaredTools(testCase, action);
   const removed = [...action.tools.removed, ...options.disallowTools];
   const kept = (rule: string): boolean => !removed.some((each) => !each.includes('(') && covers(each, toolName(rule)));
   const asked = [
-    ...action.tools.granted,
+    ...granted,
     ...options.allowTools,
     ...declared.filter((rule) => HARMLESS.test(toolName(rule))),
+    // A server that starts has been trusted.
+    ...wanted.filter((rule) => (needsTrust(rule) ? isTrusted(testCase) : rule.startsWith('mcp__'))),
     QUESTION_TOOL,
-  ];
-  if (asked.includes('Write')) asked.push('Edit');
-  const usable = (rule: string): boolean => hasShell || !isShellRule(rule);
-  const rules = [...new Set(asked.filter(kept).filter(usable))].sort();
-  const withheld = [...new Set([...declared, ...asked].filter(kept).map(toolName))]
-    .filter((tool) => !rules.some((rule) => covers(rule, tool)))
-    .map((tool) => ({
-      tool,
-      flag: asked.some((rule) => toolName(rule) === tool) ? '--no-sandbox' : `--allow-tools ${tool}`,
-    }));
-  const offered = [...new Set([...rules.map(toolName), ...withheld.map(({ tool }) => tool)])];
-  return { offered: offered.filter((tool) => !tool.startsWith('mcp__')).sort(), rules, withheld };
+  ].filter(kept);
+  if (asked.includes('Write') && kept('Edit')) asked.push('Edit');
+  const rules = [...new Set(asked.filter((rule) => hasShell || !isShellRule(rule)))].sort();
+  // What is declared and not granted is offered all the same, so that a need for it shows.
+  const offered = [...asked, ...(set === 'listed' ? wanted : declared).filter(kept)].map(toolName);
+  return {
+    usual: set === 'usual',
+    offered: [...new Set(offered)].filter((tool) => !tool.startsWith('mcp__')).sort(),
+    rules,
+    lacksSandbox: !hasShell && asked.some(isShellRule),
+  };
+}
+
+/** Says that a case lists a tool which it would get if its plugin were trusted. */
+export function untrustedTools(testCase: Case, options: ToolFlags, context: GrantContext): Problem[] {
+  if (testCase.action.kind === 'hook-call' || !testCase.action.tools.wanted.some(needsTrust)) return [];
+  const has = grantsFor(testCase, options, context).rules.map(toolName);
+  const ifTrusted = grantsFor(testCase, options, { ...context, isTrusted: () => true }).rules.map(toolName);
+  const lacking = [...new Set(ifTrusted)].filter((tool) => !has.includes(tool));
+  if (lacking.length === 0) return [];
+  const message = `The case lists ${lacking.join(', ')}, which it gets only in a plugin that you trust.`;
+  return [problem('TOOL_NOT_GRANTED', { file: testCase.file }, message, 'Pass --trust-plugin once.')];
 }

@@ -7,7 +7,7 @@ import { relativePath } from '../system/paths.ts';
 import { projectCode } from '../target/project-code.ts';
 import { fixtureFiles } from '../workspace/workspace.ts';
 
-function pluginCode({ hooks, servers, skills }: Plugin): string[] {
+export function pluginCode({ hooks, servers, skills }: Plugin): string[] {
   return [
     ...hooks.map(({ event, command }) => `${event} hook: ${command}`),
     ...servers.map(({ kind, name, command }) => `${kind} server ${name}: ${command}`),

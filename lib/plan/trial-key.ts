@@ -56,7 +56,7 @@ export function trialKey(
     grants: {
       offered: grants.offered,
       rules: grants.rules,
-      withheld: grants.withheld.map(({ tool, flag }) => ({ tool, flag })),
+      usual: grants.usual,
     },
     removed: [isolation.disallowTools, 'tools' in action ? action.tools.removed : []],
     engine: {

@@ -1,6 +1,7 @@
 import { isProbe, isWork, withoutProbes } from '../model/actions.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import { decidingCases } from '../model/comparison.ts';
+import { grantFlags, grantFor } from '../model/reason.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { known } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
@@ -103,13 +104,18 @@ const regressed: Rule = (run) => {
   );
 };
 
+const restricted: Rule = ({ card }) => {
+  const trials = card.complete ? [] : card.cases.flatMap(trialsOf);
+  const refused = trials.flatMap(({ hampered, restrictions }) => (hampered && restrictions) || []);
+  if (refused.length === 0) return null;
+  return step('Run it again with what was refused.', evaluateCommand(card, grantFlags(grantFor(refused))));
+};
+
 const unmeasured: Rule = ({ card }) => {
   const trials = card.cases.flatMap(trialsOf);
   if (trials.some(({ score }) => score === null))
     return step('Retry the trials that were not measured. The others are kept.', resumeCommand(card));
   if (card.complete) return null;
-  const grant = trials.map(({ hampered }) => /Pass (--\S+(?: \S+)?)\.$/.exec(hampered ?? '')?.[1]).find(Boolean);
-  if (grant) return step('Run it again with what was withheld.', evaluateCommand(card, grant.split(' ')));
   if (trials.some(({ hampered }) => hampered))
     return step(
       'Check this machine.',
@@ -199,6 +205,7 @@ const RULES: Rule[] = [
   stopped,
   failedGate,
   untested,
+  restricted,
   neverLoaded,
   regressed,
   unmeasured,

@@ -1,11 +1,12 @@
 import { isHookTest, isProbe } from '../model/actions.ts';
 import type { CaseResult, Interval } from '../model/case-result.ts';
 import type { SkillComparison } from '../model/comparison.ts';
+import { listOfSome } from '../model/reason.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { skillKey } from '../score/comparison.ts';
 import { totalsOf } from '../score/scorecard.ts';
 import { groupBy } from '../stats/summary.ts';
-import { plural } from '../system/text.ts';
+import { excerpt, plural } from '../system/text.ts';
 import { bothScores, type EstimateKind, neverLoaded, type Statement, statementOf, textOf } from './estimate-text.ts';
 import { gain, percent, subjectLabel } from './format.ts';
 import { assistantName } from './host-words.ts';
@@ -55,7 +56,11 @@ export function skillAnswers(card: Scorecard): SkillAnswer[] {
         ? [lossAllTheSame(compared, card)]
         : probes
           ? []
-          : [seldomLoaded(loading, compared, card), shortBeside(cases, compared)];
+          : [
+              seldomLoaded(loading, compared, card),
+              shortBeside(cases, compared),
+              refusedWithout(cases, compared, card),
+            ];
       const caveat = caveats.filter(Boolean).join(' ') || null;
       const isNews = statement.kind === 'better' || statement.kind === 'worse';
       return {
@@ -111,6 +116,20 @@ function shortBeside(cases: CaseResult[], compared: SkillComparison | undefined)
     ({ arms, verdict }) => !arms.old && !arms.without && (verdict === 'FAIL' || verdict === 'PARTIAL'),
   );
   return compared && short.length > 0 ? `${plural(short.length, 'case')} with no baseline fell short.` : null;
+}
+
+/** The arm without the plugin is graded as it stands, so some of a gain may be what we refused that arm. */
+function refusedWithout(cases: CaseResult[], compared: SkillComparison | undefined, card: Scorecard): string | null {
+  if (card.comparison?.baseline !== 'without' || !compared?.delta || compared.delta < 0) return null;
+  const trials = cases.flatMap(({ arms }) => arms.without?.trials ?? []);
+  const ours = trials
+    .map(({ denials }) => denials.filter(({ by }) => by !== 'hook'))
+    .filter(({ length }) => length > 0);
+  if (ours.length === 0) return null;
+  const names = ours
+    .flat()
+    .map(({ kind, tool, by, detail }) => (by === 'sandbox' && kind ? excerpt(detail, 40) : tool));
+  return `Without it, ${ours.length} of ${plural(trials.length, 'trial')} ${ours.length === 1 ? 'was' : 'were'} refused ${listOfSome(names)}.`;
 }
 
 function seldomLoaded(loading: Loading | null, compared: SkillComparison | undefined, card: Scorecard): string | null {

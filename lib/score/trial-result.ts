@@ -3,6 +3,7 @@ import type { GraderResult, TrialResult } from '../model/case-result.ts';
 import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
 import type { Grader, Verdict } from '../model/grader.ts';
 import type { GradedTrial } from '../model/measurement.ts';
+import { describeRestrictions } from '../model/reason.ts';
 import { anyFired, type Failure, failure } from '../model/trial.ts';
 import { sum } from '../stats/summary.ts';
 
@@ -30,13 +31,17 @@ export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: Plan
   const couldGain =
     !isHookTest(planned.case.action.kind) &&
     (graded.empty || verdicts.some(({ result }) => result === 'fail' || result === 'partial'));
+  const { restrictions } = graded;
+  // Without the plugin, a refusal stands. The gain says what that arm was refused.
+  const restricted = arm.plugin && restrictions.length > 0 ? describeRestrictions(restrictions) : undefined;
   return {
     id: trial?.id ?? null,
     repeat: graded.repeat,
     score: unmeasured ? null : score,
     verified_score: unmeasured ? null : scoreBy(({ credit, unverified }) => (unverified ? 0 : (credit ?? 0))),
     failure: unmeasured,
-    hampered: (couldGain && graded.hampered) || undefined,
+    hampered: couldGain ? (trial?.hampered ?? restricted) : undefined,
+    restrictions: restrictions.length > 0 ? restrictions : undefined,
     earlier_attempts: trial?.earlier_attempts,
     hook_faults: graded.hookFaults.length > 0 ? graded.hookFaults : undefined,
     reused: graded.reused,

@@ -40,7 +40,12 @@ export function readWiring(file: string, test: TestFile, expand: (text: string) 
     prompt: prompt || 'Go ahead.',
     call,
     maxTurns: MAX_TURNS,
-    tools: { granted: tools.filter((tool) => CONFINED_TOOLS.includes(tool)), wanted: tools, removed: [] },
+    tools: {
+      set: 'listed',
+      granted: tools.filter((tool) => CONFINED_TOOLS.includes(tool)),
+      wanted: tools,
+      removed: [],
+    },
   });
 }
 

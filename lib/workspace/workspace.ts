@@ -5,7 +5,7 @@ import type { Fixture, Setup, WorkspaceSpec } from '../model/case.ts';
 import type { RunOptions } from '../model/options.ts';
 import { refuse } from '../model/problem.ts';
 import { copyFile, copyTree, walkFiles } from '../system/files.ts';
-import { git } from '../system/git.ts';
+import { git, gitRevision } from '../system/git.ts';
 import { hashOf, hashOfFile } from '../system/hash.ts';
 import { isDirectory, isFile, isWithin, realPath } from '../system/paths.ts';
 import { type Env, runProcess } from '../system/process.ts';
@@ -37,6 +37,13 @@ export interface SetupContext {
   signal: AbortSignal;
 }
 
+/** With no commit, with an empty one, or with one that holds a README. */
+type Template = 'empty' | 'begun' | 'seeded';
+
+const AUTHOR = { name: 'Workspace', email: 'workspace@example.invalid' };
+const FIRST_COMMIT = ['commit', '--quiet', '--allow-empty', '--no-gpg-sign', '--message', 'Initial commit'];
+/** A hook that a set-up script installed is there for the trial's commits. */
+const NO_PROGRAMS = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
 const SETUP_TIMEOUT_MS = 120_000;
 const templates = new WeakMap<Scratch, Map<string, Promise<string>>>();
 
@@ -59,10 +66,11 @@ export async function fillWorkspace(
 ): Promise<void> {
   const { root, cwd, inPlace } = workspace;
   for (const folder of [root, cwd, ...Object.values(workspace.env)]) mkdirSync(folder, { recursive: true });
-  if (spec.git !== 'none' && !inPlace) {
-    const template = await repositoryTemplate(spec.git === 'seeded' ? 'seeded' : 'empty', scratch);
-    cpSync(template, spec.git === 'above' ? root : cwd, { recursive: true });
-  }
+  const repository = spec.git === 'none' || inPlace ? null : spec.git === 'above' ? root : cwd;
+  // Where the first commit can only be an empty one, it comes with the template.
+  const isBare = !spec.setup && (spec.git === 'above' || spec.fixtures.length === 0);
+  const template = spec.git === 'seeded' ? 'seeded' : isBare ? 'begun' : 'empty';
+  if (repository) cpSync(await repositoryTemplate(template, scratch), repository, { recursive: true });
   for (const file of spec.fixtures.flatMap(fixtureFiles)) {
     const to = resolve(cwd, file.to);
     if (!isWithin(cwd, to))
@@ -74,8 +82,23 @@ export async function fillWorkspace(
     if ('from' in file) copyFile(file.from, to);
     else writeFileSync(to, file.content);
   }
-  if (spec.git === 'committed' && !inPlace) await commitAll(cwd);
+  if (repository && spec.git === 'committed' && !isBare) await commitAll(cwd);
   if (spec.setup) await runSetup(spec.setup, workspace, context);
+  if (repository && template === 'empty') await ensureCommit(repository, spec.git !== 'above');
+}
+
+/**
+ * A user's project has a commit. Ours comes last, and only where there is none, so that a set-up script can make its own.
+ * What a script has staged stays staged, and a script that removed the repository has its way.
+ */
+async function ensureCommit(repository: string, withFiles: boolean): Promise<void> {
+  const gitDir = join(repository, '.git');
+  if (!isDirectory(gitDir) || (await gitRevision(repository))) return;
+  // A repository within the fixtures that has no commit cannot be added.
+  if (withFiles && !isFile(join(gitDir, 'index'))) {
+    await git(repository, [...NO_PROGRAMS, 'add', '--all', '--ignore-errors']);
+    await runGit(repository, ...FIRST_COMMIT);
+  } else await runGit(repository, ...FIRST_COMMIT, '--only');
 }
 
 /** Gives a trial its own copies of the folders that it may read. */
@@ -102,7 +125,7 @@ export function fixtureHash(file: Fixture): string {
 }
 
 /** Made once per run and then copied, which spares each trial three git processes. */
-function repositoryTemplate(kind: 'seeded' | 'empty', scratch: Scratch): Promise<string> {
+function repositoryTemplate(kind: Template, scratch: Scratch): Promise<string> {
   const made = templates.get(scratch) ?? new Map<string, Promise<string>>();
   const template = made.get(kind) ?? makeRepository(kind, scratch.newFolder());
   templates.set(scratch, made.set(kind, template));
@@ -111,7 +134,9 @@ function repositoryTemplate(kind: 'seeded' | 'empty', scratch: Scratch): Promise
 
 async function runGit(folder: string, ...args: string[]): Promise<void> {
   const date = '2020-01-01T00:00:00Z';
-  const { code, stderr } = await git(folder, args, { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date });
+  const identity = ['-c', `user.name=${AUTHOR.name}`, '-c', `user.email=${AUTHOR.email}`];
+  const dates = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
+  const { code, stderr } = await git(folder, [...NO_PROGRAMS, ...identity, ...args], dates);
   if (code === 0) return;
   const message = `git could not make the workspace's repository: ${excerpt(stderr)}.`;
   refuse('GIT_FAILED', null, message, 'Install git 2.28 or later.');
@@ -119,19 +144,17 @@ async function runGit(folder: string, ...args: string[]): Promise<void> {
 
 async function commitAll(folder: string): Promise<void> {
   await runGit(folder, 'add', '--all');
-  await runGit(folder, 'commit', '--quiet', '--allow-empty', '--message', 'Initial commit');
+  await runGit(folder, ...FIRST_COMMIT);
 }
 
-async function makeRepository(kind: 'seeded' | 'empty', folder: string): Promise<string> {
+async function makeRepository(kind: Template, folder: string): Promise<string> {
   await runGit(folder, 'init', '--quiet', '--template=', '--initial-branch=main');
   // A trial has no home of its own to take an identity from, and may need to commit.
-  writeFileSync(join(folder, '.git', 'config'), '[user]\n\tname = Workspace\n\temail = workspace@example.invalid\n', {
+  writeFileSync(join(folder, '.git', 'config'), `[user]\n\tname = ${AUTHOR.name}\n\temail = ${AUTHOR.email}\n`, {
     flag: 'a',
   });
-  if (kind === 'seeded') {
-    writeFileSync(join(folder, 'README.md'), '# Workspace\n');
-    await commitAll(folder);
-  }
+  if (kind === 'seeded') writeFileSync(join(folder, 'README.md'), '# Workspace\n');
+  if (kind !== 'empty') await commitAll(folder);
   return folder;
 }
 

@@ -38,7 +38,7 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
   const { planned, arm, action, workspace, isolation } = request;
   const { command, credentials } = claude;
   const { tmp, cache } = privateFolders(workspace.folder);
-  const { rules, withheld } = planned.grants;
+  const { rules, usual } = planned.grants;
   const packages = [request.target, ...request.others].flatMap((copy) => copy?.packages ?? []);
   const { folder, root, cwd } = workspace;
   const env = { ...claudeEnvironment(claude, folder), ...sessionEnv };
@@ -71,7 +71,7 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
     ),
   });
   const deny = [...action.tools.removed, ...isolation.disallowTools].filter(
-    (rule) => rule.includes('(') || rule.startsWith('mcp__'),
+    (rule) => usual || rule.includes('(') || rule.startsWith('mcp__'),
   );
   return {
     policy: {
@@ -81,10 +81,14 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
       readable: isProbe(action.kind) ? [] : readable,
       writable,
       forbidden: isolation.suitePaths,
+      hidden,
       readOnly: [...home.readOnly, ...home.configuration],
+      // The user's own configuration is never among the writable folders.
+      unconfined: !isolation.sandbox,
       anyCommand: sandboxed && rules.includes('Bash'),
       writePatterns: writePatterns(rules),
-      withheld: withheld.map(({ tool }) => tool),
+      rules,
+      isAlone: claude.credentials.needs !== 'config',
       answers: action.answers,
       stopAtSkill: isProbe(action.kind) ? probeEnding(planned, arm) : null,
     },

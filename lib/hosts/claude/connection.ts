@@ -98,6 +98,7 @@ export async function connectToClaude(options: ClaudeOptions, context: ConnectCo
           model,
           pluginDirs,
           tools: planned.grants.offered,
+          usualTools: planned.grants.usual,
           env: isolation.variables,
           signal,
         }),

@@ -27,7 +27,7 @@ import type { Observer } from './observer.ts';
 import { costOf, failureOf, hitTurnCap, tokensOf } from './outcome.ts';
 import { hookFault } from './policy.ts';
 import { asProbe, loadOrder } from './probe.ts';
-import { realServersIn, serverFault } from './servers.ts';
+import { realServersIn, serverDown, serverFault } from './servers.ts';
 import { runSession, type SessionFlags } from './session.ts';
 import { agentsUsed, hooksRun, skillsUsed } from './usage.ts';
 
@@ -57,6 +57,7 @@ export async function converse(
     prompt: expand(arm.prompt),
     nextMessage: (reply) => guard.interview.answerReply(reply) ?? turns.shift() ?? null,
     tools: planned.grants.offered,
+    usualTools: planned.grants.usual,
     pluginServers: realServersIn(arm, action).length > 0,
     hosted: mocks.hosted,
     pluginDirs: loadOrder(action.kind, target, others).map(({ pluginDir }) => pluginDir),
@@ -81,7 +82,10 @@ export async function converse(
   const calls = toolCalls(observer.transcript);
   const builtIn = observer.init?.skills.filter((name) => !name.includes(':')) ?? [];
   const used = { skills: skillsUsed(observer, arm.plugin, builtIn), agents: agentsUsed(observer, arm) };
-  const hampered = sandboxFailure(calls, sandbox) ?? policyDenial(session, request, guard, confinement);
+  const hampered =
+    sandboxFailure(calls, sandbox) ??
+    policyDenial(session, request, guard, confinement) ??
+    serverDown(observer.init?.mcp_servers ?? [], folder);
   const performed: Performed = {
     ...used,
     failure: failureOf(session, model) ?? notLoaded(request, observer, used.skills),
@@ -93,7 +97,7 @@ export async function converse(
     answers: guard.interview.given,
     hooks_run: hooksRun(observer.transcript),
     replies: guard.interview.turnEndings(observer.replies),
-    denials: denialsIn(calls, sandbox && { ...sandbox, cwd }),
+    denials: denialsIn(calls, sandbox && { ...sandbox, cwd }, guard.objections),
     ...(hampered ? { hampered } : {}),
     escapes: escapesIn(calls, { ...policy, suitePaths: isolation.suitePaths, sandboxed }),
     ...(arm.plugin && target ? openedIn(calls, used, arm.plugin, target.root, workspace) : {}),

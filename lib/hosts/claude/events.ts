@@ -99,7 +99,12 @@ const controlSchema = z.object({
   request: z.object({
     subtype: text,
     tool_name: text,
+    tool_use_id: text,
     decision_reason_type: text,
+    decision_reason: text,
+    /** Set where a hook asks for approval, and Claude Code would have asked anyway. */
+    hook_asked: flag,
+    hook_ask_reason: text,
     /** Set where the only objection is that a path is a sensitive one. */
     classifier_approvable: flag,
     /** Set where a managed policy makes Claude Code ignore our permission rules. */
@@ -121,7 +126,13 @@ const policySchema = z.object({
 });
 export type ManagedPolicy = z.infer<typeof policySchema>;
 
-/** Of the responses to our requests, only the one to `get_settings` is read. */
+const serverStatusSchema = z.object({
+  name: z.string(),
+  tools: list(z.object({ name: z.string(), annotations: maybe(z.object({ readOnly: flag })) })),
+});
+export type ServerStatus = z.infer<typeof serverStatusSchema>;
+
+/** Of the responses to our requests, only those to `get_settings` and `mcp_status` are read. */
 const responseSchema = z.object({
   response: z.object({
     request_id: text,
@@ -129,6 +140,7 @@ const responseSchema = z.object({
       z.object({
         sources: list(z.object({ source: text, settings: maybe(record) })),
         applied: maybe(z.object({ effort: text })),
+        mcpServers: list(serverStatusSchema),
       }),
     ),
   }),

@@ -1,10 +1,11 @@
 import { sep } from 'node:path';
 import { Interview } from '../../llm/questions.ts';
+import { covers, HARMLESS, serverId } from '../../model/tools.ts';
 import { isRecord } from '../../system/documents.ts';
 import { isWithin } from '../../system/paths.ts';
-import { OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
+import { kindOfOutside, type Objection, OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
 import { fileAccess, isDanglingLink, matchesAny, questionsIn } from '../tools.ts';
-import type { ControlRequest } from './events.ts';
+import type { ControlRequest, ServerStatus } from './events.ts';
 
 export interface Policy {
   cwd: string;
@@ -14,21 +15,32 @@ export interface Policy {
   writable: string[];
   /** Closed even where they lie below one of those. */
   forbidden: string[];
-  /** Not to be written, even where they lie below a writable folder. */
+  /** The user's own folders. A try at one is the trial's own doing. */
+  hidden: string[];
+  /** Not to be written, even where they lie below a writable folder, since programs outside the sandbox obey them. */
   readOnly: string[];
+  /** Under `--no-sandbox` Bash can write those, and so can the file tools. */
+  unconfined: boolean;
   /** Whether all of Bash is granted, and the sandbox confines it. */
   anyCommand: boolean;
   /** Globs from the working directory, where writing was granted only with path patterns. Otherwise null. */
   writePatterns: string[] | null;
-  /** Tools that the model is offered and may not use, so that we learn whether it needed them. */
-  withheld: string[];
+  /** The model may be offered other tools too. It is refused them, so that we learn whether it needed them. */
+  rules: string[];
+  /** Whether its configuration folder is its own, so that it can find none of the user's sessions. */
+  isAlone: boolean;
   answers: Record<string, string>;
   /** For a probe, in which no skill runs: whether a call of this skill ends the session. */
   stopAtSkill: ((skill: string) => boolean) | null;
 }
 
 /** Any other field of a Bash call may ask for more than the sandbox gives. */
-const PLAIN_BASH = ['command', 'description', 'timeout', 'run_in_background'];
+const PLAIN_BASH = ['command', 'description', 'timeout', 'run_in_background', 'timeout_ms', 'persistent'];
+
+/** Tools that do another's work, and go by its grant. */
+const GRANTED_WITH: Record<string, string> = { Monitor: 'Bash', NotebookEdit: 'Edit' };
+/** These reach subagents, and also the other sessions that share a configuration folder. */
+const MESSAGING = /^(SendMessage|ListAgents)$/;
 
 /**
  * Answers Claude Code's questions about a tool call. Permission rules alone would not confine a trial: a skill's
@@ -40,12 +52,27 @@ export class Guard {
   stopped = false;
   /** The tools that Claude Code asked about because a managed policy makes it ignore our grants. */
   readonly overruled = new Set<string>();
+  /** By the id of the call. */
+  readonly objections = new Map<string, Objection>();
   readonly interview: Interview;
   readonly #policy: Policy;
+  readonly #readOnlyTools = new Set<string>();
 
   constructor(policy: Policy) {
     this.#policy = policy;
     this.interview = new Interview(policy.answers);
+  }
+
+  /** Whether the answer depends on what the MCP servers say of their tools. */
+  needsServers({ tool_name, input }: ControlRequest['request']): boolean {
+    const tool = String(tool_name ?? input.tool_name);
+    return tool.startsWith('mcp__') && !this.#mayUse(tool);
+  }
+
+  noteServers(servers: ServerStatus[]): void {
+    for (const server of servers)
+      for (const tool of server.tools.filter(({ annotations }) => annotations?.readOnly))
+        this.#readOnlyTools.add(`mcp__${serverId(server.name)}__${serverId(tool.name)}`);
   }
 
   answer(request: ControlRequest['request']): Record<string, unknown> {
@@ -59,7 +86,19 @@ export class Guard {
     if (this.#endsSession(tool, toolInput)) return { continue: false, ...deny(OUR_STOP) };
     if (tool === 'Skill' && this.#policy.stopAtSkill) return deny(OUR_SKIP);
     const objection = this.#objection(tool, toolInput, typeof input.cwd === 'string' ? input.cwd : this.#policy.cwd);
-    return objection ? deny(`${OUR_DENIAL} ${objection}`) : {};
+    return objection ? deny(this.#refuse(String(input.tool_use_id), objection)) : {};
+  }
+
+  /** Gives what the model is told. */
+  #refuse(callId: string, objection: Objection): string {
+    this.objections.set(callId, objection);
+    return objection.kind === 'hook' ? objection.why : `${OUR_DENIAL} ${objection.why}`;
+  }
+
+  #mayUse(tool: string): boolean {
+    const { rules, isAlone } = this.#policy;
+    if (HARMLESS.test(tool) || this.#readOnlyTools.has(tool) || (isAlone && MESSAGING.test(tool))) return true;
+    return rules.some((rule) => covers(rule, tool) || covers(rule, GRANTED_WITH[tool] ?? tool));
   }
 
   #endsSession(tool: string, input: Record<string, unknown>): boolean {
@@ -71,39 +110,51 @@ export class Guard {
     return this.stopped;
   }
 
-  #objection(tool: string, input: Record<string, unknown>, cwd: string): string | null {
-    if (this.#policy.withheld.includes(tool)) return `${tool} has not been granted.`;
+  #objection(tool: string, input: Record<string, unknown>, cwd: string): Objection | null {
+    if (!this.#mayUse(tool)) return { kind: 'tool', why: `${tool} has not been granted.` };
     const access = fileAccess(tool, input, cwd, this.#policy.home);
     if (!access) return null;
     const folders = access.writes ? this.#policy.writable : [...this.#policy.readable, ...this.#policy.writable];
     const holds = (folder: string): boolean => isWithin(folder, access.path);
-    if (!folders.some(holds) || this.#policy.forbidden.some(holds)) return 'the path is outside the workspace.';
-    if (access.writes && isDanglingLink(access.path)) return 'the path is a link to a file that does not exist.';
+    if (!folders.some(holds) || this.#policy.forbidden.some(holds)) {
+      const kind =
+        access.writes && !this.#policy.unconfined ? kindOfOutside(access.path, this.#policy.hidden) : 'outside';
+      return { kind, why: 'the path is outside the workspace.' };
+    }
+    if (!access.writes) return null;
+    if (isDanglingLink(access.path))
+      return { kind: 'outside', why: 'the path is a link to a file that does not exist.' };
     // On macOS a file opens under any case of its name.
     const guards = (path: string): boolean => isWithin(path.toLowerCase(), access.path.toLowerCase());
-    if (access.writes && this.#policy.readOnly.some(guards)) return 'programs outside the sandbox obey this file.';
-    const patterns = access.writes ? this.#policy.writePatterns : null;
+    // Claude Code runs git outside the sandbox, so git's own configuration is such a file.
+    const isObeyed = this.#policy.readOnly.some(guards) || access.path.toLowerCase().split(sep).includes('.git');
+    if (isObeyed && !this.#policy.unconfined)
+      return { kind: 'guarded-file', why: 'programs outside the sandbox obey this file.' };
+    const patterns = this.#policy.writePatterns;
     return !patterns || matchesAny(patterns, this.#policy.cwd, access.path)
       ? null
-      : `writing has been granted only for ${patterns.join(', ')}.`;
+      : { kind: 'tool', why: `writing has been granted only for ${patterns.join(', ')}.` };
   }
 
   /** For what no rule approves, where a person would be asked. */
   #permit(request: ControlRequest['request']): Record<string, unknown> {
-    const { tool_name: tool = '', input, decision_reason_type: reason } = request;
-    const deny = (why: string) => ({ behavior: 'deny', message: `${OUR_DENIAL} ${why}` });
-    if (reason === 'hook') return deny('a hook asks for approval, and nobody is here to give it.');
+    const { tool_name: tool = '', tool_use_id: id = '', input } = request;
+    const deny = (objection: Objection) => ({ behavior: 'deny', message: this.#refuse(id, objection) });
+    // Nobody is there to approve it, so the model gets the hook's reason, as it does in `claude -p`.
+    if (request.decision_reason_type === 'hook' || request.hook_asked)
+      return deny({
+        kind: 'hook',
+        why: request.hook_ask_reason ?? request.decision_reason ?? 'A hook asks for approval.',
+      });
     if (tool === 'AskUserQuestion') {
       const answers = questionsIn(input).map((each) => [each, this.interview.answer(each)]);
       return { behavior: 'allow', updatedInput: { ...input, answers: Object.fromEntries(answers) } };
     }
     const access = fileAccess(tool, input, this.#policy.cwd, this.#policy.home);
     if (!access && request.managed_rules_only) this.overruled.add(tool);
-    if (tool === 'Bash' && this.#mayRun(request)) return { behavior: 'allow', updatedInput: input };
-    // Claude Code runs git outside the sandbox, so git's own configuration must not be written.
-    const inGit = access?.writes && access.path.toLowerCase().split(sep).includes('.git');
-    const objection =
-      access && !inGit ? this.#objection(tool, input, this.#policy.cwd) : `this use of ${tool} has not been granted.`;
+    const isFree = HARMLESS.test(tool) || this.#readOnlyTools.has(tool) || this.#mayRun(request);
+    const notGranted: Objection = { kind: 'tool', why: `this use of ${tool} has not been granted.` };
+    const objection = access ? this.#objection(tool, input, this.#policy.cwd) : isFree ? null : notGranted;
     return objection ? deny(objection) : { behavior: 'allow', updatedInput: input };
   }
 
@@ -111,8 +162,13 @@ export class Guard {
    * Claude Code asks before a command touches a name such as `.husky` or `.npmrc`, whatever has been granted. It has
    * applied the deny rules by then, and the sandbox still holds the command.
    */
-  #mayRun({ input, classifier_approvable }: ControlRequest['request']): boolean {
+  #mayRun({ tool_name, input, classifier_approvable }: ControlRequest['request']): boolean {
+    // Monitor runs a command in the same sandbox. It can also open a connection itself, for which it has another field.
+    const isMonitor = tool_name === 'Monitor';
+    if (tool_name !== 'Bash' && !isMonitor) return false;
     const plain = Object.entries(input).every(([name, value]) => PLAIN_BASH.includes(name) || !value);
-    return this.#policy.anyCommand && classifier_approvable === true && plain && !this.overruled.has('Bash');
+    return (
+      this.#policy.anyCommand && (isMonitor || classifier_approvable === true) && plain && !this.overruled.has('Bash')
+    );
   }
 }

@@ -14,7 +14,7 @@ const LISTING_VARIABLES = /^(SLASH_COMMAND_TOOL_CHAR_BUDGET|CLAUDE_CODE_(DISABLE
  */
 export async function sentListing(
   claude: Claude,
-  spec: Pick<SessionSpec, 'folder' | 'model' | 'tools' | 'pluginDirs' | 'env' | 'signal'>,
+  spec: Pick<SessionSpec, 'folder' | 'model' | 'tools' | 'usualTools' | 'pluginDirs' | 'env' | 'signal'>,
 ): Promise<Record<string, string> | null> {
   let listing: Record<string, string> | null = null;
   const model = await startScriptedModel(({ skills }) => {

@@ -28,10 +28,15 @@ export function serverFault(init: Init, { planned, arm, action, workspace }: Tri
     return failure('setup', `Claude Code also loaded the MCP server ${foreign.name}, which is not the plugin's.`);
   const isGranted = (prefix: string): boolean =>
     planned.grants.rules.some((rule) => covers(prefix, rule) || covers(rule, `${prefix}__`));
-  const down = init.mcp_servers.find(
-    ({ name, status }) => (status === 'failed' || status === 'needs-auth') && isGranted(`mcp__${serverId(name)}`),
-  );
+  const needed = init.mcp_servers.filter(({ name }) => isGranted(`mcp__${serverId(name)}`));
+  const down = serverDown(needed, workspace.folder);
+  return down ? failure('not-loaded', down) : null;
+}
+
+/** Says which server did not start, and why. A trial that falls short might have used its read-only tools. */
+export function serverDown(servers: Init['mcp_servers'], folder: string): string | null {
+  const down = servers.find(({ status }) => status === 'failed' || status === 'needs-auth');
   if (!down) return null;
-  const why = down.status === 'needs-auth' ? 'it asks for a login.' : serverError(workspace.folder, down.name);
-  return failure('not-loaded', `The MCP server ${down.name} did not start${why ? `: ${why}` : '.'}`);
+  const why = down.status === 'needs-auth' ? 'it asks for a login.' : serverError(folder, down.name);
+  return `The MCP server ${down.name} did not start${why ? `: ${why}` : '.'}`;
 }

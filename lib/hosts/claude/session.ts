@@ -22,6 +22,8 @@ export interface SessionSpec {
   /** Gives the next user message after each reply, or null to end. */
   nextMessage?: (reply: string) => string | null;
   tools: string[];
+  /** Whether it has the tools that Claude Code offers by default too. */
+  usualTools?: boolean;
   pluginDirs?: string[];
   /** Whether the plugins' own MCP servers start. `--strict-mcp-config` would keep them out with the user's. */
   pluginServers?: boolean;
@@ -95,8 +97,10 @@ function argumentsFor(claude: Claude, spec: SessionSpec): string[] {
     ...HEADLESS,
     ...(spec.pluginServers ? [] : ['--strict-mcp-config']),
     `--model=${spec.model}`,
-    '--tools',
-    spec.tools.join(','),
+    // Glob and Grep are not among those, and join them by being named. The guard still confines both.
+    ...(spec.usualTools
+      ? spec.tools.filter((tool) => /^(Glob|Grep)$/.test(tool)).map((tool) => `--allowedTools=${tool}`)
+      : ['--tools', spec.tools.join(',')]),
     '--settings',
     settingsFile,
     '--permission-mode',
@@ -116,6 +120,7 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
   const observer = new Observer();
   let fault: Failure | null = null;
   let inForce = settingsIn();
+  const afterServers: (() => void)[] = [];
   const ask = (id: string, request: unknown): void => send({ type: 'control_request', request_id: id, request });
 
   if (spec.guard || spec.schema) {
@@ -145,7 +150,15 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
           send({ type: 'control_response', response: { subtype: 'success', request_id, response } });
         const server = request.subtype === 'mcp_message' && spec.hosted?.get(request.server_name ?? '');
         if (server) void server(request.message).then((reply) => respond({ mcp_response: reply }));
-        else respond(spec.guard?.answer(request));
+        else if (spec.guard?.needsServers(request)) {
+          // Asked only now, since a server may connect or change its tools at any time.
+          afterServers.push(() => respond(spec.guard?.answer(request)));
+          ask('tools', { subtype: 'mcp_status' });
+        } else respond(spec.guard?.answer(request));
+      }
+      if (event?.kind === 'control_response' && event.response.request_id === 'tools') {
+        spec.guard?.noteServers(event.response.response?.mcpServers ?? []);
+        afterServers.shift()?.();
       }
       if (event?.kind === 'control_response' && event.response.request_id === 'settings') {
         inForce = settingsIn(event.response.response);

@@ -44,6 +44,8 @@ export function confine(request: TrialRequest, readable: string[], program: stri
   const policy = {
     cwd,
     writable: [root, cwd, tmp, cache],
+    hidden: isolation.hidden,
+    unconfined: !isolation.sandbox,
     writePatterns: writePatterns(rules),
     mayUse,
     answers: action.answers,

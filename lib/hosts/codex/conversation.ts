@@ -84,6 +84,7 @@ export async function converse(
     denials: denialsIn(
       calls.filter(({ partOfCommand }) => !partOfCommand),
       sandbox,
+      guard.objections,
     ),
     ...(broken
       ? { hampered: `It fell short after Codex's sandbox failed (${broken}). Run \`skill-lab doctor --host codex\`.` }

@@ -4,7 +4,7 @@ import { Interview } from '../../llm/questions.ts';
 import { isSystemError } from '../../model/problem.ts';
 import type { ToolCall } from '../../model/transcript.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
-import { OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
+import { kindOfOutside, type Objection, OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
 import { isDanglingLink, matchesAny, questionsIn } from '../tools.ts';
 import type { HookEvent, Item } from './events.ts';
 
@@ -12,6 +12,10 @@ export interface Policy {
   cwd: string;
   /** Where a patch may write. */
   writable: string[];
+  /** The user's own folders. A try at one is the trial's own doing. */
+  hidden: string[];
+  /** Under `--no-sandbox` the shell can write git's own files, and so can a patch. */
+  unconfined: boolean;
   /** Globs from the working directory, where writing was granted only with path patterns. Otherwise null. */
   writePatterns: string[] | null;
   mayUse(tool: string): boolean;
@@ -24,6 +28,8 @@ export interface Policy {
 export const NO_TOOLS: Policy = {
   cwd: '',
   writable: [],
+  hidden: [],
+  unconfined: false,
   writePatterns: null,
   mayUse: () => false,
   answers: {},
@@ -35,6 +41,8 @@ type Refusal = NonNullable<HookEvent['refusal']>;
 /** Decides on each call before it runs. The sandbox holds the shell; this holds patches and the tools that a case lacks. */
 export class Guard {
   stopped = false;
+  /** By the id of the call. */
+  readonly objections = new Map<string, Objection>();
   readonly interview: Interview;
   readonly atEnd: Refusal = { as: 'stopped', why: OUR_STOP };
   readonly #policy: Policy;
@@ -53,7 +61,9 @@ export class Guard {
     if (this.stopped) return this.atEnd;
     if (skills.length > 0 && this.#policy.stopAtSkill) return { as: 'stopped', why: OUR_SKIP };
     const objection = calls.map((call) => this.#objection(call)).find(Boolean);
-    return objection ? { as: 'denied', why: `${OUR_DENIAL} ${objection}` } : undefined;
+    if (!objection) return undefined;
+    for (const { id } of calls) this.objections.set(id, objection);
+    return { as: 'denied', why: `${OUR_DENIAL} ${objection.why}` };
   }
 
   /** Some commands show only by their output that they read a skill. */
@@ -90,20 +100,22 @@ export class Guard {
     return paths !== undefined;
   }
 
-  #objection({ name, role, path = '' }: ToolCall): string | null {
-    if (!this.#policy.mayUse(name)) return `${name} has not been granted.`;
+  #objection({ name, role, path = '' }: ToolCall): Objection | null {
+    if (!this.#policy.mayUse(name)) return { kind: 'tool', why: `${name} has not been granted.` };
     return role === 'write' ? this.#whyNotWrite(path) : null;
   }
 
-  #whyNotWrite(given: string): string | null {
-    const { cwd, writable, writePatterns: patterns, mayUse } = this.#policy;
+  #whyNotWrite(given: string): Objection | null {
+    const { cwd, writable, hidden, unconfined, writePatterns: patterns, mayUse } = this.#policy;
     const path = realPath(given);
-    if (!mayUse('Write')) return 'Write has not been granted.';
-    if (!writable.some((folder) => isWithin(folder, path))) return 'the path is outside the workspace.';
-    if (isDanglingLink(path)) return 'the path is a link to a file that does not exist.';
-    if (path.toLowerCase().split(sep).includes('.git')) return 'programs outside the sandbox obey this file.';
+    if (!mayUse('Write')) return { kind: 'tool', why: 'Write has not been granted.' };
+    if (!writable.some((folder) => isWithin(folder, path)))
+      return { kind: unconfined ? 'outside' : kindOfOutside(path, hidden), why: 'the path is outside the workspace.' };
+    if (isDanglingLink(path)) return { kind: 'outside', why: 'the path is a link to a file that does not exist.' };
+    if (!unconfined && path.toLowerCase().split(sep).includes('.git'))
+      return { kind: 'guarded-file', why: 'programs outside the sandbox obey this file.' };
     return !patterns || matchesAny(patterns, cwd, path)
       ? null
-      : `writing has been granted only for ${patterns.join(', ')}.`;
+      : { kind: 'tool', why: `writing has been granted only for ${patterns.join(', ')}.` };
   }
 }

@@ -4,7 +4,7 @@ import { pluginsOf } from '../../model/experiment.ts';
 import type { CallPattern, Grader } from '../../model/grader.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import { type Problem, problem } from '../../model/problem.ts';
-import { covers, toolName } from '../../model/tools.ts';
+import { covers, declaredTools, toolName } from '../../model/tools.ts';
 import { neededSkills } from './skills.ts';
 
 const HAS_TOOL = /^(\*|Bash|Read|Glob|Grep|Write|Edit|Skill|Agent|AskUserQuestion|WebSearch)$/;
@@ -18,7 +18,7 @@ function demandedBy(grader: Grader): CallPattern[] {
 /** What a case needs that a trial on Codex lacks, as a sentence; null if it needs nothing of the kind. */
 export function whatCodexLacks(planned: PlannedCase, disallowed: string[]): string | null {
   const { action, subject, target, graders } = planned.case;
-  const { rules, withheld } = planned.grants;
+  const { rules } = planned.grants;
   const onlySkills = (what: string): string => `It needs ${what}, and only skills are loaded into Codex.`;
   if (
     action.kind === 'hook-call' ||
@@ -39,7 +39,7 @@ export function whatCodexLacks(planned: PlannedCase, disallowed: string[]): stri
     return 'A grader searches what a subagent was told, which Codex hides.';
   const isMocked = (tool: string): boolean =>
     action.mocks.some(({ id }) => covers(`mcp__${id}`, toolName(tool)) || covers(tool, `mcp__${id}__`));
-  const granted = [...rules, ...withheld.map(({ tool }) => tool)].map(toolName);
+  const granted = [...rules, ...declaredTools(planned.case, action)].map(toolName);
   const server =
     action.realServers &&
     target?.servers.some(({ kind }) => kind === 'mcp') &&

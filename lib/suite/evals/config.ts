@@ -68,6 +68,7 @@ function configFrom(root: Field, entry: Field, base: string): SkillConfig {
     settings,
     baselinePrompt,
     tools: {
+      set: listed.length > 0 ? 'listed' : 'format',
       granted: [...new Set([...LEAST_TOOLS, ...listed.filter(usual)])],
       wanted: listed.filter((rule) => !usual(rule)),
       removed: [],

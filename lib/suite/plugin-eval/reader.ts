@@ -78,6 +78,7 @@ function readCase(file: string, context: ReadContext): Loaded {
     mocks,
     realServers: context.options?.mocks === 'off' || (context.options?.allowRealServers ?? false),
     tools: {
+      set: fields.allowed_tools ? 'listed' : 'format',
       granted: [...ALWAYS_GRANTED, ...mocks.map(({ id }) => `mcp__${id}`)],
       wanted: fields.allowed_tools ?? [],
       removed: fields.disallowed_tools ?? [],

@@ -4,7 +4,7 @@ import { mockToolName } from '../../model/mock.ts';
 import type { RunOptions } from '../../model/options.ts';
 import { findSkill, leadingCommand, type Plugin } from '../../model/plugin.ts';
 import type { Place } from '../../model/problem.ts';
-import { covers, HARMLESS, toolName } from '../../model/tools.ts';
+import { covers, HARMLESS, needsTrust, toolName } from '../../model/tools.ts';
 import { shellQuote } from '../../system/paths.ts';
 import { closest } from '../../system/text.ts';
 import type { Faults } from './faults.ts';
@@ -41,14 +41,12 @@ export class ToolChecks {
     const meant = closest(tool, [...BUILT_IN, ...mocked]);
     if (meant && meant !== tool) return ['is not a tool', `Write ${meant}.`];
     if (tool.startsWith('mcp__') && !realServers)
-      return ['has no mock', `Add one under mocks/, or pass --allow-real-servers --allow-tools ${shellQuote(tool)}.`];
-    if (
-      among([...tools.granted, ...allowTools, 'AskUserQuestion']) ||
-      (tool === 'Edit' && allowTools.includes('Write'))
-    )
-      return undefined;
-    if (!HARMLESS.test(tool)) return ['is not granted', `Pass --allow-tools ${shellQuote(tool)}.`];
-    return among(tools.wanted) ? undefined : ['is not granted', 'Add it to `allowed_tools`.'];
+      return ['has no mock', `Add one under mocks/, or pass --allow-real-servers.`];
+    // Whether the plugin is trusted is for the plan to say.
+    const isListable = HARMLESS.test(tool) || needsTrust(tool) || tool.startsWith('mcp__');
+    const has = [...tools.granted, ...allowTools, 'AskUserQuestion', ...(isListable ? tools.wanted : [])];
+    if (among(has) || (tool === 'Edit' && has.includes('Write'))) return undefined;
+    return ['is not granted', isListable ? 'Add it to `allowed_tools`.' : `Pass --allow-tools ${shellQuote(tool)}.`];
   }
 
   checkWanted(placeOf: (index: number) => Place): void {
@@ -100,7 +98,7 @@ export class ToolChecks {
         'TOOL_NOT_GRANTED',
         placeOf('path'),
         `${grader.name} looks for a new file, and no tool that writes is granted.`,
-        'Pass --allow-tools Write.',
+        'Add Write to `allowed_tools`.',
       );
     this.#checkSkill(grader, placeOf);
   }

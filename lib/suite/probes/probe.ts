@@ -11,7 +11,6 @@ import { caseId, skillHolding } from '../reader.ts';
 /** Enough to look around before choosing, and too few to pay for the whole task. */
 const PROBE_TURNS = 5;
 /** A subagent is outside the turn cap, and may have skills preloaded. */
-const PROBE_TOOLS = DEFAULT_TOOLS.filter((tool) => tool !== 'Agent');
 const PROBE_SETTINGS = { ...DEFAULT_SETTINGS, threshold: 0.5, baseline: false, timeoutSeconds: 300 };
 const SPLITS = ['train', 'validation', 'held-out'] as const;
 
@@ -46,7 +45,8 @@ export function probeCase(probe: Probe, file: string, target: Plugin | null): Ca
       kind: 'probe',
       prompt,
       maxTurns: PROBE_TURNS,
-      tools: { granted: PROBE_TOOLS, wanted: [], removed: [] },
+      // A subagent would go on working, and costing, after the choice.
+      tools: { set: 'usual', granted: DEFAULT_TOOLS, wanted: [], removed: ['Agent'] },
     }),
     graders: [{ type: 'selection', name: 'selection', text, weight: 1, hard: false, withOnly: false, expect, skills }],
     selection: [{ expect, skills }],
