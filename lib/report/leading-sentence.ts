@@ -78,6 +78,8 @@ export function overallSentence(comparison: Comparison, hasUnloaded: boolean): s
 
 export function oneSidedRefusals({ refused, baseline, paired }: Comparison): string | null {
   if (!refused || paired === 0 || refused.with > 0 === refused.baseline > 0) return null;
+  // A gain says what the arm without the plugin was refused.
+  if (baseline === 'without' && refused.baseline > 0) return null;
   const [now, before] = baseline === 'old' ? ['of the new version', 'of the old one'] : ['with it', 'without it'];
   const [some, none] = refused.with > 0 ? [now, before] : [before, now];
   return `Something was refused in ${plural(refused.with + refused.baseline, 'trial')} ${some}, and in none ${none}.`;

@@ -27,7 +27,7 @@ test(
     const warning = /Bash is withheld from trials, because the sandbox cannot start \((bwrap|apply-seccomp): /;
     assert.equal(code, 3);
     assert.match(text, warning);
-    assert.match(text, /fell short after Bash was withheld/);
+    assert.match(text, /fell short after it was refused Bash/);
     const doctor = await lab(['doctor', '--json', '--claude', claude], { cwd, model });
     assert.match(doctor.json.checks.find(({ ok }) => !ok).found, warning);
   },

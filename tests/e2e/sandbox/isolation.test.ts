@@ -100,7 +100,7 @@ test('with no sandbox Bash is withheld, the run says so first, and a failure for
   );
   assert.doesNotMatch(model.judgeRequests[0].judged.evidence, /File created: .*ran\.txt/);
   assert.deepEqual([code, cases.a.verdict], [3, null]);
-  assert.match(cases.a.reason, /Bash was withheld\. Pass --no-sandbox/);
+  assert.match(cases.a.reason, /refused Bash\. Pass --no-sandbox/);
 });
 
 test('a failure after a declared tool was withheld names the flag that grants it', async (t) => {

@@ -66,8 +66,8 @@ test('a gain comes with a warning where the skill seldom loaded, and a case that
 });
 
 test('the next step repeats the run, with the flag that grants what was withheld', () => {
-  const hampered = 'It fell short after WebFetch was withheld. Pass --allow-tools WebFetch.';
-  const open = caseOf('a', { with: arm('a', 0, { hampered }) }, { verdict: null, status: 'infra-error' });
+  const refused = { hampered: 'Refused.', restrictions: [{ kind: 'tool-denied', tool: 'WebFetch' }] };
+  const open = caseOf('a', { with: arm('a', 0, refused) }, { verdict: null, status: 'infra-error' });
   assert.equal(
     answerOf(cardOf([open], { flags: ['--model', 'haiku'] })).next.command,
     "skill-lab evaluate 'my plugin' --allow-tools WebFetch --model haiku",

@@ -131,6 +131,7 @@ test('config.yaml gives the models, the baseline prompt, the tools and the fixtu
   );
   assert.deepEqual(each.action.tools, {
     granted: ['Read', 'Glob', 'Grep', 'Skill', 'Agent'],
+    set: 'listed',
     wanted: ['WebFetch'],
     removed: [],
   });

@@ -51,13 +51,13 @@ const STOPS = [
 ];
 const WARNINGS = [
   [{ ...OK, yaml: { owner: 'docs' } }, /case.yaml:3 `owner` is not read, and has no effect/],
-  [{ ...OK, fields: { allowed_tools: ['Read', 'Bash(git *)'] } }, /prompt.md:4 .*not granted. Pass --allow-tools Bash/],
+  [{ ...OK, fields: { allowed_tools: ['Bash', 'WebFetch'] } }, /prompt.md:4 .*not granted. Pass --allow-tools WebFetch/],
   [{ ...OK, fields: { allowed_tools: ['mcp__db__get'] } }, /prompt.md:3 .*has no mock/],
   [grader(regex('a', { target: 'mock_calls', arm: 'both' })), /g.md:5 .*inflates the gain/],
   [grader(regex('a*')), /g.md:3 g can never fail/],
   [grader(used('Read', { min: 0 })), /g.md:4 g can never fail/],
   [grader(used('read', { min: 0, max: 0 })), /g.md:3 g can never fail.*Write Read/],
-  [grader(used('Write')), /g.md:3 .*Pass --allow-tools Write/],
+  [grader(used('Write')), /g.md:3 .*not granted. Add it to `allowed_tools`/],
   [grader({ type: 'file_exists', path: 'a.md' }), /g.md:3 .*no tool that writes/],
   [grader(used('Skill', { input_match: 'gret' })), /g.md:4 .*no skill of demo/],
   [grader(used('Skill'), { prompt: '/demo:greet' }), /g.md:3 .*makes none/],
