@@ -51,7 +51,10 @@ const STOPS = [
 ];
 const WARNINGS = [
   [{ ...OK, yaml: { owner: 'docs' } }, /case.yaml:3 `owner` is not read, and has no effect/],
-  [{ ...OK, fields: { allowed_tools: ['Bash', 'WebFetch'] } }, /prompt.md:4 .*not granted. Pass --allow-tools WebFetch/],
+  [
+    { ...OK, fields: { allowed_tools: ['Bash', 'WebFetch'] } },
+    /prompt.md:4 .*not granted. Pass --allow-tools WebFetch/,
+  ],
   [{ ...OK, fields: { allowed_tools: ['mcp__db__get'] } }, /prompt.md:3 .*has no mock/],
   [grader(regex('a', { target: 'mock_calls', arm: 'both' })), /g.md:5 .*inflates the gain/],
   [grader(regex('a*')), /g.md:3 g can never fail/],
