@@ -187,7 +187,7 @@ function act(given: FakeTrial | string, request: TrialRequest): Performed {
     cost_usd: TRIAL_USD,
     turns: 1,
     replies: [reply],
-    denials: denialsIn(toolCalls(steps), null),
+    denials: denialsIn(toolCalls(steps), null, new Map()),
     skills: skill ? [{ name: skill.name, own: true, via, loaded, position: 0 }] : [],
     opened,
     replay: { opened, folder: workspace.folder },

@@ -30,7 +30,9 @@ test("a plugin's real servers start only as the format and the flags say, and no
   const tools = ['mocked', 'plain'].map((name) => `mcp__plugin_demo_${name}__whoami`);
   const model = await scriptedModel(t, {
     agent: (request) =>
-      request.step === 0 ? { calls: mcpTools(request).map(({ name }) => call(name)) } : echo(request),
+      request.step === 0
+        ? { calls: tools.filter((name) => JSON.stringify(request.body).includes(name)).map((name) => call(name)) }
+        : echo(request),
   });
   const answers = async (...args) => {
     await evaluate(cwd, model, [...args, ...ONCE]);

@@ -83,5 +83,7 @@ test('a Bash grant with a pattern is not widened by a command that touches a dot
   );
   const model = await scriptedModel(t, { agent: byCase({ a: () => [bash('mkdir .husky'), 'Done.'] }) });
   const { cases } = await evaluate(cwd, model, ['--runs', '1', '--ablation', 'none', '--allow-tools', 'Bash(git *)']);
-  assert.deepEqual(cases.a.arms.with.trials[0].denials, [{ tool: 'Bash', detail: 'mkdir .husky', by: 'permissions' }]);
+  assert.deepEqual(cases.a.arms.with.trials[0].denials, [
+    { tool: 'Bash', detail: 'mkdir .husky', by: 'permissions', kind: 'tool' },
+  ]);
 });

@@ -163,10 +163,10 @@ test("dot-folders, the home, the plugin's data folder, a local server and saved 
   assert.equal(run.card.hard_gates_passed, true);
 });
 
-test('what the sandbox refuses is listed, though the command exits with 0, and excuses nothing', () => {
+test('what the sandbox refuses is listed, though the command exits with 0', () => {
   const paths = ['/tmp/skill-lab-fixed-path', `${plugin}/skills/greet/SKILL.md`, '.vscode'];
   assert.deepEqual(
-    trialOf('files').denials,
+    trialOf('files').denials.map(({ kind, ...denial }) => denial),
     paths.map((detail) => ({ tool: 'Bash', detail, by: 'sandbox', file: true })),
   );
   const records = Object.keys(SCRIPTS).map((name) =>
