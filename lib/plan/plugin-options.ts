@@ -2,11 +2,11 @@ import { resolve } from 'node:path';
 import type { Caller } from '../model/caller.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { refuse } from '../model/problem.ts';
+import { homeOf } from '../system/caller.ts';
 import type { Secrets } from '../system/redactor.ts';
 import { isSecret } from '../system/secrets.ts';
 import { closest } from '../system/text.ts';
 import { declaredOptions, optionVariable, splitOption, type UserOption } from '../target/user-config.ts';
-import { homeOf } from '../workspace/environment.ts';
 
 export interface PluginOptions {
   /** Each is `NAME=VALUE`. */

@@ -163,8 +163,7 @@ describe('what 0.2.0 began can be carried on', () => {
       assert.deepEqual([code, json.stop, skill.includes(change)], [0, null, true]);
     });
 
-    const todo = command === 'tune' && 'It searches again, and pays for each trial that cannot be reused.';
-    test(`what ${command} found is applied at no further cost`, { todo }, async () => {
+    test(`what ${command} found is applied at no further cost`, async () => {
       const { code, model, skill } = await resume(command, 0, '--apply');
       assert.deepEqual(
         [code, skill.includes(change), model.agentRequests.length, model.judgeRequests.length],

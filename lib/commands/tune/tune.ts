@@ -1,4 +1,5 @@
 import type { Scorecard } from '../../model/scorecard.ts';
+import { NOT_APPLIED } from '../../model/search.ts';
 import {
   type SearchResult,
   type TunePlan,
@@ -6,10 +7,14 @@ import {
   type TuneState,
   type Tuning,
   tuneStateSchema,
+  tuningSchema,
 } from '../../model/tuning.ts';
+import type { RunFolder } from '../../store/store.ts';
+import { tryReadJson } from '../../system/files.ts';
 import { hashValue } from '../../system/hash.ts';
 import { type CommandContext, inStoreOf } from '../context.ts';
 import type { OpenRun } from '../run.ts';
+import { applyChanges, type FileChange } from '../search/change.ts';
 import { type Announce, causeOf, runSearch, type Searched, type SearchRequest } from '../search/run.ts';
 import { stateFile } from '../search/state.ts';
 import { requireTrust } from '../trust.ts';
@@ -39,6 +44,8 @@ export async function tune(
   const { skill, plan } = tunable;
   const fingerprint = hashValue([tunable.current, tunable.probes]);
   const state = resume ? tuneState.resumed(resume, fingerprint) : { settings, fingerprint, proposals: [] };
+  const found = resume && finishedTuning(resume, state);
+  if (found) return request.apply ? applyFound(found, tunable, resume, context.cwd) : found;
   await requireTrust(tunable.everyProbe, context);
   await refuseUnheardDescriptions(plan, context);
   const forecast = await forecastSearch(tunable, settings, context);
@@ -60,9 +67,28 @@ export async function tune(
   );
 }
 
+/** A verdict is final, since searching again would pay for each trial that cannot be reused. */
+function finishedTuning(run: RunFolder, { settings, proposals }: TuneState): Tuning | undefined {
+  const found = tuningSchema.safeParse(tryReadJson(run.path('tune.json'))).data;
+  // A description from which a secret was taken is whole only in the state, so the search must find it again.
+  return found?.verdict && [null, ...settings.candidates, ...proposals].includes(found.description) ? found : undefined;
+}
+
+function applyFound(found: Tuning, tunable: Tunable, run: RunFolder, cwd: string): Tuning {
+  const changes = changesTo(found.description, tunable);
+  const obstacle = changes.length > 0 ? applyChanges(changes, found.scripted, cwd) : undefined;
+  const notes = [...(obstacle ? [obstacle] : []), ...found.notes.filter((note) => !note.startsWith(NOT_APPLIED))];
+  return run.write('tune.json', { ...found, applied: obstacle === null, notes });
+}
+
+function changesTo(description: string | null, { skill, content }: Tunable): FileChange[] {
+  const after = description === null ? null : withDescription(content, description);
+  return after ? [{ file: skill.file, before: content, after }] : [];
+}
+
 async function searchIn({ lab, folder }: OpenRun, tunable: Tunable, state: TuneState): Promise<Searched<SearchResult>> {
   const { settings, proposals } = state;
-  const { skill, content } = tunable;
+  const { content } = tunable;
   const trials = new TuneTrials(tunable, lab);
   const finding = await search({
     ...settings,
@@ -82,10 +108,9 @@ async function searchIn({ lab, folder }: OpenRun, tunable: Tunable, state: TuneS
       return proposal;
     },
   });
-  const after = finding.description === null ? null : withDescription(content, finding.description);
   return {
     finding,
-    changes: after ? [{ file: skill.file, before: content, after }] : [],
+    changes: changesTo(finding.description, tunable),
     cause: trials.failure && causeOf(trials.failure),
   };
 }
