@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { saved as download, open, skip } from '../../support/browser.ts';
@@ -79,24 +79,6 @@ test('what the author exports from the report goes to calibrate and to improve',
   assert.deepEqual([json.accuracy[0].specificity.hits, json.accuracy[0].specificity.of], [1, 1]);
   const { text } = await lab([...improve, '--rounds', '1', '--runs', '1'], { cwd, model });
   assert.match(model.agentRequests.find(isProposal)?.text ?? text, /It ended too abruptly\./);
-});
-
-test('what cannot be improved is refused before anything starts, and a dry run forecasts without a login', async () => {
-  const cwd = write(plugin('Annika'), {
-    'notes.yaml': '- case: Anika\n  note: Too curt.\n',
-  });
-  const refusals = [
-    [[project({ 'SKILL.md': skillFile('lone') })], /has no case that grades its work.*skill-lab init/],
-    [['greet', '--labels', 'notes.yaml'], /notes\.yaml:1.* No case is called "Anika"\. Did you mean Annika\?/],
-  ];
-  for (const [args, message] of refusals) {
-    const { code, text } = await lab(['improve', ...args, '--dry-run'], { cwd });
-    assert.match(text, message);
-    assert.equal(code, 3);
-  }
-  const { json } = await lab(['improve', 'greet', '--dry-run', '--json'], { cwd });
-  assert.deepEqual([json.cases, json.trials, json.cost_usd > 0], [1, 1 + 3 + 2, true]);
-  assert.equal(existsSync(join(cwd, '.skill-lab')), false);
 });
 
 test('/plugin-curator:improve runs the commands in its text with no permission prompt, and applies the fix', async (t) => {

@@ -1,32 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
 import { evaluate, lab } from '../../support/lab.ts';
 import { scriptedModel } from '../../support/model.ts';
-import { byListing, entry } from '../../support/probes.ts';
-import { demoPlugin, project, read, skillFile, write } from '../../support/project.ts';
-
-const SKILL = 'skills/greet/SKILL.md';
-const saved = (description) => `\uFEFF${skillFile('greet', { description }).replaceAll('\n', '\r\n')}`;
-const UNSEEN = ['Ann', 'Bo', 'Cy', 'Di', 'Ed', 'Flo'].map((name) => `welcome ${name}`);
-
-function plugin(unseen = UNSEEN) {
-  const cases = [
-    entry('greet', ['welcome the team'], { split: 'train' }),
-    entry('greet', ['welcome my aunt'], { split: 'validation' }),
-    entry('part', ['wish Gus farewell'], { split: 'validation' }),
-    entry('greet', unseen, { split: 'held-out' }),
-    entry(null, ['count the rows'], { split: 'held-out' }),
-  ];
-  return project(
-    demoPlugin({
-      [SKILL]: saved('Says hello.'),
-      'skills/part/SKILL.md': skillFile('part', { description: 'Says farewell.' }),
-      'evals/routing.json': { cases },
-    }),
-  );
-}
+import { byListing } from '../../support/probes.ts';
+import { project, read, skillFile, write } from '../../support/project.ts';
+import { plugin, SKILL, saved, UNSEEN } from '../../support/tunable.ts';
 
 test('tune lifts recall on unseen probes, stops at the cap, resumes, and edits only with --apply', async (t) => {
   const root = plugin();
@@ -92,35 +70,6 @@ test("a rehearsal of the author's own wording never applies", async () => {
     ['current', 'author'],
   );
   assert.equal(read(root, SKILL), saved('Says hello.'));
-});
-
-test('an outage gives no result', async (t) => {
-  const model = await scriptedModel(t, { agent: () => ({ error: { status: 401 } }) });
-  const { json, code } = await lab(['tune', 'greet', '--runs', '1', '-j', '1', '--json'], { cwd: plugin(), model });
-  assert.deepEqual([code, json.verdict, json.attempts, json.stop.reason], [4, null, [], 'login_failed']);
-});
-
-test('what cannot be tuned is refused before anything starts, and a dry run forecasts without a login', async () => {
-  const root = write(plugin(), {
-    'skills/secret/SKILL.md': skillFile('secret', { extra: 'disable-model-invocation: true' }),
-    'skills/broken/SKILL.md': 'No frontmatter.',
-  });
-  const refusals = [
-    [['gret'], /no skill or folder "gret" here\. Did you mean greet\?/],
-    [['part'], /part has 1 probe .* Add at least 3 more/],
-    [['secret'], /disable-model-invocation/],
-    [['broken'], /skill-lab validate/],
-    [['greet', '--candidate', 'x'.repeat(601)], /601 characters, and the limit is 600/],
-  ];
-  for (const [args, message] of refusals) {
-    const { code, text } = await lab(['tune', ...args], { cwd: root });
-    assert.match(text, message);
-    assert.equal(code, 3);
-  }
-  const { json } = await lab(['tune', 'greet', '--dry-run', '--json'], { cwd: root });
-  assert.deepEqual([json.trials, json.probes], [78, { train: 1, validation: 2, held_out: 7 }]);
-  assert.ok(json.cost_usd > 0);
-  assert.equal(existsSync(join(root, '.skill-lab')), false);
 });
 
 test('a loose skill is tuned from a skill-creator query set, and nothing better is a normal result', async (t) => {

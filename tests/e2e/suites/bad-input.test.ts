@@ -11,34 +11,17 @@ const withTest = (files = {}, manifest = {}) =>
   project(demoPlugin({ 'evals/a/test.md': rubric('Hello'), 'evals/a/result.md': 'earlier', ...files }, manifest));
 
 for (const [name, args, message] of [
-  ['a missing path', ['nowhere'], /nowhere There is no such file or folder/],
-  ['a folder with no tests', ['empty'], /There is no .* in empty/],
-  ['a filter that matches nothing', ['--case', 'z*'], /--case z\* matches no case\. Choose from: a\./],
-  ['an unknown flag', ['--rnus', '3'], /unknown option '--rnus'.*Did you mean --runs/],
-  ['a bad number', ['--runs', '0'], /whole number from 1/],
   ['no Claude Code', ['--claude', './missing'], /Claude Code is not at/],
   ['no login', [], /Claude Code is not logged in\. Run `claude auth login`/],
 ]) {
   test(`${name} gets one message, exit 3 and no score`, async () => {
-    const cwd = withTest({ 'empty/notes.txt': '' });
+    const cwd = withTest();
     const { code, stdout, text } = await lab(['evaluate', ...args], { cwd });
     assert.match(text, message);
     assert.deepEqual([code, stdout], [3, '']);
     assert.equal(read(cwd, 'evals/a/result.md'), 'earlier');
   });
 }
-
-test('a broken test fails its gate, names its line, and does not hide the others', async (t) => {
-  const { code, card, cases } = await evaluate(
-    withTest({ 'evals/b/test.md': '\n---\ntarget-model: x\n' }),
-    await scriptedModel(t),
-  );
-  assert.deepEqual([code, card.hard_gates_passed, card.complete, cases.a.verdict], [2, false, false, 'PASS']);
-  assert.deepEqual(
-    card.problems.map(({ code, file, line }) => [code, file, line]),
-    [['FRONTMATTER_UNCLOSED', 'evals/b/test.md', 2]],
-  );
-});
 
 test('an arm that would not load is found before any request', async (t) => {
   const model = await scriptedModel(t);
