@@ -55,7 +55,7 @@ export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): Dr
     payer: scripted || !experiment.cases.some(usesModel) ? null : plan.host.account().payer,
     ...(judgePayer && !scripted && experiment.cases.some(usesJudge) ? { judge_payer: judgePayer } : {}),
     ...(secretNames.length > 0 ? { secret_variables: secretNames } : {}),
-    own_code: ownCodeOf(experiment, callerEnv),
+    own_code: ownCodeOf(experiment, callerEnv, options.sandbox),
   };
   return redacted(described);
 }

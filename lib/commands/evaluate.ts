@@ -43,7 +43,7 @@ export async function evaluate(options: RunOptions, caller: CommandContext, resu
   if (resume && earlier?.complete)
     return restoreOutputs({ scorecard: earlier, run: resume }, options, () => makeThePlan(false), context.cwd);
   const plan = await makeThePlan(true);
-  await requireTrust(plan.experiment, context);
+  await requireTrust(plan.experiment, context, options.sandbox);
   await using run = await startRun(plan, context, resume);
   const measurement = await measureInRounds(plan, run.lab);
   return await writeOutputs(plan, scoreRun(run, measurement), run.folder, context.cwd);

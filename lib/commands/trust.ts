@@ -41,8 +41,8 @@ function rememberTrust(ownCode: Pick<DryRun['own_code'][number], 'folder' | 'com
   }
 }
 
-export function ownCodeOf(experiment: Experiment, env: Env): DryRun['own_code'] {
-  return [...ownCodeByFolder(experiment)].map(([folder, commands]) => {
+export function ownCodeOf(experiment: Experiment, env: Env, sandbox: boolean): DryRun['own_code'] {
+  return [...ownCodeByFolder(experiment, sandbox)].map(([folder, commands]) => {
     const untrusted = notYetTrusted(folder, commands, env);
     return { folder, trusted: untrusted.length === 0, commands, untrusted };
   });
@@ -56,9 +56,10 @@ export function trustIn({ env, trustPlugin }: CommandContext): (testCase: Case) 
     (trustPlugin === true || target.root in trust || pluginCode(target).length > 0 || workspace.setup !== null);
 }
 
-export async function requireTrust(experiment: Experiment, context: CommandContext): Promise<void> {
+/** With the `sandbox` on, command graders need no trust. */
+export async function requireTrust(experiment: Experiment, context: CommandContext, sandbox = false): Promise<void> {
   const { env, listener, trustPlugin } = context;
-  const untrusted = ownCodeOf(experiment, env).filter(({ trusted }) => !trusted);
+  const untrusted = ownCodeOf(experiment, env, sandbox).filter(({ trusted }) => !trusted);
   if (trustPlugin) {
     const folders = new Set(experiment.cases.flatMap((planned) => planned.case.target?.root ?? []));
     return rememberTrust([...[...folders].map((folder) => ({ folder, commands: [] })), ...untrusted], env);

@@ -4,7 +4,7 @@ import type { Isolation } from '../model/experiment.ts';
 import type { Plugin } from '../model/plugin.ts';
 import type { Pool } from '../store/pool.ts';
 import { globalIgnoreFile } from '../system/git-ignore.ts';
-import { currentRedactor, hideSecrets, type Redactor } from '../system/redactor.ts';
+import { hideSecrets } from '../system/redactor.ts';
 import { removeAbandoned, Scratch } from '../workspace/scratch.ts';
 import type { Staged } from '../workspace/stage.ts';
 import { install, stage } from '../workspace/stage.ts';
@@ -21,7 +21,6 @@ export interface Bench extends AsyncDisposable, Pick<ConnectContext, 'callerEnv'
   connection: Connection;
   account: Account;
   scratch: Scratch;
-  redactor: Redactor;
   /** A target is copied once, so that a later edit cannot change what is tested. So are a case's inputs. */
   staged(plugin: Plugin): Staged;
   stageInputs(testCase: Case): Case;
@@ -70,7 +69,6 @@ export async function openBench({ host, pool, isolation, needsModel, ...caller }
     connection,
     account,
     scratch,
-    redactor: currentRedactor(),
     staged,
     stageInputs: inputStager(newFolder),
     unstored,

@@ -4,7 +4,7 @@ import { gradeTrial } from '../grade/grade-trial.ts';
 import type { Judge } from '../grade/vote.ts';
 import type { Ask } from '../llm/ask.ts';
 import { isWork } from '../model/actions.ts';
-import type { Isolation, PlannedCase } from '../model/experiment.ts';
+import type { PlannedCase } from '../model/experiment.ts';
 import { usesModel } from '../model/experiment.ts';
 import type { GradedTrial } from '../model/measurement.ts';
 import { notRun } from '../model/measurement.ts';
@@ -12,18 +12,15 @@ import type { Failure } from '../model/trial.ts';
 import { failure } from '../model/trial.ts';
 import { sumOrUnknown } from '../stats/summary.ts';
 import type { Pool } from '../store/pool.ts';
-import type { Redactor } from '../system/redactor.ts';
+import { restoreRecord } from '../system/redaction.ts';
 import { fileUseOf } from './file-use.ts';
 import { hookFaults } from './hook-faults.ts';
-import { redactVerdict, restoreRecord } from './redaction.ts';
 import { restrictionsIn } from './restrictions.ts';
 import type { Task } from './task.ts';
-export interface GradingContext extends Required<Omit<GradeContext, 'redact'>> {
+export interface GradingContext extends Required<GradeContext> {
   runId: string;
-  isolation: Isolation;
   /** As graders see it, with the secrets put back. */
   pool: Pool;
-  redactor: Redactor;
   /** Hides the host's credentials from the judge. */
   ask: Ask;
 }
@@ -38,7 +35,7 @@ export async function gradeStored(task: Task, id: string, context: GradingContex
     testCase: { planned, judgeModel },
     keyed: { arm },
   } = task;
-  const { pool, redactor } = context;
+  const { pool } = context;
   const trial = pool.getTrial(id);
   if (!trial) return notRun(task.repeat, 'The trial is no longer in the store.');
   const { files: _files, replies: _replies, hook: _hook, ...summary } = trial;
@@ -50,7 +47,7 @@ export async function gradeStored(task: Task, id: string, context: GradingContex
   };
   if (trial.failure) return base;
 
-  const restored = restoreRecord(trial, redactor);
+  const restored = restoreRecord(trial);
   const evidence = new Evidence(planned.case, restored, pool);
   const costs: (number | null)[] = [];
   let ungraded: Failure | null = null;
@@ -62,7 +59,7 @@ export async function gradeStored(task: Task, id: string, context: GradingContex
     return reply;
   };
   const judge = judgeOf(planned, judgeModel ?? '', task.judgePrompt, ask);
-  const verdicts = await gradeTrial(arm.graders, evidence, judge, { ...context, redact: redactor.text });
+  const verdicts = await gradeTrial(arm.graders, evidence, judge, context);
   const hooks = usesModel(planned) && arm.plugin ? hookFaults(await evidence.transcript()) : [];
   const snapshot = isWork(planned.case.action.kind) && trial.snapshot ? pool.getSnapshot(trial.snapshot) : null;
   const fileUse = snapshot && arm.plugin && fileUseOf(restored, await evidence.transcript(), arm.plugin, snapshot);
@@ -70,11 +67,11 @@ export async function gradeStored(task: Task, id: string, context: GradingContex
     ...base,
     failure: ungraded,
     fileUse: fileUse ?? undefined,
-    verdicts: new Map([...verdicts].map(([name, verdict]) => [name, redactVerdict(verdict, redactor)])),
+    verdicts,
     empty: evidence.isEmpty(),
     judgeCostUsd: sumOrUnknown(costs),
     judgeCalls: costs.length,
     restrictions: restrictionsIn(trial.denials, planned, context.isolation),
-    hookFaults: hooks.map(redactor.message),
+    hookFaults: hooks,
   };
 }

@@ -66,8 +66,6 @@ export interface Ledger {
 export class Lab {
   /** Asks a model within the run's limits, and on its account. */
   readonly ask: Ask;
-  /** Hides the host's credentials and the run's secrets. */
-  readonly redactor: Redactor;
   readonly #bench: Bench;
   readonly #lookup: Lookup;
   readonly #concurrency: number;
@@ -83,12 +81,11 @@ export class Lab {
 
   constructor(setup: LabSetup, bench: Bench, ledger: Ledger) {
     const { host, pool, isolation, scripted, reuse, placement, concurrency } = setup;
-    const { connection, scratch, signal, callerEnv, account, redactor, install } = bench;
+    const { connection, scratch, signal, callerEnv, account, install } = bench;
     const { runId, onEvent: emit, onUse } = ledger;
     const [policy, snapshotOf] = [this.#policy, (plugin: Plugin) => bench.staged(plugin)];
     this.#bench = bench;
     this.#concurrency = concurrency;
-    this.redactor = redactor;
     const isExtra = (): boolean => this.isOnExtraUsage || Boolean(ledger.isOnExtraUsage?.());
     this.#budget = new Budget(
       setup.maxCostUsd,
@@ -118,14 +115,13 @@ export class Lab {
       scripted,
       CALLS_PER_GRADING * GRADING_PER_TRIAL * concurrency,
     );
-    const common = { runId, redactor, callerEnv, signal };
+    const common = { runId, callerEnv, signal };
     const trials = { ...common, host, connection, pool, scratch, isolation, placement, scripted, install, snapshotOf };
     const grading = {
       ...common,
-      pool: new RestoringPool(pool, redactor, bench.unstored),
+      pool: new RestoringPool(pool, bench.unstored),
       ask: askWithout(new Redactor(account.secrets), this.ask),
       newFolder: scratch.newFolder,
-      env: isolation.variables,
       isolation,
     };
     this.#runner = new Runner({

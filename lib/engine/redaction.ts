@@ -4,12 +4,8 @@
 import type { Ask } from '../llm/ask.ts';
 import { Pool } from '../store/pool.ts';
 import { readStart } from '../system/files.ts';
-import { mapStrings, redacted, restoreRecord as restore, restoreLine } from '../system/redaction.ts';
+import { mapStrings, restoreLine } from '../system/redaction.ts';
 import { currentRedactor, type Redactor } from '../system/redactor.ts';
-
-export const redactVerdict = <T>(verdict: T, _redactor: Redactor): T => redacted(verdict);
-export const restoreRecord = <T extends Parameters<typeof restore>[0]>(record: T, _redactor: Redactor): T =>
-  restore(record);
 
 /** Hides secrets from a model. They are put back in its reply, so that what it quotes is found in the original. */
 export function askWithout(secrets: Redactor, ask: Ask): Ask {
@@ -29,7 +25,7 @@ export class RestoringPool extends Pool {
   readonly #unstored: (hash: string) => string | undefined;
 
   /** `unstored` gives, by hash, the target's files that are not in the pool, which graders must know for the target's own. */
-  constructor(pool: Pool, _redactor?: Redactor, unstored = (_hash: string): string | undefined => undefined) {
+  constructor(pool: Pool, unstored = (_hash: string): string | undefined => undefined) {
     super(pool.root);
     this.damaged = pool.damaged;
     this.#unstored = unstored;

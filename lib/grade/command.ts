@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type CommandGrader, type Verdict, verdictOf } from '../model/grader.ts';
+import { describeRestrictions } from '../model/reason.ts';
 import { removeTree } from '../system/files.ts';
 import { runProcess } from '../system/process.ts';
 import { excerpt } from '../system/text.ts';
@@ -9,6 +10,7 @@ import { answerMessages, wholeAnswer } from './answer.ts';
 import { type Evidence, type GradeContext, unreadMessage, whyUnread } from './evidence.ts';
 import { taskOf } from './judge-prompt.ts';
 import { mentionsFile } from './mentions.ts';
+import { runSandboxed, type SandboxedResult } from './sandbox.ts';
 import { cutsIn } from './unseen.ts';
 
 /** A shell's exit codes for a command that it may not run, and for one that it cannot find. */
@@ -28,7 +30,7 @@ function restore(evidence: Evidence, root: string): void {
 }
 
 export async function gradeCommand(
-  { run, timeoutSeconds }: CommandGrader,
+  { run, timeoutSeconds, builtIn }: CommandGrader,
   evidence: Evidence,
   context: GradeContext,
 ): Promise<Verdict> {
@@ -40,14 +42,27 @@ export async function gradeCommand(
     restore(evidence, root);
     const own = { CASE_DIR: dirname(evidence.case.file), LAST_MESSAGE_FILE: join(folder, 'last-message.txt') };
     writeFileSync(own.LAST_MESSAGE_FILE, evidence.lastMessage);
-    const { code, cause, stdout, stderr } = await runProcess('bash', ['-c', run], {
+    const options = {
       cwd: join(root, evidence.trial.cwd),
-      env: { ...plainEnvironment(context.callerEnv, folder), ...context.env, ...own },
+      env: { ...plainEnvironment(context.callerEnv, folder), ...context.isolation.variables, ...own },
       input: wholeAnswer(messages),
       timeoutMs: timeoutSeconds * 1000,
       signal: context.signal,
-    });
-    const said = excerpt(context.redact(`${stdout}\n${stderr}`).slice(-600), 400);
+    };
+    const {
+      code,
+      cause,
+      stdout,
+      stderr,
+      refused = [],
+    }: SandboxedResult = await (context.isolation.sandbox && !builtIn
+      ? runSandboxed(run, options, folder, evidence, context)
+      : runProcess('bash', ['-c', run], options));
+    const output = `${stdout}\n${stderr}`;
+    // By the ellipsis, the end of a secret that was cut here is known for one.
+    const said = excerpt(output.length > 600 ? `…${output.slice(-600)}` : output, 400);
+    if (refused.length > 0 && (code !== 0 || cause))
+      return { result: 'error', explanation: `${describeRestrictions(refused)} The command said: ${said}` };
     if (cause === 'timeout')
       return { result: 'error', explanation: `The command had not finished after ${timeoutSeconds} s.` };
     if (cause) return { result: 'error', explanation: `The command was ${cause}. ${said}` };

@@ -4,6 +4,7 @@ import type { StreamContent } from '../hosts/host.ts';
 import { readStream } from '../hosts/streams.ts';
 import { isWork } from '../model/actions.ts';
 import type { Case, WorkspaceSpec } from '../model/case.ts';
+import type { Isolation } from '../model/experiment.ts';
 import { joinContinued, type Transcript } from '../model/transcript.ts';
 import type { StoredFile, Trial } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
@@ -20,9 +21,8 @@ export interface GradeContext {
   /** Gives a new throw-away folder. */
   newFolder(): string;
   callerEnv: Env;
-  /** The variables given with `--env`. */
-  env: Record<string, string>;
-  redact(text: string): string;
+  /** What the trials were granted. */
+  isolation: Isolation;
   signal?: AbortSignal;
 }
 

@@ -89,6 +89,8 @@ export interface CommandGrader extends GraderBase {
   type: 'command';
   run: string;
   timeoutSeconds: number;
+  /** A command of our own that runs nothing of the suite's or the trial's, and so needs neither sandbox nor trust. */
+  builtIn?: true;
 }
 
 export interface JsonSchemaGrader extends TextGrader {

@@ -22,7 +22,7 @@ function fixtureCode(file: Fixture): string[] {
 }
 
 /** A line is remembered once it is trusted, so none may depend on the folder in which the command was given. */
-function caseCode({ case: { action, workspace, graders } }: PlannedCase, home: string): string[] {
+function caseCode({ case: { action, workspace, graders } }: PlannedCase, home: string, sandbox: boolean): string[] {
   const { setup, fixtures, readable } = workspace;
   const given = [...fixtures, ...readable.map((from) => ({ from, to: relativePath(home, from) }))];
   return [
@@ -30,12 +30,14 @@ function caseCode({ case: { action, workspace, graders } }: PlannedCase, home: s
       ? [`set-up: ${'file' in setup ? relativePath(home, (setup.original ?? setup).file) : setup.script}`]
       : []),
     ...(action.kind === 'hook-call' ? [`hook: ${action.command}`] : given.flatMap(fixtureFiles).flatMap(fixtureCode)),
-    ...graders.flatMap((grader) => (grader.type === 'command' ? [`grader ${grader.name}: ${grader.run}`] : [])),
+    ...graders.flatMap((grader) =>
+      grader.type === 'command' && !sandbox && !grader.builtIn ? [`grader ${grader.name}: ${grader.run}`] : [],
+    ),
   ];
 }
 
 /** All that an experiment would run as the user, outside the sandbox, by the folder that it comes from. */
-export function ownCodeByFolder({ cases }: Experiment): Map<string, string[]> {
+export function ownCodeByFolder({ cases }: Experiment, sandbox: boolean): Map<string, string[]> {
   const found = new Map<string, string[]>();
   const add = (folder: string, commands: string[]): void => {
     if (commands.length > 0) found.set(folder, [...new Set([...(found.get(folder) ?? []), ...commands])]);
@@ -43,7 +45,7 @@ export function ownCodeByFolder({ cases }: Experiment): Map<string, string[]> {
   for (const planned of cases.filter(({ blocked }) => !blocked)) {
     const { target, file, action } = planned.case;
     const home = target?.root ?? dirname(file);
-    add(home, caseCode(planned, home));
+    add(home, caseCode(planned, home, sandbox));
     if (action.kind === 'hook-call') continue;
     // Another version stands in a temporary folder, and is trusted with the target.
     for (const arm of planned.arms) {

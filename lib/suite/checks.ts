@@ -95,7 +95,7 @@ export function fileCheck(path: string, wanted: boolean, fixtures: Fixture[]): G
     return { type: 'file_exists', ...base, path: path.replace(/^\.\//, '').replace(/\/$/, '/**'), exists: wanted };
   }
   if (wanted) return { ...searchFor('', '^', { wanted, target: { source: 'file', path } }), ...base };
-  return { type: 'command', ...base, run: `test ! -e ${shellQuote(path)}`, timeoutSeconds: 30 };
+  return { type: 'command', ...base, run: `test ! -e ${shellQuote(path)}`, timeoutSeconds: 30, builtIn: true };
 }
 
 export function toolCheck(field: Field, wanted: boolean): ToolUsedGrader {

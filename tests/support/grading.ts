@@ -79,8 +79,7 @@ export async function grade(evidence, graders, reply = () => ({ basis: 'absence'
   const context = {
     newFolder: temporaryFolder,
     callerEnv: { PATH: process.env.PATH },
-    env: {},
-    redact: (text) => text,
+    isolation: { sandbox: false, variables: {} },
   };
   const byName = await gradeTrial(named, evidence, { ask, model: 'judge', votes: 1, timeoutMs: 1000 }, context);
   const verdicts = named.map(({ name }) => byName.get(name));

@@ -46,7 +46,7 @@ export async function improve(
   const improvable = await loadImprovable(settings, options, context, true);
   const state = startingState(improvable, request, context);
   const { skill, plan } = improvable;
-  await requireTrust(plan.experiment, context);
+  await requireTrust(plan.experiment, context, options.sandbox);
   const forecast = await forecastSearch(improvable, settings, context);
   return runSearch<Finding>(
     {

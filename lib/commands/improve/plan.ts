@@ -37,6 +37,6 @@ export async function forecastSearch(
     candidates: rounds,
     ...(await forecastWorkload(plan, workload, context)),
     notes: [note],
-    own_code: ownCodeOf(plan.experiment, context.env),
+    own_code: ownCodeOf(plan.experiment, context.env, plan.options.sandbox),
   };
 }

@@ -40,7 +40,11 @@ export async function evaluateOnModels(
   const context = inStoreOf(resume, caller);
   using folders = temporaryFolders();
   const planned = await planEach(entries, context, folders.newFolder);
-  await requireTrust({ cases: planned.flatMap(({ plan }) => plan.experiment.cases) }, context);
+  await requireTrust(
+    { cases: planned.flatMap(({ plan }) => plan.experiment.cases) },
+    context,
+    planned.every(({ plan }) => plan.options.sandbox),
+  );
   await using group = await startGroup(planned, context, resume);
   const ids = group.members.map(({ options, run }) => options.model && run.manifest.provenance.models[options.model]);
   const unique = withoutRepeats(entries, ids);

@@ -97,7 +97,7 @@ test("a target's file that holds a secret is not stored, and graders still know 
     const plugin = new Targets().at(project(demoPlugin()));
     const { snapshot, unstored } = stage(plugin, { newFolder: temporaryFolder, pool, hidden: [] });
     const { hash } = snapshot['skills/greet/SKILL.md'];
-    const view = new RestoringPool(pool, undefined, (hash) => unstored.get(hash));
+    const view = new RestoringPool(pool, (hash) => unstored.get(hash));
     assert.match(view.startOf(hash, 1000).toString(), /"Ahoy"/);
     assert.doesNotMatch(allText(pool.root), /Ahoy/);
   }));
