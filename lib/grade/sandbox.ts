@@ -63,7 +63,8 @@ export async function runSandboxed(
     network: {
       allowedDomains: isolation.allowDomains,
       deniedDomains: [],
-      allowLocalBinding: true,
+      // On Linux each command has a loopback of its own. On macOS this opens the machine's.
+      allowLocalBinding: isolation.allowSockets,
       allowAllUnixSockets: isolation.allowSockets,
     },
     // It would search its own working folder for files to guard, and that is not the workspace.
