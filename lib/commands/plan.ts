@@ -4,6 +4,7 @@ import type { Host } from '../hosts/host.ts';
 import { needsModel } from '../model/actions.ts';
 import type { Case } from '../model/case.ts';
 import type { Arm, Experiment, Isolation } from '../model/experiment.ts';
+import { pluginsOf } from '../model/experiment.ts';
 import type { Validation } from '../model/finding.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
@@ -13,9 +14,10 @@ import { isShellRule } from '../model/tools.ts';
 import type { Company } from '../plan/arms.ts';
 import { usualArms } from '../plan/arms.ts';
 import type { PlanContext } from '../plan/experiment.ts';
-import { planExperiment } from '../plan/experiment.ts';
+import { planExperiment, unknownEffort } from '../plan/experiment.ts';
 import { grantsFor, untrustedTools } from '../plan/grants.ts';
 import { hiddenAndToolchains } from '../plan/isolation.ts';
+import { readPluginOptions } from '../plan/plugin-options.ts';
 import type { Variables } from '../plan/variables.ts';
 import { readVariables } from '../plan/variables.ts';
 import { shardOf } from '../suite/filter.ts';
@@ -23,6 +25,7 @@ import type { Suites } from '../suite/load.ts';
 import { oncePerKind } from '../suite/omissions.ts';
 import { unreadableIn } from '../suite/unreadable.ts';
 import { outermost, realPath } from '../system/paths.ts';
+import { hideSecrets } from '../system/redactor.ts';
 import type { Dependencies } from '../target/dependencies.ts';
 import { resolveDependencies } from '../target/dependencies.ts';
 import type { Targets } from '../target/locate.ts';
@@ -37,6 +40,8 @@ export interface Plan extends Groundwork {
   experiment: Experiment;
   isolation: Isolation;
   variables: Variables;
+  /** The options as they may be stored: a secret has its name, and no value. */
+  storable: RunOptions;
   /** The cases of every shard. */
   unsharded: Case[];
   /** What stopped a case from loading. */
@@ -68,6 +73,8 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
   const { workflow, options, validation } = request;
   const variables = readVariables(options.env, context.env);
   const host = hostWithJudge(options, context, request.installed?.cache);
+  const noEffort = unknownEffort(options.effort, host);
+  if (noEffort) refuse('EFFORT_UNKNOWN', null, noEffort, '');
   const cases = shardOf(suites.cases, options.shard);
   const ifSandboxed = { hasShell: true, isTrusted: trustIn(context) };
   const runnable = cases.filter((each) => !each.skip);
@@ -82,10 +89,18 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
     isTrusted: ifSandboxed.isTrusted,
     dependencyFix: request.dependencyFix ?? 'Pass its folder with --alongside DIR.',
     blockerOf: request.blockerOf ?? (() => null),
-    lacks: host.lacks,
+    host,
+    usualEffort: host.account().effort,
   };
   const experiment = planExperiment(cases, request.arms ?? usualArms(), planContext);
   const others = experiment.cases.flatMap(({ arms }) => arms.flatMap((arm) => arm.others));
+  // Every shard is given the same flags.
+  const plugins = [
+    ...suites.cases.flatMap(({ target, companions }) => [target ?? [], companions].flat()),
+    ...experiment.cases.flatMap(({ arms }) => arms.flatMap(pluginsOf)),
+  ];
+  const pluginOptions = readPluginOptions(options.pluginOptions, plugins, context);
+  hideSecrets(pluginOptions.secrets);
   const warnings = [
     noSandbox ?? [],
     runnable.flatMap((each) => untrustedTools(each, options, ifSandboxed)),
@@ -96,8 +111,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
     request.warnings ?? [],
   ];
 
-  const { sandbox, allowDomains, allowSockets, offline, pluginOptions, disallowTools, isolateConfig, projectDir } =
-    options;
+  const { sandbox, allowDomains, allowSockets, offline, disallowTools, isolateConfig, projectDir } = options;
   const suitePaths = outermost([...suites.paths, ...outputPaths(options), context.store.root]);
   const kept = { suitePaths, others: [...host.account().privatePaths, ...options.paths], variables: variables.env };
   return Object.freeze({
@@ -111,7 +125,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
       allowDomains,
       allowSockets,
       offline,
-      pluginOptions,
+      pluginOptions: pluginOptions.entries,
       disallowTools,
       isolateConfig,
       projectDir,
@@ -119,7 +133,8 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
       suitePaths,
       ...hiddenAndToolchains(experiment, kept, context.env),
     },
-    variables,
+    variables: { ...variables, secrets: { ...variables.secrets, ...pluginOptions.secrets } },
+    storable: { ...options, env: variables.storable, pluginOptions: pluginOptions.storable },
     unsharded: suites.cases,
     problems: suites.problems,
     warnings: oncePerKind(warnings.flat()),

@@ -59,6 +59,6 @@ export function manifestOf(plan: Plan, runId: string, provenance: Provenance, st
     slots: [],
     scripted: options.modelScript !== undefined,
     provenance,
-    options: { ...options, env: plan.variables.storable },
+    options: plan.storable,
   };
 }

@@ -14,6 +14,7 @@ import { failure } from '../model/trial.ts';
 import type { Lookup } from '../plan/reuse.ts';
 import type { Pool } from '../store/pool.ts';
 import { discardTree } from '../system/files.ts';
+import { optionVariables } from '../target/user-config.ts';
 import { capture, withChanges } from '../workspace/capture.ts';
 import { plainEnvironment } from '../workspace/environment.ts';
 import { callHook, hookEnvironment } from '../workspace/hook-call.ts';
@@ -113,8 +114,13 @@ async function perform(
   const { action } = planned.case;
   const { timeoutSeconds } = planned.settings;
   const { connection, isolation, pool, callerEnv, signal } = context;
-  if (action.kind === 'hook-call')
-    return callHook(action, workspace, { callerEnv, variables: isolation.variables, timeoutSeconds, signal });
+  if (action.kind === 'hook-call') {
+    const variables = {
+      ...(arm.plugin && optionVariables(arm.plugin, isolation.pluginOptions)),
+      ...isolation.variables,
+    };
+    return callHook(action, workspace, { callerEnv, variables, timeoutSeconds, signal });
+  }
   const stream = pool.openStream(join(context.scratch.root, `${basename(workspace.folder)}.jsonl`));
   using packages = new Packages(context.scratch, isolation);
   const install = (plugin: Plugin) => packages.provide(context.install(plugin, workspace.folder), workspace.folder);

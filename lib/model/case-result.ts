@@ -121,6 +121,10 @@ export const caseResultSchema = z.object({
   /** The agent to which the work must be handed, where the case demands that. */
   delegate_to: z.string().optional(),
   model: z.string().nullable(),
+  /** The effort of its sessions, as the host reported it. Null for a model that takes none. */
+  effort: z.string().nullish(),
+  /** Absent where it was left to the host. */
+  effort_asked: z.string().optional(),
   judge_model: z.string().nullable(),
   /** The host's version, where all of its trials are from an earlier one than the run's. */
   claude_version: z.string().optional(),

@@ -123,6 +123,8 @@ export const trialSchema = z.object({
   cost_usd: z.number().nullable(),
   tokens: z.number().nullable(),
   turns: z.number(),
+  /** As the host reported it. Null for a model that takes none. */
+  effort: z.string().nullish(),
   failure: failureSchema.nullable(),
   /** How each earlier attempt at this trial failed. */
   earlier_attempts: z.array(failureSchema).optional(),

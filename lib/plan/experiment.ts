@@ -1,12 +1,16 @@
-import { ACTIONS } from '../model/actions.ts';
+import type { Host } from '../hosts/host.ts';
+import { ACTIONS, needsModel } from '../model/actions.ts';
 import type { Case, CaseSettings } from '../model/case.ts';
 import type { Arm, Blocked, Experiment, PlannedCase } from '../model/experiment.ts';
+import { pluginsOf } from '../model/experiment.ts';
+import { hostName } from '../model/host.ts';
 import { judgeModelOf } from '../model/model-name.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Company } from './arms.ts';
 import { planArm } from './arms.ts';
 import type { GrantContext, ToolFlags } from './grants.ts';
 import { grantsFor } from './grants.ts';
+import { unsetOptions } from './plugin-options.ts';
 import { selectionRules } from './prompts.ts';
 /** The flags that win over a case's own settings and tools. */
 export type Overrides = Partial<
@@ -18,6 +22,7 @@ export type Overrides = Partial<
     | 'host'
     | 'model'
     | 'effort'
+    | 'pluginOptions'
     | 'judgeModel'
     | 'votes'
     | 'timeoutSeconds'
@@ -32,8 +37,9 @@ export interface PlanContext extends Company, GrantContext {
   dependencyFix: string;
   /** Why a case's target is too broken to pay for; null if it is not. */
   blockerOf(testCase: Case): Blocked | null;
-  /** What a case needs that the host lacks; null if it can run. */
-  lacks?(planned: PlannedCase): string | null;
+  host?: Host;
+  /** The user's own, for a case that has none. */
+  usualEffort?: string;
 }
 
 export function planExperiment(cases: Case[], arms: Arm[], context: PlanContext): Experiment {
@@ -53,7 +59,7 @@ function planCase(testCase: Case, arms: Arm[], context: PlanContext): PlannedCas
     threshold: own.allOrNothing ? own.threshold : (overrides.threshold ?? own.threshold),
     baseline: ACTIONS[action.kind].hasBaseline && wantsBaseline,
     model: overrides.model ?? own.model,
-    effort: overrides.effort ?? own.effort,
+    effort: needsModel(action.kind) ? (overrides.effort ?? own.effort ?? context.usualEffort ?? null) : null,
     judgeModel: judgeModelOf(overrides, own.judgeModel),
     votes: overrides.votes ?? own.votes,
     timeoutSeconds: overrides.timeoutSeconds ?? own.timeoutSeconds,
@@ -67,10 +73,23 @@ function planCase(testCase: Case, arms: Arm[], context: PlanContext): PlannedCas
     arms: Object.freeze(planned.map((arm) => Object.freeze(arm))),
     blocked: whyBlocked(testCase, context),
   };
-  const reason = whole.blocked ? null : context.lacks?.(whole);
-  return Object.freeze(
-    reason ? { ...whole, blocked: { status: 'skipped' as const, reason, hostLacks: true as const } } : whole,
-  );
+  return Object.freeze({ ...whole, blocked: whole.blocked ?? whySkipped(whole, context) });
+}
+
+/** What is wrong with a level of effort; null if nothing is. */
+export function unknownEffort(effort: string | null | undefined, { id, efforts }: Host): string | null {
+  if (typeof effort !== 'string' || !efforts || efforts.includes(effort)) return null;
+  return `${hostName({ host: id })} has no effort "${effort}". Choose from: ${efforts.join(', ')}.`;
+}
+
+function whySkipped(planned: PlannedCase, { host, overrides, alongside }: PlanContext): Blocked | null {
+  const lacking = host && (host.lacks?.(planned) ?? unknownEffort(planned.settings.effort, host));
+  if (lacking) return { status: 'skipped', reason: lacking, hostLacks: true };
+  if (host?.ignoresPluginOptions || ACTIONS[planned.case.action.kind].runsIn === 'shell') return null;
+  // A plugin that only crowds the others need not work.
+  const needed = planned.arms.flatMap(pluginsOf).filter((plugin) => !alongside.includes(plugin));
+  const [reason] = needed.flatMap((plugin) => unsetOptions(plugin, overrides.pluginOptions ?? []) ?? []);
+  return reason ? { status: 'skipped', reason } : null;
 }
 
 function whyBlocked(testCase: Case, context: PlanContext): Blocked | null {

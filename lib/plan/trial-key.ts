@@ -7,10 +7,12 @@ import { isProbe } from '../model/actions.ts';
 import type { Case, Conversation, WorkspaceSpec } from '../model/case.ts';
 import { ownId } from '../model/case.ts';
 import type { Isolation, PlannedArm, PlannedCase } from '../model/experiment.ts';
+import { pluginsOf } from '../model/experiment.ts';
 import type { MockServer, MockTool } from '../model/mock.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { isExecutable } from '../system/files.ts';
 import { hashOfFile, hashValue } from '../system/hash.ts';
+import { optionValues } from '../target/user-config.ts';
 import { fixtureFiles, fixtureHash } from '../workspace/workspace.ts';
 
 /** What answers a trial. */
@@ -40,6 +42,7 @@ export function trialKey(
 ) {
   const { case: testCase, grants } = planned;
   const { action } = testCase;
+  const pluginOptions = pluginsOf(arm).flatMap((each) => Object.entries(optionValues(each, isolation.pluginOptions)));
   return {
     // Raised whenever a trial would meet something other than it did.
     harness: 3,
@@ -71,7 +74,7 @@ export function trialKey(
       sandbox: isolation.sandbox,
       allowDomains: isolation.allowDomains,
       allowSockets: isolation.allowSockets,
-      pluginOptions: arm.plugin || arm.others.length > 0 ? isolation.pluginOptions : undefined,
+      pluginOptions: arm.plugin || arm.others.length > 0 ? pluginOptions : undefined,
       isolateConfig: isolation.isolateConfig,
       projectDir: isolation.projectDir,
       env: isolation.variables,

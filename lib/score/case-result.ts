@@ -84,6 +84,8 @@ export function caseResult(measured: MeasuredCase, file: string): CaseResult {
     selection,
     delegate_to: demands.delegateTo,
     model: measured.model,
+    effort: measured.arms[0]?.trials.find(({ trial }) => trial?.effort !== undefined)?.trial?.effort,
+    effort_asked: settings.effort ?? undefined,
     judge_model: measured.judgeModel,
     ...(measured.planned.blocked?.hostLacks ? { host_lacks: true as const } : {}),
     ...(measured.olderVersion ? { claude_version: measured.olderVersion } : {}),

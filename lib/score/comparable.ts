@@ -4,7 +4,10 @@ import type { Scorecard } from '../model/scorecard.ts';
 
 /** What decides whether two runs measured alike. */
 export type Conditions = Pick<Scorecard, 'scripted' | 'provenance'>;
-export type ComparedCase = Pick<CaseResult, 'id' | 'target' | 'format' | 'fingerprint' | 'model' | 'judge_model'>;
+export type ComparedCase = Pick<
+  CaseResult,
+  'id' | 'target' | 'format' | 'fingerprint' | 'model' | 'effort' | 'judge_model'
+>;
 
 export interface ComparedResult {
   run: Conditions;
@@ -12,7 +15,7 @@ export interface ComparedResult {
 }
 
 export interface Unlikeness {
-  in: 'rehearsal' | 'case' | 'model' | 'judge' | 'evidence';
+  in: 'rehearsal' | 'case' | 'model' | 'effort' | 'judge' | 'evidence';
   reason: string;
 }
 
@@ -28,13 +31,14 @@ export function caseIdentity({ id, target, format }: Pick<ComparedCase, 'id' | '
 export function unlikenesses(earlier: ComparedResult, later: ComparedResult): Unlikeness[] {
   const [before, now] = [earlier.result, later.result];
   const judgeVersion = ({ run }: ComparedResult): number => run.provenance.judge_version ?? 1;
-  const differs = (what: 'model' | 'judge', was: string | null, is: string | null): Unlikeness[] =>
+  const differs = (what: Unlikeness['in'], was?: string | null, is?: string | null): Unlikeness[] =>
     was && is && was !== is ? [{ in: what, reason: `the ${what} differs: ${was}, then ${is}` }] : [];
   const when = (holds: unknown, found: Unlikeness): Unlikeness[] => (holds ? [found] : []);
   return [
     ...when(earlier.run.scripted !== later.run.scripted, { in: 'rehearsal', reason: 'only one run is a rehearsal' }),
     ...when(before.fingerprint !== now.fingerprint, { in: 'case', reason: 'its task or its graders changed' }),
     ...differs('model', before.model, now.model),
+    ...differs('effort', before.effort, now.effort),
     ...differs('judge', before.judge_model, now.judge_model),
     ...when(before.judge_model && now.judge_model && judgeVersion(earlier) !== judgeVersion(later), {
       in: 'evidence',

@@ -51,6 +51,8 @@ export interface SessionSpec {
 export interface SessionFlags {
   agent?: string | null;
   maxTurns?: number | null;
+  effort?: string | null;
+  debugFile?: string | null;
   systemPrompt?: string | null;
   appendSystemPrompt?: string | null;
   mcpConfig?: string | null;

@@ -57,10 +57,14 @@ export function whatCodexLacks(planned: PlannedCase, disallowed: string[]): stri
 /** The cases that do run are measured without these. */
 export function unloadedParts(cases: readonly PlannedCase[]): Problem[] {
   const plugins = cases.filter(({ blocked }) => !blocked).flatMap(({ arms }) => arms.flatMap(pluginsOf));
-  const partsOf = ({ hooks, agents, servers, skills }: Plugin): string[] =>
-    Object.entries({ hooks, agents, servers, commands: skills.filter(({ dir }) => !dir) }).flatMap(([kind, list]) =>
-      list.length > 0 ? kind : [],
-    );
+  const partsOf = ({ hooks, agents, servers, skills, manifest }: Plugin): string[] =>
+    Object.entries({
+      hooks,
+      agents,
+      servers,
+      commands: skills.filter(({ dir }) => !dir),
+      options: Object.keys(manifest.userConfig ?? {}),
+    }).flatMap(([kind, list]) => (list.length > 0 ? kind : []));
   return [...new Map(plugins.map((plugin) => [plugin.name, partsOf(plugin)]))].flatMap(([name, parts]) => {
     const message = `On Codex, ${name}'s skills are measured without its ${new Intl.ListFormat('en').format(parts)}.`;
     return parts.length > 0 ? problem('HOST_LOADS_LESS', null, message, '') : [];

@@ -55,6 +55,7 @@ function configFrom(root: Field, entry: Field, base: string): SkillConfig {
   const settings = {
     ...DEFAULT_SETTINGS,
     model: root.get('model').text() ?? DEFAULT_SETTINGS.model,
+    effort: root.get('effort').text() ?? null,
     judgeModel: root.get('grading_model').text() ?? DEFAULT_SETTINGS.judgeModel,
     timeoutSeconds: TIMEOUT_SECONDS,
   };

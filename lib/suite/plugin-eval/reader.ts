@@ -129,6 +129,7 @@ function readCase(file: string, context: ReadContext): Loaded {
       threshold: 1,
       baseline: action.historyFile === null,
       model: fields.model ?? DEFAULT_SETTINGS.model,
+      effort: fields.effort ?? null,
       votes: 3,
       timeoutSeconds: fields.timeout_seconds ?? 300,
     },
