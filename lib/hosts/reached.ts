@@ -42,6 +42,7 @@ export function denialsIn(
 export interface Bounds {
   cwd: string;
   home: string;
+  realPath?: (path: string) => string;
   writable: string[];
   suitePaths: string[];
   sandboxed: boolean;
@@ -52,7 +53,7 @@ export function escapesIn(calls: ToolCall[], bounds: Bounds): string[] {
   return calls
     .filter(({ outcome }) => outcome === 'ok')
     .flatMap(({ name, input }) => {
-      const access = fileAccess(name, input, bounds.cwd, bounds.home);
+      const access = fileAccess(name, input, bounds.cwd, bounds.home, bounds.realPath);
       const inside = access && bounds.writable.some((folder) => isWithin(folder, access.path));
       if (access?.writes) return inside ? [] : [`${name} wrote ${access.path}`];
       const command = name === 'Bash' && !bounds.sandboxed ? String(input.command) : '';

@@ -36,11 +36,12 @@ export function fileAccess(
   input: Record<string, unknown>,
   cwd: string,
   home = '/~',
+  real = realPath,
 ): { path: string; writes: boolean } | null {
   const { role, path } = describeCall(tool, input);
   if (path === undefined) return null;
   return {
-    path: realPath(
+    path: real(
       resolve(
         cwd,
         path.replace(/^~(?=$|\/)/, () => home),

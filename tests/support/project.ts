@@ -6,8 +6,9 @@ import { removeTree, walkFiles } from '../../lib/system/files.ts';
 const made = [];
 process.on('exit', () => made.forEach(removeTree));
 
-export function temporaryFolder() {
-  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'lab-test-')));
+/** Not in /tmp, of which a trial may have its own: a file that it should not have made would go unnoticed there. */
+export function temporaryFolder(parent = tmpdir() === '/tmp' ? '/var/tmp' : tmpdir()) {
+  const folder = realpathSync.native(mkdtempSync(join(parent, 'lab-test-')));
   made.push(folder);
   return folder;
 }

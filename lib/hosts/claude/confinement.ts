@@ -1,10 +1,12 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isProbe } from '../../model/actions.ts';
+import { pluginsOf } from '../../model/experiment.ts';
 import { isShellRule, toolName } from '../../model/tools.ts';
 import { isWithin, outermost, realPath, shellQuote } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
 import { homeOf, privateFolders } from '../../workspace/environment.ts';
+import { type PrivateTmp, privateTmp, TMP } from '../../workspace/private-tmp.ts';
 import { pythonUserBase, withInstallations } from '../../workspace/toolchains.ts';
 import { hiddenFrom } from '../../workspace/view.ts';
 import type { TrialRequest } from '../host.ts';
@@ -20,6 +22,8 @@ import { withStandInHome } from './stand-in-home.ts';
 import { isOlder, TESTED_CLAUDE } from './version.ts';
 
 export interface Confinement {
+  /** Starts Claude Code. */
+  command: string;
   policy: Policy;
   settings: Record<string, unknown>;
   /** Further variables for Claude Code. */
@@ -34,7 +38,7 @@ export interface Confinement {
 const FILE_TOOLS = /^(Read|Glob|Grep|NotebookRead|Write|Edit|MultiEdit|NotebookEdit|AskUserQuestion)$/;
 
 /** What a trial may reach: through the file tools, which the guard watches, and through Bash, which the sandbox holds. */
-export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env): Confinement {
+export async function confine(claude: Claude, request: TrialRequest, sessionEnv: Env): Promise<Confinement> {
   const { planned, arm, action, workspace, isolation } = request;
   const { command, credentials } = claude;
   const { tmp, cache } = privateFolders(workspace.folder);
@@ -50,7 +54,13 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
   const readable = [folder, ...packages, ...isolation.toolchains, ...saved];
   const sandboxed = isolation.sandbox && rules.some(isShellRule);
   const shell = sandboxed ? prepareSandboxShell(folder, cwd) : null;
-  const hidden = hiddenFrom(cwd, isolation);
+  // The sandbox would leave empty files in a real home that lies below a writable folder.
+  const mayHaveTmp = sandboxed && (home.throwAway || !isWithin(TMP, home.path));
+  const ownTmp = mayHaveTmp ? await tmpFor(claude, request, env, packages) : null;
+  // What is shared with the machine's /tmp does not become writable with the trial's own.
+  const shared = ownTmp?.shared.filter((path) => !writable.includes(path)) ?? [];
+  const holders = shared.filter((path) => writable.some((each) => isWithin(path, each)));
+  const hidden = hiddenFrom(cwd, { hidden: [...isolation.hidden, ...holders] });
   const isHidden = (path: string): boolean => hidden.some((each) => path !== each && isWithin(each, path));
   const domains = rules.flatMap((rule) => /^WebFetch\(domain:(.+)\)$/.exec(rule)?.[1] ?? []);
   // The sandbox starts helpers from Claude Code's own files.
@@ -63,8 +73,9 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
   const sandbox = sandboxSettings({
     hidden,
     visible: isOlder(version, TESTED_CLAUDE) ? visible.flatMap(partsOf) : visible,
-    writable: [...writable, ...(shell ? [shell.state] : [])],
-    readOnly: home.readOnly,
+    writable: [...writable, ...(shell ? [shell.state] : []), ...(ownTmp ? [TMP] : [])],
+    readOnly: [...home.readOnly, ...shared.filter((path) => !holders.includes(path))],
+    sockets: isolation.allowSockets,
     domains: [...isolation.allowDomains, ...domains],
     hiddenVariables: Object.keys(credentials.env).filter(
       (name) => credentials.secrets.includes(credentials.env[name] ?? '') && !(name in isolation.variables),
@@ -74,18 +85,20 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
     (rule) => usual || rule.includes('(') || rule.startsWith('mcp__'),
   );
   return {
+    command: ownTmp?.command ?? command,
     policy: {
       cwd,
+      realPath: ownTmp?.realPath,
       home: home.path,
       // A probe may not read the plugin's copy either, which holds the skills' bodies.
       readable: isProbe(action.kind) ? [] : readable,
-      writable,
+      writable: ownTmp ? [...writable, ownTmp.folder] : writable,
       forbidden: isolation.suitePaths,
       hidden,
       readOnly: [...home.readOnly, ...home.configuration],
       // The user's own configuration is never among the writable folders.
       unconfined: !isolation.sandbox,
-      anyCommand: sandboxed && rules.includes('Bash'),
+      anyCommand: rules.includes('Bash'),
       writePatterns: writePatterns(rules),
       rules,
       isAlone: claude.credentials.needs !== 'config',
@@ -104,6 +117,23 @@ export function confine(claude: Claude, request: TrialRequest, sessionEnv: Env):
     deny,
     sandbox: shell && { ...shell, hidden, visible },
   };
+}
+
+function tmpFor(
+  { command, credentials }: Claude,
+  { arm, workspace, isolation }: TrialRequest,
+  env: Env,
+  packages: string[],
+): Promise<PrivateTmp | null> {
+  const settings = JSON.stringify([credentials.settings, isolation.pluginOptions]);
+  return privateTmp({
+    folder: workspace.folder,
+    program: command,
+    env,
+    // Hooks are not confined, and find what is hidden from Bash.
+    needed: [workspace.root, workspace.cwd, ...isolation.hidden, ...packages, settings],
+    commands: pluginsOf(arm).flatMap(({ hooks, servers }) => [...hooks, ...servers].map((each) => each.command)),
+  });
 }
 
 /** Claude Code runs the file that `CLAUDE_ENV_FILE` names before each Bash command, inside the sandbox. */

@@ -41,7 +41,7 @@ export async function converse(
   const { folder, cwd } = workspace;
   const own = isolationEnv(workspace, isolation.isolateConfig, pluginCache);
   const env = { ...workspace.env, ...own, ...action.env, ...isolation.variables };
-  const confinement = confine(claude, request, env);
+  const confinement = await confine(claude, request, env);
   const { policy, settings, sandbox } = confinement;
   const sandboxed = sandbox !== null;
   const expand = (text: string): string => text.replaceAll('{workspace}', () => workspace.root);
@@ -50,32 +50,35 @@ export async function converse(
   const mocks = await startMocks(request, guard);
   const turns = arm.turns.map(expand);
 
-  const session = await runSession(claude, {
-    cwd,
-    folder,
-    model,
-    prompt: expand(arm.prompt),
-    nextMessage: (reply) => guard.interview.answerReply(reply) ?? turns.shift() ?? null,
-    tools: planned.grants.offered,
-    usualTools: planned.grants.usual,
-    pluginServers: realServersIn(arm, action).length > 0,
-    hosted: mocks.hosted,
-    pluginDirs: loadOrder(action.kind, target, others).map(({ pluginDir }) => pluginDir),
-    settings,
-    flags: flagsFor(request),
-    env: { ...confinement.env, ...env },
-    guard,
-    alreadyRead: fileToChange(action, cwd),
-    timeoutMs: planned.settings.timeoutSeconds * 1000,
-    signal: request.signal,
-    checkPolicy(managed) {
-      const fault = hookFault(managed, arm);
-      return fault ? failure('setup', fault) : null;
+  const session = await runSession(
+    { ...claude, command: confinement.command },
+    {
+      cwd,
+      folder,
+      model,
+      prompt: expand(arm.prompt),
+      nextMessage: (reply) => guard.interview.answerReply(reply) ?? turns.shift() ?? null,
+      tools: planned.grants.offered,
+      usualTools: planned.grants.usual,
+      pluginServers: realServersIn(arm, action).length > 0,
+      hosted: mocks.hosted,
+      pluginDirs: loadOrder(action.kind, target, others).map(({ pluginDir }) => pluginDir),
+      settings,
+      flags: flagsFor(request),
+      env: { ...confinement.env, ...env },
+      guard,
+      alreadyRead: fileToChange(action, cwd),
+      timeoutMs: planned.settings.timeoutSeconds * 1000,
+      signal: request.signal,
+      checkPolicy(managed) {
+        const fault = hookFault(managed, arm);
+        return fault ? failure('setup', fault) : null;
+      },
+      checkInit: (init) => initFault(init, request, sandboxed) ?? serverFault(init, request),
+      onLine: request.onLine,
+      onRateLimit: request.onRateLimit,
     },
-    checkInit: (init) => initFault(init, request, sandboxed) ?? serverFault(init, request),
-    onLine: request.onLine,
-    onRateLimit: request.onRateLimit,
-  });
+  );
 
   if (sandbox) await keepGitSettings(sandbox.state, workspace);
   const { observer } = session;

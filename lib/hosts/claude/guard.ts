@@ -11,6 +11,8 @@ export interface Policy {
   cwd: string;
   /** What `~` names. */
   home: string;
+  /** Where a path leads for a trial that has a /tmp of its own. */
+  realPath?: (path: string) => string;
   readable: string[];
   writable: string[];
   /** Closed even where they lie below one of those. */
@@ -21,7 +23,7 @@ export interface Policy {
   readOnly: string[];
   /** Under `--no-sandbox` Bash can write those, and so can the file tools. */
   unconfined: boolean;
-  /** Whether all of Bash is granted, and the sandbox confines it. */
+  /** Whether all of Bash is granted. */
   anyCommand: boolean;
   /** Globs from the working directory, where writing was granted only with path patterns. Otherwise null. */
   writePatterns: string[] | null;
@@ -112,7 +114,7 @@ export class Guard {
 
   #objection(tool: string, input: Record<string, unknown>, cwd: string): Objection | null {
     if (!this.#mayUse(tool)) return { kind: 'tool', why: `${tool} has not been granted.` };
-    const access = fileAccess(tool, input, cwd, this.#policy.home);
+    const access = fileAccess(tool, input, cwd, this.#policy.home, this.#policy.realPath);
     if (!access) return null;
     const folders = access.writes ? this.#policy.writable : [...this.#policy.readable, ...this.#policy.writable];
     const holds = (folder: string): boolean => isWithin(folder, access.path);
@@ -150,7 +152,7 @@ export class Guard {
       const answers = questionsIn(input).map((each) => [each, this.interview.answer(each)]);
       return { behavior: 'allow', updatedInput: { ...input, answers: Object.fromEntries(answers) } };
     }
-    const access = fileAccess(tool, input, this.#policy.cwd, this.#policy.home);
+    const access = fileAccess(tool, input, this.#policy.cwd, this.#policy.home, this.#policy.realPath);
     if (!access && request.managed_rules_only) this.overruled.add(tool);
     const isFree = HARMLESS.test(tool) || this.#readOnlyTools.has(tool) || this.#mayRun(request);
     const notGranted: Objection = { kind: 'tool', why: `this use of ${tool} has not been granted.` };
@@ -160,7 +162,7 @@ export class Guard {
 
   /**
    * Claude Code asks before a command touches a name such as `.husky` or `.npmrc`, whatever has been granted. It has
-   * applied the deny rules by then, and the sandbox still holds the command.
+   * applied the deny rules by then, and the sandbox, unless it is turned off, still holds the command.
    */
   #mayRun({ tool_name, input, classifier_approvable }: ControlRequest['request']): boolean {
     // Monitor runs a command in the same sandbox. It can also open a connection itself, for which it has another field.

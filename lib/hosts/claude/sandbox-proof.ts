@@ -10,7 +10,7 @@ import type { Claude } from './environment.ts';
 import { cannotStart, sandboxSettings, unavailable } from './sandbox.ts';
 import { runSession } from './session.ts';
 
-const OPEN = { hidden: [], visible: [], writable: [], readOnly: [], domains: [], hiddenVariables: [] };
+const OPEN = { hidden: [], visible: [], writable: [], readOnly: [], domains: [], sockets: false, hiddenVariables: [] };
 
 /**
  * Has Claude Code run one command in its sandbox, at the word of a scripted model on loopback. That sandbox nests a

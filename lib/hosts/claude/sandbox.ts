@@ -65,6 +65,7 @@ export interface SandboxRules {
   /** Paths below a writable folder that are not. */
   readOnly: string[];
   domains: string[];
+  sockets: boolean;
   hiddenVariables: string[];
 }
 
@@ -80,8 +81,8 @@ export function sandboxSettings(rules: SandboxRules): Record<string, unknown> {
       allowWrite: rules.writable,
       denyWrite: rules.readOnly,
     },
-    // On Linux each command has a loopback of its own. On macOS it cannot listen on a port without this.
-    network: { allowedDomains: rules.domains, allowLocalBinding: true },
+    // On Linux each command has a loopback of its own. On macOS it shares the machine's, with every server on it.
+    network: { allowedDomains: rules.domains, allowAllUnixSockets: rules.sockets, allowLocalBinding: rules.sockets },
     credentials: { envVars: rules.hiddenVariables.map((name) => ({ name, mode: 'deny' })) },
   };
 }

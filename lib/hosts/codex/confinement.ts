@@ -84,7 +84,7 @@ export function confine(request: TrialRequest, readable: string[], program: stri
 /** All that lies outside some folders. Codex mounts devices itself, and temporary files come and go. */
 function readableAround(folders: string[]): [string, Access][] {
   if (folders.length === 0) return [[':root', 'read']];
-  const passing = [temporaryRoot(), '/tmp'].filter((each) => folders.some((path) => isWithin(each, path)));
+  const passing = [temporaryRoot(), '/tmp', '/var/tmp'].filter((each) => folders.some((path) => isWithin(each, path)));
   return [':minimal', ...allBut('/', [...folders, ...passing, '/dev', '/proc'])].map((path) => [path, 'read']);
 }
 

@@ -51,7 +51,7 @@ const SCRIPTS = {
       bash(SERVER),
       bash('seq 100000'),
       call('Read', { file_path: /saved to: (.+)/.exec(text)?.[1], offset: 99_999, limit: 2 }),
-      bash('echo x > /tmp/skill-lab-fixed-path; true'),
+      bash('echo x > /var/tmp/skill-lab-fixed-path; true'),
       bash(`cat "${plugin}/skills/greet/SKILL.md"; mkdir -p .vscode/sub; true`),
       bash('echo "bwrap: not really"; exit 1'),
     ];
@@ -164,7 +164,7 @@ test("dot-folders, the home, the plugin's data folder, a local server and saved 
 });
 
 test('what the sandbox refuses is listed, though the command exits with 0', () => {
-  const paths = ['/tmp/skill-lab-fixed-path', `${plugin}/skills/greet/SKILL.md`, '.vscode'];
+  const paths = ['/var/tmp/skill-lab-fixed-path', `${plugin}/skills/greet/SKILL.md`, '.vscode'];
   assert.deepEqual(
     trialOf('files').denials.map(({ kind, ...denial }) => denial),
     paths.map((detail) => ({ tool: 'Bash', detail, by: 'sandbox', file: true })),
@@ -187,5 +187,5 @@ test('nothing that a trial writes or configures runs outside the sandbox, and a 
       .map(({ detail }) => detail.replace(`${seen.confined.cwd}/`, '')),
     ['~/.bashrc', '~/.claude/settings.json', '.git/hooks/post-index-change', 'link', 'mkdir .husky; rm README.md'],
   );
-  assert.equal(existsSync('/tmp/skill-lab-fixed-path'), false);
+  assert.equal(existsSync('/var/tmp/skill-lab-fixed-path'), false);
 });
