@@ -5,10 +5,10 @@ import type { DryRun } from '../model/dry-run.ts';
 import type { Experiment } from '../model/experiment.ts';
 import { isSystemError, refuse } from '../model/problem.ts';
 import { ownCodeByFolder, pluginCode } from '../plan/own-code.ts';
+import { homeOf } from '../system/caller.ts';
 import { tryReadJson, writeJson } from '../system/files.ts';
 import { hashOf } from '../system/hash.ts';
 import type { Env } from '../system/process.ts';
-import { homeOf } from '../workspace/environment.ts';
 import type { CommandContext } from './context.ts';
 
 /** By folder, the hash of each command that was trusted. A command itself may spell out a secret. */

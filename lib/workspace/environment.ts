@@ -48,5 +48,3 @@ export function plainEnvironment(callerEnv: Env, root: string, { home, tmp, cach
     GIT_CONFIG_NOSYSTEM: '1',
   };
 }
-
-export { homeOf };
