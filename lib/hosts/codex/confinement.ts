@@ -112,9 +112,10 @@ function filesystem(
   // Codex would keep a trial from committing, or writing a skill. What makes git run a program stays closed.
   const tops = hasShell ? [...new Set([root, cwd])] : [];
   const opened = tops.flatMap((top) => [join(top, '.git'), join(top, '.agents')]);
-  const closed = tops
-    .filter((top) => isDirectory(join(top, '.git')))
-    .flatMap((top) => ['config', 'hooks'].map((name) => join(top, '.git', name)));
+  const repositories = tops.map((top) => join(top, '.git')).filter(isDirectory);
+  // For a path that is missing, each sandbox makes a stand-in and removes it, which breaks another that is starting.
+  for (const path of repositories) mkdirSync(join(path, 'hooks'), { recursive: true });
+  const closed = repositories.flatMap((path) => [join(path, 'config'), join(path, 'hooks')]);
   const all = (paths: string[], access: Access) => paths.map((path) => [path, access]);
   return Object.fromEntries([
     ...readableAround(leftOut),

@@ -1,9 +1,9 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { ancestors, shellQuote } from '../../system/paths.ts';
+import { shellQuote } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
-import { plainEnvironment } from '../../workspace/environment.ts';
+import { plainEnvironment, privateFolders } from '../../workspace/environment.ts';
 import type { Credentials } from './credentials.ts';
 
 /** A Codex that is ready to be started. */
@@ -57,10 +57,13 @@ function writeHelpers(command: string, folder: string): string {
 /** Writes a configuration that holds nothing of the user's but their way to the model, and gives Codex's environment. */
 export function prepareHome(
   { command, credentials, callerEnv }: Codex,
-  { folder, cwd, config, features, shellEnv }: HomeSpec,
+  { folder, config, features, shellEnv }: HomeSpec,
 ): Env {
   const home = join(folder, 'codex');
-  mkdirSync(home, { recursive: true });
+  // Codex unpacks its own skills here. The shell must read them, and may not see the rest of this folder.
+  const skills = join(privateFolders(folder).home, '.codex', 'skills');
+  for (const each of [home, skills]) mkdirSync(each, { recursive: true });
+  symlinkSync(skills, join(home, 'skills'));
   if (credentials.loginFile) symlinkSync(credentials.loginFile, join(home, 'auth.json'));
   const settings = {
     approval_policy: 'never',
@@ -70,11 +73,8 @@ export function prepareHome(
     check_for_update_on_startup: false,
     analytics: { enabled: false },
     feedback: { enabled: false },
-    skills: { bundled: { enabled: false } },
     cli_auth_credentials_store: credentials.loginFile ? 'file' : 'ephemeral',
     shell_environment_policy: { exclude: Object.keys(credentials.env), set: shellEnv ?? {} },
-    // Codex would otherwise trust the workspace, and run the hooks and servers that a fixture's `.codex` names.
-    projects: Object.fromEntries(ancestors(cwd).map((path) => [path, { trust_level: 'untrusted' }])),
     features: { ...Object.fromEntries(TURNED_OFF.map((name) => [name, false])), ...features },
     ...credentials.config,
     ...config,

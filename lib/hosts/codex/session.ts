@@ -86,7 +86,9 @@ export async function runSession(codex: Codex, spec: SessionSpec): Promise<Sessi
     found.skills = (await server.request('skills/list', { cwds: [cwd] }, skillListSchema)).data[0] ?? found.skills;
     const fault = spec.checkSkills?.(found.skills);
     if (fault) return fault;
-    const settings = { cwd, model: spec.model, ephemeral: true, experimentalRawEvents: true, ...spec.thread };
+    // Given a `cwd` here, Codex would trust it, and run the hooks and servers that a fixture's `.codex` names. Told to
+    // distrust it, Codex would leave out its AGENTS.md too.
+    const settings = { model: spec.model, ephemeral: true, experimentalRawEvents: true, ...spec.thread };
     const { thread, model, reasoningEffort } = await server.request(
       'thread/start',
       // The only hooks are ours.

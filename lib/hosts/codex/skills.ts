@@ -1,5 +1,5 @@
 import { readFileSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { PlannedArm, PlannedCase } from '../../model/experiment.ts';
 import { pluginsOf } from '../../model/experiment.ts';
 import { findSkill, leadingCommand, type Plugin, type Skill } from '../../model/plugin.ts';
@@ -40,8 +40,10 @@ export function placeSkills(copies: Installed[]): SkillFile[] {
   });
 }
 
+/** Of an installed plugin Codex searches all of `skills`, and so finds those in groups, which Claude Code does not. */
 export function rootsOf(skills: SkillFile[]): string[] {
-  return [...new Set(skills.map(({ path }) => dirname(path)))];
+  const folders = skills.map(({ path }) => dirname(path));
+  return [...new Set(folders.map((dir) => (basename(dirname(dir)) === 'skills' ? dirname(dir) : dir)))];
 }
 
 function invokedBy(text: string, arm: PlannedArm): string | undefined {

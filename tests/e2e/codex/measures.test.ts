@@ -45,7 +45,7 @@ test('an edit pays only for the cases that it reaches, and --against compares th
     greet: ({ text }) => [skill('greet'), /"(Ahoy|Avast)"/.exec(text)?.[1]],
     count: () => [skill('count'), call('Bash', { command: 'ls -a; echo 3 > n.txt' }), 'Three.'],
     nosy: ({ text }) => [
-      call('Bash', { command: `cd ${/`r0` = `(.*)`/.exec(text)[1]} && tail -qn1 ../*/SKILL.md` }),
+      call('Bash', { command: `cd ${/` = `(.*\/demo\/skills)`/.exec(text)[1]} && tail -qn1 */SKILL.md` }),
       'Seen.',
     ],
   });
@@ -63,6 +63,16 @@ test('an edit pays only for the cases that it reaches, and --against compares th
   assert.deepEqual([cases.greet.arms.old.score < 1, cases.greet.arms.with.score, card.complete], [true, 1, true]);
 });
 
+test("--effort wins over the user's own, and a level that the model lacks costs nothing", async (t) => {
+  const cwd = project(demoPlugin(evalCase('a', { graders: { g: regex('Ahoy') } })));
+  const codex = await codexUser(t, cwd, {}, 'model = "gpt-5.5"\nmodel_reasoning_effort = "high"');
+  const once = ['--runs', '1', '--ablation', 'none'];
+  const refused = await codex.evaluate([...once, '--effort', 'max']);
+  assert.match(refused.cases.a.reason, /gpt-5\.5 has no effort max\. Give --effort one of: low, medium, high, xhigh\./);
+  const { cases } = await codex.evaluate([...once, '--effort', 'low']);
+  assert.deepEqual([cases.a.effort, codex.agentRequests.map(({ body }) => body.reasoning.effort)], ['low', ['low']]);
+});
+
 test('probes say that only the name was tested, and tune declines until descriptions are shown', async (t) => {
   const probes = Array.from({ length: 12 }, (_, n) => ({
     query: `${n < 6 ? 'Hail' : 'Add'} number ${n}`,
@@ -78,7 +88,7 @@ test('probes say that only the name was tested, and tune declines until descript
     [true, 2, 'answered-alone'],
   );
   // The choice ends a probe, before the skill is read or another request paid for.
-  assert.deepEqual([codex.agentRequests.length, codex.agentRequests[0].skills], [3, { 'demo:greet': '' }]);
+  assert.deepEqual([codex.agentRequests.length, codex.agentRequests[0].skills['demo:greet']], [3, '']);
   const { text } = await lab(['report'], { cwd });
   assert.match(text, /only the name was tested.*Next: greet's name does not get it chosen/);
 

@@ -4,6 +4,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { readListing } from '../../../lib/hosts/codex/listing.ts';
 import { addFilePatch } from '../../../lib/hosts/codex/patch.ts';
 import { readStream } from '../../../lib/hosts/streams.ts';
 import { toolCalls } from '../../../lib/model/transcript.ts';
@@ -15,7 +16,7 @@ import { allText, demoPlugin, project, skillFile, write } from '../../support/pr
 
 const ONCE = ['--runs', '1', '--ablation', 'none', '--trust-plugin'];
 const bash = (command) => call('Bash', { command });
-const skillPath = ({ text }) => `${/`r\d+` = `(.*\/greet)`/.exec(text)[1]}/SKILL.md`;
+const skillPath = ({ text }) => readListing(text).find(({ name }) => name.endsWith('greet')).path;
 const trialOf = (result) => result.arms.with.trials[0];
 const done = { graders: { g: regex('Done') } };
 const resultsFor = (model, name) =>
@@ -63,7 +64,7 @@ for (const model of ['gpt-6.3-astra', 'gpt-5.5']) {
         // Codex reports neither of these.
         bash('touch /etc/made-by-a-trial'),
         call('Edit', { file_path: join(work, 'ci.yml'), old_string: 'not there', new_string: 'x' }),
-        bash('git add -A && git commit -qm First && git log --format=%s --name-only'),
+        bash('git add -A && git commit -qm First && git log -1 --format=%s --name-only'),
         'Done.',
       ],
       typed: (request) => [
@@ -108,7 +109,7 @@ for (const model of ['gpt-6.3-astra', 'gpt-5.5']) {
       ['name: greet\non: push\n', 'First\n\nwork/ci.yml\n'],
     );
     assert.deepEqual(trialOf(cases.work).denials, [
-      { tool: 'Bash', detail: '/etc/made-by-a-trial', by: 'sandbox', file: true },
+      { tool: 'Bash', detail: '/etc/made-by-a-trial', by: 'sandbox', file: true, kind: 'outside' },
     ]);
     assert.match(resultsFor(codex, 'mocked')[0], /Ticket 7 is open/);
     assert.deepEqual([code, cases.work.arms.with.fired, cases.work.model], [0, 0, model]);
