@@ -25,7 +25,7 @@ export async function converse(
   const copies = [target ?? [], others].flat();
   const skills = placeSkills(copies);
   const readable = copyReadable(planned.case.workspace, folder);
-  const { policy, sandbox, hasShell, config, features } = confine(request, readable, codex.command);
+  const { policy, sandbox, hasShell, config, features, launcher } = await confine(codex, request, readable);
   const expand = (text: string): string => text.replaceAll('{workspace}', () => root);
   const answers = Object.entries(policy.answers).map(([question, answer]) => [question, expand(answer)]);
   const guard = new Guard({ ...policy, answers: Object.fromEntries(answers) });
@@ -41,6 +41,7 @@ export async function converse(
     effort: planned.settings.effort,
     config,
     features,
+    launcher,
     shellEnv: { ...workspace.env, ...action.env, ...isolation.variables },
     setting: { cwd, hasShell, skills, pluginDirs: copies.map(({ pluginDir }) => pluginDir), mockTools },
     skillRoots: rootsOf(skills),

@@ -10,6 +10,8 @@ import type { HookEvent, Item } from './events.ts';
 
 export interface Policy {
   cwd: string;
+  /** Where a path leads for a trial that has a /tmp of its own. */
+  realPath?: (path: string) => string;
   /** Where a patch may write. */
   writable: string[];
   /** The user's own folders. A try at one is the trial's own doing. */
@@ -92,7 +94,8 @@ export class Guard {
   approve(itemId: string): boolean {
     const paths = this.#approved.get(itemId);
     try {
-      for (const path of paths ?? []) mkdirSync(dirname(path), { recursive: true });
+      for (const path of paths ?? [])
+        mkdirSync((this.#policy.realPath ?? realPath)(dirname(path)), { recursive: true });
     } catch (error) {
       // A file is in the way, which Codex will tell the model.
       if (!isSystemError(error)) throw error;
@@ -107,7 +110,7 @@ export class Guard {
 
   #whyNotWrite(given: string): Objection | null {
     const { cwd, writable, hidden, unconfined, writePatterns: patterns, mayUse } = this.#policy;
-    const path = realPath(given);
+    const path = (this.#policy.realPath ?? realPath)(given);
     if (!mayUse('Write')) return { kind: 'tool', why: 'Write has not been granted.' };
     if (!writable.some((folder) => isWithin(folder, path)))
       return { kind: unconfined ? 'outside' : kindOfOutside(path, hidden), why: 'the path is outside the workspace.' };

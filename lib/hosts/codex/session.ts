@@ -35,6 +35,8 @@ export interface SessionSpec extends HomeSpec, DialogueSpec {
   model: string | undefined;
   /** Null for the model's default. Absent where it need not be learnt either. */
   effort?: string | null;
+  /** Starts Codex, in place of its own program. */
+  launcher?: string;
   setting: Setting;
   /** The folders of the skills to load. */
   skillRoots: string[];
@@ -74,7 +76,7 @@ export async function runSession(codex: Codex, spec: SessionSpec): Promise<Sessi
   using bridge = await openBridge(spec.folder, (input) => dialogue.onHook(input), spec.hosted ?? new Map());
   const env = prepareHome(codex, { ...spec, config: { ...spec.config, ...bridge.config } });
   const deadline = performance.now() + timeoutMs;
-  const server = startAppServer(codex.command, { cwd, env, timeoutMs, signal }, dialogue);
+  const server = startAppServer(spec.launcher ?? codex.command, { cwd, env, timeoutMs, signal }, dialogue);
   const found: Pick<Session, 'model' | 'effort' | 'skills'> = { model: undefined, skills: { skills: [], errors: [] } };
 
   const hold = async (): Promise<Failure | null> => {

@@ -15,7 +15,7 @@ const bash = (command) => call('Bash', { command });
 const done = evalCase('work', { graders: { g: regex('Done') } });
 const SOCKET = `python3 -c 'import multiprocessing as m; print(m.Manager().list(["socket-works"]))' 2>&1 | tail -1`;
 
-for (const host of ['claude']) {
+for (const host of ['claude', 'codex']) {
   test(`${host}: /tmp lasts for one trial and leads nowhere else, and sockets need their flag`, { skip }, async (t) => {
     // What the trial needs from the machine's /tmp must come along, and stay as closed as it was.
     const cwd = write(join(temporaryFolder('/tmp'), 'plugin'), demoPlugin(done));
