@@ -42,7 +42,7 @@ const SIGNS = {
   ],
   'What the shell can write': [
     /^(- shell: cannot|\+ shell: can) (commit|add a skill|configure Codex|write HOME|write TMPDIR)$/,
-    /^(- shell: can|\+ shell: cannot) write \/tmp$/,
+    ...(process.platform === 'linux' ? [] : [/^(- shell: can|\+ shell: cannot) write \/tmp$/]),
     /^\+ permissions instructions: +The writable roots are/,
     /^- shell: \.aws$/,
   ],
