@@ -64,6 +64,8 @@ export const skillUseSchema = z.object({
   loaded: z.boolean(),
   /** How many tool calls came before it. */
   position: z.number(),
+  /** Set where it was typed, and ran on a model of its own in place of the run's. */
+  model: z.string().optional(),
 });
 export type SkillUse = z.infer<typeof skillUseSchema>;
 

@@ -49,6 +49,11 @@ export function attemptsOf(result: CaseResult): Remark[] {
   );
 }
 
+export function ownModelsOf(result: CaseResult): Remark[] {
+  const modelOf = (trial?: TrialResult): string | undefined => trial?.skills.find(({ model }) => model)?.model;
+  return byArm(result, modelOf, ([first], share) => `${share} ran on ${modelOf(first)}, as the skill's header asks`);
+}
+
 export function questionsOf(result: CaseResult): Remark[] {
   return byArm(
     result,

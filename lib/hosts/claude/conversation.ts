@@ -27,9 +27,11 @@ import type { Observer } from './observer.ts';
 import { costOf, failureOf, hitTurnCap, tokensOf } from './outcome.ts';
 import { hookFault } from './policy.ts';
 import { asProbe, loadOrder } from './probe.ts';
+import { projectIn } from './project.ts';
+import { GIT_CORRECTION } from './sandbox-shell.ts';
 import { realServersIn, serverDown, serverFault } from './servers.ts';
 import { runSession, type SessionFlags } from './session.ts';
-import { agentsUsed, hooksRun, skillsUsed } from './usage.ts';
+import { agentsUsed, hooksRun, namesModel, skillsUsed } from './usage.ts';
 
 /** Holds a case's conversation, probe or wired hook test with the real Claude Code. */
 export async function converse(
@@ -46,7 +48,8 @@ export async function converse(
   const sandboxed = sandbox !== null;
   const expand = (text: string): string => text.replaceAll('{workspace}', () => workspace.root);
   const answers = Object.entries(policy.answers).map(([question, answer]) => [question, expand(answer)]);
-  const guard = new Guard({ ...policy, answers: Object.fromEntries(answers) });
+  const project = projectIn(cwd, arm, workspace.inPlace && !policy.isAlone);
+  const guard = new Guard({ ...policy, answers: Object.fromEntries(answers), loadsNewCode: project.loadsNewCode });
   const mocks = await startMocks(request, guard);
   const turns = arm.turns.map(expand);
 
@@ -60,11 +63,13 @@ export async function converse(
       nextMessage: (reply) => guard.interview.answerReply(reply) ?? turns.shift() ?? null,
       tools: planned.grants.offered,
       usualTools: planned.grants.usual,
+      loadsProject: project.loads,
+      writesTranscript: policy.isAlone,
       pluginServers: realServersIn(arm, action).length > 0,
       hosted: mocks.hosted,
       pluginDirs: loadOrder(action.kind, target, others).map(({ pluginDir }) => pluginDir),
-      settings,
-      flags: flagsFor(request),
+      settings: { ...project.settings, ...settings },
+      flags: flagsFor(request, sandboxed),
       env: { ...confinement.env, ...env },
       guard,
       alreadyRead: fileToChange(action, cwd),
@@ -84,17 +89,18 @@ export async function converse(
   const { observer } = session;
   const calls = toolCalls(observer.transcript);
   const builtIn = observer.init?.skills.filter((name) => !name.includes(':')) ?? [];
-  const used = { skills: skillsUsed(observer, arm.plugin, builtIn), agents: agentsUsed(observer, arm) };
+  const used = { skills: skillsUsed(observer, arm.plugin, builtIn, model), agents: agentsUsed(observer, arm) };
   const hampered =
     sandboxFailure(calls, sandbox) ??
-    policyDenial(session, request, guard, confinement) ??
+    project.fault ??
+    policyDenial(session, request, guard, { ...confinement, deny: [...confinement.deny, ...project.deny] }) ??
     serverDown(observer.init?.mcp_servers ?? [], folder);
   const performed: Performed = {
     ...used,
     failure: failureOf(session, model) ?? notLoaded(request, observer, used.skills),
     cost_usd: costOf(session),
     tokens: tokensOf(session),
-    turns: observer.result?.num_turns ?? 0,
+    turns: observer.turns,
     ending: endingOf(guard, observer),
     question: guard.question,
     answers: guard.interview.given,
@@ -120,12 +126,20 @@ function fileToChange({ call }: Conversation, cwd: string): string | undefined {
   return access?.writes && isFile(access.path) ? access.path : undefined;
 }
 
-function flagsFor({ planned, arm, action, workspace: { folder } }: TrialRequest): SessionFlags {
+function flagsFor({ planned, arm, action, workspace: { folder } }: TrialRequest, sandboxed: boolean): SessionFlags {
   const addDir = copyReadable(planned.case.workspace, folder);
   // Claude Code writes beside the session that it resumes, so it gets a copy.
   const resume = action.historyFile && join(folder, 'history', basename(action.historyFile));
   if (action.historyFile && resume) copyFile(action.historyFile, resume);
-  return { agent: arm.agent, maxTurns: action.maxTurns, appendSystemPrompt: action.appendSystemPrompt, resume, addDir };
+  const correction = sandboxed ? GIT_CORRECTION : null;
+  return {
+    agent: arm.agent,
+    maxTurns: action.maxTurns,
+    appendSystemPrompt: [correction, action.appendSystemPrompt].filter(Boolean).join('\n\n'),
+    appendSubagentSystemPrompt: correction,
+    resume,
+    addDir,
+  };
 }
 
 /** Puts Claude Code's configuration and plugin cache in the workspace, where the runner's flags ask for that. */
@@ -148,7 +162,7 @@ function isolationEnv({ root }: Workspace, isolateConfig: boolean, pluginCache: 
 function initFault(init: Init, { planned, arm, model }: TrialRequest, sandboxed: boolean): Failure | null {
   const fault = armFault(init, planned, arm);
   if (fault) return failure('not-loaded', fault);
-  if (usesModel(planned) && init.model !== model)
+  if (usesModel(planned) && init.model !== model && !namesModel(arm))
     return failure('model-changed', `Claude Code started with ${init.model} in place of ${model}.`);
   return sandboxed && init.sandbox_enabled === false
     ? failure('setup', 'Claude Code did not turn its sandbox on. Run `skill-lab doctor`.')

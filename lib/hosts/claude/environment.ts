@@ -44,8 +44,8 @@ export function claudeEnvironment({ credentials, callerEnv }: Claude, root: stri
     CLAUDE_CODE_TMPDIR: tmp,
     CLAUDE_CODE_MAX_RETRIES: String(maxRetries(credentials)),
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
-    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: '1',
     CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
     ENABLE_CLAUDEAI_MCP_SERVERS: 'false',
   };

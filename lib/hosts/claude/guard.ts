@@ -31,6 +31,8 @@ export interface Policy {
   rules: string[];
   /** Whether its configuration folder is its own, so that it can find none of the user's sessions. */
   isAlone: boolean;
+  /** Whether a call could load hooks or servers that the trial has added to the project's configuration. */
+  loadsNewCode?: (tool: string, input: Record<string, unknown>) => boolean;
   answers: Record<string, string>;
   /** For a probe, in which no skill runs: whether a call of this skill ends the session. */
   stopAtSkill: ((skill: string) => boolean) | null;
@@ -80,6 +82,8 @@ export class Guard {
   answer(request: ControlRequest['request']): Record<string, unknown> {
     if (request.subtype === 'can_use_tool') return this.#permit(request);
     const { input } = request;
+    // Claude Code would obey what the trial has written there, outside the sandbox.
+    if (input.hook_event_name === 'ConfigChange') return this.#policy.unconfined ? {} : { decision: 'block' };
     const tool = String(input.tool_name);
     const toolInput = isRecord(input.tool_input) ? input.tool_input : {};
     const deny = (reason: string) => ({
@@ -114,6 +118,8 @@ export class Guard {
 
   #objection(tool: string, input: Record<string, unknown>, cwd: string): Objection | null {
     if (!this.#mayUse(tool)) return { kind: 'tool', why: `${tool} has not been granted.` };
+    if (!this.#policy.unconfined && this.#policy.loadsNewCode?.(tool, input))
+      return { kind: 'guarded-file', why: 'it could run commands that were added to .claude/ in this session.' };
     const access = fileAccess(tool, input, cwd, this.#policy.home, this.#policy.realPath);
     if (!access) return null;
     const folders = access.writes ? this.#policy.writable : [...this.#policy.readable, ...this.#policy.writable];

@@ -32,8 +32,8 @@ export class Observer {
   readonly transcript: Transcript = [];
   /** The last text in answer to each message. */
   readonly replies: string[] = [];
-  /** Slash commands that were expanded, each with the number of tool calls before it. */
-  readonly commands: { name: string; position: number }[] = [];
+  /** Slash commands that were expanded, each with the number of tool calls before it and the model that answered it. */
+  readonly commands: { name: string; position: number; model?: string }[] = [];
   readonly apiErrors: ApiError[] = [];
   /** The model that answered for each subagent. */
   readonly agentModels = new Map<string, string>();
@@ -123,6 +123,8 @@ export class Observer {
     // Claude Code's own notices, a usage limit among them, are never a reply.
     if (event.is_api_error_message || model === '<synthetic>') return;
     this.#lastRetry = undefined;
+    const command = this.commands.at(-1);
+    if (command) command.model ??= model;
     if (agent) this.agentModels.set(agent, model);
     else if (!this.#skillCalled) this.models.add(model);
     for (const { type, text, thinking, id = '', name = '', input = {} } of blocks) {

@@ -3,6 +3,11 @@ import { join } from 'node:path';
 import { installRoot } from '../../system/install.ts';
 import { shellQuote, statOf } from '../../system/paths.ts';
 
+/** Claude Code's notice of its sandbox says that these fail. With our `git` they work. */
+export const GIT_CORRECTION =
+  'Whatever the sandbox notice says of git: in this session `git add -A`, `git stash`, `git config` and `git worktree add` ' +
+  "work as usual, and git does not see the sandbox's placeholders. Use them where you otherwise would.";
+
 export interface SandboxShell {
   /** Lines of shell to run before each command. */
   script: string;

@@ -4,6 +4,7 @@ import type { HostedServer } from '../../llm/mocks/serve.ts';
 import { type Failure, failure } from '../../model/trial.ts';
 import { linesOf } from '../../system/lines.ts';
 import { type Env, type Exit, startProcess } from '../../system/process.ts';
+import { Background } from './background.ts';
 import { SCRIPTED_ENDPOINT } from './credentials.ts';
 import { type Claude, claudeEnvironment } from './environment.ts';
 import { type InForce, type Init, type ManagedPolicy, parseEvent, settingsIn } from './events.ts';
@@ -24,6 +25,10 @@ export interface SessionSpec {
   tools: string[];
   /** Whether it has the tools that Claude Code offers by default too. */
   usualTools?: boolean;
+  /** Whether the working directory's own configuration loads. It needs a guard, which keeps it from being reloaded. */
+  loadsProject?: boolean;
+  /** Whether Claude Code writes the file that hooks are given as `transcript_path`, in its configuration folder. */
+  writesTranscript?: boolean;
   pluginDirs?: string[];
   /** Whether the plugins' own MCP servers start. `--strict-mcp-config` would keep them out with the user's. */
   pluginServers?: boolean;
@@ -55,6 +60,7 @@ export interface SessionFlags {
   debugFile?: string | null;
   systemPrompt?: string | null;
   appendSystemPrompt?: string | null;
+  appendSubagentSystemPrompt?: string | null;
   mcpConfig?: string | null;
   resume?: string | null;
   addDir?: string[];
@@ -71,8 +77,7 @@ export interface Session extends InForce {
 
 const HEADLESS = [
   ...['-p', '--output-format', 'stream-json', '--input-format', 'stream-json', '--verbose', '--replay-user-messages'],
-  ...['--include-hook-events', '--forward-subagent-text', '--no-session-persistence'],
-  ...['--setting-sources', ''],
+  ...['--include-hook-events', '--forward-subagent-text', '--include-partial-messages'],
 ];
 
 function argumentsFor(claude: Claude, spec: SessionSpec): string[] {
@@ -97,6 +102,8 @@ function argumentsFor(claude: Claude, spec: SessionSpec): string[] {
   const permissions = spec.guard ? ['default', '--permission-prompt-tool', 'stdio'] : ['dontAsk'];
   return [
     ...HEADLESS,
+    ...['--setting-sources', spec.loadsProject ? 'project' : ''],
+    ...(spec.writesTranscript ? [] : ['--no-session-persistence']),
     ...(spec.pluginServers ? [] : ['--strict-mcp-config']),
     `--model=${spec.model}`,
     // Glob and Grep are not among those, and join them by being named. The guard still confines both.
@@ -124,9 +131,24 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
   let inForce = settingsIn();
   const afterServers: (() => void)[] = [];
   const ask = (id: string, request: unknown): void => send({ type: 'control_request', request_id: id, request });
+  /** Set once we have interrupted it only to end what it left running. What it says of that is no part of the session. */
+  let isCutShort = false;
+  const background = new Background(timeoutMs, {
+    goOn() {
+      const next = spec.guard?.stopped ? null : (spec.nextMessage?.(observer.replies.at(-1) ?? '') ?? null);
+      if (next !== null) say(next);
+      return next !== null;
+    },
+    end() {
+      isCutShort = background.hasTasks;
+      if (isCutShort) child.stop();
+      else child.closeInput();
+    },
+  });
 
   if (spec.guard || spec.schema) {
-    const hooks = spec.guard && { PreToolUse: [{ hookCallbackIds: ['guard'] }] };
+    const toGuard = [{ hookCallbackIds: ['guard'] }];
+    const hooks = spec.guard && { PreToolUse: toGuard, ...(spec.loadsProject && { ConfigChange: toGuard }) };
     const sdkMcpServers = [...(spec.hosted?.keys() ?? [])];
     ask('start', { subtype: 'initialize', hooks, sdkMcpServers, jsonSchema: spec.schema });
   }
@@ -166,8 +188,8 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
         inForce = settingsIn(event.response.response);
         begin();
       }
-      if (event?.kind.startsWith('control_')) continue;
-      spec.onLine?.(line);
+      if (event?.kind.startsWith('control_') || (isCutShort && event?.kind !== 'hook_response')) continue;
+      if (event?.kind !== 'stream_event') spec.onLine?.(line);
       if (!event) continue;
       observer.see(event);
       waits.see(event);
@@ -175,20 +197,19 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
       if (event.kind === 'api_retry' && event.error_status === 429) spec.onRateLimit?.();
       if (event.kind === 'rate_limit_event' && event.rate_limit_info.isUsingOverage) claude.onExtraUsage?.();
       if (fault) child.stop();
-      if (event.kind === 'result') {
-        const ended = event.is_error || spec.guard?.stopped;
-        const next = ended ? null : (spec.nextMessage?.(observer.replies.at(-1) ?? '') ?? null);
-        if (next === null) child.closeInput();
-        else say(next);
-      }
+      if (event.kind === 'result' && (event.is_error || spec.guard?.stopped)) background.end();
+      else background.see(event);
     }
   } catch (error) {
     child.stop();
     child.stdout.resume();
     const exit = await child.exited;
     if (exit.cause !== 'unstarted') throw error;
+  } finally {
+    background.stopWaiting();
   }
-  return { observer, exit: await child.exited, fault, timeoutMs, waits, ...inForce };
+  const exit = await child.exited;
+  return { observer, exit: isCutShort ? { ...exit, code: 0 } : exit, fault, timeoutMs, waits, ...inForce };
 }
 
 /** A run cannot hold on to the program behind a wrapper script or a shim, so that may start another release. */

@@ -1,11 +1,20 @@
-import type { PlannedArm } from '../../model/experiment.ts';
-import { findAgent, findSkill, type Plugin } from '../../model/plugin.ts';
+import { family } from '../../llm/prices.ts';
+import { type PlannedArm, pluginsOf } from '../../model/experiment.ts';
+import { findAgent, findSkill, leadingCommand, type Plugin } from '../../model/plugin.ts';
 import { hookRuns, started, type Transcript, toolCalls } from '../../model/transcript.ts';
 import type { AgentUse, SkillUse } from '../../model/trial.ts';
+import { readDefinition } from '../../target/header.ts';
 import type { Observer } from './observer.ts';
 
+/** Whether one of an arm's messages types a skill whose header has `model`. Claude Code answers it on that model. */
+export function namesModel(arm: PlannedArm): boolean {
+  const typed = [arm.prompt, ...arm.turns].flatMap((message) => leadingCommand(message)?.name ?? []);
+  const skills = typed.flatMap((name) => pluginsOf(arm).flatMap((plugin) => findSkill(plugin, name) ?? []));
+  return skills.some(({ file }) => (readDefinition(file).fields.model ?? 'inherit') !== 'inherit');
+}
+
 /** The skills that a trial selected, in order. */
-export function skillsUsed(observer: Observer, plugin: Plugin | null, builtIn: string[]): SkillUse[] {
+export function skillsUsed(observer: Observer, plugin: Plugin | null, builtIn: string[], model: string): SkillUse[] {
   const named = (invoked: string): Pick<SkillUse, 'name' | 'own'> => {
     const name = invoked.trim().replace(/^\//, '');
     // A built-in wins a clash over a bare name.
@@ -13,7 +22,13 @@ export function skillsUsed(observer: Observer, plugin: Plugin | null, builtIn: s
     return { name: skill?.name ?? name, own: skill !== undefined };
   };
   const typed = observer.commands.map(
-    ({ name, position }): SkillUse => ({ ...named(name), via: 'slash', loaded: true, position }),
+    ({ name, position, model: own }): SkillUse => ({
+      ...named(name),
+      via: 'slash',
+      loaded: true,
+      position,
+      ...(own && family(own) !== family(model) && { model: own }),
+    }),
   );
   const called = toolCalls(observer.transcript).flatMap((call, position): SkillUse[] =>
     call.name === 'Skill'
