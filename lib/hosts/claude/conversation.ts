@@ -2,7 +2,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isProbe } from '../../model/actions.ts';
 import type { Conversation } from '../../model/case.ts';
-import { usesModel } from '../../model/experiment.ts';
+import { pluginsOf, usesModel } from '../../model/experiment.ts';
 import { findSkill, leadingCommand } from '../../model/plugin.ts';
 import { toolCalls } from '../../model/transcript.ts';
 import type { Performed, Trial } from '../../model/trial.ts';
@@ -10,6 +10,7 @@ import { type Failure, failure, type SkillUse } from '../../model/trial.ts';
 import { copyFile } from '../../system/files.ts';
 import { isFile } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
+import { optionValues } from '../../target/user-config.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { copyReadable } from '../../workspace/workspace.ts';
 import type { TrialRequest } from '../host.ts';
@@ -29,6 +30,7 @@ import { hookFault } from './policy.ts';
 import { asProbe, loadOrder } from './probe.ts';
 import { projectIn } from './project.ts';
 import { GIT_CORRECTION } from './sandbox-shell.ts';
+import { serverLogIn } from './server-log.ts';
 import { realServersIn, serverDown, serverFault } from './servers.ts';
 import { runSession, type SessionFlags } from './session.ts';
 import { agentsUsed, hooksRun, namesModel, skillsUsed } from './usage.ts';
@@ -52,6 +54,7 @@ export async function converse(
   const guard = new Guard({ ...policy, answers: Object.fromEntries(answers), loadsNewCode: project.loadsNewCode });
   const mocks = await startMocks(request, guard);
   const turns = arm.turns.map(expand);
+  const checkInit = (init: Init): Failure | null => initFault(init, request, sandboxed) ?? serverFault(init, request);
 
   const session = await runSession(
     { ...claude, command: confinement.command },
@@ -68,7 +71,7 @@ export async function converse(
       pluginServers: realServersIn(arm, action).length > 0,
       hosted: mocks.hosted,
       pluginDirs: loadOrder(action.kind, target, others).map(({ pluginDir }) => pluginDir),
-      settings: { ...project.settings, ...settings },
+      settings: { ...project.settings, ...settings, pluginConfigs: pluginConfigs(request) },
       flags: flagsFor(request, sandboxed),
       env: { ...confinement.env, ...env },
       guard,
@@ -79,7 +82,7 @@ export async function converse(
         const fault = hookFault(managed, arm);
         return fault ? failure('setup', fault) : null;
       },
-      checkInit: (init) => initFault(init, request, sandboxed) ?? serverFault(init, request),
+      checkInit,
       onLine: request.onLine,
       onRateLimit: request.onRateLimit,
     },
@@ -87,6 +90,8 @@ export async function converse(
 
   if (sandbox) await keepGitSettings(sandbox.state, workspace);
   const { observer } = session;
+  // Claude Code has written its log by the time it ends, so a fault can then quote a server's error.
+  if (session.fault && observer.init) session.fault = checkInit(observer.init) ?? session.fault;
   const calls = toolCalls(observer.transcript);
   const builtIn = observer.init?.skills.filter((name) => !name.includes(':')) ?? [];
   const used = { skills: skillsUsed(observer, arm.plugin, builtIn, model), agents: agentsUsed(observer, arm) };
@@ -101,6 +106,7 @@ export async function converse(
     cost_usd: costOf(session),
     tokens: tokensOf(session),
     turns: observer.turns,
+    effort: usesModel(planned) && observer.init ? session.effort : undefined,
     ending: endingOf(guard, observer),
     question: guard.question,
     answers: guard.interview.given,
@@ -139,7 +145,15 @@ function flagsFor({ planned, arm, action, workspace: { folder } }: TrialRequest,
     appendSubagentSystemPrompt: correction,
     resume,
     addDir,
+    effort: planned.settings.effort,
+    debugFile: realServersIn(arm, action).length > 0 ? serverLogIn(folder) : null,
   };
+}
+
+/** Claude Code knows a plugin that is loaded from a folder as `NAME@inline`. */
+function pluginConfigs({ arm, isolation: { pluginOptions } }: TrialRequest): Record<string, unknown> {
+  const all = pluginsOf(arm).map((each) => [`${each.name}@inline`, { options: optionValues(each, pluginOptions) }]);
+  return Object.fromEntries(all);
 }
 
 /** Puts Claude Code's configuration and plugin cache in the workspace, where the runner's flags ask for that. */

@@ -16,7 +16,11 @@ export function serverError(folder: string, server: string): string {
   const entry = [...log.matchAll(/^\S+ \[ERROR\] (?:("(?:[^"\\\n]|\\.)*")|(.*))$/gm)]
     .map(([, quoted, plain = '']): string => (quoted ? JSON.parse(quoted) : plain))
     .find((text) => text.startsWith(heading));
-  const lines = (entry ?? '').slice(heading.length).replace('Server stderr:', '').split('\n');
+  // Of a program that was not found, the log gives the transport in place of the name.
+  const lines = (entry ?? '')
+    .slice(heading.length)
+    .replace(/Server stderr:|: "stdio"$/, '')
+    .split('\n');
   const said = lines
     .filter((line) => !/^\s+(at |File ")/.test(line))
     .join(' ')
