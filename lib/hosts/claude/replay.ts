@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type ScriptedReply, startScriptedModel } from '../../llm/scripted-model.ts';
 import type { ModelRequest, RequestBody } from '../../llm/scripted-request.ts';
 import { describeRequest } from '../../llm/scripted-request.ts';
@@ -14,8 +15,11 @@ import { withoutRerouting } from './wired-hook.ts';
 const USAGE = { input_tokens: 1, output_tokens: 1 };
 /** The request that makes a summary is not in the stream, so what followed it cannot be replayed. */
 const COMPACTED = '"subtype":"compact_boundary"';
+/** How long a reply waits for the ones before it. A replay that has gone astray never asks for them. */
+const ORDER_WAIT_MS = 5000;
 
 interface Recorded {
+  position: number;
   reply: ScriptedReply;
   /** The call that started the subagent which got this reply. */
   parent: string | undefined;
@@ -29,6 +33,7 @@ class Recording {
   #left: Recorded[];
   readonly #prompts = new Map<string | undefined, string>();
   #wasAskedMore = false;
+  #given = 0;
 
   constructor(stream: string[]) {
     const events = stream
@@ -36,11 +41,14 @@ class Recording {
       .filter((event) => event.kind === 'assistant')
       .filter((event) => !event.is_api_error_message && event.message.model !== '<synthetic>');
     // Each block of a message is an event of its own.
-    this.#left = groupBy(events, ({ message }) => message.id ?? '').map((same) => {
+    this.#left = groupBy(events, ({ message }) => message.id ?? '').map((same, position) => {
       const blocks = same.flatMap(({ message }) => (typeof message.content === 'string' ? [] : message.content));
       const calls = blocks.filter(({ type }) => type === 'tool_use');
+      const hasNotes = same.some(({ thinking_display }) => thinking_display === 'updates');
       return {
+        position,
         reply: {
+          think: blocks.flatMap(({ thinking }) => (hasNotes && thinking) || []),
           say: blocks.flatMap(({ type, text = '' }) => (type === 'text' ? text : [])),
           calls: calls.map(({ name = '', input = {} }) => ({ tool: name, input })),
           usage: USAGE,
@@ -55,8 +63,7 @@ class Recording {
     return this.#left.length === 0 && !this.#wasAskedMore;
   }
 
-  respond({ body, headers }: ModelRequest): ScriptedReply {
-    this.requests.push(comparable(body));
+  async respond({ body, headers }: ModelRequest): Promise<ScriptedReply> {
     // Subagents may ask in any order. Each is known by the prompt with which its conversation opens.
     const opening = describeRequest({ model: body.model, messages: body.messages.slice(0, 1) }, headers).text;
     const next =
@@ -65,6 +72,11 @@ class Recording {
     this.#wasAskedMore ||= !next;
     this.#left = this.#left.filter((each) => each !== next);
     for (const [id, prompt] of next?.prompts ?? []) this.#prompts.set(id, prompt);
+    // What the main thread hears of a subagent in the background, and when, depends on the order of their replies.
+    const giveUpAt = performance.now() + ORDER_WAIT_MS;
+    while (next && this.#given < next.position && performance.now() < giveUpAt) await sleep(10);
+    this.#given++;
+    this.requests.push(comparable(body));
     return next?.reply ?? { say: 'The recording ends here.', usage: USAGE };
   }
 }
@@ -87,12 +99,13 @@ function comparable(body: RequestBody): string {
 }
 
 function withoutIds(text: string): string {
-  const agents = [...text.matchAll(/agentId: (a[0-9a-f]{16})\b/g)].map(([, id = '']) => id);
-  return agents
-    .reduce((rest, id) => rest.replaceAll(id, 'agent'), text)
+  const tasks = [...text.matchAll(/(?:agentId|background with ID): (a[0-9a-f]{16}|b[0-9a-z]{8})\b/g)];
+  return tasks
+    .reduce((rest, [, id = '']) => rest.replaceAll(id, 'task'), text)
     .replace(/toolu_scripted_\d+/g, 'toolu')
     .replace(/\/tmp\/claude-\d+\/[\w-]+\/[0-9a-f-]{36}\//g, '/session/')
     .replace(/duration_ms: \d+<\/usage>/g, '</usage>')
+    .replace(/<duration_ms>\d+<\/duration_ms>/g, '')
     .replace(/\/projects\/[\w-]+\/[\w-]+\/tool-results\/\w+/g, '/tool-results');
 }
 

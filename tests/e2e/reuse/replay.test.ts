@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { laterClaude } from '../../../scripts/harness.ts';
 import { ahoyCase, counted } from '../../support/cases.ts';
 import { evaluate, lab } from '../../support/lab.ts';
@@ -8,22 +9,28 @@ import { call, entry } from '../../support/probes.ts';
 import { demoPlugin, project, temporaryFolder, write } from '../../support/project.ts';
 
 const bash = (command) => ({ tool: 'Bash', input: { command } });
-const agent = (prompt) => ({ tool: 'Agent', input: { description: 'look', prompt, subagent_type: 'general-purpose' } });
+const agent = (prompt, run_in_background = false) => ({
+  tool: 'Agent',
+  input: { description: 'look', prompt, subagent_type: 'general-purpose', run_in_background },
+});
 
 /** All of this leaves paths, times or ids in a session, which differ from one to the next. */
 const work = steps(
   call('demo:greet'),
   bash('echo One > one.txt && git add -A && git commit -m One && git log'),
   ({ cwd }) => ({ say: 'Writing.', tool: 'Write', input: { file_path: `${cwd}/a.txt`, content: `In ${cwd}` } }),
-  bash('seq 1 40000'),
+  { think: ['Counting.'], ...bash('seq 1 40000') },
   { calls: [agent('Look left'), agent('Look right')] },
   { tool: 'mcp__desk__ask', input: {} },
+  agent('Look far', true),
+  'I am waiting.',
   'Ahoy.',
 );
 
 test('ordinary work and a probe outlast an edit to the README and an update, beside a hook and a mocked server', async (t) => {
   const model = await scriptedModel(t, {
-    agent: (request) => {
+    agent: async (request) => {
+      if (request.prompt.startsWith('Look far')) await sleep(1000);
       if (request.prompt.startsWith('Work')) return work(request);
       return request.prompt.startsWith('Look') ? `Nothing to see. ${request.prompt}` : call('demo:greet');
     },
