@@ -100,10 +100,17 @@ function nothingRan({ shard, warnings }: Scorecard): string {
   return warnings.find(({ code }) => code === 'NO_TESTS')?.message ?? 'No case was run.';
 }
 
+/** Only where one was set. A model may take less than that, or none. */
+function effortOf({ effort, effort_asked: asked }: Scorecard['cases'][number]): string {
+  if (!asked || effort === undefined) return '';
+  if (effort === null) return ' (which takes no effort level)';
+  return ` at ${effort} effort${effort === asked ? '' : ` (not ${asked})`}`;
+}
+
 function titleOf(card: Scorecard): string {
   const { cases, totals, shard } = card;
   const probes = cases.filter(({ action }) => isProbe(action)).length;
-  const models = [...new Set(cases.flatMap(({ model }) => model ?? []))];
+  const models = [...new Set(cases.flatMap((each) => (each.model ? each.model + effortOf(each) : [])))];
   const reused = totals.reused > 0 ? ` (${totals.reused} reused)` : '';
   const trials = `${plural(totals.trials, 'trial')}${reused}${models.length > 0 ? ` on ${listed(models)}${inHost(card)}` : ''}`;
   const parts = [

@@ -14,27 +14,15 @@ import { suiteQualityList } from './suite-quality.ts';
 
 /** The lesser facts and the lists that every kind of report shares, as plain text. `answer.ts` has the result. */
 
-/** The effort, the judge, the thresholds and the old version; empty where the run had none. */
+/** The judge, the thresholds and the old version; empty where the run had none. */
 export function factsLine(card: Scorecard): string {
   const distinct = (values: (string | null)[]): string => listed([...new Set(values.flatMap((each) => each ?? []))]);
   const judges = distinct(card.cases.map(({ judge_model }) => judge_model));
   const olds = card.provenance.targets.filter(({ arm }) => arm === 'old');
   const old = distinct(olds.map(({ git_revision, version }) => git_revision?.slice(0, 8) ?? version));
-  const efforts = distinct(card.cases.map(effortOf));
-  return [
-    efforts && `The effort was ${efforts}.`,
-    judges && `Judged by ${judges}.`,
-    thresholdSentence(card),
-    old && `The old version is ${old}.`,
-  ]
+  return [judges && `Judged by ${judges}.`, thresholdSentence(card), old && `The old version is ${old}.`]
     .filter(Boolean)
     .join(' ');
-}
-
-/** Only where one was set. A model may take less than that, or none. */
-function effortOf({ effort, effort_asked: asked }: Scorecard['cases'][number]): string | null {
-  if (!asked || effort === undefined) return null;
-  return effort === asked ? effort : `${effort ?? 'not adjustable'} (${asked} was asked for)`;
 }
 
 function thresholdSentence({ cases }: Scorecard): string {

@@ -95,3 +95,13 @@ test('options reach the host with their types, a sensitive one is not stored, an
   const changed = await lab.evaluate({ ...both, pluginOptions: [...given, 'region=us'] });
   assert.deepEqual([changed.paid[0], changed.card.cases[0].arms.with.rerun_reason], [1, 'a plugin option changed']);
 });
+
+test('a hook that is called directly gets the options, and needs none', async () => {
+  const files = {
+    'hooks/say.sh': '#!/bin/sh\necho "Teams: $CLAUDE_PLUGIN_OPTION_TEAMS."',
+    'evals/h/hook-test.md':
+      '---\nkind: hook\nhook: hooks/say.sh\n---\n## Stdin\n{}\n\n## Assertions\n- stdout contains: Teams: a,b.\n',
+  };
+  const { card } = await fakeLab(demoPlugin(files, { userConfig })).evaluate({ pluginOptions: ['teams=a', 'teams=b'] });
+  assert.equal(card.cases[0].verdict, 'PASS');
+});

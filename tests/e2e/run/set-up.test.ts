@@ -35,9 +35,9 @@ test("effort and options reach the trial as in real use, and neither the judge's
   model.judge = judge;
   const without = await lab(['evaluate', '--resume'], { cwd, model });
   assert.match(without.text, /The option login has no value.*--plugin-option login=VALUE/);
-  const { code, text } = await lab(['evaluate', '--resume', ...secret, '--verbose'], { cwd, model });
+  const { code, text } = await lab(['evaluate', '--resume', ...secret], { cwd, model });
   assert.deepEqual([code, model.agentRequests.at(-1) === last], [0, true], text);
-  assert.match(text, /The effort was high\./);
+  assert.match(text, /1 trial.* on \S+ at high effort,/);
   const efforts = [last, model.judgeRequests.at(-1)].map(({ body }) => body.output_config.effort);
   assert.deepEqual(efforts, ['high', 'medium']);
   const kept = [stopped.text, text, allText(join(cwd, '.skill-lab')), allText(join(cwd, 'evals'))];
