@@ -102,7 +102,7 @@ export async function confine(claude: Claude, request: TrialRequest, sessionEnv:
       anyCommand: rules.includes('Bash'),
       writePatterns: writePatterns(rules),
       rules,
-      isAlone: claude.credentials.needs !== 'config',
+      isAlone: home.hasOwnConfig,
       answers: action.answers,
       stopAtSkill: isProbe(action.kind) ? probeEnding(planned, arm) : null,
     },

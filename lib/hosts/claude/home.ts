@@ -20,6 +20,8 @@ export interface Home {
   path: string;
   /** False where a credential needs the user's own, which is never written. */
   throwAway: boolean;
+  /** False where a login, or a variable that the user passes, puts Claude Code's configuration in a folder that lasts. */
+  hasOwnConfig: boolean;
   writable: string[];
   /** Within those, and not to be written in any way. */
   readOnly: string[];
@@ -43,6 +45,7 @@ export function prepareHome(env: Env, cwd: string, folder: string, disposable: s
   return {
     path,
     throwAway,
+    hasOwnConfig: isDisposable(config),
     writable: [own, ...(isDisposable(plugins) ? [movePluginData(plugins, folder)] : [])],
     readOnly: GUARDED.map((name) => join(own, name)),
     configuration: [config, ...CONFIGURATION.map((name) => join(own, name))],
