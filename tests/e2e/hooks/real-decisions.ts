@@ -14,7 +14,7 @@ const HOOK =
 const writes = (cwd, turn) => ({ tool: 'Write', input: { file_path: join(cwd, `${turn}.txt`), content: 'x' } });
 const delegates = () => ({
   tool: 'Agent',
-  input: { description: 'Help', prompt: 'CHILD', subagent_type: 'general-purpose' },
+  input: { description: 'Help', prompt: 'CHILD', subagent_type: 'general-purpose', run_in_background: false },
 });
 const feedback = ({ sent }) => (/PostToolUse\S* hook blocking error/.test(sent) ? 'deny' : 'none');
 
@@ -90,7 +90,7 @@ export async function realDecisions(event, outputs) {
         pluginDirs: [join(folder, 'plugin')],
         env: { PATH: isolatedEnv(folder).PATH },
         flags,
-        guard: flags ? undefined : { answer },
+        guard: flags ? undefined : { answer, needsServers: () => false },
         timeoutMs: 600_000,
       },
     );
