@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
 import { capture } from '../commands/capture/capture.ts';
-import { pastConversation } from '../commands/hosts.ts';
 import { renderCapture } from '../report/capture.ts';
+import { pastConversation } from '../runs/hosts.ts';
 import { currentCaller } from '../system/caller.ts';
 import { absolute } from '../system/paths.ts';
 import { EXIT } from './exit-code.ts';

@@ -1,12 +1,12 @@
 import { AsyncResource } from 'node:async_hooks';
 import { constants } from 'node:os';
 import { createInterface } from 'node:readline/promises';
-import type { CommandContext } from '../commands/context.ts';
-import { hostFor } from '../commands/hosts.ts';
 import type { Host } from '../hosts/host.ts';
 import type { DryRun } from '../model/dry-run.ts';
 import type { RunOptions } from '../model/options.ts';
 import { renderForecast, renderOwnCode } from '../report/plan.ts';
+import type { CommandContext } from '../runs/context.ts';
+import { hostFor } from '../runs/hosts.ts';
 import { currentCaller } from '../system/caller.ts';
 import { invocation } from './invocation.ts';
 import { tell, terminalOf } from './output.ts';

@@ -1,9 +1,9 @@
 import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
-import { optionsOf } from '../commands/resume.ts';
 import { parseModelName } from '../model/model-name.ts';
 import { optionsWhere } from '../model/option-roles.ts';
 import { type RunOptions, runOptionsSchema } from '../model/options.ts';
 import { inert } from '../report/terminal-text.ts';
+import { optionsOf } from '../runs/resume.ts';
 import type { RunFolder } from '../store/store.ts';
 import { currentCaller } from '../system/caller.ts';
 import { absolute } from '../system/paths.ts';

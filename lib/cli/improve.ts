@@ -1,6 +1,6 @@
-import { forecastImprovement, improve } from '../commands/improve/improve.ts';
-import { improveState } from '../commands/improve/stored.ts';
 import { renderImprovement, renderImprovePlan } from '../report/improvement.ts';
+import { forecastImprovement, improve } from '../search/improve/improve.ts';
+import { improveState } from '../search/improve/stored.ts';
 import { absolute } from '../system/paths.ts';
 import { repeated } from './flags.ts';
 import { parse } from './parse.ts';

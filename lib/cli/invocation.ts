@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Readable, Writable } from 'node:stream';
-import type { hostFor } from '../commands/hosts.ts';
 import type { Caller } from '../model/caller.ts';
+import type { hostFor } from '../runs/hosts.ts';
 import { asCaller } from '../system/caller.ts';
 import { realPath } from '../system/paths.ts';
 

@@ -1,6 +1,6 @@
-import { type FinishedGroup, writeGroupCopies } from '../commands/models/stored.ts';
-import type { ReportCopies } from '../commands/outputs.ts';
 import { renderGroup } from '../report/models/terminal.ts';
+import { type FinishedGroup, writeGroupCopies } from '../runs/models/stored.ts';
+import type { ReportCopies } from '../runs/outputs.ts';
 import { displayPath } from '../system/paths.ts';
 import { exitCodeOf, worstExitCode } from './exit-code.ts';
 import { deliver, type JsonFlag } from './json-flag.ts';

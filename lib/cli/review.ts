@@ -1,5 +1,4 @@
 import { Command, Option } from '@commander-js/extra-typings';
-import { writeScorecard } from '../commands/outputs.ts';
 import type { ReviewForecast } from '../commands/review/ask.ts';
 import { foldReview, prepareReview } from '../commands/review/review.ts';
 import { refuse } from '../model/problem.ts';
@@ -10,6 +9,7 @@ import { dollars, percent } from '../report/format.ts';
 import { reviewList } from '../report/review.ts';
 import { renderAttention } from '../report/terminal-lists.ts';
 import { inert, type Terminal, wrap } from '../report/terminal-text.ts';
+import { writeScorecard } from '../runs/outputs.ts';
 import { currentCaller } from '../system/caller.ts';
 import { displayPath } from '../system/paths.ts';
 import { plural } from '../system/text.ts';

@@ -1,7 +1,4 @@
 import { Command, Option } from '@commander-js/extra-typings';
-import { follow } from '../commands/follow.ts';
-import { storedImprovement } from '../commands/improve/stored.ts';
-import { readGroup } from '../commands/models/stored.ts';
 import { refuse } from '../model/problem.ts';
 import { dollars, NO_VALUE, percent, tokenCount } from '../report/format.ts';
 import { renderImprovement } from '../report/improvement.ts';
@@ -9,6 +6,9 @@ import { renderGroup } from '../report/models/terminal.ts';
 import { progressLine } from '../report/progress.ts';
 import { renderScorecard } from '../report/terminal.ts';
 import { table } from '../report/terminal-text.ts';
+import { follow } from '../runs/follow.ts';
+import { readGroup } from '../runs/models/stored.ts';
+import { storedImprovement } from '../search/improve/stored.ts';
 import { sum, sumOrUnknown } from '../stats/summary.ts';
 import { prune } from '../store/prune.ts';
 import { RunFolder } from '../store/store.ts';

@@ -1,11 +1,11 @@
-import type { CommandContext } from '../commands/context.ts';
-import { findResumable } from '../commands/resume.ts';
-import type { Announce, SearchRequest } from '../commands/search/run.ts';
 import { type RunOptions, runOptionsSchema } from '../model/options.ts';
 import { refuse } from '../model/problem.ts';
 import type { SearchOutcome, SearchSettings } from '../model/search.ts';
 import { renderProblems } from '../report/problems.ts';
 import type { Terminal } from '../report/terminal-text.ts';
+import type { CommandContext } from '../runs/context.ts';
+import { findResumable } from '../runs/resume.ts';
+import type { Announce, SearchRequest } from '../search/run.ts';
 import { type RunFolder, Store } from '../store/store.ts';
 import { absolute } from '../system/paths.ts';
 import { locateSkill } from '../target/locate-skill.ts';

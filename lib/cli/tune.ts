@@ -1,6 +1,6 @@
-import { oneLine } from '../commands/tune/edit.ts';
-import { forecastTuning, tune, tuneState } from '../commands/tune/tune.ts';
 import { renderTunePlan, renderTuning } from '../report/tuning.ts';
+import { oneLine } from '../search/tune/edit.ts';
+import { forecastTuning, tune, tuneState } from '../search/tune/tune.ts';
 import { absolute } from '../system/paths.ts';
 import { repeated, wholeNumberIn } from './flags.ts';
 import { parse } from './parse.ts';

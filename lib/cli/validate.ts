@@ -1,10 +1,10 @@
 import { Command, Option } from '@commander-js/extra-typings';
-import { validate } from '../commands/validate.ts';
 import type { Validation } from '../model/finding.ts';
 import { HOSTS, type HostId } from '../model/options.ts';
 import { summaryOf } from '../report/validation-summary.ts';
 import { writeJson } from '../system/files.ts';
 import { ownVersion } from '../system/install.ts';
+import { validate } from '../validate/validate.ts';
 import { CODE, printLine, runCommand } from './conventions.ts';
 import { print, printJson, terminalOf } from './output.ts';
 import { profileOption } from './profile-flag.ts';

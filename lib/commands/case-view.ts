@@ -5,8 +5,8 @@ import type { Scorecard } from '../model/scorecard.ts';
 import type { TrialView } from '../model/trial-view.ts';
 import { caseLabels } from '../report/format.ts';
 import { tellingTrial } from '../report/trial-text.ts';
+import { readTrialView } from '../runs/trial-views.ts';
 import type { Pool } from '../store/pool.ts';
-import { readTrialView } from './trial-views.ts';
 
 /** Finds a case by its id, or by any name that a report gives it. */
 export function findCase({ cases, run_id }: Scorecard, name: string): CaseResult {

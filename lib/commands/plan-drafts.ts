@@ -1,11 +1,11 @@
 import type { DryRun } from '../model/dry-run.ts';
 import type { RunOptions } from '../model/options.ts';
 import { type Problem, refuse } from '../model/problem.ts';
+import type { CommandContext } from '../runs/context.ts';
+import { dryRun } from '../runs/evaluate.ts';
 import { readDrafts } from '../suite/drafts.ts';
 import { isWithin } from '../system/paths.ts';
 import { temporaryFolders } from '../workspace/scratch.ts';
-import type { CommandContext } from './context.ts';
-import { dryRun } from './evaluate.ts';
 import { previewDrafts } from './init.ts';
 
 /** A skill's plan as it will be once the drafts are written, so that one question can cover them and their cost. */

@@ -2,9 +2,9 @@ import { Command } from '@commander-js/extra-typings';
 import { CODE, printLine, runCommand } from '../cli/conventions.ts';
 import { print } from '../cli/output.ts';
 import { profileOption } from '../cli/profile-flag.ts';
-import { validate } from '../commands/validate.ts';
 import type { Validation } from '../model/finding.ts';
 import { inert } from '../report/terminal-text.ts';
+import { validate } from '../validate/validate.ts';
 import { skillFolder } from './skill-folder.ts';
 
 export function run(args: string[]): Promise<number> {

@@ -1,9 +1,9 @@
+import { assumedUsd } from '../cache/estimates.ts';
 import type { Connection } from '../hosts/host.ts';
 import type { Ask, ModelReply, Question } from '../llm/ask.ts';
 import { estimatedInputTokens } from '../llm/ask.ts';
 import { priceOf } from '../llm/prices.ts';
 import { failure } from '../model/trial.ts';
-import { assumedUsd } from '../plan/estimates.ts';
 import { sum } from '../stats/summary.ts';
 import type { Budget } from './budget.ts';
 import type { StopPolicy } from './stop-policy.ts';

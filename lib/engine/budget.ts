@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
+import type { Price } from '../cache/estimates.ts';
 import type { Spending } from '../model/manifest.ts';
-import type { Price } from '../plan/estimates.ts';
 import { sum } from '../stats/summary.ts';
 import type { StopPolicy } from './stop-policy.ts';
 

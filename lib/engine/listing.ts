@@ -8,9 +8,9 @@ import type { Listing } from '../model/routing.ts';
 import { anyFired } from '../model/trial.ts';
 import { listingEntry } from '../target/listing.ts';
 import { definitionOf } from '../target/plugin.ts';
-import { yamlCuts } from '../target/rules/description.ts';
-import { unseenFrontmatter } from '../target/rules/frontmatter.ts';
-import type { DefinitionFile } from '../target/rules/source.ts';
+import { yamlCuts } from '../validate/rules/description.ts';
+import { unseenFrontmatter } from '../validate/rules/frontmatter.ts';
+import type { DefinitionFile } from '../validate/rules/source.ts';
 
 /** Gives a function that finds what the model was really told of a missed probe's skill. One free session serves a plugin. */
 export function listingFinder(

@@ -4,11 +4,11 @@
 
 import { chmodSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { KeyedArm, KeyedCase } from '../cache/keyed-case.ts';
 import type { Connection, Replayed } from '../hosts/host.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { isSystemError, refuse, UserError } from '../model/problem.ts';
 import type { Snapshot, Trial } from '../model/trial.ts';
-import type { KeyedArm, KeyedCase } from '../plan/keyed-case.ts';
 import { Pool } from '../store/pool.ts';
 import { discardTree, listFolder, writeAtomic } from '../system/files.ts';
 import { ancestors, isWithin, realPath } from '../system/paths.ts';

@@ -7,7 +7,7 @@ import type { Restriction } from '../model/reason.ts';
 import { covers, declaredTools, findSubject, isWebTool, SHELL_TOOL, toolName } from '../model/tools.ts';
 import type { Denial } from '../model/trial.ts';
 import { isFile } from '../system/paths.ts';
-import { TOOLS } from '../target/rules/tools.ts';
+import { TOOLS } from '../validate/rules/tools.ts';
 
 type Intent = Pick<Isolation, 'offline' | 'disallowTools'>;
 

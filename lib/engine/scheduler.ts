@@ -1,11 +1,11 @@
+import type { KeyedArm, KeyedCase } from '../cache/keyed-case.ts';
+import { mayShare } from '../cache/keyed-case.ts';
+import type { Lookup, StoredTrials } from '../cache/reuse.ts';
+import { findReusable, repeatsUpTo } from '../cache/reuse.ts';
 import type { Connection } from '../hosts/host.ts';
 import type { Blocked, PlannedCase } from '../model/experiment.ts';
 import { usesModel } from '../model/experiment.ts';
 import type { GradedTrial, MeasuredArm, MeasuredCase } from '../model/measurement.ts';
-import type { KeyedArm, KeyedCase } from '../plan/keyed-case.ts';
-import { mayShare } from '../plan/keyed-case.ts';
-import type { Lookup, StoredTrials } from '../plan/reuse.ts';
-import { findReusable, repeatsUpTo } from '../plan/reuse.ts';
 import { groupBy, sum } from '../stats/summary.ts';
 import type { Runner } from './runner.ts';
 import type { RunEvent, Task } from './task.ts';

@@ -1,8 +1,8 @@
+import type { KeyedArm, KeyedCase } from '../cache/keyed-case.ts';
 import { caseNames, named } from '../model/case-name.ts';
 import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
 import type { GradedTrial } from '../model/measurement.ts';
 import type { Failure } from '../model/trial.ts';
-import type { KeyedArm, KeyedCase } from '../plan/keyed-case.ts';
 /** One trial to be found or made, and then graded. */
 export interface Task {
   testCase: KeyedCase;

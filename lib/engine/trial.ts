@@ -1,4 +1,5 @@
 import { basename, join } from 'node:path';
+import type { Lookup } from '../cache/reuse.ts';
 import { isOutput } from '../grade/evidence.ts';
 import type { ConnectContext, Connection, Host } from '../hosts/host.ts';
 import { FIRST_HOST } from '../hosts/streams.ts';
@@ -11,7 +12,6 @@ import type { Plugin } from '../model/plugin.ts';
 import { UserError } from '../model/problem.ts';
 import type { Performed, StoredFile, TrialRecord } from '../model/trial.ts';
 import { failure } from '../model/trial.ts';
-import type { Lookup } from '../plan/reuse.ts';
 import type { Pool } from '../store/pool.ts';
 import { discardTree } from '../system/files.ts';
 import { optionVariables } from '../target/user-config.ts';

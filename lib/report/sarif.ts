@@ -3,7 +3,7 @@ import type { Log } from 'sarif';
 import type { Validation } from '../model/finding.ts';
 import { currentCaller } from '../system/caller.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
-import { type Code, RULES } from '../target/rules/table.ts';
+import { type Code, RULES } from '../validate/rules/table.ts';
 
 /** SARIF 2.1.0. Paths are relative to the current folder, which code scanning takes for the repository's root. */
 export function renderSarif({ findings }: Validation, version: string): Log {

@@ -12,8 +12,8 @@ import {
 import { gapOf } from '../stats/difference.ts';
 import { average, groupBy } from '../stats/summary.ts';
 import { attribute } from './attribution.ts';
-import { crossingsOf } from './crossings.ts';
 import { estimateOf } from './estimate.ts';
+import { crossingsOf } from './flips.ts';
 import { type Baseline, baselineOf, type Pair, pairOf, scoresOf, stratumAt, whyUnpaired } from './pairs.ts';
 
 const ALPHA = 0.05;

@@ -9,11 +9,11 @@ import { isDirectory, isWithin, realPath } from '../system/paths.ts';
 import { linkedCopies } from '../target/linked-copies.ts';
 import { mirrorOf, type Targets } from '../target/locate.ts';
 import { findSuites, type SuiteFile, suitesBelow } from './discover.ts';
-import { promptSlips } from './prompt-slips.ts';
+import { promptSlips } from './prompt-lint.ts';
 import type { Loaded, ReadContext } from './reader.ts';
 import { withoutRepeats } from './repeats.ts';
 import { strayFiles } from './stray-files.ts';
-import { textSlips } from './text-slips.ts';
+import { textSlips } from './text-lint.ts';
 import { checkReadable, withUnsearched } from './unreadable.ts';
 
 export interface Suites extends Loaded {

@@ -9,12 +9,12 @@ import { yesOrNo } from './checks.ts';
 import { destination, filesToStage, requireInput } from './evals/inputs.ts';
 import { type JsonSuite, openSuite, readRoot } from './evals/suite-file.ts';
 import type { Field } from './field.ts';
-import { Omissions } from './omissions.ts';
 import { isResultFile, isTop, suiteFolderOf } from './passed-over.ts';
 import { peek } from './peek.ts';
 import { skillAround } from './probes/probe.ts';
 import { caseId, type Reader } from './reader.ts';
 import { setupFile } from './setup-file.ts';
+import { Omissions } from './unused-keys.ts';
 
 /** Folders beside the task that are given to the trial without being named. */
 const INPUT_FOLDERS = ['resources', 'inputs', 'fixtures'];

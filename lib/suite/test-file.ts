@@ -5,8 +5,8 @@ import { splitFrontmatter } from '../system/frontmatter.ts';
 import { isDirectory, isFile, isWithin, relativePath } from '../system/paths.ts';
 import { closest, excerpt, readText } from '../system/text.ts';
 import { mirrorOf } from '../target/locate.ts';
-import { isRemark, Omissions } from './omissions.ts';
 import { findSection, type Outline, outline, textOf } from './sections.ts';
+import { isRemark, Omissions } from './unused-keys.ts';
 
 /** What `test.md` and `hook-test.md` have in common. */
 export interface TestFile extends Outline {

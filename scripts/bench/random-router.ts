@@ -1,7 +1,7 @@
 // Runs tune's own splits and decisions against routers on which no description has any effect.
 
-import { search } from '../../lib/commands/tune/search.ts';
-import { splitProbes, type TuneProbe, type Unsplit } from '../../lib/commands/tune/splits.ts';
+import { splitProbes, type TuneProbe, type Unsplit } from '../../lib/plan/probe-splits.ts';
+import { search } from '../../lib/search/tune/search.ts';
 import { hashValue } from '../../lib/system/hash.ts';
 
 const RUNS = 3;

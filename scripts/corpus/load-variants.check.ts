@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { validate } from '../../lib/commands/validate.ts';
 import { listingOf } from '../../lib/target/listing.ts';
 import { readPlugin } from '../../lib/target/plugin.ts';
+import { validate } from '../../lib/validate/validate.ts';
 import type { CorpusCheck } from './main.ts';
 
 type Files = Record<string, { text?: string; base64?: string; link?: string; executable?: boolean }>;

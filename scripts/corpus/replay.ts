@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
-import type { ModelScript } from '../../lib/commands/model-script.ts';
 import { promptOf } from '../../lib/model/case.ts';
 import { leadingCommand } from '../../lib/model/plugin.ts';
+import type { ModelScript } from '../../lib/runs/model-script.ts';
 import { loadSuites } from '../../lib/suite/load.ts';
 import { copyTree } from '../../lib/system/files.ts';
 import { Targets } from '../../lib/target/locate.ts';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { respondBy } from '../../lib/commands/model-script.ts';
+import { respondBy } from '../../lib/runs/model-script.ts';
 import type { CorpusCheck } from './main.ts';
 import { recordedScore } from './recordings.ts';
 import { stageReplay } from './replay.ts';

@@ -1,8 +1,9 @@
 // Puts made-up trials, whose truth is known, through the product's own split, guards and confirmation.
-import { type Candidate, search } from '../../lib/commands/improve/search.ts';
-import { splitCases } from '../../lib/commands/improve/split.ts';
+
 import type { CaseResult } from '../../lib/model/case-result.ts';
 import { decideCase } from '../../lib/score/case-verdict.ts';
+import { type Candidate, search } from '../../lib/search/improve/search.ts';
+import { splitCases } from '../../lib/search/improve/split.ts';
 import { armOf, caseOf, trialOf } from './cases.ts';
 import { drawScore, type Random, type Scores, seeded, type Task } from './worlds.ts';
 

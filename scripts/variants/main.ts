@@ -4,10 +4,10 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { validate } from '../../lib/commands/validate.ts';
 import { removeTree } from '../../lib/system/files.ts';
 import { realPath } from '../../lib/system/paths.ts';
 import { excerpt } from '../../lib/system/text.ts';
+import { validate } from '../../lib/validate/validate.ts';
 import { observe } from './observe.ts';
 import { readVariants, SETS, type Variant, writeVariant } from './variants.ts';
 

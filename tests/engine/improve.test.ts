@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { improve } from '../../lib/commands/improve/improve.ts';
 import { renderImprovement } from '../../lib/report/improvement.ts';
+import { improve } from '../../lib/search/improve/improve.ts';
 import { fakeLab } from '../support/fake-lab.ts';
 import { demoPlugin, read, write } from '../support/project.ts';
 

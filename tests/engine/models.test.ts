@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { entriesOf } from '../../lib/commands/models/entries.ts';
-import { evaluateOnModels } from '../../lib/commands/models/evaluate.ts';
+import { entriesOf } from '../../lib/runs/models/entries.ts';
+import { evaluateOnModels } from '../../lib/runs/models/evaluate.ts';
 import { ahoyCase } from '../support/cases.ts';
 import { fakeLab, obedient } from '../support/fake-lab.ts';
 import { demoPlugin, read, skillFile, under } from '../support/project.ts';

@@ -1,4 +1,4 @@
-import { hostFor } from '../../lib/commands/hosts.ts';
+import { hostFor } from '../../lib/runs/hosts.ts';
 
 /** What a command needs in order to run in the test's own process. */
 export function contextFor(cwd, store, env, more = {}) {

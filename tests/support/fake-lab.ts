@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { exitCodeOf } from '../../lib/cli/exit-code.ts';
-import { dryRun, evaluate } from '../../lib/commands/evaluate.ts';
 import { readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
 import { runOptionsSchema } from '../../lib/model/options.ts';
+import { dryRun, evaluate } from '../../lib/runs/evaluate.ts';
 import { Store } from '../../lib/store/store.ts';
 import { contextFor } from './context.ts';
 import { fakeHost } from './fake-host.ts';

@@ -1,8 +1,8 @@
 // The helpers of lab.ts, but the command runs in the test's own process, on the fake host. Its environment is built alike.
 import { setMaxListeners } from 'node:events';
 import { Writable } from 'node:stream';
-import { hostFor as realHost } from '../../lib/commands/hosts.ts';
 import { main } from '../../lib/main.ts';
+import { hostFor as realHost } from '../../lib/runs/hosts.ts';
 import { ending, envFor, withCases, withoutCrash } from './lab.ts';
 import { script } from './model.ts';
 import { scriptedHost } from './scripted-host.ts';

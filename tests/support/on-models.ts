@@ -1,6 +1,6 @@
 import { exitCodeOf, worstExitCode } from '../../lib/cli/exit-code.ts';
-import { entriesOf } from '../../lib/commands/models/entries.ts';
-import { evaluateOnModels } from '../../lib/commands/models/evaluate.ts';
+import { entriesOf } from '../../lib/runs/models/entries.ts';
+import { evaluateOnModels } from '../../lib/runs/models/evaluate.ts';
 import { ahoyCase } from './cases.ts';
 import { demoPlugin } from './project.ts';
 

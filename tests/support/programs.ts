@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 import { parse } from 'yaml';
-import { modelScriptSchema, respondBy } from '../../lib/commands/model-script.ts';
+import { modelScriptSchema, respondBy } from '../../lib/runs/model-script.ts';
 import { ROOT } from '../../scripts/harness.ts';
 import { envFor } from './lab.ts';
 import { project, read, write } from './project.ts';

@@ -7,8 +7,8 @@ import { ROOT } from '../../scripts/harness.ts';
 
 /** A folder of lib/ imports only from those before it. */
 const LAYERS =
-  `model/ system/ documents/ stats/ target/ suite/ store/ llm/ workspace/ hosts/ grade/ plan/ engine/ score/
-  report/ compat/outputs/ commands/ cli/ compat/ main.ts main.entry.ts`.split(/\s+/);
+  `model/ system/ documents/ stats/ target/ suite/ validate/ versions/ store/ llm/ workspace/ hosts/ grade/ plan/ cache/
+  engine/ score/ report/ compat/outputs/ runs/ search/ commands/ cli/ compat/ main.ts main.entry.ts`.split(/\s+/);
 
 const files = walkFiles(join(ROOT, 'lib'))
   .filter(({ relative }) => /\.tsx?$/.test(relative))
@@ -39,7 +39,7 @@ test('only system/ starts processes', () => {
 });
 
 test('scoring and reports see plain data, and nothing of the engine', () => {
-  const users = importers(/^(llm|workspace|hosts|grade|plan|engine)\//);
+  const users = importers(/^(llm|workspace|hosts|grade|plan|cache|engine)\//);
   assert.deepEqual(
     users.filter((name) => /^(score|report)\//.test(name)),
     [],
@@ -49,14 +49,14 @@ test('scoring and reports see plain data, and nothing of the engine', () => {
 test("few files know Claude Code's adapter", () => {
   assert.deepEqual(
     importers(/^hosts\/claude\//).filter((name) => !name.startsWith('hosts/claude/')),
-    ['cli/plugin-eval-flags.ts', 'commands/hosts.ts', 'compat/single-test.ts', 'hosts/streams.ts'],
+    ['cli/plugin-eval-flags.ts', 'compat/single-test.ts', 'hosts/streams.ts', 'runs/hosts.ts'],
   );
 });
 
 test("few files know Codex's adapter", () => {
   assert.deepEqual(
     importers(/^hosts\/codex\//).filter((name) => !name.startsWith('hosts/codex/')),
-    ['commands/hosts.ts', 'hosts/streams.ts'],
+    ['hosts/streams.ts', 'runs/hosts.ts'],
   );
 });
 

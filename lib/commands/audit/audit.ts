@@ -5,9 +5,9 @@ import { auditScorecard } from '../../score/audit.ts';
 import { RunFolder, type Store } from '../../store/store.ts';
 import { tryReadJson } from '../../system/files.ts';
 import { displayPath } from '../../system/paths.ts';
-import { examine } from '../../target/audit/examine.ts';
 import { Targets } from '../../target/locate.ts';
-import { checkTargets } from '../validate.ts';
+import { examine } from '../../validate/audit/examine.ts';
+import { checkTargets } from '../../validate/validate.ts';
 import { findParts } from './find-parts.ts';
 import { applyJudgements } from './judgements.ts';
 

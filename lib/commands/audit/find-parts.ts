@@ -4,9 +4,9 @@ import { refuse } from '../../model/problem.ts';
 import { listIfReadable } from '../../system/files.ts';
 import { displayPath, isFile, realPath, statOf } from '../../system/paths.ts';
 import { closest } from '../../system/text.ts';
-import type { Part } from '../../target/audit/examine.ts';
 import type { Targets } from '../../target/locate.ts';
-import { survey } from '../../target/survey.ts';
+import type { Part } from '../../validate/audit/examine.ts';
+import { survey } from '../../validate/survey.ts';
 
 function partsOf(plugin: Plugin, targets: Targets): Part[] {
   const beside = dirname(plugin.root);

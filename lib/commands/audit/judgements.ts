@@ -6,8 +6,8 @@ import { hashOf } from '../../system/hash.ts';
 import { displayPath, isFile } from '../../system/paths.ts';
 import { lineAt, quoteFinder } from '../../system/quotes.ts';
 import { excerpt, readText } from '../../system/text.ts';
-import { readPage } from '../../target/audit/page.ts';
-import { PRIVATE_REFERENCES } from '../../target/audit/shared-rules.ts';
+import { readPage } from '../../validate/audit/page.ts';
+import { PRIVATE_REFERENCES } from '../../validate/audit/shared-rules.ts';
 
 type Refusal = [message: string, fix: string];
 

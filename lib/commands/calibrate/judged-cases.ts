@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { caseFingerprint } from '../../cache/trial-key.ts';
 import type { RunOptions } from '../../model/options.ts';
 import { refuse } from '../../model/problem.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import { usualArms } from '../../plan/arms.ts';
-import { caseFingerprint } from '../../plan/trial-key.ts';
+import type { CommandContext } from '../../runs/context.ts';
+import type { Plan } from '../../runs/plan.ts';
+import { makePlan } from '../../runs/plan.ts';
 import { loadSuites } from '../../suite/load.ts';
 import { plural } from '../../system/text.ts';
 import { Targets } from '../../target/locate.ts';
-import type { CommandContext } from '../context.ts';
-import type { Plan } from '../plan.ts';
-import { makePlan } from '../plan.ts';
 import type { JudgedCase } from './regrade.ts';
 
 /** Finds the cases of a run again, since the judge needs their tasks and rubrics. One that has been edited is left out. */

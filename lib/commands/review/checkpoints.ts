@@ -1,9 +1,9 @@
 import type { Scorecard } from '../../model/scorecard.ts';
+import { otherRuns } from '../../runs/history.ts';
 import { chooseCheckpoint } from '../../score/checkpoints.ts';
 import { counterparts } from '../../score/comparable.ts';
 import type { RunFolder } from '../../store/store.ts';
 import { displayPath } from '../../system/paths.ts';
-import { otherRuns } from '../history.ts';
 
 export interface Checkpoints {
   /** How many earlier runs measured the same thing. */

@@ -23,7 +23,7 @@ import type { Claude } from './environment.ts';
 import type { Init } from './events.ts';
 import { keepGitSettings } from './git-settings.ts';
 import { Guard } from './guard.ts';
-import { policyDenial, sandboxFailure } from './hampered.ts';
+import { policyDenial, sandboxFailure } from './machine-faults.ts';
 import type { Observer } from './observer.ts';
 import { costOf, failureOf, hitTurnCap, tokensOf } from './outcome.ts';
 import { hookFault } from './policy.ts';

@@ -6,7 +6,7 @@ import { isFile, isWithin } from '../../system/paths.ts';
 import { readText } from '../../system/text.ts';
 import { withinProject } from '../../target/locate.ts';
 import { Field } from '../field.ts';
-import { Omissions } from '../omissions.ts';
+import { Omissions } from '../unused-keys.ts';
 import type { JsonSuite } from './suite-file.ts';
 
 /** What a plugin's `evals/config.yaml` says of one skill. */

@@ -4,7 +4,7 @@ import { UserError } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { yesOrNo } from '../checks.ts';
 import type { Field } from '../field.ts';
-import { isRemark, type Omissions } from '../omissions.ts';
+import { isRemark, type Omissions } from '../unused-keys.ts';
 import type { CaseKeys } from './case-keys.ts';
 import { type CheckContext, readCheck } from './check.ts';
 import { readCheckList } from './check-lists.ts';

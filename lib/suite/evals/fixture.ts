@@ -5,7 +5,7 @@ import { isRecord } from '../../system/documents.ts';
 import { isDirectory, isFile } from '../../system/paths.ts';
 import { excerpt } from '../../system/text.ts';
 import { type Field, simpleKey } from '../field.ts';
-import type { Omissions } from '../omissions.ts';
+import type { Omissions } from '../unused-keys.ts';
 import { cloneOf } from './clone.ts';
 import { filesToStage, findInput } from './inputs.ts';
 import type { JsonSuite } from './suite-file.ts';

@@ -10,9 +10,9 @@ import {
 import type { Source } from '../../model/grader.ts';
 import { scoredAlone } from '../checks.ts';
 import { type Field, snakeCase } from '../field.ts';
-import { Omissions } from '../omissions.ts';
 import { skillAround } from '../probes/probe.ts';
 import { probeReader } from '../probes/triggers.ts';
+import { Omissions } from '../unused-keys.ts';
 import { CaseKeys } from './case-keys.ts';
 import type { SkillConfig } from './config.ts';
 import type { Entry } from './entries.ts';

@@ -1,7 +1,7 @@
 import type { SelectionRule } from '../../model/case.ts';
 import { findSkill } from '../../model/plugin.ts';
 import type { Field } from '../field.ts';
-import type { Omissions } from '../omissions.ts';
+import type { Omissions } from '../unused-keys.ts';
 import type { CaseKeys } from './case-keys.ts';
 import type { Entry } from './entries.ts';
 import { SPELLINGS, selectionNamed } from './spellings.ts';

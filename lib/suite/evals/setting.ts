@@ -3,7 +3,7 @@ import type { Conversation, WorkspaceSpec } from '../../model/case.ts';
 import { isRecord } from '../../system/documents.ts';
 import type { Field } from '../field.ts';
 import { snakeCase } from '../field.ts';
-import { isRemark, type Omissions } from '../omissions.ts';
+import { isRemark, type Omissions } from '../unused-keys.ts';
 import type { CaseKeys } from './case-keys.ts';
 import { readFixtures } from './fixture.ts';
 import { findInput, readInputs } from './inputs.ts';

@@ -6,8 +6,8 @@ import { type Problem, problem, refuse, UserError } from '../../model/problem.ts
 import { closest, excerpt } from '../../system/text.ts';
 import { readData } from '../data-file.ts';
 import { Field, simpleKey } from '../field.ts';
-import { Omissions } from '../omissions.ts';
 import { caseId, type Loaded, type ReadContext, type SuitesBelow, skillHolding } from '../reader.ts';
+import { Omissions } from '../unused-keys.ts';
 import type { Entry } from './entries.ts';
 import { SPELLINGS } from './spellings.ts';
 

@@ -2,7 +2,7 @@ import { type Place, type Problem, problem, UserError } from '../../model/proble
 import { type Document, type KeyPath, parseYaml } from '../../system/documents.ts';
 import { splitFrontmatter } from '../../system/frontmatter.ts';
 import { readText } from '../../system/text.ts';
-import { Omissions } from '../omissions.ts';
+import { Omissions } from '../unused-keys.ts';
 
 /** Gathers all that is wrong with one case, so that its author can fix it in one go. */
 export class Faults {

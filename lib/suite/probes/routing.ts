@@ -5,8 +5,8 @@ import { isRecord } from '../../system/documents.ts';
 import { hashValue } from '../../system/hash.ts';
 import { type JsonSuite, readCases, skillNamed } from '../evals/suite-file.ts';
 import type { Field } from '../field.ts';
-import { Omissions } from '../omissions.ts';
 import type { Loaded } from '../reader.ts';
+import { Omissions } from '../unused-keys.ts';
 import { probeCase, splitOf, warnOfHidden } from './probe.ts';
 
 const wordsSchema = z.string().regex(/\S/, 'expected some text');

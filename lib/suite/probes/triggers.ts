@@ -8,8 +8,8 @@ import { probeRulesOf, type Selection } from '../evals/selection.ts';
 import type { Setting } from '../evals/setting.ts';
 import { SPELLINGS } from '../evals/spellings.ts';
 import type { JsonSuite } from '../evals/suite-file.ts';
-import type { Omissions } from '../omissions.ts';
 import { caseId } from '../reader.ts';
+import type { Omissions } from '../unused-keys.ts';
 import { probeCase, skillAround, splitOf } from './probe.ts';
 
 const SPLIT_BY_NAME: [RegExp, Case['split']][] = [

@@ -10,7 +10,7 @@ import { readData } from '../data-file.ts';
 import { requireInput } from '../evals/inputs.ts';
 import { type JsonSuite, skillNamed } from '../evals/suite-file.ts';
 import type { Field } from '../field.ts';
-import { isRemark } from '../omissions.ts';
+import { isRemark } from '../unused-keys.ts';
 
 export interface WazaTask {
   suite: JsonSuite;

@@ -12,11 +12,11 @@ import { scoredAlone, textCheck } from '../checks.ts';
 import { destination, filesToStage, requireInput } from '../evals/inputs.ts';
 import { type JsonSuite, openSuite, readRoot, skillNamed } from '../evals/suite-file.ts';
 import type { Field } from '../field.ts';
-import { Omissions } from '../omissions.ts';
 import { isResultFile, isTop, NEVER_SEARCHED, suiteFolderOf } from '../passed-over.ts';
 import { peek } from '../peek.ts';
 import { probeCase } from '../probes/probe.ts';
 import { caseId, type Reader, skillHolding } from '../reader.ts';
+import { Omissions } from '../unused-keys.ts';
 import { readGrader, type WazaTask, weighted } from './graders.ts';
 
 const LISTS_TASKS = /^(tasks_from:|tasks:(\s*#.*)*\s*[-[]?\s*["']?[^\s:]+\.ya?ml)/m;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { parse } from 'yaml';
 import { capture } from '../../../lib/commands/capture/capture.ts';
-import { pastConversation } from '../../../lib/commands/hosts.ts';
+import { pastConversation } from '../../../lib/runs/hosts.ts';
 import { walkFiles } from '../../../lib/system/files.ts';
 import { git } from '../../../lib/system/git.ts';
 import { converse } from '../../support/history.ts';

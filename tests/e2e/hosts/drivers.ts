@@ -1,8 +1,8 @@
 // One way to run a suite on each host, with the model's replies given as the steps of a script.
 import { join } from 'node:path';
 import { exitCodeOf } from '../../../lib/cli/exit-code.ts';
-import { evaluate } from '../../../lib/commands/evaluate.ts';
 import { runOptionsSchema } from '../../../lib/model/options.ts';
+import { evaluate } from '../../../lib/runs/evaluate.ts';
 import { Store } from '../../../lib/store/store.ts';
 import { codexUser } from '../../support/codex.ts';
 import { contextFor } from '../../support/context.ts';

@@ -7,7 +7,7 @@ import { capture } from '../../../lib/commands/capture/capture.ts';
 import { plainText } from '../../../lib/commands/capture/dialogue.ts';
 import { secretRemover } from '../../../lib/commands/capture/secrets.ts';
 import { pluginEvalReader } from '../../../lib/suite/plugin-eval/reader.ts';
-import { textSlips } from '../../../lib/suite/text-slips.ts';
+import { textSlips } from '../../../lib/suite/text-lint.ts';
 import { Targets } from '../../../lib/target/locate.ts';
 import { NEEDS_SHELL } from '../../support/platform.ts';
 import { demoPlugin, project, read } from '../../support/project.ts';

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { isRemark } from '../../../lib/suite/omissions.ts';
+import { isRemark } from '../../../lib/suite/unused-keys.ts';
 import { demoPlugin, project, write } from '../../support/project.ts';
 import { loadAt } from '../../support/suites.ts';
 

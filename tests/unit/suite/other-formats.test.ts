@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { suitePathsIn } from '../../../lib/suite/discover.ts';
-import { oncePerKind } from '../../../lib/suite/omissions.ts';
+import { oncePerKind } from '../../../lib/suite/unused-keys.ts';
 import { demoPlugin, project, under } from '../../support/project.ts';
 import { loadAt, stagedPaths } from '../../support/suites.ts';
 

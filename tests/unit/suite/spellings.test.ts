@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { oncePerKind } from '../../../lib/suite/omissions.ts';
+import { oncePerKind } from '../../../lib/suite/unused-keys.ts';
 import { demoPlugin, project, skillFile } from '../../support/project.ts';
 import { loadAt, loadGreet, stagedPaths } from '../../support/suites.ts';
 

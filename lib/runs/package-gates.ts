@@ -1,0 +1,121 @@
+import { basename, dirname } from 'node:path';
+import { needsModel } from '../model/actions.ts';
+import type { Case } from '../model/case.ts';
+import type { Blocked } from '../model/experiment.ts';
+import type { Validation } from '../model/finding.ts';
+import type { RunOptions } from '../model/options.ts';
+import { findAgent, findSkill, leadingCommand } from '../model/plugin.ts';
+import { type Problem, problem, UserError } from '../model/problem.ts';
+import type { Suites } from '../suite/load.ts';
+import { OTHER_TOOL } from '../suite/other-tools.ts';
+import { isResultFolder } from '../suite/passed-over.ts';
+import { SUITE_FILES } from '../suite/readers.ts';
+import { SUITE_UNREAD } from '../suite/stray-files.ts';
+import { displayPath, shellQuote } from '../system/paths.ts';
+import type { Targets } from '../target/locate.ts';
+import type { Fault } from '../validate/rules/table.ts';
+import { type Survey, survey } from '../validate/survey.ts';
+import { checkTargets, countParts, existingPaths, faultsOf, reportOf } from '../validate/validate.ts';
+import type { PlanRequest } from './plan.ts';
+
+/** Validates what the run is about. Any error fails a hard gate, but only a broken part keeps its trials from running. */
+export function checkPackages(
+  suites: Suites,
+  options: RunOptions,
+  targets: Targets,
+): Pick<PlanRequest, 'validation' | 'name' | 'warnings' | 'blockerOf'> {
+  const { cases: unsharded, problems } = suites;
+  const paths = existingPaths(options.paths);
+  const scope = scopeOf(suites, options, paths, targets);
+  const checked = checkTargets(scope, options.model, options.host);
+  const faults = faultsOf(scope, checked, options.host);
+  const validation = reportOf(paths, options.profile ?? 'default', faults, {
+    ...countParts(scope, options.host),
+    cases: unsharded.length,
+  });
+  const broken = new Map(checked.map((each) => [each.plugin, each.faults.filter(({ impact }) => impact === 'broken')]));
+  const isUntested = unsharded.length + problems.length === 0;
+  return {
+    validation,
+    name: isUntested ? validation.skill_name : undefined,
+    warnings: isUntested ? [untested(paths, scope, validation, suites.warnings ?? [])] : [],
+    blockerOf: (testCase) =>
+      blockedBy((!options.keepGoing && testCase.target && broken.get(testCase.target)) || [], testCase),
+  };
+}
+
+/** What the paths hold, unless a filter narrows the run; and in any case whatever the chosen cases are aimed at. */
+function scopeOf(
+  { cases: unsharded, paths: suitePaths }: Suites,
+  options: RunOptions,
+  paths: string[],
+  targets: Targets,
+): Survey {
+  const isFiltered = unsharded.length > 0 && options.cases.length + options.tags.length + options.skills.length > 0;
+  const suites = new Set(suitePaths);
+  const found = survey(isFiltered ? [] : paths, targets, (folder) => suites.has(folder) || isResultFolder(folder));
+  const plugins = new Set([...found.plugins, ...unsharded.flatMap(({ target }) => target ?? [])]);
+  const aimed = new Set(unsharded.flatMap(filesUnderTest));
+  const manifests = new Set(unsharded.map(({ target }) => target?.root));
+  const isManifest = (file: string): boolean =>
+    basename(file) === 'plugin.json' && manifests.has(dirname(dirname(file)));
+  return { ...found, plugins: [...plugins], holds: (file) => aimed.has(file) || isManifest(file) || found.holds(file) };
+}
+
+/** The files of the skills and agents that a case names. */
+function namedFiles({ target, subject, selection, action }: Case): string[] {
+  if (!target || action.kind === 'hook-call') return [];
+  const skills = [
+    ...(subject.kind === 'skill' ? [subject.name] : []),
+    ...selection.filter(({ expect }) => expect === 'fire').flatMap((rule) => rule.skills),
+    leadingCommand(action.prompt)?.name,
+  ].flatMap((name) => (name && findSkill(target, name)) || []);
+  const agents = [subject.kind === 'agent' && subject.name, action.agent].flatMap(
+    (name) => (name && findAgent(target, name)) || [],
+  );
+  const named = [...skills, ...agents];
+  const sole = subject.kind === 'plugin' && named.length === 0 && target.skills.length === 1 ? target.skills : [];
+  return [...named, ...sole].map(({ file }) => file);
+}
+
+/** A case that names no part tests them all. */
+function filesUnderTest(testCase: Case): string[] {
+  const { target, subject } = testCase;
+  const named = namedFiles(testCase);
+  if (!target || named.length > 0) return named;
+  const parts = subject.kind === 'hook' ? target.hooks : [...target.skills, ...target.agents, ...target.hooks];
+  return parts.map(({ file }) => file);
+}
+
+function blockedBy(broken: Fault[], testCase: Case): Blocked | null {
+  if (broken.length === 0 || !needsModel(testCase.action.kind)) return null;
+  const files = namedFiles(testCase);
+  const cause = broken.find(({ refusesPlugin }) => refusesPlugin) ?? broken.find(({ file }) => files.includes(file));
+  if (!cause) return null;
+  const reason = `${displayPath(cause.file)}:${cause.line} is broken (${cause.code}). Fix it, or pass --keep-going to run the trials anyway.`;
+  return { status: 'skipped', reason };
+}
+
+/** With nothing to validate either, the path was probably a mistake, and no run is made of it. */
+function untested(
+  paths: string[],
+  { plugins, holds }: Survey,
+  { passed, checked }: Validation,
+  warnings: Problem[],
+): Problem {
+  const unread = warnings.filter(({ code }) => code === OTHER_TOOL || code === SUITE_UNREAD);
+  const where = paths.map((path) => displayPath(path)).join(', ');
+  const absent = `There is no ${SUITE_FILES} in ${where === '.' ? 'this folder' : where}.`;
+  if (passed && checked.plugins + checked.skills + checked.agents + checked.hooks === 0) {
+    throw new UserError(
+      ...unread,
+      problem('NO_TESTS', null, absent, 'Give the folder that holds the tests, or write one.'),
+    );
+  }
+  const skill = plugins.flatMap((plugin) => plugin.skills).find(({ dir, file }) => dir && holds(file));
+  const next = skill?.dir
+    ? `Write a starter suite with \`skill-lab init ${shellQuote(displayPath(skill.dir))}\`.`
+    : 'Write a test.md, then evaluate again.';
+  const why = unread.length > 0 ? 'its suites are in formats that Skill Lab does not run' : 'there are no cases';
+  return problem('NO_TESTS', null, `${passed ? 'Valid, untested' : 'Untested'}: ${why}, so there is no score.`, next);
+}

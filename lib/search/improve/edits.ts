@@ -1,0 +1,80 @@
+import { posix } from 'node:path';
+import { type Edit, type Rejection, rejection } from '../../model/improvement.ts';
+import { sum } from '../../stats/summary.ts';
+import { excerpt } from '../../system/text.ts';
+import { parseDefinition } from '../../target/header.ts';
+import { INLINE_SHELL } from '../../target/plugin.ts';
+import type { FileChange } from '../change.ts';
+import { type Document, plainText } from './documents.ts';
+
+export const MOST_EDITS = 6;
+export const MOST_CHARACTERS = 3000;
+
+/** Claude Code puts the file's content in place of such a reference, with no tool call. */
+const FILE_REFERENCE = /(?<=^|\s)@"?(\$\{CLAUDE_|~|\.{0,2}\/)\S*/g;
+
+/** All of the skill's documents with the edits made, or why they cannot be. Every other byte stays as it was. */
+export function withEdits(documents: Document[], edits: Edit[]): Document[] | Rejection {
+  const edited = documents.map((each) => ({ ...each }));
+  for (const edit of edits) {
+    const path = posix.normalize(edit.file.replaceAll('\\', '/'));
+    const document = edited.find((each) => each.path === path);
+    if (!document) {
+      const message = `It edits ${excerpt(edit.file, 80)}, which is not one of the skill's own Markdown files. No suite, script, link or new file may be touched.`;
+      return rejection('forbidden', message);
+    }
+    const text = replaced(document, edit);
+    if (typeof text !== 'string') return text;
+    document.text = text;
+  }
+  if (changesBetween(documents, edited).length === 0) return rejection('no-change', 'It changes nothing.');
+  if (edits.length > MOST_EDITS || sum(edits.map(changedLength)) > MOST_CHARACTERS)
+    return rejection('too-large', `It has over ${MOST_EDITS} edits, or changes over ${MOST_CHARACTERS} characters.`);
+  const [objection] = documents.flatMap((before, index) => overreach(before, edited[index]?.text ?? '') ?? []);
+  return objection ?? edited;
+}
+
+export function changesBetween(documents: Document[], edited: Document[]): FileChange[] {
+  return documents.flatMap(({ file, text }, index) => {
+    const after = edited[index]?.text ?? text;
+    return after === text ? [] : [{ file, before: Buffer.from(text), after: Buffer.from(after) }];
+  });
+}
+
+/** A model writes plain line ends, whatever the file has. */
+function replaced({ path, text }: Document, edit: Edit): string | Rejection {
+  const inStyle = (part: string): string => part.replace(/\r?\n/g, text.includes('\r\n') ? '\r\n' : '\n');
+  if (edit.old === '') {
+    const lines = edit.new === '' || edit.new.endsWith('\n') ? edit.new : `${edit.new}\n`;
+    return text + inStyle(lines === '' || /(^|\n)$/.test(text) ? lines : `\n${lines}`);
+  }
+  const literal = plainText(edit.old).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const matches = [...text.matchAll(new RegExp(literal.replaceAll('\n', '\\r?\\n'), 'g'))];
+  const [only] = matches;
+  if (only && matches.length === 1)
+    return text.slice(0, only.index) + inStyle(edit.new) + text.slice(only.index + only[0].length);
+  const where = only ? `stands ${matches.length} times in` : 'is not in';
+  return rejection('malformed', `The text that it replaces ${where} ${path}: "${excerpt(edit.old, 60)}"`);
+}
+
+/** The characters that it removes or adds, whichever are more. What `old` and `new` share at their ends only marks the place. */
+function changedLength({ old, new: added }: Edit): number {
+  const shorter = Math.min(old.length, added.length);
+  let [start, end] = [0, 0];
+  while (start < shorter && old[start] === added[start]) start++;
+  while (start + end < shorter && old.at(-1 - end) === added.at(-1 - end)) end++;
+  return Math.max(old.length, added.length) - start - end;
+}
+
+function overreach({ path, text }: Document, edited: string): Rejection | null {
+  const [before, after] = [parseDefinition(text), parseDefinition(edited)];
+  if (before.header !== after.header)
+    return rejection(
+      'forbidden',
+      `It changes the frontmatter of ${path}, where permissions and the description are set.`,
+    );
+  const differs = (pattern: RegExp): boolean =>
+    String(before.body.match(pattern)) !== String(after.body.match(pattern));
+  if (differs(INLINE_SHELL)) return rejection('forbidden', `It changes the shell commands that run as ${path} loads.`);
+  return differs(FILE_REFERENCE) ? rejection('forbidden', `It changes the files that ${path} pulls in with @.`) : null;
+}

@@ -1,0 +1,128 @@
+import { basename, dirname, join } from 'node:path';
+import type { Agent, Plugin, Skill } from '../../model/plugin.ts';
+import { listIfReadable, walkFiles } from '../../system/files.ts';
+import { isDirectory, isFile, outermost, relativePath, statOf } from '../../system/paths.ts';
+import { readDefinition } from '../../target/header.ts';
+import { hasManifest, holdsSkill } from '../../target/plugin.ts';
+import { type Fault, fault } from './table.ts';
+
+export function missingSkillFile(dir: string, host = 'Claude Code'): Fault {
+  const other = listIfReadable(dir).find(({ name }) => name !== 'SKILL.md' && /^skills?\.md(\.txt)?$/i.test(name));
+  if (!other)
+    return fault(
+      'MISSING_SKILL_MD',
+      { file: join(dir, 'SKILL.md') },
+      'There is no SKILL.md in this folder.',
+      'Create it, or give the folder that holds it.',
+    );
+  const message = `${host} looks for SKILL.md, in capitals, and does not load ${other.name}.`;
+  return fault('MISSING_SKILL_MD', { file: join(dir, other.name) }, message, 'Rename it to SKILL.md.');
+}
+
+/** Skills under `skills/` that never load. `isCheckedApart` says of a folder that something else loads it. */
+export function unloadedSkills(
+  plugin: Plugin,
+  isCheckedApart: (dir: string) => boolean,
+  host = 'Claude Code',
+): Fault[] {
+  const folder = join(plugin.root, 'skills');
+  const loaded = new Set(plugin.skills.map(({ dir }) => dir));
+  const others = listIfReadable(folder)
+    .map(({ name }) => join(folder, name))
+    .filter((path) => !loaded.has(path) && !loaded.has(folder) && !/^[._]/.test(basename(path)));
+  return others.flatMap((path) => {
+    const notLoaded = (message: string, fix: string): Fault[] => [
+      fault('SKILL_NOT_LOADED', { file: path }, message, fix),
+    ];
+    if (!statOf(path))
+      return notLoaded(
+        'This link leads nowhere, so the skill is not loaded.',
+        'Point it at a folder that exists, or remove it.',
+      );
+    if (isFlattenedLink(path))
+      return notLoaded(
+        'This is a link that was checked out as a text file, so the skill is not loaded.',
+        'Restore the link, or move the skill here.',
+      );
+    if (!isDirectory(path)) {
+      if (!path.endsWith('.md') || /^readme/i.test(basename(path)) || !readDefinition(path).fields.description)
+        return [];
+      return notLoaded(
+        'A single file under skills/ is not loaded.',
+        `Move it to skills/${basename(path, '.md')}/SKILL.md.`,
+      );
+    }
+    const missing = missingSkillFile(path, host);
+    if (statOf(missing.file)) return [missing];
+    const below = skillsBelow(path);
+    if (below.length === 0) return misnamedDefinition(plugin, path, host);
+    return below.filter((dir) => !loaded.has(dir) && !isCheckedApart(dir)).map((dir) => nested(plugin, dir));
+  });
+}
+
+/** Where git cannot make links, it writes the link's target into a file. */
+function isFlattenedLink(path: string): boolean {
+  const stat = statOf(path);
+  if (!stat?.isFile() || stat.size > 300) return false;
+  const { text } = readDefinition(path);
+  return /^\.\.?\/.+$/.test(text) && holdsSkill(join(dirname(path), text));
+}
+
+/** A folder without a SKILL.md may only hold shared references, unless one of its files says that it is this skill. */
+function misnamedDefinition({ kind, root }: Plugin, dir: string, host: string): Fault[] {
+  const isDefinition = (name: string): boolean =>
+    /^skill\.(json|ya?ml)$/i.test(name) ||
+    (name.endsWith('.md') && isFile(join(dir, name)) && readDefinition(join(dir, name)).fields.name === basename(dir));
+  const other = listIfReadable(dir).find(({ name }) => isDefinition(name))?.name;
+  if (!other) return [];
+  const fix = other.endsWith('.md')
+    ? 'Rename it to SKILL.md.'
+    : 'Write a SKILL.md, with the name and description as its frontmatter.';
+  // Without a manifest, the folder may be meant for another tool.
+  const impact = kind === 'project' || hasManifest(root) ? 'broken' : 'portability';
+  return [
+    fault(
+      'SKILL_NOT_LOADED',
+      { file: join(dir, other) },
+      `${host} loads only SKILL.md, and not ${other}.`,
+      fix,
+      impact,
+    ),
+  ];
+}
+
+export function skillsBelow(folder: string): string[] {
+  const dirs = walkFiles(folder, {
+    skip: (_, name) => name === 'node_modules' || name.startsWith('.'),
+    onUnreadable: () => {},
+  })
+    .filter(({ path }) => basename(path) === 'SKILL.md')
+    .map(({ path }) => dirname(path));
+  return outermost(dirs);
+}
+
+function nested({ root, kind, manifest }: Plugin, dir: string): Fault {
+  const listed = kind === 'plugin' ? `, or add "./${relativePath(root, dirname(dir))}" to "skills" in plugin.json` : '';
+  // A manifest that picks its skills may leave some out on purpose.
+  const impact = Array.isArray(manifest.skills) ? 'style' : 'broken';
+  const message = 'This skill is nested too deep under skills/, and is not loaded.';
+  return fault(
+    'SKILL_NOT_LOADED',
+    { file: join(dir, 'SKILL.md') },
+    message,
+    `Move it to skills/${basename(dir)}${listed}.`,
+    impact,
+  );
+}
+
+export function collisions(plugin: Plugin, parts: (Skill | Agent)[]): Fault[] {
+  const first = new Map<string, string>();
+  return parts.flatMap(({ name, file }) => {
+    const other = first.get(name);
+    if (!other) first.set(name, file);
+    // A project's skills keep the characters that a plugin turns into hyphens.
+    if (!other || (plugin.kind === 'project' && /[^ -~]/.test(basename(dirname(file))))) return [];
+    const message = `This and ${relativePath(plugin.root, other)} are both registered as "${name}", so one of them vanishes.`;
+    return [fault('NAME_COLLISION', { file }, message, 'Rename one, in ASCII letters, digits and hyphens.')];
+  });
+}

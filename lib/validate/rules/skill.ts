@@ -1,0 +1,141 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Plugin, Skill } from '../../model/plugin.ts';
+import { isRecord } from '../../system/documents.ts';
+import { ENTRY_LIMIT, listingEntry } from '../../target/listing.ts';
+import { definitionOf } from '../../target/plugin.ts';
+import { missingDescription, yamlCuts } from './description.ts';
+import { blemishes, unseenFrontmatter } from './frontmatter.ts';
+import { checkFrontmatterHooks } from './hooks.ts';
+import { checkInlineShell } from './inline-shell.ts';
+import { checkSettings, PORTABLE_KEYS } from './keys.ts';
+import { checkLinks } from './links.ts';
+import { checkForkAgent } from './references.ts';
+import { type DefinitionFile, lineAt, placeOfKey } from './source.ts';
+import { type Fault, fault, inRuleOrder } from './table.ts';
+
+const NAME_LIMIT = 64;
+const DESCRIPTION_LIMIT = 1024;
+const COMPATIBILITY_LIMIT = 500;
+const MOST_KEYS = 100;
+
+export function checkSkill(plugin: Plugin, skill: Skill): Fault[] {
+  const { dir, file } = skill;
+  const source: DefinitionFile = { ...definitionOf(skill), file, role: dir ? 'skill' : 'command', owner: plugin };
+  const unseen = unseenFrontmatter(source);
+  const text = [...(dir ? placeholders(source) : []), ...checkLinks(source)];
+  if (unseen) return [unseen, ...text];
+  return inRuleOrder([
+    ...blemishes(source),
+    ...(dir ? [...checkName(source, skill, dir), ...checkDescription(source, skill), ...checkPortable(source)] : []),
+    ...yamlCuts(source, 'description'),
+    ...yamlCuts(source, 'when_to_use'),
+    ...listingCut(source, plugin, skill),
+    ...checkSettings(source),
+    ...unreachable(source, skill),
+    ...checkForkAgent(source),
+    ...checkFrontmatterHooks(source),
+    ...checkInlineShell(source, skill),
+    ...text,
+  ]);
+}
+
+function checkName(source: DefinitionFile, { alias }: Skill, dir: string): Fault[] {
+  const folder = basename(dir);
+  const place = placeOfKey(source, 'name');
+  if (!alias) return [fault('NAME_MISSING', place, 'There is no name.', `Add \`name: ${folder}\`.`)];
+  const faults: Fault[] = [];
+  if (alias.length > NAME_LIMIT || !/^[a-z0-9]+(-[a-z0-9]+)*$/.test(alias)) {
+    const message = `The name "${alias}" is not 1 to ${NAME_LIMIT} lower-case letters, digits and single inner hyphens.`;
+    faults.push(fault('NAME_INVALID', place, message, 'Rename the skill and its folder, as in `release-notes`.'));
+  }
+  // Whoever clones a repository or installs a plugin chooses its folder's name.
+  const isRoot = (): boolean => ['.git', '.claude-plugin'].some((marker) => existsSync(join(dir, marker)));
+  if (alias.normalize() !== folder.normalize() && !isRoot()) {
+    const message = `The name "${alias}" differs from the folder's name, "${folder}".`;
+    faults.push(fault('NAME_DIR_MISMATCH', place, message, 'Make the two the same.'));
+  }
+  return faults;
+}
+
+function checkDescription(source: DefinitionFile, { description, hidden, whenToUse }: Skill): Fault[] {
+  if (description === null) {
+    if (hidden)
+      return [missingDescription(source, 'Only its slash command loads it, so no model misses it.', 'portability')];
+    if (!whenToUse && source.owner.kind !== 'project') {
+      return [missingDescription(source, 'The model is never told of this skill.', 'broken')];
+    }
+    const wasWritten = Object.keys(source.fields).some((key) => /^desc/i.test(key) && source.fields[key]);
+    return [missingDescription(source, 'Its first line of text stands in.', wasWritten ? 'broken' : 'portability')];
+  }
+  const length = description.length > DESCRIPTION_LIMIT ? [...description].length : 0;
+  if (length <= DESCRIPTION_LIMIT) return [];
+  const message = `The description has ${length} characters, and the limit is ${DESCRIPTION_LIMIT}.`;
+  return [fault('DESCRIPTION_LENGTH', placeOfKey(source, 'description'), message, 'Move the detail into the body.')];
+}
+
+function unreachable(source: DefinitionFile, skill: Skill): Fault[] {
+  if (!skill.hidden || skill.userInvocable) return [];
+  // Some plugins keep a reference this way, which their other parts read as a file.
+  const others = [...source.owner.skills, ...source.owner.agents].filter(({ file }) => file !== skill.file);
+  if (others.some((each) => definitionOf(each).body.includes(`${skill.name}/`))) return [];
+  const message =
+    '`disable-model-invocation: true` hides it from the model and `user-invocable: false` from the user, so nobody can load it.';
+  return [fault('SKILL_UNREACHABLE', placeOfKey(source, 'user-invocable'), message, 'Remove one of the two.')];
+}
+
+function listingCut(source: DefinitionFile, plugin: Plugin, skill: Skill): Fault[] {
+  const entry = listingEntry(plugin, skill);
+  if (!entry?.cut) return [];
+  const what = skill.whenToUse ? 'description and `when_to_use`' : 'description';
+  const message = `The listing cuts the ${what} at ${ENTRY_LIMIT} characters, so the model never sees the last ${entry.cut}.`;
+  return [
+    fault('DESCRIPTION_CUT', placeOfKey(source, 'description'), message, 'Shorten it, and put the triggers first.'),
+  ];
+}
+
+function placeholders({ file, text }: DefinitionFile): Fault[] {
+  const match = /TODO|FIXME|TBD|<[A-Z_]+>/.exec(text);
+  if (!match) return [];
+  const place = { file, line: lineAt(text, match.index) };
+  return [
+    fault(
+      'FORBIDDEN_PLACEHOLDER',
+      place,
+      `\`${match[0]}\` looks like a placeholder.`,
+      'Fill it in, unless it is meant.',
+    ),
+  ];
+}
+
+/** The agentskills.io specification, beyond the name and the description. */
+function checkPortable(source: DefinitionFile): Fault[] {
+  const isText = (value: unknown): value is string => typeof value === 'string';
+  return Object.entries(source.fields)
+    .slice(0, MOST_KEYS)
+    .flatMap(([key, value]) => {
+      if (!PORTABLE_KEYS.includes(key)) {
+        const message = `\`${key}\` is not in the Agent Skills specification, so an upload to claude.ai or the API is refused.`;
+        return [fault('KEY_NOT_PORTABLE', placeOfKey(source, key), message, 'Remove it, or move it under `metadata`.')];
+      }
+      const wanted = (fits: boolean, shape: string): Fault[] =>
+        fits
+          ? []
+          : [
+              fault(
+                'VALUE_NOT_PORTABLE',
+                placeOfKey(source, key),
+                `The specification wants ${shape} for \`${key}\`.`,
+                'Write it so.',
+              ),
+            ];
+      if (key === 'metadata') return wanted(isRecord(value) && Object.values(value).every(isText), 'a map of strings');
+      if (key === 'allowed-tools')
+        return wanted(isText(value) && !/,(?![^(]*\))/.test(value), 'one space-separated string');
+      if (key !== 'compatibility') return wanted(value === null || isText(value), 'a string');
+      return wanted(
+        isText(value) && value !== '' && [...value].length <= COMPATIBILITY_LIMIT,
+        `1 to ${COMPATIBILITY_LIMIT} characters`,
+      );
+    });
+}

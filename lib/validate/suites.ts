@@ -1,0 +1,65 @@
+import { basename, dirname } from 'node:path';
+import type { Problem } from '../model/problem.ts';
+import type { Loaded } from '../suite/reader.ts';
+import { checkShapes } from '../suite/skill-lab-shape.ts';
+import { oncePerKind } from '../suite/unused-keys.ts';
+import type { Targets } from '../target/locate.ts';
+import type { ErrorUnder, Fault } from './rules/table.ts';
+
+export interface SuiteFaults {
+  faults: Fault[];
+  /** The suite files that were read. */
+  files: string[];
+  cases: number;
+}
+
+/** What would stop a case from loading or running, and the shape rules of Skill Lab's own two formats. */
+export async function checkSuites(
+  paths: string[],
+  targets: Targets,
+  depth: 'all' | 'shape' | 'none',
+): Promise<SuiteFaults> {
+  if (depth === 'none') return { faults: [], files: [], cases: 0 };
+  const loaded: Loaded = depth === 'all' ? await loadAll(paths, targets) : { cases: [], problems: [] };
+  const { cases, problems } = loaded;
+  const files = new Set([...cases, ...problems].flatMap(({ file }) => file ?? []));
+  const folders = [...files]
+    .filter((file) => basename(dirname(file)) === 'evals')
+    .map((file) => dirname(dirname(file)));
+  // Other tools give the same two names to suites of another shape.
+  const foreign = new Set(cases.map(({ file }) => file));
+  for (const { file, format } of cases) if (/^(trigger|output)-evals$/.test(format)) foreign.delete(file);
+  for (const { file } of problems) foreign.delete(file ?? '');
+  const shapes = [...new Set([...paths, ...folders])]
+    .flatMap(checkShapes)
+    .flatMap((each) => (foreign.has(each.path) ? [] : each.problems));
+  // The shape rules cover the same ground as the reader, so a file gets one set of findings or the other.
+  const misshapen = new Set(shapes.map(({ file }) => file));
+  const asFaults = (list: Problem[], errorUnder: ErrorUnder): Fault[] =>
+    list.map((each) => ({
+      ...each,
+      impact: 'portability',
+      file: each.file ?? paths[0] ?? '',
+      line: each.line ?? 1,
+      errorUnder,
+    }));
+  const warnings = oncePerKind([
+    ...cases.flatMap(({ skip, warnings }) => [...(skip ? [skip] : []), ...warnings]),
+    ...(loaded.warnings ?? []),
+  ]);
+  const others = (list: Problem[]): Problem[] => list.filter(({ file }) => !misshapen.has(file));
+  return {
+    faults: [...asFaults([...shapes, ...others(problems)], 'default'), ...asFaults(others(warnings), 'never')],
+    files: [...files],
+    cases: cases.length,
+  };
+}
+
+/** The readers are loaded on demand, since the shape rules need none. */
+async function loadAll(paths: string[], targets: Targets): Promise<Loaded> {
+  const [{ loadSuites }, { checkSchemas }] = await Promise.all([
+    import('../suite/load.ts'),
+    import('../suite/check-schemas.ts'),
+  ]);
+  return checkSchemas(loadSuites(paths, targets));
+}

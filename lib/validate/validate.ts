@@ -1,0 +1,182 @@
+import { basename, dirname, join } from 'node:path';
+import type { Finding, Profile, Validation } from '../model/finding.ts';
+import { HOST_NAMES, type HostId } from '../model/options.ts';
+import type { Plugin } from '../model/plugin.ts';
+import { problem, UserError } from '../model/problem.ts';
+import { isResultFolder } from '../suite/passed-over.ts';
+import { ancestors, isDirectory, isWithin, realPath, statOf } from '../system/paths.ts';
+import { MARKETPLACE } from '../target/dependencies.ts';
+import { ownAgents, Targets } from '../target/locate.ts';
+import { countHooks, hasManifest, MANIFEST, readAgent } from '../target/plugin.ts';
+import { checkForCodex, codexFoldersIn, groupedSkills, notASkill } from './codex/plugin.ts';
+import { checkAgent } from './rules/agent.ts';
+import { checkSettingsHooks } from './rules/hooks.ts';
+import { missingSkillFile } from './rules/layout.ts';
+import { checkPlugin } from './rules/plugin.ts';
+import { type Fault, fault, underProfile } from './rules/table.ts';
+import { checkSuites } from './suites.ts';
+import { type Survey, survey } from './survey.ts';
+
+const WHAT_TO_GIVE = 'Give a skill, agent, plugin or marketplace, or a folder above them.';
+
+export interface ValidateOptions {
+  profile?: Profile;
+  /** Whose way of loading applies. */
+  host?: HostId;
+  /** Whose listing budget applies. */
+  model?: string;
+  /** Give the caller's own, so that no target is read twice. */
+  targets?: Targets;
+  /** `shape` reads only the path's own trigger-evals.json and output-evals.json, and `none` no suite. */
+  suites?: 'all' | 'shape' | 'none';
+}
+
+/** Static checks of the marketplaces, plugins, skills, agents and suites at some paths. It executes nothing. */
+export async function validate(given: string[], options: ValidateOptions = {}): Promise<Validation> {
+  const { targets = new Targets(), profile = 'default', host = 'claude' } = options;
+  const paths = existingPaths(given);
+  const found = survey([...(host === 'codex' ? codexFoldersIn(paths) : []), ...paths], targets, isResultFolder);
+  const suites = await checkSuites(paths, targets, options.suites ?? 'all');
+  const faults = [
+    ...faultsOf(found, checkTargets(found, options.model, host), host),
+    ...found.settings.flatMap(host === 'codex' ? hooksOutOfReach : checkSettingsHooks),
+  ];
+  const strays = emptyPaths(paths, found, faults, suites.files);
+  const looseAgents = strays.filter((path) => !isDirectory(path) && /(?<!^skill)\.md$/i.test(basename(path)));
+  const stray = strays.flatMap((path) => {
+    const root = isDirectory(path) ? path : dirname(path);
+    if (!looseAgents.includes(path)) return missingSkillFile(root, HOST_NAMES[host]);
+    if (host === 'codex') return notASkill(path, 'an agent');
+    return checkAgent(
+      { kind: 'skill', root, name: basename(root), skills: [], agents: [], servers: [] },
+      readAgent(path, basename(path, '.md')),
+    );
+  });
+  const counts = countParts(found, host);
+  const hooks = found.settings.reduce((total, file) => total + countHooks(file), counts.hooks);
+  const checked = { ...counts, agents: counts.agents + looseAgents.length, hooks, cases: suites.cases };
+  const report = reportOf(paths, profile, [...faults, ...stray, ...suites.faults], checked);
+  const empty = report.passed ? nothingChecked(paths, found, checked) : null;
+  return empty ? reportOf(paths, profile, [...faults, ...stray, ...suites.faults, empty], checked) : report;
+}
+
+/** A marketplace of remote plugins counts as something checked only where its file was asked for by name. */
+function nothingChecked(
+  paths: string[],
+  found: Survey,
+  { marketplaces, ...parts }: Validation['checked'],
+): Fault | null {
+  const isListAsked = marketplaces > 0 && paths.some((path) => basename(path) === 'marketplace.json');
+  const hasOwnPlugins = found.marketplaces.some(({ local }) => local?.plugins.length);
+  if (isListAsked || hasOwnPlugins || Object.values(parts).some(Boolean)) return null;
+  const [marketplace] = found.marketplaces;
+  if (marketplace) {
+    const place = { file: join(marketplace.root, MARKETPLACE) };
+    const fix = `Validate each plugin in its own repository. To check only the list, give the path of this file.`;
+    return fault(
+      'NOTHING_CHECKED',
+      place,
+      'None of the plugins of this marketplace is in this folder, so none was checked.',
+      fix,
+    );
+  }
+  return fault(
+    'NOTHING_CHECKED',
+    { file: paths[0] ?? '' },
+    'Nothing here belongs to a plugin, skill, agent or suite, so nothing was checked.',
+    WHAT_TO_GIVE,
+  );
+}
+
+/** A path that holds nothing to check must not pass, and nor must a skill's folder that has only its suites. */
+function emptyPaths(paths: string[], found: Survey, faults: Fault[], suiteFiles: string[]): string[] {
+  const parts = found.plugins.flatMap(({ skills, agents, hooks }) => [...skills, ...agents, ...hooks]);
+  const roots = [...found.marketplaces, ...found.plugins].map(({ root }) => root);
+  const known = [...roots, ...found.settings, ...[...parts, ...faults].map(({ file }) => file)];
+  return paths.filter((path) => {
+    if (isManifest(path) || known.some((each) => isWithin(path, each))) return false;
+    return isDirectory(join(path, 'evals')) || !suiteFiles.some((file) => isWithin(path, file));
+  });
+}
+
+export function countParts(found: Survey, host: HostId = 'claude'): Omit<Validation['checked'], 'cases'> {
+  const { marketplaces, plugins, holds } = found;
+  const isCheckedApart = checkedApart(found);
+  const count = (partsOf: (plugin: Plugin) => { file: string }[]): number =>
+    plugins.flatMap(partsOf).filter(({ file }) => holds(file)).length;
+  return {
+    marketplaces: marketplaces.length,
+    plugins: plugins.filter(
+      ({ kind, root }) =>
+        kind === 'plugin' &&
+        (host === 'claude' || hasManifest(root)) &&
+        [MANIFEST, '.mcp.json', '.lsp.json'].some((file) => holds(join(root, file))),
+    ).length,
+    skills: count((each) => [...each.skills, ...(host === 'codex' ? groupedSkills(each, isCheckedApart) : [])]),
+    agents: count(ownAgents),
+    hooks: count(({ hooks }) => hooks),
+  };
+}
+
+type Scope = Pick<Survey, 'plugins' | 'holds'> & Partial<Survey>;
+
+export function checkTargets(
+  scope: Scope,
+  model = 'sonnet',
+  host: HostId = 'claude',
+): { plugin: Plugin; faults: Fault[] }[] {
+  const check = host === 'codex' ? checkForCodex : checkPlugin;
+  const [{ plugins, holds }, isCheckedApart] = [scope, checkedApart(scope)];
+  return plugins.map((plugin) => ({ plugin, faults: check(plugin, { model, holds, isCheckedApart }) }));
+}
+
+/** A marketplace's list is Claude Code's concern, since Codex is given the skills themselves. */
+export function faultsOf({ marketplaces }: Survey, checked: { faults: Fault[] }[], host: HostId = 'claude'): Fault[] {
+  return [...(host === 'codex' ? [] : marketplaces), ...checked].flatMap((each) => each.faults);
+}
+
+function hooksOutOfReach(file: string): Fault[] {
+  return countHooks(file) > 0 ? [notASkill(file, 'the hooks in this file')] : [];
+}
+
+function checkedApart({ plugins, marketplaces = [] }: Scope): (dir: string) => boolean {
+  const roots = new Set(plugins.flatMap((each) => [each.root, ...each.skills.map(({ dir }) => dir)]));
+  for (const folder of marketplaces.flatMap(({ local }) => local?.others ?? [])) roots.add(folder);
+  return (dir) => roots.has(dir);
+}
+
+export function reportOf(
+  paths: string[],
+  profile: Profile,
+  faults: Fault[],
+  checked: Validation['checked'],
+): Validation {
+  const findings = faults.flatMap((each): Finding | [] => underProfile(each, profile) ?? []);
+  const errors = findings.filter(({ severity }) => severity === 'error').length;
+  const folders = paths.map((path) => (isDirectory(path) ? path : dirname(path)));
+  const top = ancestors(folders[0] ?? '/').find((each) => folders.every((folder) => isWithin(each, folder))) ?? '/';
+  const [only, second] = paths;
+  return {
+    skill_dir: top,
+    skill_name: only && !second && only.endsWith('.md') ? basename(only, '.md') : basename(top),
+    passed: errors === 0,
+    error_count: errors,
+    findings,
+    warning_count: findings.length - errors,
+    profile,
+    checked,
+  };
+}
+
+export function existingPaths(given: string[]): string[] {
+  const missing = given.filter((path) => !statOf(path));
+  if (missing.length > 0)
+    throw new UserError(
+      ...missing.map((file) => problem('PATH_MISSING', { file }, 'There is no such file or folder.', WHAT_TO_GIVE)),
+    );
+  return [...new Set(given.map(realPath).map((path) => (basename(path) === 'SKILL.md' ? dirname(path) : path)))];
+}
+
+function isManifest(path: string): boolean {
+  return /[\\/]\.claude-plugin([\\/](plugin|marketplace)\.json)?$|[\\/](hooks|\.mcp|\.lsp)\.json$/.test(path);
+}
