@@ -3,8 +3,7 @@
 import { posix } from 'node:path';
 import { isHookTest, isProbe } from '../model/actions.ts';
 import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
-import type { Plugin } from '../model/plugin.ts';
-import { findAgent, findSkill } from '../model/plugin.ts';
+import { findAgent, findSkill, type Plugin } from '../model/plugin.ts';
 import type { Snapshot, Trial } from '../model/trial.ts';
 import { relativePath } from '../system/paths.ts';
 import { readDefinition } from '../target/header.ts';

@@ -1,15 +1,13 @@
 // What the edits to a target mean for stored trials. Those of one version stand or fall together, since keeping only
 // the ones that missed an edit would bias the arm's rate.
 
-import type { Isolation, PlannedArm, PlannedCase } from '../model/experiment.ts';
-import { mocksAskModel, pluginsOf } from '../model/experiment.ts';
+import { type Isolation, mocksAskModel, type PlannedArm, type PlannedCase, pluginsOf } from '../model/experiment.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { toolName } from '../model/tools.ts';
 import type { Trial } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
 import { plural } from '../system/text.ts';
-import type { Staged } from '../workspace/stage.ts';
-import { changedPaths } from '../workspace/stage.ts';
+import { changedPaths, type Staged } from '../workspace/stage.ts';
 import { leavesDoubt, reachedChange, reachOf } from './dependencies.ts';
 
 export const DAMAGED = 'a stored file is damaged';

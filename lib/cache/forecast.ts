@@ -1,8 +1,7 @@
 import type { Forecast } from '../model/dry-run.ts';
 import { groupBy, sum } from '../stats/summary.ts';
 import { Estimates, judgeCallsFor, type Price } from './estimates.ts';
-import type { KeyedArm, KeyedCase } from './keyed-case.ts';
-import { mayShare } from './keyed-case.ts';
+import { type KeyedArm, type KeyedCase, mayShare } from './keyed-case.ts';
 import type { Lookup } from './reuse.ts';
 
 /** What one arm has still to do, should every check fail. */

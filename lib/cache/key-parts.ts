@@ -5,6 +5,7 @@ import { hashValue } from '../system/hash.ts';
 import { Redactor } from '../system/redactor.ts';
 import { isSecret } from '../system/secrets.ts';
 import type { TrialKey } from './trial-key.ts';
+
 export type KeyParts = LastSeen['traits'];
 
 const MODEL_PART = 'the model';

@@ -1,16 +1,12 @@
 import { idPrefix } from '../model/case.ts';
-import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
-import { mocksAskModel, usesJudge, usesModel } from '../model/experiment.ts';
+import { mocksAskModel, type PlannedArm, type PlannedCase, usesJudge, usesModel } from '../model/experiment.ts';
 import type { LastSeen } from '../model/last-seen.ts';
 import { hashValue } from '../system/hash.ts';
 import { isOpaque, reachedChange, reachOf } from './dependencies.ts';
 import { isReplayable } from './edits.ts';
-import type { KeyParts } from './key-parts.ts';
-import { changeBetween, isHostUpdate, keyParts } from './key-parts.ts';
-import type { Lookup, StoredTrials } from './reuse.ts';
-import { findReusable, ranAs } from './reuse.ts';
-import type { Responders } from './trial-key.ts';
-import { ownIdOf, trialKey } from './trial-key.ts';
+import { changeBetween, isHostUpdate, type KeyParts, keyParts } from './key-parts.ts';
+import { findReusable, type Lookup, ranAs, type StoredTrials } from './reuse.ts';
+import { type HostAndModel, ownIdOf, trialKey } from './trial-key.ts';
 import { otherVersions } from './updates.ts';
 
 /** An arm with its place in the pool, and what was there when it was looked up. */
@@ -49,19 +45,19 @@ export async function keyCase(planned: PlannedCase, identify: Identify, lookup: 
     usesJudge(planned) ? identify(settings.judgeModel) : null,
   ]);
   const [model, judgeModel, version] = [trials?.model ?? null, judge?.model ?? null, trials?.version ?? null];
-  const responders = {
+  const hostAndModel = {
     host: lookup.host.id,
     version,
     endpoint: trials && lookup.endpoint,
     model,
     mockModel: mocksAskModel(planned) ? judgeModel : null,
   };
-  const arms = planned.arms.map((arm) => withHistory(keyArm(planned, arm, responders, lookup), planned, lookup));
+  const arms = planned.arms.map((arm) => withHistory(keyArm(planned, arm, hostAndModel, lookup), planned, lookup));
   const today = { planned, model, judgeModel, arms };
   if (!version || arms.every((keyed) => isWhole(keyed, planned))) return today;
   const tried = otherVersions(version, lookup.updates).map((other) => ({
     ...other,
-    arms: upToFirstGap(planned, (arm) => keyArm(planned, arm, { ...responders, version: other.version }, lookup)),
+    arms: upToFirstGap(planned, (arm) => keyArm(planned, arm, { ...hostAndModel, version: other.version }, lookup)),
   }));
   const whole = tried.find((each) => each.arms.every((keyed) => isWhole(keyed, planned)));
   if (whole) {
@@ -87,9 +83,9 @@ function isWhole({ stored }: KeyedArm, { settings }: PlannedCase): boolean {
   return stored.ids.size + stored.unchecked.size === settings.runs;
 }
 
-function keyArm(planned: PlannedCase, arm: PlannedArm, responders: Responders, lookup: Lookup): KeyedArm {
+function keyArm(planned: PlannedCase, arm: PlannedArm, hostAndModel: HostAndModel, lookup: Lookup): KeyedArm {
   const { target, format } = planned.case;
-  const key = trialKey(planned, arm, responders, lookup.isolation, (plugin) => lookup.snapshotOf(plugin).id);
+  const key = trialKey(planned, arm, hostAndModel, lookup.isolation, (plugin) => lookup.snapshotOf(plugin).id);
   // The first release keyed a case by its id in the run, which had a prefix where two plugins shared it.
   const prefixed = { ...key, case: idPrefix(target?.name ?? null, format) + key.case };
   const keys = [hashValue(key), hashValue(prefixed)];
@@ -110,8 +106,8 @@ function withHistory(keyed: KeyedArm, planned: PlannedCase, lookup: Lookup): Key
     ...(isApart ? [arm.name] : []),
   ]);
   const lastSeen = pool.getLastSeen(lastSeenKey);
-  // The trials of a series repeat no earlier ones, and no later ones repeat them.
-  if (planned.series !== undefined) return { ...keyed, lastSeen };
+  // The trials of a namespace repeat no earlier ones, and no later ones repeat them.
+  if (planned.cacheNamespace !== undefined) return { ...keyed, lastSeen };
   const lacksAll = stored.ids.size + stored.unchecked.size === 0 && lookup.reuse !== 'fresh';
   if (!lacksAll || !lastSeen || keys.includes(lastSeen.slot)) return { ...keyed, lastSeenKey, lastSeen };
   const reason = changeBetween(lastSeen.traits, parts());

@@ -1,14 +1,12 @@
 import type { Host } from '../hosts/host.ts';
-import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
-import { usesModel } from '../model/experiment.ts';
+import { type PlannedArm, type PlannedCase, usesModel } from '../model/experiment.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Failure, Trial } from '../model/trial.ts';
 import { groupBy } from '../stats/summary.ts';
 import { evidenceObjects } from '../store/contents.ts';
 import type { Pool } from '../store/pool.ts';
 import { leavesDoubt } from './dependencies.ts';
-import type { EditLookup, Standing } from './edits.ts';
-import { DAMAGED, standings } from './edits.ts';
+import { DAMAGED, type EditLookup, type Standing, standings } from './edits.ts';
 import type { Updates } from './updates.ts';
 
 /** The model behind an id can drift, so a trial is not reused for ever. */

@@ -4,10 +4,8 @@
 import { basename, dirname, join } from 'node:path';
 import { FIRST_HOST } from '../hosts/streams.ts';
 import { isProbe } from '../model/actions.ts';
-import type { Case, Conversation, WorkspaceSpec } from '../model/case.ts';
-import { ownId } from '../model/case.ts';
-import type { Isolation, PlannedArm, PlannedCase } from '../model/experiment.ts';
-import { pluginsOf } from '../model/experiment.ts';
+import { type Case, type Conversation, ownId, type WorkspaceSpec } from '../model/case.ts';
+import { type Isolation, type PlannedArm, type PlannedCase, pluginsOf } from '../model/experiment.ts';
 import type { MockServer, MockTool } from '../model/mock.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { isExecutable } from '../system/files.ts';
@@ -16,7 +14,7 @@ import { optionValues } from '../target/user-config.ts';
 import { fixtureFiles, fixtureHash } from '../workspace/workspace.ts';
 
 /** What answers a trial. */
-export interface Responders {
+export interface HostAndModel {
   host: string;
   /** Null, with the two below, for a hook test. */
   version: string | null;
@@ -36,7 +34,7 @@ export type TrialKey = ReturnType<typeof trialKey>;
 export function trialKey(
   planned: PlannedCase,
   arm: PlannedArm,
-  responders: Responders,
+  hostAndModel: HostAndModel,
   isolation: Isolation,
   snapshotIdOf: (plugin: Plugin) => string,
 ) {
@@ -47,7 +45,7 @@ export function trialKey(
     // Raised whenever a trial would meet something other than it did.
     harness: 3,
     case: ownIdOf(testCase),
-    series: planned.series,
+    cacheNamespace: planned.cacheNamespace,
     task: describeTask(testCase),
     setupData: setupDataOf(testCase),
     prompt: arm.prompt,
@@ -63,12 +61,12 @@ export function trialKey(
     },
     removed: [isolation.disallowTools, 'tools' in action ? action.tools.removed : []],
     engine: {
-      host: responders.host === FIRST_HOST ? undefined : responders.host,
-      claudeVersion: responders.version,
-      endpoint: responders.endpoint,
-      model: responders.model ?? '',
+      host: hostAndModel.host === FIRST_HOST ? undefined : hostAndModel.host,
+      claudeVersion: hostAndModel.version,
+      endpoint: hostAndModel.endpoint,
+      model: hostAndModel.model ?? '',
       effort: planned.settings.effort ?? undefined,
-      mockModel: responders.mockModel,
+      mockModel: hostAndModel.mockModel,
     },
     settings: {
       sandbox: isolation.sandbox,

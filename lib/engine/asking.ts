@@ -1,7 +1,6 @@
 import { assumedUsd } from '../cache/estimates.ts';
 import type { Connection } from '../hosts/host.ts';
-import type { Ask, ModelReply, Question } from '../llm/ask.ts';
-import { estimatedInputTokens } from '../llm/ask.ts';
+import { type Ask, estimatedInputTokens, type ModelReply, type Question } from '../llm/ask.ts';
 import { priceOf } from '../llm/prices.ts';
 import { failure } from '../model/trial.ts';
 import { sum } from '../stats/summary.ts';

@@ -1,15 +1,11 @@
-import type { GradeContext } from '../grade/evidence.ts';
-import { Evidence } from '../grade/evidence.ts';
+import { Evidence, type GradeContext } from '../grade/evidence.ts';
 import { gradeTrial } from '../grade/grade-trial.ts';
 import type { Judge } from '../grade/vote.ts';
 import type { Ask } from '../llm/ask.ts';
 import { isWork } from '../model/actions.ts';
-import type { PlannedCase } from '../model/experiment.ts';
-import { usesModel } from '../model/experiment.ts';
-import type { GradedTrial } from '../model/measurement.ts';
-import { notRun } from '../model/measurement.ts';
-import type { Failure } from '../model/trial.ts';
-import { failure } from '../model/trial.ts';
+import { type PlannedCase, usesModel } from '../model/experiment.ts';
+import { type GradedTrial, notRun } from '../model/measurement.ts';
+import { type Failure, failure } from '../model/trial.ts';
 import { sumOrUnknown } from '../stats/summary.ts';
 import type { Pool } from '../store/pool.ts';
 import { restoreRecord } from '../system/redaction.ts';
@@ -17,6 +13,7 @@ import { fileUseOf } from './file-use.ts';
 import { hookFaults } from './hook-faults.ts';
 import { restrictionsIn } from './restrictions.ts';
 import type { Task } from './task.ts';
+
 export interface GradingContext extends Required<GradeContext> {
   runId: string;
   /** As graders see it, with the secrets put back. */

@@ -1,11 +1,9 @@
 import { join } from 'node:path';
 import { forecastOf } from '../cache/forecast.ts';
-import type { Identify, KeyedCase } from '../cache/keyed-case.ts';
-import { keyCase } from '../cache/keyed-case.ts';
+import { type Identify, type KeyedCase, keyCase } from '../cache/keyed-case.ts';
 import type { Lookup } from '../cache/reuse.ts';
 import { caseFingerprint } from '../cache/trial-key.ts';
-import type { Updates } from '../cache/updates.ts';
-import { NO_UPDATES } from '../cache/updates.ts';
+import { NO_UPDATES, type Updates } from '../cache/updates.ts';
 import type { Connection } from '../hosts/host.ts';
 import type { Ask } from '../llm/ask.ts';
 import type { Forecast } from '../model/dry-run.ts';
@@ -26,7 +24,7 @@ import { askOnAccount } from './asking.ts';
 import { Budget } from './budget.ts';
 import { listingFinder } from './listing.ts';
 import { askWithout, RestoringPool } from './redaction.ts';
-import type { Bench, BenchSetup } from './resources.ts';
+import type { LabResources, ResourceSetup } from './resources.ts';
 import { GRADING_PER_TRIAL, Runner } from './runner.ts';
 import { Scheduler } from './scheduler.ts';
 import { StopPolicy } from './stop-policy.ts';
@@ -39,14 +37,14 @@ const CALLS_PER_GRADING = 2;
 /** A limit that should let a stopped run finish has this much to spare. */
 export const HEADROOM = 1.25;
 
-export interface LabSetup extends BenchSetup, Pick<RunOptions, 'reuse' | 'concurrency' | 'maxCostUsd'> {
+export interface LabSetup extends ResourceSetup, Pick<RunOptions, 'reuse' | 'concurrency' | 'maxCostUsd'> {
   scripted: boolean;
   placement: TrialContext['placement'];
   updates?: Updates;
 }
 
 /** The run on whose account a lab works. */
-export interface Ledger {
+export interface RunHooks {
   runId: string;
   /** What the run had spent before. */
   opening: Spending;
@@ -66,7 +64,7 @@ export interface Ledger {
 export class Lab {
   /** Asks a model within the run's limits, and on its account. */
   readonly ask: Ask;
-  readonly #bench: Bench;
+  readonly #resources: LabResources;
   readonly #lookup: Lookup;
   readonly #concurrency: number;
   readonly #policy = new StopPolicy();
@@ -79,22 +77,15 @@ export class Lab {
   readonly #models = new Map<string, string>();
   #version: string | null = null;
 
-  constructor(setup: LabSetup, bench: Bench, ledger: Ledger) {
+  constructor(setup: LabSetup, resources: LabResources, hooks: RunHooks) {
     const { host, pool, isolation, scripted, reuse, placement, concurrency } = setup;
-    const { connection, scratch, signal, callerEnv, account, install } = bench;
-    const { runId, onEvent: emit, onUse } = ledger;
-    const [policy, snapshotOf] = [this.#policy, (plugin: Plugin) => bench.staged(plugin)];
-    this.#bench = bench;
+    const { connection, scratch, signal, callerEnv, account, install } = resources;
+    const { runId, onEvent: emit, onUse } = hooks;
+    const [policy, snapshotOf] = [this.#policy, (plugin: Plugin) => resources.staged(plugin)];
+    this.#resources = resources;
     this.#concurrency = concurrency;
-    const isExtra = (): boolean => this.isOnExtraUsage || Boolean(ledger.isOnExtraUsage?.());
-    this.#budget = new Budget(
-      setup.maxCostUsd,
-      policy,
-      ledger.opening,
-      ledger.onPay,
-      ledger.spentElsewhereUsd,
-      isExtra,
-    );
+    const isExtra = (): boolean => this.isOnExtraUsage || Boolean(hooks.isOnExtraUsage?.());
+    this.#budget = new Budget(setup.maxCostUsd, policy, hooks.opening, hooks.onPay, hooks.spentElsewhereUsd, isExtra);
     this.#sessions = new Throttle(placement.projectDir ? 1 : concurrency);
     this.#lookup = {
       pool,
@@ -119,7 +110,7 @@ export class Lab {
     const trials = { ...common, host, connection, pool, scratch, isolation, placement, scripted, install, snapshotOf };
     const grading = {
       ...common,
-      pool: new RestoringPool(pool, bench.unstored),
+      pool: new RestoringPool(pool, resources.unstored),
       ask: askWithout(new Redactor(account.secrets), this.ask),
       newFolder: scratch.newFolder,
       isolation,
@@ -135,9 +126,9 @@ export class Lab {
       onUse,
     });
     // After an interruption no trial starts, and the host would refuse to.
-    const prove: Connection['prove'] = async (planned, arm) =>
-      signal.aborted ? null : this.#sessions.run(() => connection.prove(planned, arm));
-    this.#scheduler = new Scheduler(this.#runner, this.#lookup, prove, emit);
+    const checkLoads: Connection['checkLoads'] = async (planned, arm) =>
+      signal.aborted ? null : this.#sessions.run(() => connection.checkLoads(planned, arm));
+    this.#scheduler = new Scheduler(this.#runner, this.#lookup, checkLoads, emit);
     this.#listingOf = listingFinder(connection, isolation);
     const interrupted = (): void => policy.halt('manual_stop', 'The run was interrupted.');
     signal.addEventListener('abort', interrupted);
@@ -149,7 +140,7 @@ export class Lab {
     const { host: elsewhere } = parseModelName(model);
     const pinned = new Map(Object.entries(this.#lookup.updates.models)).get(model);
     const name = pinned && elsewhere ? `${elsewhere}:${pinned}` : (pinned ?? model);
-    const found = await this.#sessions.run(() => this.#bench.connection.identify(name));
+    const found = await this.#sessions.run(() => this.#resources.connection.identify(name));
     if (!elsewhere) this.#version = found.version;
     this.#models.set(model, found.model);
     return found;
@@ -204,29 +195,29 @@ export class Lab {
 
   /** A copy of a target as it was staged, with some files replaced. They are named by their path in the original. */
   edited(plugin: Plugin, files: Record<string, Buffer>): Plugin {
-    const { root } = this.#bench.install(plugin, this.#bench.scratch.newFolder());
+    const { root } = this.#resources.install(plugin, this.#resources.scratch.newFolder());
     for (const [file, content] of Object.entries(files))
       writeAtomic(join(root, relativePath(plugin.root, file)), content);
     return { ...readPlugin(root, plugin.kind), name: plugin.name };
   }
 
   staged(plugin: Plugin): Staged {
-    return this.#bench.staged(plugin);
+    return this.#resources.staged(plugin);
   }
 
   /** Who answered, as far as has been learnt. `needsHost` asks for the version where no model was needed. */
-  async responders(needsHost: boolean): Promise<{ version: string | null; models: Record<string, string> }> {
-    const version = this.#version ?? (needsHost ? await this.#bench.connection.version() : null);
+  async hostAndModel(needsHost: boolean): Promise<{ version: string | null; models: Record<string, string> }> {
+    const version = this.#version ?? (needsHost ? await this.#resources.connection.version() : null);
     return { version, models: Object.fromEntries([...this.#models].sort()) };
   }
 
   /** What the host has to say of this machine and account. */
   warnings({ cases }: Experiment): Problem[] {
-    return this.#bench.connection.warnings(cases);
+    return this.#resources.connection.warnings(cases);
   }
 
   get isOnExtraUsage(): boolean {
-    return Boolean(this.#bench.connection.isOnExtraUsage?.());
+    return Boolean(this.#resources.connection.isOnExtraUsage?.());
   }
 
   get spending(): Spending {
@@ -256,7 +247,7 @@ export class Lab {
 
   #key({ cases }: Experiment): Promise<KeyedCase[]> {
     const keyOnce = async (planned: PlannedCase): Promise<KeyedCase> => {
-      const staged = planned.blocked ? planned : { ...planned, case: this.#bench.stageInputs(planned.case) };
+      const staged = planned.blocked ? planned : { ...planned, case: this.#resources.stageInputs(planned.case) };
       const keyed = await keyCase(staged, this.identify, this.#lookup);
       this.#runner.estimates.recall(keyed);
       return keyed;

@@ -1,7 +1,6 @@
 import type { Connection } from '../hosts/host.ts';
 import { isProbe } from '../model/actions.ts';
-import type { Isolation } from '../model/experiment.ts';
-import { pluginsOf } from '../model/experiment.ts';
+import { type Isolation, pluginsOf } from '../model/experiment.ts';
 import type { MeasuredCase } from '../model/measurement.ts';
 import { findSkill, type Plugin, type Skill } from '../model/plugin.ts';
 import type { Listing } from '../model/routing.ts';

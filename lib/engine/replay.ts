@@ -15,8 +15,7 @@ import { ancestors, isWithin, realPath } from '../system/paths.ts';
 import { readPlugin } from '../target/plugin.ts';
 import { changedPaths } from '../workspace/stage.ts';
 import { imprintOf, outlineOf, placesOf, relocate } from './imprint.ts';
-import type { TrialContext } from './trial.ts';
-import { attemptTrial } from './trial.ts';
+import { attemptTrial, type TrialContext } from './trial.ts';
 
 export interface ReplayContext extends TrialContext {
   connection: Connection;
@@ -77,7 +76,7 @@ async function replay(
         const recorded = context.pool.getObject(trial.stream ?? '').toString();
         const stream = relocate(recorded, placesOf(trial), placesOf({ workspace: root, replay: { folder } }));
         replayed = await connection.replay(request, stream.split('\n'));
-        return replayed.performed;
+        return replayed.hostResult;
       },
     },
   };

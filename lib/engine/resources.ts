@@ -6,18 +6,18 @@ import type { Pool } from '../store/pool.ts';
 import { globalIgnoreFile } from '../system/git-ignore.ts';
 import { hideSecrets } from '../system/redactor.ts';
 import { removeAbandoned, Scratch } from '../workspace/scratch.ts';
-import type { Staged } from '../workspace/stage.ts';
-import { install, stage } from '../workspace/stage.ts';
+import { install, type Staged, stage } from '../workspace/stage.ts';
 import { inputStager } from '../workspace/stage-inputs.ts';
 import { watchOver } from '../workspace/watchdog.ts';
-export interface BenchSetup extends Pick<ConnectContext, 'needsModel' | 'callerEnv' | 'signal'> {
+
+export interface ResourceSetup extends Pick<ConnectContext, 'needsModel' | 'callerEnv' | 'signal'> {
   host: Host;
   pool: Pool;
   isolation: Isolation;
 }
 
 /** What a lab holds on this machine, and must give back: temporary files, copies of its inputs, and the host. */
-export interface Bench extends AsyncDisposable, Pick<ConnectContext, 'callerEnv' | 'install' | 'signal'> {
+export interface LabResources extends AsyncDisposable, Pick<ConnectContext, 'callerEnv' | 'install' | 'signal'> {
   connection: Connection;
   account: Account;
   scratch: Scratch;
@@ -28,7 +28,13 @@ export interface Bench extends AsyncDisposable, Pick<ConnectContext, 'callerEnv'
   unstored(hash: string): string | undefined;
 }
 
-export async function openBench({ host, pool, isolation, needsModel, ...caller }: BenchSetup): Promise<Bench> {
+export async function openResources({
+  host,
+  pool,
+  isolation,
+  needsModel,
+  ...caller
+}: ResourceSetup): Promise<LabResources> {
   removeAbandoned();
   const scratch = new Scratch();
   const watchdog = watchOver(scratch, caller.callerEnv);

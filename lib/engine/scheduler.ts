@@ -1,10 +1,7 @@
-import type { KeyedArm, KeyedCase } from '../cache/keyed-case.ts';
-import { mayShare } from '../cache/keyed-case.ts';
-import type { Lookup, StoredTrials } from '../cache/reuse.ts';
-import { findReusable, repeatsUpTo } from '../cache/reuse.ts';
+import { type KeyedArm, type KeyedCase, mayShare } from '../cache/keyed-case.ts';
+import { findReusable, type Lookup, repeatsUpTo, type StoredTrials } from '../cache/reuse.ts';
 import type { Connection } from '../hosts/host.ts';
-import type { Blocked, PlannedCase } from '../model/experiment.ts';
-import { usesModel } from '../model/experiment.ts';
+import { type Blocked, type PlannedCase, usesModel } from '../model/experiment.ts';
 import type { GradedTrial, MeasuredArm, MeasuredCase } from '../model/measurement.ts';
 import { groupBy, sum } from '../stats/summary.ts';
 import type { Runner } from './runner.ts';
@@ -16,17 +13,17 @@ type RunsFor = (planned: PlannedCase) => number;
 export class Scheduler {
   readonly #runner: Runner;
   readonly #lookup: Lookup;
-  readonly #prove: Connection['prove'];
+  readonly #checkLoads: Connection['checkLoads'];
   readonly #emit: (event: RunEvent) => void;
   readonly #done = new Map<KeyedArm, { task: Task; graded: GradedTrial }[]>();
   readonly #faults = new Map<KeyedCase, Blocked>();
   /** Whether each case that may be taken from an older version of the host is so. */
   readonly #isOlder = new Map<KeyedCase, boolean>();
 
-  constructor(runner: Runner, lookup: Lookup, prove: Connection['prove'], emit: (event: RunEvent) => void) {
+  constructor(runner: Runner, lookup: Lookup, checkLoads: Connection['checkLoads'], emit: (event: RunEvent) => void) {
     this.#runner = runner;
     this.#lookup = lookup;
-    this.#prove = prove;
+    this.#checkLoads = checkLoads;
     this.#emit = emit;
   }
 
@@ -47,7 +44,7 @@ export class Scheduler {
   async #fill(cases: KeyedCase[], runsFor: RunsFor, judgePrompt: string | undefined, announced: number): Promise<void> {
     const listing = cases.map((testCase) => this.#tasksOnOneVersion(testCase, runsFor(testCase.planned), judgePrompt));
     const needed = (await Promise.all(listing)).flat();
-    await this.#proveArms(needed);
+    await this.#checkArmsLoad(needed);
     // By repeat first, so that arms alternate in time and a stopped run has something for every case.
     const tasks = needed.filter(({ testCase }) => !this.#faults.has(testCase)).sort((a, b) => a.repeat - b.repeat);
     this.#emit({ type: 'queued', trials: tasks.length - announced });
@@ -141,13 +138,13 @@ export class Scheduler {
   }
 
   /** Every arm that has a trial to pay for is proved before the first one starts. */
-  async #proveArms(tasks: Task[]): Promise<void> {
+  async #checkArmsLoad(tasks: Task[]): Promise<void> {
     const paid = tasks.filter(
       ({ storedId, testCase }) => !storedId && usesModel(testCase.planned) && this.#lookup.reuse !== 'regrade',
     );
     const checks = [...new Map(paid.map(({ keyed, testCase }) => [keyed.arm, testCase]))].map(
       async ([arm, testCase]) => {
-        const fault = await this.#prove(testCase.planned, arm);
+        const fault = await this.#checkLoads(testCase.planned, arm);
         if (!fault || this.#faults.has(testCase)) return;
         const isOther = arm.plugin !== null && arm.plugin !== testCase.planned.case.target;
         this.#faults.set(testCase, {

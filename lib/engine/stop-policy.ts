@@ -1,6 +1,5 @@
 import type { Stop } from '../model/scorecard.ts';
-import type { Failure } from '../model/trial.ts';
-import { describeFailure } from '../model/trial.ts';
+import { describeFailure, type Failure } from '../model/trial.ts';
 
 const ERRORS_IN_A_ROW = 5;
 /** These say something about one case, and nothing about whether the next will work. */

@@ -3,6 +3,7 @@ import { caseNames, named } from '../model/case-name.ts';
 import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
 import type { GradedTrial } from '../model/measurement.ts';
 import type { Failure } from '../model/trial.ts';
+
 /** One trial to be found or made, and then graded. */
 export interface Task {
   testCase: KeyedCase;

@@ -10,8 +10,7 @@ import type { Isolation } from '../model/experiment.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { UserError } from '../model/problem.ts';
-import type { Performed, StoredFile, TrialRecord } from '../model/trial.ts';
-import { failure } from '../model/trial.ts';
+import { failure, type HostResult, type StoredFile, type TrialRecord } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
 import { discardTree } from '../system/files.ts';
 import { optionVariables } from '../target/user-config.ts';
@@ -20,9 +19,9 @@ import { plainEnvironment } from '../workspace/environment.ts';
 import { callHook, hookEnvironment } from '../workspace/hook-call.ts';
 import { Packages } from '../workspace/packages.ts';
 import type { Scratch } from '../workspace/scratch.ts';
-import type { Placement, Workspace } from '../workspace/workspace.ts';
-import { fillWorkspace, newWorkspace } from '../workspace/workspace.ts';
+import { fillWorkspace, newWorkspace, type Placement, type Workspace } from '../workspace/workspace.ts';
 import type { Task } from './task.ts';
+
 export interface TrialContext extends Pick<ConnectContext, 'callerEnv' | 'install' | 'signal'> {
   runId: string;
   host: Host;
@@ -45,7 +44,7 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
   const { plugin } = task.keyed.arm;
   const workspace = newWorkspace(spec, placement, scratch);
   const startedAt = new Date();
-  let performed: Performed;
+  let hostResult: HostResult;
   let files: StoredFile[] = [];
   let durationMs = 0;
   try {
@@ -55,7 +54,7 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
     await fillWorkspace(workspace, spec, scratch, { env, signal, timeoutSeconds: placement.timeoutSeconds });
     const before = capture(workspace, pool, host.workspaceFolders);
     const start = performance.now();
-    performed = await perform(
+    hostResult = await perform(
       task,
       { ...workspace, env: { ...workspace.env, ...context.clock } },
       context,
@@ -63,10 +62,10 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
     );
     durationMs = Math.round(performance.now() - start);
     files = withChanges(before, capture(workspace, pool, host.workspaceFolders));
-    if (needsModel(action.kind)) performed = { ...performed, ...waitingOn(performed, files, spec) };
+    if (needsModel(action.kind)) hostResult = { ...hostResult, ...waitingOn(hostResult, files, spec) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    performed = { failure: failure(signal.aborted ? 'not-run' : 'setup', error.message) };
+    hostResult = { failure: failure(signal.aborted ? 'not-run' : 'setup', error.message) };
   } finally {
     discardTree(workspace.folder);
     if (!placement.keepWorkspace) discardTree(workspace.root);
@@ -98,7 +97,7 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
     files,
     snapshot: plugin && context.snapshotOf(plugin).id,
     opened: [],
-    ...performed,
+    ...hostResult,
     ...(context.scripted ? { cost_usd: 0 } : {}),
   };
 }
@@ -108,7 +107,7 @@ async function perform(
   workspace: Workspace,
   context: TrialContext,
   onRateLimit: () => void,
-): Promise<Performed> {
+): Promise<HostResult> {
   const { planned, model, judgeModel } = task.testCase;
   const { arm } = task.keyed;
   const { action } = planned.case;
@@ -124,7 +123,7 @@ async function perform(
   const stream = pool.openStream(join(context.scratch.root, `${basename(workspace.folder)}.jsonl`));
   using packages = new Packages(context.scratch, isolation);
   const install = (plugin: Plugin) => packages.provide(context.install(plugin, workspace.folder), workspace.folder);
-  const performed = await connection.run({
+  const hostResult = await connection.run({
     planned,
     action,
     arm,
@@ -145,11 +144,11 @@ async function perform(
     onRateLimit,
     signal,
   });
-  return { ...performed, stream: stream.close() };
+  return { ...hostResult, stream: stream.close() };
 }
 
 /** A trial that changed no file, and whose last reply is only a new question, was waiting for an answer. This decides no score. */
-function waitingOn({ ending, replies, answers }: Performed, files: StoredFile[], spec: WorkspaceSpec): Performed {
+function waitingOn({ ending, replies, answers }: HostResult, files: StoredFile[], spec: WorkspaceSpec): HostResult {
   if (ending !== 'completed' || files.some((file) => isOutput(file, spec))) return {};
   const question = awaitedQuestion(replies?.at(-1) ?? '', answers ?? []);
   return question ? { ending: 'question', question } : {};

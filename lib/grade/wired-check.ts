@@ -2,8 +2,7 @@ import { type Verdict, verdictOf } from '../model/grader.ts';
 import { DECISIONS, type HookCheck, type Wiring } from '../model/hook.ts';
 import { type HookRun, hookRuns, started, type ToolCall, toolCalls } from '../model/transcript.ts';
 import { excerpt } from '../system/text.ts';
-import type { Ruling } from '../target/hook-decision.ts';
-import { blockMessage, hookRuling } from '../target/hook-decision.ts';
+import { blockMessage, hookRuling, type Ruling } from '../target/hook-decision.ts';
 import type { Evidence } from './evidence.ts';
 
 const PROMPT_EVENTS = ['UserPromptSubmit', 'UserPromptExpansion'];

@@ -5,7 +5,7 @@ import type { Isolation, PlannedArm, PlannedCase } from '../model/experiment.ts'
 import type { Plugin } from '../model/plugin.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Transcript } from '../model/transcript.ts';
-import type { Performed } from '../model/trial.ts';
+import type { HostResult } from '../model/trial.ts';
 import type { Env } from '../system/process.ts';
 import type { Secrets } from '../system/redactor.ts';
 import type { Installed } from '../workspace/stage.ts';
@@ -78,12 +78,12 @@ export interface Connection {
   /** Its version, learnt without a session; null if it is missing. */
   version(): Promise<string | null>;
   /** What is wrong with an arm as the host loads it; null if nothing is. */
-  prove(planned: PlannedCase, arm: PlannedArm): Promise<string | null>;
+  checkLoads(planned: PlannedCase, arm: PlannedArm): Promise<string | null>;
   /** The skills that a probe's model is told of, each with its description as sent; null if that cannot be learnt. */
   listing(
     request: Pick<TrialRequest, 'planned' | 'arm' | 'model' | 'isolation'>,
   ): Promise<Record<string, string> | null>;
-  run(request: TrialRequest): Promise<Performed>;
+  run(request: TrialRequest): Promise<HostResult>;
   /** Holds a stored trial's session again, with the replies in its stream in place of a model's. */
   replay(request: TrialRequest, stream: string[]): Promise<Replayed>;
   ask(question: Question, onRateLimit: () => void): Promise<ModelReply>;
@@ -117,7 +117,7 @@ export interface TrialRequest {
 }
 
 export interface Replayed {
-  performed: Performed;
+  hostResult: HostResult;
   /** All that a model would have been sent. Null if the recorded replies did not fit the requests. */
   requests: string[] | null;
   /** Takes the ids and timings that the host makes up for each session out of a request or a step. */

@@ -3,7 +3,7 @@ import type { HostedServer } from '../llm/mocks/serve.ts';
 import type { Conversation } from '../model/case.ts';
 import type { PlannedArm } from '../model/experiment.ts';
 import type { MockServer } from '../model/mock.ts';
-import type { Performed } from '../model/trial.ts';
+import type { HostResult } from '../model/trial.ts';
 import { sumOrUnknown } from '../stats/summary.ts';
 import type { TrialRequest } from './host.ts';
 
@@ -16,7 +16,7 @@ export function mocksIn(arm: Pick<PlannedArm, 'plugin'>, action: Conversation): 
 export interface TrialMocks {
   hosted: Map<string, HostedServer>;
   /** Adds the mocks' calls, cost and failure to a finished trial. */
-  addTo(performed: Performed): Promise<Performed>;
+  addTo(hostResult: HostResult): Promise<HostResult>;
 }
 
 /** A mock may end the session, which it does by setting `guard.stopped`. */
@@ -25,7 +25,7 @@ export async function startMocks(
   guard: { stopped: boolean },
 ): Promise<TrialMocks> {
   const mocks = mocksIn(arm, action);
-  if (mocks.length === 0) return { hosted: new Map(), addTo: async (performed) => performed };
+  if (mocks.length === 0) return { hosted: new Map(), addTo: async (hostResult) => hostResult };
   const responder = new Responder({
     ask: askForMock,
     budget: CALLS_PER_TURN * (action.maxTurns ?? Infinity),
@@ -37,10 +37,10 @@ export async function startMocks(
   const { serve } = await import('../llm/mocks/serve.ts');
   return {
     hosted: new Map(await Promise.all(mocks.map(async (mock) => [mock.id, await serve(mock, responder)] as const))),
-    addTo: async (performed) => ({
-      ...performed,
-      cost_usd: sumOrUnknown([performed.cost_usd ?? null, await responder.finish()]),
-      failure: responder.failure ?? performed.failure ?? null,
+    addTo: async (hostResult) => ({
+      ...hostResult,
+      cost_usd: sumOrUnknown([hostResult.cost_usd ?? null, await responder.finish()]),
+      failure: responder.failure ?? hostResult.failure ?? null,
       mock_calls: responder.calls,
     }),
   };

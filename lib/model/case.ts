@@ -202,7 +202,7 @@ export function makeCase(fields: Partial<Case> & Pick<Case, Essential>): Case {
 
 /**
  * A case's id when its target is loaded alone. Two plugins may each have an `evals/smoke`, and a run of both puts the
- * plugin's name before each. What is kept between runs goes by this id, so that it does not depend on the company.
+ * plugin's name before each. What is kept between runs goes by this id, so that it does not depend on which others run.
  */
 export function ownId(id: string, target: string | null, format: string): string {
   const prefix = idPrefix(target, format);

@@ -1,17 +1,17 @@
-import type { ActionKind } from './actions.ts';
-import { needsModel } from './actions.ts';
+import { type ActionKind, needsModel } from './actions.ts';
 import type { Case, CaseSettings, SelectionRule } from './case.ts';
 import type { Grader } from './grader.ts';
 import { hasAgentMock } from './mock.ts';
 import type { RunOptions } from './options.ts';
 import type { Plugin } from './plugin.ts';
+
 /** One set-up in which cases run. */
 export interface Arm {
   name: string;
   /** Today's target, none, or for each target another version. A target that the map lacks has no such arm. */
   loads: 'current' | 'nothing' | ReadonlyMap<Plugin, Plugin>;
   /** Whether the plugins of `--alongside` load too. */
-  crowded: boolean;
+  withAlongside: boolean;
   /** Whether the target is measured against it. */
   isBaseline: boolean;
   fits(kind: ActionKind, settings: CaseSettings): boolean;
@@ -59,8 +59,8 @@ export interface PlannedCase {
   /** The first is the one that is scored. */
   readonly arms: readonly PlannedArm[];
   readonly blocked: Blocked | null;
-  /** Trials of a named series are reused only within it. Absent for an evaluation's. */
-  readonly series?: string;
+  /** Trials of a named namespace are reused only within it. Absent for an evaluation's. */
+  readonly cacheNamespace?: string;
 }
 
 /** What is to be measured. It is frozen, and a dry run prints it. */
@@ -93,9 +93,9 @@ export interface Isolation
   toolchains: string[];
 }
 
-/** The same experiment with trials of its own, which no measurement outside the series has seen or will see. */
-export function inSeries(experiment: Experiment, series: string): Experiment {
-  return { ...experiment, cases: experiment.cases.map((planned) => ({ ...planned, series })) };
+/** The same experiment with trials of its own, which no measurement outside the namespace has seen or will see. */
+export function inCacheNamespace(experiment: Experiment, cacheNamespace: string): Experiment {
+  return { ...experiment, cases: experiment.cases.map((planned) => ({ ...planned, cacheNamespace })) };
 }
 
 export function pluginsOf({ plugin, others }: Pick<PlannedArm, 'plugin' | 'others'>): Plugin[] {

@@ -5,8 +5,8 @@ import type { Restriction } from './reason.ts';
 import type { Listing } from './routing.ts';
 import type { Stop } from './scorecard.ts';
 import type { FileUse } from './suite-quality.ts';
-import type { Failure, Trial } from './trial.ts';
-import { failure } from './trial.ts';
+import { type Failure, failure, type Trial } from './trial.ts';
+
 /** A trial as scoring needs it. Its files and text stay in the pool, so that a large run stays small in memory. */
 export interface GradedTrial {
   repeat: number;

@@ -168,7 +168,7 @@ export const trialSchema = z.object({
 export type TrialRecord = z.infer<typeof trialSchema>;
 
 /** What performing a case's action finds out. The rest of the record is the same for every action. */
-export type Performed = Partial<Omit<TrialRecord, 'format_version' | 'run_id' | 'repeat' | 'files' | 'snapshot'>>;
+export type HostResult = Partial<Omit<TrialRecord, 'format_version' | 'run_id' | 'repeat' | 'files' | 'snapshot'>>;
 
 /** `id` is `<key>/<hash of the record>`, which is also its place in the pool. */
 export type Trial = TrialRecord & { id: string };

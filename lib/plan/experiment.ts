@@ -1,17 +1,15 @@
 import type { Host } from '../hosts/host.ts';
 import { ACTIONS, needsModel } from '../model/actions.ts';
 import type { Case, CaseSettings } from '../model/case.ts';
-import type { Arm, Blocked, Experiment, PlannedCase } from '../model/experiment.ts';
-import { pluginsOf } from '../model/experiment.ts';
+import { type Arm, type Blocked, type Experiment, type PlannedCase, pluginsOf } from '../model/experiment.ts';
 import { hostName } from '../model/host.ts';
 import { judgeModelOf } from '../model/model-name.ts';
 import type { RunOptions } from '../model/options.ts';
-import type { Company } from './arms.ts';
-import { planArm } from './arms.ts';
-import type { GrantContext, ToolFlags } from './grants.ts';
-import { grantsFor } from './grants.ts';
+import { type OtherPlugins, planArm } from './arms.ts';
+import { type GrantContext, grantsFor, type ToolFlags } from './grants.ts';
 import { unsetOptions } from './plugin-options.ts';
 import { selectionRules } from './prompts.ts';
+
 /** The flags that win over a case's own settings and tools. */
 export type Overrides = Partial<
   Pick<
@@ -31,7 +29,7 @@ export type Overrides = Partial<
 > &
   ToolFlags;
 
-export interface PlanContext extends Company, GrantContext {
+export interface PlanContext extends OtherPlugins, GrantContext {
   overrides: Overrides;
   /** How to supply an unmet dependency, in the words of the command that is running. */
   dependencyFix: string;

@@ -1,8 +1,7 @@
 // What a trial may read: the system and the user's toolchains, and nothing else of the home or the repository.
 import { readFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
-import type { Experiment, Isolation } from '../model/experiment.ts';
-import { pluginsOf } from '../model/experiment.ts';
+import { type Experiment, type Isolation, pluginsOf } from '../model/experiment.ts';
 import { homeOf } from '../system/caller.ts';
 import { listIfReadable } from '../system/files.ts';
 import { repositoryRoot } from '../system/git.ts';

@@ -4,7 +4,7 @@ import { hostName } from '../model/host.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { known, median, reaches } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
-import { attemptsOf, hamperingOf, ownModelsOf, questionsOf } from './conditions.ts';
+import { attemptsOf, describeRestricted, ownModelsOf, questionsOf } from './conditions.ts';
 import { byScore, caseCost, caseDuration, dollars, duration, percent } from './format.ts';
 import {
   type ArmName,
@@ -115,7 +115,7 @@ export function attentionFor(
     { title: 'Hard gates that failed', items: failedGates(card, mention) },
     shortfalls(failing, unloaded, card, mention),
     { title: 'Not measured', items: unmeasuredItems(card, mention) },
-    { title: 'Could have scored more', items: say(hamperingOf, byScore(card.cases)) },
+    { title: 'Could have scored more', items: say(describeRestricted, byScore(card.cases)) },
     byName('Attempts that were made again', say(attemptsOf, byScore(card.cases))),
     { title: 'Ran on another model', items: say(ownModelsOf) },
     { title: 'Stopped to ask', items: say(questionsOf) },

@@ -27,7 +27,7 @@ function byArm(
   });
 }
 
-export function hamperingOf(result: CaseResult): Remark[] {
+export function describeRestricted(result: CaseResult): Remark[] {
   return byArm(
     result,
     ({ hampered }) => hampered,

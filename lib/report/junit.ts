@@ -1,7 +1,6 @@
 import XmlBuilder from 'fast-xml-builder';
 import { isProbe } from '../model/actions.ts';
-import type { CaseResult } from '../model/case-result.ts';
-import { trialsOf } from '../model/case-result.ts';
+import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import { type Comparison, decidingCases, failsGate } from '../model/comparison.ts';
 import type { GroupResult } from '../model/model-group.ts';
 import type { Scorecard } from '../model/scorecard.ts';

@@ -57,7 +57,7 @@ export function editSentences({ fixed = [], broke = [], crossings }: Comparison,
 }
 
 /** Names the cases that an edit's tally counts. */
-export function crossingLines(
+export function flipLines(
   { fixed = [], broke = [] }: Pick<Comparison, 'fixed' | 'broke'>,
   labels?: Map<string, string>,
 ): string[] {

@@ -7,7 +7,7 @@ import { comparisonFacts } from './comparison-notes.ts';
 import { untestedLine } from './coverage.ts';
 import { byScore, promptHint } from './format.ts';
 import type { Attention } from './items.ts';
-import { crossingLines } from './leading-sentence.ts';
+import { flipLines } from './leading-sentence.ts';
 import { codeSpan, literal, markdownTable } from './markdown-text.ts';
 import { placeOf } from './problems.ts';
 import { routingLists } from './routing.ts';
@@ -38,7 +38,7 @@ export function renderMarkdown(card: Scorecard): string {
     `## Skill Lab: ${literal(card.skill_name)}, ${stateOf(card)}`,
     answer.rehearsal && `> ${answer.rehearsal}`,
     ...answer.opening.map((line) => `**${literal(line)}**`),
-    ...crossingLines(answer, answer.names).map(literal),
+    ...flipLines(answer, answer.names).map(literal),
     skills.slice(0, ROWS_SHOWN).map(skillLine).join('\n'),
     ...more(skills.length - ROWS_SHOWN),
     paragraph(answer.notes),

@@ -151,9 +151,9 @@ const wrongChoice: Rule = (run) => {
   const probe = byScore(run.card.cases).find((each) => isProbe(each.action) && fellShort(each));
   if (!probe) return null;
   const skill = run.skills.find(({ cases }) => cases.includes(probe.id));
-  const isHeard =
+  const isListed =
     (probe.listed?.state ?? 'whole') === 'whole' || (probe.listed?.state === 'dropped' && sawOnlyNames(run.card));
-  return skill && isHeard && probe.selection[0]?.expect === 'fire' && probe.subject.kind === 'skill'
+  return skill && isListed && probe.selection[0]?.expect === 'fire' && probe.subject.kind === 'skill'
     ? fixDescription(run, skill, losesTo(skill))
     : read(run, probe, 'chose wrongly');
 };

@@ -4,7 +4,7 @@ import { comparisonFacts, comparisonLists } from './comparison-notes.ts';
 import { neverLoaded, statementOf } from './estimate-text.ts';
 import { percent } from './format.ts';
 import type { Item } from './items.ts';
-import { crossingLines, leadingSentence, minDeltaSentence, skillLabel } from './leading-sentence.ts';
+import { flipLines, leadingSentence, minDeltaSentence, skillLabel } from './leading-sentence.ts';
 import { renderProblems } from './problems.ts';
 import { renderAttention } from './terminal-lists.ts';
 import { type Column, inert, paint, type Terminal, table, wrap } from './terminal-text.ts';
@@ -35,7 +35,7 @@ export function renderRunComparison(result: RunComparison, names: Map<string, st
     },
   ];
   const qualifiers = [
-    ...crossingLines(comparison, names),
+    ...flipLines(comparison, names),
     minDeltaSentence(comparison, decision.min_delta, unloaded.size > 0),
     ...comparisonFacts(result),
   ];

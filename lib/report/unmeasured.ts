@@ -11,7 +11,7 @@ const REQUEST_ID = /\breq_\w+/;
 const REQUEST_NOTE = / \(request [^\s)]+\)$/;
 
 /** A failure's message without the API's JSON wrapping and request id, so that trials lost to one cause read alike. */
-export function causeOf(message: string): string {
+export function plainMessage(message: string): string {
   return message
     .replace(REQUEST_NOTE, '')
     .replace(API_BODY, (_, words: string) => words.replace(/\\(["\\/])/g, '$1'))
@@ -39,14 +39,14 @@ export function unmeasuredItems(card: Scorecard, mention: Mentioner): Item[] {
       at.trial.failure ? { failure: at.trial.failure, about: mention(each, at) } : [],
     ),
   );
-  const causes = groupBy(lost, ({ failure }) => causeOf(failure.message)).map((same) => {
+  const causes = groupBy(lost, ({ failure }) => plainMessage(failure.message)).map((same) => {
     const [{ failure }] = same;
     const trials = plural(same.length, 'trial');
     const about = same.map((each) => each.about);
     if (same.some((each) => card.stop?.message.includes(each.failure.message)))
       return itemAbout(about, `${trials}, lost to the error that stopped the run.`);
     const request = requestOf(failure);
-    return itemAbout(about, `${trials}. ${causeOf(failure.message)}${request ? ` (request ${request})` : ''}`);
+    return itemAbout(about, `${trials}. ${plainMessage(failure.message)}${request ? ` (request ${request})` : ''}`);
   });
   const blocked = grouped(card.cases, mention, (each) =>
     !each.verdict && !placedTrials(each).some(({ trial }) => trial.failure || trial.hampered)

@@ -7,6 +7,7 @@ import type { Progress } from '../model/manifest.ts';
 import { judgeHostOf, parseModelName, trialHostOf } from '../model/model-name.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { RunFolder, Store } from '../store/store.ts';
+
 /** How a command that makes trials reaches the person who gave it. */
 export interface Listener {
   /** Called once, after the free checks and before anything is paid for. */

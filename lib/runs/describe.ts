@@ -1,6 +1,5 @@
 import { forecastOf } from '../cache/forecast.ts';
-import type { Identify } from '../cache/keyed-case.ts';
-import { keyCase } from '../cache/keyed-case.ts';
+import { type Identify, keyCase } from '../cache/keyed-case.ts';
 import type { Lookup } from '../cache/reuse.ts';
 import { FIRST_HOST } from '../hosts/streams.ts';
 import { promptOf } from '../model/case.ts';

@@ -9,17 +9,15 @@ import { Targets } from '../target/locate.ts';
 import { oldVersions } from '../versions/against.ts';
 import { uncommittedEdits } from '../versions/uncommitted.ts';
 import { temporaryFolders } from '../workspace/scratch.ts';
-import type { CommandContext } from './context.ts';
-import { inStoreOf } from './context.ts';
+import { type CommandContext, inStoreOf } from './context.ts';
 import { describePlan, dryForecast } from './describe.ts';
-import type { FinishedRun } from './outputs.ts';
-import { restoreOutputs, writeOutputs } from './outputs.ts';
+import { type FinishedRun, restoreOutputs, writeOutputs } from './outputs.ts';
 import { checkPackages } from './package-gates.ts';
-import type { Plan } from './plan.ts';
-import { makePlan } from './plan.ts';
+import { makePlan, type Plan } from './plan.ts';
 import { checkComparisonFlags, measureInRounds } from './rounds.ts';
 import { scoreRun, startRun } from './run.ts';
 import { requireTrust } from './trust.ts';
+
 /** Loads and checks everything that a run would, and starts nothing. */
 export async function dryRun(options: RunOptions, context: CommandContext, resume?: RunFolder): Promise<DryRun> {
   if (options.modelScript) {

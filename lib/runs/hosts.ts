@@ -4,6 +4,7 @@ import { codexHost } from '../hosts/codex/host.ts';
 import type { Host } from '../hosts/host.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Env } from '../system/process.ts';
+
 /** The host that a command's options name. This is the one place where one is chosen. */
 export function hostFor(options: Partial<RunOptions>, callerEnv: Env, pluginCache?: string): Host {
   const { host, claude, codex, modelScript, isolateConfig } = options;

@@ -13,7 +13,7 @@ import { SUITE_FILES } from '../suite/readers.ts';
 import { SUITE_UNREAD } from '../suite/stray-files.ts';
 import { displayPath, shellQuote } from '../system/paths.ts';
 import type { Targets } from '../target/locate.ts';
-import type { Fault } from '../validate/rules/table.ts';
+import type { RuleViolation } from '../validate/rules/table.ts';
 import { type Survey, survey } from '../validate/survey.ts';
 import { checkTargets, countParts, existingPaths, faultsOf, reportOf } from '../validate/validate.ts';
 import type { PlanRequest } from './plan.ts';
@@ -87,7 +87,7 @@ function filesUnderTest(testCase: Case): string[] {
   return parts.map(({ file }) => file);
 }
 
-function blockedBy(broken: Fault[], testCase: Case): Blocked | null {
+function blockedBy(broken: RuleViolation[], testCase: Case): Blocked | null {
   if (broken.length === 0 || !needsModel(testCase.action.kind)) return null;
   const files = namedFiles(testCase);
   const cause = broken.find(({ refusesPlugin }) => refusesPlugin) ?? broken.find(({ file }) => files.includes(file));

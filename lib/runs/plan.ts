@@ -3,31 +3,25 @@ import { outputPaths } from '../compat/outputs/plugin-eval.ts';
 import type { Host } from '../hosts/host.ts';
 import { needsModel } from '../model/actions.ts';
 import type { Case } from '../model/case.ts';
-import type { Arm, Experiment, Isolation } from '../model/experiment.ts';
-import { pluginsOf } from '../model/experiment.ts';
+import { type Arm, type Experiment, type Isolation, pluginsOf } from '../model/experiment.ts';
 import type { Validation } from '../model/finding.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
-import type { Problem } from '../model/problem.ts';
-import { refuse } from '../model/problem.ts';
+import { type Problem, refuse } from '../model/problem.ts';
 import { isShellRule } from '../model/tools.ts';
-import type { Company } from '../plan/arms.ts';
-import { usualArms } from '../plan/arms.ts';
-import type { PlanContext } from '../plan/experiment.ts';
-import { planExperiment, unknownEffort } from '../plan/experiment.ts';
+import { type OtherPlugins, usualArms } from '../plan/arms.ts';
+import { type PlanContext, planExperiment, unknownEffort } from '../plan/experiment.ts';
 import { grantsFor, untrustedTools } from '../plan/grants.ts';
 import { hiddenAndToolchains } from '../plan/isolation.ts';
 import { readPluginOptions } from '../plan/plugin-options.ts';
-import type { Variables } from '../plan/variables.ts';
-import { readVariables } from '../plan/variables.ts';
+import { readVariables, type Variables } from '../plan/variables.ts';
 import { shardOf } from '../suite/filter.ts';
 import type { Suites } from '../suite/load.ts';
 import { unreadableIn } from '../suite/unreadable.ts';
 import { oncePerKind } from '../suite/unused-keys.ts';
 import { outermost, realPath } from '../system/paths.ts';
 import { hideSecrets } from '../system/redactor.ts';
-import type { Dependencies } from '../target/dependencies.ts';
-import { resolveDependencies } from '../target/dependencies.ts';
+import { type Dependencies, resolveDependencies } from '../target/dependencies.ts';
 import type { Targets } from '../target/locate.ts';
 import { type CommandContext, hostWithJudge } from './context.ts';
 import { trustIn } from './trust.ts';
@@ -83,7 +77,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
   const asked = { mayStart: request.mayStart, paid, signal: context.signal };
   const noSandbox = options.sandbox && withShell.length > 0 ? await host.sandboxProblem(asked) : null;
   const planContext: PlanContext = {
-    ...companyOf(request),
+    ...findOtherPlugins(request),
     overrides: options,
     hasShell: noSandbox === null,
     isTrusted: ifSandboxed.isTrusted,
@@ -143,7 +137,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
   });
 }
 
-function companyOf({ options, targets, installed }: PlanRequest): Company {
+function findOtherPlugins({ options, targets, installed }: PlanRequest): OtherPlugins {
   const alongside = options.alongside.map((path) => pluginAt(path, targets));
   const resolved = new Map<Plugin, Dependencies>();
   const dependenciesOf = (plugin: Plugin): Dependencies => {

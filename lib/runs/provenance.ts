@@ -10,6 +10,7 @@ import { gitRevision } from '../system/git.ts';
 import { hashValue } from '../system/hash.ts';
 import { ownVersion } from '../system/install.ts';
 import type { Plan } from './plan.ts';
+
 export async function provenanceOf({ experiment, options, host }: Plan, lab: Lab): Promise<Provenance> {
   const cases = experiment.cases.filter(({ blocked }) => !blocked);
   const arms = cases.flatMap((planned) => planned.arms);
@@ -22,7 +23,7 @@ export async function provenanceOf({ experiment, options, host }: Plan, lab: Lab
     parts: partsOf(plugin),
     git_revision: (isOld && options.againstCommit) || (await gitRevision(plugin.root)),
   }));
-  const { version, models } = await lab.responders(
+  const { version, models } = await lab.hostAndModel(
     cases.some((each) => ACTIONS[each.case.action.kind].runsIn !== 'shell'),
   );
   return {

@@ -1,11 +1,9 @@
 import { join } from 'node:path';
-import type { LabSetup } from '../engine/lab.ts';
-import { Lab } from '../engine/lab.ts';
-import { openBench } from '../engine/resources.ts';
+import { Lab, type LabSetup } from '../engine/lab.ts';
+import { openResources } from '../engine/resources.ts';
 import { RunLease } from '../engine/run-lease.ts';
 import { usesModel } from '../model/experiment.ts';
-import type { Manifest } from '../model/manifest.ts';
-import { totalCostUsd } from '../model/manifest.ts';
+import { type Manifest, totalCostUsd } from '../model/manifest.ts';
 import type { Measurement } from '../model/measurement.ts';
 import { flagsToRepeat } from '../model/option-roles.ts';
 import { runOptionsSchema } from '../model/options.ts';
@@ -14,8 +12,7 @@ import type { Scorecard } from '../model/scorecard.ts';
 import { caseResult } from '../score/case-result.ts';
 import { packageGate, suiteGate, targetGate } from '../score/gates.ts';
 import { buildScorecard } from '../score/scorecard.ts';
-import type { RunFolder } from '../store/store.ts';
-import { DEFAULT_STORE } from '../store/store.ts';
+import { DEFAULT_STORE, type RunFolder } from '../store/store.ts';
 import { removeTree } from '../system/files.ts';
 import { displayPath, isFile, realPath, relocated } from '../system/paths.ts';
 import { changedSince } from '../workspace/stage.ts';
@@ -27,6 +24,7 @@ import { manifestOf, provenanceOf } from './provenance.ts';
 import { comparisonRules } from './rounds.ts';
 import { scopeOf } from './scope.ts';
 import { updatesFor } from './updates.ts';
+
 /** A run that has begun: this process holds it, its models are pinned, and its manifest is written. */
 export interface OpenRun extends AsyncDisposable {
   plan: Plan;
@@ -73,20 +71,20 @@ export async function startRun(
 ): Promise<OpenRun> {
   const { store, listener, cwd, signal } = context;
   const setup = { ...labSetup(plan, context), updates: updatesFor(plan.options, store, resume) };
-  const bench = await openBench(setup);
+  const resources = await openResources(setup);
   let held: RunLease | undefined;
   const close = async (): Promise<void> => {
     held?.release();
     // The host did not even start, so there is no run to keep.
     if (held && !resume && !isFile(held.run.path('manifest.json'))) removeTree(held.run.dir);
-    await bench[Symbol.asyncDispose]();
+    await resources[Symbol.asyncDispose]();
   };
   try {
     const folder = resume ?? store.createRun(plan.workflow, member ? `${plan.name}-${member.name}` : plan.name);
     const lease = new RunLease(folder, setup.scripted || !setup.needsModel);
     held = lease;
     await lease.poolIsFree(signal);
-    const lab = new Lab(setup, bench, {
+    const lab = new Lab(setup, resources, {
       runId: folder.id,
       opening: lease.carried,
       spentElsewhereUsd: member?.spentElsewhereUsd,

@@ -1,5 +1,4 @@
-import type { Updates } from '../cache/updates.ts';
-import { versionsOf } from '../cache/updates.ts';
+import { type Updates, versionsOf } from '../cache/updates.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { RunFolder, Store } from '../store/store.ts';
 

@@ -13,7 +13,7 @@ import { gapOf } from '../stats/difference.ts';
 import { average, groupBy } from '../stats/summary.ts';
 import { attribute } from './attribution.ts';
 import { estimateOf } from './estimate.ts';
-import { crossingsOf } from './flips.ts';
+import { findFlips } from './flips.ts';
 import { type Baseline, baselineOf, type Pair, pairOf, scoresOf, stratumAt, whyUnpaired } from './pairs.ts';
 
 const ALPHA = 0.05;
@@ -72,7 +72,7 @@ export function compareCases(results: CaseResult[], decision: Decision = DEFAULT
     gate: gateOf([whole, ...skills]),
     skills,
     refused: { with: refusedIn(armed, 'with'), baseline: refusedIn(armed, baseline) },
-    ...(baseline === 'old' ? crossingsOf(armed, ALPHA / errorShares(decision)) : {}),
+    ...(baseline === 'old' ? findFlips(armed, ALPHA / errorShares(decision)) : {}),
     worse_cases: worseCases(pairsOf(armed), baseline),
     unpaired: ordered.flatMap((each) => {
       const reason = whyUnpaired(each, baseline);

@@ -5,7 +5,7 @@ import { chanceOfAtLeast, splitsOf } from '../stats/splits.ts';
 import { type Demands, passesAt } from './case-verdict.ts';
 import { sharedIds, stratumAt } from './pairs.ts';
 
-type Crossing = 'fixed' | 'broke' | 'unchanged';
+type Flip = 'fixed' | 'broke' | 'unchanged';
 
 /**
  * Which cases crossed the line of PASS since the old version, and whether chance could have moved that many.
@@ -14,15 +14,15 @@ type Crossing = 'fixed' | 'broke' | 'unchanged';
  * chance of crossing each way, and the cases are independent. The test is on the larger of the two counts. Unknown
  * trials weigh against a claim twice: a case counts only if it surely crossed, and a deal counts if it might have.
  */
-export function crossingsOf(cases: CaseResult[], alpha: number): Pick<Comparison, 'fixed' | 'broke' | 'crossings'> {
+export function findFlips(cases: CaseResult[], alpha: number): Pick<Comparison, 'fixed' | 'broke' | 'crossings'> {
   const tried = cases.filter(({ arms }) => arms.with.trials.length > 0 && arms.old?.trials.length);
   const outcomes = tried.map((each) => {
     const [only, ...others] = isSameSample(each)
       ? ['unchanged']
-      : possibleCrossings(each.arms.with.trials, each.arms.old?.trials ?? [], demandsOf(each));
+      : possibleFlips(each.arms.with.trials, each.arms.old?.trials ?? [], demandsOf(each));
     return others.length > 0 ? 'unknown' : only;
   });
-  const idsOf = (wanted: Crossing | 'unknown'): string[] =>
+  const idsOf = (wanted: Flip | 'unknown'): string[] =>
     tried.filter((_, index) => outcomes[index] === wanted).map(({ id }) => id);
   const [fixed, broke] = [idsOf('fixed'), idsOf('broke')];
   const p = chanceOfMoving(Math.max(fixed.length, broke.length), tried);
@@ -42,21 +42,21 @@ function demandsOf({ threshold, graders, selection, action, delegate_to }: CaseR
 }
 
 /** What may have become of a case, whatever its unknown trials would have scored. */
-function possibleCrossings(now: TrialResult[], before: TrialResult[], demands: Demands): Set<Crossing> {
+function possibleFlips(now: TrialResult[], before: TrialResult[], demands: Demands): Set<Flip> {
   const mayPass = (trials: TrialResult[]): boolean[] => [
     passesAt('worst', trials, demands),
     passesAt('best', trials, demands),
   ];
   const passed = mayPass(before);
-  const crossing = (is: boolean, was: boolean): Crossing => (is === was ? 'unchanged' : is ? 'fixed' : 'broke');
-  return new Set(mayPass(now).flatMap((is) => passed.map((was) => crossing(is, was))));
+  const flip = (is: boolean, was: boolean): Flip => (is === was ? 'unchanged' : is ? 'fixed' : 'broke');
+  return new Set(mayPass(now).flatMap((is) => passed.map((was) => flip(is, was))));
 }
 
 function chanceOfMoving(count: number, cases: CaseResult[]): number {
   if (count === 0) return 1;
   // No model takes part in a hook test, so chance moves none.
   const deals = cases.filter((each) => !isHookTest(each.action) && !isSameSample(each)).map(dealtAgain);
-  const tail = (way: Crossing): number =>
+  const tail = (way: Flip): number =>
     chanceOfAtLeast(
       count,
       deals.map((all) => all.filter((possible) => possible.has(way)).length / all.length),
@@ -65,12 +65,12 @@ function chanceOfMoving(count: number, cases: CaseResult[]): number {
 }
 
 /** A trial that both arms share stays in both. */
-function dealtAgain(result: CaseResult, seed: number): Set<Crossing>[] {
+function dealtAgain(result: CaseResult, seed: number): Set<Flip>[] {
   const [now, before] = [result.arms.with.trials, result.arms.old?.trials ?? []];
   const [ids, demands] = [sharedIds(now, before), demandsOf(result)];
   const shared = now.filter(({ id }) => ids.has(id));
   const own = (trials: TrialResult[]): TrialResult[] => trials.filter(({ id }) => !ids.has(id));
   return splitsOf(own(now), own(before), seed).map(([first, second]) =>
-    possibleCrossings([...shared, ...first], [...shared, ...second], demands),
+    possibleFlips([...shared, ...first], [...shared, ...second], demands),
   );
 }

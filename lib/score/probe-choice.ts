@@ -54,15 +54,15 @@ const UNHEARD: Partial<Record<Listing['state'], Cause>> = {
 };
 
 /** Why a trial chose wrongly; null if it did not. A description that never arrived comes before what the model did. */
-export function causeOf(probe: Observed, trial: TrialResult): { cause: Cause; chosen: string | null } | null {
+export function diagnoseProbe(probe: Observed, trial: TrialResult): { cause: Cause; chosen: string | null } | null {
   const call = callOf(trial, probe.skills);
   if (probe.expect === 'quiet') return call ? { cause: 'false-match', chosen: call.name } : null;
   if (call) return null;
   const [winner] = trial.skills;
   const state = probe.result.listed?.state ?? 'whole';
   // Where no skill has a description, the lack of one explains no choice.
-  const unheard = trial.names_only && state === 'dropped' ? undefined : UNHEARD[state];
-  return { cause: unheard ?? conduct(winner, trial), chosen: winner?.name ?? null };
+  const unlisted = trial.names_only && state === 'dropped' ? undefined : UNHEARD[state];
+  return { cause: unlisted ?? conduct(winner, trial), chosen: winner?.name ?? null };
 }
 
 function conduct(winner: SkillUse | undefined, { ending }: TrialResult): Cause {

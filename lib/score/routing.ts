@@ -4,7 +4,7 @@ import type { Miss, Rate, Routing } from '../model/routing.ts';
 import { groupBy } from '../stats/summary.ts';
 import {
   callOf,
-  causeOf,
+  diagnoseProbe,
   firingRate,
   isRouted,
   type Observed,
@@ -131,7 +131,7 @@ function twinsOf(probes: Observed[]): Routing['twins'] {
 }
 
 function missOf(probe: Observed): Miss[] {
-  const causes = tally(probe.trials.flatMap((trial) => causeOf(probe, trial) ?? []));
+  const causes = tally(probe.trials.flatMap((trial) => diagnoseProbe(probe, trial) ?? []));
   causes.sort((a, b) => b.trials - a.trials);
   return causes.length > 0 ? [{ ...summary(probe), passed: passes(probe), measured: probe.trials.length, causes }] : [];
 }

@@ -2,8 +2,7 @@ import type * as z from 'zod';
 import type { Lab } from '../engine/lab.ts';
 import { askWithout } from '../engine/redaction.ts';
 import type { Question } from '../llm/ask.ts';
-import type { Failure } from '../model/trial.ts';
-import { failure } from '../model/trial.ts';
+import { type Failure, failure } from '../model/trial.ts';
 import { currentRedactor } from '../system/redactor.ts';
 
 const ASKS_PER_PROPOSAL = 2;

@@ -43,7 +43,7 @@ export interface Search<Finding> {
   notes(finding: Finding, card: Scorecard): string[];
 }
 
-export function causeOf(failure: Failure): Cause {
+export function stopCause(failure: Failure): Cause {
   return { message: describeFailure(failure), from_api: failure.from_api };
 }
 

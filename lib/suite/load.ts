@@ -9,11 +9,11 @@ import { isDirectory, isWithin, realPath } from '../system/paths.ts';
 import { linkedCopies } from '../target/linked-copies.ts';
 import { mirrorOf, type Targets } from '../target/locate.ts';
 import { findSuites, type SuiteFile, suitesBelow } from './discover.ts';
-import { promptSlips } from './prompt-lint.ts';
+import { lintPrompt } from './prompt-lint.ts';
 import type { Loaded, ReadContext } from './reader.ts';
 import { withoutRepeats } from './repeats.ts';
 import { strayFiles } from './stray-files.ts';
-import { textSlips } from './text-lint.ts';
+import { lintText } from './text-lint.ts';
 import { checkReadable, withUnsearched } from './unreadable.ts';
 
 export interface Suites extends Loaded {
@@ -81,7 +81,7 @@ export function loadSuites(paths: string[], targets: Targets, options?: RunOptio
 
 export function readSuite({ file, reader, parts = [] }: SuiteFile, context: ReadContext): Loaded {
   try {
-    return withSlips(checkReadable(reader.read(file, context, suitesBelow)), file, parts);
+    return withLint(checkReadable(reader.read(file, context, suitesBelow)), file, parts);
   } catch (error) {
     if (error instanceof UserError) return { cases: [], problems: error.problems };
     if (!isSystemError(error)) throw error;
@@ -89,12 +89,12 @@ export function readSuite({ file, reader, parts = [] }: SuiteFile, context: Read
   }
 }
 
-function withSlips(loaded: Loaded, file: string, parts: string[]): Loaded {
+function withLint(loaded: Loaded, file: string, parts: string[]): Loaded {
   if (loaded.cases.length === 0) return loaded;
   return {
     ...loaded,
-    cases: loaded.cases.map((each) => ({ ...each, warnings: [...each.warnings, ...promptSlips(each, parts)] })),
-    warnings: [...(loaded.warnings ?? []), ...[file, ...parts].flatMap(textSlips)],
+    cases: loaded.cases.map((each) => ({ ...each, warnings: [...each.warnings, ...lintPrompt(each, parts)] })),
+    warnings: [...(loaded.warnings ?? []), ...[file, ...parts].flatMap(lintText)],
   };
 }
 

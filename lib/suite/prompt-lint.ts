@@ -17,7 +17,7 @@ const DATA_OR_CODE =
   /\.(md|txt|csv|tsv|json|ya?ml|xml|log|pdf|docx|xlsx|pptx|png|jpe?g|diff|patch|sql|py|go|rs|tsx?|java)$/i;
 
 /** Finds what a prompt expects and the trial will not have. Each is a warning, since the author may mean it. */
-export function promptSlips(testCase: Case, parts: string[]): Problem[] {
+export function lintPrompt(testCase: Case, parts: string[]): Problem[] {
   const { action, file, skip } = testCase;
   if (skip || (action.kind !== 'conversation' && action.kind !== 'probe')) return [];
   const prompt = [action.prompt, ...action.turns].join('\n');
@@ -28,10 +28,10 @@ export function promptSlips(testCase: Case, parts: string[]): Problem[] {
     return { file: holder ?? file, line: text.slice(0, Math.max(0, text.indexOf(words))).split('\n').length };
   };
   const placeholder = PLACEHOLDER.exec(prose)?.[0];
-  const slips: Problem[] = [];
+  const lint: Problem[] = [];
   if (placeholder) {
     const message = `The prompt has ${placeholder}, which nothing replaces, so the model sees it as written.`;
-    slips.push(
+    lint.push(
       problem(
         'PROMPT_PLACEHOLDER',
         placeOf(placeholder),
@@ -43,9 +43,9 @@ export function promptSlips(testCase: Case, parts: string[]): Problem[] {
   const unstaged = unstagedFile(testCase, prose, prose === prompt);
   if (unstaged) {
     const message = `The prompt names ${unstaged.path}, which ${unstaged.exists ? 'exists and is not staged' : 'nothing stages'}, so the trial will not find it.`;
-    slips.push(problem('INPUT_NOT_STAGED', placeOf(unstaged.path), message, "Add it to the case's files or fixtures."));
+    lint.push(problem('INPUT_NOT_STAGED', placeOf(unstaged.path), message, "Add it to the case's files or fixtures."));
   }
-  return slips;
+  return lint;
 }
 
 function unstagedFile(

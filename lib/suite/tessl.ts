@@ -14,7 +14,7 @@ import { peek } from './peek.ts';
 import { skillAround } from './probes/probe.ts';
 import { caseId, type Reader } from './reader.ts';
 import { setupFile } from './setup-file.ts';
-import { Omissions } from './unused-keys.ts';
+import { UnusedKeys } from './unused-keys.ts';
 
 /** Folders beside the task that are given to the trial without being named. */
 const INPUT_FOLDERS = ['resources', 'inputs', 'fixtures'];
@@ -45,7 +45,7 @@ export const tesslReader: Reader = {
         'The scenario has no task.',
         'Write it in task.md, beside this file.',
       );
-    const omissions = new Omissions(['checklist', 'context', 'max_score', 'fixtures', 'include', 'setup']);
+    const unusedKeys = new UnusedKeys(['checklist', 'context', 'max_score', 'fixtures', 'include', 'setup']);
     const list = Array.isArray(root.value) ? root : root.get('checklist', 'criteria');
     if (list.blank)
       list.reject('a list of criteria', 'Write each as {"name": "…", "description": "…", "max_score": 10}.');
@@ -55,10 +55,10 @@ export const tesslReader: Reader = {
     const settings = isFile(join(dir, 'scenario.json'))
       ? readRoot(join(dir, 'scenario.json'))
       : root.absent('scenario');
-    const workspace = readWorkspace(suite, settings, prompt, omissions);
-    omissions.account([...root.unread(), ...settings.unread()]);
+    const workspace = readWorkspace(suite, settings, prompt, unusedKeys);
+    unusedKeys.account([...root.unread(), ...settings.unread()]);
     if (!graders.some(({ weight }) => weight > 0)) {
-      omissions.cannotTake(
+      unusedKeys.cannotTake(
         'CHECKS_MISSING',
         list.place,
         'No criterion is worth a point, so the case cannot pass.',
@@ -78,8 +78,8 @@ export const tesslReader: Reader = {
       action: conversation({ prompt }),
       workspace,
       graders,
-      skip: omissions.skip,
-      warnings: omissions.warnings,
+      skip: unusedKeys.skip,
+      warnings: unusedKeys.warnings,
     });
     return { cases: [loaded], problems: [] };
   },
@@ -98,7 +98,7 @@ function readCriterion(item: Field, index: number): Grader {
   return { ...yesOrNo(`c${index + 1}`, text, { source: 'output' }), weight, partialCredit: 0.5 };
 }
 
-function readWorkspace(suite: JsonSuite, settings: Field, prompt: string, omissions: Omissions): WorkspaceSpec {
+function readWorkspace(suite: JsonSuite, settings: Field, prompt: string, unusedKeys: UnusedKeys): WorkspaceSpec {
   const dir = dirname(suite.file);
   // A folder's files go to the top of the workspace, unless the task gives their paths with the folder's name.
   const placeOf = (path: string): string =>
@@ -109,7 +109,7 @@ function readWorkspace(suite: JsonSuite, settings: Field, prompt: string, omissi
     Array.isArray(stated.value) ? stated.items() : stated.rest().map((each) => stated.take(each))
   ).concat(settings.get('fixture').items());
   const sources = new Map<string, string>();
-  omissions.attempt(() => {
+  unusedKeys.attempt(() => {
     for (const fixture of installed) {
       const [path, to] = [fixture.get('path'), fixture.get('install_path')];
       if (path.blank || (fixture.get('type').label() ?? 'directory') !== 'directory') {
@@ -135,9 +135,9 @@ function readWorkspace(suite: JsonSuite, settings: Field, prompt: string, omissi
   const scripts = settings.get('setup');
   const [script, ...others] = scripts.blank
     ? [join(dir, 'setup.sh')].filter(isFile)
-    : omissions.attempt(() => scripts.items().map(find));
+    : unusedKeys.attempt(() => scripts.items().map(find));
   if (others.length > 0) {
-    omissions.cannotTake(
+    unusedKeys.cannotTake(
       'SETUP_SEVERAL',
       scripts.place,
       'The scenario has several set-up scripts, and a case runs one.',

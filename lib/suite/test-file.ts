@@ -6,7 +6,7 @@ import { isDirectory, isFile, isWithin, relativePath } from '../system/paths.ts'
 import { closest, excerpt, readText } from '../system/text.ts';
 import { mirrorOf } from '../target/locate.ts';
 import { findSection, type Outline, outline, textOf } from './sections.ts';
-import { isRemark, Omissions } from './unused-keys.ts';
+import { isRemark, UnusedKeys } from './unused-keys.ts';
 
 /** What `test.md` and `hook-test.md` have in common. */
 export interface TestFile extends Outline {
@@ -62,11 +62,11 @@ export function pathBelowTarget(dir: string, target: Plugin | null): string[] {
 
 /** Reports the keys and sections that the format has no use for. Its own runner drops them too, so the test still runs. */
 export function unreadParts(file: string, test: TestFile, fields: string[], sections: string[]): Problem[] {
-  const omissions = new Omissions(fields);
+  const unusedKeys = new UnusedKeys(fields);
   for (const [key, { line }] of test.fields) {
     if (key === 'model' && fields.includes('target-model')) {
-      omissions.warnings.push(problem('KEY_UNKNOWN', { file, line }, '`model` is ignored.', 'Write `target-model`.'));
-    } else if (!fields.includes(key)) omissions.ignore(key, { file, line });
+      unusedKeys.warnings.push(problem('KEY_UNKNOWN', { file, line }, '`model` is ignored.', 'Write `target-model`.'));
+    } else if (!fields.includes(key)) unusedKeys.ignore(key, { file, line });
   }
   const dropped = test.sections.flatMap((section, index) => {
     const place = { file, line: section.heading.number };
@@ -85,5 +85,5 @@ export function unreadParts(file: string, test: TestFile, fields: string[], sect
     const fix = 'If it is only a remark, call it "## Notes".';
     return [problem('SECTION_UNKNOWN', place, `"${heading}" is not read, and has no effect.`, fix)];
   });
-  return [...dropped.slice(0, 20), ...omissions.warnings];
+  return [...dropped.slice(0, 20), ...unusedKeys.warnings];
 }

@@ -10,16 +10,16 @@ const CONTROLS: Record<string, string> = { b: 'a backspace', f: 'a form feed', a
 const ESCAPE = /\\([\s\S])/g;
 
 /** Finds text that YAML or JSON reads as something other than what its author wrote. The file itself parses. */
-export function textSlips(file: string): Problem[] {
+export function lintText(file: string): Problem[] {
   // The frontmatter of a test.md is not YAML, and a task.md has none.
   if (/(test|task)\.md$|\.txt$/i.test(file)) return [];
   const text = peek(file);
   try {
     if (/\.json$/i.test(file)) return [...duplicateKeys(file), ...controlsIn(text, file, 1)];
     if (/\.jsonl$/i.test(file)) return controlsIn(text, file, 1);
-    if (/\.ya?ml$/i.test(file)) return yamlSlips(text, file, 1);
+    if (/\.ya?ml$/i.test(file)) return lintYaml(text, file, 1);
     const { header, headerLine } = splitFrontmatter(text, file);
-    return yamlSlips(header ?? '', file, headerLine);
+    return lintYaml(header ?? '', file, headerLine);
   } catch (error) {
     if (error instanceof UserError) return [];
     throw error;
@@ -43,21 +43,21 @@ function controlsIn(source: string, file: string, firstLine: number): Problem[] 
   return [problem('TEXT_ESCAPED', { file, line }, message, `Write \\\\${letter}.`)];
 }
 
-function yamlSlips(text: string, file: string, firstLine: number): Problem[] {
+function lintYaml(text: string, file: string, firstLine: number): Problem[] {
   if (!/[^\n][ \t]#|\\[abfv]|\{/.test(text)) return [];
   const lines = new LineCounter();
   const document = parseDocument(text, { lineCounter: lines, uniqueKeys: false, logLevel: 'silent' });
   const lineAt = (offset: number): number => lines.linePos(offset).line + firstLine - 1;
-  const slips: Problem[] = [];
+  const lint: Problem[] = [];
   const cut = (offset: number, at: string, lost: string): void => {
     const message = `YAML ends this value at the ${at}, so "${excerpt(lost, 50)}" is lost.`;
-    slips.push(problem('TEXT_CUT', { file, line: lineAt(offset) }, message, 'Put the whole value in single quotes.'));
+    lint.push(problem('TEXT_CUT', { file, line: lineAt(offset) }, message, 'Put the whole value in single quotes.'));
   };
   visit(document, {
     Scalar(place, { type, value, range }) {
       if (!range || place === 'key') return;
       const [start, end] = range;
-      if (type === 'QUOTE_DOUBLE') slips.push(...controlsIn(text.slice(start, end), file, lineAt(start)));
+      if (type === 'QUOTE_DOUBLE') lint.push(...controlsIn(text.slice(start, end), file, lineAt(start)));
       if (type !== 'PLAIN') return;
       const [, gap = '', comment = ''] = /^([ \t]*)(#.*)/.exec(text.slice(end, end + 500)) ?? [];
       // A comment that is meant has a space after the #, and is set off from a sentence by more than one before it.
@@ -71,5 +71,5 @@ function yamlSlips(text: string, file: string, firstLine: number): Problem[] {
       cut(key.range?.[0] ?? 0, 'comma', String(key.value));
     },
   });
-  return slips;
+  return lint;
 }

@@ -32,7 +32,7 @@ export function isRemark(key: string): boolean {
  * What a reader left out of a case, or of a file. Every format accounts for its keys here: a key is taken, is known to
  * be a remark, or is reported. Messages name no single case, so that `oncePerKind` can join them.
  */
-export class Omissions {
+export class UnusedKeys {
   /** The first reason that the case cannot run as its author meant. */
   skip: Problem | null = null;
   readonly warnings: Problem[] = [];

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import type { HookDecision } from '../model/hook.ts';
-import type { HookRun } from '../model/transcript.ts';
-import { started } from '../model/transcript.ts';
+import { type HookRun, started } from '../model/transcript.ts';
 import { excerpt } from '../system/text.ts';
 
 /** On these, `continue: false` ends the turn, and a block has nothing left to act on. */

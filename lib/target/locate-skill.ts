@@ -1,10 +1,10 @@
 import { basename, dirname } from 'node:path';
-import type { Plugin, Skill } from '../model/plugin.ts';
-import { findSkill } from '../model/plugin.ts';
+import { findSkill, type Plugin, type Skill } from '../model/plugin.ts';
 import { refuse } from '../model/problem.ts';
 import { isDirectory, isWithin, realPath, statOf } from '../system/paths.ts';
 import { closest, excerpt } from '../system/text.ts';
 import { Targets } from './locate.ts';
+
 /** A skill by a path in it, or by its name in the plugin around the current folder. */
 export function locateSkill(given: string, targets = new Targets()): { plugin: Plugin; skill: Skill } {
   const exists = statOf(given) !== undefined;

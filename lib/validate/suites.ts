@@ -4,10 +4,10 @@ import type { Loaded } from '../suite/reader.ts';
 import { checkShapes } from '../suite/skill-lab-shape.ts';
 import { oncePerKind } from '../suite/unused-keys.ts';
 import type { Targets } from '../target/locate.ts';
-import type { ErrorUnder, Fault } from './rules/table.ts';
+import type { ErrorUnder, RuleViolation } from './rules/table.ts';
 
 export interface SuiteFaults {
-  faults: Fault[];
+  faults: RuleViolation[];
   /** The suite files that were read. */
   files: string[];
   cases: number;
@@ -35,7 +35,7 @@ export async function checkSuites(
     .flatMap((each) => (foreign.has(each.path) ? [] : each.problems));
   // The shape rules cover the same ground as the reader, so a file gets one set of findings or the other.
   const misshapen = new Set(shapes.map(({ file }) => file));
-  const asFaults = (list: Problem[], errorUnder: ErrorUnder): Fault[] =>
+  const asFaults = (list: Problem[], errorUnder: ErrorUnder): RuleViolation[] =>
     list.map((each) => ({
       ...each,
       impact: 'portability',

@@ -13,7 +13,7 @@ import { checkAgent } from './rules/agent.ts';
 import { checkSettingsHooks } from './rules/hooks.ts';
 import { missingSkillFile } from './rules/layout.ts';
 import { checkPlugin } from './rules/plugin.ts';
-import { type Fault, fault, underProfile } from './rules/table.ts';
+import { fault, type RuleViolation, underProfile } from './rules/table.ts';
 import { checkSuites } from './suites.ts';
 import { type Survey, survey } from './survey.ts';
 
@@ -65,7 +65,7 @@ function nothingChecked(
   paths: string[],
   found: Survey,
   { marketplaces, ...parts }: Validation['checked'],
-): Fault | null {
+): RuleViolation | null {
   const isListAsked = marketplaces > 0 && paths.some((path) => basename(path) === 'marketplace.json');
   const hasOwnPlugins = found.marketplaces.some(({ local }) => local?.plugins.length);
   if (isListAsked || hasOwnPlugins || Object.values(parts).some(Boolean)) return null;
@@ -89,7 +89,7 @@ function nothingChecked(
 }
 
 /** A path that holds nothing to check must not pass, and nor must a skill's folder that has only its suites. */
-function emptyPaths(paths: string[], found: Survey, faults: Fault[], suiteFiles: string[]): string[] {
+function emptyPaths(paths: string[], found: Survey, faults: RuleViolation[], suiteFiles: string[]): string[] {
   const parts = found.plugins.flatMap(({ skills, agents, hooks }) => [...skills, ...agents, ...hooks]);
   const roots = [...found.marketplaces, ...found.plugins].map(({ root }) => root);
   const known = [...roots, ...found.settings, ...[...parts, ...faults].map(({ file }) => file)];
@@ -124,18 +124,22 @@ export function checkTargets(
   scope: Scope,
   model = 'sonnet',
   host: HostId = 'claude',
-): { plugin: Plugin; faults: Fault[] }[] {
+): { plugin: Plugin; faults: RuleViolation[] }[] {
   const check = host === 'codex' ? checkForCodex : checkPlugin;
   const [{ plugins, holds }, isCheckedApart] = [scope, checkedApart(scope)];
   return plugins.map((plugin) => ({ plugin, faults: check(plugin, { model, holds, isCheckedApart }) }));
 }
 
 /** A marketplace's list is Claude Code's concern, since Codex is given the skills themselves. */
-export function faultsOf({ marketplaces }: Survey, checked: { faults: Fault[] }[], host: HostId = 'claude'): Fault[] {
+export function faultsOf(
+  { marketplaces }: Survey,
+  checked: { faults: RuleViolation[] }[],
+  host: HostId = 'claude',
+): RuleViolation[] {
   return [...(host === 'codex' ? [] : marketplaces), ...checked].flatMap((each) => each.faults);
 }
 
-function hooksOutOfReach(file: string): Fault[] {
+function hooksOutOfReach(file: string): RuleViolation[] {
   return countHooks(file) > 0 ? [notASkill(file, 'the hooks in this file')] : [];
 }
 
@@ -148,7 +152,7 @@ function checkedApart({ plugins, marketplaces = [] }: Scope): (dir: string) => b
 export function reportOf(
   paths: string[],
   profile: Profile,
-  faults: Fault[],
+  faults: RuleViolation[],
   checked: Validation['checked'],
 ): Validation {
   const findings = faults.flatMap((each): Finding | [] => underProfile(each, profile) ?? []);

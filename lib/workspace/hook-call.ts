@@ -1,6 +1,5 @@
 import type { HookCall } from '../model/hook.ts';
-import type { Performed } from '../model/trial.ts';
-import { failure } from '../model/trial.ts';
+import { failure, type HostResult } from '../model/trial.ts';
 import { type Env, runProcess } from '../system/process.ts';
 import { excerpt } from '../system/text.ts';
 import { plainEnvironment } from './environment.ts';
@@ -21,7 +20,7 @@ export async function callHook(
   action: HookCall,
   workspace: Workspace,
   context: { callerEnv: Env; variables: Env; timeoutSeconds: number; signal: AbortSignal },
-): Promise<Performed> {
+): Promise<HostResult> {
   const own = Object.entries(action.env).map(([name, value]) => [
     name,
     value.replaceAll('{workspace}', () => workspace.root),

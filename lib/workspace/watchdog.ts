@@ -1,7 +1,6 @@
 import { entryFile } from '../system/install.ts';
 import { PROCESS_TAG_VARIABLE } from '../system/orphans.ts';
-import type { Env } from '../system/process.ts';
-import { startProcess } from '../system/process.ts';
+import { type Env, startProcess } from '../system/process.ts';
 import type { Scratch } from './scratch.ts';
 
 /** A shell waits at no cost. If its input ends with no line, this process has been killed, and only then does Node start. */

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import type { Scorecard } from '../../lib/model/scorecard.ts';
-import { scorecardSchema } from '../../lib/model/scorecard.ts';
+import { type Scorecard, scorecardSchema } from '../../lib/model/scorecard.ts';
 import { copyTree } from '../../lib/system/files.ts';
 import { isDirectory } from '../../lib/system/paths.ts';
 import { runProcess } from '../../lib/system/process.ts';

@@ -61,7 +61,7 @@ test('five errors in a row stop the run, and so does an interruption', async () 
 
 test('an arm that the host cannot load costs nothing, and only its own case', async () => {
   const lab = fakeLab(cases(2), {
-    prove: (_, arm) => (arm.plugin && arm.prompt === 'Greet 0.' ? 'It did not load.' : null),
+    checkLoads: (_, arm) => (arm.plugin && arm.prompt === 'Greet 0.' ? 'It did not load.' : null),
   });
   const { card, paid } = await lab.evaluate();
   assert.deepEqual(

@@ -12,13 +12,13 @@ import { findSkill } from '../../lib/model/plugin.ts';
 import type { Problem } from '../../lib/model/problem.ts';
 import type { ToolCall, Transcript } from '../../lib/model/transcript.ts';
 import { toolCalls } from '../../lib/model/transcript.ts';
-import type { Performed } from '../../lib/model/trial.ts';
+import type { HostResult } from '../../lib/model/trial.ts';
 import { failure } from '../../lib/model/trial.ts';
 import { writeAtomic } from '../../lib/system/files.ts';
 import { isFile, isWithin, relativePath } from '../../lib/system/paths.ts';
 
 /** What a fake trial does. A string is a reply and nothing else. */
-export interface FakeTrial extends Performed {
+export interface FakeTrial extends HostResult {
   say?: string;
   /** A skill of the target to call first. */
   skill?: string;
@@ -37,7 +37,7 @@ export interface FakeScript {
   /** Called for the prompt, which is turn 0, and for each further turn. */
   trial(request: TrialRequest, turn: number): FakeTrial | string | Promise<FakeTrial | string>;
   ask?(question: Question): ModelReply | Promise<ModelReply>;
-  prove?(planned: PlannedCase, arm: PlannedArm): string | null;
+  checkLoads?(planned: PlannedCase, arm: PlannedArm): string | null;
   /** Acts a stored trial out again. Without it no trial can be replayed. */
   replay?(request: TrialRequest, stream: string[]): FakeTrial | string | Promise<FakeTrial | string>;
   version?: string;
@@ -65,16 +65,16 @@ export function fakeHost(script: FakeScript): Host {
   const connection: Connection = {
     identify: async (model) => ({ version: version(), model: fullId(model) }),
     version: async () => version(),
-    prove: async (planned, arm) => script.prove?.(planned, arm) ?? null,
+    checkLoads: async (planned, arm) => script.checkLoads?.(planned, arm) ?? null,
     listing: async ({ arm }) => listingOf(arm),
     async run(request) {
-      const { replay, ...performed } = await converse(script, request);
-      return script.replay ? { ...performed, replay } : performed;
+      const { replay, ...hostResult } = await converse(script, request);
+      return script.replay ? { ...hostResult, replay } : hostResult;
     },
     async replay(request, stream) {
       const given = (await script.replay?.(request, stream)) ?? '';
       return {
-        performed: act(given, request),
+        hostResult: act(given, request),
         requests: [typeof given === 'string' ? '' : (given.shown ?? '')],
         withoutIds: (text) => text,
       };
@@ -104,7 +104,7 @@ export function listingOf(arm: PlannedArm): Record<string, string> {
 }
 
 /** Holds each turn, until one fails, the time is up or the run is interrupted. */
-async function converse(script: FakeScript, request: TrialRequest): Promise<Performed> {
+async function converse(script: FakeScript, request: TrialRequest): Promise<HostResult> {
   const { arm, planned, signal } = request;
   const over = new AbortController();
   const cutShort = sleep(planned.settings.timeoutSeconds * 1000, null, {
@@ -113,7 +113,7 @@ async function converse(script: FakeScript, request: TrialRequest): Promise<Perf
     (): FakeTrial => ({ failure: { ...failure('timeout', 'It was still waiting for the model.'), outage: true } }),
     (): FakeTrial => ({ failure: failure('not-run', 'The run was interrupted.') }),
   );
-  let performed: Performed = {};
+  let hostResult: HostResult = {};
   try {
     for (const [turn, prompt] of [arm.prompt, ...arm.turns].entries()) {
       const next = act(await Promise.race([script.trial(request, turn), cutShort]), {
@@ -121,20 +121,20 @@ async function converse(script: FakeScript, request: TrialRequest): Promise<Perf
         arm: { ...arm, prompt },
       });
       const [replies, skills] = [
-        [performed.replies, next.replies],
-        [performed.skills, next.skills],
+        [hostResult.replies, next.replies],
+        [hostResult.skills, next.skills],
       ];
-      performed = {
+      hostResult = {
         ...next,
         replies: replies.flatMap((each) => each ?? []),
         skills: skills.flatMap((each) => each ?? []),
       };
-      if (performed.failure) break;
+      if (hostResult.failure) break;
     }
   } finally {
     over.abort();
   }
-  return performed;
+  return hostResult;
 }
 
 /** Carries out a Skill, Read or Write call. Any other tool is denied. */
@@ -158,7 +158,7 @@ export function callTool(
   return { ...call, role: 'read', path, outcome, output: outcome === 'ok' ? readFileSync(file, 'utf8') : '' };
 }
 
-function act(given: FakeTrial | string, request: TrialRequest): Performed {
+function act(given: FakeTrial | string, request: TrialRequest): HostResult {
   const { arm, action, workspace, onLine } = request;
   const {
     say = '',

@@ -29,7 +29,7 @@ export function fakeLab(files, script = {}) {
   };
   const host = fakeHost({
     trial: (request, turn) => (turn > 0 || lab.trials.push(request)) && lab.trial(request, turn),
-    prove: (planned, arm) => lab.prove?.(planned, arm),
+    checkLoads: (planned, arm) => lab.checkLoads?.(planned, arm),
     ask(question) {
       lab.questions.push(question);
       const judged = readJudgeRequest([question.shared, ...question.parts.map(({ text }) => text)].join('\n'));

@@ -1,6 +1,6 @@
 import { NOTHING_SPENT } from '../../engine/budget.ts';
 import { Lab } from '../../engine/lab.ts';
-import { openBench } from '../../engine/resources.ts';
+import { openResources } from '../../engine/resources.ts';
 import { judgeGroups } from '../../grade/grade-trial.ts';
 import { type Calibration, DECOY_NAMES } from '../../model/calibration.ts';
 import type { CaseResult } from '../../model/case-result.ts';
@@ -10,8 +10,7 @@ import type { RunOptions } from '../../model/options.ts';
 import { refuse } from '../../model/problem.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import { stillKnown } from '../../plan/variables.ts';
-import type { CommandContext } from '../../runs/context.ts';
-import { inStoreOf } from '../../runs/context.ts';
+import { type CommandContext, inStoreOf } from '../../runs/context.ts';
 import { readLabels, writeDisagreements } from '../../runs/labels.ts';
 import { labSetup } from '../../runs/run.ts';
 import { accuracyOf, agreementOf, disagrees, pairingsOf } from '../../score/agreement.ts';
@@ -21,8 +20,7 @@ import type { RunFolder } from '../../store/store.ts';
 import { displayPath } from '../../system/paths.ts';
 import { plural } from '../../system/text.ts';
 import { findJudgedCases } from './judged-cases.ts';
-import type { JudgedCase } from './regrade.ts';
-import { type Regraded, regrade, tryDecoys } from './regrade.ts';
+import { type JudgedCase, type Regraded, regrade, tryDecoys } from './regrade.ts';
 
 export interface CalibrateOptions
   extends Partial<Pick<RunOptions, 'judgeModel' | 'maxCostUsd' | 'concurrency' | 'claude' | 'codex'>> {
@@ -90,9 +88,15 @@ export async function calibrate(
   }));
 
   const setup = { ...labSetup(found.plan, context), needsModel: true };
-  await using bench = await openBench(setup);
+  await using resources = await openResources(setup);
   // What it spends is its own, and no part of the run's account.
-  const lab = new Lab(setup, bench, { runId: run.id, opening: NOTHING_SPENT, onPay() {}, onEvent() {}, onUse() {} });
+  const lab = new Lab(setup, resources, {
+    runId: run.id,
+    opening: NOTHING_SPENT,
+    onPay() {},
+    onEvent() {},
+    onUse() {},
+  });
   // The judge is blinded to the target's text, some of which is on disk only.
   for (const { planned } of subjects) if (planned.case.target) lab.staged(planned.case.target);
   onPlan(sum(subjects.map(callsFor)));

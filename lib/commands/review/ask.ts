@@ -1,5 +1,5 @@
 import { Lab, type LabSetup } from '../../engine/lab.ts';
-import { openBench } from '../../engine/resources.ts';
+import { openResources } from '../../engine/resources.ts';
 import { estimatedInputTokens, type Question } from '../../llm/ask.ts';
 import { priceOf } from '../../llm/prices.ts';
 import { DEFAULT_SETTINGS } from '../../model/case.ts';
@@ -44,7 +44,7 @@ export async function askForReview(
   let card = run.scorecard();
   const { options } = run.manifest();
   const setup = setupFor(run, options, context);
-  await using bench = await openBench(setup);
+  await using resources = await openResources(setup);
   const opening = { known_cost_usd: card.known_cost_usd, cost_unknown: false, assumed_cost_usd: 0 };
   const onPay = (spending: Spending): void => {
     const cost_usd = card.cost_usd === null ? null : totalCostUsd(spending);
@@ -52,7 +52,7 @@ export async function askForReview(
     // A request that gave no review has been paid for too.
     run.write('scorecard.json', card);
   };
-  const lab = new Lab(setup, bench, { runId: run.id, opening, onPay, onEvent() {}, onUse() {} });
+  const lab = new Lab(setup, resources, { runId: run.id, opening, onPay, onEvent() {}, onUse() {} });
   const { model } = await lab.identify(judgeModelOf(options, DEFAULT_SETTINGS.judgeModel));
   const question = reviewQuestion(packet, model);
   // The files whole, since where the question cuts a long one depends on the length of the run's id.
@@ -61,7 +61,7 @@ export async function askForReview(
 
   const ask = async (): Promise<Review> => {
     const usage = { input_tokens: estimatedInputTokens(question), output_tokens: REPLY_TOKENS };
-    const payer = setup.scripted ? null : bench.account.payer;
+    const payer = setup.scripted ? null : resources.account.payer;
     onForecast({ model, costUsd: setup.scripted ? 0 : priceOf(model, usage), payer });
     const reply = await replyTo(question, lab, run);
     const total = totalCostUsd(lab.spending);

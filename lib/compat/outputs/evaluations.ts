@@ -2,6 +2,7 @@ import type { Case } from '../../model/case.ts';
 import type { Validation } from '../../model/finding.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { RunFolder } from '../../store/store.ts';
+
 /** The static checks, in the forms that `validate --json` and `skill-lab-eval --validate-only` print. */
 export function writeEvaluations(run: RunFolder, validation: Validation, unsharded: Case[], problems: Problem[]): void {
   const formats = new Map(unsharded.map(({ file, format }) => [file, format]));

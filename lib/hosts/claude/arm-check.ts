@@ -1,5 +1,4 @@
-import type { PlannedArm, PlannedCase } from '../../model/experiment.ts';
-import { pluginsOf } from '../../model/experiment.ts';
+import { type PlannedArm, type PlannedCase, pluginsOf } from '../../model/experiment.ts';
 import { findSkill, leadingCommand } from '../../model/plugin.ts';
 import { closest, excerpt } from '../../system/text.ts';
 import type { Init } from './events.ts';

@@ -87,7 +87,7 @@ export async function connectToClaude(options: ClaudeOptions, context: ConnectCo
       return { version: claude().version ?? init.claude_code_version, model: init.model };
     },
     version: async () => claudeVersion((await held)?.command ?? options.program, callerEnv, newFolder()),
-    async prove(planned, arm) {
+    async checkLoads(planned, arm) {
       const { init, policy } = await start(planned.settings.model, pluginsOf(arm));
       return armFault(init, planned, arm) ?? hookFault(policy, arm);
     },
@@ -104,7 +104,7 @@ export async function connectToClaude(options: ClaudeOptions, context: ConnectCo
         }),
       ),
     async run(request) {
-      if (usesModel(request.planned)) return (await converse(claude(), request, options.pluginCache)).performed;
+      if (usesModel(request.planned)) return (await converse(claude(), request, options.pluginCache)).hostResult;
       return (await import('./wired-hook.ts')).wireHook(
         { ...(await program()), callerEnv, version: first?.claude.version },
         request,

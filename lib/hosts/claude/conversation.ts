@@ -5,14 +5,12 @@ import type { Conversation } from '../../model/case.ts';
 import { pluginsOf, usesModel } from '../../model/experiment.ts';
 import { findSkill, leadingCommand } from '../../model/plugin.ts';
 import { toolCalls } from '../../model/transcript.ts';
-import type { Performed, Trial } from '../../model/trial.ts';
-import { type Failure, failure, type SkillUse } from '../../model/trial.ts';
+import { type Failure, failure, type HostResult, type SkillUse, type Trial } from '../../model/trial.ts';
 import { copyFile } from '../../system/files.ts';
 import { isFile } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
 import { optionValues } from '../../target/user-config.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
-import { copyReadable } from '../../workspace/workspace.ts';
+import { copyReadable, type Workspace } from '../../workspace/workspace.ts';
 import type { TrialRequest } from '../host.ts';
 import { startMocks } from '../mocks.ts';
 import { denialsIn, escapesIn, openedIn } from '../reached.ts';
@@ -40,7 +38,7 @@ export async function converse(
   claude: Claude,
   request: TrialRequest,
   pluginCache?: string,
-): Promise<{ performed: Performed; observer: Observer }> {
+): Promise<{ hostResult: HostResult; observer: Observer }> {
   const { planned, action, arm, model, workspace, target, others, isolation } = request;
   const { folder, cwd } = workspace;
   const own = isolationEnv(workspace, isolation.isolateConfig, pluginCache);
@@ -100,7 +98,7 @@ export async function converse(
     project.fault ??
     policyDenial(session, request, guard, { ...confinement, deny: [...confinement.deny, ...project.deny] }) ??
     serverDown(observer.init?.mcp_servers ?? [], folder);
-  const performed: Performed = {
+  const hostResult: HostResult = {
     ...used,
     failure: failureOf(session, model) ?? notLoaded(request, observer, used.skills),
     cost_usd: costOf(session),
@@ -117,7 +115,7 @@ export async function converse(
     escapes: escapesIn(calls, { ...policy, suitePaths: isolation.suitePaths, sandboxed }),
     ...(arm.plugin && target ? openedIn(calls, used, arm.plugin, target.root, workspace) : {}),
   };
-  return { performed: isProbe(action.kind) ? asProbe(performed, calls) : await mocks.addTo(performed), observer };
+  return { hostResult: isProbe(action.kind) ? asProbe(hostResult, calls) : await mocks.addTo(hostResult), observer };
 }
 
 function endingOf({ question, stopped }: Guard, { result }: Observer): Trial['ending'] {

@@ -5,12 +5,12 @@ import { homeOf } from '../../system/caller.ts';
 import type { Env } from '../../system/process.ts';
 import type { Account, Host } from '../host.ts';
 import { claudeChecks } from './checks.ts';
-import type { Credentials } from './credentials.ts';
-import { readCredentials, scriptedCredentials } from './credentials.ts';
+import { type Credentials, readCredentials, scriptedCredentials } from './credentials.ts';
 import { installedVersion } from './installed-version.ts';
 import { locateClaude } from './locate.ts';
 import { inOuterSandbox, sandboxMissing, sandboxProblem } from './sandbox.ts';
 import { proveSandbox } from './sandbox-proof.ts';
+
 export interface ClaudeOptions {
   /** The program, where `--claude` names it. */
   program?: string;

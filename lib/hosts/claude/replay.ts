@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ScriptedReply, startScriptedModel } from '../../llm/scripted-model.ts';
-import type { ModelRequest, RequestBody } from '../../llm/scripted-request.ts';
-import { describeRequest } from '../../llm/scripted-request.ts';
+import { describeRequest, type ModelRequest, type RequestBody } from '../../llm/scripted-request.ts';
 import { groupBy } from '../../stats/summary.ts';
 import { isRecord } from '../../system/documents.ts';
 import type { Replayed, TrialRequest } from '../host.ts';
@@ -116,12 +115,12 @@ export async function replay(
   stream: string[],
   pluginCache?: string,
 ): Promise<Replayed> {
-  if (stream.some((line) => line.includes(COMPACTED))) return { performed: {}, requests: null, withoutIds };
+  if (stream.some((line) => line.includes(COMPACTED))) return { hostResult: {}, requests: null, withoutIds };
   const { action, isolation } = request;
   const recording = new Recording(stream);
   const model = await startScriptedModel((each) => recording.respond(each));
   try {
-    const { performed } = await converse(
+    const { hostResult } = await converse(
       { ...claude, credentials: scriptedCredentials(model.url, claude.callerEnv) },
       {
         ...request,
@@ -130,7 +129,7 @@ export async function replay(
       },
       pluginCache,
     );
-    return { performed, requests: recording.wasFollowed ? recording.requests : null, withoutIds };
+    return { hostResult, requests: recording.wasFollowed ? recording.requests : null, withoutIds };
   } finally {
     await model.close();
   }

@@ -1,6 +1,5 @@
 import type { Conversation } from '../../model/case.ts';
-import type { PlannedArm } from '../../model/experiment.ts';
-import { pluginsOf } from '../../model/experiment.ts';
+import { type PlannedArm, pluginsOf } from '../../model/experiment.ts';
 import { covers, serverId } from '../../model/tools.ts';
 import { type Failure, failure } from '../../model/trial.ts';
 import type { TrialRequest } from '../host.ts';

@@ -1,6 +1,5 @@
 import { refuse, UserError } from '../../model/problem.ts';
-import type { Env } from '../../system/process.ts';
-import { runProcess } from '../../system/process.ts';
+import { type Env, runProcess } from '../../system/process.ts';
 import { plainEnvironment } from '../../workspace/environment.ts';
 import { findClaude } from './locate.ts';
 

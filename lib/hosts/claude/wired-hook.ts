@@ -2,8 +2,7 @@ import { type ScriptedReply, startScriptedModel } from '../../llm/scripted-model
 import { describeRequest, type ModelRequest } from '../../llm/scripted-request.ts';
 import type { WiredCall } from '../../model/hook.ts';
 import { hookRuns, toolCalls } from '../../model/transcript.ts';
-import type { Performed } from '../../model/trial.ts';
-import { type Failure, failure } from '../../model/trial.ts';
+import { type Failure, failure, type HostResult } from '../../model/trial.ts';
 import { excerpt } from '../../system/text.ts';
 import type { TrialRequest } from '../host.ts';
 import { converse } from './conversation.ts';
@@ -38,7 +37,7 @@ class Puppet {
 }
 
 /** Runs a wired hook test: the real Claude Code with the plugin, against a model that is ours alone. */
-export async function wireHook(program: Omit<Claude, 'credentials'>, request: TrialRequest): Promise<Performed> {
+export async function wireHook(program: Omit<Claude, 'credentials'>, request: TrialRequest): Promise<HostResult> {
   const { action, arm, workspace, isolation } = request;
   const expanded = <T>(value: T): T =>
     JSON.parse(JSON.stringify(value).replaceAll('{workspace}', () => JSON.stringify(workspace.root).slice(1, -1)));
@@ -46,7 +45,7 @@ export async function wireHook(program: Omit<Claude, 'credentials'>, request: Tr
   const puppet = new Puppet(call);
   const model = await startScriptedModel((each) => puppet.respond(each));
   try {
-    const { performed, observer } = await converse(
+    const { hostResult, observer } = await converse(
       { ...program, credentials: scriptedCredentials(model.url, program.callerEnv) },
       {
         ...request,
@@ -58,12 +57,12 @@ export async function wireHook(program: Omit<Claude, 'credentials'>, request: Tr
     const dropped = observer.init?.plugins.every(({ name }) => name !== arm.plugin?.name);
     const seen = [...puppet.seen].join('\n');
     return {
-      ...performed,
-      failure: dropped ? null : (performed.failure ?? rejection(call, observer)),
+      ...hostResult,
+      failure: dropped ? null : (hostResult.failure ?? rejection(call, observer)),
       cost_usd: 0,
       tokens: 0,
       wiring: {
-        refused: dropped ? (performed.failure?.message ?? null) : null,
+        refused: dropped ? (hostResult.failure?.message ?? null) : null,
         runs: hookRuns(observer.transcript).map(({ name, exit, stdout, stderr }) => ({ name, exit, stdout, stderr })),
         seen: seen ? request.keep(seen) : null,
         asked_model: [...puppet.askedBy],

@@ -65,7 +65,7 @@ export async function connectToCodex(
   return {
     identify,
     version: async () => version,
-    async prove(planned, arm) {
+    async checkLoads(planned, arm) {
       const { model } = await identify(planned.settings.model);
       const { session, fault, folder } = await start(model, pluginsOf(arm), isSandboxed(planned));
       return fault ?? armFault(session.skills, session.observer.setting.skills, planned, arm, [folder]);
@@ -79,7 +79,7 @@ export async function connectToCodex(
       ]);
       return fault ? null : Object.fromEntries(entries);
     },
-    run: async (request) => (await converse(codex, request)).performed,
+    run: async (request) => (await converse(codex, request)).hostResult,
     replay: (request, stream) => replay(codex, request, stream),
     ask: (question, onRateLimit) => ask(codex, question, { newFolder, signal, onRateLimit }),
     warnings: () => [],

@@ -1,6 +1,6 @@
 import { leadingCommand } from '../../model/plugin.ts';
 import { toolCalls } from '../../model/transcript.ts';
-import { type AgentUse, failure, type Performed } from '../../model/trial.ts';
+import { type AgentUse, failure, type HostResult } from '../../model/trial.ts';
 import { copyReadable } from '../../workspace/workspace.ts';
 import type { TrialRequest } from '../host.ts';
 import { mocksIn, startMocks } from '../mocks.ts';
@@ -19,7 +19,7 @@ const SANDBOX_ERROR = /^(?:bwrap|sandbox-exec): .*/;
 export async function converse(
   codex: Codex,
   request: TrialRequest,
-): Promise<{ performed: Performed; session: Session }> {
+): Promise<{ hostResult: HostResult; session: Session }> {
   const { planned, action, arm, model, workspace, target, others, isolation } = request;
   const { folder, cwd, root } = workspace;
   const copies = [target ?? [], others].flat();
@@ -73,7 +73,7 @@ export async function converse(
     sandbox && calls.map(({ outcome, output }) => outcome === 'error' && SANDBOX_ERROR.exec(output)?.[0]).find(Boolean);
   const listed = readListing(observer.listing);
   const seen = sandbox ? calls.filter(({ role }) => role === 'write') : calls;
-  const performed: Performed = {
+  const hostResult: HostResult = {
     ...used,
     ...(listed.length > 0 && listed.every(({ description }) => !description) ? { names_only: true } : {}),
     failure: failureOf(session) ?? (unloaded ? failure('not-loaded', unloaded) : null),
@@ -102,7 +102,7 @@ export async function converse(
   };
   // A glob or a variable in any command could have reached any file of the target.
   const ranShell = calls.some(({ role, outcome }) => role === 'read' && outcome !== 'stopped');
-  return { performed: await mocks.addTo(ranShell && target ? { ...performed, opened: ['.'] } : performed), session };
+  return { hostResult: await mocks.addTo(ranShell && target ? { ...hostResult, opened: ['.'] } : hostResult), session };
 }
 
 function agentsUsed({ observer }: Session): AgentUse[] {

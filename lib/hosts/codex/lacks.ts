@@ -1,6 +1,5 @@
 import { isHookTest } from '../../model/actions.ts';
-import type { PlannedCase } from '../../model/experiment.ts';
-import { pluginsOf } from '../../model/experiment.ts';
+import { type PlannedCase, pluginsOf } from '../../model/experiment.ts';
 import type { CallPattern, Grader } from '../../model/grader.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import { type Problem, problem } from '../../model/problem.ts';

@@ -30,7 +30,7 @@ function recordedReplies(stream: string[]): RawItem[][] | null {
 /** Holds a stored trial's session again, with a model on loopback that gives the recorded replies. It is free. */
 export async function replay(codex: Codex, request: TrialRequest, stream: string[]): Promise<Replayed> {
   const replies = recordedReplies(stream);
-  if (!replies) return { performed: {}, requests: null, withoutIds };
+  if (!replies) return { hostResult: {}, requests: null, withoutIds };
   const requests: string[] = [];
   const model = await startResponsesModel(({ body, step }) => {
     requests.push(
@@ -39,10 +39,10 @@ export async function replay(codex: Codex, request: TrialRequest, stream: string
     return { items: replies[step] ?? [], usage: USAGE };
   });
   try {
-    const { performed } = await converse({ ...codex, credentials: scriptedCredentials(model.url) }, request);
+    const { hostResult } = await converse({ ...codex, credentials: scriptedCredentials(model.url) }, request);
     // At a turn cap, one more request may have left before the interruption.
-    const asked = performed.ending === 'turn-cap' ? requests.slice(0, replies.length) : requests;
-    return { performed, requests: asked.length === replies.length ? asked : null, withoutIds };
+    const asked = hostResult.ending === 'turn-cap' ? requests.slice(0, replies.length) : requests;
+    return { hostResult, requests: asked.length === replies.length ? asked : null, withoutIds };
   } finally {
     await model.close();
   }

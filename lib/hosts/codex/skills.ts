@@ -1,7 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { PlannedArm, PlannedCase } from '../../model/experiment.ts';
-import { pluginsOf } from '../../model/experiment.ts';
+import { type PlannedArm, type PlannedCase, pluginsOf } from '../../model/experiment.ts';
 import { findSkill, leadingCommand, type Plugin, type Skill } from '../../model/plugin.ts';
 import { toolCalls } from '../../model/transcript.ts';
 import type { SkillUse } from '../../model/trial.ts';

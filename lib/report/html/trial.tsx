@@ -7,7 +7,7 @@ import type { Attachment, FileView, TrialView } from '../../model/trial-view.ts'
 import { plural } from '../../system/text.ts';
 import { percent } from '../format.ts';
 import { callSummary, cutsLine, stepText, trialFacts } from '../trial-text.ts';
-import { causeOf } from '../unmeasured.ts';
+import { plainMessage } from '../unmeasured.ts';
 import { ProducedFile } from './file.tsx';
 import { Badge } from './parts.tsx';
 import { markQuotes, type Passage, passageOf, Text } from './passage.tsx';
@@ -73,7 +73,7 @@ export function TrialPanel({ result, arm, trial, anchor, content, shown }: Props
         <b>{standing(trial, arm)}</b> {[...trialFacts(trial), ...(trial.reused ? ['reused'] : [])].join(' · ')}
       </p>
       {trial.failure && (
-        <p class="notice">{describeFailure({ ...trial.failure, message: causeOf(trial.failure.message) })}</p>
+        <p class="notice">{describeFailure({ ...trial.failure, message: plainMessage(trial.failure.message) })}</p>
       )}
       {trial.id && !view && (
         <p class="notice">

@@ -9,7 +9,7 @@ import { requireTrust } from '../../runs/trust.ts';
 import { hashOf, hashValue } from '../../system/hash.ts';
 import { plural } from '../../system/text.ts';
 import { askForProposal } from '../proposer.ts';
-import { type Announce, causeOf, runSearch, type Searched, type SearchRequest } from '../run.ts';
+import { type Announce, runSearch, type Searched, type SearchRequest, stopCause } from '../run.ts';
 import { applyStored, offered } from './apply.ts';
 import { sizeOf } from './documents.ts';
 import { type Improvable, loadImprovable } from './load.ts';
@@ -109,9 +109,9 @@ async function searchIn(open: OpenRun, improvable: Improvable, state: ImproveSta
         attempt,
         results: results.filter(({ id }) => visible.has(id)),
       }));
-      const brief = { skill: skill.name, documents, training, notes, lessons, pool: folder.pool() };
-      const reply = await askForProposal(lab, settings.proposerModel, await proposalQuestion(brief));
-      if ('failure' in reply) throw new Stopped(causeOf(reply.failure));
+      const input = { skill: skill.name, documents, training, notes, lessons, pool: folder.pool() };
+      const reply = await askForProposal(lab, settings.proposerModel, await proposalQuestion(input));
+      if ('failure' in reply) throw new Stopped(stopCause(reply.failure));
       const proposal = 'proposal' in reply ? reply.proposal : reply.malformed;
       proposals[round] = proposal;
       improveState.write(folder, state);

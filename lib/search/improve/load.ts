@@ -16,7 +16,7 @@ import { displayPath, relativePath, shellQuote } from '../../system/paths.ts';
 import { Targets } from '../../target/locate.ts';
 import { locateSkill } from '../../target/locate-skill.ts';
 import { definitionOf } from '../../target/plugin.ts';
-import type { Fault } from '../../validate/rules/table.ts';
+import type { RuleViolation } from '../../validate/rules/table.ts';
 import { checkTargets } from '../../validate/validate.ts';
 import { type Document, documentsOf } from './documents.ts';
 
@@ -99,7 +99,7 @@ function bearsOn(testCase: Case, plugin: Plugin, skill: Skill): boolean {
 }
 
 /** What `validate` says of the skill's files in one version of its plugin. */
-export function faultsOf(version: Plugin, plugin: Plugin, skill: Skill): Fault[] {
+export function faultsOf(version: Plugin, plugin: Plugin, skill: Skill): RuleViolation[] {
   const file = join(version.root, relativePath(plugin.root, skill.file));
   const holds = (path: string): boolean => path === file || (skill.dir !== null && path === dirname(file));
   return checkTargets({ plugins: [version], holds }).flatMap(({ faults }) => faults);

@@ -8,7 +8,7 @@ import type { ProposalQuestion } from '../proposer.ts';
 import { type Document, plainText } from './documents.ts';
 import { MOST_CHARACTERS, MOST_EDITS } from './edits.ts';
 import { failingTrials } from './scores.ts';
-import type { Lesson } from './search.ts';
+import type { PastAttempt } from './search.ts';
 import { loadedSkill } from './split.ts';
 
 /** In characters. Together they come to about 80,000 tokens. */
@@ -35,22 +35,22 @@ answer; that touches frontmatter, inline shell commands or @ references; that li
 which passed.`;
 
 /** It is given nothing of a held-out case, and so can show nothing of one. */
-export interface Brief {
+export interface ProposerInput {
   skill: string;
   documents: Document[];
   /** The current version on the training cases. */
   training: CaseResult[];
   notes: Note[];
-  lessons: Lesson[];
+  lessons: PastAttempt[];
   pool: Pool;
 }
 
-export async function proposalQuestion(brief: Brief): Promise<ProposalQuestion<Proposal>> {
-  const { skill, documents, training, lessons } = brief;
+export async function proposalQuestion(input: ProposerInput): Promise<ProposalQuestion<Proposal>> {
+  const { skill, documents, training, lessons } = input;
   const shown = training.slice(0, MOST_CASES);
   const room = BUDGET.trials / shown.length / TRIALS_PER_CASE;
-  const failing_cases = await Promise.all(shown.map((each) => describeCase(each, brief, TRIALS_PER_CASE, room)));
-  const earlier_attempts = await Promise.all(lessons.map((each) => describeLesson(each, brief)));
+  const failing_cases = await Promise.all(shown.map((each) => describeCase(each, input, TRIALS_PER_CASE, room)));
+  const earlier_attempts = await Promise.all(lessons.map((each) => describeLesson(each, input)));
   return {
     system: SYSTEM,
     shared: JSON.stringify({ skill, files: describeFiles(documents), failing_cases }, null, 1),
@@ -69,30 +69,30 @@ function describeFiles(documents: Document[]): { path: string; content: string |
   });
 }
 
-async function describeLesson({ attempt, results }: Lesson, brief: Brief): Promise<object> {
+async function describeLesson({ attempt, results }: PastAttempt, input: ProposerInput): Promise<object> {
   const { edits, explanation, rejection } = attempt;
   const failing = results.filter((each) => failingTrials(each).length > 0).slice(-MOST_CASES);
-  const room = BUDGET.lessons / brief.lessons.length / failing.length;
+  const room = BUDGET.lessons / input.lessons.length / failing.length;
   return {
     edits,
     explanation,
     outcome: rejection ? `Rejected. ${rejection.message}` : 'It helped, and some cases still fail.',
-    failed_with_it: await Promise.all(failing.map((each) => describeCase(each, { ...brief, notes: [] }, 1, room))),
+    failed_with_it: await Promise.all(failing.map((each) => describeCase(each, { ...input, notes: [] }, 1, room))),
   };
 }
 
-async function describeCase(result: CaseResult, brief: Brief, most: number, room: number): Promise<object> {
-  const notes = brief.notes.filter((note) => note.case === result.id);
+async function describeCase(result: CaseResult, input: ProposerInput, most: number, room: number): Promise<object> {
+  const notes = input.notes.filter((note) => note.case === result.id);
   // A trial that the author wrote about comes first, and then those that had the skill.
   const worth = (trial: TrialResult): number =>
-    2 * Number(notes.some((note) => note.trial === trial.id)) + Number(loadedSkill(trial, brief.skill));
+    2 * Number(notes.some((note) => note.trial === trial.id)) + Number(loadedSkill(trial, input.skill));
   const trials = failingTrials(result).sort((a, b) => worth(b) - worth(a));
   const share = Math.min(room, BUDGET.oneTrial);
   return {
     request: shorten(result.arms.with.prompt, share),
     authors_notes: notes.length > 0 ? notes.map(({ text }) => text) : undefined,
     failed_in: `${trials.length} of ${result.arms.with.trials.length} trials`,
-    trials: await Promise.all(trials.slice(0, most).map((trial) => describeTrial(trial, result, brief.pool, share))),
+    trials: await Promise.all(trials.slice(0, most).map((trial) => describeTrial(trial, result, input.pool, share))),
   };
 }
 

@@ -39,7 +39,7 @@ export interface Candidate {
 }
 
 /** An earlier attempt, with the results that the proposer may learn from. */
-export interface Lesson {
+export interface PastAttempt {
   attempt: ImproveAttempt;
   results: CaseResult[];
 }
@@ -52,7 +52,7 @@ export interface Search {
   /** False where the author set the number of trials. */
   mayAddRuns: boolean;
   /** A string says how the reply was malformed. */
-  propose(round: number, lessons: Lesson[]): Promise<Proposal | string>;
+  propose(round: number, lessons: PastAttempt[]): Promise<Proposal | string>;
   prepare(proposal: Proposal): Candidate | Rejection;
 }
 
@@ -61,7 +61,7 @@ export interface Searched {
   cause: Cause | null;
 }
 
-interface Tried extends Lesson {
+interface Tried extends PastAttempt {
   candidate?: Candidate;
   cause?: Cause;
 }

@@ -1,7 +1,7 @@
 import type { Lab } from '../../engine/lab.ts';
 import type { Case } from '../../model/case.ts';
 import { type CaseResult, trialsOf } from '../../model/case-result.ts';
-import { type Arm, type Experiment, inSeries, type PlannedCase } from '../../model/experiment.ts';
+import { type Arm, type Experiment, inCacheNamespace, type PlannedCase } from '../../model/experiment.ts';
 import { type Proposal, type Rejection, rejection } from '../../model/improvement.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import { WITH } from '../../plan/arms.ts';
@@ -66,11 +66,14 @@ export class ImproveTrials {
       id: hashValue(edited),
       // The trials that choose a winner flatter it, so they are kept from every evaluation.
       measure: (ids, purpose) =>
-        this.#results(purpose === 'training' ? inSeries(experimentOf(ids, [arm]), purpose) : experimentOf(ids, [arm])),
+        this.#results(
+          purpose === 'training' ? inCacheNamespace(experimentOf(ids, [arm]), purpose) : experimentOf(ids, [arm]),
+        ),
       // The run's id keeps them from other searches, and lets this one find them again when it is resumed.
       compare: (ids, purpose, leastRuns) =>
-        this.#results(inSeries(experimentOf(ids, [arm, CURRENT]), `${purpose} ${this.#runId}`), ({ settings }) =>
-          Math.max(settings.runs, leastRuns),
+        this.#results(
+          inCacheNamespace(experimentOf(ids, [arm, CURRENT]), `${purpose} ${this.#runId}`),
+          ({ settings }) => Math.max(settings.runs, leastRuns),
         ),
     };
   }

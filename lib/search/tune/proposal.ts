@@ -3,7 +3,7 @@ import type { Plugin, Skill } from '../../model/plugin.ts';
 import { excerpt } from '../../system/text.ts';
 import { readDefinition } from '../../target/header.ts';
 import type { ProposalQuestion } from '../proposer.ts';
-import type { Lesson } from './search.ts';
+import type { PastAttempt } from './search.ts';
 
 const proposalSchema = z.object({ description: z.string() });
 
@@ -22,10 +22,10 @@ Write one new description. It will be tested on requests that you have not seen,
 skill does and when to use it. Claim nothing that its instructions do not deliver, and leave the other skills their own \
 requests: a description that takes one is thrown out. Differ from the earlier attempts. Use one paragraph of plain text.`;
 
-export interface Brief {
+export interface ProposerInput {
   plugin: Plugin;
   skill: Skill;
-  lessons: Lesson[];
+  lessons: PastAttempt[];
   maxChars: number;
 }
 
@@ -35,7 +35,7 @@ export function proposalQuestion({
   skill,
   lessons,
   maxChars,
-}: Brief): ProposalQuestion<{ description: string }> {
+}: ProposerInput): ProposalQuestion<{ description: string }> {
   const siblings = plugin.skills.filter((each) => each !== skill && !each.hidden).slice(0, SIBLINGS_SHOWN);
   const subject = {
     skill: { name: skill.name, instructions: excerpt(readDefinition(skill.file).body, BODY_SHOWN) },

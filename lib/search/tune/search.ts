@@ -11,7 +11,7 @@ const ALPHA = 0.05;
 export type FiringRate = TuneProbe & { fired: number };
 
 /** All that a proposer may know: wordings so far, each with the training probes that it got wrong. */
-export type Lesson = { description: string; misses: FiringRate[] };
+export type PastAttempt = { description: string; misses: FiringRate[] };
 
 export interface Search {
   current: string;
@@ -23,7 +23,7 @@ export interface Search {
   objection(description: string): 'too-long' | 'unusable' | null;
   /** In the order given. Null if any trial went unmeasured, which ends the search. */
   measure(description: string, probes: TuneProbe[]): Promise<FiringRate[] | null>;
-  propose(round: number, lessons: Lesson[]): Promise<string | null>;
+  propose(round: number, lessons: PastAttempt[]): Promise<string | null>;
 }
 
 interface Tried {
@@ -93,13 +93,13 @@ async function explore(given: Search, tried: Tried[]): Promise<boolean> {
   for (let round = 0; given.candidates.length === 0 && round < given.rounds; round++) {
     // A wording that gets every training probe right leaves nothing to learn from.
     if (tried.some((each) => !each.attempt.rejection && each.attempt.train === 1)) break;
-    const proposal = await given.propose(round, tried.map(lessonOf));
+    const proposal = await given.propose(round, tried.map(describeAttempt));
     if (proposal === null || !(await attempt(proposal, 'model'))) return false;
   }
   return true;
 }
 
-function lessonOf({ attempt: { description }, results }: Tried): Lesson {
+function describeAttempt({ attempt: { description }, results }: Tried): PastAttempt {
   return { description, misses: results.filter((probe) => probe.split === 'train' && rightRate(probe) < 1) };
 }
 

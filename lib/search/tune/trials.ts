@@ -8,7 +8,7 @@ import { askForProposal } from '../proposer.ts';
 import { oneLine, withDescription } from './edit.ts';
 import type { Tunable } from './load.ts';
 import { proposalQuestion } from './proposal.ts';
-import type { FiringRate, Lesson } from './search.ts';
+import type { FiringRate, PastAttempt } from './search.ts';
 
 /** What a search spends: an experiment for each description, and proposals on the run's account. */
 export class TuneTrials {
@@ -42,7 +42,7 @@ export class TuneTrials {
     });
   }
 
-  async propose(lessons: Lesson[], { proposerModel, maxChars }: TuneSettings): Promise<string | null> {
+  async propose(lessons: PastAttempt[], { proposerModel, maxChars }: TuneSettings): Promise<string | null> {
     const { plugin, skill } = this.#tunable;
     const reply = await askForProposal(
       this.#lab,

@@ -16,14 +16,14 @@ import type { RunFolder } from '../../store/store.ts';
 import { tryReadJson } from '../../system/files.ts';
 import { hashValue } from '../../system/hash.ts';
 import { applyChanges, type FileChange } from '../change.ts';
-import { type Announce, causeOf, runSearch, type Searched, type SearchRequest } from '../run.ts';
+import { type Announce, runSearch, type Searched, type SearchRequest, stopCause } from '../run.ts';
 import { stateFile } from '../state.ts';
 import { withDescription } from './edit.ts';
 import { loadTunable, type Tunable } from './load.ts';
 import { forecastSearch } from './plan.ts';
 import { search } from './search.ts';
 import { TuneTrials } from './trials.ts';
-import { refuseUnheardDescriptions } from './unlisted.ts';
+import { refuseUnlistedDescriptions } from './unlisted.ts';
 
 export const tuneState = stateFile('tune', tuneStateSchema, 'The description or the probes');
 
@@ -47,7 +47,7 @@ export async function tune(
   const found = resume && finishedTuning(resume, state);
   if (found) return request.apply ? applyFound(found, tunable, resume, context.cwd) : found;
   await requireTrust(tunable.everyProbe, context);
-  await refuseUnheardDescriptions(plan, context);
+  await refuseUnlistedDescriptions(plan, context);
   const forecast = await forecastSearch(tunable, settings, context);
   return runSearch(
     {
@@ -111,7 +111,7 @@ async function searchIn({ lab, folder }: OpenRun, tunable: Tunable, state: TuneS
   return {
     finding,
     changes: changesTo(finding.description, tunable),
-    cause: trials.failure && causeOf(trials.failure),
+    cause: trials.failure && stopCause(trials.failure),
   };
 }
 

@@ -1,18 +1,18 @@
-import { openBench } from '../../engine/resources.ts';
+import { openResources } from '../../engine/resources.ts';
 import { refuse } from '../../model/problem.ts';
 import type { CommandContext } from '../../runs/context.ts';
 import type { Plan } from '../../runs/plan.ts';
 import { labSetup } from '../../runs/run.ts';
 
 /** No description can do better than another where the model is shown none. One free session tells. */
-export async function refuseUnheardDescriptions(plan: Plan, context: CommandContext): Promise<void> {
+export async function refuseUnlistedDescriptions(plan: Plan, context: CommandContext): Promise<void> {
   const [planned] = plan.experiment.cases;
   const arm = planned?.arms[0];
   if (!plan.host.mayOmitDescriptions || !planned || !arm) return;
-  await using bench = await openBench(labSetup(plan, context));
-  const { model } = await bench.connection.identify(planned.settings.model);
+  await using resources = await openResources(labSetup(plan, context));
+  const { model } = await resources.connection.identify(planned.settings.model);
   const descriptions = Object.values(
-    (await bench.connection.listing({ planned, arm, model, isolation: plan.isolation })) ?? {},
+    (await resources.connection.listing({ planned, arm, model, isolation: plan.isolation })) ?? {},
   );
   if (descriptions.length === 0 || descriptions.some(Boolean)) return;
   const message = `Codex shows ${model} only the names of skills, so no description can change its choice.`;

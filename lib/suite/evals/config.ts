@@ -6,7 +6,7 @@ import { isFile, isWithin } from '../../system/paths.ts';
 import { readText } from '../../system/text.ts';
 import { withinProject } from '../../target/locate.ts';
 import { Field } from '../field.ts';
-import { Omissions } from '../unused-keys.ts';
+import { UnusedKeys } from '../unused-keys.ts';
 import type { JsonSuite } from './suite-file.ts';
 
 /** What a plugin's `evals/config.yaml` says of one skill. */
@@ -63,8 +63,8 @@ function configFrom(root: Field, entry: Field, base: string): SkillConfig {
   // Results go to the store, and not to the runner's `workspace`.
   root.get('workspace');
   entry.get('path');
-  const omissions = new Omissions(['model', 'grading_model', 'path', 'baseline_prompt', 'tools', 'fixture_root']);
-  omissions.ignoreAll([...root.rest(), ...entry.rest()]);
+  const unusedKeys = new UnusedKeys(['model', 'grading_model', 'path', 'baseline_prompt', 'tools', 'fixture_root']);
+  unusedKeys.ignoreAll([...root.rest(), ...entry.rest()]);
   return {
     settings,
     baselinePrompt,
@@ -75,6 +75,6 @@ function configFrom(root: Field, entry: Field, base: string): SkillConfig {
       removed: [],
     },
     fixtureRoot: fixtureRoot && resolve(base, fixtureRoot),
-    warnings: omissions.warnings,
+    warnings: unusedKeys.warnings,
   };
 }

@@ -4,7 +4,7 @@ import { UserError } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { yesOrNo } from '../checks.ts';
 import type { Field } from '../field.ts';
-import { isRemark, type Omissions } from '../unused-keys.ts';
+import { isRemark, type UnusedKeys } from '../unused-keys.ts';
 import type { CaseKeys } from './case-keys.ts';
 import { type CheckContext, readCheck } from './check.ts';
 import { readCheckList } from './check-lists.ts';
@@ -15,7 +15,7 @@ const SELECTION_APART = 'Leave aside whether a skill fires: a program checks tha
 const GUARDRAIL = 'Declining, or asking the user before acting, meets this.';
 
 export interface ExpectationContext extends Omit<CheckContext, 'reference'> {
-  omissions: Omissions;
+  unusedKeys: UnusedKeys;
   /** Gives the file's lists that hold for every case. They do not turn a probe, which has no checks, into a full run. */
   shared(hasOwnChecks: boolean): Field[];
   /** The skill that the case names, and whether the case tests its guardrail. */
@@ -25,23 +25,23 @@ export interface ExpectationContext extends Omit<CheckContext, 'reference'> {
 
 /** Every check of a case, under whichever keys it stands. */
 export function readExpectations(keys: CaseKeys, context: ExpectationContext): Grader[] {
-  const { evidence, omissions, shared } = context;
+  const { evidence, unusedKeys, shared } = context;
   const expected = keys.get(SPELLINGS.reference, ({ value }) => typeof value !== 'boolean');
   const reference =
     typeof expected.value === 'object' && !expected.blank ? JSON.stringify(expected.value) : expected.label();
   const checking = { ...context, reference };
-  const usual = SPELLINGS.checks.flatMap((key) => readUsual(keys.get([key]), checking, omissions));
+  const usual = SPELLINGS.checks.flatMap((key) => readUsual(keys.get([key]), checking, unusedKeys));
   const prose = ['expect', 'result_shape'].flatMap((key) => readProse(keys.get([key]), key, context));
   let isDescribed = usual.length + prose.length > 0;
   const others = keys.takeEach((field) => {
     const list = isRemark(field.key) ? null : checkListNamed(field.key);
     if (!list) return null;
-    const graders = omissions.attempt(() => readCheckList(field, list, checking));
+    const graders = unusedKeys.attempt(() => readCheckList(field, list, checking));
     isDescribed ||= list.kind === 'sentence' && list.wanted && graders !== null;
     return graders;
   });
   const common = shared(usual.length + prose.length + others.length > 0 || reference !== null).flatMap((list) =>
-    readUsual(list, checking, omissions),
+    readUsual(list, checking, unusedKeys),
   );
   // Lists of words to use or to avoid do not say what a good reply is, so the expected one is still a check.
   const fallback = reference && !isDescribed ? [yesOrNo('expected_output', reference, evidence)] : [];
@@ -54,7 +54,7 @@ export function readExpectations(keys: CaseKeys, context: ExpectationContext): G
 }
 
 /** A malformed entry is a fault of the file. One that is well formed and cannot be honoured only skips its case. */
-function readUsual(list: Field, context: CheckContext, omissions: Omissions): Grader[] {
+function readUsual(list: Field, context: CheckContext, unusedKeys: UnusedKeys): Grader[] {
   const named = isRecord(list.value) ? readCheckList(list, { kind: 'sentence', wanted: true }, context) : null;
   return (
     named ??
@@ -63,7 +63,7 @@ function readUsual(list: Field, context: CheckContext, omissions: Omissions): Gr
         return readCheck(check, context);
       } catch (error) {
         if (!(error instanceof UserError) || error.problems[0]?.code === 'VALUE_INVALID') throw error;
-        omissions.skip ??= error.problems[0] ?? null;
+        unusedKeys.skip ??= error.problems[0] ?? null;
         return [];
       }
     })

@@ -5,7 +5,7 @@ import { isRecord } from '../../system/documents.ts';
 import { isDirectory, isFile } from '../../system/paths.ts';
 import { excerpt } from '../../system/text.ts';
 import { type Field, simpleKey } from '../field.ts';
-import type { Omissions } from '../unused-keys.ts';
+import type { UnusedKeys } from '../unused-keys.ts';
 import { cloneOf } from './clone.ts';
 import { filesToStage, findInput } from './inputs.ts';
 import type { JsonSuite } from './suite-file.ts';
@@ -25,7 +25,7 @@ export function readFixtures(
   suite: JsonSuite,
   keys: Field[],
   fixtureRoot: string | null,
-  omissions: Omissions,
+  unusedKeys: UnusedKeys,
 ): { workspace: WorkspaceSpec; files: Field[] } {
   const fileWide = suite.root.peek('fixture');
   // The file's own `fixture` may describe the default in prose, such as "A clone of … with the plugin installed".
@@ -42,7 +42,7 @@ export function readFixtures(
   for (const layer of paths) {
     const homes = [dirname(suite.file), suite.home].flatMap((folder) => HOMES.map((name) => join(folder, name)));
     const path = findInput(suite, layer, fixtureRoot ? [fixtureRoot] : [], homes);
-    if (!path) notFound(layer, omissions);
+    if (!path) notFound(layer, unusedKeys);
     else if (!isDirectory(path)) files.push(layer);
     else fixtures.push(...filesToStage(suite, path, '.'));
     if (!path || !isFile(join(path, SETUP))) continue;
@@ -53,14 +53,14 @@ export function readFixtures(
   return { workspace: workspaceSpec({ git: cloned ? 'committed' : 'empty', fixtures, setup }), files };
 }
 
-function notFound(layer: Field, omissions: Omissions): void {
+function notFound(layer: Field, unusedKeys: UnusedKeys): void {
   const text = excerpt(layer.text() ?? '', 100);
   if (!text.includes(' ')) {
     const message = `There is no fixture ${text}.`;
     const fix = 'Name a folder or file under evals/fixtures/, or under the `fixture_root` in config.yaml.';
     // Under another key, the word may mean something to the suite's own runner.
     if (simpleKey(layer.key) === 'fixture') refuse('FIXTURE_MISSING', layer.place, message, fix);
-    omissions.cannotTake(
+    unusedKeys.cannotTake(
       'FIXTURE_MISSING',
       layer.place,
       `\`${layer.key}\` is ${text}, which names no folder or file.`,
@@ -69,7 +69,7 @@ function notFound(layer: Field, omissions: Omissions): void {
     return;
   }
   const value = /clone/i.test(text) ? '["repo clone", "NAME"]' : '"NAME"';
-  omissions.cannotTake(
+  unusedKeys.cannotTake(
     'FIXTURE_PROSE',
     layer.place,
     `The fixture "${text}" is prose, which cannot be staged.`,

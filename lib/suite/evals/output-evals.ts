@@ -4,7 +4,7 @@ import { problem, UserError } from '../../model/problem.ts';
 import type { Field } from '../field.ts';
 import { peek } from '../peek.ts';
 import type { Reader } from '../reader.ts';
-import { Omissions } from '../unused-keys.ts';
+import { UnusedKeys } from '../unused-keys.ts';
 import { readAssertion } from './assertions.ts';
 import { CaseKeys } from './case-keys.ts';
 import { entriesIn } from './entries.ts';
@@ -35,8 +35,8 @@ export const outputEvalsReader: Reader = {
     const suite = openSuite(file, context, suitesBelow);
     const identify = identities(suite);
     return readCases(suite, entriesIn(suite.root), ({ field }, index) => {
-      const omissions = new Omissions(KEYS);
-      return readCase(suite, field, identify(field, index, omissions), omissions);
+      const unusedKeys = new UnusedKeys(KEYS);
+      return readCase(suite, field, identify(field, index, unusedKeys), unusedKeys);
     });
   },
 };
@@ -46,7 +46,7 @@ function isOfFamily(file: string): boolean {
   return holdsCases(file) && !(/"type"/i.test(peek(file)) && /"(expected|rubric)"/i.test(peek(file)));
 }
 
-function readCase(suite: JsonSuite, entry: Field, identity: Identity, omissions: Omissions): Case {
+function readCase(suite: JsonSuite, entry: Field, identity: Identity, unusedKeys: UnusedKeys): Case {
   const breaks = new LineBreaks();
   const stated = entry.get('prompt', 'task');
   if (stated.text() === null) promptMissing(entry);
@@ -58,9 +58,9 @@ function readCase(suite: JsonSuite, entry: Field, identity: Identity, omissions:
   const fix = 'Add an assertion whose severity is hard or quality.';
   const unscored = problem('CHECKS_MISSING', entry.place, 'The case has no check that counts, so it cannot pass.', fix);
   const split = SPLITS.find((each) => each === entry.get('split').label()?.toLowerCase()) ?? null;
-  const dialogue = readDialogue(new CaseKeys(entry), omissions);
+  const dialogue = readDialogue(new CaseKeys(entry), unusedKeys);
   const reviewPoints = entry.get('human_review_points').texts();
-  omissions.skip ??= blocking ?? null;
+  unusedKeys.skip ??= blocking ?? null;
   // In this format `expected_output` only describes the case, and an assertion's other keys only qualify it.
   entry.get('expected_output');
   const unread = entry.unread();
@@ -68,8 +68,8 @@ function readCase(suite: JsonSuite, entry: Field, identity: Identity, omissions:
     .get('assertions')
     .unread()
     .map(({ name }) => name);
-  omissions.account(unread.filter(({ name }) => !ofAssertions.includes(name)));
-  omissions.ignoreAll(unread.filter(({ name }) => ofAssertions.includes(name)));
+  unusedKeys.account(unread.filter(({ name }) => !ofAssertions.includes(name)));
+  unusedKeys.ignoreAll(unread.filter(({ name }) => ofAssertions.includes(name)));
   return makeCase({
     ...identity,
     format: 'output-evals',
@@ -80,12 +80,12 @@ function readCase(suite: JsonSuite, entry: Field, identity: Identity, omissions:
     workspace: workspaceSpec({ fixtures: inputs.fixtures }),
     graders,
     reviewPoints,
-    skip: omissions.skip ?? (graders.some(({ weight }) => weight > 0) ? null : unscored),
+    skip: unusedKeys.skip ?? (graders.some(({ weight }) => weight > 0) ? null : unscored),
     warnings: [
       ...assertions.flatMap(({ unknown }) => (unknown && unknown !== blocking ? unknown : [])),
       ...breaks.warnings(),
       ...inputs.warnings,
-      ...omissions.warnings,
+      ...unusedKeys.warnings,
     ],
   });
 }

@@ -12,7 +12,7 @@ import { scoredAlone } from '../checks.ts';
 import { type Field, snakeCase } from '../field.ts';
 import { skillAround } from '../probes/probe.ts';
 import { probeReader } from '../probes/triggers.ts';
-import { Omissions } from '../unused-keys.ts';
+import { UnusedKeys } from '../unused-keys.ts';
 import { CaseKeys } from './case-keys.ts';
 import type { SkillConfig } from './config.ts';
 import type { Entry } from './entries.ts';
@@ -41,10 +41,10 @@ export function caseReader(
   const byPlace: Subject = around ? { kind: 'skill', name: around } : suite.subject;
 
   return (entry, index) => {
-    const omissions = new Omissions(USUAL_KEYS);
+    const unusedKeys = new UnusedKeys(USUAL_KEYS);
     const keys = new CaseKeys(entry.field);
-    const selection = readSelection(suite, keys, entry, omissions);
-    const { written, workspace, ...given } = readSetting(suite, keys, config?.fixtureRoot ?? null, omissions);
+    const selection = readSelection(suite, keys, entry, unusedKeys);
+    const { written, workspace, ...given } = readSetting(suite, keys, config?.fixtureRoot ?? null, unusedKeys);
     const named: Subject | null = selection.about && target ? { kind: 'skill', name: selection.about } : null;
     const role = roleOf(entry.field, selection);
     const probe = readProbe(selection);
@@ -53,7 +53,7 @@ export function caseReader(
     const isChoiceOnly = suite.isProbeSet && probe && (selection.fires || selection.expected) && !hasList && !isOneCase;
     const context = {
       evidence,
-      omissions,
+      unusedKeys,
       shared: (hasOwn: boolean) => (hasOwn || !probe ? shared.map((list) => root.take(list)) : []),
       named,
       fixtures: workspace.fixtures,
@@ -61,23 +61,23 @@ export function caseReader(
     };
     const graders = isChoiceOnly ? [] : readExpectations(keys, context);
     if (keys.get(['skip', 'disabled']).value || entry.field.flag('enabled') === false) {
-      omissions.cannotTake('CASE_DISABLED', entry.field.place, 'The suite switches this case off.', '');
+      unusedKeys.cannotTake('CASE_DISABLED', entry.field.place, 'The suite switches this case off.', '');
     }
     if (graders.length === 0 && probe) {
-      return probe(entry, index, { ...given, written, workspace }, omissions);
+      return probe(entry, index, { ...given, written, workspace }, unusedKeys);
     }
 
-    const identity = identify(entry.field, index, omissions);
+    const identity = identify(entry.field, index, unusedKeys);
     const [first] = selection.expected ?? [];
     const subject: Subject =
       named ?? (first && target && selection.fires !== 'quiet' ? { kind: 'skill', name: first } : byPlace);
     const home = subject.kind === 'skill' ? subject.name : null;
-    omissions.account(entry.field.unread());
+    unusedKeys.account(entry.field.unread());
     if (!graders.some(({ weight }) => weight > 0)) {
       const fix = suite.isProbeSet
         ? 'Add `"should_trigger"`, or `"expected_skill"`.'
         : 'Add `"assertions"`: a list of sentences that are true of a good reply.';
-      omissions.cannotTake('CHECKS_MISSING', entry.field.place, 'The case has no checks, so it cannot pass.', fix);
+      unusedKeys.cannotTake('CHECKS_MISSING', entry.field.place, 'The case has no checks, so it cannot pass.', fix);
     }
     return makeCase({
       ...identity,
@@ -92,8 +92,8 @@ export function caseReader(
       graders: scoredAlone(graders),
       selection: role ? rulesOfRole(role, home) : rulesOf(selection, home),
       settings: config?.settings ?? DEFAULT_SETTINGS,
-      skip: omissions.skip,
-      warnings: omissions.warnings,
+      skip: unusedKeys.skip,
+      warnings: unusedKeys.warnings,
     });
   };
 }

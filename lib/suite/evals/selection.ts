@@ -1,7 +1,7 @@
 import type { SelectionRule } from '../../model/case.ts';
 import { findSkill } from '../../model/plugin.ts';
 import type { Field } from '../field.ts';
-import type { Omissions } from '../unused-keys.ts';
+import type { UnusedKeys } from '../unused-keys.ts';
 import type { CaseKeys } from './case-keys.ts';
 import type { Entry } from './entries.ts';
 import { SPELLINGS, selectionNamed } from './spellings.ts';
@@ -26,7 +26,7 @@ const isYesOrNo = ({ value }: Field): boolean => typeof value !== 'object' && se
 /** Elsewhere, "negative" or "no" may be about anything. */
 const OF_SELECTION = /trig|activ|fire|invoke/i;
 
-export function readSelection(suite: JsonSuite, keys: CaseKeys, entry: Entry, omissions: Omissions): Selection {
+export function readSelection(suite: JsonSuite, keys: CaseKeys, entry: Entry, unusedKeys: UnusedKeys): Selection {
   const { target, isProbeSet } = suite;
   const resolve = (field: Field): string => (target ? skillNamed(target, field).name : (field.text() ?? ''));
   const isSkill = (field: Field): boolean => !target || findSkill(target, field.label() ?? '') !== undefined;
@@ -34,7 +34,7 @@ export function readSelection(suite: JsonSuite, keys: CaseKeys, entry: Entry, om
   /** For skills that may be another plugin's, and so cannot fire here. */
   const known = (field: Field): string[] => field.items().filter(isSkill).map(resolve);
   const all = (field: Field): string[] =>
-    omissions.attempt(() =>
+    unusedKeys.attempt(() =>
       field
         .items()
         .filter((each) => !isNone(each))
@@ -47,7 +47,7 @@ export function readSelection(suite: JsonSuite, keys: CaseKeys, entry: Entry, om
   const byHeading = target && entry.heading ? findSkill(target, entry.heading)?.name : undefined;
   if (target && entry.isSkillHeading && !byHeading) {
     const message = `${target.name} has no skill "${entry.heading}".`;
-    omissions.cannotTake('SKILL_UNKNOWN', entry.field.place, message, 'Correct the name.');
+    unusedKeys.cannotTake('SKILL_UNKNOWN', entry.field.place, message, 'Correct the name.');
   }
 
   // `expected` is the skill in a routing set, yes or no in a trigger set, and the answer elsewhere.

@@ -1,9 +1,8 @@
 import * as z from 'zod';
 import type { Conversation, WorkspaceSpec } from '../../model/case.ts';
 import { isRecord } from '../../system/documents.ts';
-import type { Field } from '../field.ts';
-import { snakeCase } from '../field.ts';
-import { isRemark, type Omissions } from '../unused-keys.ts';
+import { type Field, snakeCase } from '../field.ts';
+import { isRemark, type UnusedKeys } from '../unused-keys.ts';
 import type { CaseKeys } from './case-keys.ts';
 import { readFixtures } from './fixture.ts';
 import { findInput, readInputs } from './inputs.ts';
@@ -24,12 +23,12 @@ export function readSetting(
   suite: JsonSuite,
   keys: CaseKeys,
   fixtureRoot: string | null,
-  omissions: Omissions,
+  unusedKeys: UnusedKeys,
 ): Setting {
   const { entry } = keys;
   const isText = ({ value }: Field): boolean => typeof value === 'string' || typeof value === 'number';
   const stated = typeof entry.value === 'string' ? entry : keys.get(SPELLINGS.prompt, isText);
-  const dialogue = readDialogue(keys, omissions);
+  const dialogue = readDialogue(keys, unusedKeys);
   const written = stated.blank ? (dialogue.turns.shift() ?? promptMissing(entry)) : String(stated.value);
   const orFileWide = (own: Field, key: string): Field => (own.value === undefined ? suite.root.get(key) : own);
 
@@ -48,10 +47,10 @@ export function readSetting(
   const layers = keys.takeEach((field) =>
     FIXTURE_KEY.test(snakeCase(field.key)) && !isRemark(field.key) && !checkListNamed(field.key) ? [field] : null,
   );
-  const staged = readFixtures(suite, layers, fixtureRoot, omissions);
+  const staged = readFixtures(suite, layers, fixtureRoot, unusedKeys);
   const lists = [orFileWide(keys.get(SPELLINGS.files), 'files'), ...contextFiles, ...staged.files];
   const inputs = readInputs(suite, lists, [...said, written.trim()].join('\n\n'));
-  omissions.warnings.push(...inputs.warnings);
+  unusedKeys.warnings.push(...inputs.warnings);
   return {
     ...dialogue,
     written,
@@ -65,7 +64,7 @@ function contextText(field: Field): string {
   return field.label() ?? JSON.stringify(field.value, null, 2);
 }
 
-export function readDialogue(keys: CaseKeys, omissions: Omissions): Pick<Conversation, 'turns' | 'answers'> {
+export function readDialogue(keys: CaseKeys, unusedKeys: UnusedKeys): Pick<Conversation, 'turns' | 'answers'> {
   const answers = keys.get(['answers']);
   const turns = keys
     .get(SPELLINGS.turns)
@@ -76,7 +75,7 @@ export function readDialogue(keys: CaseKeys, omissions: Omissions): Pick<Convers
       const text = turn.get('content', ...SPELLINGS.prompt).label();
       if (text && /^(user|human)$/i.test(role)) return text;
       const message = 'The conversation has a message that is not text from the user, and only those can be sent.';
-      omissions.cannotTake('TURN_UNUSABLE', turn.place, message, 'Put what was said before into the prompt.');
+      unusedKeys.cannotTake('TURN_UNUSABLE', turn.place, message, 'Put what was said before into the prompt.');
       return [];
     });
   return { turns, answers: answers.blank ? {} : answers.as(z.record(z.string(), z.string())) };

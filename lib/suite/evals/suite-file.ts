@@ -7,7 +7,7 @@ import { closest, excerpt } from '../../system/text.ts';
 import { readData } from '../data-file.ts';
 import { Field, simpleKey } from '../field.ts';
 import { caseId, type Loaded, type ReadContext, type SuitesBelow, skillHolding } from '../reader.ts';
-import { Omissions } from '../unused-keys.ts';
+import { UnusedKeys } from '../unused-keys.ts';
 import type { Entry } from './entries.ts';
 import { SPELLINGS } from './spellings.ts';
 
@@ -123,9 +123,9 @@ export function readCases(
   if (simpleKey(stated).includes(simpleKey(suite.subject.name)) || (suite.target && findSkill(suite.target, stated)))
     root.get('skill');
   root.get('skill_name');
-  const omissions = new Omissions();
-  omissions.ignoreAll(root.unread(new Set(entries.map(({ field }) => field.value))));
-  return { cases, problems, warnings: omissions.warnings };
+  const unusedKeys = new UnusedKeys();
+  unusedKeys.ignoreAll(root.unread(new Set(entries.map(({ field }) => field.value))));
+  return { cases, problems, warnings: unusedKeys.warnings };
 }
 
 /** Names the cases of one file. A repeated name gets a number, and a warning. */
@@ -133,18 +133,18 @@ export function identities({
   file,
   target,
   root,
-}: JsonSuite): (entry: Field, index: number, omissions: Omissions) => Identity {
+}: JsonSuite): (entry: Field, index: number, unusedKeys: UnusedKeys) => Identity {
   // Every loose skill has its suite at the same path, so there the id begins with the skill's name.
   const path = `${target?.kind === 'skill' ? `${target.name}/` : ''}${caseId(file, target)}`;
   const taken = new Map<string, number>();
-  return (entry, index, omissions) => {
+  return (entry, index, unusedKeys) => {
     const unnamed = entry.value === root.value ? basename(file).replace(/\.\w+$/, '') : String(index + 1);
     const label = SPELLINGS.label.map((key) => entry.get(key).label()).find(Boolean) ?? unnamed;
     const serial = (taken.get(label) ?? 0) + 1;
     taken.set(label, serial);
     if (serial > 1) {
       const message = `An earlier case is called "${excerpt(label, 60)}" too, so this one's name ends in ~${serial}.`;
-      omissions.warnings.push(problem('CASE_NAME_REPEATED', entry.place, message, 'Give it a name of its own.'));
+      unusedKeys.warnings.push(problem('CASE_NAME_REPEATED', entry.place, message, 'Give it a name of its own.'));
     }
     const name = serial === 1 ? label : `${label}~${serial}`;
     return {

@@ -2,14 +2,14 @@ import { type Place, type Problem, problem, UserError } from '../../model/proble
 import { type Document, type KeyPath, parseYaml } from '../../system/documents.ts';
 import { splitFrontmatter } from '../../system/frontmatter.ts';
 import { readText } from '../../system/text.ts';
-import { Omissions } from '../unused-keys.ts';
+import { UnusedKeys } from '../unused-keys.ts';
 
 /** Gathers all that is wrong with one case, so that its author can fix it in one go. */
 export class Faults {
   /** These stop the case from loading. */
   readonly problems: Problem[] = [];
-  readonly omissions = new Omissions();
-  readonly warnings = this.omissions.warnings;
+  readonly unusedKeys = new UnusedKeys();
+  readonly warnings = this.unusedKeys.warnings;
 
   stop(code: string, place: Place, message: string, fix: string): void {
     this.problems.push(problem(code, place, message, fix));

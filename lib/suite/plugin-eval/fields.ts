@@ -123,5 +123,5 @@ function strayKey(document: Document, base: string[], key: string, faults: Fault
     faults.stop('KEY_MISPLACED', place, `\`${key}\` has no effect here.`, `Put \`${meant}\` ${where}.`);
   } else if (inPrompt || base[0] === 'skill_lab')
     faults.stop('KEY_UNKNOWN', place, `${unknown}.`, `Remove it, or use one of: ${here.join(', ')}.`);
-  else faults.omissions.ignore(key, place);
+  else faults.unusedKeys.ignore(key, place);
 }

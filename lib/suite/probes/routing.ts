@@ -6,7 +6,7 @@ import { hashValue } from '../../system/hash.ts';
 import { type JsonSuite, readCases, skillNamed } from '../evals/suite-file.ts';
 import type { Field } from '../field.ts';
 import type { Loaded } from '../reader.ts';
-import { Omissions } from '../unused-keys.ts';
+import { UnusedKeys } from '../unused-keys.ts';
 import { probeCase, splitOf, warnOfHidden } from './probe.ts';
 
 const wordsSchema = z.string().regex(/\S/, 'expected some text');
@@ -56,8 +56,8 @@ function readEntry(
     refuse('PROBE_EMPTY', byLanguage.place, 'This entry has no prompt.', 'Add one, as in "prompts": {"en": ["…"]}.');
   }
   const labels = { tags: [...fileTags, ...entry.get('tags').labels()], split: splitOf(entry.get('split')) };
-  const omissions = new Omissions(['tags', 'split']);
-  omissions.account(entry.unread());
+  const unusedKeys = new UnusedKeys(['tags', 'split']);
+  unusedKeys.account(entry.unread());
   return lists.flatMap(([language, prompts]) =>
     prompts.map((prompt, position) => {
       // Lists of one length are taken to translate each other line by line.
@@ -78,7 +78,7 @@ function readEntry(
         file,
         target,
       );
-      return { ...probe, skip: probe.skip ?? omissions.skip, warnings: omissions.warnings };
+      return { ...probe, skip: probe.skip ?? unusedKeys.skip, warnings: unusedKeys.warnings };
     }),
   );
 }

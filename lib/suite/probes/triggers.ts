@@ -9,7 +9,7 @@ import type { Setting } from '../evals/setting.ts';
 import { SPELLINGS } from '../evals/spellings.ts';
 import type { JsonSuite } from '../evals/suite-file.ts';
 import { caseId } from '../reader.ts';
-import type { Omissions } from '../unused-keys.ts';
+import type { UnusedKeys } from '../unused-keys.ts';
 import { probeCase, skillAround, splitOf } from './probe.ts';
 
 const SPLIT_BY_NAME: [RegExp, Case['split']][] = [
@@ -18,7 +18,7 @@ const SPLIT_BY_NAME: [RegExp, Case['split']][] = [
   [/^held[-_]?out/i, 'held-out'],
 ];
 
-type ReadProbe = (entry: Entry, index: number, setting: Setting, omissions: Omissions) => Case;
+type ReadProbe = (entry: Entry, index: number, setting: Setting, unusedKeys: UnusedKeys) => Case;
 
 /** Makes probes of a file's entries. It gives null for an entry that says nothing of which skill should be chosen. */
 export function probeReader(suite: JsonSuite, entries: Entry[]): (selection: Selection) => ReadProbe | null {
@@ -55,7 +55,7 @@ export function probeReader(suite: JsonSuite, entries: Entry[]): (selection: Sel
   return (selection) => {
     const [rule, ...further] = probeRulesOf(selection, selection.about ?? home);
     if (!rule) return null;
-    return (entry, index, { written, prompt, workspace, turns }, omissions) => {
+    return (entry, index, { written, prompt, workspace, turns }, unusedKeys) => {
       const { field } = entry;
       const [skill = null, ...others] = rule.skills;
       if (target && !skill && selection.fires && !field.peek('query').blank) {
@@ -87,9 +87,9 @@ export function probeReader(suite: JsonSuite, entries: Entry[]): (selection: Sel
         file,
         target,
       );
-      if (turns.length > 0) omissions.ignore('turns', field.place);
-      omissions.account(field.unread(), suite.isProbeSet);
-      const { skip, warnings } = omissions;
+      if (turns.length > 0) unusedKeys.ignore('turns', field.place);
+      unusedKeys.account(field.unread(), suite.isProbeSet);
+      const { skip, warnings } = unusedKeys;
       return { ...probe, selection: [...probe.selection, ...further], workspace, skip: probe.skip ?? skip, warnings };
     };
   };

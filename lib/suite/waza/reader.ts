@@ -16,7 +16,7 @@ import { isResultFile, isTop, NEVER_SEARCHED, suiteFolderOf } from '../passed-ov
 import { peek } from '../peek.ts';
 import { probeCase } from '../probes/probe.ts';
 import { caseId, type Reader, skillHolding } from '../reader.ts';
-import { Omissions } from '../unused-keys.ts';
+import { UnusedKeys } from '../unused-keys.ts';
 import { readGrader, type WazaTask, weighted } from './graders.ts';
 
 const LISTS_TASKS = /^(tasks_from:|tasks:(\s*#.*)*\s*[-[]?\s*["']?[^\s:]+\.ya?ml)/m;
@@ -114,8 +114,8 @@ function partsOf(file: string): string[] {
 }
 
 /** Accounts for the keys of `eval.yaml`. What its tasks need and cannot have skips them all. */
-function readShared({ root, target, file }: JsonSuite): Omissions {
-  const omissions = new Omissions(['tasks', 'graders', 'config', 'trials_per_task', 'timeout_seconds']);
+function readShared({ root, target, file }: JsonSuite): UnusedKeys {
+  const unusedKeys = new UnusedKeys(['tasks', 'graders', 'config', 'trials_per_task', 'timeout_seconds']);
   const [config, hooks] = [root.get('config'), root.get('hooks')];
   for (const key of ['tasks', 'metrics', 'baseline', 'inputs']) root.get(key);
   for (const key of [...RUNNER_KEYS, 'trials_per_task', 'timeout_seconds', 'skill_directories', 'required_skills'])
@@ -124,11 +124,11 @@ function readShared({ root, target, file }: JsonSuite): Omissions {
   // A suite in a skill's own folder tests that skill, whatever it calls it.
   const isInSkill = skillHolding(file, target) !== undefined;
   if (!target || skill.blank || findSkill(target, skill.label() ?? '')) root.take(skill);
-  else if (!isInSkill) omissions.attempt(() => skillNamed(target, root.take(skill)));
+  else if (!isInSkill) unusedKeys.attempt(() => skillNamed(target, root.take(skill)));
   const before = hooks.get('before_run', 'before_task');
   if (!before.blank) {
     const message = `The suite's \`${before.key}\` hook prepares its tasks, and is not run here.`;
-    omissions.cannotTake(
+    unusedKeys.cannotTake(
       'SETUP_UNUSABLE',
       before.place,
       message,
@@ -138,18 +138,18 @@ function readShared({ root, target, file }: JsonSuite): Omissions {
   if (root.peek('tasks').blank)
     root.peek('tasks').reject('a list of task files', 'Write each task in a YAML file, and give their glob.');
   root.get('graders');
-  omissions.account(root.unread());
-  return omissions;
+  unusedKeys.account(root.unread());
+  return unusedKeys;
 }
 
 function readTask(suite: JsonSuite, file: string, sharedSkip: Problem | null): Case {
   const { root, target, subject } = suite;
   const task = readRoot(file);
   const [inputs, expected] = [task.get('inputs'), task.get('expected')];
-  const omissions = new Omissions(KEYS);
-  omissions.skip = sharedSkip;
+  const unusedKeys = new UnusedKeys(KEYS);
+  unusedKeys.skip = sharedSkip;
   if (task.flag('enabled') === false)
-    omissions.cannotTake('CASE_DISABLED', task.place, 'The suite switches this case off.', '');
+    unusedKeys.cannotTake('CASE_DISABLED', task.place, 'The suite switches this case off.', '');
   const promptFile = inputs.get('prompt_file');
   const prompt =
     (promptFile.blank
@@ -157,7 +157,7 @@ function readTask(suite: JsonSuite, file: string, sharedSkip: Problem | null): C
       : readText(requireInput(suite, promptFile, [dirname(file)])).trim()) ||
     refuse('PROMPT_MISSING', inputs.place, 'The task has no prompt.', 'Write it as `inputs.prompt`.');
   if (/\{\{\s*\.\w/.test(prompt)) {
-    omissions.cannotTake(
+    unusedKeys.cannotTake(
       'PROMPT_TEMPLATE',
       inputs.place,
       'The prompt is a template, which only waza fills in.',
@@ -165,12 +165,12 @@ function readTask(suite: JsonSuite, file: string, sharedSkip: Problem | null): C
     );
   }
   const contextDir = resolve(dirname(suite.file), task.get('context_dir').label() ?? 'fixtures');
-  const fixtures = omissions.attempt(() => readFiles(suite, inputs, contextDir, omissions));
+  const fixtures = unusedKeys.attempt(() => readFiles(suite, inputs, contextDir, unusedKeys));
   const waza: WazaTask = { suite, file, contextDir, fixtures, selection: [] };
   const written = [...root.peek('graders').items(), ...task.peek('graders').items()];
   const graders = [
-    ...written.flatMap((each) => omissions.attempt(() => readGrader(each, waza))),
-    ...readExpected(expected, omissions),
+    ...written.flatMap((each) => unusedKeys.attempt(() => readGrader(each, waza))),
+    ...readExpected(expected, unusedKeys),
   ];
   const fires = expected.get('should_trigger').as(flagSchema);
   const skills = subject.kind === 'skill' ? [subject.name] : [];
@@ -187,10 +187,10 @@ function readTask(suite: JsonSuite, file: string, sharedSkip: Problem | null): C
   const turns = inputs.get('follow_up_prompts').texts();
   const tags = task.get('tags').labels();
   const own = task.get('graders');
-  omissions.account(task.unread(new Set([own.value])));
+  unusedKeys.account(task.unread(new Set([own.value])));
   const [rule] = waza.selection;
   if (graders.length === 0 && !rule) {
-    omissions.cannotTake(
+    unusedKeys.cannotTake(
       'CHECKS_MISSING',
       task.place,
       'The task has no grader, so it cannot pass.',
@@ -228,18 +228,18 @@ function readTask(suite: JsonSuite, file: string, sharedSkip: Problem | null): C
     id: `${target?.kind === 'skill' ? `${target.name}/` : ''}${caseId(file, target)}`,
     title: task.peek('name').label() ?? name,
     workspace: workspaceSpec({ fixtures }),
-    skip: omissions.skip ?? loaded.skip,
-    warnings: omissions.warnings,
+    skip: unusedKeys.skip ?? loaded.skip,
+    warnings: unusedKeys.warnings,
   };
 }
 
-function readFiles(suite: JsonSuite, inputs: Field, contextDir: string, omissions: Omissions): Fixture[] {
+function readFiles(suite: JsonSuite, inputs: Field, contextDir: string, unusedKeys: UnusedKeys): Fixture[] {
   // `context` labels a task, and only its `fixture` reaches the model.
   const context = inputs.get('context');
   const folder = context.peek('fixture');
   if (context.keys().some((key) => key !== 'fixture') || typeof context.value === 'string') {
     const fix = 'If the model needs it, put it in the prompt.';
-    omissions.warnings.push(problem('KEY_IGNORED', context.place, '`inputs.context` is not sent to the model.', fix));
+    unusedKeys.warnings.push(problem('KEY_IGNORED', context.place, '`inputs.context` is not sent to the model.', fix));
   }
   const files = inputs
     .get('files')
@@ -260,7 +260,7 @@ function readFiles(suite: JsonSuite, inputs: Field, contextDir: string, omission
 }
 
 /** Of `expected`, waza grades only the three lists of text. The rest states the author's hopes. */
-function readExpected(expected: Field, omissions: Omissions): Grader[] {
+function readExpected(expected: Field, unusedKeys: UnusedKeys): Grader[] {
   const each = (key: string, wanted: boolean): Grader[] =>
     weighted(
       key,
@@ -278,7 +278,7 @@ function readExpected(expected: Field, omissions: Omissions): Grader[] {
   for (const field of ['outcomes', 'behavior', 'tool_calls'].map((key) => expected.get(key))) {
     if (field.items().every((item) => item.peek('type').label() === 'task_completed')) continue;
     const message = `\`expected.${field.key}\` is not checked, here or by waza.`;
-    omissions.warnings.push(problem('KEY_IGNORED', field.place, message, 'To have it count, write it as a grader.'));
+    unusedKeys.warnings.push(problem('KEY_IGNORED', field.place, message, 'To have it count, write it as a grader.'));
   }
   return graders;
 }

@@ -6,7 +6,7 @@ import { excerpt } from '../../system/text.ts';
 import { missingDescription } from '../rules/description.ts';
 import { yamlFix } from '../rules/frontmatter.ts';
 import { type DefinitionFile, lineAt, placeOfKey } from '../rules/source.ts';
-import { type Code, type Fault, fault } from '../rules/table.ts';
+import { type Code, fault, type RuleViolation } from '../rules/table.ts';
 import { readHeader, splitFrontmatter } from './header.ts';
 
 const NAME_LIMIT = 64;
@@ -21,8 +21,8 @@ export interface CodexSkill {
 }
 
 /** What Codex makes of a SKILL.md: a skill, or the one fault for which it drops it. */
-export function loadLikeCodex(file: string, owner: DefinitionFile['owner']): CodexSkill | Fault {
-  const drop = (code: Code, line: number, cause: string, fix: string): Fault =>
+export function loadLikeCodex(file: string, owner: DefinitionFile['owner']): CodexSkill | RuleViolation {
+  const drop = (code: Code, line: number, cause: string, fix: string): RuleViolation =>
     fault(code, { file, line }, `${cause}. ${DROPPED}`, fix, 'broken');
   let bytes: Buffer;
   try {

@@ -10,7 +10,7 @@ import { missingSkillFile, skillsBelow, unloadedSkills } from '../rules/layout.t
 import type { CheckScope } from '../rules/plugin.ts';
 import { checkSkill } from '../rules/skill.ts';
 import { placeOfKey } from '../rules/source.ts';
-import { type Fault, fault, inRuleOrder } from '../rules/table.ts';
+import { fault, inRuleOrder, type RuleViolation } from '../rules/table.ts';
 import { type CodexSkill, loadLikeCodex } from './load.ts';
 import { checkLoaded } from './skill.ts';
 
@@ -27,7 +27,7 @@ export function codexFoldersIn(paths: string[]): string[] {
 }
 
 /** What Codex would drop or ignore, given a target's skills as plain folders. */
-export function checkForCodex(plugin: Plugin, { holds, isCheckedApart }: CheckScope): Fault[] {
+export function checkForCodex(plugin: Plugin, { holds, isCheckedApart }: CheckScope): RuleViolation[] {
   const skills = [...plugin.skills.filter(({ dir }) => dir), ...groupedSkills(plugin, isCheckedApart)];
   const results = skills.map((skill) => ({ skill, result: load(plugin, skill) }));
   const loaded = results.flatMap(({ result }) => ('source' in result ? result : []));
@@ -60,7 +60,7 @@ export function groupedSkills(plugin: Plugin, isCheckedApart: (dir: string) => b
     .map(skillAt);
 }
 
-function load(plugin: Plugin, { file }: Skill): CodexSkill | Fault {
+function load(plugin: Plugin, { file }: Skill): CodexSkill | RuleViolation {
   const dir = dirname(file);
   // Codex compares the name exactly, on a disk that ignores letter case too.
   if (!listIfReadable(dir).some(({ name }) => name === 'SKILL.md')) return missingSkillFile(dir, 'Codex');
@@ -70,14 +70,14 @@ function load(plugin: Plugin, { file }: Skill): CodexSkill | Fault {
   return fault('SKILL_NOT_LOADED', { file }, message, 'Rename the folder.');
 }
 
-function usualFaults(plugin: Plugin, skill: Skill): Fault[] {
-  return checkSkill(plugin, skill).flatMap((each): Fault | [] => {
+function usualFaults(plugin: Plugin, skill: Skill): RuleViolation[] {
+  return checkSkill(plugin, skill).flatMap((each): RuleViolation | [] => {
     if (SPECIFICATION.test(each.code)) return { ...each, errorUnder: 'portable' };
     return ANY_HOST.test(each.code) ? each : [];
   });
 }
 
-function collisions({ root }: Plugin, loaded: CodexSkill[]): Fault[] {
+function collisions({ root }: Plugin, loaded: CodexSkill[]): RuleViolation[] {
   const first = new Map<string, string>();
   return loaded.flatMap(({ name, source }) => {
     const other = first.get(name);
@@ -89,7 +89,7 @@ function collisions({ root }: Plugin, loaded: CodexSkill[]): Fault[] {
 }
 
 /** A trial is given a project's skills wherever they stand, so this is a warning. */
-function outOfSight({ kind, root }: Plugin, skills: Skill[]): Fault[] {
+function outOfSight({ kind, root }: Plugin, skills: Skill[]): RuleViolation[] {
   const isShared = ({ file }: Skill): boolean =>
     PROJECT_FOLDERS.some((folder) => existsSync(join(dirname(root), folder, relativePath(root, file))));
   const [first, ...others] = kind === 'project' ? skills.filter((skill) => !isShared(skill)) : [];
@@ -100,7 +100,7 @@ function outOfSight({ kind, root }: Plugin, skills: Skill[]): Fault[] {
   return [fault('SKILL_NOT_LOADED', { file: first.file }, message, fix, 'portability')];
 }
 
-function otherParts(plugin: Plugin, holds: CheckScope['holds']): Fault[] {
+function otherParts(plugin: Plugin, holds: CheckScope['holds']): RuleViolation[] {
   const kinds = { agent: ownAgents(plugin), hook: plugin.hooks, command: plugin.skills.filter(({ dir }) => !dir) };
   const found = Object.entries(kinds)
     .map(([kind, parts]) => ({ kind, parts: parts.filter(({ file }) => holds(file)) }))
@@ -110,7 +110,7 @@ function otherParts(plugin: Plugin, holds: CheckScope['holds']): Fault[] {
   return first ? [notASkill(first.file, `${plugin.name}'s ${list}`)] : [];
 }
 
-export function notASkill(file: string, what: string): Fault {
+export function notASkill(file: string, what: string): RuleViolation {
   const fix = 'Put what Codex needs of that into a skill.';
   return fault('PART_NOT_LOADED', { file }, `Codex is given only skills, and not ${what}.`, fix);
 }

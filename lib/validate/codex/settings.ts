@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { messageOf } from '../../model/problem.ts';
 import { isFile } from '../../system/paths.ts';
-import { type Fault, fault } from '../rules/table.ts';
+import { fault, type RuleViolation } from '../rules/table.ts';
 import { parseLikeCodex } from './yaml.ts';
 
 export const SETTINGS_FILE = 'agents/openai.yaml';
@@ -31,9 +31,13 @@ const settingsSchema = z.object({
 });
 
 /** Reads Codex's own settings for a skill. `unlisted` says that the model is not told of it. */
-export function readSettings(dir: string): { unlisted: boolean; faults: Fault[] } {
+export function readSettings(dir: string): { unlisted: boolean; faults: RuleViolation[] } {
   const file = join(dir, SETTINGS_FILE);
-  const ignored = (line: number, cause: string, fix = 'Correct that line.'): { unlisted: boolean; faults: Fault[] } => {
+  const ignored = (
+    line: number,
+    cause: string,
+    fix = 'Correct that line.',
+  ): { unlisted: boolean; faults: RuleViolation[] } => {
     const message = `${cause}. Codex ignores the whole file, and loads the skill without it.`;
     return { unlisted: false, faults: [fault('SETTINGS_IGNORED', { file, line }, message, fix)] };
   };

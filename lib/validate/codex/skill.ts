@@ -4,7 +4,7 @@ import { booleanField } from '../../target/header.ts';
 import { INLINE_SHELL } from '../../target/plugin.ts';
 import { yamlCuts } from '../rules/description.ts';
 import { type DefinitionFile, lineAt, placeOfKey } from '../rules/source.ts';
-import { type Fault, fault } from '../rules/table.ts';
+import { fault, type RuleViolation } from '../rules/table.ts';
 import type { CodexSkill } from './load.ts';
 import { readSettings, SETTINGS_FILE } from './settings.ts';
 
@@ -23,7 +23,7 @@ const REPLACED: [pattern: RegExp, fix: string][] = [
 ];
 
 /** What Codex cuts or ignores in a skill that it loads. The skill still runs, so nearly all are warnings. */
-export function checkLoaded(skill: CodexSkill): Fault[] {
+export function checkLoaded(skill: CodexSkill): RuleViolation[] {
   const { source } = skill;
   const { unlisted, faults } = readSettings(dirname(source.file));
   return [
@@ -38,25 +38,25 @@ export function checkLoaded(skill: CodexSkill): Fault[] {
   ];
 }
 
-function asWarning(each: Fault): Fault {
+function asWarning(each: RuleViolation): RuleViolation {
   return { ...each, impact: each.impact === 'broken' ? 'portability' : each.impact, errorUnder: 'never' };
 }
 
-function closedEarly({ file, text, header }: DefinitionFile): Fault[] {
+function closedEarly({ file, text, header }: DefinitionFile): RuleViolation[] {
   const line = (header ?? '').split('\n').length + 2;
   if (!/^\s/.test(text.split('\n')[line - 1] ?? '') || !/^\s/.test(header?.split('\n').at(-1) ?? '')) return [];
   const message = 'Codex ends the frontmatter at this indented `---`, so the rest of it is cut off.';
   return [asWarning(fault('FRONTMATTER_CUT', { file, line }, message, 'Remove the line.'))];
 }
 
-function uninvocable({ name, source }: CodexSkill): Fault[] {
+function uninvocable({ name, source }: CodexSkill): RuleViolation[] {
   if (/^[\w:-]+$/.test(name)) return [];
   const message = `Codex lists the skill as "${name}", but typing \`$${name}\` does not invoke it.`;
   const fix = 'Give it a `name` of ASCII letters, digits and hyphens.';
   return [asWarning(fault('NAME_INVALID', placeOfKey(source, 'name'), message, fix))];
 }
 
-function listingCut({ description, source }: CodexSkill): Fault[] {
+function listingCut({ description, source }: CodexSkill): RuleViolation[] {
   const { length } = [...description];
   if (length <= DESCRIPTION_LIMIT) return [];
   const message = `The description has ${length} characters. Where Codex shows descriptions, it cuts them at ${DESCRIPTION_LIMIT}.`;
@@ -64,7 +64,7 @@ function listingCut({ description, source }: CodexSkill): Fault[] {
   return [fault('DESCRIPTION_CUT', placeOfKey(source, 'description'), message, fix, 'portability')];
 }
 
-function stillListed(source: DefinitionFile): Fault[] {
+function stillListed(source: DefinitionFile): RuleViolation[] {
   const key = 'disable-model-invocation';
   if (!booleanField(source.fields[key], false)) return [];
   const message = `Codex ignores \`${key}\`, so its model can start this skill unasked.`;
@@ -72,7 +72,7 @@ function stillListed(source: DefinitionFile): Fault[] {
   return [fault('KEY_IGNORED', placeOfKey(source, key), message, fix, 'portability')];
 }
 
-function ignoredKeys(source: DefinitionFile): Fault[] {
+function ignoredKeys(source: DefinitionFile): RuleViolation[] {
   const { fields } = source;
   const isDefault = (key: string): boolean => key === 'user-invocable' && booleanField(fields[key], true);
   const keys = Object.keys(fields).filter((key) => CLAUDE_KEYS.includes(key) && fields[key] && !isDefault(key));
@@ -82,7 +82,7 @@ function ignoredKeys(source: DefinitionFile): Fault[] {
   return [fault('KEY_IGNORED', placeOfKey(source, keys[0]), message, fix, 'portability')];
 }
 
-function unreplaced({ file, text, body }: DefinitionFile): Fault[] {
+function unreplaced({ file, text, body }: DefinitionFile): RuleViolation[] {
   return REPLACED.flatMap(([pattern, fix]) => {
     const match = pattern.exec(body);
     if (!match) return [];

@@ -9,11 +9,11 @@ import { checkSettings } from './keys.ts';
 import { checkLinks } from './links.ts';
 import { checkPreload } from './references.ts';
 import { type DefinitionFile, placeOfKey } from './source.ts';
-import { type Fault, fault, inRuleOrder } from './table.ts';
+import { fault, inRuleOrder, type RuleViolation } from './table.ts';
 
 const IGNORED_IN_PLUGINS = ['permissionMode', 'mcpServers', 'hooks'];
 
-export function checkAgent(owner: DefinitionFile['owner'], agent: Agent): Fault[] {
+export function checkAgent(owner: DefinitionFile['owner'], agent: Agent): RuleViolation[] {
   const { file } = agent;
   const source: DefinitionFile = { ...definitionOf(agent), file, role: 'agent', owner };
   const inProject = owner.kind === 'project';

@@ -2,12 +2,12 @@ import type { Impact } from '../../model/finding.ts';
 import { closest, excerpt } from '../../system/text.ts';
 import { textField } from '../../target/header.ts';
 import { type DefinitionFile, keyOf, placeOfKey } from './source.ts';
-import { type Fault, fault } from './table.ts';
+import { fault, type RuleViolation } from './table.ts';
 
-export function missingDescription(source: DefinitionFile, consequence: string, impact: Impact): Fault {
+export function missingDescription(source: DefinitionFile, consequence: string, impact: Impact): RuleViolation {
   const { description } = source.fields;
   const misspelt = Object.keys(source.fields).find((key) => key !== 'description' && closest(key, ['description']));
-  const report = (key: string, cause: string, fix: string): Fault =>
+  const report = (key: string, cause: string, fix: string): RuleViolation =>
     fault('DESCRIPTION_MISSING', placeOfKey(source, key), `${cause} ${consequence}`, fix, impact);
   if (description && typeof description === 'object') {
     const shape = Array.isArray(description) ? 'a list' : 'a map';
@@ -20,7 +20,7 @@ export function missingDescription(source: DefinitionFile, consequence: string, 
 }
 
 /** Text of an unquoted value that YAML takes for a comment, a tag or an anchor. */
-export function yamlCuts(source: DefinitionFile, key: string): Fault[] {
+export function yamlCuts(source: DefinitionFile, key: string): RuleViolation[] {
   const value = textField(source.fields[key]);
   const lines = (source.header ?? '').split('\n');
   const start = lines.findLastIndex((line) => keyOf(line) === key);

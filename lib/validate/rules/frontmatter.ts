@@ -1,6 +1,6 @@
 import { excerpt } from '../../system/text.ts';
 import { type DefinitionFile, keyOf, lineAt } from './source.ts';
-import { type Fault, fault } from './table.ts';
+import { fault, type RuleViolation } from './table.ts';
 
 function consequence({ role, owner }: DefinitionFile): string {
   if (role !== 'agent') {
@@ -14,7 +14,7 @@ function consequence({ role, owner }: DefinitionFile): string {
 }
 
 /** The one fault that hides the fields, or some of them. Other rules have nothing sound to go on until it is fixed. */
-export function unseenFrontmatter(source: DefinitionFile): Fault | null {
+export function unseenFrontmatter(source: DefinitionFile): RuleViolation | null {
   const { file, text, header, fatal, unreadable } = source;
   if (unreadable)
     return fault('FILE_UNREADABLE', { file }, `The file cannot be read: ${unreadable}.`, 'Check its permissions.');
@@ -52,12 +52,12 @@ export function yamlFix(line: string): string {
   return `Put the whole value of \`${key}\` in single quotes, or indented below \`${key}: >-\`.`;
 }
 
-function unclosed(source: DefinitionFile): Fault {
+function unclosed(source: DefinitionFile): RuleViolation {
   const message = `The frontmatter is not closed before the body, so Claude Code reads none of it. ${consequence(source)}`;
   return fault('FRONTMATTER_UNCLOSED', { file: source.file }, message, 'End it with a line that holds only `---`.');
 }
 
-function noHeader(source: DefinitionFile): Fault | null {
+function noHeader(source: DefinitionFile): RuleViolation | null {
   const { file, text, role, owner } = source;
   const lost = consequence(source);
   if (text.slice(0, 8).includes('\0')) {
@@ -65,7 +65,7 @@ function noHeader(source: DefinitionFile): Fault | null {
     return fault('FILE_ENCODING', { file }, message, 'Save it as UTF-8.', 'broken');
   }
   if (/^---[^\S\n]*(\n|$)/.test(text)) return unclosed(source);
-  const missing = (cause: string, fix: string): Fault =>
+  const missing = (cause: string, fix: string): RuleViolation =>
     fault('FRONTMATTER_MISSING', { file }, `${cause}, so Claude Code sees no frontmatter. ${lost}`, fix);
   if (text.startsWith('---\r')) return missing('The lines end in a bare carriage return', 'Save it with LF line ends.');
   if (text.startsWith('---')) {
@@ -92,9 +92,9 @@ function noHeader(source: DefinitionFile): Fault | null {
 }
 
 /** What loads, but not as it should. */
-export function blemishes(source: DefinitionFile): Fault[] {
+export function blemishes(source: DefinitionFile): RuleViolation[] {
   const { file, text, header, body } = source;
-  const faults: Fault[] = [];
+  const faults: RuleViolation[] = [];
   if (!source.isUtf8) {
     const place = { file, line: lineAt(text, text.indexOf('\uFFFD')) };
     faults.push(

@@ -5,10 +5,10 @@ import { isWithin, relativePath } from '../../system/paths.ts';
 import { plural } from '../../system/text.ts';
 import { placeIn } from './json-file.ts';
 import { definitionsIn, loadedFiles } from './misplaced.ts';
-import { type Fault, fault } from './table.ts';
+import { fault, type RuleViolation } from './table.ts';
 
 /** `agents` and `commands` in a manifest replace the default folder, where `skills` adds to it. */
-export function hiddenByManifest(plugin: Plugin, manifest: Document): Fault[] {
+export function hiddenByManifest(plugin: Plugin, manifest: Document): RuleViolation[] {
   return (['agents', 'commands'] as const).flatMap((part) => {
     const folder = join(plugin.root, part);
     const isEmptyList = JSON.stringify(plugin.manifest[part]) === '[]';

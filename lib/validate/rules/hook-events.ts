@@ -7,7 +7,7 @@ import { checkMatcher } from './hook-matcher.ts';
 import { placeIn } from './json-file.ts';
 import type { Folders } from './script.ts';
 import type { ServerOwner } from './server-prefix.ts';
-import { type Fault, fault, refusing } from './table.ts';
+import { fault, type RuleViolation, refusing } from './table.ts';
 
 /** These may be what guards a permission, so Claude Code drops the plugin before it drops one of them. */
 export const GUARDS = ['PreToolUse', 'PermissionRequest', 'PreSkillShellCommand'];
@@ -20,7 +20,7 @@ export interface HookOwner {
 }
 
 /** Checks the map of events at `base`, wherever it was written. */
-export function checkEvents(document: Document, base: KeyPath, owner: HookOwner): Fault[] {
+export function checkEvents(document: Document, base: KeyPath, owner: HookOwner): RuleViolation[] {
   return Object.entries(valueAt(document.value, base) as object).flatMap(([event, groups]: [string, unknown]) => {
     // Finding a line parses the file again, so a place is made only for a fault.
     const at =
@@ -28,7 +28,7 @@ export function checkEvents(document: Document, base: KeyPath, owner: HookOwner)
       (): Place =>
         placeIn(document, ...base, event, ...path);
     if (!HOOK_EVENTS.includes(event)) return [unknownEvent(event, at()())];
-    const malformed = (place: () => Place, message: string, fix: string): Fault[] => {
+    const malformed = (place: () => Place, message: string, fix: string): RuleViolation[] => {
       const found = fault('HOOK_INVALID', place(), `${event}: ${message}`, fix);
       if (owner.holder === 'plugin' && GUARDS.includes(event)) return [refusing(found)];
       const loss = owner.holder === 'agent' ? 'The agent is skipped.' : 'The hook is dropped.';
@@ -63,7 +63,7 @@ export function checkEvents(document: Document, base: KeyPath, owner: HookOwner)
   });
 }
 
-function unknownEvent(event: string, place: Place): Fault {
+function unknownEvent(event: string, place: Place): RuleViolation {
   const meant = closest(event, HOOK_EVENTS);
   if (meant)
     return fault(

@@ -4,7 +4,7 @@ import { closest } from '../../system/text.ts';
 import { launchesOf, launchOf, unquotedVariable } from './command-line.ts';
 import { TOOL_EVENTS } from './hook-matcher.ts';
 import { type Folders, scriptFault } from './script.ts';
-import { type Fault, fault } from './table.ts';
+import { fault, type RuleViolation } from './table.ts';
 
 const REQUIRED = new Map([
   ['command', ['command']],
@@ -45,7 +45,7 @@ export function checkHandler(
   handler: Record<string, unknown>,
   folders: Folders,
   at: (key: string) => Place,
-): Fault[] {
+): RuleViolation[] {
   if (handler.if && !TOOL_EVENTS.includes(event)) {
     const message = `"if" is matched against a tool call, and ${event} has none, so the hook never runs.`;
     return [fault('HOOK_CONDITION_INVALID', at('if'), message, 'Remove "if", and test the condition in the script.')];
@@ -87,11 +87,11 @@ export function ignoredKeys(
   object: Record<string, unknown>,
   level: 'entry' | 'handler',
   at: (key: string) => Place,
-): Fault[] {
+): RuleViolation[] {
   const handlerKeys = Object.keys(OPTIONAL);
   const [own, other] = level === 'entry' ? [['matcher'], handlerKeys] : [handlerKeys, ['matcher']];
   return Object.keys(object).flatMap((key) => {
-    const warn = (fix: string): Fault =>
+    const warn = (fix: string): RuleViolation =>
       fault('KEY_IGNORED', at(key), `Claude Code ignores "${key}" here.`, fix, 'style');
     if (other.includes(key))
       return warn(

@@ -1,7 +1,7 @@
 import { messageOf, type Place } from '../../model/problem.ts';
 import { closest } from '../../system/text.ts';
 import { missingPrefix, type ServerOwner } from './server-prefix.ts';
-import { type Fault, fault } from './table.ts';
+import { fault, type RuleViolation } from './table.ts';
 import { isTool, meantTool, TOOLS } from './tools.ts';
 
 export const TOOL_EVENTS = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'PermissionRequest', 'PermissionDenied'];
@@ -11,12 +11,17 @@ const SOURCES = ['startup', 'resume', 'clear', 'compact', 'fork'];
 const PLAIN_LIST = /^[\w ,|-]+$/;
 
 /** Claude Code gives no warning for any of these: the hook just never fires. */
-export function checkMatcher(event: string, matcher: string, plugin: ServerOwner | null, place: () => Place): Fault[] {
+export function checkMatcher(
+  event: string,
+  matcher: string,
+  plugin: ServerOwner | null,
+  place: () => Place,
+): RuleViolation[] {
   if (['', '*'].includes(matcher)) return [];
   if (!TOOL_EVENTS.includes(event)) return event === 'SessionStart' ? checkSources(matcher, place) : [];
   const unprefixed = plugin ? missingPrefix(plugin, matcher, place, 'broken') : [];
   if (unprefixed.length > 0) return unprefixed;
-  const never = (cause: string, fix: string): Fault[] => [
+  const never = (cause: string, fix: string): RuleViolation[] => [
     fault('HOOK_MATCHER_INVALID', place(), `${cause}, so the hook never fires for it.`, fix),
   ];
   if (PLAIN_LIST.test(matcher)) {
@@ -74,7 +79,7 @@ function matchesNoName(pattern: string): boolean {
   return plain.split('|').every((alternative) => /[\s"':=/&](?![*?{])/.test(alternative));
 }
 
-function checkSources(matcher: string, place: () => Place): Fault[] {
+function checkSources(matcher: string, place: () => Place): RuleViolation[] {
   if (!PLAIN_LIST.test(matcher)) return [];
   const names = matcher.split(/[,|]/).map((name) => name.trim());
   if (names.some((name) => SOURCES.includes(name))) return [];

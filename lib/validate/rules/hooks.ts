@@ -10,11 +10,11 @@ import { hasManifest } from '../../target/plugin.ts';
 import { checkEvents, GUARDS, type HookOwner } from './hook-events.ts';
 import { isFault, placeIn, readConfiguration } from './json-file.ts';
 import { type DefinitionFile, placeOfKey } from './source.ts';
-import { type Fault, fault, refusing } from './table.ts';
+import { fault, type RuleViolation, refusing } from './table.ts';
 
 const SHAPE = 'Use the shape {"hooks": {"Event": [{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]}}.';
 
-export function checkHooks(plugin: Plugin, manifest: Document | null): Fault[] {
+export function checkHooks(plugin: Plugin, manifest: Document | null): RuleViolation[] {
   const { root } = plugin;
   const owner: HookOwner = { folders: { plugin: [root], project: null }, plugin, holder: 'plugin' };
   const declared = valueAt(manifest?.value, ['hooks']);
@@ -39,7 +39,7 @@ export function checkHooks(plugin: Plugin, manifest: Document | null): Fault[] {
   ];
 }
 
-function checkFile(file: string, owner: HookOwner): Fault[] {
+function checkFile(file: string, owner: HookOwner): RuleViolation[] {
   const document = readConfiguration(file, 'HOOKS_INVALID', 'refused');
   if (isFault(document)) return [{ ...document, message: `${document.message} Every hook is lost.` }];
   const top = isRecord(document.value) ? document.value : {};
@@ -66,7 +66,7 @@ function checkFile(file: string, owner: HookOwner): Fault[] {
       ];
 }
 
-function misplacedHooks(root: string): Fault[] {
+function misplacedHooks(root: string): RuleViolation[] {
   const files = ['.', 'hooks', 'hook', '.claude-plugin', '.claude-plugin/hooks'].flatMap((folder) =>
     listIfReadable(join(root, folder))
       .filter(
@@ -93,7 +93,7 @@ function projectOf(claudeFolder: string): string | null {
 }
 
 /** The hooks in a project's settings.json. Its other settings are not ours to judge. */
-export function checkSettingsHooks(file: string): Fault[] {
+export function checkSettingsHooks(file: string): RuleViolation[] {
   if (statOf(file)?.size === 0) return [];
   const document = readConfiguration(file, 'HOOKS_INVALID', 'allowed');
   if (isFault(document)) return [{ ...document, message: `${document.message} Claude Code ignores the file.` }];
@@ -113,7 +113,7 @@ export function checkSettingsHooks(file: string): Fault[] {
   return checkEvents(document, ['hooks'], { folders, plugin: null, holder: 'other' });
 }
 
-export function checkFrontmatterHooks(source: DefinitionFile): Fault[] {
+export function checkFrontmatterHooks(source: DefinitionFile): RuleViolation[] {
   const { file, fields, header, owner, role } = source;
   if (isBlank(fields.hooks) || (role === 'agent' && owner.kind === 'plugin')) return [];
   if (!isRecord(fields.hooks)) {

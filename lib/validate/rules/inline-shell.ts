@@ -5,7 +5,7 @@ import { INLINE_SHELL } from '../../target/plugin.ts';
 import { launchesOf } from './command-line.ts';
 import { scriptFault } from './script.ts';
 import { type DefinitionFile, lineAt } from './source.ts';
-import { type Fault, fault } from './table.ts';
+import { fault, type RuleViolation } from './table.ts';
 
 /** Programs that Claude Code runs without a grant, at least in their usual forms. */
 const READ_ONLY =
@@ -14,7 +14,7 @@ const READ_ONLY =
 const ANY_COMMAND = /^(\*|Bash(\(\*.*)?)$/;
 
 /** The first of a skill's inline commands that would stop it from loading. These are warnings: a user's own settings and files decide. */
-export function checkInlineShell(source: DefinitionFile, { allowedTools, ownCode }: Skill): Fault[] {
+export function checkInlineShell(source: DefinitionFile, { allowedTools, ownCode }: Skill): RuleViolation[] {
   const { file, text, body } = source;
   for (const match of ownCode.length > 0 ? body.matchAll(INLINE_SHELL) : []) {
     const command = (match[1] ?? match[2] ?? '').trim();

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { type Place, UserError } from '../../model/problem.ts';
 import { type Document, type KeyPath, parseJson } from '../../system/documents.ts';
 import { readText } from '../../system/text.ts';
-import { type Code, type Fault, fault } from './table.ts';
+import { type Code, fault, type RuleViolation } from './table.ts';
 
 /** Reads a JSON file as Claude Code does: as UTF-8, with a BOM only where `bom` allows one. */
-export function readConfiguration(file: string, code: Code, bom: 'allowed' | 'refused'): Document | Fault {
+export function readConfiguration(file: string, code: Code, bom: 'allowed' | 'refused'): Document | RuleViolation {
   try {
     const text = readText(file);
     const start = readFileSync(file).subarray(0, 4);
@@ -38,7 +38,7 @@ function leniently(file: string): Document | null {
   }
 }
 
-export function isFault(read: Document | Fault): read is Fault {
+export function isFault(read: Document | RuleViolation): read is RuleViolation {
   return 'code' in read;
 }
 

@@ -3,7 +3,7 @@ import { closest } from '../../system/text.ts';
 import { booleanField, listField, textField } from '../../target/header.ts';
 import { missingPrefix } from './server-prefix.ts';
 import { type DefinitionFile, keyOf, placeOfKey } from './source.ts';
-import { type Fault, fault } from './table.ts';
+import { fault, type RuleViolation } from './table.ts';
 import { isTool, meantTool } from './tools.ts';
 
 export const PORTABLE_KEYS = ['name', 'description', 'license', 'compatibility', 'metadata', 'allowed-tools'];
@@ -36,7 +36,7 @@ const CHOICES = new Map([
 ]);
 const MODELS = ['sonnet', 'opus', 'haiku', 'fable', 'inherit', 'default', 'best', 'opusplan'];
 
-export function checkSettings(source: DefinitionFile): Fault[] {
+export function checkSettings(source: DefinitionFile): RuleViolation[] {
   const known = source.role === 'agent' ? AGENT_KEYS : SKILL_KEYS;
   const own = Object.entries(source.fields).flatMap(([key, value]) =>
     known.includes(key) ? checkValue(source, key, value) : misspelling(source, key, known),
@@ -45,7 +45,7 @@ export function checkSettings(source: DefinitionFile): Fault[] {
 }
 
 /** A setting that is indented becomes part of the description, or of `metadata`. */
-function indentedKeys({ file, header, fields }: DefinitionFile, known: string[]): Fault[] {
+function indentedKeys({ file, header, fields }: DefinitionFile, known: string[]): RuleViolation[] {
   let parent: string | undefined;
   return (header ?? '').split('\n').flatMap((line, index) => {
     parent = keyOf(line) ?? parent;
@@ -58,7 +58,7 @@ function indentedKeys({ file, header, fields }: DefinitionFile, known: string[])
   });
 }
 
-function misspelling(source: DefinitionFile, key: string, known: string[]): Fault[] {
+function misspelling(source: DefinitionFile, key: string, known: string[]): RuleViolation[] {
   const { fields, role } = source;
   const simple = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, '');
   const letters = (word: string): string => [...simple(word)].sort().join('');
@@ -74,7 +74,7 @@ function misspelling(source: DefinitionFile, key: string, known: string[]): Faul
   return [fault('KEY_MISSPELT', placeOfKey(source, key), message, fix, isSure && isLost ? 'broken' : 'style')];
 }
 
-function checkValue(source: DefinitionFile, key: string, value: unknown): Fault[] {
+function checkValue(source: DefinitionFile, key: string, value: unknown): RuleViolation[] {
   if (value === null) return [];
   if (key === 'model') return checkModel(source, textField(value) ?? '');
   if (/tools$/i.test(key) && isRecord(value)) {
@@ -93,7 +93,7 @@ function checkValue(source: DefinitionFile, key: string, value: unknown): Fault[
       ...missingPrefix(source.owner, rules.join(' '), () => placeOfKey(source, key), impact),
     ];
   }
-  const ignored = (fix: string, isSure: boolean): Fault[] => {
+  const ignored = (fix: string, isSure: boolean): RuleViolation[] => {
     const message = `\`${key}\` is ${JSON.stringify(value).slice(0, 40)}, which Claude Code does not know.`;
     return [fault('VALUE_IGNORED', placeOfKey(source, key), message, fix, isSure ? 'broken' : 'portability')];
   };
@@ -107,7 +107,7 @@ function checkValue(source: DefinitionFile, key: string, value: unknown): Fault[
   return ignored(meant ? `Write \`${meant}\`.` : `Choose from: ${choices.join(', ')}.`, meant !== undefined);
 }
 
-function checkModel(source: DefinitionFile, model: string): Fault[] {
+function checkModel(source: DefinitionFile, model: string): RuleViolation[] {
   const alias = model.toLowerCase().replace(/\[1m]$/, '');
   if (!alias || MODELS.includes(alias) || /claude-|^arn:/.test(alias)) return [];
   const meant = closest(alias, MODELS) ?? MODELS.slice(0, 4).find((each) => alias.includes(each));
@@ -118,7 +118,7 @@ function checkModel(source: DefinitionFile, model: string): Fault[] {
   return [fault('MODEL_UNKNOWN', placeOfKey(source, 'model'), message, fix, meant ? 'broken' : 'portability')];
 }
 
-function checkTools(source: DefinitionFile, key: string, rules: string[]): Fault[] {
+function checkTools(source: DefinitionFile, key: string, rules: string[]): RuleViolation[] {
   const names = rules.map((rule) => rule.replace(/\(.*/s, ''));
   const unknown = [...new Set(names.filter((name) => !isTool(name)))];
   if (unknown.length === 0) return [];
@@ -136,8 +136,8 @@ function checkTools(source: DefinitionFile, key: string, rules: string[]): Fault
 }
 
 /** Tools with real names that an agent still does not get. */
-function withheldTools(source: DefinitionFile, names: string[]): Fault[] {
-  const warn = (message: string, fix: string): Fault[] => [
+function withheldTools(source: DefinitionFile, names: string[]): RuleViolation[] {
+  const warn = (message: string, fix: string): RuleViolation[] => [
     fault('TOOL_UNKNOWN', placeOfKey(source, 'tools'), message, fix, 'portability'),
   ];
   if (names.includes('MultiEdit') && !names.includes('Edit'))

@@ -4,9 +4,9 @@ import { listIfReadable, walkFiles } from '../../system/files.ts';
 import { isDirectory, isFile, outermost, relativePath, statOf } from '../../system/paths.ts';
 import { readDefinition } from '../../target/header.ts';
 import { hasManifest, holdsSkill } from '../../target/plugin.ts';
-import { type Fault, fault } from './table.ts';
+import { fault, type RuleViolation } from './table.ts';
 
-export function missingSkillFile(dir: string, host = 'Claude Code'): Fault {
+export function missingSkillFile(dir: string, host = 'Claude Code'): RuleViolation {
   const other = listIfReadable(dir).find(({ name }) => name !== 'SKILL.md' && /^skills?\.md(\.txt)?$/i.test(name));
   if (!other)
     return fault(
@@ -24,14 +24,14 @@ export function unloadedSkills(
   plugin: Plugin,
   isCheckedApart: (dir: string) => boolean,
   host = 'Claude Code',
-): Fault[] {
+): RuleViolation[] {
   const folder = join(plugin.root, 'skills');
   const loaded = new Set(plugin.skills.map(({ dir }) => dir));
   const others = listIfReadable(folder)
     .map(({ name }) => join(folder, name))
     .filter((path) => !loaded.has(path) && !loaded.has(folder) && !/^[._]/.test(basename(path)));
   return others.flatMap((path) => {
-    const notLoaded = (message: string, fix: string): Fault[] => [
+    const notLoaded = (message: string, fix: string): RuleViolation[] => [
       fault('SKILL_NOT_LOADED', { file: path }, message, fix),
     ];
     if (!statOf(path))
@@ -69,7 +69,7 @@ function isFlattenedLink(path: string): boolean {
 }
 
 /** A folder without a SKILL.md may only hold shared references, unless one of its files says that it is this skill. */
-function misnamedDefinition({ kind, root }: Plugin, dir: string, host: string): Fault[] {
+function misnamedDefinition({ kind, root }: Plugin, dir: string, host: string): RuleViolation[] {
   const isDefinition = (name: string): boolean =>
     /^skill\.(json|ya?ml)$/i.test(name) ||
     (name.endsWith('.md') && isFile(join(dir, name)) && readDefinition(join(dir, name)).fields.name === basename(dir));
@@ -101,7 +101,7 @@ export function skillsBelow(folder: string): string[] {
   return outermost(dirs);
 }
 
-function nested({ root, kind, manifest }: Plugin, dir: string): Fault {
+function nested({ root, kind, manifest }: Plugin, dir: string): RuleViolation {
   const listed = kind === 'plugin' ? `, or add "./${relativePath(root, dirname(dir))}" to "skills" in plugin.json` : '';
   // A manifest that picks its skills may leave some out on purpose.
   const impact = Array.isArray(manifest.skills) ? 'style' : 'broken';
@@ -115,7 +115,7 @@ function nested({ root, kind, manifest }: Plugin, dir: string): Fault {
   );
 }
 
-export function collisions(plugin: Plugin, parts: (Skill | Agent)[]): Fault[] {
+export function collisions(plugin: Plugin, parts: (Skill | Agent)[]): RuleViolation[] {
   const first = new Map<string, string>();
   return parts.flatMap(({ name, file }) => {
     const other = first.get(name);

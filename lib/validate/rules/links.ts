@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type DefinitionFile, lineAt } from './source.ts';
-import { type Fault, fault } from './table.ts';
+import { fault, type RuleViolation } from './table.ts';
 
 const MOST_REPORTED = 100;
 const LINK = /\]\((?:<([^<>\n]+)>|([^\s()]+))(?: +"[^"\n]*")?\)/g;
@@ -9,7 +9,7 @@ const VARIABLE_PATH = /\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT)\}"?(\/[^\s"'`),;:|\\]*
 const NOT_A_FILE = /^([a-z][\w+.-]*:|[#/~]|www\.)|[{}<>[\]$*…]|\.\.\./i;
 
 /** Files that the body sends the model to, by a Markdown link or one of Claude Code's variables. */
-export function checkLinks(source: DefinitionFile): Fault[] {
+export function checkLinks(source: DefinitionFile): RuleViolation[] {
   const { file, text, body, owner } = source;
   const missing = new Map<string, number>();
   const look = (shown: string, offset: number, ...paths: string[]): void => {

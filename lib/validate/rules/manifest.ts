@@ -6,7 +6,7 @@ import { isFile, isWithin, relativePath } from '../../system/paths.ts';
 import { closest } from '../../system/text.ts';
 import { holdsSkill } from '../../target/plugin.ts';
 import { placeIn } from './json-file.ts';
-import { type Fault, fault, refusing } from './table.ts';
+import { fault, type RuleViolation, refusing } from './table.ts';
 
 const isText = (value: unknown): value is string => typeof value === 'string';
 
@@ -46,13 +46,13 @@ export interface FieldFault {
   fix: string;
 }
 
-export function checkManifest(document: Document, root: string): Fault[] {
+export function checkManifest(document: Document, root: string): RuleViolation[] {
   const manifest = document.value;
-  const refused = (key: string, message: string, fix: string): Fault =>
+  const refused = (key: string, message: string, fix: string): RuleViolation =>
     refusing(fault('MANIFEST_INVALID', placeIn(document, key), message, fix));
   if (!isRecord(manifest)) return [refused('', 'The manifest is not an object.', 'Write {"name": "my-plugin"}.')];
   const { name, version = '', dependencies = [], userConfig } = manifest;
-  const faults: Fault[] = [];
+  const faults: RuleViolation[] = [];
   if (!isText(name) || !name)
     faults.push(refused('name', 'The manifest has no "name".', 'Add one, such as "my-plugin".'));
   else if (name.includes(' '))

@@ -4,12 +4,16 @@ import { isRecord } from '../../system/documents.ts';
 import { listIfReadable, tryReadJson } from '../../system/files.ts';
 import { hasManifest, MANIFEST } from '../../target/plugin.ts';
 import { metadataFaults, PART_KEYS, pathFaults } from './manifest.ts';
-import { type Fault, fault } from './table.ts';
+import { fault, type RuleViolation } from './table.ts';
 
 const DEFAULT_PARTS = ['skills', 'agents', 'commands', 'hooks', 'output-styles', 'SKILL.md', '.mcp.json', '.lsp.json'];
 
 /** Checks a marketplace's entry against the plugin in `folder`. `at` gives the place of one of its keys. */
-export function checkEntry(entry: Record<string, unknown>, folder: string, at: (key: string) => Place): Fault[] {
+export function checkEntry(
+  entry: Record<string, unknown>,
+  folder: string,
+  at: (key: string) => Place,
+): RuleViolation[] {
   // One stale path among sound ones loses nothing that the plugin still has.
   const hasSoundPath = (key: string): boolean =>
     [entry[key]].flat().some((path) => typeof path === 'string' && pathFaults({ [key]: path }, folder).length === 0);
@@ -42,7 +46,7 @@ export function checkEntry(entry: Record<string, unknown>, folder: string, at: (
     : [...fields, ...sourceTooHigh(entry, folder, at)];
 }
 
-function sourceTooHigh(entry: Record<string, unknown>, folder: string, at: (key: string) => Place): Fault[] {
+function sourceTooHigh(entry: Record<string, unknown>, folder: string, at: (key: string) => Place): RuleViolation[] {
   const names = listIfReadable(folder).map(({ name }) => name);
   if (PART_KEYS.some((key) => key in entry) || names.some((name) => DEFAULT_PARTS.includes(name))) return [];
   const below = names.filter((name) => hasManifest(join(folder, name)));
@@ -58,8 +62,8 @@ function conflicts(
   entry: Record<string, unknown>,
   manifest: Record<string, unknown>,
   at: (key: string) => Place,
-): Fault[] {
-  const faults: Fault[] = [];
+): RuleViolation[] {
+  const faults: RuleViolation[] = [];
   const listed = PART_KEYS.find((key) => key in entry && !key.endsWith('Servers'));
   if (entry.strict === false && listed) {
     const message = `With "strict": false, an entry that lists "${listed}" conflicts with the plugin's own plugin.json. The plugin installs, but does not load.`;

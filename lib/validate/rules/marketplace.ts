@@ -7,7 +7,7 @@ import { MARKETPLACE } from '../../target/dependencies.ts';
 import { MANIFEST } from '../../target/plugin.ts';
 import { isFault, placeIn, readConfiguration } from './json-file.ts';
 import { checkEntry } from './marketplace-entry.ts';
-import { type Fault, fault } from './table.ts';
+import { fault, type RuleViolation } from './table.ts';
 
 /** What each kind of remote source must name. */
 const SOURCES = new Map([
@@ -24,7 +24,7 @@ const RESERVED = `agent-skills anthropic-agent-skills anthropic-marketplace anth
   claude-code-plugins claude-plugins-official knowledge-work-plugins life-sciences`.split(/\s+/);
 
 export interface Marketplace {
-  faults: Fault[];
+  faults: RuleViolation[];
   /** The folders of its own plugins, and of the skills, agents and commands that its entries name. Null if it does not load. */
   local: { plugins: string[]; skills: string[]; others: string[] } | null;
 }
@@ -35,7 +35,7 @@ export function checkMarketplace(root: string): Marketplace {
   const { name, owner, plugins, metadata } = isRecord(document.value)
     ? document.value
     : ({} as Record<string, unknown>);
-  const faults: Fault[] = [];
+  const faults: RuleViolation[] = [];
   const invalid = (path: KeyPath, message: string, fix: string): void => {
     faults.push(fault('MARKETPLACE_INVALID', placeIn(document, ...path), message, fix));
   };

@@ -5,7 +5,7 @@ import { listIfReadable, tryReadJson } from '../../system/files.ts';
 import { isFile } from '../../system/paths.ts';
 import { readDefinition } from '../../target/header.ts';
 import { hasManifest, holdsSkill, MANIFEST } from '../../target/plugin.ts';
-import { type Fault, fault } from './table.ts';
+import { fault, type RuleViolation } from './table.ts';
 
 const PARTS = ['skills', 'agents', 'commands'] as const;
 type Part = (typeof PARTS)[number];
@@ -15,7 +15,7 @@ const OTHER_PARTS = ['output-styles', 'bin', 'themes', 'workflows', 'settings.js
 const METADATA_KEYS = /^(\$schema|name|displayName|version|description|author|homepage|repository|license|keywords)$/;
 
 /** Parts that Claude Code never sees, because of where they are or what their file is called. */
-export function misplacedParts(plugin: Plugin, isCheckedApart: (dir: string) => boolean): Fault[] {
+export function misplacedParts(plugin: Plugin, isCheckedApart: (dir: string) => boolean): RuleViolation[] {
   const { kind, root } = plugin;
   if (kind === 'plugin' && !hasManifest(root)) return misplacedManifest(root);
   return [
@@ -37,7 +37,7 @@ export function definitionsIn(folder: string, part: Part): string[] {
   return paths.filter((path) => path.endsWith('.md') && isFile(path) && readDefinition(path).fields.description);
 }
 
-function misplacedFolders(plugin: Plugin, part: Part, isCheckedApart: (dir: string) => boolean): Fault[] {
+function misplacedFolders(plugin: Plugin, part: Part, isCheckedApart: (dir: string) => boolean): RuleViolation[] {
   const { root } = plugin;
   // Beside parts that do load, a second folder is another tool's.
   if (loadedFiles(plugin, part).length > 0) return [];
@@ -60,7 +60,7 @@ function misplacedFolders(plugin: Plugin, part: Part, isCheckedApart: (dir: stri
   });
 }
 
-function wrongExtensions(root: string): Fault[] {
+function wrongExtensions(root: string): RuleViolation[] {
   return ['agents', 'commands'].flatMap((part) =>
     listIfReadable(join(root, part)).flatMap(({ name }) => {
       const [file, right] = [join(root, part, name), name.replace(/(\.md)?\.(txt|markdown|mdx|ya?ml)$/i, '.md')];
@@ -77,10 +77,10 @@ function wrongExtensions(root: string): Fault[] {
 }
 
 /** A project's hooks and servers do not go where a plugin's do. An installer or a manifest may still use these files. */
-function misplacedInProject(root: string): Fault[] {
+function misplacedInProject(root: string): RuleViolation[] {
   if (hasManifest(dirname(root))) return [];
   const holds = (path: string, key: string): boolean => isRecord(valueAt(tryReadJson(join(root, path)), [key]));
-  const unread = (paths: string[], key: string, right: string): Fault[] =>
+  const unread = (paths: string[], key: string, right: string): RuleViolation[] =>
     holds(right, key)
       ? []
       : paths
@@ -100,7 +100,7 @@ function misplacedInProject(root: string): Fault[] {
   ];
 }
 
-function misplacedServers({ root, servers, manifest }: Plugin): Fault[] {
+function misplacedServers({ root, servers, manifest }: Plugin): RuleViolation[] {
   if (servers.some(({ kind }) => kind === 'mcp') || 'mcpServers' in manifest || isFile(join(root, '.mcp.json')))
     return [];
   return ['mcp.json', '.claude-plugin/.mcp.json', '.claude-plugin/mcp.json'].flatMap((path) => {
@@ -120,7 +120,7 @@ function misplacedServers({ root, servers, manifest }: Plugin): Fault[] {
 }
 
 /** Only a warning: the plugin loads without it, and other hosts do read a plugin.json in the root. */
-function misplacedManifest(root: string): Fault[] {
+function misplacedManifest(root: string): RuleViolation[] {
   const message =
     'Claude Code does not read this file, so the plugin is named after its folder and only the default folders load.';
   return ['plugin.json', 'claude-plugin/plugin.json', '.claude_plugin/plugin.json', '.claude/plugin.json']
@@ -137,7 +137,7 @@ function misplacedManifest(root: string): Fault[] {
     );
 }
 
-export function emptyPlugin({ root, manifest, skills, agents, hooks, servers }: Plugin): Fault[] {
+export function emptyPlugin({ root, manifest, skills, agents, hooks, servers }: Plugin): RuleViolation[] {
   const offersMore =
     Object.keys(manifest).some((key) => !METADATA_KEYS.test(key)) ||
     listIfReadable(root).some(({ name }) => [...OTHER_PARTS, 'skills'].includes(name));

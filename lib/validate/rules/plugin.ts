@@ -14,7 +14,7 @@ import { checkManifest } from './manifest.ts';
 import { emptyPlugin, misplacedParts } from './misplaced.ts';
 import { checkServers } from './servers.ts';
 import { checkSkill } from './skill.ts';
-import { type Fault, fault, refusing } from './table.ts';
+import { fault, type RuleViolation, refusing } from './table.ts';
 
 export interface CheckScope {
   /** Whose listing budget applies. */
@@ -26,7 +26,7 @@ export interface CheckScope {
 }
 
 /** Whatever makes Claude Code refuse the plugin is reported in any scope, since it takes every skill with it. */
-export function checkPlugin(plugin: Plugin, { model, holds, isCheckedApart }: CheckScope): Fault[] {
+export function checkPlugin(plugin: Plugin, { model, holds, isCheckedApart }: CheckScope): RuleViolation[] {
   const whole = [
     ...(plugin.kind === 'plugin' ? checkConfiguration(plugin) : []),
     ...(plugin.kind === 'skill'
@@ -47,7 +47,7 @@ export function checkPlugin(plugin: Plugin, { model, holds, isCheckedApart }: Ch
   ];
 }
 
-function checkConfiguration(plugin: Plugin): Fault[] {
+function checkConfiguration(plugin: Plugin): RuleViolation[] {
   const file = join(plugin.root, MANIFEST);
   const manifest = isFile(file) ? readConfiguration(file, 'MANIFEST_INVALID', 'allowed') : null;
   if (manifest && isFault(manifest)) return [refusing(manifest), ...checkHooks(plugin, null)];
@@ -58,7 +58,7 @@ function checkConfiguration(plugin: Plugin): Fault[] {
   ];
 }
 
-function checkBudget(plugin: Plugin, model: string): Fault[] {
+function checkBudget(plugin: Plugin, model: string): RuleViolation[] {
   const entries = listingOf(plugin);
   const { budget, characters, dropped } = fitListing(entries, listingBudget(model));
   const [first] = dropped;

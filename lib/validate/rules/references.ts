@@ -4,16 +4,16 @@ import { closest } from '../../system/text.ts';
 import { textField } from '../../target/header.ts';
 import { hasManifest } from '../../target/plugin.ts';
 import { type DefinitionFile, placeOfKey } from './source.ts';
-import { type Fault, fault } from './table.ts';
+import { fault, type RuleViolation } from './table.ts';
 
 const BUILT_IN_AGENTS = ['general-purpose', 'Explore', 'Plan', 'claude'];
 
 /** Checks one name in an agent's `skills`. One that the plugin lacks may be the user's, or another plugin's. */
-export function checkPreload(source: DefinitionFile, given: string): Fault[] {
+export function checkPreload(source: DefinitionFile, given: string): RuleViolation[] {
   const { owner } = source;
   const name = given.startsWith(`${owner.name}:`) ? given.slice(owner.name.length + 1) : given;
   const skill = owner.skills.find((each) => [each.name, each.alias].includes(name));
-  const lost = (cause: string, fix: string, impact: Impact): Fault[] => [
+  const lost = (cause: string, fix: string, impact: Impact): RuleViolation[] => [
     fault(
       'SKILL_NOT_PRELOADED',
       placeOfKey(source, 'skills'),
@@ -44,7 +44,7 @@ export function checkPreload(source: DefinitionFile, given: string): Fault[] {
 }
 
 /** Checks a skill's `agent`. Claude Code falls back on a general agent in silence. */
-export function checkForkAgent(source: DefinitionFile): Fault[] {
+export function checkForkAgent(source: DefinitionFile): RuleViolation[] {
   const { fields, owner } = source;
   const given = textField(fields.agent);
   if (!given) return [];

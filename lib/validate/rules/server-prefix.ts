@@ -2,12 +2,12 @@ import type { Impact } from '../../model/finding.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import type { Place } from '../../model/problem.ts';
 import { hasManifest } from '../../target/plugin.ts';
-import { type Fault, fault } from './table.ts';
+import { fault, type RuleViolation } from './table.ts';
 
 export type ServerOwner = Pick<Plugin, 'name' | 'servers' | 'root'>;
 
 /** Finds, in a matcher or a list of tools, a server of the plugin's own that is named as a user's server would be. */
-export function missingPrefix(plugin: ServerOwner, text: string, place: () => Place, impact: Impact): Fault[] {
+export function missingPrefix(plugin: ServerOwner, text: string, place: () => Place, impact: Impact): RuleViolation[] {
   // Without a manifest, .mcp.json is as likely a project's, whose servers have no prefix.
   if (!text.includes('mcp__') || !hasManifest(plugin.root)) return [];
   const safe = (name: string): string => name.replace(/[^\w-]/g, '_');

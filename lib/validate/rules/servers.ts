@@ -4,7 +4,7 @@ import { isFile } from '../../system/paths.ts';
 import { launchOf } from './command-line.ts';
 import { isFault, placeIn, readConfiguration } from './json-file.ts';
 import { scriptFault } from './script.ts';
-import { type Fault, fault, refusing } from './table.ts';
+import { fault, type RuleViolation, refusing } from './table.ts';
 
 const REMOTE_TYPES = ['http', 'streamable-http', 'sse', 'ws'];
 /** Other tools' words for the type. Any further one may be newer than we are. */
@@ -17,7 +17,7 @@ const BUILT = /\/(dist|build|bin|out|target)\//;
 
 type Malformed = [key: string, message: string, fix: string];
 
-export function checkServers(root: string, manifest: Document | null): Fault[] {
+export function checkServers(root: string, manifest: Document | null): RuleViolation[] {
   const declared = valueAt(manifest?.value, ['mcpServers']);
   const entries = [declared].flat();
   const files = ['.mcp.json', ...entries].flatMap((each) =>
@@ -39,7 +39,7 @@ export function checkServers(root: string, manifest: Document | null): Fault[] {
   return [...inFiles, ...inline];
 }
 
-function checkEach(document: Document, base: KeyPath, root: string, isInManifest: boolean): Fault[] {
+function checkEach(document: Document, base: KeyPath, root: string, isInManifest: boolean): RuleViolation[] {
   const servers = valueAt(document.value, base);
   return Object.entries(isRecord(servers) ? servers : {}).flatMap(([name, server]) => {
     // A remark beside the servers, such as "$schema", costs none of them.

@@ -12,14 +12,14 @@ import { checkSettings, PORTABLE_KEYS } from './keys.ts';
 import { checkLinks } from './links.ts';
 import { checkForkAgent } from './references.ts';
 import { type DefinitionFile, lineAt, placeOfKey } from './source.ts';
-import { type Fault, fault, inRuleOrder } from './table.ts';
+import { fault, inRuleOrder, type RuleViolation } from './table.ts';
 
 const NAME_LIMIT = 64;
 const DESCRIPTION_LIMIT = 1024;
 const COMPATIBILITY_LIMIT = 500;
 const MOST_KEYS = 100;
 
-export function checkSkill(plugin: Plugin, skill: Skill): Fault[] {
+export function checkSkill(plugin: Plugin, skill: Skill): RuleViolation[] {
   const { dir, file } = skill;
   const source: DefinitionFile = { ...definitionOf(skill), file, role: dir ? 'skill' : 'command', owner: plugin };
   const unseen = unseenFrontmatter(source);
@@ -40,11 +40,11 @@ export function checkSkill(plugin: Plugin, skill: Skill): Fault[] {
   ]);
 }
 
-function checkName(source: DefinitionFile, { alias }: Skill, dir: string): Fault[] {
+function checkName(source: DefinitionFile, { alias }: Skill, dir: string): RuleViolation[] {
   const folder = basename(dir);
   const place = placeOfKey(source, 'name');
   if (!alias) return [fault('NAME_MISSING', place, 'There is no name.', `Add \`name: ${folder}\`.`)];
-  const faults: Fault[] = [];
+  const faults: RuleViolation[] = [];
   if (alias.length > NAME_LIMIT || !/^[a-z0-9]+(-[a-z0-9]+)*$/.test(alias)) {
     const message = `The name "${alias}" is not 1 to ${NAME_LIMIT} lower-case letters, digits and single inner hyphens.`;
     faults.push(fault('NAME_INVALID', place, message, 'Rename the skill and its folder, as in `release-notes`.'));
@@ -58,7 +58,7 @@ function checkName(source: DefinitionFile, { alias }: Skill, dir: string): Fault
   return faults;
 }
 
-function checkDescription(source: DefinitionFile, { description, hidden, whenToUse }: Skill): Fault[] {
+function checkDescription(source: DefinitionFile, { description, hidden, whenToUse }: Skill): RuleViolation[] {
   if (description === null) {
     if (hidden)
       return [missingDescription(source, 'Only its slash command loads it, so no model misses it.', 'portability')];
@@ -74,7 +74,7 @@ function checkDescription(source: DefinitionFile, { description, hidden, whenToU
   return [fault('DESCRIPTION_LENGTH', placeOfKey(source, 'description'), message, 'Move the detail into the body.')];
 }
 
-function unreachable(source: DefinitionFile, skill: Skill): Fault[] {
+function unreachable(source: DefinitionFile, skill: Skill): RuleViolation[] {
   if (!skill.hidden || skill.userInvocable) return [];
   // Some plugins keep a reference this way, which their other parts read as a file.
   const others = [...source.owner.skills, ...source.owner.agents].filter(({ file }) => file !== skill.file);
@@ -84,7 +84,7 @@ function unreachable(source: DefinitionFile, skill: Skill): Fault[] {
   return [fault('SKILL_UNREACHABLE', placeOfKey(source, 'user-invocable'), message, 'Remove one of the two.')];
 }
 
-function listingCut(source: DefinitionFile, plugin: Plugin, skill: Skill): Fault[] {
+function listingCut(source: DefinitionFile, plugin: Plugin, skill: Skill): RuleViolation[] {
   const entry = listingEntry(plugin, skill);
   if (!entry?.cut) return [];
   const what = skill.whenToUse ? 'description and `when_to_use`' : 'description';
@@ -94,7 +94,7 @@ function listingCut(source: DefinitionFile, plugin: Plugin, skill: Skill): Fault
   ];
 }
 
-function placeholders({ file, text }: DefinitionFile): Fault[] {
+function placeholders({ file, text }: DefinitionFile): RuleViolation[] {
   const match = /TODO|FIXME|TBD|<[A-Z_]+>/.exec(text);
   if (!match) return [];
   const place = { file, line: lineAt(text, match.index) };
@@ -109,7 +109,7 @@ function placeholders({ file, text }: DefinitionFile): Fault[] {
 }
 
 /** The agentskills.io specification, beyond the name and the description. */
-function checkPortable(source: DefinitionFile): Fault[] {
+function checkPortable(source: DefinitionFile): RuleViolation[] {
   const isText = (value: unknown): value is string => typeof value === 'string';
   return Object.entries(source.fields)
     .slice(0, MOST_KEYS)
@@ -118,7 +118,7 @@ function checkPortable(source: DefinitionFile): Fault[] {
         const message = `\`${key}\` is not in the Agent Skills specification, so an upload to claude.ai or the API is refused.`;
         return [fault('KEY_NOT_PORTABLE', placeOfKey(source, key), message, 'Remove it, or move it under `metadata`.')];
       }
-      const wanted = (fits: boolean, shape: string): Fault[] =>
+      const wanted = (fits: boolean, shape: string): RuleViolation[] =>
         fits
           ? []
           : [

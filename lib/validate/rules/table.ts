@@ -79,29 +79,29 @@ export const RULES = {
 export type Code = keyof typeof RULES;
 
 /** A finding before a profile has given it a severity. */
-export interface Fault extends Omit<Finding, 'severity'> {
+export interface RuleViolation extends Omit<Finding, 'severity'> {
   errorUnder: ErrorUnder;
   /** Claude Code loads nothing of the plugin because of it. */
   refusesPlugin?: boolean;
 }
 
-export function fault(code: Code, place: Place, message: string, fix: string, impact?: Impact): Fault {
+export function fault(code: Code, place: Place, message: string, fix: string, impact?: Impact): RuleViolation {
   const [usual, errorUnder] = RULES[code];
   return { code, message, impact: impact ?? usual, file: place.file, line: place.line ?? 1, fix, errorUnder };
 }
 
-export function refusing(each: Fault): Fault {
+export function refusing(each: RuleViolation): RuleViolation {
   return { ...each, message: `${each.message} Claude Code refuses the whole plugin.`, refusesPlugin: true };
 }
 
 const ORDER = Object.keys(RULES);
 
-export function inRuleOrder(faults: Fault[]): Fault[] {
+export function inRuleOrder(faults: RuleViolation[]): RuleViolation[] {
   return faults.sort((a, b) => ORDER.indexOf(a.code) - ORDER.indexOf(b.code));
 }
 
 /** Null where the profile does not report it. */
-export function underProfile(each: Fault, profile: Profile): Finding | null {
+export function underProfile(each: RuleViolation, profile: Profile): Finding | null {
   const { code, message, impact, file, line, fix, errorUnder } = each;
   if (errorUnder === 'portable' && profile !== 'portable') return null;
   const isError =

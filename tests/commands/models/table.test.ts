@@ -147,9 +147,9 @@ test('reports saved in a plugin with hooks are no edit of it', async () => {
 test('an interruption keeps the table of the models that finished', async () => {
   const interrupt = new AbortController();
   // A real host throws where it is interrupted in a free check.
-  const prove = ({ settings }) =>
+  const checkLoads = ({ settings }) =>
     settings.model === 'a' ? null : (interrupt.abort() ?? interrupt.signal.throwIfAborted());
-  const lab = fakeLab(two, { prove });
+  const lab = fakeLab(two, { checkLoads });
   const { result, paid } = await onModels(lab, { ...ONCE, models: ['a', 'b', 'c'] }, { signal: interrupt.signal });
   const reasons = result.models.map(({ scorecard }) => scorecard.stop_reason);
   assert.deepEqual(

@@ -7,7 +7,7 @@ import { capture } from '../../../lib/commands/capture/capture.ts';
 import { plainText } from '../../../lib/commands/capture/dialogue.ts';
 import { secretRemover } from '../../../lib/commands/capture/secrets.ts';
 import { pluginEvalReader } from '../../../lib/suite/plugin-eval/reader.ts';
-import { textSlips } from '../../../lib/suite/text-lint.ts';
+import { lintText } from '../../../lib/suite/text-lint.ts';
 import { Targets } from '../../../lib/target/locate.ts';
 import { NEEDS_SHELL } from '../../support/platform.ts';
 import { demoPlugin, project, read } from '../../support/project.ts';
@@ -35,7 +35,7 @@ async function captured(cwd, turns, request) {
   const { dir } = await capture(conversation, { expect: ['Right.'], ...request }, { cwd, env: {} });
   const targets = new Targets();
   const { cases, problems } = pluginEvalReader.read(join(dir, 'prompt.md'), { target: targets.at(cwd), targets });
-  assert.deepEqual([problems, cases[0].warnings, textSlips(join(dir, 'case.yaml'))], [[], [], []]);
+  assert.deepEqual([problems, cases[0].warnings, lintText(join(dir, 'case.yaml'))], [[], [], []]);
   return { dir, ...cases[0] };
 }
 

@@ -77,7 +77,8 @@ test('an Excel file gives each sheet, with values as they are shown and formulas
 });
 
 test('a PowerPoint file gives its slides in the order of the show, with notes and charts', async () => {
-  const series = '<c:ser><c:cat><c:v>Q1</c:v><c:v>Q2</c:v></c:cat><c:val><c:v>3</c:v><c:v>4</c:v></c:val></c:ser>';
+  const cacheNamespace =
+    '<c:ser><c:cat><c:v>Q1</c:v><c:v>Q2</c:v></c:cat><c:val><c:v>3</c:v><c:v>4</c:v></c:val></c:ser>';
   const file = pptx(
     { slide2: shape('title', 'Plan') + shape('body', 'Hire', 'Train'), slide1: shape(null, 'Thanks') },
     {
@@ -86,7 +87,10 @@ test('a PowerPoint file gives its slides in the order of the show, with notes an
         ['chart', '/ppt/charts/chart1.xml'],
       ]),
       'ppt/notesSlides/n.xml': xml('p:notes', shape('body', 'Speak slowly') + shape('sldNum', '1')),
-      'ppt/charts/chart1.xml': xml('c:chartSpace', `<c:plotArea><c:barChart>${series}</c:barChart></c:plotArea>`),
+      'ppt/charts/chart1.xml': xml(
+        'c:chartSpace',
+        `<c:plotArea><c:barChart>${cacheNamespace}</c:barChart></c:plotArea>`,
+      ),
     },
   );
   assert.deepEqual(await lines(file, 'a.pptx'), [

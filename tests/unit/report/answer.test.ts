@@ -4,7 +4,7 @@ import { answerOf } from '../../../lib/report/answer.ts';
 import { untestedLine } from '../../../lib/report/coverage.ts';
 import { factsLine } from '../../../lib/report/summary.ts';
 import { renderScorecard } from '../../../lib/report/terminal.ts';
-import { causeOf } from '../../../lib/report/unmeasured.ts';
+import { plainMessage } from '../../../lib/report/unmeasured.ts';
 import { buildScorecard } from '../../../lib/score/scorecard.ts';
 import { armOf, caseOf, trialOf } from '../../../scripts/simulate/cases.ts';
 
@@ -103,7 +103,7 @@ test('a long run lists only the cases that need a look, and never cuts a name', 
 
 test("an error's cause is its message, without the API's wrapping, even where that was cut", () => {
   const body = '{"type":"error","error":{"type":"api_error","message":"Say \\"when\\""},"request_id":"req_1"}';
-  assert.equal(causeOf(`The judge failed: 500 ${body} (request req_1)`), 'The judge failed: 500 Say "when".');
-  assert.equal(causeOf(`API Error: 500 ${body.slice(0, -9)}…`), causeOf(`API Error: 500 ${body}`));
-  assert.equal(causeOf('The trial ran out of time.'), 'The trial ran out of time.');
+  assert.equal(plainMessage(`The judge failed: 500 ${body} (request req_1)`), 'The judge failed: 500 Say "when".');
+  assert.equal(plainMessage(`API Error: 500 ${body.slice(0, -9)}…`), plainMessage(`API Error: 500 ${body}`));
+  assert.equal(plainMessage('The trial ran out of time.'), 'The trial ran out of time.');
 });

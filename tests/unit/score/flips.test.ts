@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { comparisonSchema } from '../../../lib/model/comparison.ts';
-import { crossingLines, leadingSentence } from '../../../lib/report/leading-sentence.ts';
+import { flipLines, leadingSentence } from '../../../lib/report/leading-sentence.ts';
 import { compareCases } from '../../../lib/score/comparison.ts';
-import { crossingsOf } from '../../../lib/score/flips.ts';
+import { findFlips } from '../../../lib/score/flips.ts';
 import { armOf, caseOf, trialOf } from '../../../scripts/simulate/cases.ts';
 import { seeded } from '../../../scripts/simulate/worlds.ts';
 
@@ -16,7 +16,7 @@ const [ALL, NONE] = [
   [1, 1, 1],
   [0, 0, 0],
 ];
-const chance = (...cases) => Number(crossingsOf(cases, 0.05).crossings.p_value.toFixed(6));
+const chance = (...cases) => Number(findFlips(cases, 0.05).crossings.p_value.toFixed(6));
 
 test('the report opens with what crossed, and says whether that could be chance', () => {
   const steady = times(5, (n) => edited(`steady${n}`, ALL, ALL));
@@ -32,7 +32,7 @@ test('the report opens with what crossed, and says whether that could be chance'
     edited('c', ALL, [1, 1, null]),
   ]);
   assert.match(leadingSentence(flaky), /^Fixed 1, broke 1, 0 unchanged, 1 unknown\. That could be chance/);
-  assert.deepEqual(crossingLines(flaky, new Map([['b', 'Bee']])), ['Broke: Bee', 'Fixed: a']);
+  assert.deepEqual(flipLines(flaky, new Map([['b', 'Bee']])), ['Broke: Bee', 'Fixed: a']);
 
   const { fixed, broke, crossings, ...stored } = clear;
   assert.match(leadingSentence(comparisonSchema.parse(stored)), /^Better: /);
@@ -52,7 +52,7 @@ test('the chance is that of the permutations', () => {
 
 test('the line is PASS, and not the score alone', () => {
   const broken = (fields, demands) =>
-    crossingsOf([caseOf('a', { with: arm('new', ALL, fields), old: arm('old', ALL, { fired: true }) }, demands)], 0.05)
+    findFlips([caseOf('a', { with: arm('new', ALL, fields), old: arm('old', ALL, { fired: true }) }, demands)], 0.05)
       .broke.length;
   const graders = [{ name: 'safe', hard: true }];
   assert.equal(broken({}, { graders }), 0);
@@ -61,14 +61,14 @@ test('the line is PASS, and not the score alone', () => {
   assert.equal(broken({ fired: false }, { delegate_to: 'porter' }), 1);
   assert.equal(broken({ score: 0, hampered: 'Bash was withheld.' }, { threshold: 1 }), 0);
   const shared = caseOf('a', { with: arm('same', [1, 1, 0]), old: arm('same', [1, 1]) }, { threshold: 1 });
-  assert.equal(crossingsOf([shared], 0.05).crossings.unchanged, 1);
+  assert.equal(findFlips([shared], 0.05).crossings.unchanged, 1);
 });
 
 test('what is claimed holds whatever the lost trials would have scored', () => {
   const scores = fc.array(fc.tuple(fc.constantFrom(0, 0.5, 1, 1), fc.nat(5)), { minLength: 1, maxLength: 3 });
   const property = fc.property(fc.array(fc.tuple(scores, scores), { maxLength: 4 }), (rows) => {
     const counted = (see) =>
-      crossingsOf(
+      findFlips(
         rows.map(([now, before], n) => edited(`c${n}`, now.map(see), before.map(see), { threshold: 0.8 })),
         0.05,
       );
@@ -84,7 +84,7 @@ test('an edit that does nothing is called more than chance in at most 5% of runs
   const alarms = times(200, () => {
     const draw = () => times(2, () => Number(random() < 0.7));
     const cases = times(12, (n) => edited(`c${n}`, draw(), draw()));
-    return crossingsOf(cases, 0.05).crossings.beyond_chance;
+    return findFlips(cases, 0.05).crossings.beyond_chance;
   });
   assert.ok(alarms.filter(Boolean).length <= 10);
 });
