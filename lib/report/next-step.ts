@@ -116,7 +116,7 @@ const unmeasured: Rule = ({ card }) => {
   if (trials.some(({ score }) => score === null))
     return step('Retry the trials that were not measured. The others are kept.', resumeCommand(card));
   if (card.complete) return null;
-  if (trials.some(({ hampered }) => hampered))
+  if (trials.some(({ hampered, restrictions }) => hampered && !restrictions))
     return step(
       'Check this machine.',
       commandLine('doctor', ...(card.provenance.host === 'codex' ? ['--host', 'codex'] : [])),
