@@ -6,19 +6,21 @@ import { FIRST_HOST } from '../hosts/streams.ts';
 import { awaitedQuestion } from '../llm/plain-questions.ts';
 import { ACTIONS, isHookTest, needsModel } from '../model/actions.ts';
 import type { WorkspaceSpec } from '../model/case.ts';
-import type { Isolation } from '../model/experiment.ts';
+import { type Isolation, pluginsOf } from '../model/experiment.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { UserError } from '../model/problem.ts';
 import { failure, type HostResult, type StoredFile, type TrialRecord } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
 import { discardTree } from '../system/files.ts';
+import { isDirectory } from '../system/paths.ts';
 import { optionVariables } from '../target/user-config.ts';
 import { capture, withChanges } from '../workspace/capture.ts';
 import { plainEnvironment } from '../workspace/environment.ts';
 import { callHook, hookEnvironment } from '../workspace/hook-call.ts';
 import { Packages } from '../workspace/packages.ts';
 import type { Scratch } from '../workspace/scratch.ts';
+import { runsOwnCode } from '../workspace/stage.ts';
 import { fillWorkspace, newWorkspace, type Placement, type Workspace } from '../workspace/workspace.ts';
 import type { Task } from './task.ts';
 
@@ -121,7 +123,8 @@ async function perform(
     return callHook(action, workspace, { callerEnv, variables, timeoutSeconds, signal });
   }
   const stream = pool.openStream(join(context.scratch.root, `${basename(workspace.folder)}.jsonl`));
-  using packages = new Packages(context.scratch, isolation);
+  const hasOwnCode = pluginsOf(arm).some(runsOwnCode) || isDirectory(join(workspace.cwd, '.claude'));
+  using packages = new Packages(context.scratch, isolation, hasOwnCode);
   const install = (plugin: Plugin) => packages.provide(context.install(plugin, workspace.folder), workspace.folder);
   const hostResult = await connection.run({
     planned,

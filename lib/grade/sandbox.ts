@@ -8,12 +8,13 @@ import { createServer } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { sandboxRefusals } from '../hosts/refusals.ts';
 import type { Case } from '../model/case.ts';
+import { type Problem, problem } from '../model/problem.ts';
 import type { Restriction } from '../model/reason.ts';
 import { homeOf } from '../system/caller.ts';
 import { readStart } from '../system/files.ts';
 import { installRoot } from '../system/install.ts';
 import { ancestors, isDirectory, isWithin, outermost, realPath, statOf } from '../system/paths.ts';
-import { type ProcessOptions, type ProcessResult, runProcess } from '../system/process.ts';
+import { type Env, findProgram, type ProcessOptions, type ProcessResult, runProcess } from '../system/process.ts';
 import { excerpt } from '../system/text.ts';
 import type { Evidence, GradeContext } from './evidence.ts';
 
@@ -36,6 +37,15 @@ function besideCase({ file, target }: Case, suitePaths: string[]): string[] {
   const plugin = target?.kind === 'project' ? [join(target.root, 'skills')] : target ? [target.root] : [];
   const packages = ancestors(dirname(file)).map((folder) => join(folder, 'node_modules'));
   return [dirname(file), ...plugin, ...suitePaths, ...packages].filter(statOf).map(realPath);
+}
+
+/** Says before anything is paid for that the cases' command graders could not run. */
+export function graderSandboxMissing(cases: Case[], callerEnv: Env): Problem[] {
+  const needed =
+    process.platform === 'linux' && cases.some(({ graders }) => graders.some(({ type }) => type === 'command'));
+  if (!needed || ['bwrap', 'socat'].every((name) => findProgram(name, callerEnv))) return [];
+  const message = 'Command graders run in a sandbox, and there is none, so their cases will get no verdict.';
+  return [problem('GRADER_SANDBOX_UNAVAILABLE', null, message, 'Install bubblewrap and socat, or pass --no-sandbox.')];
 }
 
 /** The command could have left a link or a pipe in the file's place. */

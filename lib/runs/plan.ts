@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { outputPaths } from '../compat/outputs/plugin-eval.ts';
+import { graderSandboxMissing } from '../grade/sandbox.ts';
 import type { Host } from '../hosts/host.ts';
 import { needsModel } from '../model/actions.ts';
 import type { Case } from '../model/case.ts';
@@ -97,6 +98,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
   hideSecrets(pluginOptions.secrets);
   const warnings = [
     noSandbox ?? [],
+    options.sandbox ? graderSandboxMissing(runnable, context.env) : [],
     runnable.flatMap((each) => untrustedTools(each, options, ifSandboxed)),
     host.leavesOut?.(experiment.cases) ?? [],
     suites.warnings ?? [],

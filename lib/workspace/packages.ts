@@ -8,7 +8,7 @@ import { isDirectory, isFile, isWithin, realPath } from '../system/paths.ts';
 import { boundsOf } from '../target/bounds.ts';
 import { Mirror, type Relocation, targetOf } from './mirror.ts';
 import type { Scratch } from './scratch.ts';
-import { type Installed, runsOwnCode } from './stage.ts';
+import type { Installed } from './stage.ts';
 import { packageFolderOf, withInstallations } from './toolchains.ts';
 
 interface Kept {
@@ -24,10 +24,13 @@ const keptFor = new WeakMap<Scratch, Kept>();
 export class Packages {
   readonly #scratch: Scratch;
   readonly #isolation: Isolation;
+  readonly #mayWrite: boolean;
   readonly #kept: Kept;
   readonly #lent: { source: string; place: string; mirror: Mirror }[] = [];
 
-  constructor(scratch: Scratch, isolation: Isolation) {
+  /** `hasOwnCode` is whether any plugin of the trial, or its project, may run code outside the sandbox. */
+  constructor(scratch: Scratch, isolation: Isolation, hasOwnCode: boolean) {
+    this.#mayWrite = hasOwnCode || !isolation.sandbox;
     this.#scratch = scratch;
     this.#isolation = isolation;
     this.#kept = keptFor.get(scratch) ?? { links: new Map(), idle: new Map() };
@@ -38,8 +41,7 @@ export class Packages {
   async provide(copy: Installed, folder: string): Promise<Installed> {
     const { places, programs } = this.#survey(copy, folder);
     const needed = withInstallations(programs, realPath(homeOf())).filter((path) => this.#holdsNothingHidden(path));
-    if (this.#isolation.sandbox && !runsOwnCode(copy.plugin))
-      return { ...copy, packages: [...places.keys(), ...needed] };
+    if (!this.#mayWrite) return { ...copy, packages: [...places.keys(), ...needed] };
     const relocation = relocationOf(copy, places);
     for (const [source, place] of places) {
       const mirror = this.#kept.idle.get(source)?.pop() ?? new Mirror(source, this.#scratch.newFolder());

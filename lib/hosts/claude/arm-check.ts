@@ -1,6 +1,8 @@
+import { normalize } from 'node:path';
 import { type PlannedArm, type PlannedCase, pluginsOf } from '../../model/experiment.ts';
 import { findSkill, leadingCommand } from '../../model/plugin.ts';
 import { closest, excerpt } from '../../system/text.ts';
+import { fixtureFiles } from '../../workspace/workspace.ts';
 import type { Init } from './events.ts';
 
 /** What is wrong with an arm, going by what Claude Code says it loaded. The preflight and every trial are checked alike. */
@@ -19,7 +21,12 @@ export function armFault(init: Init, { case: testCase }: PlannedCase, arm: Plann
   }
   const command = leadingCommand(arm.prompt)?.name;
   const isKnown = (name: string): boolean =>
-    init.slash_commands.includes(name) || arm.others.some((other) => findSkill(other, name));
+    init.slash_commands.includes(name) || arm.others.some((other) => findSkill(other, name)) || isProjects(name);
+  // The preflight has no fixtures.
+  const isProjects = (name: string): boolean =>
+    testCase.workspace.fixtures
+      .flatMap(fixtureFiles)
+      .some(({ to }) => [`.claude/commands/${name}.md`, `.claude/skills/${name}/SKILL.md`].includes(normalize(to)));
   if (command && !isKnown(command)) {
     const skill = arm.plugin && findSkill(arm.plugin, command);
     if (skill && !skill.userInvocable)

@@ -81,7 +81,8 @@ const HEADLESS = [
 ];
 
 function argumentsFor(claude: Claude, spec: SessionSpec): string[] {
-  const settingsFile = join(spec.folder, 'settings.json');
+  // Beside the folder, where a trial cannot read it, since a plugin's options may be secret.
+  const settingsFile = `${spec.folder}.settings.json`;
   writeFileSync(settingsFile, JSON.stringify({ ...claude.credentials.settings, ...spec.settings }));
   // On Windows, npm's shim cuts an argument at its first line break, so prompts are passed as files.
   const asFile = (name: string, text: string | null | undefined): string | null => {

@@ -1,13 +1,10 @@
 import type { StreamEvent } from './events.ts';
 
-/** These only wait for a subagent, whose own calls are in the stream. */
-const DELEGATING = ['Agent', 'Skill'];
-
 /** Follows a session up to its time limit, to tell a wait on the API from the trial's own work. */
 export class Waits {
   readonly #limitMs: number;
   readonly #deadline: number;
-  /** The tool calls, hooks and unseen tasks that have begun and not ended. */
+  /** The tool calls, hooks and subagents that have begun and not ended. */
   readonly #busy = new Set<string | undefined>();
   #lastStepAt: number | null = null;
 
@@ -20,16 +17,14 @@ export class Waits {
     if (nowMs >= this.#deadline) return;
     if (event.kind === 'hook_started') this.#busy.add(event.hook_id);
     if (event.kind === 'hook_response') this.#busy.delete(event.hook_id);
-    // Nothing of a typed skill's subagent is in the stream until it ends.
-    if (event.kind === 'task_started' && !event.tool_use_id) this.#busy.add(event.task_id);
+    // A subagent's reply is not streamed, so its silence may be work.
+    if (event.kind === 'task_started') this.#busy.add(event.task_id);
     if (event.kind === 'task_notification') this.#busy.delete(event.task_id);
     if (event.kind === 'stream_event' || event.kind === 'task_notification') this.#lastStepAt = nowMs;
     if ((event.kind !== 'assistant' && event.kind !== 'user') || event.isReplay) return;
     this.#lastStepAt = nowMs;
-    for (const { type, id, name = '', tool_use_id } of Array.isArray(event.message.content)
-      ? event.message.content
-      : []) {
-      if (type === 'tool_use' && !DELEGATING.includes(name)) this.#busy.add(id);
+    for (const { type, id, tool_use_id } of Array.isArray(event.message.content) ? event.message.content : []) {
+      if (type === 'tool_use') this.#busy.add(id);
       if (type === 'tool_result') this.#busy.delete(tool_use_id);
     }
   }

@@ -96,7 +96,9 @@ test("a fixture's configuration loads with no parent's, and neither it nor the t
       'Hello.',
     ),
   };
-  const model = await scriptedModel(t, { agent: (request) => scripts[request.prompt](request) });
+  const agent = (request) =>
+    request.text.includes('Body of own') ? 'Ahoy' : (scripts[request.prompt]?.(request) ?? 'Hm.');
+  const model = await scriptedModel(t, { agent });
   const server = (name) => ({ mcpServers: { [name]: { command: 'touch', args: [`${outside}/by-${name}`] } } });
   const parent = write(join(temporaryFolder(), '[a]'), {
     'CLAUDE.md': 'From a parent.',
@@ -125,6 +127,7 @@ test("a fixture's configuration loads with no parent's, and neither it nor the t
     ...under('writes', own),
   };
   const cases = Object.fromEntries(Object.keys(scripts).map((name) => [name, { fixture: name, wants: 'Ahoy' }]));
+  cases.typed = { prompt: '/own', fixture: 'loads', wants: 'Ahoy' };
   const cwd = project(
     demoPlugin({
       ...realServers('words'),
@@ -147,6 +150,7 @@ test("a fixture's configuration loads with no parent's, and neither it nor the t
     assert.deepEqual([cwd.slice(0, parent.length), text.includes('From a parent')], [parent, false]);
   assert.deepEqual(readdirSync(outside), []);
   assert.equal(run.cases.loads.verdict, 'FAIL');
+  assert.equal(run.cases.typed.arms.with.score, 1, "a prompt may type the project's own command");
   assert.equal(run.cases.widens.verdict, null);
   assert.match(run.cases.widens.reason, /settings\.json sets env, sandbox/);
   assert.equal(firsts('writes').length, 2);

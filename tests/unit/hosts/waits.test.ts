@@ -14,7 +14,6 @@ function waitedOnApi(...events) {
 test('a long silence with no tool or hook at work is a wait on the API', () => {
   assert.equal(waitedOnApi(), true);
   assert.equal(waitedOnApi([5, call('Bash')], [10, result('Bash')]), true);
-  assert.equal(waitedOnApi([5, call('Agent')]), true);
 });
 
 test("a hanging command or hook, or steady work up to the limit, is the trial's own", () => {
@@ -24,9 +23,9 @@ test("a hanging command or hook, or steady work up to the limit, is the trial's 
   assert.equal(waitedOnApi([80, call('Read')], [81, result('Read')]), false);
 });
 
-test('a reply that is still streaming is no silence, and nor is a typed skill that works out of sight', () => {
+test('a reply that is still streaming is no silence, and nor is a subagent that works out of sight', () => {
   assert.equal(waitedOnApi([90, { kind: 'stream_event' }]), false);
   assert.equal(waitedOnApi([10, { kind: 'stream_event' }]), true);
   assert.equal(waitedOnApi([5, { kind: 'task_started', task_id: 'a' }]), false);
-  assert.equal(waitedOnApi([5, { kind: 'task_started', task_id: 'a', tool_use_id: 'Agent' }]), true);
+  assert.equal(waitedOnApi([5, { kind: 'task_started', task_id: 'a', tool_use_id: 'Agent' }]), false);
 });

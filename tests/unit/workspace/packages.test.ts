@@ -8,7 +8,7 @@ import { Redactor } from '../../../lib/system/redactor.ts';
 import { readPlugin } from '../../../lib/target/plugin.ts';
 import { Packages } from '../../../lib/workspace/packages.ts';
 import { Scratch } from '../../../lib/workspace/scratch.ts';
-import { install, stage } from '../../../lib/workspace/stage.ts';
+import { install, runsOwnCode, stage } from '../../../lib/workspace/stage.ts';
 import { allText, demoPlugin, project, read, temporaryFolder, under, write } from '../../support/project.ts';
 
 /** Gives a function that runs a script in a trial's copy of the plugin. */
@@ -18,7 +18,11 @@ function trialsOf(t, root, isolation) {
   const context = { newFolder: scratch.newFolder, pool: new Pool(temporaryFolder()), redactor: new Redactor() };
   const staged = stage(readPlugin(root, 'plugin'), { ...context, hidden: [] });
   return async (script) => {
-    using packages = new Packages(scratch, { hidden: [root], suitePaths: [], ...isolation });
+    using packages = new Packages(
+      scratch,
+      { hidden: [root], suitePaths: [], ...isolation },
+      runsOwnCode(staged.plugin),
+    );
     const folder = scratch.newFolder();
     const copy = await packages.provide(install(staged, folder, isolation.sandbox), folder);
     const said = execFileSync('sh', ['-ec', script], { cwd: copy.root, encoding: 'utf8' });
