@@ -43,7 +43,7 @@ export class Targets {
   }
 }
 
-function kindOf(folder: string): TargetKind | null {
+export function kindOf(folder: string): TargetKind | null {
   if (isFile(join(folder, MANIFEST))) return 'plugin';
   if (isFile(join(folder, 'SKILL.md'))) return 'skill';
   const isProject = basename(folder) === '.claude';
