@@ -49,7 +49,7 @@ export function reachOf({ case: testCase, selection }: PlannedCase, plugin: Plug
   const reach = new Set([
     ...manifestPaths(plugin),
     ...expected.flatMap((name) => findSkill(plugin, name) ?? []).map((skill) => within(skill.dir ?? skill.file)),
-    ...trials.flatMap(({ opened, replay }) => replay?.opened ?? opened.filter((path) => path !== EVERYTHING)),
+    ...trials.flatMap(({ opened }) => opened),
   ]);
   // A forked skill runs as the agent that it names, with no Agent call to show for it.
   const agents = plugin.skills

@@ -68,7 +68,7 @@ export class Estimates {
   lastSeenOf(testCase: KeyedCase, keyed: KeyedArm): LastSeen {
     const own = (measure: Measure): number | null => this.#mean(keysOf(testCase, keyed, measure)[0]);
     return {
-      slot: keyed.keys[0] ?? '',
+      slot: keyed.key,
       traits: keyed.parts(),
       model: testCase.model,
       judge_model: testCase.judgeModel,
@@ -101,9 +101,9 @@ export function assumedUsd(usage: Usage = TYPICAL_CALL): number {
   return priceOf(DEAREST_MODEL, usage) ?? 0;
 }
 
-function keysOf(testCase: KeyedCase, { keys }: KeyedArm, measure: Measure): [own: string, alike: string] {
+function keysOf(testCase: KeyedCase, { key }: KeyedArm, measure: Measure): [own: string, alike: string] {
   const alike = measure === 'call_usd' ? testCase.judgeModel : `${testCase.model} ${testCase.planned.case.action.kind}`;
-  return [`${measure} ${keys[0]}`, `${measure} ${alike}`];
+  return [`${measure} ${key}`, `${measure} ${alike}`];
 }
 
 function typicalUsage(planned: PlannedCase): Usage {

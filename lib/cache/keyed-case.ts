@@ -1,9 +1,7 @@
-import { idPrefix } from '../model/case.ts';
 import { mocksAskModel, type PlannedArm, type PlannedCase, usesJudge, usesModel } from '../model/experiment.ts';
 import type { LastSeen } from '../model/last-seen.ts';
 import { hashValue } from '../system/hash.ts';
 import { isOpaque, reachedChange, reachOf } from './dependencies.ts';
-import { isReplayable } from './edits.ts';
 import { changeBetween, isHostUpdate, type KeyParts, keyParts } from './key-parts.ts';
 import { findReusable, type Lookup, ranAs, type StoredTrials } from './reuse.ts';
 import { type HostAndModel, ownIdOf, trialKey } from './trial-key.ts';
@@ -12,11 +10,13 @@ import { otherVersions } from './updates.ts';
 /** An arm with its place in the pool, and what was there when it was looked up. */
 export interface KeyedArm {
   arm: PlannedArm;
-  /** The hash under which its trials are stored, then any under which an earlier release may have stored them. */
-  keys: string[];
+  /** The hash under which its trials are stored. */
+  key: string;
   /** Worked out on demand: a dry run seldom needs them, and they cost ten hashes. */
   parts(): KeyParts;
   stored: StoredTrials;
+  /** Looks again, for this many trials. Another arm may have made some that serve this one too. */
+  lookUp(runs: number): StoredTrials;
   /** Null where nothing is to be remembered of it, as in a rehearsal and for a hook test. */
   lastSeenKey: string | null;
   lastSeen: LastSeen | null;
@@ -84,20 +84,18 @@ function isWhole({ stored }: KeyedArm, { settings }: PlannedCase): boolean {
 }
 
 function keyArm(planned: PlannedCase, arm: PlannedArm, hostAndModel: HostAndModel, lookup: Lookup): KeyedArm {
-  const { target, format } = planned.case;
-  const key = trialKey(planned, arm, hostAndModel, lookup.isolation, (plugin) => lookup.snapshotOf(plugin).id);
-  // The first release keyed a case by its id in the run, which had a prefix where two plugins shared it.
-  const prefixed = { ...key, case: idPrefix(target?.name ?? null, format) + key.case };
-  const keys = [hashValue(key), hashValue(prefixed)];
-  const stored = findReusable(keys, planned, arm, lookup);
-  return { arm, keys, parts: () => keyParts(key), stored, lastSeenKey: null, lastSeen: null };
+  const fields = trialKey(planned, arm, hostAndModel, lookup.isolation, (plugin) => lookup.snapshotOf(plugin).id);
+  const key = hashValue(fields);
+  const lookUp = (runs: number): StoredTrials => findReusable(key, planned, arm, lookup, runs);
+  const stored = lookUp(planned.settings.runs);
+  return { arm, key, parts: () => keyParts(fields), stored, lookUp, lastSeenKey: null, lastSeen: null };
 }
 
 /** Adds what the store remembers of an arm: its costs, and the trials that it had under another key. */
 function withHistory(keyed: KeyedArm, planned: PlannedCase, lookup: Lookup): KeyedArm {
   if (!usesModel(planned) || lookup.scripted) return keyed;
   const { pool } = lookup;
-  const { arm, keys, parts, stored } = keyed;
+  const { arm, key, parts, stored } = keyed;
   const isApart = arm.plugin !== null && arm.others.length !== planned.arms[0]?.others.length;
   const lastSeenKey = hashValue([
     planned.case.target?.name,
@@ -109,7 +107,7 @@ function withHistory(keyed: KeyedArm, planned: PlannedCase, lookup: Lookup): Key
   // The trials of a namespace repeat no earlier ones, and no later ones repeat them.
   if (planned.cacheNamespace !== undefined) return { ...keyed, lastSeen };
   const lacksAll = stored.ids.size + stored.unchecked.size === 0 && lookup.reuse !== 'fresh';
-  if (!lacksAll || !lastSeen || keys.includes(lastSeen.slot)) return { ...keyed, lastSeenKey, lastSeen };
+  if (!lacksAll || !lastSeen || key === lastSeen.slot) return { ...keyed, lastSeenKey, lastSeen };
   const reason = changeBetween(lastSeen.traits, parts());
   const moved = pool
     .trialIdsIn(lastSeen.slot)
@@ -122,8 +120,7 @@ function withHistory(keyed: KeyedArm, planned: PlannedCase, lookup: Lookup): Key
 /** Whether another version should wait for the first arm, whose trials will serve for both unless they meet an edit. */
 export function mayShare({ planned, arms: [first] }: KeyedCase, other: KeyedArm, lookup: Lookup): boolean {
   const [now, old] = [first?.arm.plugin, other.arm.plugin];
-  if (!now || !old || first === other || first?.keys[0] !== other.keys[0]) return false;
-  const isBlind = isOpaque(other.arm) && !isReplayable(planned, other.arm, lookup.isolation);
-  const reach = isBlind ? ['.'] : reachOf(planned, now, []);
+  if (!now || !old || first === other || first?.key !== other.key) return false;
+  const reach = isOpaque(other.arm) ? ['.'] : reachOf(planned, now, []);
   return reachedChange(lookup.snapshotOf(old).snapshot, lookup.snapshotOf(now).snapshot, reach) === undefined;
 }

@@ -27,10 +27,8 @@ export interface Lookup extends EditLookup {
 /** The maps are by repeat number. */
 export interface StoredTrials {
   ids: Map<number, string>;
-  /** Those that stand only if `replays` agree. */
+  /** Those of which only a real run can tell whether they stand. */
   unchecked: Map<number, string>;
-  /** The ids of the trials to replay. */
-  replays: string[];
   /** The failed attempts since the last one that finished. Trying again must not hide them. */
   failed: Map<number, Failure[]>;
   /** Why a trial that was stored no longer stands. */
@@ -44,15 +42,15 @@ interface Candidate {
 
 /** What the store holds of an arm's first `runs` trials. */
 export function findReusable(
-  keys: string[],
+  key: string,
   planned: PlannedCase,
   arm: PlannedArm,
   lookup: Lookup,
   runs: number = planned.settings.runs,
 ): StoredTrials {
   const { claims } = lookup;
-  const found: StoredTrials = { ids: new Map(), unchecked: new Map(), replays: [], failed: new Map(), lost: new Map() };
-  const { all, damaged } = readTrials(keys, planned, lookup);
+  const found: StoredTrials = { ids: new Map(), unchecked: new Map(), failed: new Map(), lost: new Map() };
+  const { all, damaged } = readTrials(key, planned, lookup);
   if (all.length + damaged === 0) return found;
   const standingOf = standings(planned, arm, all, lookup);
   const isEdited = ({ snapshot }: Trial): boolean => !!arm.plugin && snapshot !== lookup.snapshotOf(arm.plugin).id;
@@ -80,19 +78,16 @@ export function findReusable(
 
   // Doubt about one of the arm's trials extends to all that were made before an edit.
   const doubted = chosen.find(({ standing }) => standing.is === 'doubted')?.standing;
-  const replays = doubted
-    ? []
-    : chosen.flatMap(({ standing }) => (standing.is === 'unchecked' ? standing.replays : []));
   for (const { trial, standing: own } of chosen) {
     const standing = doubted && own.is !== 'reached' && isEdited(trial) ? doubted : own;
     if ('reason' in standing) lose(trial, standing.reason);
-    else (replays.length > 0 && isEdited(trial) ? found.unchecked : found.ids).set(trial.repeat, trial.id);
+    else found.ids.set(trial.repeat, trial.id);
   }
   // A damaged record does not say which repeat it was.
   const unexplained = repeatsUpTo(runs).filter((repeat) => !chosen.some(({ trial }) => trial.repeat === repeat));
   for (const repeat of unexplained.slice(0, damaged)) found.lost.set(repeat, DAMAGED);
   for (const id of [...found.ids.values(), ...found.unchecked.values()]) claims.set(id, planned.case.id);
-  return { ...found, replays: [...new Set(replays)] };
+  return found;
 }
 
 export function repeatsUpTo(runs: number): number[] {
@@ -105,10 +100,10 @@ export function ranAs({ plugin, isBaseline }: PlannedArm, { snapshot }: Trial, l
 }
 
 /** The run's own trials come first, and then the newest. */
-function readTrials(keys: string[], planned: PlannedCase, lookup: Lookup): { all: Trial[]; damaged: number } {
+function readTrials(key: string, planned: PlannedCase, lookup: Lookup): { all: Trial[]; damaged: number } {
   const { pool, runId } = lookup;
   const ownOnly = lookup.reuse === 'fresh' || lookup.scripted || !usesModel(planned);
-  const records = keys.flatMap((key) => pool.trialIdsIn(key)).map((id) => ({ id, trial: pool.getTrial(id) }));
+  const records = pool.trialIdsIn(key).map((id) => ({ id, trial: pool.getTrial(id) }));
   const order = (trial: Trial): string => `${Number(trial.run_id === runId)} ${trial.started_at}`;
   return {
     all: records

@@ -16,7 +16,6 @@ const MOST_PIPED_LINES = 20;
 /** Redraws a few lines on a terminal. Piped, it prints a bounded number of plain ones, since a model may be reading. */
 export class ProgressView {
   readonly #live: ReturnType<typeof createLogUpdate> | null;
-  #toCheck = 0;
 
   constructor() {
     const { stderr, env } = invocation();
@@ -28,10 +27,8 @@ export class ProgressView {
       this.clear();
       tell(`Trying ${inert(event.label)} again: ${inert(excerpt(event.failure.message, 160))}`);
     }
-    if (event.type === 'checking') this.#toCheck += event.trials;
     if (this.#live) {
       const running = progress.running.slice(0, RUNNING_SHOWN).map((label) => `  ${inert(label)}`);
-      if (this.#toCheck > 0) running.push(`  Checking stored trials for free: ${this.#toCheck} left`);
       if (progress.done < progress.total)
         this.#live(currentRedactor().message([progressLine(progress), ...running].join('\n')));
       else this.clear();

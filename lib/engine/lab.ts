@@ -153,7 +153,7 @@ export class Lab {
     const arms = [...cases, ...older.map(({ testCase }) => testCase)].flatMap((each) => each.arms);
     return {
       forecast: forecastOf(cases, experiment.judgePrompt, this.#lookup, this.#concurrency),
-      keys: arms.flatMap(({ keys }) => keys.slice(0, 1)),
+      keys: arms.map(({ key }) => key),
       versions: [...new Set(older.map(({ version }) => version))],
     };
   }

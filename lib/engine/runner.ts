@@ -1,7 +1,6 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Estimates, type Figures, judgeCallsFor, type Price } from '../cache/estimates.ts';
-import type { KeyedArm, KeyedCase } from '../cache/keyed-case.ts';
 import type { Lookup } from '../cache/reuse.ts';
 import { usesModel } from '../model/experiment.ts';
 import { type GradedTrial, notRun } from '../model/measurement.ts';
@@ -9,11 +8,10 @@ import { isSystemError } from '../model/problem.ts';
 import { failure, type Trial, type TrialRecord } from '../model/trial.ts';
 import type { Budget } from './budget.ts';
 import { type GradingContext, gradeStored } from './grading.ts';
-import { checkByReplay, type ReplayContext } from './replay.ts';
 import type { StopPolicy } from './stop-policy.ts';
 import { labelOf, type RunEvent, type Task } from './task.ts';
 import { Throttle } from './throttle.ts';
-import { attemptTrial } from './trial.ts';
+import { attemptTrial, type TrialContext } from './trial.ts';
 
 /** How often a trial is attempted in all, after outages. The host has already retried each request. */
 const ATTEMPTS = { rateLimit: 3, other: 2 };
@@ -22,12 +20,12 @@ const RATE_LIMIT_PAUSE_MS = 2000;
 export const GRADING_PER_TRIAL = 2;
 
 export interface RunnerParts {
-  trials: ReplayContext;
+  trials: TrialContext;
   grading: GradingContext;
   lookup: Lookup;
   budget: Budget;
   policy: StopPolicy;
-  /** Limits the host's sessions, the free ones included, except for replays. */
+  /** Limits the host's sessions, the free ones included. */
   sessions: Throttle;
   emit(event: RunEvent): void;
   /** Told of each trial that the run makes or takes from the pool. */
@@ -40,14 +38,11 @@ export class Runner {
   readonly #parts: RunnerParts;
   /** Grading has a limit of its own, so that the judge never takes a trial's place. */
   readonly #grading: Throttle;
-  /** So have replays, which send nothing to the model's API. */
-  readonly #replays: Throttle;
 
   constructor(parts: RunnerParts) {
     this.#parts = parts;
     this.estimates = new Estimates(parts.lookup.scripted);
     this.#grading = new Throttle(GRADING_PER_TRIAL * parts.sessions.concurrency);
-    this.#replays = new Throttle(parts.sessions.concurrency);
   }
 
   async complete(task: Task): Promise<GradedTrial> {
@@ -60,18 +55,6 @@ export class Runner {
       graded,
     });
     return graded;
-  }
-
-  /** Replays an arm's stored trials, which costs nothing. They fall together, so the first that differs ends it. */
-  async check(testCase: KeyedCase, keyed: KeyedArm, ids: string[]): Promise<void> {
-    const { trials, emit } = this.#parts;
-    let allStand = true;
-    const checkOne = async (id: string): Promise<void> => {
-      if (allStand && !(await checkByReplay(testCase, keyed, id, trials))) allStand = false;
-      emit({ type: 'checking', trials: -1 });
-    };
-    emit({ type: 'checking', trials: ids.length });
-    await Promise.all(ids.map((id) => this.#replays.run(() => checkOne(id).catch((error) => this.#haltOn(error)))));
   }
 
   /** The trial, unless it is stored, and its grading. */
@@ -123,7 +106,7 @@ export class Runner {
     for (let attempt = 1; this.#mayStart(task); attempt++) {
       if (attempt === 1) emit({ type: 'started', label });
       const record = await this.#attempt(task);
-      trial = lookup.pool.putTrial(task.keyed.keys[0] ?? '', {
+      trial = lookup.pool.putTrial(task.keyed.key, {
         ...record,
         earlier_attempts: earlier.length > 0 ? [...earlier] : undefined,
       });

@@ -1,5 +1,5 @@
 import { type KeyedArm, type KeyedCase, mayShare } from '../cache/keyed-case.ts';
-import { findReusable, type Lookup, repeatsUpTo, type StoredTrials } from '../cache/reuse.ts';
+import { type Lookup, repeatsUpTo } from '../cache/reuse.ts';
 import type { Connection } from '../hosts/host.ts';
 import { type Blocked, type PlannedCase, usesModel } from '../model/experiment.ts';
 import type { GradedTrial, MeasuredArm, MeasuredCase } from '../model/measurement.ts';
@@ -29,37 +29,26 @@ export class Scheduler {
 
   /** Brings each arm of each case up to a number of trials. */
   async fill(cases: KeyedCase[], runsFor: RunsFor, judgePrompt: string | undefined): Promise<void> {
-    // Replays take the processor and trials wait on the model, so the cases that need no replay do not wait for any.
-    const checked = new Set(cases.filter((testCase) => this.#awaitsReplay(testCase)));
-    const expected = sum([...checked].map(({ planned, arms }) => arms.length * runsFor(planned)));
-    if (expected > 0) this.#emit({ type: 'queued', trials: expected });
-    const ready = cases.filter((testCase) => !checked.has(testCase));
-    await Promise.all([
-      this.#fill(ready, runsFor, judgePrompt, 0),
-      checked.size > 0 && this.#fill([...checked], runsFor, judgePrompt, expected),
-    ]);
-  }
-
-  /** `announced` is the number of their trials that has been queued already. */
-  async #fill(cases: KeyedCase[], runsFor: RunsFor, judgePrompt: string | undefined, announced: number): Promise<void> {
-    const listing = cases.map((testCase) => this.#tasksOnOneVersion(testCase, runsFor(testCase.planned), judgePrompt));
-    const needed = (await Promise.all(listing)).flat();
+    const needed = cases.flatMap((testCase) =>
+      this.#tasksOnOneVersion(testCase, runsFor(testCase.planned), judgePrompt),
+    );
     await this.#checkArmsLoad(needed);
     // By repeat first, so that arms alternate in time and a stopped run has something for every case.
     const tasks = needed.filter(({ testCase }) => !this.#faults.has(testCase)).sort((a, b) => a.repeat - b.repeat);
-    this.#emit({ type: 'queued', trials: tasks.length - announced });
+    this.#emit({ type: 'queued', trials: tasks.length });
     const waiting = new Set(
       tasks.filter(({ testCase, keyed, storedId }) => !storedId && mayShare(testCase, keyed, this.#lookup)),
     );
     await this.complete(tasks.filter((task) => !waiting.has(task)));
-    const sharing = groupBy([...waiting], ({ testCase, keyed }) => `${testCase.planned.case.id} ${keyed.arm.name}`).map(
-      async (same) => {
-        const [{ testCase, keyed }] = same;
-        const { ids } = await this.#lookAgain(testCase, keyed, runsFor(testCase.planned));
-        return same.map((task) => ({ ...task, storedId: ids.get(task.repeat) }));
-      },
-    );
-    await this.complete((await Promise.all(sharing)).flat().sort((a, b) => a.repeat - b.repeat));
+    const sharing = groupBy(
+      [...waiting],
+      ({ testCase, keyed }) => `${testCase.planned.case.id} ${keyed.arm.name}`,
+    ).flatMap((same) => {
+      const [{ testCase, keyed }] = same;
+      const { ids } = keyed.lookUp(runsFor(testCase.planned));
+      return same.map((task) => ({ ...task, storedId: ids.get(task.repeat) }));
+    });
+    await this.complete(sharing.sort((a, b) => a.repeat - b.repeat));
   }
 
   async complete(tasks: Task[]): Promise<void> {
@@ -93,16 +82,11 @@ export class Scheduler {
     return sum(prices.map(({ usd }) => usd));
   }
 
-  #awaitsReplay(testCase: KeyedCase): boolean {
-    const { arms } = testCase.older?.allowed ? testCase.older.testCase : testCase;
-    return arms.some((keyed) => keyed.stored.replays.length > 0 && !this.#done.has(keyed));
-  }
-
   /** An older version of the host can make no trial. Once a case lacks one there, all of its arms move to today's. */
-  async #tasksOnOneVersion(testCase: KeyedCase, runs: number, judgePrompt: string | undefined): Promise<Task[]> {
+  #tasksOnOneVersion(testCase: KeyedCase, runs: number, judgePrompt: string | undefined): Task[] {
     const { older } = testCase;
     if (older?.allowed && this.#isOlder.get(testCase) !== false) {
-      const tasks = await this.#tasks(older.testCase, runs, judgePrompt);
+      const tasks = this.#tasks(older.testCase, runs, judgePrompt);
       const isWhole = tasks.every(({ storedId }) => storedId);
       this.#isOlder.set(testCase, isWhole);
       if (isWhole) return tasks;
@@ -110,12 +94,12 @@ export class Scheduler {
     return this.#tasks(testCase, runs, judgePrompt);
   }
 
-  async #tasks(testCase: KeyedCase, runs: number, judgePrompt: string | undefined): Promise<Task[]> {
-    const listing = testCase.arms.map(async (keyed) => {
+  #tasks(testCase: KeyedCase, runs: number, judgePrompt: string | undefined): Task[] {
+    return testCase.arms.flatMap((keyed) => {
       const made = this.#done.get(keyed)?.length ?? 0;
       if (made >= runs) return [];
-      const isKnown = made === 0 && runs === testCase.planned.settings.runs && keyed.stored.replays.length === 0;
-      const stored = isKnown ? keyed.stored : await this.#lookAgain(testCase, keyed, runs);
+      const isKnown = made === 0 && runs === testCase.planned.settings.runs;
+      const stored = isKnown ? keyed.stored : keyed.lookUp(runs);
       const storedOf = (repeat: number) => ({
         storedId: stored.ids.get(repeat),
         earlier: stored.failed.get(repeat) ?? [],
@@ -125,16 +109,6 @@ export class Scheduler {
         .slice(made)
         .map((repeat): Task => ({ testCase, keyed, repeat, judgePrompt, ...storedOf(repeat) }));
     });
-    return (await Promise.all(listing)).flat();
-  }
-
-  /** Looks an arm's trials up, and settles by replay what an edit has left in doubt. */
-  async #lookAgain(testCase: KeyedCase, keyed: KeyedArm, runs: number): Promise<StoredTrials> {
-    const look = (): StoredTrials => findReusable(keyed.keys, testCase.planned, keyed.arm, this.#lookup, runs);
-    const stored = look();
-    if (stored.replays.length === 0) return stored;
-    await this.#runner.check(testCase, keyed, stored.replays);
-    return look();
   }
 
   /** Every arm that has a trial to pay for is proved before the first one starts. */

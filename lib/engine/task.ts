@@ -20,8 +20,6 @@ export interface Task {
 
 export type RunEvent =
   | { type: 'queued'; trials: number }
-  /** A change in the number of stored trials that have yet to be replayed. */
-  | { type: 'checking'; trials: number }
   | { type: 'started'; label: string }
   | { type: 'retrying'; label: string; failure: Failure }
   | { type: 'finished'; label: string; planned: PlannedCase; arm: PlannedArm; graded: GradedTrial };

@@ -35,8 +35,6 @@ export interface TrialContext extends Pick<ConnectContext, 'callerEnv' | 'instal
   /** A rehearsal costs nothing, whatever the host reckons. */
   scripted: boolean;
   snapshotOf: Lookup['snapshotOf'];
-  /** For a replay, variables that fix the time for the set-up script and the session. */
-  clock?: Record<string, string>;
 }
 
 /** Makes one attempt at a trial: a fresh workspace, the case's action, and all that it left behind. */
@@ -52,16 +50,11 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
   try {
     const env = isHookTest(action.kind)
       ? hookEnvironment(callerEnv, workspace, ACTIONS[action.kind].runsIn === 'shell')
-      : { ...plainEnvironment(callerEnv, workspace.folder), ...context.clock };
+      : plainEnvironment(callerEnv, workspace.folder);
     await fillWorkspace(workspace, spec, scratch, { env, signal, timeoutSeconds: placement.timeoutSeconds });
     const before = capture(workspace, pool, host.workspaceFolders);
     const start = performance.now();
-    hostResult = await perform(
-      task,
-      { ...workspace, env: { ...workspace.env, ...context.clock } },
-      context,
-      onRateLimit,
-    );
+    hostResult = await perform(task, workspace, context, onRateLimit);
     durationMs = Math.round(performance.now() - start);
     files = withChanges(before, capture(workspace, pool, host.workspaceFolders));
     if (needsModel(action.kind)) hostResult = { ...hostResult, ...waitingOn(hostResult, files, spec) };

@@ -84,8 +84,6 @@ export interface Connection {
     request: Pick<TrialRequest, 'planned' | 'arm' | 'model' | 'isolation'>,
   ): Promise<Record<string, string> | null>;
   run(request: TrialRequest): Promise<HostResult>;
-  /** Holds a stored trial's session again, with the replies in its stream in place of a model's. */
-  replay(request: TrialRequest, stream: string[]): Promise<Replayed>;
   ask(question: Question, onRateLimit: () => void): Promise<ModelReply>;
   /** Whether a subscription has passed into paid extra usage. Absent where the host never says so. */
   isOnExtraUsage?(): boolean;
@@ -114,14 +112,6 @@ export interface TrialRequest {
   keep(text: string): string;
   onRateLimit(): void;
   signal: AbortSignal;
-}
-
-export interface Replayed {
-  hostResult: HostResult;
-  /** All that a model would have been sent. Null if the recorded replies did not fit the requests. */
-  requests: string[] | null;
-  /** Takes the ids and timings that the host makes up for each session out of a request or a step. */
-  withoutIds(text: string): string;
 }
 
 /** What a stored stream says. */

@@ -68,8 +68,8 @@ export function openedIn(
   used: { skills: SkillUse[]; agents: AgentUse[] },
   plugin: Plugin,
   root: string,
-  { cwd, folder }: Workspace,
-): Pick<Trial, 'opened' | 'replay'> {
+  { cwd }: Workspace,
+): Pick<Trial, 'opened'> {
   const ranShell = calls.some(({ name, outcome }) => name === 'Bash' && outcome !== 'denied' && outcome !== 'blocked');
   const touched = calls.flatMap(({ name, input }) => {
     const path = fileAccess(name, input, cwd)?.path;
@@ -82,5 +82,5 @@ export function openedIn(
   const agents = used.agents.filter(({ own }) => own).flatMap(({ name }) => findAgent(plugin, name) ?? []);
   const parts = [...skills.map((skill) => skill.dir ?? skill.file), ...agents.map(({ file }) => file)];
   const opened = [...new Set([...touched, ...parts.map((path) => relativePath(plugin.root, path))])].sort();
-  return { opened: ranShell ? ['.'] : opened, replay: { opened, folder } };
+  return { opened: ranShell ? ['.'] : opened };
 }

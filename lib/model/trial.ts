@@ -162,8 +162,6 @@ export const trialSchema = z.object({
   snapshot: z.string().nullable(),
   /** The files and folders of the target that it opened; `.` is all of them. */
   opened: z.array(z.string()),
-  /** What a replay needs: the part of `opened` that the host itself read, and where the trial's home and plugins stood. */
-  replay: z.object({ opened: z.array(z.string()), folder: z.string() }).optional(),
 });
 export type TrialRecord = z.infer<typeof trialSchema>;
 
@@ -172,10 +170,6 @@ export type HostResult = Partial<Omit<TrialRecord, 'format_version' | 'run_id' |
 
 /** `id` is `<key>/<hash of the record>`, which is also its place in the pool. */
 export type Trial = TrialRecord & { id: string };
-
-/** What came of replaying a trial with another version of its target. `imprint` is the hash of what it sent and left. */
-export const replaySchema = z.object({ stands: z.boolean(), imprint: z.string().nullable() });
-export type Replay = z.infer<typeof replaySchema>;
 
 /** The files of a target, by relative path. `head` is the hash of a skill's or agent's frontmatter. */
 export const snapshotSchema = z.record(

@@ -15,15 +15,7 @@ import * as z from 'zod';
 import { type Verdict, verdictSchema } from '../model/grader.ts';
 import { type LastSeen, lastSeenSchema } from '../model/last-seen.ts';
 import { refuse } from '../model/problem.ts';
-import {
-  type Replay,
-  replaySchema,
-  type Snapshot,
-  snapshotSchema,
-  type Trial,
-  type TrialRecord,
-  trialSchema,
-} from '../model/trial.ts';
+import { type Snapshot, snapshotSchema, type Trial, type TrialRecord, trialSchema } from '../model/trial.ts';
 import { copyFile, listFolder, readStart, tryReadJson, writeAtomic } from '../system/files.ts';
 import { hashOf, hashOfFile, hashValue } from '../system/hash.ts';
 import { linesOf } from '../system/lines.ts';
@@ -46,7 +38,6 @@ const storedVerdictSchema = z.object({ trial: z.string(), verdict: verdictSchema
  *     objects/<2>/<hash>              streams, workspace files, target files, snapshots
  *     trials/<key>/<hash>.json        a key's folder holds the trials that had the same task and set-up
  *     verdicts/<trial hash>/<key>.json
- *     replays/<trial hash>/<snapshot>.json
  *     memos/<key>.json                the one kind that is rewritten, and that nothing depends on
  */
 export class Pool {
@@ -228,23 +219,6 @@ export class Pool {
       const verdict = this.getVerdict(trialId, key);
       return verdict ? [[key, verdict]] : [];
     });
-  }
-
-  replayFolder(trialId: string): string {
-    return join(this.root, 'replays', trialHash(trialId));
-  }
-
-  putReplay(trialId: string, snapshot: string, replay: Replay): void {
-    writeAtomic(join(this.replayFolder(trialId), `${snapshot}.json`), JSON.stringify(replay));
-  }
-
-  getReplay(trialId: string, snapshot: string): Replay | null {
-    return replaySchema.safeParse(tryReadJson(join(this.replayFolder(trialId), `${snapshot}.json`))).data ?? null;
-  }
-
-  replaysOf(trialId: string): Replay[] {
-    const snapshots = listFolder(this.replayFolder(trialId)).map(({ name }) => name.replace(/\.json$/, ''));
-    return snapshots.flatMap((snapshot) => this.getReplay(trialId, snapshot) ?? []);
   }
 
   getLastSeen(key: string): LastSeen | null {

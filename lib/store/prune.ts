@@ -24,7 +24,7 @@ export interface Pruned {
   pool_spared: string | null;
 }
 
-/** The names that the pool gives its files. Nothing else is ever removed from it. */
+/** The names that any release has given the pool's files. Nothing else is ever removed from it. */
 const POOL_FILE = /^(objects|trials|verdicts|replays|memos)\/([0-9a-f]+\/)?([0-9a-f]{32}(\.json)?|\.[\w-]+\.partial)$/;
 
 const sizeOf = (files: Iterable<string>): number =>
@@ -142,7 +142,7 @@ function filesOf(run: RunFolder, pool: Pool, seen: Set<string>): Set<string> {
     if (trial.snapshot) snapshots.add(trial.snapshot);
     const objects = evidenceObjects(trial).map((hash) => pool.objectPath(hash));
     const record = pool.trialPath(id);
-    const results = [pool.verdictFolder(id), pool.replayFolder(id)].flatMap(filesIn);
+    const results = filesIn(pool.verdictFolder(id));
     for (const file of [record, dirname(record), ...objects, ...results]) files.add(file);
   }
   for (const snapshot of snapshots)

@@ -25,8 +25,6 @@ export interface FakeTrial extends HostResult {
   via?: 'tool' | 'slash';
   /** Calls that it has already made, with `callTool`. */
   calls?: ToolCall[];
-  /** What a hook or a command showed the model, with no trace in the transcript. */
-  shown?: string;
   /** Files to write, by their path from the working directory. */
   write?: Record<string, string>;
   /** Files to read. What it finds is added to its reply. */
@@ -38,8 +36,6 @@ export interface FakeScript {
   trial(request: TrialRequest, turn: number): FakeTrial | string | Promise<FakeTrial | string>;
   ask?(question: Question): ModelReply | Promise<ModelReply>;
   checkLoads?(planned: PlannedCase, arm: PlannedArm): string | null;
-  /** Acts a stored trial out again. Without it no trial can be replayed. */
-  replay?(request: TrialRequest, stream: string[]): FakeTrial | string | Promise<FakeTrial | string>;
   version?: string;
   /** The full id that every alias has. */
   modelId?: string;
@@ -67,18 +63,7 @@ export function fakeHost(script: FakeScript): Host {
     version: async () => version(),
     checkLoads: async (planned, arm) => script.checkLoads?.(planned, arm) ?? null,
     listing: async ({ arm }) => listingOf(arm),
-    async run(request) {
-      const { replay, ...hostResult } = await converse(script, request);
-      return script.replay ? { ...hostResult, replay } : hostResult;
-    },
-    async replay(request, stream) {
-      const given = (await script.replay?.(request, stream)) ?? '';
-      return {
-        hostResult: act(given, request),
-        requests: [typeof given === 'string' ? '' : (given.shown ?? '')],
-        withoutIds: (text) => text,
-      };
-    },
+    run: (request) => converse(script, request),
     ask: async (question) => script.ask?.(question) ?? { value: undefined, failure: null, costUsd: 0 },
     warnings: () => [],
     close: async () => {},
@@ -159,7 +144,7 @@ export function callTool(
 }
 
 function act(given: FakeTrial | string, request: TrialRequest): HostResult {
-  const { arm, action, workspace, onLine } = request;
+  const { arm, action, onLine } = request;
   const {
     say = '',
     skill: name,
@@ -167,7 +152,6 @@ function act(given: FakeTrial | string, request: TrialRequest): HostResult {
     calls = [],
     write = {},
     read = [],
-    shown: _shown,
     ...rest
   }: FakeTrial = typeof given === 'string' ? { say: given } : given;
   const skill = arm.plugin && name ? findSkill(arm.plugin, name) : undefined;
@@ -190,7 +174,6 @@ function act(given: FakeTrial | string, request: TrialRequest): HostResult {
     denials: denialsIn(toolCalls(steps), null, new Map()),
     skills: skill ? [{ name: skill.name, own: true, via, loaded, position: 0 }] : [],
     opened,
-    replay: { opened, folder: workspace.folder },
     ...rest,
   };
 }

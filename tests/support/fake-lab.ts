@@ -36,9 +36,6 @@ export function fakeLab(files, script = {}) {
       const reply = lab.judge(judged, question);
       return { value: reply.json, failure: reply.failure ?? null, costUsd: 0.001 };
     },
-    get replay() {
-      return lab.replay;
-    },
     get modelId() {
       return lab.modelId;
     },

@@ -123,8 +123,6 @@ export async function connectToClaude(options: ClaudeOptions, context: ConnectCo
         ...(extraUsage ? [EXTRA_USAGE] : []),
       ];
     },
-    replay: async (request, stream) =>
-      (await import('./replay.ts')).replay(claude(), request, stream, options.pluginCache),
     close: async () => reached?.close?.(),
   };
 }

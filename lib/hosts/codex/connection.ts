@@ -15,7 +15,6 @@ import { isClaudeModel } from './models.ts';
 import { failureOf } from './outcome.ts';
 import { bareSession, type Preflight, preflight } from './preflight.ts';
 import { checkedVersion } from './program.ts';
-import { replay } from './replay.ts';
 import { startResponsesModel } from './scripted-model.ts';
 import { runSession } from './session.ts';
 import { armFault, placeSkills } from './skills.ts';
@@ -80,7 +79,6 @@ export async function connectToCodex(
       return fault ? null : Object.fromEntries(entries);
     },
     run: async (request) => (await converse(codex, request)).hostResult,
-    replay: (request, stream) => replay(codex, request, stream),
     ask: (question, onRateLimit) => ask(codex, question, { newFolder, signal, onRateLimit }),
     warnings: () => [],
     close: async () => scripted?.close(),
