@@ -20,7 +20,7 @@ export async function run(args: string[]): Promise<number> {
     )
     .option('--fold <audit>', "check judgements, and add them to the scorecard in an audit's folder", absolute)
     .option('--from <file>', `the judgements for --fold (default: ${JUDGEMENTS_FILE} in that folder)`)
-    .option('--store <dir>', 'where audits are kept (default: ./.skill-lab)')
+    .option('--store <dir>', 'where audits are kept (default: .skill-lab at the project root)')
     .option('--json', 'print the scorecard as JSON');
   const parsed = parse(command, args, 'Checks how a skill or agent is written, and ranks what to fix.');
   const [flags, [words]] = [parsed.opts(), parsed.processedArgs];

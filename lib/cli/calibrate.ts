@@ -19,7 +19,7 @@ export async function run(args: string[]): Promise<number> {
     .option('-j, --concurrency <n>', 'trials graded at once', wholeNumberIn(1, 1000))
     .option(...CLAUDE_FLAG)
     .option(...CODEX_FLAG)
-    .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)')
+    .option('--store <dir>', 'where trials and runs are kept (default: .skill-lab at the project root)')
     .option('--json', 'print JSON');
   const flags = parse(command, args, "Tests a run's judge on its stored trials, with no new trial.").opts();
   return withContext(flags, async (context) => {

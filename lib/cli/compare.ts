@@ -3,11 +3,11 @@ import type { RunComparison } from '../model/comparison.ts';
 import { caseLabels } from '../report/format.ts';
 import { renderRunComparison } from '../report/terminal-runs.ts';
 import { compareRuns } from '../score/compare-runs.ts';
+import { Store } from '../store/store.ts';
 import { comparisonExitCode, EXIT } from './exit-code.ts';
 import { numberIn } from './flags.ts';
 import { print, printJson, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
-import { openStore } from './store-flag.ts';
 
 export async function run(args: string[]): Promise<number> {
   const command = parse(
@@ -20,14 +20,14 @@ export async function run(args: string[]): Promise<number> {
         numberIn(-1, 1),
       )
       .option('--json', 'print JSON')
-      .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)'),
+      .option('--store <dir>', 'where trials and runs are kept (default: .skill-lab at the project root)'),
     args,
     'Says whether one stored run is better or worse than another. It costs nothing. ' +
       'Given one checkpoints.json in place of two runs, it chooses the best checkpoint.',
   );
   const flags = command.opts();
   const [older, newer] = command.processedArgs;
-  const store = openStore(flags.store);
+  const store = new Store(flags.store);
   const [before, now] = [store.findRun(older).scorecard(), store.findRun(newer).scorecard()];
   const result = compareRuns(before, now, flags.minDelta ?? null);
   const names = new Map([...caseLabels(before.cases), ...caseLabels(now.cases)]);

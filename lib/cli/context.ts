@@ -7,11 +7,11 @@ import type { RunOptions } from '../model/options.ts';
 import { renderForecast, renderOwnCode } from '../report/plan.ts';
 import type { CommandContext } from '../runs/context.ts';
 import { hostFor } from '../runs/hosts.ts';
+import { Store } from '../store/store.ts';
 import { currentCaller } from '../system/caller.ts';
 import { invocation } from './invocation.ts';
 import { tell, terminalOf } from './output.ts';
 import { ProgressView } from './progress.ts';
-import { openStore } from './store-flag.ts';
 
 export interface ContextFlags {
   store?: string;
@@ -28,7 +28,7 @@ export function chosenHost(options: Partial<RunOptions>, pluginCache?: string): 
 export function quietContext(flags: ContextFlags): CommandContext {
   return {
     ...currentCaller(),
-    store: openStore(flags.store),
+    store: new Store(flags.store),
     trustPlugin: flags.trustPlugin,
     signal: new AbortController().signal,
     listener: { onPlan() {}, onEvent() {}, confirmTrust: async () => false },

@@ -11,7 +11,7 @@ import { mergeShards } from '../runs/merge.ts';
 import { finishedGroup } from '../runs/models/stored.ts';
 import { writeCopies } from '../runs/outputs.ts';
 import { coverageProblems } from '../runs/shards.ts';
-import { HTML_REPORT } from '../store/store.ts';
+import { HTML_REPORT, Store } from '../store/store.ts';
 import { openInBrowser } from '../system/open.ts';
 import { displayPath } from '../system/paths.ts';
 import { EXIT, exitCodeOf } from './exit-code.ts';
@@ -21,7 +21,6 @@ import { deliverGroup } from './models.ts';
 import { tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG, VERBOSE_FLAG } from './report-flags.ts';
-import { openStore } from './store-flag.ts';
 
 export async function run(args: string[]): Promise<number> {
   const command = parse(
@@ -35,14 +34,14 @@ export async function run(args: string[]): Promise<number> {
       .option(...REPORT_FLAG)
       .option(...JUNIT_FLAG)
       .option(...MARKDOWN_FLAG)
-      .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)'),
+      .option('--store <dir>', 'where trials and runs are kept (default: .skill-lab at the project root)'),
     args,
     'Renders a run again. Several shards are merged into one run, which is stored.',
   );
   const flags = command.opts();
   const references = command.processedArgs[0];
   const json = takeJsonPath(flags.json, references);
-  const store = openStore(flags.store);
+  const store = new Store(flags.store);
   const runs = references.map((reference) => store.findRun(reference));
   const only = runs.length > 1 ? null : (runs[0] ?? store.findRun('latest'));
   // A run of one model among several is shown alone only where it is named.

@@ -10,6 +10,7 @@ import { reviewList } from '../report/review.ts';
 import { renderAttention } from '../report/terminal-lists.ts';
 import { inert, type Terminal, wrap } from '../report/terminal-text.ts';
 import { writeScorecard } from '../runs/outputs.ts';
+import { Store } from '../store/store.ts';
 import { currentCaller } from '../system/caller.ts';
 import { displayPath } from '../system/paths.ts';
 import { plural } from '../system/text.ts';
@@ -17,7 +18,6 @@ import { withContext } from './context.ts';
 import { EXIT } from './exit-code.ts';
 import { print, printJson, tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
-import { openStore } from './store-flag.ts';
 
 type Prepared = Awaited<ReturnType<typeof prepareReview>>;
 
@@ -31,7 +31,7 @@ export async function run(args: string[]): Promise<number> {
     )
     .option('--fold', "check the evaluator's reply, and add its criteria to the run's scorecard")
     .option('--from <file>', 'the reply for --fold (default: the file named when the packet was written)')
-    .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)')
+    .option('--store <dir>', 'where trials and runs are kept (default: .skill-lab at the project root)')
     .option('--json', 'print JSON');
   const parsed = parse(
     command,
@@ -40,7 +40,7 @@ export async function run(args: string[]): Promise<number> {
   );
   const flags = parsed.opts();
   if (flags.from && !flags.fold) refuse('USAGE', null, '--from is for --fold.', 'Add --fold.');
-  const store = openStore(flags.store);
+  const store = new Store(flags.store);
   const folder = store.findRun(parsed.processedArgs[0]);
   const { env } = currentCaller();
   // A review may quote a file that was kept out of the store for the secret in it.

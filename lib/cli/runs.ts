@@ -11,14 +11,13 @@ import { readGroup } from '../runs/models/stored.ts';
 import { storedImprovement } from '../search/improve/stored.ts';
 import { sum, sumOrUnknown } from '../stats/summary.ts';
 import { prune } from '../store/prune.ts';
-import { RunFolder } from '../store/store.ts';
+import { RunFolder, Store } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
 import { EXIT } from './exit-code.ts';
 import { seconds } from './flags.ts';
 import { print, printJson, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 import { age, renderPruned, size } from './prune.ts';
-import { openStore } from './store-flag.ts';
 
 /** Under the two minutes that Claude Code gives a Bash command. */
 const WAIT_SECONDS = 100;
@@ -36,10 +35,10 @@ export async function run(args: string[]): Promise<number> {
     .option('--older-than <age>', 'with --prune: such as 12h, 30d or 2w', age)
     .option('--max-size <size>', 'with --prune: such as 500MB or 2GB; the oldest runs go first', size)
     .option('--dry-run', 'with --prune: only say what would go')
-    .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)')
+    .option('--store <dir>', 'where trials and runs are kept (default: .skill-lab at the project root)')
     .option('--json', 'print JSON');
   const flags = parse(command, args, 'Lists the stored runs, follows one, or prunes them.').opts();
-  const store = openStore(flags.store);
+  const store = new Store(flags.store);
   const terminal = terminalOf('stdout');
   const limits = { olderThanMs: flags.olderThan, maxBytes: flags.maxSize, dry: flags.dryRun };
   if (flags.prune) {

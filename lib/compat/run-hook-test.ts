@@ -54,7 +54,7 @@ async function runChecked(args: string[]): Promise<number> {
     .option('--claude <path>', 'the Claude Code program, for a wired test', programPath)
     .option('--no-sandbox', "run a wired test's Bash call unconfined")
     .option('--allow-tools <tools...>', "let a wired test's call use these tools, such as WebFetch")
-    .option('--store <dir>', 'where trials and runs are kept (default: ./.skill-lab)');
+    .option('--store <dir>', 'where trials and runs are kept (default: .skill-lab at the project root)');
   const flags = parse(
     command,
     expandPrefixes(command, args, OWN_FLAGS),

@@ -12,9 +12,9 @@ import type { Scorecard } from '../model/scorecard.ts';
 import { caseResult } from '../score/case-result.ts';
 import { packageGate, suiteGate, targetGate } from '../score/gates.ts';
 import { buildScorecard } from '../score/scorecard.ts';
-import { DEFAULT_STORE, type RunFolder } from '../store/store.ts';
+import { defaultStore, type RunFolder } from '../store/store.ts';
 import { removeTree } from '../system/files.ts';
-import { displayPath, isFile, realPath, relocated } from '../system/paths.ts';
+import { displayPath, isFile, relocated } from '../system/paths.ts';
 import { changedSince } from '../workspace/stage.ts';
 import type { CommandContext } from './context.ts';
 import { describePlan } from './describe.ts';
@@ -137,8 +137,7 @@ export function scoreRun(
       problem('STORE_DAMAGED', { file }, 'This stored file was missing or damaged, so its work was done again.', ''),
     );
   const problems = relocated(plan.problems, cwd);
-  const elsewhere =
-    origin && origin.store !== realPath(join(cwd, DEFAULT_STORE)) ? ['--store', show(origin.store)] : [];
+  const elsewhere = origin && origin.store !== defaultStore(cwd) ? ['--store', show(origin.store)] : [];
   return buildScorecard({
     run_id: folder.id,
     skill_name: plan.name,

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
@@ -9,8 +10,9 @@ import { type Scorecard, scorecardSchema } from '../model/scorecard.ts';
 import { isRecord } from '../system/documents.ts';
 import { isReadable, listFolder, tryReadJson, writeAtomic, writeJson } from '../system/files.ts';
 import { isAlive } from '../system/orphans.ts';
-import { absolute, isDirectory, isFile, realPath } from '../system/paths.ts';
+import { absolute, ancestors, isDirectory, isFile, isWithin, realPath } from '../system/paths.ts';
 import { redactedReversibly, restored } from '../system/redaction.ts';
+import { projectRoot } from '../target/project-root.ts';
 import { Pool } from './pool.ts';
 
 export const HTML_REPORT = 'report.html';
@@ -212,17 +214,26 @@ export class RunFolder {
   }
 }
 
+/** The store of the project that holds a folder: the nearest that has been used, else the one at the project's root. */
+export function defaultStore(folder = '.'): string {
+  const root = projectRoot(folder);
+  const used = ancestors(realPath(folder))
+    .filter((each) => isWithin(root, each))
+    .find((each) => isDirectory(join(each, DEFAULT_STORE, 'runs')));
+  return realPath(join(used ?? root, DEFAULT_STORE));
+}
+
 /** A `.skill-lab` folder. Nothing is created until a run is. */
 export class Store {
   readonly root: string;
   readonly pool: Pool;
 
-  constructor(root: string = DEFAULT_STORE) {
+  constructor(root: string = defaultStore()) {
     this.root = realPath(root);
     this.pool = new Pool(join(this.root, 'pool'));
   }
 
-  /** Makes the folder of a new run. Its id sorts by time, and no other run can get the same. */
+  /** Makes the folder of a new run. Its id sorts by time, and ends at random, since runs of several stores may be merged. */
   createRun(workflow: string, name: string, shelf: 'runs' | 'audits' = 'runs'): RunFolder {
     const stamp = new Date().toISOString().replace(/[-:]|\.\d+/g, '');
     const base = `${stamp}-${workflow}-${name.replace(/[^\p{L}\p{N}_-]+/gu, '-').slice(0, 48)}`;
@@ -230,8 +241,8 @@ export class Store {
       mkdirSync(join(this.root, shelf), { recursive: true });
       const shared = this.#holdsOthersFiles();
       ignoreInGit(shared ? this.pool.root : this.root);
-      for (let serial = 1; ; serial++) {
-        const dir = join(this.root, shelf, serial === 1 ? base : `${base}-${serial}`);
+      for (;;) {
+        const dir = join(this.root, shelf, `${base}-${randomBytes(3).toString('hex')}`);
         if (!claim(() => mkdirSync(dir))) continue;
         if (shared) ignoreInGit(dir);
         return new RunFolder(dir);

@@ -58,7 +58,10 @@ test('one table says where the skill helps, where it is not needed, and the chea
     judge: (judged) => verdicts(judged, () => (judged.evidence.includes('Ahoy.') ? 'PASS' : 'FAIL')),
   });
   const { result, code } = await onModels(lab, { models: ['large', 'small', 'codex:lucky', 'weak'], runs: 3 });
-  const text = renderGroup({ ...result, duration_ms: 0 }, 'RUN', TERMINAL).replace(/\d{8}T\d{6}Z/g, 'TIME');
+  const text = renderGroup({ ...result, duration_ms: 0 }, 'RUN', TERMINAL).replace(
+    /\d{8}T\d{6}Z(\S*)-[\da-f]{6}\b/g,
+    'TIME$1',
+  );
   assert.equal(
     `${renderForecast(lab.plans[0], TERMINAL)}\n\n${text}\n`,
     read(ROOT, 'tests/commands/models/four-models.txt'),

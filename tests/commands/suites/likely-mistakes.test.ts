@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { test } from 'node:test';
 import { evaluate, lab } from '../../support/in-process.ts';
 import { script, steps } from '../../support/model.ts';
@@ -29,9 +28,6 @@ test('a misnamed grader or prompt is pointed out, and so is a case that only che
     [['GRADER_IGNORED', 'evals/a/graders/ahoy.txt']],
   );
   assert.match(card.remaining_human_review_points[0], /check only that the skill is called/);
-
-  const below = await lab(['evaluate', '--dry-run'], { cwd: join(cwd, 'evals/a') });
-  assert.match(below.stderr, /pass --store \.\.\/\.\.\/\.skill-lab/);
 });
 
 test('compare finds a regression between runs whose arms made them score a Skill grader differently', async () => {

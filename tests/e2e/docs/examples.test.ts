@@ -43,7 +43,8 @@ async function reader(t) {
 }
 
 /** What differs from one run to the next: a run's id, and the time that it took. */
-const steady = (text) => text.replace(/\d{8}T\d{6}Z(-\d+)?/g, 'ID').replace(/, (\d+m)?[\d.]+s$/gm, ', TIME');
+const steady = (text) =>
+  text.replace(/\d{8}T\d{6}Z(\S*)-[\da-f]{6}\b/g, 'ID$1').replace(/, (\d+m)?[\d.]+s$/gm, ', TIME');
 
 /** Whether a page shows this output exactly. A line that is only `…` stands for lines that the page leaves out. */
 function shows(shown, printed) {
