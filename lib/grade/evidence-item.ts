@@ -17,6 +17,13 @@ export interface EvidenceItem {
   pictures?: Picture[];
   /** What is missing from it, and why. */
   cut?: string;
+  /** Set for a file of a kind that nothing here can read. */
+  binary?: true;
+}
+
+/** How the label of a file that the trial created or changed begins. */
+export function fileLabel(change: string): string {
+  return `File ${change}`;
 }
 
 export function headingOf({ label, aside = '', cut }: EvidenceItem): string {

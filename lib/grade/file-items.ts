@@ -2,7 +2,7 @@ import { createPatch } from 'diff';
 import { messageOf } from '../model/problem.ts';
 import type { StoredFile } from '../model/trial.ts';
 import type { Evidence } from './evidence.ts';
-import type { EvidenceItem } from './evidence-item.ts';
+import { type EvidenceItem, fileLabel } from './evidence-item.ts';
 
 export const UNKNOWN_KIND = 'neither text, a document nor a picture';
 
@@ -12,7 +12,8 @@ export async function fileItem(file: StoredFile, label: string, evidence: Eviden
   if (file.type === 'link') return { ...item, aside: ` (a link to ${file.hash})` };
   try {
     const content = await evidence.read(file);
-    if (content.kind === 'binary') return { ...item, cut: `not shown: ${file.size} bytes that are ${UNKNOWN_KIND}` };
+    if (content.kind === 'binary')
+      return { ...item, binary: true, cut: `not shown: ${file.size} bytes that are ${UNKNOWN_KIND}` };
     if (content.kind === 'picture') return { ...item, aside: ' (a picture)', pictures: [content.picture] };
     if (content.kind === 'text') return { ...item, text: content.text };
     const aside = ` (the text and structure of a ${content.format} document)`;
@@ -26,7 +27,7 @@ export async function fileItem(file: StoredFile, label: string, evidence: Eviden
 export async function outputItems(file: StoredFile, evidence: Evidence): Promise<EvidenceItem[]> {
   const { path, change, before } = file;
   if (change === 'deleted') return [{ label: `File deleted: ${path}`, text: '', path }];
-  const item = await fileItem(file, `File ${change}: ${path}`, evidence);
+  const item = await fileItem(file, `${fileLabel(change)}: ${path}`, evidence);
   const earlier = before && item.text ? await fileItem({ ...file, hash: before }, '', evidence) : null;
   const patch = earlier?.text && earlier.text !== item.text && diffOf(earlier.text, item.text, 0);
   return patch ? [item, { label: `What changed in ${path}`, text: patch }] : [item];

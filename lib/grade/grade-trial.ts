@@ -4,7 +4,6 @@ import { hashValue } from '../system/hash.ts';
 import { answerMessages, wholeAnswer } from './answer.ts';
 import type { Evidence, GradeContext } from './evidence.ts';
 import { asksAboutSkill, evidenceItems } from './evidence-items.ts';
-import { UNKNOWN_KIND } from './file-items.ts';
 import { gradeByCode } from './graders.ts';
 import { judgeAll } from './judge.ts';
 import { JUDGE_INSTRUCTIONS, JUDGE_VERSION, taskOf } from './judge-prompt.ts';
@@ -77,7 +76,7 @@ async function judgeGroup(graders: JudgeGrader[], evidence: Evidence, judge: Jud
     const explanation = `There is nothing to judge in ${cutsIn(items).cuts?.join()}.`;
     // `claude plugin eval`, the one format that can aim the judge at a file, says that a binary file fails.
     return graders.map(() =>
-      explanation.includes(UNKNOWN_KIND) ? verdictOf(false, explanation) : { result: 'error', explanation },
+      items.some(({ binary }) => binary) ? verdictOf(false, explanation) : { result: 'error', explanation },
     );
   }
   const verdicts = await judgeAll(

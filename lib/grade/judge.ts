@@ -19,7 +19,10 @@ export async function judgeAll(request: JudgeRequest, items: EvidenceItem[]): Pr
     if (count <= 0) return votes.map(settle);
     cast += count;
     for (const vote of await Promise.all(Array.from({ length: count }, () => readEvidence(request, items)))) {
-      if ('error' in vote) return graders.map(() => ({ result: 'error', explanation: vote.error }));
+      if ('error' in vote) {
+        const request_id = vote.failure?.request_id ?? undefined;
+        return graders.map(() => ({ result: 'error', explanation: vote.error, ...(request_id && { request_id }) }));
+      }
       graders.forEach((grader, index) => {
         const finding = vote.findings[index];
         if (finding) votes[index]?.push(verdictFrom(finding, grader, items));

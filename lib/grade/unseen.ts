@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import type { JudgeGrader, Verdict } from '../model/grader.ts';
-import type { EvidenceItem } from './evidence-item.ts';
+import { type EvidenceItem, fileLabel } from './evidence-item.ts';
 import { mentions, mentionsFile } from './mentions.ts';
 import type { CriterionReading } from './vote.ts';
 
 const CUTS_KEPT = 20;
+const QUOTED_LABEL = new RegExp(`^\\W*(${fileLabel('created')}|${fileLabel('changed')})`, 'i');
 
 const describe = ({ path, label, cut }: EvidenceItem): string => `${path ?? label} (${cut})`;
 
@@ -33,9 +34,7 @@ export function verdictFrom(
   // Quoting a hidden file's label is how the judge settles "creates out.zip", which needs no content.
   const quotesLabel = ({ path = '' }: EvidenceItem): boolean =>
     !verdict.unverified &&
-    (verdict.quotes ?? []).some(
-      (quote) => /^\W*File (created|changed)/i.test(quote) && mentions(quote, posix.basename(path)),
-    );
+    (verdict.quotes ?? []).some((quote) => QUOTED_LABEL.test(quote) && mentions(quote, posix.basename(path)));
   const needed = named.find((item) => (isHidden(item) ? !quotesLabel(item) : basis !== 'quote'));
   if (needed) return { result: 'error', explanation: `It depends on ${describe(needed)}.`, cuts };
   if (basis === 'unseen' && cuts)

@@ -88,10 +88,7 @@ async function askFor(
   };
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const { value, failure } = await judge.ask(question);
-    if (failure) {
-      const request = failure.request_id ? ` (request ${failure.request_id})` : '';
-      return { failure, error: `The judge failed: ${failure.message}${request}` };
-    }
+    if (failure) return { failure, error: `The judge failed: ${failure.message}` };
     const reply = readReply(value, graders.length);
     if (reply) return reply;
   }

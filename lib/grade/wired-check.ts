@@ -113,7 +113,7 @@ function ourReason({ call }: Session, { trial }: Evidence): string {
   const tool = call?.name ?? '';
   if (trial.question) return 'nobody is here to answer its question.';
   if (call?.role === 'shell') return 'Bash needs the sandbox. Run `skill-lab doctor`, or pass --no-sandbox.';
-  const outside = call?.output.includes('outside the workspace');
+  const outside = trial.denials.some(({ kind }) => kind === 'outside' || kind === 'guarded-file');
   return outside ? 'its path is outside the workspace. Use {workspace}.' : `pass --allow-tools ${tool}.`;
 }
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { verdictSchema } from './grader.ts';
-import { restrictionSchema } from './reason.ts';
+import { reasonSchema, restrictionSchema, setbackSchema } from './reason.ts';
 import { listingSchema } from './routing.ts';
 import { fileUseSchema } from './suite-quality.ts';
 import { agentUseSchema, answerSchema, denialSchema, failureSchema, skillUseSchema, trialSchema } from './trial.ts';
@@ -26,6 +26,8 @@ export const trialResultSchema = z.object({
   failure: failureSchema.nullable(),
   /** It fell short after a fault of ours, so it could have scored more: the cause, and what settles it. */
   hampered: z.string().optional(),
+  /** Absent where the cause is `restrictions`. */
+  hampered_tag: setbackSchema.optional(),
   /** What we refused it, beyond what its task calls for. */
   restrictions: z.array(restrictionSchema).optional(),
   /** How each earlier attempt at this trial failed. */
@@ -136,6 +138,7 @@ export const caseResultSchema = z.object({
   verdict: caseVerdictSchema.nullable(),
   /** Why it has no verdict, or why its verdict is lower than its score suggests. */
   reason: z.string().nullable(),
+  reason_tag: reasonSchema.optional(),
   graders: z.array(graderInfoSchema),
   arms: z.object({
     with: armResultSchema,

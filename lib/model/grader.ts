@@ -143,6 +143,8 @@ export const verdictSchema = z.object({
   votes: z.array(resultSchema).optional(),
   /** The judge's remarks on the trial as a whole. */
   notes: z.string().optional(),
+  /** The request in which the judge failed. */
+  request_id: z.string().optional(),
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 

@@ -8,6 +8,8 @@ export const problemSchema = z.object({
   message: z.string(),
   /** How to fix it. */
   fix: z.string(),
+  /** The command that `fix` names, where a report offers it as the next step. */
+  command: z.string().optional(),
 });
 export type Problem = z.infer<typeof problemSchema>;
 

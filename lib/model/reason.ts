@@ -1,3 +1,4 @@
+// Why something happened, as data. Code decides by a reason's kind, and `describeReason` has its words.
 import * as z from 'zod';
 import type { RunOptions } from './options.ts';
 
@@ -15,6 +16,78 @@ export const restrictionSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('file-denied'), path: z.string() }),
 ]);
 export type Restriction = z.infer<typeof restrictionSchema>;
+
+/** What kept a trial from its best, though neither its model nor its task did. */
+export const setbackSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('sandbox-failed'), host: z.string(), detail: z.string() }),
+  /** `removed` where the policy takes the tools away whole, so that a run without them would be fair. */
+  z.object({ kind: z.literal('policy-denied'), tools: z.array(z.string()), removed: z.boolean() }),
+  z.object({ kind: z.literal('server-down'), server: z.string(), detail: z.string() }),
+  /** The fixture's own configuration was kept out, for these settings or for a folder above it. */
+  z.object({ kind: z.literal('project-widens'), file: z.string(), keys: z.array(z.string()) }),
+  z.object({ kind: z.literal('project-nested'), path: z.string() }),
+]);
+export type Setback = z.infer<typeof setbackSchema>;
+
+/** Why a case's verdict is lower than its score suggests. */
+const verdictReasonSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('hard-check-failed'), grader: z.string() }),
+  z.object({ kind: z.literal('must-fire'), skills: z.array(z.string()) }),
+  z.object({ kind: z.literal('must-not-fire'), skills: z.array(z.string()) }),
+  z.object({ kind: z.literal('must-delegate'), agent: z.string(), times: z.number(), trials: z.number() }),
+  z.object({ kind: z.literal('no-output') }),
+  z.object({ kind: z.literal('unverified-pass') }),
+]);
+
+/** A record keeps it in a field named `…_tag` beside its sentence. Older records have only the sentence. */
+export const reasonSchema = z.discriminatedUnion('kind', [
+  ...restrictionSchema.options,
+  ...setbackSchema.options,
+  ...verdictReasonSchema.options,
+]);
+export type Reason = z.infer<typeof reasonSchema>;
+
+const NOT_LOADED = "The project's own instructions, skills and hooks were not loaded, because";
+
+export function describeReason(reason: Reason): string {
+  switch (reason.kind) {
+    case 'sandbox-failed':
+      return `The sandbox could not start a command (${reason.detail}). Run \`skill-lab doctor --host ${reason.host}\`, or pass --no-sandbox.`;
+    case 'policy-denied':
+      return `A managed policy of Claude Code denied ${reason.tools.join(', ')}, which the case grants. ${
+        reason.removed ? withoutTools(reason.tools) : 'Run `skill-lab evaluate` on a machine without that policy.'
+      }`;
+    case 'server-down':
+      return `The MCP server ${reason.server} did not start${reason.detail ? `: ${reason.detail}` : '.'}`;
+    case 'project-widens':
+      return `${NOT_LOADED} ${reason.file} sets ${reason.keys.join(', ')}, which could widen the trial. Take that out of the file.`;
+    case 'project-nested':
+      return `${NOT_LOADED} ${reason.path} would load with them. Run the trial in a folder outside that one.`;
+    case 'hard-check-failed':
+      return `The hard check ${reason.grader} failed.`;
+    case 'must-fire':
+      return `${reason.skills.join(' or ') || 'A skill'} must fire, and did in under half of the trials.`;
+    case 'must-not-fire':
+      return `${reason.skills.join(' or ') || 'A skill'} fired, and must not.`;
+    case 'must-delegate':
+      return `Claude must delegate to ${reason.agent}, and did in ${reason.times} of ${reason.trials} trial${reason.trials === 1 ? '' : 's'}.`;
+    case 'no-output':
+      return 'It gave neither a reply nor a file.';
+    case 'unverified-pass':
+      return "It passes only on verdicts for which the judge's quotes are not in the trial.";
+    default:
+      return describeRestrictions([reason]);
+  }
+}
+
+/** The fields of a trial's record that tell of a setback. */
+export function hamperedBy(setback: Setback | null): { hampered?: string; hampered_tag?: Setback } {
+  return setback ? { hampered: describeReason(setback), hampered_tag: setback } : {};
+}
+
+export function withoutTools(tools: string[]): string {
+  return `Pass --disallow-tools ${tools.join(',')} to measure without, or use a machine without that policy.`;
+}
 
 export type Grant = Partial<Pick<RunOptions, 'allowTools' | 'allowDomains' | 'allowSockets' | 'sandbox'>>;
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { hookOutputSchema, wiringSchema } from './hook.ts';
 import { mockCallSchema } from './mock.ts';
+import { setbackSchema } from './reason.ts';
 
 export const failureSchema = z.object({
   kind: z.enum([
@@ -144,6 +145,7 @@ export const trialSchema = z.object({
   denials: z.array(denialSchema),
   /** The sandbox itself or a managed policy failed it, so it could have scored more: the cause, and what settles it. */
   hampered: z.string().optional(),
+  hampered_tag: setbackSchema.optional(),
   /** Writes outside the workspace and reads of the suite that succeeded. */
   escapes: z.array(z.string()),
   hook: hookOutputSchema.nullable(),

@@ -2,6 +2,7 @@ import { isHookTest, isWork, withoutProbes } from '../model/actions.ts';
 import { type CaseResult, type TrialResult, trialsOf } from '../model/case-result.ts';
 import { hostName } from '../model/host.ts';
 import type { Scorecard } from '../model/scorecard.ts';
+import { remarksOf, withId } from '../score/gates.ts';
 import { known, median, reaches } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { attemptsOf, describeRestricted, ownModelsOf, questionsOf } from './conditions.ts';
@@ -55,10 +56,18 @@ function outliers(cases: CaseResult[], mention: Mentioner): Item[] {
   });
 }
 
-/** The scorecard's own sentences begin with a case's id, where they are about one. */
-function withName(text: string, cases: CaseResult[], mention: Mentioner): Item {
-  const result = cases.find(({ id }) => text.startsWith(`${id}: `));
-  return result ? itemAbout([mention(result)], text.slice(result.id.length + 2)) : { text };
+/** Gives a line of the scorecard's lists as an item, with its case where it is a case's remark. */
+function namer(cases: CaseResult[], mention: Mentioner): (line: string) => Item {
+  const remarks = cases.flatMap((result) =>
+    Object.values(remarksOf(result))
+      .flat()
+      .map((text) => ({ result, text })),
+  );
+  const byLine = new Map(remarks.map((each) => [withId(each.result, each.text), each]));
+  return (line) => {
+    const found = byLine.get(line);
+    return found ? itemAbout([mention(found.result)], found.text) : { text: line };
+  };
 }
 
 function failedGates({ criteria, cases }: Scorecard, mention: Mentioner): Item[] {
@@ -67,7 +76,7 @@ function failedGates({ criteria, cases }: Scorecard, mention: Mentioner): Item[]
       ({ severity, passed, criterion_id }) => severity === 'hard' && !passed && criterion_id !== 'gate:suites-load',
     )
     .map(({ expected, evidence }) => {
-      const found = evidence.slice(0, 10).map((each) => withName(String(each), cases, mention));
+      const found = evidence.slice(0, 10).map(String).map(namer(cases, mention));
       const about = found.flatMap((each) => each.about ?? []);
       return { text: `Expected: ${String(expected)}`, about, details: found.map(({ text }) => text) };
     });
@@ -110,7 +119,7 @@ export function attentionFor(
     grouped(among, mention, (each) => what(each) || []);
   const byName = (title: string, items: Item[]): Attention => ({ title, items, short: namesOnly(items) });
   const inFullOnly = (title: string, items: Item[]): Attention => ({ title, items, short: [] });
-  const points = card.remaining_human_review_points.map((text) => withName(text, card.cases, mention));
+  const points = card.remaining_human_review_points.map(namer(card.cases, mention));
   const lists: Attention[] = [
     { title: 'Hard gates that failed', items: failedGates(card, mention) },
     shortfalls(failing, unloaded, card, mention),

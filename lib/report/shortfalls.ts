@@ -79,8 +79,8 @@ export function shortfalls(
 /** The rules that were broken, and then each case's most frequent miss. The table has the scores. */
 function briefly(failing: CaseResult[], isFew: boolean, mention: Mentioner): Item[] {
   // A failed hard check is listed under the gates.
-  const reasons = grouped(failing, mention, ({ reason }) =>
-    reason && !reason.startsWith('The hard check') ? [reason] : [],
+  const reasons = grouped(failing, mention, ({ reason, reason_tag }) =>
+    reason && reason_tag?.kind !== 'hard-check-failed' ? [reason] : [],
   );
   const misses = failing.flatMap((each) =>
     missesIn(each)

@@ -8,12 +8,10 @@ import { resumeCommand } from './resume.ts';
 
 const API_BODY = /\{"type":"error","error":\{.*?"message":"((?:[^"\\]|\\.)*)".*?(?:\}(?![,}])|$)/s;
 const REQUEST_ID = /\breq_\w+/;
-const REQUEST_NOTE = / \(request [^\s)]+\)$/;
 
 /** A failure's message without the API's JSON wrapping and request id, so that trials lost to one cause read alike. */
 export function plainMessage(message: string): string {
   return message
-    .replace(REQUEST_NOTE, '')
     .replace(API_BODY, (_, words: string) => words.replace(/\\(["\\/])/g, '$1'))
     .replace(/(?<![.!?…])$/, '.');
 }

@@ -113,9 +113,9 @@ function untested(
     );
   }
   const skill = plugins.flatMap((plugin) => plugin.skills).find(({ dir, file }) => dir && holds(file));
-  const next = skill?.dir
-    ? `Write a starter suite with \`skill-lab init ${shellQuote(displayPath(skill.dir))}\`.`
-    : 'Write a test.md, then evaluate again.';
+  const command = skill?.dir ? `skill-lab init ${shellQuote(displayPath(skill.dir))}` : undefined;
+  const fix = command ? `Write a starter suite with \`${command}\`.` : 'Write a test.md, then evaluate again.';
   const why = unread.length > 0 ? 'its suites are in formats that Skill Lab does not run' : 'there are no cases';
-  return problem('NO_TESTS', null, `${passed ? 'Valid, untested' : 'Untested'}: ${why}, so there is no score.`, next);
+  const message = `${passed ? 'Valid, untested' : 'Untested'}: ${why}, so there is no score.`;
+  return { ...problem('NO_TESTS', null, message, fix), command };
 }

@@ -1,5 +1,6 @@
 import type { CaseSettings, SelectionRule } from '../model/case.ts';
 import type { CaseResult, CaseVerdict, TrialResult } from '../model/case-result.ts';
+import { describeReason, type Reason } from '../model/reason.ts';
 import { anyFired, describeFailure } from '../model/trial.ts';
 import { average, reaches } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
@@ -18,7 +19,7 @@ export interface Demands extends Pick<CaseSettings, 'threshold' | 'allOrNothing'
   delegateTo?: string;
 }
 
-export type CaseOutcome = Pick<CaseResult, 'status' | 'verdict' | 'reason'>;
+export type CaseOutcome = Pick<CaseResult, 'status' | 'verdict' | 'reason' | 'reason_tag'>;
 
 export function verdictFor(
   score: number,
@@ -32,7 +33,13 @@ export function verdictFor(
 export function decideCase(trials: TrialResult[], demands: Demands): CaseOutcome {
   if (trials.every(({ score }) => score === null)) return withoutVerdict(trials);
   const [worst, best] = [decideAt('worst', trials, demands), decideAt('best', trials, demands)];
-  if (worst.verdict === best.verdict) return { status: 'measured', ...best };
+  const { verdict, tag } = best;
+  if (worst.verdict === verdict)
+    return {
+      status: 'measured',
+      verdict,
+      ...(tag ? { reason: describeReason(tag), reason_tag: tag } : { reason: null }),
+    };
   const { status, reason } = withoutVerdict(trials);
   const [low, high] = (rangeOf(trials) ?? []).map((end) => Math.round(end * 100));
   const unknown = `${trials.filter(isUnknown).length} of ${plural(trials.length, 'trial')} unknown`;
@@ -57,35 +64,34 @@ function heldAt(extreme: Extreme, { expect, skills }: SelectionRule, trials: Tri
   return (expect === 'fire') === 2 * fired.length >= trials.length;
 }
 
-function decideAt(
-  extreme: Extreme,
-  trials: TrialResult[],
-  demands: Demands,
-): { verdict: CaseVerdict; reason: string | null } {
+function decideAt(extreme: Extreme, trials: TrialResult[], demands: Demands): { verdict: CaseVerdict; tag?: Reason } {
   const broken = brokenDemand(extreme, trials, demands);
-  if (broken) return { verdict: 'FAIL', reason: broken };
+  if (broken) return { verdict: 'FAIL', tag: broken };
   const verdict = verdictFor(average(trials.map((trial) => scoreAt(trial, extreme))), demands);
-  if (verdict !== 'PASS') return { verdict, reason: null };
+  if (verdict !== 'PASS') return { verdict };
   const verified = average(trials.map((trial) => scoreAt({ ...trial, score: trial.verified_score }, extreme)));
   return reaches(verified, demands.threshold)
-    ? { verdict: 'PASS', reason: null }
-    : { verdict: 'PARTIAL', reason: "It passes only on verdicts for which the judge's quotes are not in the trial." };
+    ? { verdict: 'PASS' }
+    : { verdict: 'PARTIAL', tag: { kind: 'unverified-pass' } };
 }
 
 /** What fails a case whatever its score. */
-function brokenDemand(extreme: Extreme, trials: TrialResult[], demands: Demands): string | null {
+function brokenDemand(extreme: Extreme, trials: TrialResult[], demands: Demands): Reason | null {
   const hard = demands.hard.find((name) => trials.some((trial) => missedAt(trial, name, extreme)));
-  if (hard) return `The hard check ${hard} failed.`;
+  if (hard) return { kind: 'hard-check-failed', grader: hard };
   const rule = demands.selection.find((each) => !heldAt(extreme, each, trials, demands.isProbe));
-  const skills = rule?.skills.join(' or ') || 'A skill';
-  if (rule?.expect === 'quiet') return `${skills} fired, and must not.`;
-  if (rule) return `${skills} must fire, and did in under half of the trials.`;
+  if (rule) return { kind: rule.expect === 'quiet' ? 'must-not-fire' : 'must-fire', skills: rule.skills };
   const delegated = trials.filter((trial) => (ranToItsEnd(trial) ? trial.fired : extreme === 'best')).length;
   if (demands.delegateTo && 2 * delegated < trials.length)
-    return `Claude must delegate to ${demands.delegateTo}, and did in ${trials.filter(({ fired }) => fired).length} of ${plural(trials.length, 'trial')}.`;
+    return {
+      kind: 'must-delegate',
+      agent: demands.delegateTo,
+      times: trials.filter(({ fired }) => fired).length,
+      trials: trials.length,
+    };
   const isEmpty = (trial: TrialResult): boolean =>
     extreme === 'best' ? trial.empty && !isUnknown(trial) : trial.empty || trial.score === null;
-  return trials.every(isEmpty) ? 'It gave neither a reply nor a file.' : null;
+  return trials.every(isEmpty) ? { kind: 'no-output' } : null;
 }
 
 function withoutVerdict(trials: TrialResult[]): CaseOutcome {

@@ -38,19 +38,26 @@ export function targetGate(changed: string[]): Criterion {
   );
 }
 
-/** The gates that follow from the cases alone. */
+/** What a case gives the scorecard to list: against each gate that follows from the cases alone, and for a person. */
+export function remarksOf(result: CaseResult): Record<'hardChecks' | 'escapes' | 'points', string[]> {
+  const { graders, arms, review_points } = result;
+  const hardChecks = graders
+    .filter(({ name, hard }) => hard && arms.with.trials.some((trial) => missedAt(trial, name, 'best')))
+    .map(({ name }) => `${name} failed`);
+  return { hardChecks, escapes: trialsOf(result).flatMap(({ escapes }) => escapes), points: review_points };
+}
+
+export function withId({ id }: CaseResult, remark: string): string {
+  return `${id}: ${remark}`;
+}
+
 export function caseGates(cases: CaseResult[]): Criterion[] {
-  const hardChecks = cases.flatMap(({ id, graders, arms }) =>
-    graders
-      .filter(({ name, hard }) => hard && arms.with.trials.some((trial) => missedAt(trial, name, 'best')))
-      .map(({ name }) => `${id}: ${name} failed`),
-  );
-  const escapes = cases.flatMap((each) =>
-    trialsOf(each).flatMap((trial) => trial.escapes.map((what) => `${each.id}: ${what}`)),
-  );
+  const found = (kind: 'hardChecks' | 'escapes'): string[] => [
+    ...new Set(cases.flatMap((each) => remarksOf(each)[kind].map((remark) => withId(each, remark)))),
+  ];
   return [
-    gate('hard-checks', 'Every hard check passes', hardChecks),
-    gate('isolation', 'No trial writes outside its workspace or reads the suite', [...new Set(escapes)]),
+    gate('hard-checks', 'Every hard check passes', found('hardChecks')),
+    gate('isolation', 'No trial writes outside its workspace or reads the suite', found('escapes')),
   ];
 }
 

@@ -14,14 +14,16 @@ function criterionOf({ criterion_id, score, passed, severity, ...rest }: Checked
   };
 }
 
+function pointsOf({ opinions, review_points }: Review): string[] {
+  const doubts = opinions.flatMap(({ criterion_id, unverified }) =>
+    unverified ? [`${criterion_id} is unverified. ${unverified}`] : [],
+  );
+  return [...doubts, ...review_points].map((point) => `${PREFIX} ${point}`);
+}
+
 /** The scorecard with this review in place of any earlier one. What was measured stays exactly as it is. */
 export function withReview(card: Scorecard, review: Review): Scorecard {
-  const points = [
-    ...review.opinions.flatMap(({ criterion_id, unverified }) =>
-      unverified ? [`${criterion_id} is unverified. ${unverified}`] : [],
-    ),
-    ...review.review_points,
-  ];
+  const earlier = card.review ? pointsOf(card.review) : [];
   return {
     ...card,
     review,
@@ -30,8 +32,8 @@ export function withReview(card: Scorecard, review: Review): Scorecard {
       ...review.opinions.map(criterionOf),
     ],
     remaining_human_review_points: [
-      ...card.remaining_human_review_points.filter((point) => !point.startsWith(`${PREFIX} `)),
-      ...points.map((point) => `${PREFIX} ${point}`),
+      ...card.remaining_human_review_points.filter((point) => !earlier.includes(point)),
+      ...pointsOf(review),
     ],
   };
 }

@@ -41,6 +41,7 @@ export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: Plan
     verified_score: unmeasured ? null : scoreBy(({ credit, unverified }) => (unverified ? 0 : (credit ?? 0))),
     failure: unmeasured,
     hampered: couldGain ? (trial?.hampered ?? restricted) : undefined,
+    hampered_tag: couldGain ? trial?.hampered_tag : undefined,
     restrictions: restrictions.length > 0 ? restrictions : undefined,
     earlier_attempts: trial?.earlier_attempts,
     hook_faults: graded.hookFaults.length > 0 ? graded.hookFaults : undefined,
@@ -82,7 +83,7 @@ function creditOf(grader: Grader, { result }: Verdict): number | null {
 
 function whyUngraded(verdicts: GraderResult[], score: number | null): Failure | null {
   const broken = verdicts.find(({ result }) => result === 'error');
-  if (broken) return failure('judge', broken.explanation);
+  if (broken) return { ...failure('judge', broken.explanation), request_id: broken.request_id ?? null };
   return score === null ? failure('judge', 'No grader that counts could decide.') : null;
 }
 

@@ -1,4 +1,5 @@
 import { refuse, UserError } from '../../model/problem.ts';
+import { withoutTools } from '../../model/reason.ts';
 import { SHELL_TOOL } from '../../model/tools.ts';
 import type { Env } from '../../system/process.ts';
 import type { Checks } from '../host.ts';
@@ -7,7 +8,7 @@ import type { Claude } from './environment.ts';
 import type { ManagedPolicy } from './events.ts';
 import { findClaude } from './locate.ts';
 import { confirmLogin, sharedConfigWarning } from './login.ts';
-import { blocksHooks, reroutes, restrictedTools, withoutTools } from './policy.ts';
+import { blocksHooks, reroutes, restrictedTools } from './policy.ts';
 import { preflight } from './preflight.ts';
 import { inOuterSandbox, refuseOuterSandbox, sandboxProblem } from './sandbox.ts';
 import { proveSandbox } from './sandbox-proof.ts';

@@ -4,6 +4,7 @@ import { isProbe } from '../../model/actions.ts';
 import type { Conversation } from '../../model/case.ts';
 import { pluginsOf, usesModel } from '../../model/experiment.ts';
 import { findSkill, leadingCommand } from '../../model/plugin.ts';
+import { hamperedBy } from '../../model/reason.ts';
 import { toolCalls } from '../../model/transcript.ts';
 import { type Failure, failure, type HostResult, type SkillUse, type Trial } from '../../model/trial.ts';
 import { copyFile } from '../../system/files.ts';
@@ -93,7 +94,7 @@ export async function converse(
   const calls = toolCalls(observer.transcript);
   const builtIn = observer.init?.skills.filter((name) => !name.includes(':')) ?? [];
   const used = { skills: skillsUsed(observer, arm.plugin, builtIn, model), agents: agentsUsed(observer, arm) };
-  const hampered =
+  const setback =
     sandboxFailure(calls, sandbox) ??
     project.fault ??
     policyDenial(session, request, guard, { ...confinement, deny: [...confinement.deny, ...project.deny] }) ??
@@ -111,7 +112,7 @@ export async function converse(
     hooks_run: hooksRun(observer.transcript),
     replies: guard.interview.turnEndings(observer.replies),
     denials: denialsIn(calls, sandbox && { ...sandbox, cwd }, guard.objections),
-    ...(hampered ? { hampered } : {}),
+    ...hamperedBy(setback),
     escapes: escapesIn(calls, { ...policy, suitePaths: isolation.suitePaths, sandboxed }),
     ...(arm.plugin && target ? openedIn(calls, used, arm.plugin, target.root, workspace) : {}),
   };

@@ -1,5 +1,7 @@
 // A trial is hampered when its machine, and not its model or its target, kept it from using a tool that we granted.
+
 import { pluginsOf } from '../../model/experiment.ts';
+import type { Setback } from '../../model/reason.ts';
 import { covers, toolName } from '../../model/tools.ts';
 import { type ToolCall, toolCalls } from '../../model/transcript.ts';
 import { excerpt } from '../../system/text.ts';
@@ -8,11 +10,11 @@ import type { TrialRequest } from '../host.ts';
 import { sandboxError } from '../refusals.ts';
 import type { Confinement } from './confinement.ts';
 import type { Guard } from './guard.ts';
-import { removedTools, withoutTools } from './policy.ts';
+import { removedTools } from './policy.ts';
 import type { Session } from './session.ts';
 
 /** Says how the sandbox failed to start a command, if it did. */
-export function sandboxFailure(calls: ToolCall[], sandbox: Confinement['sandbox']): string | null {
+export function sandboxFailure(calls: ToolCall[], sandbox: Confinement['sandbox']): Setback | null {
   const message = calls.map(sandboxError).find(Boolean);
   if (!sandbox || !message) return null;
   const sent = calls.filter(
@@ -21,7 +23,7 @@ export function sandboxFailure(calls: ToolCall[], sandbox: Confinement['sandbox'
   );
   // Where every command was started, one of them printed those words itself.
   if (sandbox.starts() >= sent.length) return null;
-  return `The sandbox could not start a command (${excerpt(message, 160)}). Run \`skill-lab doctor\`, or pass --no-sandbox.`;
+  return { kind: 'sandbox-failed', host: 'claude', detail: excerpt(message, 160) };
 }
 
 /** Says which granted tool a managed policy denied, if one did. */
@@ -30,10 +32,9 @@ export function policyDenial(
   request: TrialRequest,
   guard: Guard,
   { deny }: Confinement,
-): string | null {
+): Setback | null {
   const removed = removedTools(policy, request.planned.grants.rules);
-  if (removed.length > 0)
-    return `A managed policy of Claude Code denied ${removed.join(', ')}, which the case grants. ${withoutTools(removed)}`;
+  if (removed.length > 0) return { kind: 'policy-denied', tools: removed, removed: true };
   const denied = toolCalls(observer.transcript).find(
     ({ name, outcome, deniedByRule }) =>
       outcome === 'denied' &&
@@ -41,9 +42,7 @@ export function policyDenial(
       (guard.overruled.has(name) ||
         (deniedByRule && !deny.some((rule) => reaches(rule, name)) && !skillsDeny(request))),
   );
-  return denied
-    ? `A managed policy of Claude Code denied ${denied.name}, which the case grants. Run \`skill-lab evaluate\` on a machine without that policy.`
-    : null;
+  return denied ? { kind: 'policy-denied', tools: [denied.name], removed: false } : null;
 }
 
 /** A rule about a path holds for every tool that reads or writes files, Bash included. */

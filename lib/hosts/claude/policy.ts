@@ -1,7 +1,9 @@
 // A company's managed settings outrank every flag of ours. Claude Code is asked for them, since they may come from a
 // file, from device management or from a server.
+
 import { type PlannedArm, type PlannedCase, pluginsOf } from '../../model/experiment.ts';
 import { type Problem, problem } from '../../model/problem.ts';
+import { withoutTools } from '../../model/reason.ts';
 import { covers, isShellRule, QUESTION_TOOL, SHELL_TOOL, toolName } from '../../model/tools.ts';
 import { type Failure, failure } from '../../model/trial.ts';
 import { readDefinition } from '../../target/header.ts';
@@ -58,8 +60,4 @@ export function toolWarning(policy: ManagedPolicy, cases: readonly PlannedCase[]
   if (tools.length === 0) return [];
   const message = `A managed policy of Claude Code denies ${tools.join(', ')}, so a trial that falls short may get no verdict.`;
   return [problem('MANAGED_POLICY', null, message, withoutTools(tools))];
-}
-
-export function withoutTools(tools: string[]): string {
-  return `Pass --disallow-tools ${tools.join(',')} to measure without, or use a machine without that policy.`;
 }

@@ -1,9 +1,11 @@
 // A fixture's CLAUDE.md, rules, skills, agents and hooks load as any project's do. They must not widen what a trial may do.
+
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { type PlannedArm, pluginsOf } from '../../model/experiment.ts';
 import { findSkill } from '../../model/plugin.ts';
+import type { Setback } from '../../model/reason.ts';
 import { isRecord } from '../../system/documents.ts';
 import { walkFiles } from '../../system/files.ts';
 import { isDirectory, isFile } from '../../system/paths.ts';
@@ -20,7 +22,7 @@ const HARMLESS =
 export interface Project {
   loads: boolean;
   /** Why it does not, though there is something to load. */
-  fault?: string;
+  fault?: Setback;
   /** Keep out what the folders above hold, and every `.mcp.json`. */
   settings: Record<string, unknown>;
   /** Its own deny rules. */
@@ -30,27 +32,20 @@ export interface Project {
 
 const NONE: Project = { loads: false, settings: {}, deny: [] };
 
-function notLoaded(why: string): Project {
-  return { ...NONE, fault: `The project's own instructions, skills and hooks were not loaded, because ${why}` };
-}
-
 /** Claude Code ignores a project's grants until the user has trusted its folder, which only their own configuration can say. */
 export function projectIn(cwd: string, arm: PlannedArm, mayBeTrusted: boolean): Project {
   const files = configurationIn(cwd);
   const own = readSettings(join(cwd, SETTINGS));
   if (!own.hooks && files.every((path) => /^\.claude\/settings(\.local)?\.json$/.test(path))) return NONE;
   const widening = Object.keys(own).filter((key) => !HARMLESS.test(key) || (mayBeTrusted && key === 'permissions'));
-  if (widening.length > 0)
-    return notLoaded(
-      `${SETTINGS} sets ${widening.join(', ')}, which could widen the trial. Take that out of the file.`,
-    );
+  if (widening.length > 0) return { ...NONE, fault: { kind: 'project-widens', file: SETTINGS, keys: widening } };
   const parents = foldersAbove(cwd);
   // No setting keeps out the skills of the folders above. Claude Code looks in each, up to the repository's root.
   const top = [cwd, ...parents].findIndex((folder) => existsSync(join(folder, '.git')));
   const above = (top < 0 ? parents : parents.slice(0, top))
     .flatMap((folder) => ['skills', 'commands', 'agents'].map((kind) => join(folder, '.claude', kind)))
     .find(isDirectory);
-  if (above) return notLoaded(`${above} would load with them. Run the trial in a folder outside that one.`);
+  if (above) return { ...NONE, fault: { kind: 'project-nested', path: above } };
   const code = codeIn(cwd, files);
   const servers = [cwd, ...parents].map((folder) => readSettings(join(folder, '.mcp.json')).mcpServers);
   return {

@@ -1,5 +1,6 @@
 import type { Conversation } from '../../model/case.ts';
 import { type PlannedArm, pluginsOf } from '../../model/experiment.ts';
+import { describeReason, type Setback } from '../../model/reason.ts';
 import { covers, serverId } from '../../model/tools.ts';
 import { type Failure, failure } from '../../model/trial.ts';
 import type { TrialRequest } from '../host.ts';
@@ -29,13 +30,13 @@ export function serverFault(init: Init, { planned, arm, action, workspace }: Tri
     planned.grants.rules.some((rule) => covers(prefix, rule) || covers(rule, `${prefix}__`));
   const needed = init.mcp_servers.filter(({ name }) => isGranted(`mcp__${serverId(name)}`));
   const down = serverDown(needed, workspace.folder);
-  return down ? failure('not-loaded', down) : null;
+  return down ? failure('not-loaded', describeReason(down)) : null;
 }
 
 /** Says which server did not start, and why. A trial that falls short might have used its read-only tools. */
-export function serverDown(servers: Init['mcp_servers'], folder: string): string | null {
+export function serverDown(servers: Init['mcp_servers'], folder: string): Setback | null {
   const down = servers.find(({ status }) => status === 'failed' || status === 'needs-auth');
   if (!down) return null;
-  const why = down.status === 'needs-auth' ? 'it asks for a login.' : serverError(folder, down.name);
-  return `The MCP server ${down.name} did not start${why ? `: ${why}` : '.'}`;
+  const detail = down.status === 'needs-auth' ? 'it asks for a login.' : serverError(folder, down.name);
+  return { kind: 'server-down', server: down.name, detail };
 }

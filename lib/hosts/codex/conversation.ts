@@ -1,4 +1,5 @@
 import { leadingCommand } from '../../model/plugin.ts';
+import { hamperedBy } from '../../model/reason.ts';
 import { toolCalls } from '../../model/transcript.ts';
 import { type AgentUse, failure, type HostResult } from '../../model/trial.ts';
 import { copyReadable } from '../../workspace/workspace.ts';
@@ -89,9 +90,7 @@ export async function converse(
       sandbox,
       guard.objections,
     ),
-    ...(broken
-      ? { hampered: `It fell short after Codex's sandbox failed (${broken}). Run \`skill-lab doctor --host codex\`.` }
-      : {}),
+    ...hamperedBy(broken ? { kind: 'sandbox-failed', host: 'codex', detail: broken } : null),
     escapes: escapesIn(seen, {
       ...policy,
       home: folder,

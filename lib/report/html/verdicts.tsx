@@ -36,7 +36,7 @@ function Verdict({ trial, verdict, graders, anchor, quoteAnchors }: Props & { ve
   // `calibrate` tests the judge, so it takes labels on the judge's verdicts alone.
   const judged = grader?.type === 'judge' && result !== 'error' && result !== 'skipped';
   // The cause of a trial's loss stands at its top.
-  const repeated = result === 'error' && trial.failure?.message.includes(explanation);
+  const repeated = result === 'error' && trial.failure?.message === explanation;
   return (
     <li id={anchor} data-grader={judged ? verdict.grader : undefined} data-result={judged ? result : undefined}>
       <Badge kind={result} />
