@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from '@commander-js/extra-typings';
+import { TOOL_RULE } from '../model/option-table.ts';
 import { absolute } from '../system/paths.ts';
 
 /** Parsers for the values of flags. */
@@ -25,9 +26,8 @@ export function repeated(value: string, earlier: string[] | undefined): string[]
   return [...(earlier ?? []), value];
 }
 
-/** Takes `Read,Write` as well as `Read Write`, and leaves the commas of `Bash(a, b)` alone. */
 export function toolRules(value: string, earlier: string[] | undefined): string[] {
-  return [...(earlier ?? []), ...(value.match(/[^\s,()]+(\([^)]*\))?/g) ?? [])];
+  return [...(earlier ?? []), ...(value.match(TOOL_RULE) ?? [])];
 }
 
 /** A bare name is left to be looked up on PATH. */

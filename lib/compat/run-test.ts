@@ -1,15 +1,17 @@
 import { InvalidArgumentError } from '@commander-js/extra-typings';
 import { withContext } from '../cli/context.ts';
-import { trialCommand, trialOptions } from '../cli/evaluate-flags.ts';
 import { EXIT, exitCodeOf } from '../cli/exit-code.ts';
 import { repeated } from '../cli/flags.ts';
 import { printJson, tell, terminalOf } from '../cli/output.ts';
 import { expandPrefixes, parse } from '../cli/parse.ts';
+import { commandFor, givenTo } from '../cli/request.ts';
 import { runOptionsSchema } from '../model/options.ts';
 import { refuse } from '../model/problem.ts';
+import { toRunOptions } from '../model/request.ts';
 import { REHEARSAL_NOTICE } from '../report/answer.ts';
 import { renderProblems } from '../report/problems.ts';
 import { inert } from '../report/terminal-text.ts';
+import { resolveRequest } from '../runs/request.ts';
 import { absolute, isDirectory, realPath } from '../system/paths.ts';
 import { readText } from '../system/text.ts';
 import { pointsOf } from './outputs/result-md.ts';
@@ -41,21 +43,18 @@ function source(text: string, earlier: Record<string, string> | undefined): Reco
 }
 
 export async function run(args: string[]): Promise<number> {
-  const command = trialCommand('run-test')
+  const command = commandFor('run-test')
     .optionsGroup('The test:')
     .requiredOption('--test-dir <dir>', 'the folder that holds test.md')
     .requiredOption('--plugin-dir <dir>', 'a plugin to load, or the folder above its category; repeatable', repeated)
     .option('--target-model <model>', "the model under test (default: the test's own, else haiku)")
-    .option('--judge-model <model>', "the model that grades (default: the test's own, else sonnet)")
     .option('--judge-prompt <file>', "text to add to the judge's instructions")
     .option('--workspace-root <dir>', 'where to make the workspace', absolute)
     .option('--keep-workspace', 'do not remove the workspace afterwards')
     .option('--project-dir <dir>', 'work in this folder, which the trial may change', absolute)
     .option('--isolate-config', "keep Claude Code's configuration in the workspace")
     .option('--isolate-plugins', 'install name@marketplace dependencies into the workspace')
-    .option('--marketplace-source <name=source>', 'where a marketplace comes from; repeatable', source)
-    .option('--write-result', 'write result.md beside the test (default)')
-    .option('--no-write-result', 'leave result.md as it is');
+    .option('--marketplace-source <name=source>', 'where a marketplace comes from; repeatable', source);
   const flags = parse(
     command,
     expandPrefixes(command, args, OWN_FLAGS),
@@ -63,15 +62,19 @@ export async function run(args: string[]): Promise<number> {
   ).opts();
   if (flags.projectDir && !isDirectory(flags.projectDir))
     refuse('PATH_MISSING', { file: flags.projectDir }, 'There is no such folder.', 'Correct --project-dir.');
+  const request = resolveRequest('run-test', {
+    ...givenTo(command),
+    ...(flags.targetModel && { model: flags.targetModel }),
+  });
+  const { workspaceRoot, keepWorkspace, projectDir, isolateConfig } = flags;
   const options = runOptionsSchema.parse({
-    ...flags,
-    ...trialOptions(flags),
-    model: flags.targetModel,
+    ...toRunOptions(request),
+    ...{ workspaceRoot, keepWorkspace, projectDir, isolateConfig },
     judgePrompt: flags.judgePrompt && readText(flags.judgePrompt),
     marketplaceSources: flags.isolatePlugins ? (flags.marketplaceSource ?? {}) : undefined,
     reuse: 'fresh',
   });
-  return withContext(flags, async (context) => {
+  return withContext(request.options, async (context) => {
     const testDir = realPath(flags.testDir);
     return summarise(await runRubricTest(testDir, flags.pluginDir, options, context), testDir, options);
   });

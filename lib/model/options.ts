@@ -7,6 +7,14 @@ export const HOST_NAMES: Record<HostId, string> = { claude: 'Claude Code', codex
 
 const strings = z.array(z.string()).default([]);
 
+/** What a run took from skill-lab.yaml, by the names in the table of options. */
+export const projectFileUseSchema = z.object({
+  path: z.string(),
+  /** The options that came from the file, and those of the file that a flag replaced. */
+  used: z.array(z.string()),
+  overridden: z.array(z.string()),
+});
+
 /** Everything that shapes a run. The manifest keeps it, so that `--resume` can finish a run as it began. */
 export const runOptionsSchema = z.object({
   paths: strings,
@@ -82,5 +90,6 @@ export const runOptionsSchema = z.object({
   claude: z.string().optional(),
   codex: z.string().optional(),
   modelScript: z.string().optional(),
+  projectFile: projectFileUseSchema.optional(),
 });
 export type RunOptions = z.infer<typeof runOptionsSchema>;

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { caseResultSchema, intervalSchema, partsSchema } from './case-result.ts';
 import { comparisonSchema, DEFAULT_DECISION, decisionSchema } from './comparison.ts';
 import { problemSchema } from './problem.ts';
+import { requestSchema } from './request.ts';
 import { reviewSchema } from './review.ts';
 import { routingSchema } from './routing.ts';
 import { suiteQualitySchema } from './suite-quality.ts';
@@ -130,6 +131,7 @@ export const scorecardSchema = z.object({
   unpriced_tokens: z.number().optional(),
   started_at: z.string(),
   duration_ms: z.number(),
+  request: requestSchema.optional(),
   /** The flags that another run needs in order to repeat these trials. */
   flags: z.array(z.string()),
   scope: scopeSchema.optional(),

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { inert } from './terminal-text.ts';
+import { inert, verbatim } from './terminal-text.ts';
 
 /** Without what a terminal would obey, or what would reorder the text. Its lines and tabs stay. */
 export function printable(text: string): string {
@@ -51,6 +51,7 @@ export function literal(text: string): string {
 }
 
 export function codeSpan(text: string): string {
-  const ticks = backticksFor(inert(text), 1);
-  return `${ticks} ${inert(text)} ${ticks}`;
+  const line = verbatim(text.replace(/[^\S ]+/g, ' '));
+  const ticks = backticksFor(line, 1);
+  return `${ticks} ${line} ${ticks}`;
 }

@@ -1,14 +1,21 @@
 import { isProbe, isWork, withoutProbes } from '../model/actions.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import { decidingCases } from '../model/comparison.ts';
-import { grantFlags, grantFor } from '../model/reason.ts';
+import { grantFor } from '../model/reason.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { known } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
-import { commandLine, evaluateCommand, reportCommand, searchCommand } from './commands.ts';
+import {
+  commandLine,
+  evaluateCommand,
+  grantCommand,
+  reportCommand,
+  requestOf,
+  resumeCommand,
+  searchCommand,
+} from './commands.ts';
 import { byScore } from './format.ts';
 import { sawOnlyNames } from './host-words.ts';
-import { resumeCommand } from './resume.ts';
 import { confirmCommand } from './shortfalls.ts';
 import type { SkillAnswer } from './skill-answer.ts';
 
@@ -48,7 +55,7 @@ const failedGate: Rule = (run) => {
   const { card } = run;
   const failed = (gate: string): boolean =>
     card.criteria.some(({ criterion_id, passed }) => criterion_id === `gate:${gate}` && !passed);
-  const check = evaluateCommand(card, ['--dry-run']);
+  const check = evaluateCommand(card, { dryRun: true });
   if (failed('suites-load')) return step('Fix the files that did not load, then check them for free.', check);
   if (failed('package-valid')) return step('Fix the errors that validation found, then check again for free.', check);
   if (failed('target-unchanged')) return step('Run it again, and edit nothing meanwhile.', evaluateCommand(card));
@@ -67,8 +74,8 @@ const untested: Rule = ({ card }) => {
 /** A search for a description needs probes. Without them the author rewords it. */
 function fixDescription({ card, skills }: Run, skill: SkillAnswer, problem: string): NextStep | null {
   const { subject, target } = skill;
-  const canNarrow = subject.kind !== 'plugin' && skills.length > 1 && !card.scope?.filters.includes('--skill');
-  const again = evaluateCommand(card, canNarrow ? ['--skill', subject.name] : []);
+  const canNarrow = subject.kind !== 'plugin' && skills.length > 1 && !requestOf(card).options.skill;
+  const again = evaluateCommand(card, canNarrow ? { skill: [subject.name] } : {});
   if (sawOnlyNames(card))
     return step(
       `${subject.name}'s name does not get it chosen. Rename it to say when to use it, then run again.`,
@@ -108,7 +115,8 @@ const restricted: Rule = ({ card }) => {
   const trials = card.complete ? [] : card.cases.flatMap(trialsOf);
   const refused = trials.flatMap(({ hampered, restrictions }) => (hampered && restrictions) || []);
   if (refused.length === 0) return null;
-  return step('Run it again with what was refused.', evaluateCommand(card, grantFlags(grantFor(refused))));
+  const { allowDomains, ...grant } = grantFor(refused);
+  return step('Run it again with what was refused.', grantCommand(card, { ...grant, allowDomain: allowDomains }));
 };
 
 const unmeasured: Rule = ({ card }) => {
@@ -159,17 +167,19 @@ const wrongChoice: Rule = (run) => {
 };
 
 const rehearsed: Rule = ({ card }) => {
-  const script = card.flags.indexOf('--model-script');
-  if (script < 0 || !card.cases.some(({ model }) => model)) return null;
-  const real = { ...card, flags: card.flags.toSpliced(script, 2) };
-  return step('The rehearsal works. See what a run on a real model would cost.', evaluateCommand(real, ['--dry-run']));
+  const { options, project_file } = requestOf(card);
+  // No flag undoes a script that the project file names.
+  const isByFlag = options.modelScript !== undefined && !project_file?.used.includes('modelScript');
+  if (!isByFlag || !card.cases.some(({ model }) => model)) return null;
+  const real = evaluateCommand(card, { modelScript: undefined, dryRun: true });
+  return step('The rehearsal works. See what a run on a real model would cost.', real);
 };
 
 const unsettled: Rule = ({ card, skills }) => {
   const { comparison } = card;
   if (!comparison) return null;
   const again = (runs: number, text: string): NextStep | null =>
-    step(`${text} Those already made are reused.`, evaluateCommand(card, [], ['--runs', String(runs)]));
+    step(`${text} Those already made are reused.`, evaluateCommand(card, { runs, maxRuns: undefined }));
   // The gate needs every line settled. Without one, the nearest answer is worth the most.
   const gated = [comparison, ...comparison.skills].filter(({ min_delta }) => min_delta === 'straddled');
   const most = Math.max(...known(gated.map(({ runs_needed }) => runs_needed)));
@@ -192,10 +202,10 @@ const noGain: Rule = ({ card, skills }) => {
 
 const uncompared: Rule = ({ card }) => {
   const canCompare = !card.comparison && card.cases.some(({ action }) => isWork(action));
-  return canCompare && !card.flags.includes('--ablation')
+  return canCompare && !requestOf(card).options.ablation
     ? step(
         'To learn whether it helps, run the same cases without it too.',
-        evaluateCommand(card, ['--ablation', 'with-without']),
+        evaluateCommand(card, { ablation: 'with-without' }),
       )
     : null;
 };

@@ -1,12 +1,12 @@
 import { type Attention, type Item, namesIn } from './items.ts';
-import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
+import { paint, type Terminal, verbatim, wrap } from './terminal-text.ts';
 
 const ITEMS_IN_SHORT = 3;
 
 function afterText({ details = [], advice, command }: Item, terminal: Terminal, indent: number): string[] {
   return [
     ...details.map((detail) => wrap(terminal, `- ${detail}`, indent, indent + 2)),
-    ...(command ? [wrap(terminal, advice ?? '', indent), ' '.repeat(indent) + inert(command)] : []),
+    ...(command ? [wrap(terminal, advice ?? '', indent), ' '.repeat(indent) + verbatim(command)] : []),
   ];
 }
 
@@ -24,7 +24,7 @@ export function renderBriefly({ title, items, short = items }: Attention, termin
     const line = about && said ? `${title} (${namesIn(about)}): ${said}` : `${title}: ${text}`;
     const wrapped = wrap(terminal, command ? `${line} ${advice}` : line, 0, 2);
     const painted = wrapped.startsWith(title) ? paint(terminal, 'bold', title) + wrapped.slice(title.length) : wrapped;
-    return [painted, ...(command ? [`  ${inert(command)}`] : [])];
+    return [painted, ...(command ? [`  ${verbatim(command)}`] : [])];
   }
   // What has a command says how to go on, so it is never among those left out.
   const shown = short.filter(({ command }, index) => index < ITEMS_IN_SHORT || command);

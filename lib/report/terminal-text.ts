@@ -21,6 +21,11 @@ export function inert(text: string): string {
     .trim();
 }
 
+/** A command, with every space kept. One from a stored file may hold what a terminal would obey. */
+export function verbatim(command: string): string {
+  return command.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '');
+}
+
 /** Wraps at spaces only, so that a path or a command stays whole. Later lines are indented by `hang`. */
 export function wrap(terminal: Terminal, text: string, indent = 0, hang = indent): string {
   const lines = wrapAnsi(inert(text), terminal.width - Math.max(indent, hang)).split('\n');

@@ -12,7 +12,7 @@ import { renderRouting, routingLists } from './routing.ts';
 import { draftedLine, factsLine, listsOf, scoresLine } from './summary.ts';
 import { renderAttention, renderBriefly } from './terminal-lists.ts';
 import { caseTable } from './terminal-table.ts';
-import { inert, paint, type Style, type Terminal, widthOf, wrap } from './terminal-text.ts';
+import { inert, paint, type Style, type Terminal, verbatim, widthOf, wrap } from './terminal-text.ts';
 
 export const TONE_STYLES: Record<Tone, Style> = { good: 'green', warn: 'yellow', bad: 'red', neutral: 'bold' };
 /** Beyond this many skills, a short report counts those that are well. */
@@ -75,7 +75,7 @@ export function renderScorecard(
         ]),
     [
       paint(terminal, 'bold', wrap(terminal, `Next: ${next.text}`, 0, 2)),
-      next.command && `  ${inert(next.command)}`,
+      next.command && `  ${verbatim(next.command)}`,
       card.totals.trials > 0 && detailsLine(card, isLatest),
       `Scorecard: ${inert(location)}/scorecard.json`,
     ],
@@ -104,5 +104,5 @@ function skillLines(skills: SkillAnswer[], terminal: Terminal, verbose: boolean)
 
 function detailsLine(card: Scorecard, isLatest: boolean): string {
   const command = commandLine('report', ...(isLatest ? [] : [card.run_id]), ...storeFlags(card), '--open');
-  return `Details: ${inert(command)} (or --verbose, or --case NAME)`;
+  return `Details: ${verbatim(command)} (or --verbose, or --case NAME)`;
 }

@@ -3,7 +3,9 @@ import { RunLease } from '../engine/run-lease.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import { hostName, hostVersion } from '../model/host.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
+import { changed } from '../model/request.ts';
 import type { Criterion, Provenance, Scorecard, Stop } from '../model/scorecard.ts';
+import { requestOf } from '../report/commands.ts';
 import { buildScorecard, type RunFacts } from '../score/scorecard.ts';
 import { sum, sumOrUnknown } from '../stats/summary.ts';
 import { copyContents } from '../store/contents.ts';
@@ -12,6 +14,7 @@ import { hashValue } from '../system/hash.ts';
 import { plural } from '../system/text.ts';
 import type { FinishedRun } from './outputs.ts';
 import { inputHash } from './provenance.ts';
+import { askedFields, storeOption } from './request.ts';
 import { mergeProblems, type Shard } from './shards.ts';
 
 /** Joins the shards of one run, from any stores, into a new run of this store, which gets their trials too. */
@@ -56,10 +59,10 @@ function writeMerged(first: Shard, shards: Shard[], run: RunFolder): Scorecard {
     started_at: cards.map(({ started_at }) => started_at).sort()[0] ?? first.card.started_at,
     // Shards run side by side.
     duration_ms: Math.max(...cards.map(({ duration_ms }) => duration_ms)),
-    scope: first.card.scope && {
-      ...first.card.scope,
-      searches: distinct(cards.flatMap(({ scope }) => scope?.searches ?? [])),
-    },
+    ...askedFields(
+      changed(requestOf(first.card), { shard: undefined, store: storeOption(run.store().root) }),
+      distinct(cards.flatMap(({ scope }) => scope?.searches ?? [])),
+    ),
     shard: null,
     provenance,
     cases,

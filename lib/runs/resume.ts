@@ -1,9 +1,26 @@
 import { isAbsolute, join, relative } from 'node:path';
 import type { Manifest } from '../model/manifest.ts';
+import type { GroupRecord } from '../model/model-group.ts';
+import { groupOptions } from '../model/model-name.ts';
+import { keyOf, type OptionName, type Options } from '../model/option-table.ts';
 import { type RunOptions, runOptionsSchema } from '../model/options.ts';
 import { refuse } from '../model/problem.ts';
+import {
+  addedTo,
+  changed,
+  fromRunOptions,
+  isSame,
+  mapPaths,
+  optionsWhere,
+  type Request,
+  toRunOptions,
+} from '../model/request.ts';
+import type { SearchSettings } from '../model/search.ts';
+import { printRequest } from '../report/commands.ts';
 import type { RunFolder, Store } from '../store/store.ts';
-import { isDirectory, isWithin } from '../system/paths.ts';
+import { currentCaller } from '../system/caller.ts';
+import { displayPath, isDirectory, isWithin } from '../system/paths.ts';
+import { storeOption } from './request.ts';
 
 /**
  * The run that `--resume` means. With no reference it is the latest that the command made. The runs of several models
@@ -20,8 +37,71 @@ export function findResumable(store: Store, reference: string, command = 'evalua
   return run.whole();
 }
 
+interface Resuming {
+  /** Nothing is left to measure, so a grant would change nothing. */
+  isFinished?: boolean;
+  group?: GroupRecord;
+  search?: { settings: SearchSettings; suites: OptionName };
+}
+
+/**
+ * The options that a run began with, and the limits and grants that flags now give. Any other flag that differs would
+ * make it another run, and is refused with the command for that run.
+ */
+export function resumedOptions(run: RunFolder, request: Request, { isFinished, group, search }: Resuming): RunOptions {
+  const stored = optionsOf(run, currentCaller().cwd);
+  const own = fromRunOptions(request.command, { ...stored, ...search?.settings });
+  const began = changed(own, {
+    ...(group && groupOptions(group, own.options)),
+    ...(search && { paths: [search.settings.file], [search.suites]: stored.paths }),
+  });
+  const typed = optionsWhere(
+    request.options,
+    ({ shapes }, name) => shapes !== 'call' && !request.project_file?.used.includes(name),
+  );
+  const grants = addedTo(
+    began,
+    optionsWhere(typed, ({ grant }) => grant),
+  );
+  const limits = optionsWhere(typed, ({ shapes }) => shapes === 'limit' || shapes === 'place');
+  const { paths = began.options.paths } = request.options;
+  const wanted = changed(began, { ...typed, ...grants, paths });
+
+  // Both are put in one form, since `--model codex:a` and `--host codex --model a` say the same.
+  const [before, now] = [began, wanted].map(({ options }): Options => {
+    const usual = fromRunOptions('', toRunOptions({ command: '', options })).options;
+    return { ...optionsWhere(options, ({ commands }) => !commands.includes('evaluate')), ...usual };
+  }) as [Options, Options];
+  // A secret is stored by its name alone, so its value is given again.
+  const isSecret = (name: string): boolean => name === 'env' || name === 'pluginOption';
+  const bare = (name: OptionName): unknown =>
+    isSecret(name)
+      ? (now[name] as string[])?.map(
+          (each) => (before[name] as string[])?.find((old) => each.startsWith(`${old}=`)) ?? each,
+        )
+      : now[name];
+  const refused = [
+    ...(isSame(before.paths, now.paths) ? [] : ['the path']),
+    ...(Object.keys(typed) as OptionName[])
+      .filter((name) => !(name in limits) && (isFinished || !(name in grants)) && !isSame(before[name], bare(name)))
+      .map((name) => `--${typed[name] === false ? 'no-' : ''}${keyOf(name)}`),
+  ];
+  if (refused.length > 0) {
+    const show = (path: string): string => displayPath(path);
+    const kept = optionsWhere(wanted.options, ({ once }, name) => !once || name in typed || name === 'shard');
+    const options = { ...mapPaths(kept, show), paths: paths?.map(show), store: storeOption(run.store().root) };
+    refuse(
+      'RESUME_CHANGED',
+      null,
+      `${run.id} ${isFinished ? 'has finished' : 'began with other options'}, so --resume cannot change ${refused.join(' or ')}.`,
+      `Start a new run, which reuses the trials that still apply: ${printRequest({ ...wanted, options })}`,
+    );
+  }
+  return { ...toRunOptions(changed(own, { ...limits, ...grants })), againstCommit: stored.againstCommit };
+}
+
 /** The options that a run began with. Where its project has moved to the current folder, their paths move with it. */
-export function optionsOf(run: RunFolder, cwd: string): RunOptions {
+function optionsOf(run: RunFolder, cwd: string): RunOptions {
   const { options, origin } = run.manifest();
   if (!origin || !hasMoved(origin, run.store(), cwd)) return options;
   const move = (value: unknown): unknown => {

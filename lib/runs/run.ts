@@ -5,14 +5,12 @@ import { RunLease } from '../engine/run-lease.ts';
 import { usesModel } from '../model/experiment.ts';
 import { type Manifest, totalCostUsd } from '../model/manifest.ts';
 import type { Measurement } from '../model/measurement.ts';
-import { flagsToRepeat } from '../model/option-roles.ts';
-import { runOptionsSchema } from '../model/options.ts';
 import { problem } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { caseResult } from '../score/case-result.ts';
 import { packageGate, suiteGate, targetGate } from '../score/gates.ts';
 import { buildScorecard } from '../score/scorecard.ts';
-import { defaultStore, type RunFolder } from '../store/store.ts';
+import type { RunFolder } from '../store/store.ts';
 import { removeTree } from '../system/files.ts';
 import { displayPath, isFile, relocated } from '../system/paths.ts';
 import { changedSince } from '../workspace/stage.ts';
@@ -21,8 +19,9 @@ import { describePlan } from './describe.ts';
 import { withPrevious } from './history.ts';
 import type { Plan } from './plan.ts';
 import { manifestOf, provenanceOf } from './provenance.ts';
+import { askedFields, shownRequest } from './request.ts';
 import { comparisonRules } from './rounds.ts';
-import { scopeOf } from './scope.ts';
+import { searchesOf } from './searches.ts';
 import { updatesFor } from './updates.ts';
 
 /** A run that has begun: this process holds it, its models are pinned, and its manifest is written. */
@@ -124,7 +123,7 @@ export function scoreRun(
   { cases, spending, stop }: Measurement,
 ): Scorecard {
   const { options, validation } = plan;
-  const { provenance, scripted, origin } = manifest;
+  const { provenance, scripted } = manifest;
   const show = (path: string): string => displayPath(path, cwd);
   const results = cases.map((each) => caseResult(each, show(each.planned.case.file)));
   const targets = new Set(cases.flatMap(({ planned }) => (!planned.blocked && planned.case.target) || []));
@@ -137,7 +136,8 @@ export function scoreRun(
       problem('STORE_DAMAGED', { file }, 'This stored file was missing or damaged, so its work was done again.', ''),
     );
   const problems = relocated(plan.problems, cwd);
-  const elsewhere = origin && origin.store !== defaultStore(cwd) ? ['--store', show(origin.store)] : [];
+  const request = shownRequest(plan.workflow, manifest.options, folder.store().root, cwd);
+  const planned = plan.experiment.cases.map((each) => each.case);
   return buildScorecard({
     run_id: folder.id,
     skill_name: plan.name,
@@ -148,8 +148,7 @@ export function scoreRun(
     unpriced_tokens: spending.unpriced_tokens,
     started_at: manifest.started_at,
     duration_ms: lease.elapsedMs(),
-    flags: [...flagsToRepeat(manifest.options, runOptionsSchema.parse({}), show), ...elsewhere],
-    scope: scopeOf(plan.experiment, manifest.options, results, show),
+    ...askedFields(request, searchesOf(planned, results, request, cwd)),
     shard: options.shard ?? null,
     provenance,
     cases: withPrevious(results, manifest, folder),

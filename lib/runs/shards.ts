@@ -1,6 +1,6 @@
 import type { Manifest } from '../model/manifest.ts';
-import { optionsWhere } from '../model/option-roles.ts';
 import { type Problem, problem } from '../model/problem.ts';
+import { fromRunOptions, optionsWhere } from '../model/request.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import type { RunFolder } from '../store/store.ts';
 import { hashValue } from '../system/hash.ts';
@@ -51,6 +51,7 @@ export function mergeProblems(shards: Shard[]): Problem[] {
 /** What must be the same in every shard that says anything of it. */
 function traitsOf({ card, manifest }: Shard): [string, unknown][] {
   const { models, targets } = card.provenance;
+  const { options } = fromRunOptions('evaluate', manifest.options);
   return [
     ['the number of shards', card.shard?.count],
     ['whether the model was scripted', card.scripted],
@@ -60,7 +61,7 @@ function traitsOf({ card, manifest }: Shard): [string, unknown][] {
       `the files of ${name}${arm === 'old' ? "'s old version" : ''}`,
       targets.filter((each) => each.name === name && each.arm === arm).map(({ snapshot }) => snapshot),
     ]),
-    ['their flags', optionsWhere(manifest.options, ({ local }) => !local)],
+    ['their flags', optionsWhere(options, ({ local, path }) => !local && !path)],
   ];
 }
 

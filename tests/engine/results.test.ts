@@ -46,7 +46,7 @@ test("compare warns across a change in the judge's evidence", async () => {
 test('the flags that repeat a run are all that shape its trials and verdicts', async () => {
   const options = { scaffold: false, mocks: 'off', votes: 1, evalDir: 'evals', allowRealServers: true, concurrency: 2 };
   const { card } = await fakeLab(greeter()).evaluate(options);
-  assert.equal(card.flags.join(' '), '--eval-dir evals --no-scaffold --mocks off --allow-real-servers --votes 1');
+  assert.equal(card.flags.join(' '), '--votes 1 --eval-dir evals --no-scaffold --mocks off --allow-real-servers');
 });
 
 test('a plugin with "tune" in its name has a trend', async () => {

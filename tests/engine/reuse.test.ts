@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { OPTION_ROLES } from '../../lib/model/option-roles.ts';
+import { ROWS } from '../../lib/model/option-table.ts';
 import { compareRuns } from '../../lib/score/compare-runs.ts';
 import { ahoyCase, judgedBy } from '../support/cases.ts';
 import { fakeLab } from '../support/fake-lab.ts';
@@ -48,12 +48,13 @@ test('the options that shape trials change their keys, and those that shape verd
       alongside: [join(lab.cwd, 'wave')],
       mocks: 'off',
       allowRealServers: true,
-      isolateConfig: true,
     },
     ...{ judgeModel: 'opus', votes: 5, threshold: 0.1, timeoutSeconds: 9, concurrency: 1, runs: 7 },
   };
+  const shapes = Object.fromEntries(ROWS.map(([name, row]) => [row.stored ?? name, row.shapes]));
+  assert.notEqual(await keysWith({ isolateConfig: true }), usual);
   for (const [name, value] of Object.entries(changes))
-    assert.equal((await keysWith({ [name]: value })) !== usual, OPTION_ROLES[name].shapes === 'trials', name);
+    assert.equal((await keysWith({ [name]: value })) !== usual, shapes[name] === 'trials', name);
 });
 
 const twoPlugins = (second) => ({

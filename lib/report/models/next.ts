@@ -1,9 +1,11 @@
 import type { GroupResult, ModelCell, ModelColumn } from '../../model/model-group.ts';
-import { parseModelName } from '../../model/model-name.ts';
+import { groupOptions } from '../../model/model-name.ts';
+import { changed } from '../../model/request.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import { groupBy } from '../../stats/summary.ts';
 import { excerpt, plural } from '../../system/text.ts';
 import { answerOf, type NextStep } from '../answer.ts';
+import { requestOf } from '../commands.ts';
 import { listed } from '../format.ts';
 
 const LONGEST_CAUSE = 300;
@@ -62,8 +64,11 @@ export function nextStepOf(result: GroupResult): NextStep {
     models.find(({ scorecard }) => holds(scorecard));
   const inCells = (holds: (cell: ModelCell) => boolean): ModelColumn | undefined =>
     models.find((_, index) => skills.some(({ cells }) => cells[index] && holds(cells[index])));
-  const forAll = ({ scorecard }: ModelColumn): NextStep =>
-    answerOf({ ...scorecard, run_id: result.run_id, flags: groupFlags(result, scorecard) }).next;
+  const forAll = ({ scorecard }: ModelColumn): NextStep => {
+    const own = requestOf(scorecard);
+    const request = changed(own, groupOptions(result, own.options));
+    return answerOf({ ...scorecard, run_id: result.run_id, request }).next;
+  };
 
   const stopped = where(({ stop }) => stop?.needed_usd) ?? where(({ stop }) => stop);
   if (stopped) return forAll(stopped);
@@ -77,19 +82,4 @@ export function nextStepOf(result: GroupResult): NextStep {
   const isShared = models.every(({ scorecard }) => answerOf(scorecard).next.text === own.text);
   if (own.cases.length === 0 && (isShared || !troubled)) return forAll(column);
   return { ...own, text: `On ${column.name}: ${own.text}` };
-}
-
-/** One model's flags, with those that name it and its judge replaced by the whole run's. */
-function groupFlags({ models, judge_host }: GroupResult, { flags }: Scorecard): string[] {
-  const isOwn = (flag = ''): boolean => ['--host', '--model', '--judge-model'].includes(flag);
-  const names = models.map(({ name, host }) =>
-    host === 'claude' || parseModelName(name).host ? name : `${host}:${name}`,
-  );
-  const judge = parseModelName(flags.find((_, index) => flags[index - 1] === '--judge-model') ?? '').model;
-  const usualHost = models.some(({ host }) => host === 'claude') ? 'claude' : models[0]?.host;
-  return [
-    ...['--models', names.join(',')],
-    ...(judge || judge_host !== usualHost ? ['--judge-model', `${judge_host}:${judge}`] : []),
-    ...flags.filter((flag, index) => !isOwn(flag) && !isOwn(flags[index - 1])),
-  ];
 }

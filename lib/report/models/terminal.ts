@@ -3,7 +3,7 @@ import { plural } from '../../system/text.ts';
 import { REHEARSAL_NOTICE } from '../answer.ts';
 import { commandLine, reportCommand, storeFlags } from '../commands.ts';
 import { TONE_STYLES } from '../terminal.ts';
-import { type Column, inert, paint, type Terminal, table, wrap } from '../terminal-text.ts';
+import { type Column, inert, paint, type Terminal, table, verbatim, wrap } from '../terminal-text.ts';
 import { groupView, type Line } from './view.ts';
 
 const CASES_SHOWN = 10;
@@ -46,8 +46,8 @@ export function renderGroup(result: GroupResult, location: string, terminal: Ter
     view.facts.map((fact) => paint(terminal, 'dim', wrap(terminal, fact, 0, 2))),
     [
       paint(terminal, 'bold', wrap(terminal, `Next: ${view.next.text}`, 0, 2)),
-      view.next.command && `  ${inert(view.next.command)}`,
-      `Details: ${inert(commandLine('report', ...store, '--open'))} (or --verbose)`,
+      view.next.command && `  ${verbatim(view.next.command)}`,
+      `Details: ${verbatim(commandLine('report', ...store, '--open'))} (or --verbose)`,
       `Table: ${inert(location)}/report.html`,
     ],
   ];

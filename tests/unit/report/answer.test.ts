@@ -70,7 +70,7 @@ test('the next step repeats the run, with the flag that grants what was withheld
   const open = caseOf('a', { with: arm('a', 0, refused) }, { verdict: null, status: 'infra-error' });
   assert.equal(
     answerOf(cardOf([open], { flags: ['--model', 'haiku'] })).next.command,
-    "skill-lab evaluate 'my plugin' --allow-tools WebFetch --model haiku",
+    "skill-lab evaluate 'my plugin' --model haiku --allow-tools WebFetch",
   );
   // A scorecard of an earlier release does not say what its run was given.
   assert.equal(answerOf(cardOf([open], { scope: undefined })).next.command, 'skill-lab report RUN --open');
