@@ -104,6 +104,8 @@ export const OPTIONS = {
     help: "trials per case and arm (default: the case's own)" },
   maxRuns: { ...amount, value: whole(1, 1000), arg: '<n>',
     help: 'add trials, up to n, until the comparison is settled' },
+  host: { ...setUp, group: amount.group, value: z.enum(HOSTS), arg: '<host>', commands: [...TRIALS, 'validate', 'doctor'],
+    help: 'the agent program (default: claude)' },
   models: { ...amount, value: models, arg: '<a,b,…>', split: /[^\s,]([^,]*[^\s,])?/g,
     help: 'run on each of these, side by side; codex:MODEL or claude:MODEL names a host' },
   model: { ...amount, value: text, arg: '<model>', shapes: 'trials', commands: [...TRIALS, 'validate'],
@@ -151,8 +153,6 @@ export const OPTIONS = {
   trustPlugin: { ...call, value: yesNo, group: grants.group, commands: TRIALS,
     help: "run the target's hooks, servers and scripts without asking, and remember that" },
 
-  host: { ...setUp, value: z.enum(HOSTS), arg: '<host>', commands: [...TRIALS, 'validate', 'doctor'],
-    help: 'the agent program (default: claude)' },
   effort: { ...setUp, value: text, arg: '<level>',
     help: "how hard the model under test thinks (default: the case's own, or the host's)" },
   pluginOption: { ...setUp, value: texts, arg: '<name=value>', stored: 'pluginOptions', file: 'trust', grant: true,

@@ -49,7 +49,7 @@ test('scoring and reports see plain data, and nothing of the engine', () => {
 test("few files know Claude Code's adapter", () => {
   assert.deepEqual(
     importers(/^hosts\/claude\//).filter((name) => !name.startsWith('hosts/claude/')),
-    ['cli/plugin-eval-flags.ts', 'compat/single-test.ts', 'hosts/streams.ts', 'runs/hosts.ts'],
+    ['compat/single-test.ts', 'hosts/streams.ts', 'runs/hosts.ts', 'runs/request.ts'],
   );
 });
 
