@@ -33,8 +33,14 @@ const GROUPS: Record<string, Record<string, Entry>> = {
     calibrate: { summary: 'test how far the judge can be trusted', load: () => import('./cli/calibrate.ts') },
   },
   'Fix a skill': {
-    improve: { summary: 'search for small edits that fix failing cases', load: () => import('./cli/improve.ts') },
-    tune: { summary: 'search for a description that triggers better', load: () => import('./cli/tune.ts') },
+    improve: {
+      summary: 'search for small edits that fix failing cases',
+      load: () => import('./cli/search.ts').then(({ runImprove }) => ({ run: runImprove })),
+    },
+    tune: {
+      summary: 'search for a description that triggers better',
+      load: () => import('./cli/search.ts').then(({ runTune }) => ({ run: runTune })),
+    },
   },
   'Manage stored results': {
     runs: { summary: 'list the stored runs, follow one, or prune them', load: () => import('./cli/runs.ts') },

@@ -8,7 +8,8 @@ import { renderScorecard } from '../report/terminal.ts';
 import { table } from '../report/terminal-text.ts';
 import { follow } from '../runs/follow.ts';
 import { readGroup } from '../runs/models/stored.ts';
-import { storedImprovement } from '../search/improve/stored.ts';
+import { IMPROVE } from '../search/improve/improve.ts';
+import { readOutcome } from '../search/state.ts';
 import { sum, sumOrUnknown } from '../stats/summary.ts';
 import { prune } from '../store/prune.ts';
 import { RunFolder, Store } from '../store/store.ts';
@@ -85,7 +86,7 @@ export async function run(args: string[]): Promise<number> {
   }
   const followed = await follow(store, flags.follow === true ? undefined : flags.follow, flags.wait * 1000);
   const progress = followed.progress();
-  const improvement = storedImprovement(followed);
+  const improvement = readOutcome(IMPROVE, followed);
   if (flags.json) printJson(summaryOf(followed));
   else if (progress && followed.isLive())
     print(`Still running: ${progressLine(progress)}.\nFollow it with: skill-lab runs --follow ${followed.id}`);

@@ -11,6 +11,8 @@ export type MessagePart =
 /** One request to a model with no tools, whose reply must fit a schema. */
 export interface Question {
   model: string;
+  /** The flag that chose the model, if it is not the judge. */
+  modelFlag?: string;
   system: string;
   /** The part of the message that many questions share. It comes first, so that the API's prompt cache applies. */
   shared: string;
@@ -43,14 +45,14 @@ export interface AskContext {
  * one that nothing retries.
  */
 export function unfinishedReply(
-  model: string,
+  { model, modelFlag = '--judge-model' }: Question,
   stop: { reason: 'refusal' | 'max_tokens'; category?: string | null; requestId: string | null },
 ): Failure {
   const what =
     stop.reason === 'refusal'
       ? `refused the request (refusal${stop.category ? `: ${stop.category}` : ''})`
       : 'ran out of tokens before it finished its reply (max_tokens)';
-  const message = `${model} ${what}. Try another model with --judge-model.`;
+  const message = `${model} ${what}. Try another model with ${modelFlag}.`;
   return { kind: 'judge', message, from_api: true, request_id: stop.requestId };
 }
 

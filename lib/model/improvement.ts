@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { intervalSchema } from './case-result.ts';
-import { dryRunSchema } from './dry-run.ts';
 import { searchOutcomeSchema, searchPlanSchema, searchSettingsSchema, searchVerdictSchema } from './search.ts';
 
 export const improveSettingsSchema = searchSettingsSchema.extend({
@@ -44,15 +43,11 @@ export const improveStateSchema = z.object({
   split: splitSchema.nullable(),
   /** By round. A string says how the reply was malformed. */
   proposals: z.array(z.union([proposalSchema, z.string()])),
-  /** The edits on offer. The hash shows whether the secrets in them have been put back as they were. */
   offer: z.object({ edits: z.array(editSchema), hash: z.string() }).optional(),
 });
 export type ImproveState = z.infer<typeof improveStateSchema>;
 
-export const improvePlanSchema = searchPlanSchema.extend({
-  cases: z.number().int(),
-  own_code: dryRunSchema.shape.own_code,
-});
+export const improvePlanSchema = searchPlanSchema.extend({ cases: z.number().int() });
 export type ImprovePlan = z.infer<typeof improvePlanSchema>;
 
 export const rejectionSchema = z.object({
@@ -73,11 +68,7 @@ export const rejectionSchema = z.object({
   /** The case that it copies or breaks. */
   case: z.string().nullable(),
 });
-export type Rejection = z.infer<typeof rejectionSchema>;
-
-export function rejection(reason: Rejection['reason'], message: string, testCase: string | null = null): Rejection {
-  return { reason, message, case: testCase };
-}
+export type ImproveRejection = z.infer<typeof rejectionSchema>;
 
 export const improveAttemptSchema = proposalSchema.extend({
   /** Its mean score on the training cases; null if it was not tried. This chose the winner, so it flatters it. */
@@ -86,7 +77,6 @@ export const improveAttemptSchema = proposalSchema.extend({
   /** The passing cases that seemed broken, and whose drop did not hold in fresh trials. */
   cleared: ids,
 });
-export type ImproveAttempt = z.infer<typeof improveAttemptSchema>;
 
 /** The winner beside the current version, in trials that played no part in choosing it. */
 export const confirmationSchema = z.object({
@@ -102,7 +92,6 @@ export const confirmationSchema = z.object({
   /** The trials of each case and version that should settle an inconclusive test. */
   runs_needed: z.number().int().nullable(),
 });
-export type Confirmation = z.infer<typeof confirmationSchema>;
 
 export const improveResultSchema = z.object({
   verdict: searchVerdictSchema,

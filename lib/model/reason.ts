@@ -39,6 +39,15 @@ const verdictReasonSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('unverified-pass') }),
 ]);
 
+/** Why `--apply` wrote nothing. */
+export const notAppliedSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('rehearsal') }),
+  z.object({ kind: z.literal('skill-changed'), path: z.string(), when: z.enum(['during', 'since']) }),
+  z.object({ kind: z.literal('secret-missing') }),
+  z.object({ kind: z.literal('write-failed'), message: z.string() }),
+]);
+export type NotApplied = z.infer<typeof notAppliedSchema>;
+
 /** A record keeps it in a field named `…_tag` beside its sentence. Older records have only the sentence. */
 export const reasonSchema = z.discriminatedUnion('kind', [
   ...restrictionSchema.options,
@@ -49,7 +58,7 @@ export type Reason = z.infer<typeof reasonSchema>;
 
 const NOT_LOADED = "The project's own instructions, skills and hooks were not loaded, because";
 
-export function describeReason(reason: Reason): string {
+export function describeReason(reason: Reason | NotApplied): string {
   switch (reason.kind) {
     case 'sandbox-failed':
       return `The sandbox could not start a command (${reason.detail}). Run \`skill-lab doctor --host ${reason.host}\`, or pass --no-sandbox.`;
@@ -75,6 +84,16 @@ export function describeReason(reason: Reason): string {
       return 'It gave neither a reply nor a file.';
     case 'unverified-pass':
       return "It passes only on verdicts for which the judge's quotes are not in the trial.";
+    case 'rehearsal':
+      return 'Nothing was applied, because a rehearsal says nothing about a real model.';
+    case 'skill-changed':
+      return reason.when === 'during'
+        ? `Nothing was applied, because ${reason.path} changed during the search.`
+        : `Nothing was applied, because ${reason.path} has changed since the search. Search again, without --resume.`;
+    case 'secret-missing':
+      return 'Nothing was applied, because the edit holds a secret. Give each variable of --env the value that it had in the search.';
+    case 'write-failed':
+      return `Nothing was applied: ${reason.message}`;
     default:
       return describeRestrictions([reason]);
   }

@@ -1,6 +1,8 @@
-// What `tune` and `improve` have in common. They are one search, with two kinds of edit.
+// What every kind of search has in common.
 
 import * as z from 'zod';
+import { dryRunSchema } from './dry-run.ts';
+import { notAppliedSchema } from './reason.ts';
 import { stopSchema } from './scorecard.ts';
 
 export const searchSettingsSchema = z.object({
@@ -12,10 +14,26 @@ export const searchSettingsSchema = z.object({
 export type SearchSettings = z.infer<typeof searchSettingsSchema>;
 
 /** What `--resume` needs beyond the manifest and the pool. */
-export interface SearchState {
-  settings: SearchSettings;
+export interface SearchState<Settings, Proposal, Edits> {
+  settings: Settings;
   /** Covers the skill's text and the cases. */
   fingerprint: string;
+  /** By round. */
+  proposals: Proposal[];
+  /** The edits on offer. The hash shows whether the secrets in them have been put back as they were. */
+  offer?: { edits: Edits; hash: string };
+}
+
+export interface Rejection<Why> {
+  reason: Why;
+  /** A proposer may read it, so it says nothing of any case. */
+  message: string;
+  /** The id of the case that it copies or breaks. */
+  case: string | null;
+}
+
+export function rejection<const Why>(reason: Why, message = '', testCase: string | null = null): Rejection<Why> {
+  return { reason, message, case: testCase };
 }
 
 /** What `--dry-run --json` prints, and what a search announces. It assumes that every round is used and nothing is reused. */
@@ -28,6 +46,7 @@ export const searchPlanSchema = z.object({
   payer: z.string().nullable(),
   /** What would limit the result. */
   notes: z.array(z.string()),
+  own_code: dryRunSchema.shape.own_code,
 });
 export type SearchPlan = z.infer<typeof searchPlanSchema>;
 
@@ -44,6 +63,8 @@ export const searchOutcomeSchema = z.object({
   /** The change on offer: null unless the verdict is `better` or `inconclusive`. */
   diff: z.string().nullable(),
   applied: z.boolean(),
+  /** The first note says it in words. */
+  not_applied_tag: notAppliedSchema.nullable().optional(),
   /** Why the search did not finish. */
   stop: stopSchema.extend({ from_api: z.boolean() }).nullable(),
   /** Finishes the search or, with `--apply`, applies what it found. */
@@ -52,9 +73,6 @@ export const searchOutcomeSchema = z.object({
   cost_usd: z.number().nullable(),
 });
 export type SearchOutcome = z.infer<typeof searchOutcomeSchema>;
-
-/** How the note begins that says why `--apply` wrote nothing. */
-export const NOT_APPLIED = 'Nothing was applied';
 
 /** Why a step of a search gave nothing. */
 export interface Cause {

@@ -15,8 +15,8 @@ export const tuneStateSchema = z.object({
   /** Covers the description and each probe's split. */
   fingerprint: z.string(),
   proposals: z.array(z.string()),
+  offer: z.object({ edits: z.string(), hash: z.string() }).optional(),
 });
-export type TuneState = z.infer<typeof tuneStateSchema>;
 
 const countsSchema = z.object({ train: z.number().int(), validation: z.number().int(), held_out: z.number().int() });
 
@@ -31,17 +31,20 @@ export const attemptSchema = z.object({
   validation: z.number().nullable(),
   rejection: z
     .object({
-      reason: z.enum(['too-long', 'unusable', 'repeated', 'takes-sibling', 'fires-on-negative']),
+      reason: z.enum(['too-long', 'unusable', 'invalid', 'repeated', 'takes-sibling', 'fires-on-negative']),
       /** The probe on which it fired. */
       prompt: z.string().nullable(),
+      /** What `validate` found. */
+      message: z.string().optional(),
     })
     .nullable(),
 });
-export type Attempt = z.infer<typeof attemptSchema>;
+export type TuneAttempt = z.infer<typeof attemptSchema>;
+export type TuneRejection = NonNullable<TuneAttempt['rejection']>['reason'];
 
 const changeSchema = z.object({ before: rateSchema, after: rateSchema });
 
-export const searchResultSchema = z.object({
+export const tuneResultSchema = z.object({
   /** `inconclusive` did better on some held-out probes and worse on none, but chance could explain it. */
   verdict: searchVerdictSchema,
   /** Why there is no better description. */
@@ -61,8 +64,7 @@ export const searchResultSchema = z.object({
     })
     .nullable(),
 });
-export type SearchResult = z.infer<typeof searchResultSchema>;
 
 /** What `tune --json` prints. It also stands in the run's folder as `tune.json`. */
-export const tuningSchema = searchOutcomeSchema.extend({ ...searchResultSchema.shape, probes: countsSchema });
+export const tuningSchema = searchOutcomeSchema.extend({ ...tuneResultSchema.shape, probes: countsSchema });
 export type Tuning = z.infer<typeof tuningSchema>;

@@ -2,16 +2,13 @@ import type { Improvement, ImprovePlan } from '../model/improvement.ts';
 import { shellQuote } from '../system/paths.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { percent, points } from './format.ts';
-import { renderOwnCode } from './plan.ts';
 import { renderSearch, renderSearchPlan, versionLabel } from './search.ts';
 import { type Terminal, table, wrap } from './terminal-text.ts';
 
 const NAMES_SHOWN = 5;
 
 export function renderImprovePlan(plan: ImprovePlan, terminal: Terminal): string {
-  const untrusted = renderOwnCode(plan.own_code.filter(({ trusted }) => !trusted));
-  const task = `improve ${plan.skill} on ${plural(plan.cases, 'case')}`;
-  return [untrusted, renderSearchPlan(task, plan, terminal)].filter(Boolean).join('\n\n');
+  return renderSearchPlan(`improve ${plan.skill} on ${plural(plan.cases, 'case')}`, plan, terminal);
 }
 
 export function renderImprovement(result: Improvement, terminal: Terminal): string {

@@ -1,7 +1,8 @@
-import { NOT_APPLIED, type SearchOutcome, type SearchPlan } from '../model/search.ts';
+import type { SearchOutcome, SearchPlan } from '../model/search.ts';
 import { plural } from '../system/text.ts';
 import { REHEARSAL_NOTICE } from './answer.ts';
 import { dollars } from './format.ts';
+import { renderOwnCode } from './plan.ts';
 import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
 
 /** `task` is such as "tune greet on 12 probes". */
@@ -12,7 +13,9 @@ export function renderSearchPlan(task: string, plan: SearchPlan, terminal: Termi
       ? `Free: ${basis}.`
       : `${cost_usd === null ? 'Cost unknown' : `Up to about ${dollars(cost_usd)}`} (${basis}), paid by ${plan.payer}.`;
   const size = `at most ${plural(plan.candidates, 'candidate')} and ${plural(plan.trials, 'trial')}`;
-  return [`Plan: ${task}, with ${size}. ${cost}`, ...plan.notes].map((line) => wrap(terminal, line)).join('\n');
+  const lines = [`Plan: ${task}, with ${size}. ${cost}`, ...plan.notes].map((line) => wrap(terminal, line));
+  const untrusted = renderOwnCode(plan.own_code.filter(({ trusted }) => !trusted));
+  return [untrusted, lines.join('\n')].filter(Boolean).join('\n\n');
 }
 
 /** A search's own sections, between what every search opens and ends with. `edited` names what `--apply` writes. */
@@ -53,9 +56,9 @@ function diffText(diff: string, terminal: Terminal): string {
 }
 
 function nextStep(outcome: SearchOutcome, edited: string): string | null {
-  const { stop, applied, diff, scripted, resume_command, notes } = outcome;
+  const { stop, applied, diff, scripted, resume_command, not_applied_tag } = outcome;
   if (stop) return `Resume with: ${inert(resume_command)}`;
   if (applied) return `Applied to ${inert(edited)}.`;
-  if (diff === null || scripted || notes.some((note) => note.startsWith(NOT_APPLIED))) return null;
+  if (diff === null || scripted || not_applied_tag) return null;
   return `No file was changed. To apply it, at no further cost:\n  ${inert(resume_command)} --apply`;
 }

@@ -1,11 +1,11 @@
-import type { Attempt, SearchResult, TunePlan, Tuning } from '../model/tuning.ts';
+import type { TuneAttempt, TunePlan, TuneRejection, Tuning } from '../model/tuning.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { percent, points } from './format.ts';
 import { rateText } from './routing.ts';
 import { versionLabel as label, renderSearch, renderSearchPlan } from './search.ts';
 import { type Terminal, table, wrap } from './terminal-text.ts';
 
-const REASONS: Record<NonNullable<SearchResult['reason']>, string> = {
+const REASONS: Record<NonNullable<Tuning['reason']>, string> = {
   'no-training-miss':
     'The current one gets every training probe right, so there is nothing to learn from. Add harder probes: symptoms, paraphrases, other languages, near misses.',
   flat: 'Every description gave the same choice on every probe, so these probes cannot tell them apart. Add requests that need the skill and do not depend on absent files, and see the cause of each miss with `skill-lab evaluate`.',
@@ -13,9 +13,10 @@ const REASONS: Record<NonNullable<SearchResult['reason']>, string> = {
   'not-confirmed': 'The held-out probes did not confirm the best candidate.',
 };
 
-const REJECTIONS: Record<NonNullable<Attempt['rejection']>['reason'], string> = {
+const REJECTIONS: Record<TuneRejection, string> = {
   'too-long': 'it is over --max-chars',
   unusable: 'it would not load from the frontmatter',
+  invalid: 'the host could not use it',
   repeated: 'it was tried already',
   'takes-sibling': "it takes a sibling's request",
   'fires-on-negative': 'it fires on a negative',
@@ -39,7 +40,7 @@ export function renderTuning(tuning: Tuning, terminal: Terminal): string {
   return renderSearch(tuning, { heading, sections, edited: tuning.file }, terminal);
 }
 
-function attemptsText(attempts: Attempt[], terminal: Terminal): string {
+function attemptsText(attempts: TuneAttempt[], terminal: Terminal): string {
   const rows = attempts.map((attempt, index) => ({ ...attempt, name: label(index) }));
   const scores = table(
     terminal,
@@ -52,7 +53,9 @@ function attemptsText(attempts: Attempt[], terminal: Terminal): string {
     rows,
   );
   const rejections = rows.flatMap(({ name, rejection }) => {
-    const probe = rejection?.prompt ? `: "${excerpt(rejection.prompt, 80)}"` : '.';
+    const probe = rejection?.prompt
+      ? `: "${excerpt(rejection.prompt, 80)}"`
+      : `. ${rejection?.message ?? ''}`.trimEnd();
     return rejection
       ? [wrap(terminal, `${name} is rejected, since ${REJECTIONS[rejection.reason]}${probe}`, 0, 2)]
       : [];

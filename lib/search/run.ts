@@ -1,17 +1,24 @@
 import type { RunOptions } from '../model/options.ts';
-import type { Skill } from '../model/plugin.ts';
-import type { Problem } from '../model/problem.ts';
-import type { Scorecard } from '../model/scorecard.ts';
-import type { Cause, SearchOutcome, SearchPlan, SearchSettings, SearchVerdict } from '../model/search.ts';
-import { describeFailure, type Failure } from '../model/trial.ts';
-import { resumeCommand } from '../report/resume.ts';
-import type { CommandContext, Listener } from '../runs/context.ts';
+import { type Problem, refuse } from '../model/problem.ts';
+import type { SearchPlan, SearchSettings } from '../model/search.ts';
+import { readVariables, stillKnown } from '../plan/variables.ts';
+import { resumeCommand } from '../report/commands.ts';
+import { type CommandContext, inStoreOf, type Listener } from '../runs/context.ts';
 import { writeOutputs } from '../runs/outputs.ts';
-import type { Plan } from '../runs/plan.ts';
 import { type OpenRun, scoreRun, startRun } from '../runs/run.ts';
+import { requireTrust } from '../runs/trust.ts';
 import type { RunFolder } from '../store/store.ts';
+import { hashValue } from '../system/hash.ts';
 import { displayPath } from '../system/paths.ts';
-import { applyChanges, diffOf, type FileChange } from './change.ts';
+import { locateSkill } from '../target/locate-skill.ts';
+import { apply, diffOf } from './apply.ts';
+import { forecastWorkload } from './forecast.ts';
+import type { KindOutcome, KindState, KindTypes, Search, SearchKind } from './kind.ts';
+import { loadSubject, type Subject } from './load.ts';
+import { type Conclusion, Stopped, searchLoop } from './loop.ts';
+import { proposerOn } from './proposer.ts';
+import { readOutcome, readState, resumeState, writeState } from './state.ts';
+import { candidateFor, measure } from './trials.ts';
 
 export interface SearchRequest<Settings extends SearchSettings> {
   settings: Settings;
@@ -23,43 +30,68 @@ export interface SearchRequest<Settings extends SearchSettings> {
 /** Called once, in place of the listener's own `onPlan`. */
 export type Announce<Forecast> = (forecast: Forecast, warnings: Problem[]) => void;
 
-export interface Searched<Finding> {
-  finding: Finding;
-  /** The change on offer; empty if there is none. */
-  changes: FileChange[];
-  /** Why there is no verdict, where the run itself has not stopped. */
-  cause: Cause | null;
+interface Loaded<T extends KindTypes> {
+  kind: SearchKind<T>;
+  subject: Subject;
+  search: Search<T>;
+  state: KindState<T>;
 }
 
-/** A search that is ready to start. */
-export interface Search<Finding> {
-  skill: Skill;
-  /** Its experiment is the current version, which gives the run its scorecard. */
-  plan: Plan;
-  forecast: SearchPlan;
-  announce(warnings: Problem[]): void;
-  keepState(run: RunFolder): void;
-  run(open: OpenRun): Promise<Searched<Finding>>;
-  notes(finding: Finding, card: Scorecard): string[];
+async function load<T extends KindTypes>(
+  kind: SearchKind<T>,
+  { settings, options, resume }: SearchRequest<T['settings']>,
+  context: CommandContext,
+  mayStart: boolean,
+): Promise<Loaded<T>> {
+  const subject = await loadSubject(kind, { file: settings.file, options, mayStart }, context);
+  const search = await kind.load(subject, settings, context);
+  const blocked = search.everyCase.cases.find((each) => each.blocked)?.blocked;
+  if (blocked) refuse(`${kind.name.toUpperCase()}_BLOCKED`, null, blocked.reason, '');
+  const { fingerprint } = search;
+  const state = resume
+    ? resumeState(kind, resume, fingerprint)
+    : { settings, fingerprint, ...search.newState(), proposals: [] };
+  return { kind, subject, search, state };
 }
 
-export function stopCause(failure: Failure): Cause {
-  return { message: describeFailure(failure), from_api: failure.from_api };
+export async function forecastSearch<T extends KindTypes>(
+  kind: SearchKind<T>,
+  request: SearchRequest<T['settings']>,
+  caller: CommandContext,
+): Promise<SearchPlan & T['forecast']> {
+  const context = inStoreOf(request.resume, caller);
+  const { subject, search } = await load(kind, request, context, false);
+  return forecastWorkload(subject.skill.name, search, context);
 }
 
 /** Makes a run of a search, applies what it found if asked to, and leaves the result in the run's folder. */
-export async function runSearch<Finding extends { verdict: SearchVerdict }>(
-  search: Search<Finding>,
-  { apply, resume }: SearchRequest<SearchSettings>,
-  context: CommandContext,
-): Promise<Finding & SearchOutcome> {
-  const { skill, plan, forecast } = search;
+export async function runSearch<T extends KindTypes>(
+  kind: SearchKind<T>,
+  request: SearchRequest<T['settings']>,
+  caller: CommandContext,
+  announce: Announce<SearchPlan & T['forecast']>,
+): Promise<KindOutcome<T>> {
+  const { options, resume } = request;
+  const context = inStoreOf(resume, caller);
   const { cwd } = context;
-  const listener: Listener = { ...context.listener, onPlan: ({ warnings }) => search.announce(warnings) };
+  // A verdict is final. Searching again could retry a lost trial, and so apply another diff than the one that was shown.
+  const earlier = resume && readOutcome(kind, resume);
+  if (resume && earlier?.verdict) return request.apply ? applyStored(kind, earlier, resume, options, context) : earlier;
+
+  const loaded = await load(kind, request, context, true);
+  const { subject, search, state } = loaded;
+  const { plan } = search;
+  await requireTrust(search.everyCase, context, options.sandbox);
+  await search.checkHost?.();
+  const forecast = await forecastWorkload(subject.skill.name, search, context);
+  const listener: Listener = { ...context.listener, onPlan: ({ warnings }) => announce(forecast, warnings) };
   await using open = await startRun(plan, { ...context, listener }, resume);
   const { lab, folder } = open;
-  search.keepState(folder);
-  const { finding, changes, cause } = await search.run(open);
+  writeState(kind, folder, state);
+  const { finding, cause } = await searchIn(open, loaded);
+  const edits = kind.offerOf(finding);
+  if (edits !== null) writeState(kind, folder, { ...state, offer: { edits, hash: hashValue(edits) } });
+  const changes = edits === null ? [] : search.changesFor(edits);
   // The search has measured the current version, so this makes no trial.
   const { scorecard } = await writeOutputs(plan, scoreRun(open, await lab.measure(plan.experiment)), folder, cwd);
 
@@ -69,20 +101,66 @@ export async function runSearch<Finding extends { verdict: SearchVerdict }>(
       ? { needed_usd: Math.ceil(scorecard.known_cost_usd + forecast.cost_usd) }
       : {};
   const stop = finding.verdict ? null : { reason, message, from_api: cause?.from_api ?? false, ...needed };
-  const obstacle = apply && changes.length > 0 ? applyChanges(changes, scorecard.scripted, cwd) : undefined;
-  const outcome: Finding & SearchOutcome = {
+  const outcome: KindOutcome<T> = {
     format_version: 1,
     run_id: folder.id,
-    skill: skill.name,
-    file: displayPath(skill.file, cwd),
+    skill: subject.skill.name,
+    file: displayPath(subject.skill.file, cwd),
     scripted: scorecard.scripted,
     ...finding,
     diff: diffOf(changes, cwd),
-    applied: obstacle === null,
+    applied: false,
+    not_applied_tag: null,
     stop,
     resume_command: resumeCommand({ ...scorecard, stop }, plan.workflow),
-    notes: [...(obstacle ? [obstacle] : []), ...search.notes(finding, scorecard)],
+    notes: search.notes(state, scorecard),
     cost_usd: scorecard.cost_usd,
   };
-  return folder.write(`${plan.workflow}.json`, outcome);
+  return folder.write(`${kind.name}.json`, request.apply && edits !== null ? apply(outcome, changes, cwd) : outcome);
+}
+
+async function searchIn<T extends KindTypes>(open: OpenRun, loaded: Loaded<T>): Promise<Conclusion<T['finding']>> {
+  const { lab, folder } = open;
+  const { kind, search, state } = loaded;
+  try {
+    const steps = search.begin(await measure(lab, search.plan.experiment), state, folder.pool());
+    return await searchLoop(steps, {
+      async propose(earlier) {
+        const stored = state.proposals[earlier.length];
+        if (stored !== undefined) return stored;
+        const proposal = await steps.propose(earlier, proposerOn(lab, state.settings.proposerModel));
+        state.proposals.push(proposal);
+        writeState(kind, folder, state);
+        return proposal;
+      },
+      prepare(proposal) {
+        const changes = search.edit(proposal);
+        return 'reason' in changes ? changes : candidateFor(changes, loaded, open);
+      },
+    });
+  } catch (error) {
+    if (error instanceof Stopped) return { finding: search.unmeasured, cause: error.why };
+    throw error;
+  }
+}
+
+/** Writes what a finished search found. It needs no host and no suite, so the cases may have changed since. */
+function applyStored<T extends KindTypes>(
+  kind: SearchKind<T>,
+  found: KindOutcome<T>,
+  run: RunFolder,
+  options: RunOptions,
+  { cwd, env }: CommandContext,
+): KindOutcome<T> {
+  const shown = kind.offerOf(found);
+  if (shown === null) return found;
+  readVariables(stillKnown(options.env, env), env);
+  const state = readState(kind, run);
+  const { offer, settings } = state;
+  const changes =
+    offer && hashValue(offer.edits) !== offer.hash
+      ? { kind: 'secret-missing' as const }
+      : kind.changesFor(offer?.edits ?? shown, locateSkill(settings.file), state, found);
+  const outcome = apply(found, changes, cwd);
+  return outcome.applied ? run.write(`${kind.name}.json`, outcome) : outcome;
 }

@@ -1,40 +1,41 @@
 import { relative, resolve } from 'node:path';
-import type * as z from 'zod';
 import { refuse } from '../model/problem.ts';
-import type { SearchState } from '../model/search.ts';
 import type { RunFolder } from '../store/store.ts';
+import { tryReadJson } from '../system/files.ts';
+import type { KindOutcome, KindState, KindTypes, SearchKind } from './kind.ts';
 
-/** Keeps what a command's search needs in order to be resumed. `inputs` names what the fingerprint covers. */
-export function stateFile<State extends SearchState>(command: string, schema: z.ZodType<State>, inputs: string) {
-  const name = `${command}-state.json`;
-  const startAgain = `Run \`skill-lab ${command}\` again without --resume.`;
-  const withFile = (state: State, file: string): State => ({ ...state, settings: { ...state.settings, file } });
+function startAgain(command: string): string {
+  return `Run \`skill-lab ${command}\` again without --resume.`;
+}
 
-  function read(run: RunFolder): State {
-    const file = run.path(name);
-    const state =
-      schema.safeParse(run.kept(name)).data ??
-      refuse('STORE_DAMAGED', { file }, 'This file is missing or damaged.', startAgain);
-    return withFile(state, resolve(run.dir, state.settings.file));
-  }
+export function readState<T extends KindTypes>({ name, stateSchema }: SearchKind<T>, run: RunFolder): KindState<T> {
+  const file = `${name}-state.json`;
+  const state =
+    stateSchema.safeParse(run.kept(file)).data ??
+    refuse('STORE_DAMAGED', { file: run.path(file) }, 'This file is missing or damaged.', startAgain(name));
+  return { ...state, settings: { ...state.settings, file: resolve(run.dir, state.settings.file) } };
+}
 
-  /** The skill's path is kept relative to the run, so that resuming in a copy of the project never edits the original. */
-  function write(run: RunFolder, state: State): void {
-    run.keep(name, withFile(state, relative(run.dir, state.settings.file)));
-  }
+/** The skill's path is kept relative to the run, so that resuming in a copy of the project never edits the original. */
+export function writeState<T extends KindTypes>({ name }: SearchKind<T>, run: RunFolder, state: KindState<T>): void {
+  const settings = { ...state.settings, file: relative(run.dir, state.settings.file) };
+  run.keep(`${name}-state.json`, { ...state, settings });
+}
 
-  /** With other inputs the cases would be split anew, and one that a proposal was made from could end up held out. */
-  function resumed(run: RunFolder, fingerprint: string): State {
-    const state = read(run);
-    if (state.fingerprint === fingerprint) return state;
-    const message = `${inputs} have changed since that run began, so nothing was run or written.`;
-    return refuse(
-      `${command.toUpperCase()}_CHANGED`,
-      null,
-      message,
-      `${startAgain} Trials that still stand are reused.`,
-    );
-  }
+/** With other inputs the cases would be split anew, and one that a proposal was made from could end up held out. */
+export function resumeState<T extends KindTypes>(
+  kind: SearchKind<T>,
+  run: RunFolder,
+  fingerprint: string,
+): KindState<T> {
+  const state = readState(kind, run);
+  if (state.fingerprint === fingerprint) return state;
+  const message = `${kind.inputs} have changed since that run began, so nothing was run or written.`;
+  const fix = `${startAgain(kind.name)} Trials that still stand are reused.`;
+  return refuse(`${kind.name.toUpperCase()}_CHANGED`, null, message, fix);
+}
 
-  return { read, write, resumed };
+/** Undefined if the run was no such search, or was killed. */
+export function readOutcome<T extends KindTypes>(kind: SearchKind<T>, run: RunFolder): KindOutcome<T> | undefined {
+  return kind.outcomeSchema.safeParse(tryReadJson(run.path(`${kind.name}.json`))).data;
 }

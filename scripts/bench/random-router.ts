@@ -1,8 +1,11 @@
 // Runs tune's own splits and decisions against routers on which no description has any effect.
 
+import type { ArmResult } from '../../lib/model/case-result.ts';
 import { splitProbes, type TuneProbe, type Unsplit } from '../../lib/plan/probe-splits.ts';
-import { search } from '../../lib/search/tune/search.ts';
+import { type Candidate, searchLoop } from '../../lib/search/loop.ts';
+import { tuneStrategy } from '../../lib/search/tune/strategy.ts';
 import { hashValue } from '../../lib/system/hash.ts';
+import { armOf, caseOf, trialOf } from '../simulate/cases.ts';
 
 const RUNS = 3;
 const ROUNDS = 3;
@@ -29,6 +32,31 @@ export function probesOf(counts: Partial<Record<TuneProbe['role'], number>>): Un
   );
 }
 
+type Firing = (description: string, probe: TuneProbe) => number;
+
+const FIRED = trialOf('', 1, { skills: [{ name: 'skill', own: true, via: 'tool', loaded: true, position: 0 }] });
+const QUIET = trialOf('', 1);
+
+/** The strategy and the candidates of a search in which `firing` gives the share of trials that load the skill. */
+export function madeUpSearch(probes: TuneProbe[], firing: Firing, rounds: number, isByAuthor = false) {
+  const arm = (description: string, probe: TuneProbe): ArmResult => {
+    const fired = Math.round(firing(description, probe) * RUNS);
+    return armOf(Array.from({ length: RUNS }, (_, index) => (index < fired ? FIRED : QUIET)));
+  };
+  const named = (ids: string[]): TuneProbe[] => probes.filter(({ id }) => ids.includes(id));
+  const prepare = (id: string): Candidate => ({
+    id,
+    measure: async (ids) => named(ids).map((each) => caseOf(each.id, { with: arm(id, each) })),
+    compare: async (ids) =>
+      named(ids).map((each) => caseOf(each.id, { old: arm('current', each), with: arm(id, each) })),
+  });
+  const current = probes
+    .filter(({ split }) => split !== 'held-out')
+    .map((each) => caseOf(each.id, { with: arm('current', each) }));
+  const strategy = tuneStrategy({ skill: 'skill', description: 'current', current, probes, rounds, isByAuthor });
+  return { strategy, prepare };
+}
+
 export async function randomSearches({ router, positives, guards, searches }: Simulation) {
   const probes = splitProbes(probesOf({ positive: positives, negative: guards }), 'skill');
   const counts = { better: 0, inconclusive: 0, confirmations: 0 };
@@ -38,15 +66,9 @@ export async function randomSearches({ router, positives, guards, searches }: Si
       const digits = [...hashValue([seed, description, id]).slice(0, router === 'each trial' ? RUNS : 1)];
       return digits.filter((digit) => digit < '8').length / digits.length;
     };
-    const { verdict, held_out } = await search({
-      current: 'current',
-      probes,
-      candidates: [],
-      rounds: ROUNDS,
-      objection: () => null,
-      measure: async (description, some) => some.map((probe) => ({ ...probe, fired: firing(description, probe) })),
-      propose: async (round) => `candidate ${round}`,
-    });
+    const { strategy, prepare } = madeUpSearch(probes, firing, ROUNDS);
+    const { finding } = await searchLoop(strategy, { prepare, propose: async ({ length }) => `candidate ${length}` });
+    const { verdict, held_out } = finding;
     if (verdict === 'better' || verdict === 'inconclusive') counts[verdict]++;
     if (held_out) counts.confirmations++;
   }

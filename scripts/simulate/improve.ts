@@ -1,9 +1,11 @@
 // Puts made-up trials, whose truth is known, through the product's own split, guards and confirmation.
 
 import type { CaseResult } from '../../lib/model/case-result.ts';
+import type { Split } from '../../lib/model/improvement.ts';
 import { decideCase } from '../../lib/score/case-verdict.ts';
-import { type Candidate, search } from '../../lib/search/improve/search.ts';
 import { splitCases } from '../../lib/search/improve/split.ts';
+import { improveStrategy } from '../../lib/search/improve/strategy.ts';
+import { type Candidate, searchLoop } from '../../lib/search/loop.ts';
 import { armOf, caseOf, trialOf } from './cases.ts';
 import { drawScore, type Random, type Scores, seeded, type Task } from './worlds.ts';
 
@@ -30,7 +32,13 @@ export function alike(count: number, old: number, now = old): Task[] {
   return Array.from({ length: count }, () => ({ old, now }));
 }
 
-function simulateSearch({ tasks, scores, runs }: SearchCell, random: Random): ReturnType<typeof search> {
+/** A search whose candidates are made up, so that its proposals can be empty. */
+export function searchOver(current: CaseResult[], split: Split, rounds: number, prepare: () => Candidate) {
+  const strategy = improveStrategy({ split, current, rounds, mayAddRuns: true, names: {}, sizeWith: () => null });
+  return searchLoop(strategy, { propose: async () => ({ edits: [], explanation: '' }), prepare });
+}
+
+function simulateSearch({ tasks, scores, runs }: SearchCell, random: Random): ReturnType<typeof searchOver> {
   let made = 0;
   const arm = (rate: number, size: number) =>
     armOf(Array.from({ length: size }, () => trialOf(String(made++), drawScore(random, rate, scores, 4), LOADED)));
@@ -45,15 +53,7 @@ function simulateSearch({ tasks, scores, runs }: SearchCell, random: Random): Re
     measure: async (ids) => ids.map((id) => measure(id, 'now', runs, false)),
     compare: async (ids, _, leastRuns) => ids.map((id) => measure(id, 'now', Math.max(runs, leastRuns), true)),
   });
-  const propose = async () => ({ edits: [], explanation: '' });
-  return search({
-    split: splitCases(current, 'greet', true),
-    current,
-    rounds: ROUNDS,
-    mayAddRuns: true,
-    propose,
-    prepare,
-  });
+  return searchOver(current, splitCases(current, 'greet', true), ROUNDS, prepare);
 }
 
 export async function simulateSearches(cell: SearchCell, repeats: number, seed: number): Promise<SearchRates> {

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { renderImprovement } from '../../lib/report/improvement.ts';
-import { improve } from '../../lib/search/improve/improve.ts';
+import { IMPROVE } from '../../lib/search/improve/improve.ts';
+import { runSearch } from '../../lib/search/run.ts';
 import { fakeLab } from '../support/fake-lab.ts';
 import { demoPlugin, read, write } from '../support/project.ts';
 
@@ -32,7 +33,8 @@ function improver(failing, proposals, files = {}) {
   });
   lab.improve = async ({ rounds = 1, labels, options, ...request } = {}) => {
     const settings = { file: join(lab.cwd, SKILL), rounds, proposerModel: 'sonnet', labels };
-    const result = await improve(
+    const result = await runSearch(
+      IMPROVE,
       { settings, options: lab.options(options), ...request },
       lab.context(),
       (_, warnings) => {
@@ -121,4 +123,14 @@ test('a case that the host cannot run is left out, with the reason', async () =>
     ['Bo is left out. It needs a hook.'],
   );
   assert.deepEqual([...new Set(lab.trials.map(({ planned }) => planned.case.name))], ['Ada']);
+});
+
+test("the skill and its candidates are checked by the rules of the trials' host", async () => {
+  const proposal = adding(`${RULE} Name $ARGUMENTS.`);
+  const lab = improver(['Ann'], [proposal, proposal]);
+  const onCodex = { options: { host: 'codex' } };
+  assert.equal((await lab.improve()).attempts[0].rejection, null);
+  assert.match((await lab.improve(onCodex)).attempts[0].rejection.message, /TEXT_NOT_REPLACED/);
+  write(lab.cwd, { [SKILL]: `\uFEFF${read(lab.cwd, SKILL)}` });
+  await assert.rejects(lab.improve(onCodex), /Codex drops the skill/);
 });

@@ -5,7 +5,8 @@ import { test } from 'node:test';
 import { calibrate } from '../../lib/commands/calibrate/calibrate.ts';
 import { trendOf } from '../../lib/runs/history.ts';
 import { compareRuns } from '../../lib/score/compare-runs.ts';
-import { tune } from '../../lib/search/tune/tune.ts';
+import { runSearch } from '../../lib/search/run.ts';
+import { TUNE } from '../../lib/search/tune/tune.ts';
 import { prune } from '../../lib/store/prune.ts';
 import { ahoyCase, judgedBy } from '../support/cases.ts';
 import { fakeLab } from '../support/fake-lab.ts';
@@ -95,7 +96,7 @@ test('a prune spares every trial of a search, though its candidates are in no sc
   const file = join(lab.cwd, 'skills/greet/SKILL.md');
   const settings = { file, rounds: 1, maxChars: 600, candidates: ['Use to hail someone.'], proposerModel: 'sonnet' };
   const search = (more) =>
-    tune({ settings, options: lab.options({ runs: 1 }), apply: false, ...more }, lab.context(), () => {});
+    runSearch(TUNE, { settings, options: lab.options({ runs: 1 }), apply: false, ...more }, lab.context(), () => {});
   const { run_id, description } = await search();
   const paid = lab.trials.length;
   assert.deepEqual([description, paid], ['Use to hail someone.', 18]);

@@ -41,7 +41,7 @@ export async function askThroughCli(claude: Claude, question: Question, context:
     return {
       // Claude Code rejects a reply for its letter case alone, which the caller may well accept.
       value: unusable ? toolCalls(observer.transcript).at(-1)?.input : result?.structured_output,
-      failure: unusable ? null : (unfinishedIn(observer, question.model) ?? failureOf(session, question.model)),
+      failure: unusable ? null : (unfinishedIn(observer, question) ?? failureOf(session, question.model)),
       costUsd: costOf(session),
     };
   } finally {
@@ -49,12 +49,12 @@ export async function askThroughCli(claude: Claude, question: Question, context:
   }
 }
 
-function unfinishedIn({ result, apiErrors }: Observer, model: string): Failure | null {
+function unfinishedIn({ result, apiErrors }: Observer, question: Question): Failure | null {
   const last = apiErrors.at(-1);
   const requestId = last?.requestId ?? null;
   if (result?.stop_reason === 'refusal')
-    return unfinishedReply(model, { reason: 'refusal', category: last?.refusalCategory, requestId });
+    return unfinishedReply(question, { reason: 'refusal', category: last?.refusalCategory, requestId });
   return result?.is_error && last?.error === 'max_output_tokens'
-    ? unfinishedReply(model, { reason: 'max_tokens', requestId })
+    ? unfinishedReply(question, { reason: 'max_tokens', requestId })
     : null;
 }

@@ -92,7 +92,7 @@ async function send(
   const costUsd = priceOf(question.model, message.usage);
   const { stop_reason: reason, stop_details: details, _request_id: requestId = null } = message;
   if (reason === 'refusal' || reason === 'max_tokens') {
-    const stopped = unfinishedReply(question.model, { reason, category: details?.category, requestId });
+    const stopped = unfinishedReply(question, { reason, category: details?.category, requestId });
     return { value: undefined, failure: stopped, costUsd };
   }
   if (reason === 'model_context_window_exceeded')

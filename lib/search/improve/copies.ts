@@ -1,5 +1,6 @@
 import type { Case } from '../../model/case.ts';
-import { type Rejection, rejection } from '../../model/improvement.ts';
+import type { ImproveRejection } from '../../model/improvement.ts';
+import { rejection } from '../../model/search.ts';
 import type { Document } from './documents.ts';
 
 /** So many words in a row are a copy. */
@@ -37,7 +38,7 @@ function answersOf(testCase: Case, cases: Case[]): string[] {
 }
 
 /** Whether the edited skill holds words of a case that it did not hold before. */
-export function copiedCase(documents: Document[], edited: Document[], cases: Case[]): Rejection | null {
+export function copiedCase(documents: Document[], edited: Document[], cases: Case[]): ImproveRejection | null {
   const textOf = (all: Document[]): string[] => wordsOf(all.map(({ text }) => text).join('\n'));
   const [before, after] = [textOf(documents), textOf(edited)];
   const added = new Set<string>();

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
-import { type Edit, type Rejection, rejection } from '../../model/improvement.ts';
+import type { Edit, ImproveRejection } from '../../model/improvement.ts';
+import { rejection } from '../../model/search.ts';
 import { sum } from '../../stats/summary.ts';
 import { excerpt } from '../../system/text.ts';
 import { parseDefinition } from '../../target/header.ts';
 import { INLINE_SHELL } from '../../target/plugin.ts';
-import type { FileChange } from '../change.ts';
+import type { FileChange } from '../apply.ts';
 import { type Document, plainText } from './documents.ts';
 
 export const MOST_EDITS = 6;
@@ -14,7 +15,7 @@ export const MOST_CHARACTERS = 3000;
 const FILE_REFERENCE = /(?<=^|\s)@"?(\$\{CLAUDE_|~|\.{0,2}\/)\S*/g;
 
 /** All of the skill's documents with the edits made, or why they cannot be. Every other byte stays as it was. */
-export function withEdits(documents: Document[], edits: Edit[]): Document[] | Rejection {
+export function withEdits(documents: Document[], edits: Edit[]): Document[] | ImproveRejection {
   const edited = documents.map((each) => ({ ...each }));
   for (const edit of edits) {
     const path = posix.normalize(edit.file.replaceAll('\\', '/'));
@@ -42,7 +43,7 @@ export function changesBetween(documents: Document[], edited: Document[]): FileC
 }
 
 /** A model writes plain line ends, whatever the file has. */
-function replaced({ path, text }: Document, edit: Edit): string | Rejection {
+function replaced({ path, text }: Document, edit: Edit): string | ImproveRejection {
   const inStyle = (part: string): string => part.replace(/\r?\n/g, text.includes('\r\n') ? '\r\n' : '\n');
   if (edit.old === '') {
     const lines = edit.new === '' || edit.new.endsWith('\n') ? edit.new : `${edit.new}\n`;
@@ -66,7 +67,7 @@ function changedLength({ old, new: added }: Edit): number {
   return Math.max(old.length, added.length) - start - end;
 }
 
-function overreach({ path, text }: Document, edited: string): Rejection | null {
+function overreach({ path, text }: Document, edited: string): ImproveRejection | null {
   const [before, after] = [parseDefinition(text), parseDefinition(edited)];
   if (before.header !== after.header)
     return rejection(

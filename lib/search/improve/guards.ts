@@ -1,7 +1,7 @@
 import type { CaseResult } from '../../model/case-result.ts';
 import type { Extreme } from '../../score/unknown.ts';
 import { permutationTest } from '../../stats/permutation.ts';
-import { creditAt } from './scores.ts';
+import { creditAt } from '../scores.ts';
 
 /** The most that a harmless edit may be rejected, however many cases guard against it. */
 const FALSE_ALARMS = 0.1;

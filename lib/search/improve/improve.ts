@@ -1,135 +1,146 @@
 import { caseFingerprint } from '../../cache/trial-key.ts';
+import type { Case } from '../../model/case.ts';
 import type { CaseResult } from '../../model/case-result.ts';
-import type { Improvement, ImprovePlan, ImproveSettings, ImproveState, Split } from '../../model/improvement.ts';
-import type { SearchOutcome } from '../../model/search.ts';
+import type { PlannedCase } from '../../model/experiment.ts';
+import {
+  type Edit,
+  type Improvement,
+  type ImproveRejection,
+  type ImproveSettings,
+  type ImproveState,
+  improvementSchema,
+  improveStateSchema,
+  type Proposal,
+} from '../../model/improvement.ts';
+import { refuse } from '../../model/problem.ts';
+import { rejection, type SearchOutcome } from '../../model/search.ts';
 import { caseLabels } from '../../report/format.ts';
-import { type CommandContext, inStoreOf } from '../../runs/context.ts';
-import type { OpenRun } from '../../runs/run.ts';
-import { requireTrust } from '../../runs/trust.ts';
+import type { CommandContext } from '../../runs/context.ts';
+import type { Plan } from '../../runs/plan.ts';
 import { hashOf, hashValue } from '../../system/hash.ts';
 import { plural } from '../../system/text.ts';
-import { askForProposal } from '../proposer.ts';
-import { type Announce, runSearch, type Searched, type SearchRequest, stopCause } from '../run.ts';
-import { applyStored, offered } from './apply.ts';
-import { sizeOf } from './documents.ts';
-import { type Improvable, loadImprovable } from './load.ts';
+import type { Workload } from '../forecast.ts';
+import type { Search, SearchKind } from '../kind.ts';
+import type { Subject } from '../load.ts';
+import { groupRequests, planCases } from './cases.ts';
+import { copiedCase } from './copies.ts';
+import { type Document, documentsOf, sizeOf } from './documents.ts';
+import { changesBetween, withEdits } from './edits.ts';
+import { runsToRecheck } from './guards.ts';
 import { readNotes } from './notes.ts';
-import { forecastSearch } from './plan.ts';
 import { proposalQuestion } from './proposal.ts';
-import { NOTHING_FOUND, Stopped, search } from './search.ts';
 import { splitCases, visibleCases } from './split.ts';
-import { improveState, storedImprovement } from './stored.ts';
-import { ImproveTrials } from './trials.ts';
+import { improveStrategy, NOTHING_FOUND, runsToConfirm } from './strategy.ts';
 
-type ImproveRequest = SearchRequest<ImproveSettings>;
-type Finding = Omit<Improvement, keyof SearchOutcome>;
-
-export async function forecastImprovement(request: ImproveRequest, caller: CommandContext): Promise<ImprovePlan> {
-  const context = inStoreOf(request.resume, caller);
-  const improvable = await loadImprovable(request.settings, request.options, context, false);
-  startingState(improvable, request, context);
-  return forecastSearch(improvable, request.settings, context);
+interface Improve {
+  settings: ImproveSettings;
+  state: Pick<ImproveState, 'files' | 'notes' | 'split'>;
+  proposal: Proposal | string;
+  rejection: ImproveRejection['reason'];
+  edits: Edit[];
+  finding: Omit<Improvement, keyof SearchOutcome>;
+  forecast: { cases: number };
 }
 
-export async function improve(
-  request: ImproveRequest,
-  caller: CommandContext,
-  announce: Announce<ImprovePlan>,
-): Promise<Improvement> {
-  const { settings, options, resume, apply } = request;
-  const context = inStoreOf(resume, caller);
-  // A verdict is final. Searching again could retry a lost trial, and so apply another diff than the one that was shown.
-  const earlier = resume && storedImprovement(resume);
-  if (resume && earlier?.verdict)
-    return apply && earlier.edits ? applyStored(earlier, resume, options, context) : earlier;
+/** Edits the skill's Markdown, so that failing cases pass. */
+export const IMPROVE: SearchKind<Improve> = {
+  name: 'improve',
+  stateSchema: improveStateSchema,
+  outcomeSchema: improvementSchema,
+  inputs: "The skill's text or its cases",
+  load,
+  // All that `validate` can find in a skill's body, such as a dead link, is a warning.
+  rejects: () => true,
+  offerOf: ({ edits }) => edits,
+  changesFor(edits, { plugin, skill }, { files }) {
+    const documents = documentsOf(plugin, skill, []).filter(({ path, text }) => files[path] === hashOf(text));
+    const path = Object.keys(files).find((known) => !documents.some((each) => each.path === known));
+    return path ? { kind: 'skill-changed', path, when: 'since' } : changesBetween(documents, offered(documents, edits));
+  },
+};
 
-  const improvable = await loadImprovable(settings, options, context, true);
-  const state = startingState(improvable, request, context);
-  const { skill, plan } = improvable;
-  await requireTrust(plan.experiment, context, options.sandbox);
-  const forecast = await forecastSearch(improvable, settings, context);
-  return runSearch<Finding>(
-    {
-      skill,
-      plan,
-      forecast,
-      announce: (warnings) => announce(forecast, warnings),
-      keepState: (run) => improveState.write(run, state),
-      run: (open) => searchIn(open, improvable, state),
-      notes: () => notesOn(state, improvable),
-    },
-    request,
-    context,
-  );
-}
-
-function startingState(
-  improvable: Improvable,
-  { settings, resume }: ImproveRequest,
-  { store }: CommandContext,
-): ImproveState {
-  const { documents, cases, everyCase } = improvable;
-  const files = Object.fromEntries(documents.map(({ path, text }) => [path, hashOf(text)]));
-  const fingerprint = hashValue([files, cases.map((each) => [each.id, caseFingerprint(each)])]);
-  if (resume) return improveState.resumed(resume, fingerprint);
-  const notes = settings.labels ? readNotes(settings.labels, everyCase, store) : [];
-  return { settings, fingerprint, files, notes, split: null, proposals: [] };
-}
-
-async function searchIn(open: OpenRun, improvable: Improvable, state: ImproveState): Promise<Searched<Finding>> {
-  const { lab, folder } = open;
-  const { plugin, skill, documents, plan } = improvable;
-  const { settings, proposals } = state;
-  const trials = new ImproveTrials(improvable, lab, folder.id);
-  let current: CaseResult[];
-  try {
-    current = await trials.current();
-  } catch (error) {
-    if (!(error instanceof Stopped)) throw error;
-    return { finding: { ...NOTHING_FOUND, cases: null, names: {}, size: null }, changes: [], cause: error.why };
+async function load(subject: Subject, settings: ImproveSettings, context: CommandContext): Promise<Search<Improve>> {
+  const { plugin, skill } = subject;
+  const { cases, plan } = await planCases(subject, context.cwd);
+  const documents = documentsOf(plugin, skill, plan.isolation.suitePaths);
+  if (documents[0]?.file !== skill.file) {
+    const fix = 'Put the file itself there, saved as UTF-8.';
+    refuse('IMPROVE_BLOCKED', { file: skill.file }, 'This file is a link, or is not UTF-8, so it is not edited.', fix);
   }
-  // Until a proposal has been made, no case has been seen, and a resumed search may know more.
-  const split: Split =
-    (proposals.length > 0 && state.split) || splitCases(current, skill.name, plugin.skills.length === 1);
-  state.split = split;
-  const visible = visibleCases(current, split);
-  const notes = state.notes.filter((note) => split.train.includes(note.case));
-  const training = current.filter(({ id }) => split.train.includes(id));
-
-  const { finding, cause } = await search({
-    split,
-    current,
-    rounds: settings.rounds,
-    mayAddRuns: plan.options.runs === undefined,
-    prepare: (proposal) => trials.prepare(proposal),
-    async propose(round, earlier) {
-      const known = proposals[round];
-      if (known !== undefined) return known;
-      const lessons = earlier.map(({ attempt, results }) => ({
-        attempt,
-        results: results.filter(({ id }) => visible.has(id)),
-      }));
-      const input = { skill: skill.name, documents, training, notes, lessons, pool: folder.pool() };
-      const reply = await askForProposal(lab, settings.proposerModel, await proposalQuestion(input));
-      if ('failure' in reply) throw new Stopped(stopCause(reply.failure));
-      const proposal = 'proposal' in reply ? reply.proposal : reply.malformed;
-      proposals[round] = proposal;
-      improveState.write(folder, state);
-      return proposal;
-    },
-  });
-  if (finding.edits)
-    improveState.write(folder, { ...state, offer: { edits: finding.edits, hash: hashValue(finding.edits) } });
-  const { edited, changes } = offered(documents, finding.edits);
-  const size = finding.edits && { before: sizeOf(documents), after: sizeOf(edited) };
+  const files = Object.fromEntries(documents.map(({ path, text }) => [path, hashOf(text)]));
+  const { labels, rounds } = settings;
   return {
-    finding: { ...finding, cases: split, names: Object.fromEntries(caseLabels(current)), size },
-    changes,
-    cause,
+    plan,
+    everyCase: plan.experiment,
+    fingerprint: hashValue([files, cases.map((each) => [each.id, caseFingerprint(each)])]),
+    newState: () => ({ files, notes: labels ? readNotes(labels, subject.cases, context.store) : [], split: null }),
+    workload: workloadOf(plan, settings),
+    unmeasured: { ...NOTHING_FOUND, cases: null, names: {}, size: null },
+    begin(results, state, pool) {
+      const current = groupRequests(results, cases);
+      // Until a proposal has been made, no case has been seen, and a resumed search may know more.
+      const split =
+        (state.proposals.length > 0 && state.split) || splitCases(current, skill.name, plugin.skills.length === 1);
+      state.split = split;
+      const visible = visibleCases(current, split);
+      const isVisible = ({ id }: CaseResult): boolean => visible.has(id);
+      const notes = state.notes.filter((note) => split.train.includes(note.case));
+      const training = current.filter(({ id }) => split.train.includes(id));
+      return {
+        ...improveStrategy({
+          split,
+          current,
+          rounds,
+          mayAddRuns: plan.options.runs === undefined,
+          names: Object.fromEntries(caseLabels(current)),
+          sizeWith: (edits) => ({ before: sizeOf(documents), after: sizeOf(offered(documents, edits)) }),
+        }),
+        async propose(earlier, ask) {
+          const lessons = earlier.map((each) => ({ ...each, results: each.results.filter(isVisible) }));
+          return ask(await proposalQuestion({ skill: skill.name, documents, training, notes, lessons, pool }));
+        },
+      };
+    },
+    edit(proposal) {
+      if (typeof proposal === 'string') return rejection('malformed', `The proposal is malformed: ${proposal}.`);
+      const edited = withEdits(documents, proposal.edits);
+      if ('reason' in edited) return edited;
+      return copiedCase(documents, edited, cases) ?? changesBetween(documents, edited);
+    },
+    changesFor: (edits) => changesBetween(documents, offered(documents, edits)),
+    notes: (state) => notesOn(state, cases),
   };
 }
 
-function notesOn({ split, notes }: ImproveState, { cases }: Improvable): string[] {
+function offered(documents: Document[], edits: Edit[]): Document[] {
+  const edited = withEdits(documents, edits);
+  if ('reason' in edited) throw new Error(`Rejected edits were on offer. ${edited.message}`);
+  return edited;
+}
+
+/** Which cases fail is not known yet, so it allows for every case in every round, and for half of them held out. */
+function workloadOf(plan: Plan, { rounds, proposerModel }: ImproveSettings): Workload<Improve['forecast']> {
+  const all = plan.experiment.cases.toSorted((a, b) => b.settings.runs - a.settings.runs);
+  const withRuns = (cases: PlannedCase[], least: number): PlannedCase[] =>
+    cases.map((each) => ({ ...each, settings: { ...each.settings, runs: Math.max(each.settings.runs, least) } }));
+  const heldOut = all.slice(0, Math.ceil(all.length / 2));
+  const mayAddRuns = plan.options.runs === undefined && all.length > 1;
+  const recheck = all.length > 1 ? withRuns(all.slice(0, 1), runsToRecheck(1)) : [];
+  const note =
+    all.length > 1
+      ? `That allows for one case a round that seems broken. Each further one adds ${2 * runsToRecheck(1)} or more trials.`
+      : 'With one case none can be held out, so the verdict is at best inconclusive.';
+  return {
+    candidates: rounds,
+    eachCandidate: [...all, ...recheck, ...recheck],
+    confirmation: withRuns(heldOut, mayAddRuns ? runsToConfirm(heldOut.length) : 1),
+    proposal: { model: proposerModel, input_tokens: 20_000, output_tokens: 3000 },
+    notes: [note],
+    details: { cases: all.length },
+  };
+}
+
+function notesOn({ split, notes }: Improve['state'], cases: Case[]): string[] {
   if (!split || split.train.length === 0) return [];
   const unread = notes.filter((note) => !split.train.includes(note.case)).length;
   const reserved = cases.find((each) => each.split === 'held-out' && split.train.includes(each.id));

@@ -5,11 +5,11 @@ import { readTrialView } from '../../runs/trial-views.ts';
 import { missed } from '../../score/unknown.ts';
 import type { Pool } from '../../store/pool.ts';
 import type { ProposalQuestion } from '../proposer.ts';
+import { failingTrials } from '../scores.ts';
 import { type Document, plainText } from './documents.ts';
 import { MOST_CHARACTERS, MOST_EDITS } from './edits.ts';
-import { failingTrials } from './scores.ts';
-import type { PastAttempt } from './search.ts';
 import { loadedSkill } from './split.ts';
+import { type ImproveAttempt, proposalOf } from './strategy.ts';
 
 /** In characters. Together they come to about 80,000 tokens. */
 const BUDGET = { files: 100_000, trials: 100_000, lessons: 40_000, oneTrial: 12_000, explanation: 1000 };
@@ -41,7 +41,7 @@ export interface ProposerInput {
   /** The current version on the training cases. */
   training: CaseResult[];
   notes: Note[];
-  lessons: PastAttempt[];
+  lessons: ImproveAttempt[];
   pool: Pool;
 }
 
@@ -69,13 +69,12 @@ function describeFiles(documents: Document[]): { path: string; content: string |
   });
 }
 
-async function describeLesson({ attempt, results }: PastAttempt, input: ProposerInput): Promise<object> {
-  const { edits, explanation, rejection } = attempt;
+async function describeLesson(attempt: ImproveAttempt, input: ProposerInput): Promise<object> {
+  const { rejection, results } = attempt;
   const failing = results.filter((each) => failingTrials(each).length > 0).slice(-MOST_CASES);
   const room = BUDGET.lessons / input.lessons.length / failing.length;
   return {
-    edits,
-    explanation,
+    ...proposalOf(attempt),
     outcome: rejection ? `Rejected. ${rejection.message}` : 'It helped, and some cases still fail.',
     failed_with_it: await Promise.all(failing.map((each) => describeCase(each, { ...input, notes: [] }, 1, room))),
   };

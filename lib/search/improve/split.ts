@@ -3,7 +3,7 @@ import type { Split } from '../../model/improvement.ts';
 import { anyFired } from '../../model/trial.ts';
 import { byTask } from '../../score/tasks.ts';
 import { hashOf } from '../../system/hash.ts';
-import { failingTrials, meanCredit } from './scores.ts';
+import { failingTrials, meanCredit } from '../scores.ts';
 
 export function loadedSkill({ skills }: TrialResult, skill: string): boolean {
   return anyFired(skills, [skill], false);

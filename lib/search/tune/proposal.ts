@@ -3,7 +3,7 @@ import type { Plugin, Skill } from '../../model/plugin.ts';
 import { excerpt } from '../../system/text.ts';
 import { readDefinition } from '../../target/header.ts';
 import type { ProposalQuestion } from '../proposer.ts';
-import type { PastAttempt } from './search.ts';
+import type { PastAttempt } from './strategy.ts';
 
 const proposalSchema = z.object({ description: z.string() });
 

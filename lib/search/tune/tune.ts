@@ -1,118 +1,165 @@
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { Case } from '../../model/case.ts';
+import type { Skill } from '../../model/plugin.ts';
+import { refuse } from '../../model/problem.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
-import { NOT_APPLIED } from '../../model/search.ts';
+import { rejection, type SearchOutcome } from '../../model/search.ts';
+import { failure } from '../../model/trial.ts';
 import {
-  type SearchResult,
-  type TunePlan,
+  type TuneRejection,
   type TuneSettings,
-  type TuneState,
   type Tuning,
   tuneStateSchema,
   tuningSchema,
 } from '../../model/tuning.ts';
-import { type CommandContext, inStoreOf } from '../../runs/context.ts';
-import type { OpenRun } from '../../runs/run.ts';
-import { requireTrust } from '../../runs/trust.ts';
-import type { RunFolder } from '../../store/store.ts';
-import { tryReadJson } from '../../system/files.ts';
+import { WITH } from '../../plan/arms.ts';
+import { countUnits, splitProbes, type TuneProbe } from '../../plan/probe-splits.ts';
+import { distinct, probesFor, unsplit } from '../../plan/tune-probes.ts';
+import type { CommandContext } from '../../runs/context.ts';
 import { hashValue } from '../../system/hash.ts';
-import { applyChanges, type FileChange } from '../change.ts';
-import { type Announce, runSearch, type Searched, type SearchRequest, stopCause } from '../run.ts';
-import { stateFile } from '../state.ts';
-import { withDescription } from './edit.ts';
-import { loadTunable, type Tunable } from './load.ts';
-import { forecastSearch } from './plan.ts';
-import { search } from './search.ts';
-import { TuneTrials } from './trials.ts';
+import { currentRedactor } from '../../system/redactor.ts';
+import { plural } from '../../system/text.ts';
+import type { FileChange } from '../apply.ts';
+import type { Search, SearchKind } from '../kind.ts';
+import type { Subject } from '../load.ts';
+import { Stopped } from '../loop.ts';
+import { stopCause } from '../scores.ts';
+import { oneLine, withDescription } from './edit.ts';
+import { proposalQuestion } from './proposal.ts';
+import { nothingFound, tuneStrategy } from './strategy.ts';
 import { refuseUnlistedDescriptions } from './unlisted.ts';
 
-export const tuneState = stateFile('tune', tuneStateSchema, 'The description or the probes');
+/** With fewer, even a clean sweep would come by chance more than once in forty. */
+const FEWEST_TO_CONFIRM = 6;
 
-type TuneRequest = SearchRequest<TuneSettings>;
-
-export async function forecastTuning({ settings, options }: TuneRequest, context: CommandContext): Promise<TunePlan> {
-  return forecastSearch(await loadTunable(settings, options, context, false), settings, context);
+interface Tune {
+  settings: TuneSettings;
+  state: object;
+  proposal: string;
+  rejection: TuneRejection;
+  edits: string;
+  finding: Omit<Tuning, keyof SearchOutcome>;
+  forecast: Pick<Tuning, 'probes'>;
 }
 
-export async function tune(
-  request: TuneRequest,
-  caller: CommandContext,
-  announce: Announce<TunePlan>,
-): Promise<Tuning> {
-  const { settings, options, resume } = request;
-  const context = inStoreOf(resume, caller);
-  const tunable = await loadTunable(settings, options, context, true);
-  const { skill, plan } = tunable;
-  const fingerprint = hashValue([tunable.current, tunable.probes]);
-  const state = resume ? tuneState.resumed(resume, fingerprint) : { settings, fingerprint, proposals: [] };
-  const found = resume && finishedTuning(resume, state);
-  if (found) return request.apply ? applyFound(found, tunable, resume, context.cwd) : found;
-  await requireTrust(tunable.everyProbe, context);
-  await refuseUnlistedDescriptions(plan, context);
-  const forecast = await forecastSearch(tunable, settings, context);
-  return runSearch(
-    {
-      skill,
-      plan,
-      forecast,
-      announce: (warnings) => announce(forecast, warnings),
-      keepState: (run) => tuneState.write(run, state),
-      async run(open) {
-        const searched = await searchIn(open, tunable, state);
-        return { ...searched, finding: { probes: forecast.probes, ...searched.finding } };
-      },
-      notes: (_, card) => listingNotes(card, skill.name),
-    },
-    request,
-    context,
+/** Rewords the skill's description, so that it loads when it should. */
+export const TUNE: SearchKind<Tune> = {
+  name: 'tune',
+  stateSchema: tuneStateSchema,
+  outcomeSchema: tuningSchema,
+  inputs: 'The description or the probes',
+  load,
+  fixes: ['DESCRIPTION_CUT'],
+  // Advice on how to word a description is for the probes to settle.
+  rejects: ({ impact }) => impact === 'broken',
+  offerOf: ({ description }) => description,
+  changesFor(description, { skill }, { settings, proposals }, { attempts }) {
+    // A result is stored without its secrets, and the state with them.
+    if (![...settings.candidates, ...proposals].includes(description)) return { kind: 'secret-missing' };
+    const changes = changesTo(skill, readFileSync(skill.file), description);
+    const isSame = currentRedactor().text(oneLine(skill.description ?? '')) === attempts[0]?.description;
+    return isSame && changes.length > 0
+      ? changes
+      : { kind: 'skill-changed', path: basename(skill.file), when: 'since' };
+  },
+};
+
+async function load(subject: Subject, settings: TuneSettings, context: CommandContext): Promise<Search<Tune>> {
+  const { plugin, skill } = subject;
+  const { candidates, maxChars, proposerModel } = settings;
+  const content = readFileSync(skill.file);
+  checkTunable(skill, content, settings);
+  const description = oneLine(skill.description ?? '');
+  const selected = subject.select((all) => probesFor(all, skill));
+  const cases = distinct(selected, skill);
+  const probes = splitProbes(
+    cases.flatMap((each) => unsplit(each, skill)),
+    skill.name,
   );
-}
-
-/** A verdict is final, since searching again would pay for each trial that cannot be reused. */
-function finishedTuning(run: RunFolder, { settings, proposals }: TuneState): Tuning | undefined {
-  const found = tuningSchema.safeParse(tryReadJson(run.path('tune.json'))).data;
-  // A description from which a secret was taken is whole only in the state, so the search must find it again.
-  return found?.verdict && [null, ...settings.candidates, ...proposals].includes(found.description) ? found : undefined;
-}
-
-function applyFound(found: Tuning, tunable: Tunable, run: RunFolder, cwd: string): Tuning {
-  const changes = changesTo(found.description, tunable);
-  const obstacle = changes.length > 0 ? applyChanges(changes, found.scripted, cwd) : undefined;
-  const notes = [...(obstacle ? [obstacle] : []), ...found.notes.filter((note) => !note.startsWith(NOT_APPLIED))];
-  return run.write('tune.json', { ...found, applied: obstacle === null, notes });
-}
-
-function changesTo(description: string | null, { skill, content }: Tunable): FileChange[] {
-  const after = description === null ? null : withDescription(content, description);
-  return after ? [{ file: skill.file, before: content, after }] : [];
-}
-
-async function searchIn({ lab, folder }: OpenRun, tunable: Tunable, state: TuneState): Promise<Searched<SearchResult>> {
-  const { settings, proposals } = state;
-  const { content } = tunable;
-  const trials = new TuneTrials(tunable, lab);
-  const finding = await search({
-    ...settings,
-    current: tunable.current,
-    probes: tunable.probes,
-    objection: (description) =>
-      [...description].length > settings.maxChars
-        ? 'too-long'
-        : withDescription(content, description)
-          ? null
-          : 'unusable',
-    measure: (description, probes) => trials.measure(description, probes),
-    async propose(round, lessons) {
-      const proposal = proposals[round] ?? (await trials.propose(lessons, settings));
-      if (proposal !== null) proposals[round] = proposal;
-      tuneState.write(folder, state);
-      return proposal;
-    },
-  });
+  const heldOut = probes.filter(({ split }) => split === 'held-out');
+  const isHeldOut = ({ id }: Case): boolean => heldOut.some((probe) => probe.id === id);
+  const plan = await subject.plan(cases.filter((each) => !isHeldOut(each)));
+  const confirmation = [...plan.replan(cases.filter(isHeldOut), [WITH]).cases];
+  const unmeasured = nothingFound(probes);
+  const isByAuthor = candidates.length > 0;
+  const rounds = candidates.length || settings.rounds;
   return {
-    finding,
-    changes: changesTo(finding.description, tunable),
-    cause: trials.failure && stopCause(trials.failure),
+    plan,
+    everyCase: { cases: [...plan.experiment.cases, ...confirmation] },
+    fingerprint: hashValue([description, probes]),
+    newState: () => ({}),
+    workload: {
+      candidates: rounds,
+      eachCandidate: plan.experiment.cases,
+      confirmation,
+      proposal: isByAuthor ? null : { model: proposerModel, input_tokens: 5000, output_tokens: 1000 },
+      notes: limitsOf(heldOut),
+      details: { probes: unmeasured.probes },
+    },
+    checkHost: () => refuseUnlistedDescriptions(plan, context),
+    unmeasured,
+    begin(current) {
+      const strategy = tuneStrategy({ skill: skill.name, description, probes, current, rounds, isByAuthor });
+      return {
+        ...strategy,
+        async propose(earlier, ask) {
+          const given = candidates[earlier.length];
+          if (given !== undefined) return given;
+          const reply = await ask(proposalQuestion({ plugin, skill, lessons: strategy.lessons(earlier), maxChars }));
+          if (typeof reply !== 'string') return oneLine(reply.description);
+          throw new Stopped(stopCause(failure('judge', 'The model did not reply with a description.')));
+        },
+      };
+    },
+    edit(proposal) {
+      if (proposal === description) return rejection('repeated');
+      if ([...proposal].length > maxChars) return rejection('too-long');
+      const changes = changesTo(skill, content, proposal);
+      return changes.length > 0 ? changes : rejection('unusable');
+    },
+    changesFor: (offered) => changesTo(skill, content, offered),
+    notes: (_, card) => listingNotes(card, skill.name),
   };
+}
+
+/** Empty if the description would not load. */
+function changesTo({ file }: Skill, before: Buffer, description: string): FileChange[] {
+  const after = withDescription(before, description);
+  return after ? [{ file, before, after }] : [];
+}
+
+function limitsOf(heldOut: TuneProbe[]): string[] {
+  const positives = countUnits(heldOut.filter(({ role }) => role === 'positive'));
+  return [
+    positives < FEWEST_TO_CONFIRM &&
+      `Only ${plural(positives, 'held-out probe')} should trigger the skill. Confirming a gain takes at least ${FEWEST_TO_CONFIRM} that improve, so add more.`,
+    positives === countUnits(heldOut) && 'No held-out probe checks for false matches. Add near misses.',
+  ].filter((note) => note !== false);
+}
+
+function checkTunable(skill: Skill, content: Buffer, { candidates, maxChars }: TuneSettings): void {
+  const place = { file: skill.file };
+  if (skill.hidden) {
+    const message = `${skill.name} has \`disable-model-invocation\`, so no description can make the model choose it.`;
+    refuse('TUNE_HIDDEN', place, message, 'Remove that setting first.');
+  }
+  if (!skill.description || !withDescription(content, 'Another description.')) {
+    const message = 'Claude Code cannot read a whole description from this frontmatter, so there is nothing to tune.';
+    refuse('TUNE_FRONTMATTER', place, message, 'Fix it first: `skill-lab validate` says how.');
+  }
+  for (const candidate of candidates) {
+    const { length } = [...candidate];
+    if (length > maxChars)
+      refuse(
+        'USAGE',
+        null,
+        `A --candidate has ${length} characters, and the limit is ${maxChars}.`,
+        'Shorten it, or raise --max-chars.',
+      );
+    if (!withDescription(content, candidate))
+      refuse('USAGE', null, 'A --candidate is empty, or holds "---", which would end the frontmatter.', 'Reword it.');
+  }
 }
 
 function listingNotes({ cases }: Scorecard, skill: string): string[] {

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { lab } from '../../support/in-process.ts';
-import { demoPlugin, project, rubric, skillFile } from '../../support/project.ts';
+import { script } from '../../support/model.ts';
+import { demoPlugin, project, read, rubric, skillFile } from '../../support/project.ts';
 
 test('what cannot be improved is refused before anything starts, and a dry run forecasts without a login', async () => {
   const cwd = project(
@@ -24,4 +25,38 @@ test('what cannot be improved is refused before anything starts, and a dry run f
   const { json } = await lab(['improve', 'greet', '--dry-run', '--json'], { cwd });
   assert.deepEqual([json.cases, json.trials, json.cost_usd > 0], [1, 1 + 3 + 2, true]);
   assert.equal(existsSync(join(cwd, '.skill-lab')), false);
+});
+
+const RULE = 'Close with "Fair winds".';
+const caseIn = (folder) => ({
+  [`${folder}/prompt.md`]: `---\nruns: 1\n---\n/demo:greet ${folder.split('/').at(-1)}\n`,
+  [`${folder}/graders/says.md`]: '---\ntype: regex\npattern: Fair winds\n---\n',
+});
+
+test("a skill that is linked into its plugin has the plugin's cases, by whichever path it is named", async () => {
+  const root = project({
+    '.git/HEAD': 'ref: refs/heads/main\n',
+    'shared/greet/SKILL.md': skillFile('greet'),
+    'demo/.claude-plugin/plugin.json': { name: 'demo' },
+    ...caseIn('demo/evals/Ann'),
+    ...caseIn('shared/greet/evals/Bo'),
+  });
+  const cwd = join(root, 'demo');
+  mkdirSync(join(cwd, 'skills'));
+  symlinkSync('../../shared/greet', join(cwd, 'skills/greet'));
+  for (const [from, skill] of [
+    [root, 'demo/skills/greet'],
+    [cwd, 'skills/greet/SKILL.md'],
+    [cwd, '../shared/greet'],
+  ]) {
+    const { json, text } = await lab(['improve', skill, '--dry-run', '--json'], { cwd: from });
+    assert.equal(json?.cases, 2, text);
+  }
+  const proposal = { edits: [{ file: 'SKILL.md', old: '', new: RULE }], explanation: '' };
+  const model = script({
+    agent: ({ schema, text }) => (schema ? { json: proposal } : text.includes(RULE) ? RULE : 'Hi'),
+  });
+  assert.equal((await lab(['improve', 'greet', '--json'], { cwd, model })).json.verdict, 'better');
+  assert.equal((await lab(['improve', '--resume', '--apply'], { cwd })).code, 0);
+  assert.ok(read(root, 'shared/greet/SKILL.md').includes(RULE));
 });

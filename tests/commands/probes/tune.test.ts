@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { lab } from '../../support/in-process.ts';
+import { evaluate, lab } from '../../support/in-process.ts';
 import { script } from '../../support/model.ts';
-import { skillFile, write } from '../../support/project.ts';
-import { plugin } from '../../support/tunable.ts';
+import { byListing } from '../../support/probes.ts';
+import { read, skillFile, write } from '../../support/project.ts';
+import { plugin, SKILL, saved } from '../../support/tunable.ts';
 
 test('an outage gives no result', async () => {
   const model = script({ agent: () => ({ error: { status: 401 } }) });
@@ -22,7 +23,7 @@ test('what cannot be tuned is refused before anything starts, and a dry run fore
     [['gret'], /no skill or folder "gret" here\. Did you mean greet\?/],
     [['part'], /part has 1 probe .* Add at least 3 more/],
     [['secret'], /disable-model-invocation/],
-    [['broken'], /skill-lab validate/],
+    [['broken'], /skills\/broken\/SKILL\.md.* frontmatter/],
     [['greet', '--candidate', 'x'.repeat(601)], /601 characters, and the limit is 600/],
   ];
   for (const [args, message] of refusals) {
@@ -34,4 +35,47 @@ test('what cannot be tuned is refused before anything starts, and a dry run fore
   assert.deepEqual([json.trials, json.probes], [78, { train: 1, validation: 2, held_out: 7 }]);
   assert.ok(json.cost_usd > 0);
   assert.equal(existsSync(join(root, '.skill-lab')), false);
+});
+
+const WELCOMES = 'Says hello: use to welcome someone.';
+const tuning = ['tune', 'greet', '--candidate', WELCOMES, '--runs', '1', '--json'];
+
+test('the proof and a later evaluation each make trials of their own', async () => {
+  const [cwd, model] = [plugin(), script({ agent: byListing })];
+  const made = () => model.agentRequests.filter(({ step }) => step === 0).length;
+  await evaluate(cwd, model, ['--runs', '1']);
+  const { json } = await lab([...tuning, '--apply'], { cwd, model });
+  assert.deepEqual([json.verdict, json.applied], ['better', true]);
+  assert.equal(made(), 10 + 3 + 2 * 7, 'only the current version, before the proof, is reused');
+  const { card } = await evaluate(cwd, model, ['--runs', '1']);
+  assert.deepEqual(
+    card.cases.map(({ arms }) => arms.with.reused),
+    Array(10).fill(0),
+  );
+  assert.equal(card.routing.overall.rate, 1);
+});
+
+test('a stored description is written only over the one that it was tested against', async () => {
+  const cwd = plugin();
+  const agent = (request) => write(cwd, { [SKILL]: saved('Mine.') }) && byListing(request);
+  const { json: first } = await lab([...tuning, '--apply'], { cwd, model: script({ agent }) });
+  assert.deepEqual(first.not_applied_tag, { kind: 'skill-changed', path: SKILL, when: 'during' });
+  const refused = await lab(['tune', '--resume', '--apply'], { cwd });
+  assert.deepEqual([refused.code, read(cwd, SKILL)], [3, saved('Mine.')]);
+  assert.match(refused.text, /Nothing was applied, because SKILL\.md has changed since the search/);
+  assert.doesNotMatch(refused.text, /during the search|To apply it/);
+
+  write(cwd, { [SKILL]: `${saved('Says hello.')}More.` });
+  const { json } = await lab(['tune', '--resume', '--apply', '--json'], { cwd });
+  assert.deepEqual([json.applied, json.not_applied_tag, json.notes], [true, null, []]);
+  assert.equal(read(cwd, SKILL), `${saved(JSON.stringify(WELCOMES))}More.`);
+});
+
+test("a skill is refused by its host's rules, but not for a description that is too long", async () => {
+  const cwd = plugin();
+  const onCodex = await lab(['tune', 'greet', '--host', 'codex', '--dry-run'], { cwd });
+  assert.match(onCodex.text, /byte-order mark\. Codex drops the skill/);
+  assert.equal(onCodex.code, 3);
+  write(cwd, { [SKILL]: saved('Says hello. '.repeat(200)) });
+  assert.equal((await lab(['tune', 'greet', '--dry-run'], { cwd })).code, 0);
 });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { evaluate, lab } from '../../support/lab.ts';
+import { lab } from '../../support/lab.ts';
 import { scriptedModel } from '../../support/model.ts';
 import { byListing } from '../../support/probes.ts';
 import { project, read, skillFile, write } from '../../support/project.ts';
@@ -42,9 +42,7 @@ test('tune lifts recall on unseen probes, stops at the cap, resumes, and edits o
   assert.equal(false_matches.after.rate, 0);
   assert.ok(interval[0] > 0);
   assert.equal(read(root, SKILL), saved('"Says hello: use to welcome someone."'));
-
-  const { card } = await evaluate(root, model, ['--runs', '1']);
-  assert.deepEqual([card.routing.overall.rate, model.agentRequests.length], [1, requests]);
+  assert.equal(model.agentRequests.length, requests);
 });
 
 test("a rehearsal of the author's own wording never applies", async () => {

@@ -7,7 +7,8 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { calibrate } from '../../../lib/commands/calibrate/calibrate.ts';
 import { answerOf } from '../../../lib/report/answer.ts';
-import { improve } from '../../../lib/search/improve/improve.ts';
+import { IMPROVE } from '../../../lib/search/improve/improve.ts';
+import { runSearch } from '../../../lib/search/run.ts';
 import { open, overflowing, saved, skip } from '../../support/browser.ts';
 import { hostileText } from '../../support/hostile-text.ts';
 import { evaluate, lab, until } from '../../support/lab.ts';
@@ -249,7 +250,7 @@ test('a run of two skills, one of which never loaded', { skip }, async (t) => {
       judged ? runs.judge(judged) : proposals.push(question) && { json: { edits: [], explanation: '' } };
     const settings = { file: join(fake.cwd, 'skills/ab-testing/SKILL.md'), rounds: 1, proposerModel: 'sonnet', labels };
     const options = fake.options({ runs: 1, votes: 1, reuse: 'fresh', cases: [names[0]] });
-    await improve({ settings, options }, fake.context(), () => {});
+    await runSearch(IMPROVE, { settings, options }, fake.context(), () => {});
     const asked = proposals.flatMap(({ shared, parts }) => [shared, ...parts.map(({ text }) => text)]).join();
     for (const each of [note, 'About an output made without the skill: Too vague.'])
       assert.ok(asked.includes(JSON.stringify(each)), each);

@@ -2,10 +2,9 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { failure } from '../../../lib/model/trial.ts';
 import { decideCase } from '../../../lib/score/case-verdict.ts';
-import { search } from '../../../lib/search/improve/search.ts';
 import { splitCases, visibleCases } from '../../../lib/search/improve/split.ts';
 import { armOf, caseOf, trialOf } from '../../../scripts/simulate/cases.ts';
-import { alike, simulateSearches } from '../../../scripts/simulate/improve.ts';
+import { alike, searchOver, simulateSearches } from '../../../scripts/simulate/improve.ts';
 
 const DEMANDS = { threshold: 0.8, hard: [], selection: [] };
 let made = 0;
@@ -49,8 +48,7 @@ async function searchWith({ guard = '111', recheck, confirmation }) {
     compare: async ([id], purpose) => [result(id, ...(purpose === 'recheck' ? recheck : confirmation))],
   };
   const split = { train: ['train'], held_out: ['held'], guards: ['guard'], not_loaded: [], left_out: [] };
-  const propose = async () => ({ edits: [], explanation: '' });
-  const { finding } = await search({ split, current, rounds: 1, propose, prepare: () => candidate });
+  const { finding } = await searchOver(current, split, 1, () => candidate);
   return [finding.verdict, finding.attempts[0].rejection?.reason];
 }
 

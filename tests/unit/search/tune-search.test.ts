@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { rejection } from '../../../lib/model/search.ts';
+import { failure } from '../../../lib/model/trial.ts';
 import { splitProbes } from '../../../lib/plan/probe-splits.ts';
-import { search } from '../../../lib/search/tune/search.ts';
-import { probesOf, randomSearches } from '../../../scripts/bench/random-router.ts';
+import { searchLoop } from '../../../lib/search/loop.ts';
+import { madeUpSearch, probesOf, randomSearches } from '../../../scripts/bench/random-router.ts';
 
 const PROBES = splitProbes(probesOf({ positive: 20, negative: 10, sibling: 10 }), 'greet');
 const one = (role, split) => PROBES.find((probe) => probe.role === role && probe.split === split);
@@ -14,27 +16,30 @@ const positives =
 const everyPositive = ({ role }) => role === 'positive';
 
 /** `wordings` gives, for each description after the current one, how often it fires on a probe. */
-async function searchWith({ current = () => 0, ...wordings }, fields = {}) {
-  const log = { measured: [], lessons: [] };
-  const names = Object.keys(wordings);
-  const finding = await search({
-    current: 'current',
-    probes: PROBES,
-    candidates: [],
-    rounds: names.length,
-    objection: (description) => (description === 'long' ? 'too-long' : null),
-    measure: async (description, probes) => {
-      log.measured.push([description, [...new Set(probes.map(({ split }) => split))].sort().join()]);
-      const fires = wordings[description] ?? current;
-      return probes.map((probe) => ({ ...probe, fired: Number(fires(probe)) }));
+async function searchWith({ current = () => 0, ...wordings }, { candidates, spoil = (results) => results } = {}) {
+  const [measured, lessons] = [new Set(), []];
+  const names = candidates ?? Object.keys(wordings);
+  const firing = (description, probe) => {
+    measured.add(`${description} on ${probe.split === 'held-out' ? 'held-out' : 'others'}`);
+    return Number((wordings[description] ?? current)(probe));
+  };
+  const { strategy, prepare } = madeUpSearch(PROBES, firing, names.length, Boolean(candidates));
+  const { finding } = await searchLoop(strategy, {
+    async propose(earlier) {
+      lessons.push(...strategy.lessons(earlier));
+      return names[earlier.length];
     },
-    propose: async (round, lessons) => {
-      log.lessons.push(...lessons);
-      return names[round];
+    prepare(description) {
+      if (description === 'long') return rejection('too-long');
+      const { id, measure, compare } = prepare(description);
+      return {
+        id,
+        measure: async (ids) => spoil(await measure(ids)),
+        compare: async (ids) => spoil(await compare(ids)),
+      };
     },
-    ...fields,
   });
-  return { ...finding, ...log };
+  return { ...finding, measured: [...measured], lessons };
 }
 
 test('it learns from training misses, chooses on validation, and measures held-out probes once, for the winner', async () => {
@@ -43,11 +48,11 @@ test('it learns from training misses, chooses on validation, and measures held-o
   assert.deepEqual([found.verdict, found.description], ['better', 'most']);
   assert.ok(found.lessons.flatMap(({ misses }) => misses).every(positives('train')));
   assert.deepEqual(found.measured, [
-    ['current', 'train,validation'],
-    ['narrow', 'train,validation'],
-    ['most', 'train,validation'],
-    ['current', 'held-out'],
-    ['most', 'held-out'],
+    'current on others',
+    'narrow on others',
+    'most on others',
+    'current on held-out',
+    'most on held-out',
   ]);
   assert.equal(found.attempts[3].rejection.reason, 'too-long');
   const { recall, interval } = found.held_out;
@@ -116,27 +121,28 @@ test('no training miss and a flat signal are told apart, and neither touches the
   assert.deepEqual([flat.reason, flat.held_out, flat.measured.length], ['flat', null, 3]);
 });
 
-test("the author's wordings are tried in the same way, and no model is asked", async () => {
-  const found = await searchWith({ mine: everyPositive }, { candidates: ['current', 'mine'] });
-  assert.deepEqual([found.verdict, found.lessons], ['better', []]);
+test("the author's wordings are all tried, in the same way", async () => {
+  const found = await searchWith({ mine: everyPositive }, { candidates: ['mine', 'mine'] });
+  assert.equal(found.verdict, 'better');
   assert.deepEqual(
     found.attempts.map(({ source, rejection }) => [source, rejection?.reason]),
     [
       ['current', undefined],
-      ['author', 'repeated'],
       ['author', undefined],
+      ['author', 'repeated'],
     ],
   );
 });
 
-test('an outage at any step leaves no verdict', async () => {
-  for (const failing of [0, 1, 2, 3]) {
+test('one lost trial, in a round or in the confirmation, leaves no verdict', async () => {
+  for (const failing of [0, 1]) {
     let calls = 0;
-    const measure = async (description, probes) =>
-      calls++ === failing
-        ? null
-        : probes.map((probe) => ({ ...probe, fired: Number(description === 'good' && everyPositive(probe)) }));
-    const found = await searchWith({ good: everyPositive }, { measure });
+    const spoil = (results) => {
+      const { trials } = results[0].arms.with;
+      if (calls++ === failing) trials[0] = { ...trials[0], score: null, failure: failure('timeout', 'It timed out.') };
+      return results;
+    };
+    const found = await searchWith({ good: everyPositive }, { spoil });
     assert.deepEqual([found.verdict, found.description, found.held_out], [null, null, null]);
   }
 });

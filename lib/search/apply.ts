@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { messageOf } from '../model/problem.ts';
-import { NOT_APPLIED } from '../model/search.ts';
+import { describeReason, type NotApplied } from '../model/reason.ts';
+import type { SearchOutcome } from '../model/search.ts';
 import { writeAtomic } from '../system/files.ts';
 import { displayPath } from '../system/paths.ts';
 
@@ -21,13 +22,24 @@ export function diffOf(changes: FileChange[], cwd: string): string | null {
   return patches.join('') || null;
 }
 
-/** Writes all of the files or none. Gives null once they are written, and otherwise why they were not. */
-export function applyChanges(changes: FileChange[], scripted: boolean, cwd: string): string | null {
-  if (scripted) return `${NOT_APPLIED}, because a rehearsal says nothing about a real model.`;
+/** Writes the changes, unless there is a reason not to, and gives the outcome that says so. */
+export function apply<Outcome extends SearchOutcome>(
+  outcome: Outcome,
+  changes: FileChange[] | NotApplied,
+  cwd: string,
+): Outcome {
+  const why = 'kind' in changes ? changes : outcome.scripted ? { kind: 'rehearsal' as const } : writeAll(changes, cwd);
+  // The first note may be about an earlier `--apply`. Where no tag says whether it is, none can be vouched for.
+  const notes = outcome.not_applied_tag === undefined ? [] : outcome.notes.slice(outcome.not_applied_tag ? 1 : 0);
+  return { ...outcome, applied: !why, not_applied_tag: why, notes: why ? [describeReason(why), ...notes] : notes };
+}
+
+/** Writes all of the files or none. */
+function writeAll(changes: FileChange[], cwd: string): NotApplied | null {
   const written: FileChange[] = [];
   try {
     const changed = changes.find(({ file, before }) => !readFileSync(file).equals(before));
-    if (changed) return `${NOT_APPLIED}, because ${displayPath(changed.file, cwd)} changed during the search.`;
+    if (changed) return { kind: 'skill-changed', path: displayPath(changed.file, cwd), when: 'during' };
     for (const change of changes) {
       writeAtomic(change.file, change.after);
       written.push(change);
@@ -35,6 +47,6 @@ export function applyChanges(changes: FileChange[], scripted: boolean, cwd: stri
     return null;
   } catch (error) {
     for (const { file, before } of written) writeAtomic(file, before);
-    return `${NOT_APPLIED}: ${messageOf(error)}`;
+    return { kind: 'write-failed', message: messageOf(error) };
   }
 }

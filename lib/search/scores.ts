@@ -1,9 +1,9 @@
-import type { CaseResult, TrialResult } from '../../model/case-result.ts';
-import type { Cause } from '../../model/search.ts';
-import { describeFailure } from '../../model/trial.ts';
-import { ruleHeld } from '../../score/case-verdict.ts';
-import { type Extreme, isUnknown, missedAt, scoreAt } from '../../score/unknown.ts';
-import { average, reaches } from '../../stats/summary.ts';
+import type { CaseResult, TrialResult } from '../model/case-result.ts';
+import type { Cause } from '../model/search.ts';
+import { describeFailure, type Failure } from '../model/trial.ts';
+import { ruleHeld } from '../score/case-verdict.ts';
+import { type Extreme, isUnknown, missedAt, scoreAt } from '../score/unknown.ts';
+import { average, reaches } from '../stats/summary.ts';
 
 /** A trial's score, or 0 if it did something that fails its case whatever the score. */
 export function creditAt(trial: TrialResult, { graders, selection }: CaseResult, extreme: Extreme): number {
@@ -25,11 +25,15 @@ export function failingTrials(result: CaseResult): TrialResult[] {
     .sort((a, b) => credit(a) - credit(b));
 }
 
+export function stopCause(failure: Failure): Cause {
+  return { message: describeFailure(failure), from_api: failure.from_api };
+}
+
 /** Why some of these trials are unknown. */
 export function whyUnknown(results: CaseResult[]): Cause {
   const unknown = results.flatMap(({ arms }) => [...arms.with.trials, ...(arms.old?.trials ?? [])]).filter(isUnknown);
   const failures = unknown.flatMap(({ failure }) => failure ?? []);
   const failure = failures.find(({ kind }) => kind !== 'not-run') ?? failures[0];
-  if (failure) return { message: describeFailure(failure), from_api: failure.from_api };
+  if (failure) return stopCause(failure);
   return { message: unknown[0]?.hampered ?? results.find(({ reason }) => reason)?.reason ?? '', from_api: false };
 }

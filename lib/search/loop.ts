@@ -1,0 +1,90 @@
+// The one loop under every search. It is given its trials and proposals, so simulations run it too.
+
+import type { CaseResult } from '../model/case-result.ts';
+import { type Cause, type Rejection, rejection } from '../model/search.ts';
+
+/** Ends a search that cannot go on. What it has paid for is kept for `--resume`. */
+export class Stopped extends Error {
+  readonly why: Cause;
+
+  constructor(why: Cause) {
+    super(why.message);
+    this.why = why;
+  }
+}
+
+/** An edited skill that passed the checks by code. Its methods throw `Stopped`. */
+export interface Candidate {
+  /** Equal for equal text. */
+  id: string;
+  measure(ids: string[], purpose: 'training' | 'guarding'): Promise<CaseResult[]>;
+  /** With the current version as the `old` arm, in trials that serve this purpose alone. */
+  compare(ids: string[], purpose: 'recheck' | 'confirmation', leastRuns: number): Promise<CaseResult[]>;
+}
+
+export interface Assessment<Why> {
+  rejection: Rejection<Why | 'repeated' | 'invalid'> | null;
+  /** Empty if it was not tried. */
+  results: CaseResult[];
+  /** The passing cases that seemed broken, and whose drop did not hold. */
+  cleared?: string[];
+  /** Why its trials could not tell. */
+  cause?: Cause;
+}
+
+export interface Attempt<Proposal, Why> extends Assessment<Why> {
+  proposal: Proposal;
+  candidate?: Candidate;
+}
+
+export interface Conclusion<Finding> {
+  finding: Finding;
+  /** Why there is no verdict. */
+  cause?: Cause;
+}
+
+/** The winner as the `with` arm and the current version as `old`, in trials that played no part in choosing it. */
+export type FreshTrials = (ids: string[], leastRuns: number) => Promise<CaseResult[]>;
+
+/** The decisions of one kind of search. What counts as a win, and the test that shows it, are its own. */
+export interface Strategy<Proposal, Why, Finding, Attempts = Attempt<Proposal, Why>[]> {
+  rounds: number;
+  isDone(attempts: Attempts): boolean;
+  assess(candidate: Candidate, earlier: Attempts): Promise<Assessment<Why>>;
+  /** The winner's index, or -1. */
+  choose(attempts: Attempts): number;
+  confirm(attempts: Attempts, winner: number, fresh: FreshTrials): Promise<Conclusion<Finding>>;
+  withoutWinner(attempts: Attempts): Conclusion<Finding>;
+  /** What has been found so far, with no verdict. */
+  unfinished(attempts: Attempts): Finding;
+}
+
+export interface CandidateSource<Proposal, Why> {
+  propose(earlier: Attempt<Proposal, Why>[]): Promise<Proposal>;
+  prepare(proposal: Proposal): Candidate | Rejection<Why | 'repeated' | 'invalid'>;
+}
+
+/** Tries a proposal in each round, and only then tests the winner. */
+export async function searchLoop<Proposal, Why, Finding>(
+  strategy: Strategy<Proposal, Why, Finding>,
+  { propose, prepare }: CandidateSource<Proposal, Why>,
+): Promise<Conclusion<Finding>> {
+  const attempts: Attempt<Proposal, Why>[] = [];
+  try {
+    while (attempts.length < strategy.rounds && !strategy.isDone(attempts)) {
+      const proposal = await propose(attempts);
+      const candidate = prepare(proposal);
+      if ('reason' in candidate) attempts.push({ proposal, rejection: candidate, results: [] });
+      else if (attempts.some((each) => each.candidate?.id === candidate.id))
+        attempts.push({ proposal, rejection: rejection('repeated', 'It was tried already.'), results: [] });
+      else attempts.push({ proposal, candidate, ...(await strategy.assess(candidate, attempts)) });
+    }
+    const index = strategy.choose(attempts);
+    const winner = attempts[index]?.candidate;
+    if (!winner) return strategy.withoutWinner(attempts);
+    return await strategy.confirm(attempts, index, (ids, leastRuns) => winner.compare(ids, 'confirmation', leastRuns));
+  } catch (error) {
+    if (error instanceof Stopped) return { finding: strategy.unfinished(attempts), cause: error.why };
+    throw error;
+  }
+}
