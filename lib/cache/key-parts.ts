@@ -1,6 +1,5 @@
-import { hostName } from '../model/host.ts';
+import { HOST_IDS, hostName } from '../model/host.ts';
 import type { LastSeen } from '../model/last-seen.ts';
-import { HOSTS } from '../model/options.ts';
 import { hashValue } from '../system/hash.ts';
 import { Redactor } from '../system/redactor.ts';
 import { isSecret } from '../system/secrets.ts';
@@ -11,7 +10,7 @@ export type KeyParts = LastSeen['traits'];
 const MODEL_PART = 'the model';
 const EFFORT_PART = 'the effort';
 /** The part that holds a host's version is named for the host. */
-const HOST_PARTS = HOSTS.map((host) => hostName({ host }));
+const HOST_PARTS = HOST_IDS.map((host) => hostName({ host }));
 /** These are kept as they are, and shown. The others are hashes, since they may hold a secret. */
 const SHOWN = [MODEL_PART, EFFORT_PART, ...HOST_PARTS];
 

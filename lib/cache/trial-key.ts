@@ -2,10 +2,10 @@
 // out for that reason. A new one must be undefined wherever it is not used. tests/contract pins the hashes.
 
 import { basename, dirname, join } from 'node:path';
-import { FIRST_HOST } from '../hosts/streams.ts';
 import { isProbe } from '../model/actions.ts';
 import { type Case, type Conversation, ownId, type WorkspaceSpec } from '../model/case.ts';
 import { type Isolation, type PlannedArm, type PlannedCase, pluginsOf } from '../model/experiment.ts';
+import { unlessUsual } from '../model/host.ts';
 import type { MockServer, MockTool } from '../model/mock.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { isExecutable } from '../system/files.ts';
@@ -61,7 +61,7 @@ export function trialKey(
     },
     removed: [isolation.disallowTools, 'tools' in action ? action.tools.removed : []],
     engine: {
-      host: hostAndModel.host === FIRST_HOST ? undefined : hostAndModel.host,
+      host: unlessUsual(hostAndModel.host),
       claudeVersion: hostAndModel.version,
       endpoint: hostAndModel.endpoint,
       model: hostAndModel.model ?? '',

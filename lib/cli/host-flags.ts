@@ -1,9 +1,9 @@
 import { Option } from '@commander-js/extra-typings';
-import { HOSTS } from '../model/options.ts';
+import { HOST_IDS } from '../model/host.ts';
 import { programPath } from './flags.ts';
 
 export function hostOption() {
-  return new Option('--host <host>', 'the agent program (default: claude)').choices(HOSTS);
+  return new Option('--host <host>', 'the agent program (default: claude)').choices(HOST_IDS);
 }
 
 export const CLAUDE_FLAG = ['--claude <path>', 'the Claude Code program', programPath] as const;

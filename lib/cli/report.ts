@@ -13,7 +13,7 @@ import { writeCopies } from '../runs/outputs.ts';
 import { coverageProblems } from '../runs/shards.ts';
 import { HTML_REPORT, Store } from '../store/store.ts';
 import { openInBrowser } from '../system/open.ts';
-import { displayPath } from '../system/paths.ts';
+import { displayPath, isDirectory, realPath } from '../system/paths.ts';
 import { EXIT, exitCodeOf } from './exit-code.ts';
 import { wholeNumberIn } from './flags.ts';
 import { deliver, takeJsonPath } from './json-flag.ts';
@@ -75,6 +75,9 @@ export async function run(args: string[]): Promise<number> {
   const errors = terminalOf('stderr');
   const warnings = scorecard.warnings.filter(({ code }) => code.startsWith('SHARD_'));
   if (warnings.length > 0) tell(renderProblems(warnings, 'warning', errors));
+  const madeIn = folder.tryManifest()?.origin?.cwd;
+  if (madeIn && isDirectory(madeIn) && realPath(madeIn) !== realPath('.') && json === undefined)
+    tell(`note: This run was made in ${displayPath(madeIn)}. Its paths, and the commands below, are for that folder.`);
   const detail = { verbose: flags.verbose, isLatest: references.length !== 1 };
   deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminalOf('stdout'), detail));
   await writeCopies(flags, { scorecard, run: folder });

@@ -1,6 +1,6 @@
 import { Command, Option } from '@commander-js/extra-typings';
 import type { Validation } from '../model/finding.ts';
-import { HOSTS, type HostId } from '../model/options.ts';
+import { HOST_IDS, type HostId, hostIdOf } from '../model/host.ts';
 import { summaryOf } from '../report/validation-summary.ts';
 import { writeJson } from '../system/files.ts';
 import { ownVersion } from '../system/install.ts';
@@ -15,14 +15,15 @@ export function run(args: string[]): Promise<number> {
       'Checks files as Claude Code or Codex really loads them. It is free, and executes nothing. Exits 1 on an error.',
     )
     .argument('[path...]', 'a skill, agent, plugin or marketplace, or a folder above them (default: .)')
-    .addOption(new Option('--host <host>', 'the host to check for (default: claude)').choices(HOSTS))
+    .addOption(new Option('--host <host>', 'the host to check for (default: claude)').choices(HOST_IDS))
     .addOption(profileOption())
     .option('--model <model>', 'the model to check for, which sets the room for skill descriptions (default: sonnet)')
     .option('--all', 'print every warning in full')
     .option('--json', 'print JSON')
     .addOption(new Option('--sarif [file]', 'SARIF for code scanning, on stdout or in a .sarif file'));
   return runCommand(command, args, async () => {
-    const { host = 'claude', profile, model, all = false, json, sarif } = command.opts();
+    const { profile, model, all = false, json, sarif } = command.opts();
+    const host = hostIdOf(command.opts());
     const paths = command.processedArgs[0];
     // In `--sarif skills/` the word is a path to validate.
     const sarifFile = typeof sarif === 'string' && /\.sarif(\.json)?$/.test(sarif) ? sarif : null;

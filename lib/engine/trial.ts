@@ -2,11 +2,11 @@ import { basename, join } from 'node:path';
 import type { Lookup } from '../cache/reuse.ts';
 import { isOutput } from '../grade/evidence.ts';
 import type { ConnectContext, Connection, Host } from '../hosts/host.ts';
-import { FIRST_HOST } from '../hosts/streams.ts';
 import { awaitedQuestion } from '../llm/plain-questions.ts';
 import { ACTIONS, isHookTest, needsModel } from '../model/actions.ts';
 import type { WorkspaceSpec } from '../model/case.ts';
 import { type Isolation, pluginsOf } from '../model/experiment.ts';
+import { unlessUsual } from '../model/host.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { UserError } from '../model/problem.ts';
@@ -67,7 +67,7 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
   }
   return {
     format_version: 1,
-    host: host.id === FIRST_HOST ? undefined : host.id,
+    host: unlessUsual(host.id),
     run_id: context.runId,
     repeat: task.repeat,
     started_at: startedAt.toISOString(),

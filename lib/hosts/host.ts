@@ -24,6 +24,8 @@ export interface Host {
   account(): Account;
   /** The full id that an alias probably has, for a dry run. */
   guessModel(model: string): string;
+  /** What a plan calls a model that a suite names. Absent where that is the name itself. */
+  modelName?(model: string): string;
   /** Its version as far as its files tell, for a dry run; null if they do not. */
   guessVersion(): string | null;
   /** What a case needs that this host lacks, as a sentence; null if it can run. Absent where it can run every case. */

@@ -13,6 +13,10 @@ export function withJudgeOn(judge: Host, host: Host): Host {
       const { host: prefix, model } = parseModelName(name);
       return (prefix ? judge : host).guessModel(model);
     },
+    modelName(name) {
+      const { host: prefix, model } = parseModelName(name);
+      return prefix ? `${prefix}:${judge.modelName?.(model) ?? model}` : (host.modelName?.(name) ?? name);
+    },
     connect: async (context) => joinConnections(await host.connect(context), judge, context),
   };
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { graderInfoSchema } from './case-result.ts';
 import { findingSchema } from './finding.ts';
-import { HOSTS } from './options.ts';
+import { HOST_IDS } from './host.ts';
 import { problemSchema } from './problem.ts';
 
 export const forecastSchema = z.object({
@@ -63,14 +63,14 @@ export const dryRunSchema = z.object({
     .array(
       z.object({
         name: z.string(),
-        host: z.enum(HOSTS),
+        host: z.enum(HOST_IDS),
         forecast: forecastSchema,
         skipped: z.array(z.object({ id: z.string(), reason: z.string() })),
       }),
     )
     .optional(),
   /** With `--models`: what grades them all. There are several only where cases name their own. */
-  judge: z.object({ host: z.enum(HOSTS), models: z.array(z.string()) }).optional(),
+  judge: z.object({ host: z.enum(HOST_IDS), models: z.array(z.string()) }).optional(),
   /** Null with one arm. */
   sensitivity: z
     .object({

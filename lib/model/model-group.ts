@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { caseResultSchema, caseVerdictSchema, intervalSchema } from './case-result.ts';
-import { HOSTS } from './options.ts';
+import { HOST_IDS } from './host.ts';
 import { problemSchema } from './problem.ts';
 import { scorecardSchema } from './scorecard.ts';
 
@@ -11,9 +11,9 @@ export const groupRecordSchema = z.object({
   skill_name: z.string(),
   scripted: z.boolean(),
   started_at: z.string(),
-  judge_host: z.enum(HOSTS),
+  judge_host: z.enum(HOST_IDS),
   /** Each as `--models` names it. */
-  models: z.array(z.object({ name: z.string(), host: z.enum(HOSTS), run_id: z.string() })),
+  models: z.array(z.object({ name: z.string(), host: z.enum(HOST_IDS), run_id: z.string() })),
   warnings: z.array(problemSchema),
 });
 export type GroupRecord = z.infer<typeof groupRecordSchema>;

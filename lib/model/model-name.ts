@@ -1,4 +1,5 @@
-import { HOSTS, type HostId, type RunOptions } from './options.ts';
+import { HOST_IDS, type HostId, hostIdOf } from './host.ts';
+import type { RunOptions } from './options.ts';
 
 export interface ModelName {
   /** Absent where the name gives none. */
@@ -9,12 +10,12 @@ export interface ModelName {
 
 /** Reads `MODEL` or `HOST:MODEL`. Bedrock's ids and ARNs hold colons too, so only a host's name is a prefix. */
 export function parseModelName(name: string): ModelName {
-  const host = HOSTS.find((id) => name.toLowerCase().startsWith(`${id}:`));
+  const host = HOST_IDS.find((id) => name.toLowerCase().startsWith(`${id}:`));
   return host ? { host, model: name.slice(host.length + 1).trim() } : { model: name };
 }
 
-export function trialHostOf({ host }: Pick<RunOptions, 'host'>): HostId {
-  return host ?? 'claude';
+export function trialHostOf(options: Pick<RunOptions, 'host'>): HostId {
+  return hostIdOf(options);
 }
 
 /** The one that `--judge-model` names, or else that of the trials. */

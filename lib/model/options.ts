@@ -1,9 +1,8 @@
 import * as z from 'zod';
 import { profileSchema } from './finding.ts';
+import { HOST_IDS } from './host.ts';
 
-export const HOSTS = ['claude', 'codex'] as const;
-export type HostId = (typeof HOSTS)[number];
-export const HOST_NAMES: Record<HostId, string> = { claude: 'Claude Code', codex: 'Codex' };
+export { HOST_IDS as HOSTS };
 
 const strings = z.array(z.string()).default([]);
 
@@ -33,7 +32,7 @@ export const runOptionsSchema = z.object({
   minDelta: z.number().optional(),
   maxRuns: z.number().optional(),
   /** Claude Code, if absent. */
-  host: z.enum(HOSTS).optional(),
+  host: z.enum(HOST_IDS).optional(),
   model: z.string().optional(),
   effort: z.string().optional(),
   /** The entries of `--models`. Each has a run of its own, and they share the error rate. */

@@ -82,10 +82,6 @@ export function subjectLabel(
   return `${prefix}${subject.name || 'no plugin'}${probes ? ' (probes)' : ''}`;
 }
 
-export function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
-
 /** Such as "a, b and c". */
 export function listed(names: string[]): string {
   return names.length > 1 ? `${names.slice(0, -1).join(', ')} and ${names.at(-1)}` : names.join('');

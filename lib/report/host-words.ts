@@ -1,20 +1,20 @@
 // The words of a report that depend on the host.
+
 import { trialsOf } from '../model/case-result.ts';
+import { HOSTS, hostIdOf, hostName, unlessUsual } from '../model/host.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { dollars, tokenCount } from './format.ts';
 
 type Hosted = Pick<Scorecard, 'provenance'>;
 
-const isCodex = ({ provenance }: Hosted): boolean => provenance.host === 'codex';
-
 /** As the subject of a sentence: "Claude chose…". */
 export function assistantName(card: Hosted): string {
-  return isCodex(card) ? 'Codex' : 'Claude';
+  return HOSTS[hostIdOf(card.provenance)].assistant;
 }
 
 /** After a model's name. The usual host goes without saying. */
 export function inHost(card: Hosted): string {
-  return isCodex(card) ? ' in Codex' : '';
+  return unlessUsual(hostIdOf(card.provenance)) ? ` in ${hostName(card.provenance)}` : '';
 }
 
 export function sawOnlyNames({ cases }: Scorecard): boolean {
@@ -23,8 +23,9 @@ export function sawOnlyNames({ cases }: Scorecard): boolean {
 
 /** What a reader must know of how skills are chosen there; null if nothing. */
 export function hostNote(card: Scorecard): string | null {
-  if (!isCodex(card) || card.totals.trials === 0) return null;
-  const inferred = 'On Codex, that a skill loaded is inferred from a command that reads its file.';
+  const { name, skillLoad } = HOSTS[hostIdOf(card.provenance)];
+  if (skillLoad === 'observed' || card.totals.trials === 0) return null;
+  const inferred = `On ${name}, that a skill loaded is inferred from a command that reads its file.`;
   return sawOnlyNames(card) ? `${inferred} The model was shown no description, so only the name was tested.` : inferred;
 }
 

@@ -1,7 +1,8 @@
 import { isProbe, isWork, withoutProbes } from '../model/actions.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import { decidingCases } from '../model/comparison.ts';
-import { grantFor } from '../model/reason.ts';
+import { hostIdOf, unlessUsual } from '../model/host.ts';
+import { grantFor, type Setback } from '../model/reason.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { known } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
@@ -66,9 +67,9 @@ const failedGate: Rule = (run) => {
 const untested: Rule = ({ card }) => {
   if (card.cases.length > 0) return null;
   if (card.shard) return { text: 'Merge this shard with the others.', command: null, cases: [] };
-  const fix = card.warnings.find(({ code }) => code === 'NO_TESTS')?.fix ?? 'Write a case, then evaluate again.';
-  const [, text, command = null] = /^(.*) with `(skill-lab .*)`\.$/.exec(fix) ?? [];
-  return { text: text ? `${text}.` : fix, command, cases: [] };
+  const { fix, command = null } = card.warnings.find(({ code }) => code === 'NO_TESTS') ?? {};
+  const text = command ? 'Write a starter suite.' : (fix ?? 'Write a case, then evaluate again.');
+  return { text, command, cases: [] };
 };
 
 /** A search for a description needs probes. Without them the author rewords it. */
@@ -119,16 +120,32 @@ const restricted: Rule = ({ card }) => {
   return step('Run it again with what was refused.', grantCommand(card, { ...grant, allowDomain: allowDomains }));
 };
 
+/** An older record has no tag. */
+function afterSetback(card: Scorecard, tag: Setback | undefined): NextStep | null {
+  // What is fixed outside the target is in no key, so those trials would be reused.
+  const names = card.cases.flatMap((each) => (trialsOf(each).some(({ hampered }) => hampered) ? each.name : []));
+  const afresh = evaluateCommand(card, { case: names, fresh: true });
+  if (tag?.kind === 'server-down')
+    return step(`Fix what kept the MCP server ${tag.server} from starting, then run its cases afresh.`, afresh);
+  if (tag?.kind === 'project-nested')
+    return step(`Have the trials work outside the folder that holds ${tag.path}, then run them afresh.`, afresh);
+  if (tag?.kind === 'project-widens')
+    return step(`Take ${tag.keys.join(', ')} out of the fixture's ${tag.file}, then run again.`, evaluateCommand(card));
+  if (tag?.kind === 'policy-denied' && tag.removed) {
+    const disallowTools = [...(requestOf(card).options.disallowTools ?? []), ...tag.tools];
+    return step('Measure it without the tools that the policy denies.', evaluateCommand(card, { disallowTools }));
+  }
+  const host = unlessUsual(hostIdOf(card.provenance));
+  return step('Check this machine.', commandLine('doctor', ...(host ? ['--host', host] : [])));
+}
+
 const unmeasured: Rule = ({ card }) => {
   const trials = card.cases.flatMap(trialsOf);
   if (trials.some(({ score }) => score === null))
     return step('Retry the trials that were not measured. The others are kept.', resumeCommand(card));
   if (card.complete) return null;
-  if (trials.some(({ hampered, restrictions }) => hampered && !restrictions))
-    return step(
-      'Check this machine.',
-      commandLine('doctor', ...(card.provenance.host === 'codex' ? ['--host', 'codex'] : [])),
-    );
+  const hampered = trials.find((each) => each.hampered_tag || (each.hampered && !each.restrictions));
+  if (hampered) return afterSetback(card, hampered.hampered_tag);
   // Nothing that the author could fix would let such a case run.
   if (card.cases.every(({ verdict, host_lacks }) => verdict !== null || host_lacks)) return null;
   return step('Fix what kept some cases from running, then run again.', evaluateCommand(card));

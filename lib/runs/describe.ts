@@ -1,12 +1,11 @@
 import { forecastOf } from '../cache/forecast.ts';
 import { type Identify, keyCase } from '../cache/keyed-case.ts';
 import type { Lookup } from '../cache/reuse.ts';
-import { FIRST_HOST } from '../hosts/streams.ts';
 import { promptOf } from '../model/case.ts';
 import { caseNames, named } from '../model/case-name.ts';
 import type { DryRun, Forecast } from '../model/dry-run.ts';
 import { usesJudge, usesModel } from '../model/experiment.ts';
-import { hostVersion } from '../model/host.ts';
+import { hostVersion, unlessUsual } from '../model/host.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { graderInfo } from '../score/case-result.ts';
 import type { RunFolder, Store } from '../store/store.ts';
@@ -25,6 +24,7 @@ export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): Dr
   const secretNames = Object.keys(variables.secrets);
   const { judgePayer } = plan.host.account();
   const labels = caseNames(experiment.cases.map((planned) => named(planned.case)));
+  const shown = (model: string): string => plan.host.modelName?.(model) ?? model;
   const described: DryRun = {
     cases: experiment.cases.map((planned) => {
       const { case: testCase, settings, arms, blocked } = planned;
@@ -38,9 +38,9 @@ export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): Dr
         trials: blocked ? 0 : settings.runs * arms.length,
         target: testCase.target?.name ?? null,
         arms: arms.map(({ name }) => name),
-        model: usesModel(planned) ? settings.model : null,
+        model: usesModel(planned) ? shown(settings.model) : null,
         ...(settings.effort && { effort: settings.effort }),
-        judge_model: usesJudge(planned) ? settings.judgeModel : null,
+        judge_model: usesJudge(planned) ? shown(settings.judgeModel) : null,
         threshold: settings.threshold,
         skipped: blocked?.reason ?? null,
       };
@@ -71,7 +71,7 @@ export async function dryForecast(
   const earlier = [resumed ?? [], runs]
     .flat()
     .flatMap((run) => run.tryManifest()?.provenance ?? [])
-    .filter((each) => hostVersion(each) && (each.host ?? FIRST_HOST) === host.id);
+    .filter((each) => hostVersion(each) && unlessUsual(each.host) === unlessUsual(host.id));
   const version = host.guessVersion() ?? earlier.map(hostVersion)[0] ?? null;
   const identify: Identify = async (model) => ({
     version,

@@ -3,6 +3,7 @@ import { needsModel } from '../model/actions.ts';
 import type { Case } from '../model/case.ts';
 import type { Blocked } from '../model/experiment.ts';
 import type { Validation } from '../model/finding.ts';
+import { hostIdOf } from '../model/host.ts';
 import type { RunOptions } from '../model/options.ts';
 import { findAgent, findSkill, leadingCommand } from '../model/plugin.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
@@ -27,10 +28,11 @@ export function checkPackages(
   const { cases: unsharded, problems } = suites;
   const paths = existingPaths(options.paths);
   const scope = scopeOf(suites, options, paths, targets);
-  const checked = checkTargets(scope, options.model, options.host);
-  const faults = faultsOf(scope, checked, options.host);
+  const host = hostIdOf(options);
+  const checked = checkTargets(scope, options.model, host);
+  const faults = faultsOf(scope, checked, host);
   const validation = reportOf(paths, options.profile ?? 'default', faults, {
-    ...countParts(scope, options.host),
+    ...countParts(scope, host),
     cases: unsharded.length,
   });
   const broken = new Map(checked.map((each) => [each.plugin, each.faults.filter(({ impact }) => impact === 'broken')]));

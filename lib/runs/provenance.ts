@@ -3,6 +3,7 @@ import type { Lab } from '../engine/lab.ts';
 import { JUDGE_VERSION } from '../grade/judge-prompt.ts';
 import { ACTIONS } from '../model/actions.ts';
 import { usesModel } from '../model/experiment.ts';
+import { HOSTS, hostIdOf } from '../model/host.ts';
 import type { Manifest } from '../model/manifest.ts';
 import type { Provenance } from '../model/scorecard.ts';
 import { partsOf } from '../score/coverage.ts';
@@ -30,7 +31,7 @@ export async function provenanceOf({ experiment, options, host }: Plan, lab: Lab
     skill_lab_version: ownVersion(),
     host: host.id,
     host_version: version,
-    claude_version: options.host === 'codex' ? null : version,
+    claude_version: HOSTS[hostIdOf(options)].fillsClaudeVersion ? version : null,
     judge_version: JUDGE_VERSION,
     models,
     payer: cases.some(usesModel) ? host.account().payer : null,

@@ -1,4 +1,4 @@
-import { isAbsolute, join, relative } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import type { Manifest } from '../model/manifest.ts';
 import type { GroupRecord } from '../model/model-group.ts';
 import { groupOptions } from '../model/model-name.ts';
@@ -17,7 +17,7 @@ import {
 } from '../model/request.ts';
 import type { SearchSettings } from '../model/search.ts';
 import { printRequest } from '../report/commands.ts';
-import type { RunFolder, Store } from '../store/store.ts';
+import { DEFAULT_STORE, defaultStore, type RunFolder, type Store } from '../store/store.ts';
 import { currentCaller } from '../system/caller.ts';
 import { displayPath, isDirectory, isWithin } from '../system/paths.ts';
 import { storeOption } from './request.ts';
@@ -103,16 +103,21 @@ export function resumedOptions(run: RunFolder, request: Request, { isFinished, g
 /** The options that a run began with. Where its project has moved to the current folder, their paths move with it. */
 function optionsOf(run: RunFolder, cwd: string): RunOptions {
   const { options, origin } = run.manifest();
-  if (!origin || !hasMoved(origin, run.store(), cwd)) return options;
+  if (!origin) return options;
+  const [from, to] = movedFolder(origin, run.store(), cwd);
   const move = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(move);
-    const isOwn = typeof value === 'string' && isAbsolute(value) && isWithin(origin.cwd, value);
-    return isOwn ? join(cwd, relative(origin.cwd, value)) : value;
+    const isOwn = typeof value === 'string' && isAbsolute(value) && isWithin(from, value);
+    return isOwn ? join(to, relative(from, value)) : value;
   };
   return runOptionsSchema.parse(Object.fromEntries(Object.entries(options).map(([key, value]) => [key, move(value)])));
 }
 
-/** The old folder is gone, or this one is a copy of it, with the store in the same place. */
-function hasMoved(origin: NonNullable<Manifest['origin']>, store: Store, cwd: string): boolean {
-  return !isDirectory(origin.cwd) || relative(origin.cwd, origin.store) === relative(cwd, store.root);
+/** Where the run's folder was, and where it is. A project's own store moves with it, whichever folder this is. */
+function movedFolder(origin: NonNullable<Manifest['origin']>, store: Store, cwd: string): [string, string] {
+  const wasOwn = basename(origin.store) === DEFAULT_STORE && isWithin(dirname(origin.store), origin.cwd);
+  if (wasOwn && store.root === defaultStore(cwd)) return [dirname(origin.store), dirname(store.root)];
+  // The old folder is gone, or this one is a copy of it, with the store in the same place.
+  const hasMoved = !isDirectory(origin.cwd) || relative(origin.cwd, origin.store) === relative(cwd, store.root);
+  return [origin.cwd, hasMoved ? cwd : origin.cwd];
 }

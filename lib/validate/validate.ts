@@ -1,18 +1,15 @@
 import { basename, dirname, join } from 'node:path';
 import type { Finding, Profile, Validation } from '../model/finding.ts';
-import { HOST_NAMES, type HostId } from '../model/options.ts';
+import { HOSTS, type HostId, hostIdOf } from '../model/host.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { problem, UserError } from '../model/problem.ts';
 import { isResultFolder } from '../suite/passed-over.ts';
 import { ancestors, isDirectory, isWithin, realPath, statOf } from '../system/paths.ts';
 import { MARKETPLACE } from '../target/dependencies.ts';
 import { ownAgents, Targets } from '../target/locate.ts';
-import { countHooks, hasManifest, MANIFEST, readAgent } from '../target/plugin.ts';
-import { checkForCodex, codexFoldersIn, groupedSkills, notASkill } from './codex/plugin.ts';
-import { checkAgent } from './rules/agent.ts';
-import { checkSettingsHooks } from './rules/hooks.ts';
+import { countHooks, MANIFEST } from '../target/plugin.ts';
+import { CHECKS } from './hosts.ts';
 import { missingSkillFile } from './rules/layout.ts';
-import { checkPlugin } from './rules/plugin.ts';
 import { fault, type RuleViolation, underProfile } from './rules/table.ts';
 import { checkSuites } from './suites.ts';
 import { type Survey, survey } from './survey.ts';
@@ -33,24 +30,20 @@ export interface ValidateOptions {
 
 /** Static checks of the marketplaces, plugins, skills, agents and suites at some paths. It executes nothing. */
 export async function validate(given: string[], options: ValidateOptions = {}): Promise<Validation> {
-  const { targets = new Targets(), profile = 'default', host = 'claude' } = options;
+  const { targets = new Targets(), profile = 'default' } = options;
+  const host = hostIdOf(options);
   const paths = existingPaths(given);
-  const found = survey([...(host === 'codex' ? codexFoldersIn(paths) : []), ...paths], targets, isResultFolder);
+  const found = survey([...CHECKS[host].foldersIn(paths), ...paths], targets, isResultFolder);
   const suites = await checkSuites(paths, targets, options.suites ?? 'all');
   const faults = [
     ...faultsOf(found, checkTargets(found, options.model, host), host),
-    ...found.settings.flatMap(host === 'codex' ? hooksOutOfReach : checkSettingsHooks),
+    ...found.settings.flatMap((file) => CHECKS[host].checkSettings(file)),
   ];
   const strays = emptyPaths(paths, found, faults, suites.files);
   const looseAgents = strays.filter((path) => !isDirectory(path) && /(?<!^skill)\.md$/i.test(basename(path)));
   const stray = strays.flatMap((path) => {
-    const root = isDirectory(path) ? path : dirname(path);
-    if (!looseAgents.includes(path)) return missingSkillFile(root, HOST_NAMES[host]);
-    if (host === 'codex') return notASkill(path, 'an agent');
-    return checkAgent(
-      { kind: 'skill', root, name: basename(root), skills: [], agents: [], servers: [] },
-      readAgent(path, basename(path, '.md')),
-    );
+    if (looseAgents.includes(path)) return CHECKS[host].checkLooseAgent(path);
+    return missingSkillFile(isDirectory(path) ? path : dirname(path), HOSTS[host].name);
   });
   const counts = countParts(found, host);
   const hooks = found.settings.reduce((total, file) => total + countHooks(file), counts.hooks);
@@ -99,7 +92,7 @@ function emptyPaths(paths: string[], found: Survey, faults: RuleViolation[], sui
   });
 }
 
-export function countParts(found: Survey, host: HostId = 'claude'): Omit<Validation['checked'], 'cases'> {
+export function countParts(found: Survey, host: HostId): Omit<Validation['checked'], 'cases'> {
   const { marketplaces, plugins, holds } = found;
   const isCheckedApart = checkedApart(found);
   const count = (partsOf: (plugin: Plugin) => { file: string }[]): number =>
@@ -109,10 +102,10 @@ export function countParts(found: Survey, host: HostId = 'claude'): Omit<Validat
     plugins: plugins.filter(
       ({ kind, root }) =>
         kind === 'plugin' &&
-        (host === 'claude' || hasManifest(root)) &&
+        CHECKS[host].isPlugin(root) &&
         [MANIFEST, '.mcp.json', '.lsp.json'].some((file) => holds(join(root, file))),
     ).length,
-    skills: count((each) => [...each.skills, ...(host === 'codex' ? groupedSkills(each, isCheckedApart) : [])]),
+    skills: count((each) => [...each.skills, ...CHECKS[host].moreSkills(each, isCheckedApart)]),
     agents: count(ownAgents),
     hooks: count(({ hooks }) => hooks),
   };
@@ -123,24 +116,19 @@ type Scope = Pick<Survey, 'plugins' | 'holds'> & Partial<Survey>;
 export function checkTargets(
   scope: Scope,
   model = 'sonnet',
-  host: HostId = 'claude',
+  host: HostId = hostIdOf({}),
 ): { plugin: Plugin; faults: RuleViolation[] }[] {
-  const check = host === 'codex' ? checkForCodex : checkPlugin;
+  const check = CHECKS[host].checkPlugin;
   const [{ plugins, holds }, isCheckedApart] = [scope, checkedApart(scope)];
   return plugins.map((plugin) => ({ plugin, faults: check(plugin, { model, holds, isCheckedApart }) }));
 }
 
-/** A marketplace's list is Claude Code's concern, since Codex is given the skills themselves. */
 export function faultsOf(
   { marketplaces }: Survey,
   checked: { faults: RuleViolation[] }[],
-  host: HostId = 'claude',
+  host: HostId,
 ): RuleViolation[] {
-  return [...(host === 'codex' ? [] : marketplaces), ...checked].flatMap((each) => each.faults);
-}
-
-function hooksOutOfReach(file: string): RuleViolation[] {
-  return countHooks(file) > 0 ? [notASkill(file, 'the hooks in this file')] : [];
+  return [...(CHECKS[host].readsMarketplaces ? marketplaces : []), ...checked].flatMap((each) => each.faults);
 }
 
 function checkedApart({ plugins, marketplaces = [] }: Scope): (dir: string) => boolean {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { test } from 'node:test';
+import { HOST_IDS } from '../../lib/model/host.ts';
 import { walkFiles } from '../../lib/system/files.ts';
 import { ROOT } from '../../scripts/harness.ts';
 
@@ -31,6 +32,28 @@ test('every file is in a layer, and imports from no later one', () => {
   assert.deepEqual(faults, []);
 });
 
+test('no file imports itself by way of others, even for a type', () => {
+  const importsOf = new Map(files.map(({ name, imports }) => [name, imports]));
+  const [done, circles] = [new Set(), []];
+  const visit = (name, path) => {
+    if (path.includes(name)) return circles.push([...path.slice(path.indexOf(name)), name].join(' > '));
+    if (done.has(name)) return;
+    for (const each of new Set(importsOf.get(name))) visit(each, [...path, name]);
+    done.add(name);
+  };
+  for (const { name } of files) visit(name, []);
+  assert.deepEqual(circles, []);
+});
+
+test('no code outside hosts/ asks which host it is, or assumes one', () => {
+  const id = `'(${HOST_IDS.join('|')})'`;
+  const asks = new RegExp(`([=?]|case) ${id}|${id} [!=]==|[!=]== USUAL_HOST|USUAL_HOST [!=]==| = USUAL_HOST`);
+  assert.deepEqual(
+    files.filter(({ name, text }) => !name.startsWith('hosts/') && asks.test(text)).map(({ name }) => name),
+    ['model/host.ts'],
+  );
+});
+
 test('only system/ starts processes', () => {
   assert.deepEqual(
     new Set(importers(/^package:(node:child_process|cross-spawn)$/).map(posix.dirname)),
@@ -49,14 +72,14 @@ test('scoring and reports see plain data, and nothing of the engine', () => {
 test("few files know Claude Code's adapter", () => {
   assert.deepEqual(
     importers(/^hosts\/claude\//).filter((name) => !name.startsWith('hosts/claude/')),
-    ['compat/single-test.ts', 'hosts/streams.ts', 'runs/hosts.ts', 'runs/request.ts'],
+    ['compat/single-test.ts', 'hosts/adapters.ts', 'hosts/streams.ts', 'runs/hosts.ts', 'runs/request.ts'],
   );
 });
 
 test("few files know Codex's adapter", () => {
   assert.deepEqual(
     importers(/^hosts\/codex\//).filter((name) => !name.startsWith('hosts/codex/')),
-    ['hosts/streams.ts', 'runs/hosts.ts'],
+    ['hosts/adapters.ts', 'hosts/streams.ts'],
   );
 });
 

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { type Audited, type AuditScorecard, auditScorecardSchema } from '../../model/audit.ts';
+import { USUAL_HOST } from '../../model/host.ts';
 import { type Problem, refuse } from '../../model/problem.ts';
 import { auditScorecard } from '../../score/audit.ts';
 import { RunFolder, type Store } from '../../store/store.ts';
@@ -31,7 +32,9 @@ export function audit(words: string[], { kind, preset }: AuditOptions, store: St
   const found = words.flatMap((word) => findParts(word, kind, targets));
   const parts = [...new Map(found.map((part) => [part.definition.file, part])).values()];
   const plugins = [...new Set(parts.map(({ plugin }) => plugin))];
-  const faults = new Map(checkTargets({ plugins, holds: () => true }).map((each) => [each.plugin, each.faults]));
+  const faults = new Map(
+    checkTargets({ plugins, holds: () => true }, undefined, USUAL_HOST).map((each) => [each.plugin, each.faults]),
+  );
   const examined = parts.map((part) => {
     const broken = (faults.get(part.plugin) ?? []).filter(
       ({ impact, file, refusesPlugin }) => refusesPlugin || (impact === 'broken' && file === part.definition.file),

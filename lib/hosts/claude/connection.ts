@@ -1,4 +1,4 @@
-import { startScriptedModel } from '../../llm/scripted-model.ts';
+import { type Respond, startScriptedModel } from '../../llm/scripted-model.ts';
 import { pluginsOf, usesModel } from '../../model/experiment.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import { type Problem, problem, refuse } from '../../model/problem.ts';
@@ -11,7 +11,6 @@ import { type Credentials, readCredentials, scriptedCredentials } from './creden
 import type { Claude } from './environment.ts';
 import type { ManagedPolicy } from './events.ts';
 import { holdClaude, type Program } from './hold.ts';
-import type { ClaudeOptions } from './host.ts';
 import { findClaude } from './locate.ts';
 import { confirmLogin, sharedConfigWarning } from './login.ts';
 import { hookFault, toolWarning } from './policy.ts';
@@ -20,6 +19,17 @@ import { loadOrder } from './probe.ts';
 import { refuseOuterSandbox } from './sandbox.ts';
 import { sentListing } from './sent-listing.ts';
 import { claudeVersion } from './version.ts';
+
+export interface ClaudeOptions {
+  /** The program, where `--claude` names it. */
+  program?: string;
+  /** For a rehearsal: loads the model that answers on loopback in place of the user's. */
+  loadScript?: () => Promise<Respond>;
+  /** Keep Claude Code's configuration in each workspace. */
+  isolateConfig?: boolean;
+  /** A cache of installed dependencies, of which each trial gets a copy. */
+  pluginCache?: string;
+}
 
 const EXTRA_USAGE = problem(
   'EXTRA_USAGE',

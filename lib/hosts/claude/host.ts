@@ -1,26 +1,15 @@
 import { join } from 'node:path';
 import { guessModel } from '../../llm/prices.ts';
-import type { Respond } from '../../llm/scripted-model.ts';
 import { homeOf } from '../../system/caller.ts';
 import type { Env } from '../../system/process.ts';
 import type { Account, Host } from '../host.ts';
 import { claudeChecks } from './checks.ts';
+import type { ClaudeOptions } from './connection.ts';
 import { type Credentials, readCredentials, scriptedCredentials } from './credentials.ts';
 import { installedVersion } from './installed-version.ts';
 import { locateClaude } from './locate.ts';
 import { inOuterSandbox, sandboxMissing, sandboxProblem } from './sandbox.ts';
 import { proveSandbox } from './sandbox-proof.ts';
-
-export interface ClaudeOptions {
-  /** The program, where `--claude` names it. */
-  program?: string;
-  /** For a rehearsal: loads the model that answers on loopback in place of the user's. */
-  loadScript?: () => Promise<Respond>;
-  /** Keep Claude Code's configuration in each workspace. */
-  isolateConfig?: boolean;
-  /** A cache of installed dependencies, of which each trial gets a copy. */
-  pluginCache?: string;
-}
 
 export function claudeHost(given: ClaudeOptions, callerEnv: Env): Host {
   // It is found once, so that an update cannot give one run two programs.

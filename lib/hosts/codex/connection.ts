@@ -1,4 +1,6 @@
+import type { Respond } from '../../llm/scripted-model.ts';
 import { type PlannedCase, pluginsOf } from '../../model/experiment.ts';
+import type { RunOptions } from '../../model/options.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import { refuse } from '../../model/problem.ts';
 import { isShellRule } from '../../model/tools.ts';
@@ -8,7 +10,6 @@ import { ask } from './ask.ts';
 import { converse } from './conversation.ts';
 import { readCredentials, scriptedCredentials } from './credentials.ts';
 import type { Codex } from './home.ts';
-import type { CodexOptions } from './host.ts';
 import { readListing } from './listing.ts';
 import { expiresSoon, refuseLoggedOut } from './login.ts';
 import { isClaudeModel } from './models.ts';
@@ -18,6 +19,13 @@ import { checkedVersion } from './program.ts';
 import { startResponsesModel } from './scripted-model.ts';
 import { runSession } from './session.ts';
 import { armFault, placeSkills } from './skills.ts';
+
+export interface CodexOptions extends Partial<Pick<RunOptions, 'sandbox' | 'disallowTools' | 'model' | 'maxCostUsd'>> {
+  /** The program, where `--codex` names it. */
+  program?: string;
+  /** For a rehearsal: loads the model that answers on loopback in place of the user's. */
+  loadScript?: () => Promise<Respond>;
+}
 
 /** Starts Codex once on the user's login, with no message, and gives the model that it would use. */
 export async function defaultModel(codex: Codex, folder: string, signal?: AbortSignal): Promise<string> {

@@ -110,3 +110,14 @@ export function textOf(content: unknown): string {
 export function isFromModel({ type, role }: RawItem): boolean {
   return role === 'assistant' || type === 'reasoning' || type.endsWith('_call');
 }
+
+export const skillListSchema = z.object({
+  data: z.array(
+    z.object({
+      skills: z.array(z.object({ name: z.string(), path: z.string() })),
+      errors: z.array(z.object({ path: z.string(), message: z.string() })),
+    }),
+  ),
+});
+/** The skills that Codex has loaded, and why it dropped the others. */
+export type SkillList = z.infer<typeof skillListSchema>['data'][number];

@@ -1,20 +1,12 @@
-import type { Respond } from '../../llm/scripted-model.ts';
-import type { RunOptions } from '../../model/options.ts';
 import { refuse } from '../../model/problem.ts';
 import type { Env } from '../../system/process.ts';
 import type { Host } from '../host.ts';
 import { codexChecks } from './checks.ts';
+import type { CodexOptions } from './connection.ts';
 import { type Credentials, codexHome, readCredentials, scriptedCredentials } from './credentials.ts';
 import { unloadedParts, whatCodexLacks } from './lacks.ts';
 import { isClaudeModel } from './models.ts';
 import { installedVersion, locateCodex, refuseMissingCodex } from './program.ts';
-
-export interface CodexOptions extends Partial<Pick<RunOptions, 'sandbox' | 'disallowTools' | 'model' | 'maxCostUsd'>> {
-  /** The program, where `--codex` names it. */
-  program?: string;
-  /** For a rehearsal: loads the model that answers on loopback in place of the user's. */
-  loadScript?: () => Promise<Respond>;
-}
 
 export function codexHost(options: CodexOptions, callerEnv: Env): Host {
   const { program, model, maxCostUsd } = options;
@@ -37,6 +29,7 @@ export function codexHost(options: CodexOptions, callerEnv: Env): Host {
     return command ?? refuseMissingCodex(program);
   };
   const credentials = (): Credentials => (options.loadScript ? scriptedCredentials('') : readCredentials(callerEnv));
+  const modelName = (name: string): string => (isClaudeModel(name) ? (credentials().model ?? "Codex's default") : name);
   return {
     id: 'codex',
     workspaceFolders: [],
@@ -45,7 +38,8 @@ export function codexHost(options: CodexOptions, callerEnv: Env): Host {
       const named = Object.entries(secrets).map(([name, value]) => [`host-${name}`, value]);
       return { payer, endpoint, effort, secrets: Object.fromEntries(named), privatePaths: [codexHome(callerEnv)] };
     },
-    guessModel: (name) => (isClaudeModel(name) ? (credentials().model ?? "Codex's default") : name),
+    guessModel: modelName,
+    modelName,
     guessVersion: () => (command ? installedVersion(command) : null),
     lacks: (planned) => whatCodexLacks(planned, options.disallowTools ?? []),
     efforts: ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max', 'ultra', 'persistent'],

@@ -5,20 +5,9 @@ import type { Exit } from '../../system/process.ts';
 import { type AppServer, ServerError, startAppServer } from './app-server.ts';
 import { openBridge } from './bridge.ts';
 import { Dialogue, type DialogueSpec } from './dialogue.ts';
-import type { Setting } from './events.ts';
+import { type Setting, type SkillList, skillListSchema } from './events.ts';
 import { type Codex, type HomeSpec, prepareHome } from './home.ts';
 import type { Observer } from './observer.ts';
-
-const skillListSchema = z.object({
-  data: z.array(
-    z.object({
-      skills: z.array(z.object({ name: z.string(), path: z.string() })),
-      errors: z.array(z.object({ path: z.string(), message: z.string() })),
-    }),
-  ),
-});
-/** The skills that Codex has loaded, and why it dropped the others. */
-export type SkillList = z.infer<typeof skillListSchema>['data'][number];
 
 const catalogueSchema = z.object({
   data: z.array(

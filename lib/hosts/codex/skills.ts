@@ -8,9 +8,8 @@ import { isFile, isWithin, relativePath } from '../../system/paths.ts';
 import { closest, excerpt } from '../../system/text.ts';
 import type { Installed } from '../../workspace/stage.ts';
 import type { UserMessage } from './dialogue.ts';
-import type { SkillFile } from './events.ts';
+import type { SkillFile, SkillList } from './events.ts';
 import type { Observer } from './observer.ts';
-import type { SkillList } from './session.ts';
 
 const OPENING_LINES = 2;
 

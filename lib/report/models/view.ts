@@ -2,7 +2,7 @@
 
 import { isProbe } from '../../model/actions.ts';
 import type { CaseResult, CaseVerdict } from '../../model/case-result.ts';
-import { hostName } from '../../model/host.ts';
+import { HOSTS, hostName } from '../../model/host.ts';
 import type { GroupResult, ModelCell, ModelRow } from '../../model/model-group.ts';
 import { parseModelName } from '../../model/model-name.ts';
 import { groupBy, sum } from '../../stats/summary.ts';
@@ -135,7 +135,7 @@ function factsOf({ models, judge_host, skills }: GroupResult): string[] {
       if (!ids) return [];
       return parseModelName(name).model === ids ? ids : `${name} is ${ids}`;
     });
-    const inferred = same[0].host === 'codex' ? ' That a skill loaded is inferred there.' : '';
+    const inferred = HOSTS[same[0].host].skillLoad === 'inferred' ? ' That a skill loaded is inferred there.' : '';
     return named.length > 0 ? `On ${hostName(same[0])}: ${named.join('; ')}.${inferred}` : [];
   });
   const judges = used(

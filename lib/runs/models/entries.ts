@@ -1,5 +1,6 @@
+import { type HostId, unlessUsual } from '../../model/host.ts';
 import { parseModelName, trialHostOf } from '../../model/model-name.ts';
-import type { HostId, RunOptions } from '../../model/options.ts';
+import type { RunOptions } from '../../model/options.ts';
 import { type Problem, problem, refuse } from '../../model/problem.ts';
 import type { RunFolder } from '../../store/store.ts';
 
@@ -24,7 +25,7 @@ export function entriesOf(options: RunOptions): Entry[] {
     name,
     options: {
       ...options,
-      host: host === 'claude' ? undefined : host,
+      host: unlessUsual(host),
       model: model || undefined,
       judgeModel: judgeFor(host),
     },

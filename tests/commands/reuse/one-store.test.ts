@@ -44,8 +44,11 @@ for (const [name, files, top, git] of [
     const cwd = join(root, KIT, 'skills/wave');
     assert.equal((await listed(cwd)).length, 3);
     assert.equal((await lab(['report', cards[0].run_id, '--json'], { cwd })).json.run_id, cards[0].run_id);
-    const resumed = await evaluate(cwd, model, ['--resume', cards[0].run_id]);
-    assert.deepEqual([resumed.code, resumed.card.cases.length], [0, 1]);
+    assert.match((await lab(['report', cards[0].run_id], { cwd })).stderr, /was made in \.\.\/greet\./);
+    const down = script({ agent: () => ({ error: { status: 400 } }) });
+    assert.equal((await evaluate(join(root, GREET), down, [...ONCE, '--fresh'])).code, 3);
+    const resumed = await evaluate(cwd, model, ['--resume']);
+    assert.deepEqual([resumed.code, resumed.card.request.options.paths], [0, ['../greet']]);
   });
 }
 

@@ -76,6 +76,29 @@ test('the next step repeats the run, with the flag that grants what was withheld
   assert.equal(answerOf(cardOf([open], { scope: undefined })).next.command, 'skill-lab report RUN --open');
 });
 
+test('the next step fits what set a trial back', () => {
+  const next = (tag, more) => {
+    const open = caseOf(
+      'a',
+      { with: arm('a', 0, { hampered: 'Any words.', hampered_tag: tag }) },
+      { verdict: null, status: 'infra-error' },
+    );
+    const { text, command } = answerOf(cardOf([open], more)).next;
+    return `${text} ${command}`;
+  };
+  assert.match(
+    next({ kind: 'server-down', server: 'db', detail: '' }),
+    /MCP server db .* skill-lab evaluate 'my plugin' --case a --fresh$/,
+  );
+  assert.match(
+    next({ kind: 'project-widens', file: '.claude/settings.json', keys: ['env'] }),
+    /^Take env out of the fixture's .* skill-lab evaluate 'my plugin'$/,
+  );
+  assert.match(next({ kind: 'policy-denied', tools: ['Bash'], removed: true }), / --disallow-tools Bash$/);
+  assert.match(next({ kind: 'sandbox-failed', host: 'claude', detail: '' }), /skill-lab doctor$/);
+  assert.match(next(undefined), /skill-lab doctor$/);
+});
+
 test('a rehearsal that passes leads to the plan of a real run', () => {
   const passed = caseOf('a', { with: arm('a', 1) }, { model: 'haiku' });
   const { rehearsal, next } = answerOf(cardOf([passed], { scripted: true, flags: ['--model-script', 'a.yaml'] }));
@@ -103,7 +126,7 @@ test('a long run lists only the cases that need a look, and never cuts a name', 
 
 test("an error's cause is its message, without the API's wrapping, even where that was cut", () => {
   const body = '{"type":"error","error":{"type":"api_error","message":"Say \\"when\\""},"request_id":"req_1"}';
-  assert.equal(plainMessage(`The judge failed: 500 ${body} (request req_1)`), 'The judge failed: 500 Say "when".');
+  assert.equal(plainMessage(`The judge failed: 500 ${body}`), 'The judge failed: 500 Say "when".');
   assert.equal(plainMessage(`API Error: 500 ${body.slice(0, -9)}…`), plainMessage(`API Error: 500 ${body}`));
   assert.equal(plainMessage('The trial ran out of time.'), 'The trial ran out of time.');
 });
