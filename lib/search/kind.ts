@@ -42,10 +42,8 @@ export interface SearchKind<T extends KindTypes> {
   /** Names what the fingerprint covers. */
   inputs: string;
   load(subject: Subject, settings: T['settings'], context: CommandContext): Promise<Search<T>>;
-  /** The findings of `validate` that it can fix, and which are thus no reason to refuse a skill. */
-  fixes?: RuleViolation['code'][];
-  /** Whether a finding of `validate` that a candidate adds rejects it. */
-  rejects(violation: RuleViolation): boolean;
+  /** The findings of `validate` that neither stop the search nor reject a candidate. */
+  tolerates(violation: RuleViolation): boolean;
   offerOf(finding: T['finding']): T['edits'] | null;
   /** Makes the edits on offer to the files as they are now, unless those have changed since the search. */
   changesFor(

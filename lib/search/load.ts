@@ -29,7 +29,7 @@ export interface Subject extends LocatedSkill {
 }
 
 export async function loadSubject(
-  kind: { name: string; fixes?: string[] },
+  kind: { name: string; tolerates(violation: RuleViolation): boolean },
   { file, options, mayStart }: { file: string; options: RunOptions; mayStart: boolean },
   context: CommandContext,
 ): Promise<Subject> {
@@ -38,9 +38,11 @@ export async function loadSubject(
   const violationsIn = (version: Plugin): RuleViolation[] => {
     const copy = join(version.root, relativePath(plugin.root, skill.file));
     const holds = (path: string): boolean => path === copy || (skill.dir !== null && path === dirname(copy));
-    return checkTargets({ plugins: [version], holds }, undefined, trialHostOf(options)).flatMap(({ faults }) => faults);
+    return checkTargets({ plugins: [version], holds }, undefined, trialHostOf(options))
+      .flatMap(({ faults }) => faults)
+      .filter((each) => !kind.tolerates(each));
   };
-  const broken = violationsIn(plugin).filter(({ impact, code }) => impact === 'broken' && !kind.fixes?.includes(code));
+  const broken = violationsIn(plugin).filter(({ impact }) => impact === 'broken');
   if (broken.length > 0) throw new UserError(...broken.map((each) => problem(each.code, each, each.message, each.fix)));
 
   const suites = await checkSchemas(loadSuites(options.paths, targets));

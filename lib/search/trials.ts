@@ -7,7 +7,7 @@ import type { OpenRun } from '../runs/run.ts';
 import { caseResult } from '../score/case-result.ts';
 import { hashOf, hashValue } from '../system/hash.ts';
 import type { FileChange } from './apply.ts';
-import type { KindTypes, Search, SearchKind } from './kind.ts';
+import type { KindTypes, Search } from './kind.ts';
 import type { Subject } from './load.ts';
 import { type Candidate, Stopped } from './loop.ts';
 import { whyUnknown } from './scores.ts';
@@ -31,16 +31,16 @@ export async function measure(
 /** Makes the changes on a copy of the plugin, and has `validate` check it. */
 export function candidateFor<T extends KindTypes>(
   changes: FileChange[],
-  { kind, subject, search }: { kind: SearchKind<T>; subject: Subject; search: Search<T> },
+  { subject, search }: { subject: Subject; search: Search<T> },
   { lab, folder }: OpenRun,
 ): Candidate | Rejection<'invalid'> {
   const { plugin, violationsIn } = subject;
   const version = lab.edited(plugin, Object.fromEntries(changes.map(({ file, after }) => [file, after])));
   // A copy lacks the suites and whatever is beside the plugin, so it is compared with another copy.
   const known = violationsIn(lab.edited(plugin, {}));
-  const added = violationsIn(version)
-    .filter(kind.rejects)
-    .find(({ code, message }) => !known.some((each) => each.code === code && each.message === message));
+  const added = violationsIn(version).find(
+    ({ code, message }) => !known.some((each) => each.code === code && each.message === message),
+  );
   if (added) return rejection('invalid', `It fails \`validate\` (${added.code}). ${added.message}`);
 
   const arm: Arm = { ...WITH, loads: new Map([[plugin, version]]) };

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { unfinishedReply } from '../../lib/llm/ask.ts';
 import { renderImprovement } from '../../lib/report/improvement.ts';
 import { IMPROVE } from '../../lib/search/improve/improve.ts';
 import { runSearch } from '../../lib/search/run.ts';
@@ -133,4 +134,11 @@ test("the skill and its candidates are checked by the rules of the trials' host"
   assert.match((await lab.improve(onCodex)).attempts[0].rejection.message, /TEXT_NOT_REPLACED/);
   write(lab.cwd, { [SKILL]: `\uFEFF${read(lab.cwd, SKILL)}` });
   await assert.rejects(lab.improve(onCodex), /Codex drops the skill/);
+});
+
+test('a proposer that refuses is to be changed with its own flag', async () => {
+  const lab = improver(['Ann'], [adding(RULE)]);
+  await lab.improve();
+  const { message } = unfinishedReply(lab.questions[0], { reason: 'refusal', requestId: null });
+  assert.match(message, /Try another model with --proposer-model\./);
 });

@@ -50,7 +50,7 @@ export const IMPROVE: SearchKind<Improve> = {
   inputs: "The skill's text or its cases",
   load,
   // All that `validate` can find in a skill's body, such as a dead link, is a warning.
-  rejects: () => true,
+  tolerates: () => false,
   offerOf: ({ edits }) => edits,
   changesFor(edits, { plugin, skill }, { files }) {
     const documents = documentsOf(plugin, skill, []).filter(({ path, text }) => files[path] === hashOf(text));

@@ -50,9 +50,8 @@ export const TUNE: SearchKind<Tune> = {
   outcomeSchema: tuningSchema,
   inputs: 'The description or the probes',
   load,
-  fixes: ['DESCRIPTION_CUT'],
-  // Advice on how to word a description is for the probes to settle.
-  rejects: ({ impact }) => impact === 'broken',
+  // How to word a description is for the probes to settle, and one that is cut short is a reason to tune it.
+  tolerates: ({ impact, code }) => impact !== 'broken' || code === 'DESCRIPTION_CUT',
   offerOf: ({ description }) => description,
   changesFor(description, { skill }, { settings, proposals }, { attempts }) {
     // A result is stored without its secrets, and the state with them.

@@ -71,11 +71,18 @@ test('a stored description is written only over the one that it was tested again
   assert.equal(read(cwd, SKILL), `${saved(JSON.stringify(WELCOMES))}More.`);
 });
 
-test("a skill is refused by its host's rules, but not for a description that is too long", async () => {
+test("the host's rules refuse a skill or a candidate, but not for a listing that is cut short", async () => {
   const cwd = plugin();
   const onCodex = await lab(['tune', 'greet', '--host', 'codex', '--dry-run'], { cwd });
   assert.match(onCodex.text, /byte-order mark\. Codex drops the skill/);
   assert.equal(onCodex.code, 3);
-  write(cwd, { [SKILL]: saved('Says hello. '.repeat(200)) });
-  assert.equal((await lab(['tune', 'greet', '--dry-run'], { cwd })).code, 0);
+
+  const model = script({ agent: byListing });
+  write(cwd, { [SKILL]: skillFile('greet', { description: 'Says hello.' }) });
+  const args = ['tune', 'greet', '--host', 'codex', '--runs', '1', '--candidate', 'Says\x7f hello.'];
+  assert.match((await lab(args, { cwd, model })).text, /Candidate 1 is rejected, since .*FRONTMATTER_INVALID/);
+  write(cwd, {
+    [SKILL]: skillFile('greet', { description: 'Hello.', extra: `when_to_use: ${'Often. '.repeat(300)}` }),
+  });
+  assert.equal((await lab(tuning, { cwd, model })).json.verdict, 'better');
 });
