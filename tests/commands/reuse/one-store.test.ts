@@ -46,7 +46,7 @@ for (const [name, files, top, git] of [
     assert.equal((await lab(['report', cards[0].run_id, '--json'], { cwd })).json.run_id, cards[0].run_id);
     assert.match((await lab(['report', cards[0].run_id], { cwd })).stderr, /was made in \.\.\/greet\./);
     const down = script({ agent: () => ({ error: { status: 400 } }) });
-    assert.equal((await evaluate(join(root, GREET), down, [...ONCE, '--fresh'])).code, 3);
+    assert.equal((await evaluate(join(root, GREET), down, [...ONCE, '--fresh'])).code, 4);
     const resumed = await evaluate(cwd, model, ['--resume']);
     assert.deepEqual([resumed.code, resumed.card.request.options.paths], [0, ['../greet']]);
   });
