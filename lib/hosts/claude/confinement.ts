@@ -54,8 +54,9 @@ export async function confine(claude: Claude, request: TrialRequest, sessionEnv:
   const readable = [folder, ...packages, ...isolation.toolchains, ...saved];
   const sandboxed = isolation.sandbox && rules.some(isShellRule);
   const shell = sandboxed ? prepareSandboxShell(folder, cwd) : null;
-  // The sandbox would leave empty files in a real home that lies below a writable folder.
-  const mayHaveTmp = sandboxed && (home.throwAway || !isWithin(TMP, home.path));
+  // The sandbox would leave empty files in a real home that lies below a writable folder. Nor can it hide a
+  // /tmp that is itself a repository, and let it be written too.
+  const mayHaveTmp = sandboxed && !isolation.hidden.includes(TMP) && (home.throwAway || !isWithin(TMP, home.path));
   const ownTmp = mayHaveTmp ? await tmpFor(claude, request, env, packages) : null;
   // What is shared with the machine's /tmp does not become writable with the trial's own.
   const shared = ownTmp?.shared.filter((path) => !writable.includes(path)) ?? [];
