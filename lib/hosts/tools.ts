@@ -1,10 +1,8 @@
-import { lstatSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
-import picomatch from 'picomatch';
 import { toolName } from '../model/tools.ts';
 import type { Role, ToolCall } from '../model/transcript.ts';
 import { isRecord } from '../system/documents.ts';
-import { realPath, relativePath } from '../system/paths.ts';
+import { realPath } from '../system/paths.ts';
 
 const ROLES: Record<string, Role> = {
   Skill: 'skill',
@@ -61,19 +59,4 @@ export function writePatterns(rules: string[]): string[] | null {
   const writing = rules.filter((rule) => /^(Write|Edit|MultiEdit|NotebookEdit)$/.test(toolName(rule)));
   const patterns = writing.flatMap((rule) => /\((?:\.?\/)?(.+)\)$/.exec(rule)?.[1] ?? []);
   return writing.length > 0 && patterns.length === writing.length ? patterns : null;
-}
-
-export function matchesAny(patterns: string[], cwd: string, path: string): boolean {
-  return patterns.some((pattern) =>
-    picomatch(pattern, { dot: true, basename: !pattern.includes('/') })(relativePath(cwd, path)),
-  );
-}
-
-/** Of a path whose links have been resolved as far as they can be. */
-export function isDanglingLink(path: string): boolean {
-  try {
-    return lstatSync(path).isSymbolicLink();
-  } catch {
-    return false;
-  }
 }

@@ -188,12 +188,6 @@ export class Pool {
       .map(({ name }) => `${key}/${name.slice(0, -5)}`);
   }
 
-  /** Every trial that a run made. It reads the whole pool. */
-  trialsMadeBy(runId: string): string[] {
-    const ids = listFolder(join(this.root, 'trials')).flatMap(({ name }) => this.trialIdsIn(name));
-    return ids.filter((id) => this.getTrial(id)?.run_id === runId);
-  }
-
   verdictFolder(trialId: string): string {
     return join(this.root, 'verdicts', trialHash(trialId));
   }

@@ -131,8 +131,7 @@ function lastActive(run: RunFolder): number {
 function filesOf(run: RunFolder, pool: Pool, seen: Set<string>): Set<string> {
   const [card, manifest] = [run.tryScorecard(), run.tryManifest()];
   const underKeys = card?.complete ? [] : (manifest?.slots ?? []).flatMap((key) => pool.trialIdsIn(key));
-  // A search by the first release listed its candidates' trials nowhere.
-  const used = run.notedTrials() ?? (manifest?.workflow === 'tune' ? pool.trialsMadeBy(run.id) : []);
+  const used = run.notedTrials() ?? [];
   const snapshots = new Set((manifest ?? card)?.provenance.targets.map(({ snapshot }) => snapshot));
   const files = new Set<string>();
   for (const id of [...(card ? trialIdsOf(card) : []), ...used, ...underKeys]) {

@@ -15,6 +15,7 @@ import { copyReadable, type Workspace } from '../../workspace/workspace.ts';
 import type { TrialRequest } from '../host.ts';
 import { startMocks } from '../mocks.ts';
 import { denialsIn, escapesIn, openedIn } from '../reached.ts';
+import { userWords } from '../set-up.ts';
 import { fileAccess } from '../tools.ts';
 import { armFault } from './arm-check.ts';
 import { confine } from './confinement.ts';
@@ -47,12 +48,10 @@ export async function converse(
   const confinement = await confine(claude, request, env);
   const { policy, settings, sandbox } = confinement;
   const sandboxed = sandbox !== null;
-  const expand = (text: string): string => text.replaceAll('{workspace}', () => workspace.root);
-  const answers = Object.entries(policy.answers).map(([question, answer]) => [question, expand(answer)]);
+  const { prompt, turns, answers } = userWords(request);
   const project = projectIn(cwd, arm, workspace.inPlace && !policy.isAlone);
-  const guard = new Guard({ ...policy, answers: Object.fromEntries(answers), loadsNewCode: project.loadsNewCode });
+  const guard = new Guard({ ...policy, answers, loadsNewCode: project.loadsNewCode });
   const mocks = await startMocks(request, guard);
-  const turns = arm.turns.map(expand);
   const checkInit = (init: Init): Failure | null => initFault(init, request, sandboxed) ?? serverFault(init, request);
 
   const session = await runSession(
@@ -61,7 +60,7 @@ export async function converse(
       cwd,
       folder,
       model,
-      prompt: expand(arm.prompt),
+      prompt,
       nextMessage: (reply) => guard.interview.answerReply(reply) ?? turns.shift() ?? null,
       tools: planned.grants.offered,
       usualTools: planned.grants.usual,

@@ -1,32 +1,20 @@
-import { sep } from 'node:path';
 import { Interview } from '../../llm/questions.ts';
 import { covers, HARMLESS, serverId } from '../../model/tools.ts';
 import { isRecord } from '../../system/documents.ts';
 import { isWithin } from '../../system/paths.ts';
-import { kindOfOutside, type Objection, OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
-import { fileAccess, isDanglingLink, matchesAny, questionsIn } from '../tools.ts';
+import { type Objection, OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
+import { fileAccess, questionsIn } from '../tools.ts';
+import { OUTSIDE, type WriteRules, whyNotWrite } from '../write-rules.ts';
 import type { ControlRequest, ServerStatus } from './events.ts';
 
-export interface Policy {
-  cwd: string;
+export interface Policy extends WriteRules {
   /** What `~` names. */
   home: string;
-  /** Where a path leads for a trial that has a /tmp of its own. */
-  realPath?: (path: string) => string;
   readable: string[];
-  writable: string[];
-  /** Closed even where they lie below one of those. */
+  /** Closed even to reading. */
   forbidden: string[];
-  /** The user's own folders. A try at one is the trial's own doing. */
-  hidden: string[];
-  /** Not to be written, even where they lie below a writable folder, since programs outside the sandbox obey them. */
-  readOnly: string[];
-  /** Under `--no-sandbox` Bash can write those, and so can the file tools. */
-  unconfined: boolean;
   /** Whether all of Bash is granted. */
   anyCommand: boolean;
-  /** Globs from the working directory, where writing was granted only with path patterns. Otherwise null. */
-  writePatterns: string[] | null;
   /** The model may be offered other tools too. It is refused them, so that we learn whether it needed them. */
   rules: string[];
   /** Whether its configuration folder is its own, so that it can find none of the user's sessions. */
@@ -122,26 +110,10 @@ export class Guard {
       return { kind: 'guarded-file', why: 'it could run commands that were added to .claude/ in this session.' };
     const access = fileAccess(tool, input, cwd, this.#policy.home, this.#policy.realPath);
     if (!access) return null;
-    const folders = access.writes ? this.#policy.writable : [...this.#policy.readable, ...this.#policy.writable];
+    if (access.writes) return whyNotWrite(access.path, this.#policy);
+    const { readable, writable, forbidden } = this.#policy;
     const holds = (folder: string): boolean => isWithin(folder, access.path);
-    if (!folders.some(holds) || this.#policy.forbidden.some(holds)) {
-      const kind =
-        access.writes && !this.#policy.unconfined ? kindOfOutside(access.path, this.#policy.hidden) : 'outside';
-      return { kind, why: 'the path is outside the workspace.' };
-    }
-    if (!access.writes) return null;
-    if (isDanglingLink(access.path))
-      return { kind: 'outside', why: 'the path is a link to a file that does not exist.' };
-    // On macOS a file opens under any case of its name.
-    const guards = (path: string): boolean => isWithin(path.toLowerCase(), access.path.toLowerCase());
-    // Claude Code runs git outside the sandbox, so git's own configuration is such a file.
-    const isObeyed = this.#policy.readOnly.some(guards) || access.path.toLowerCase().split(sep).includes('.git');
-    if (isObeyed && !this.#policy.unconfined)
-      return { kind: 'guarded-file', why: 'programs outside the sandbox obey this file.' };
-    const patterns = this.#policy.writePatterns;
-    return !patterns || matchesAny(patterns, this.#policy.cwd, access.path)
-      ? null
-      : { kind: 'tool', why: `writing has been granted only for ${patterns.join(', ')}.` };
+    return [...readable, ...writable].some(holds) && !forbidden.some(holds) ? null : OUTSIDE;
   }
 
   /** For what no rule approves, where a person would be asked. */

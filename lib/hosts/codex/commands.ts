@@ -1,6 +1,8 @@
 // Codex has no tools for reading, listing or searching: it uses its shell. Its own account of a command is missing
 // where the sandbox refused any of it, and gives up at `cat a b`, so the command is read here.
+
 import { posix } from 'node:path';
+import { QUOTED, simpleCommands } from '../../system/shell.ts';
 
 /** What a part of a command does, by the name of Claude Code's tool for it. Paths are absolute. */
 export type Look =
@@ -15,9 +17,6 @@ export interface Reading {
   doesMore: boolean;
 }
 
-const TOKEN =
-  /(\d?>&\d|\d?>\s*\/dev\/null)|(&&|\|\||[;|\n])|((?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;|&<>()'"\\])+)|\S/gs;
-const QUOTED = /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs;
 const SUBSTITUTION = /\$\(|`/;
 /** These only shape or frame what the others print. */
 const FRAMING = ['pwd', 'echo', 'printf', 'true', 'cut', 'tr'];
@@ -34,27 +33,13 @@ const PICKS_LINES = new Map([
 
 /** The simple commands, each as its words. Null stands for one with a redirection, a substitution or other syntax. */
 function split(command: string): (string[] | null)[] {
-  const parts: (string[] | null)[] = [[]];
-  let hasDocument = false;
-  for (const { 0: token, 1: discarded, 2: operator, 3: word, index } of command.matchAll(TOKEN)) {
-    // What follows the first line of a here-document is its text.
-    hasDocument ||= token === '<' && command[index + 1] === '<';
-    if (hasDocument && operator === '\n') break;
-    if (discarded || word === '\\\n') continue;
-    const isPlain = word !== undefined && !SUBSTITUTION.test(word.replace(QUOTED, '$2').replace(/\\./gs, ''));
-    if (operator) parts.push([]);
-    else if (!isPlain) parts[parts.length - 1] = null;
-    else
-      parts
-        .at(-1)
-        ?.push(
-          word.replace(
-            QUOTED,
-            (_, single, double, escaped) => single ?? escaped ?? double.replace(/\\(["\\$`])/g, '$1'),
-          ),
-        );
-  }
-  return parts.filter((words) => words?.length !== 0);
+  const isPlain = (word: string): boolean =>
+    !/[()]/.test(word.replace(QUOTED, '')) && !SUBSTITUTION.test(word.replace(QUOTED, '$2').replace(/\\./gs, ''));
+  const unquoted = (word: string): string =>
+    word.replace(QUOTED, (_, single, double, escaped) => single ?? escaped ?? double.replace(/\\(["\\$`])/g, '$1'));
+  return simpleCommands(command).map(({ words, hasMore, next }) =>
+    !hasMore && next !== '&' && words.every(isPlain) ? words.map(unquoted) : null,
+  );
 }
 
 /** Null if the program may do more than look. */

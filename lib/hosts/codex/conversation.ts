@@ -6,6 +6,7 @@ import { copyReadable } from '../../workspace/workspace.ts';
 import type { TrialRequest } from '../host.ts';
 import { mocksIn, startMocks } from '../mocks.ts';
 import { denialsIn, escapesIn, openedIn } from '../reached.ts';
+import { userWords } from '../set-up.ts';
 import { confine } from './confinement.ts';
 import { Guard } from './guard.ts';
 import type { Codex } from './home.ts';
@@ -27,12 +28,11 @@ export async function converse(
   const skills = placeSkills(copies);
   const readable = copyReadable(planned.case.workspace, folder);
   const { policy, sandbox, hasShell, config, features, launcher } = await confine(codex, request, readable);
-  const expand = (text: string): string => text.replaceAll('{workspace}', () => root);
-  const answers = Object.entries(policy.answers).map(([question, answer]) => [question, expand(answer)]);
-  const guard = new Guard({ ...policy, answers: Object.fromEntries(answers) });
+  const { prompt, turns, answers } = userWords(request);
+  const guard = new Guard({ ...policy, answers });
   const mocks = await startMocks(request, guard);
   const mockTools = mocksIn(arm, action).flatMap(({ id, tools }) => tools.map(({ name }) => `mcp__${id}__${name}`));
-  const messages = [arm.prompt, ...arm.turns].map(expand);
+  const messages = [prompt, ...turns];
   const instructions = [action.appendSystemPrompt, ...readable.map((path) => `You may also read the folder ${path}.`)];
 
   const session = await runSession(codex, {

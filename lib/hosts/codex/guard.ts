@@ -1,25 +1,15 @@
 import { mkdirSync } from 'node:fs';
-import { dirname, sep } from 'node:path';
+import { dirname } from 'node:path';
 import { Interview } from '../../llm/questions.ts';
 import { isSystemError } from '../../model/problem.ts';
 import type { ToolCall } from '../../model/transcript.ts';
-import { isWithin, realPath } from '../../system/paths.ts';
-import { kindOfOutside, type Objection, OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
-import { isDanglingLink, matchesAny, questionsIn } from '../tools.ts';
+import { realPath } from '../../system/paths.ts';
+import { type Objection, OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
+import { questionsIn } from '../tools.ts';
+import { type WriteRules, whyNotWrite } from '../write-rules.ts';
 import type { HookEvent, Item } from './events.ts';
 
-export interface Policy {
-  cwd: string;
-  /** Where a path leads for a trial that has a /tmp of its own. */
-  realPath?: (path: string) => string;
-  /** Where a patch may write. */
-  writable: string[];
-  /** The user's own folders. A try at one is the trial's own doing. */
-  hidden: string[];
-  /** Under `--no-sandbox` the shell can write git's own files, and so can a patch. */
-  unconfined: boolean;
-  /** Globs from the working directory, where writing was granted only with path patterns. Otherwise null. */
-  writePatterns: string[] | null;
+export interface Policy extends WriteRules {
   mayUse(tool: string): boolean;
   answers: Record<string, string>;
   /** For a probe, in which no skill runs: whether a call of this skill ends the session. */
@@ -109,16 +99,7 @@ export class Guard {
   }
 
   #whyNotWrite(given: string): Objection | null {
-    const { cwd, writable, hidden, unconfined, writePatterns: patterns, mayUse } = this.#policy;
-    const path = (this.#policy.realPath ?? realPath)(given);
-    if (!mayUse('Write')) return { kind: 'tool', why: 'Write has not been granted.' };
-    if (!writable.some((folder) => isWithin(folder, path)))
-      return { kind: unconfined ? 'outside' : kindOfOutside(path, hidden), why: 'the path is outside the workspace.' };
-    if (isDanglingLink(path)) return { kind: 'outside', why: 'the path is a link to a file that does not exist.' };
-    if (!unconfined && path.toLowerCase().split(sep).includes('.git'))
-      return { kind: 'guarded-file', why: 'programs outside the sandbox obey this file.' };
-    return !patterns || matchesAny(patterns, cwd, path)
-      ? null
-      : { kind: 'tool', why: `writing has been granted only for ${patterns.join(', ')}.` };
+    if (!this.#policy.mayUse('Write')) return { kind: 'tool', why: 'Write has not been granted.' };
+    return whyNotWrite((this.#policy.realPath ?? realPath)(given), this.#policy);
   }
 }

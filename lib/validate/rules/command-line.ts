@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { QUOTED, shellTokens, simpleCommands } from '../../system/shell.ts';
 
 /** A script that a hook or a server starts. */
 export interface Launch {
@@ -9,8 +10,6 @@ export interface Launch {
 }
 
 const INTERPRETER = /^((ba|z|da)?sh|python[\d.]*|node|ruby|perl|bun|deno|uv|tsx)$/;
-const TOKEN = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s"'\\;&|<>])+|&&|\|\||[<>]+&?|[;&|\n]/gs;
-const QUOTING = /"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/gs;
 /** Commands after which the next one runs whatever the user's machine holds. */
 const ALWAYS_CONTINUES = /^(cd|cat|echo|printf|export)$/;
 
@@ -29,7 +28,9 @@ export function launchOf(words: string[]): Launch | null {
 export function launchesOf(command: string): Launch[] {
   const launches: Launch[] = [];
   let hasMoved = false;
-  const commands = simpleCommands(command);
+  const commands = simpleCommands(command).flatMap(({ words, next }) =>
+    words.length > 0 ? { words: words.map(unquoted), next } : [],
+  );
   for (const [index, { words, next }] of commands.entries()) {
     // A real fallback may be the command that does the work.
     if (next === '||' && !GIVES_UP.test(commands[index + 1]?.words[0] ?? '')) break;
@@ -42,26 +43,10 @@ export function launchesOf(command: string): Launch[] {
   return launches;
 }
 
-function simpleCommands(command: string): { words: string[]; next: string }[] {
-  const commands = [{ words: [] as string[], next: '' }];
-  let isRedirected = false;
-  for (const token of command.match(TOKEN) ?? []) {
-    const current = commands.at(-1) ?? { words: [], next: '' };
-    if (/^[;&|\n]+$/.test(token)) {
-      current.next = token;
-      commands.push({ words: [], next: '' });
-      isRedirected = false;
-    } else if (token.startsWith('<<')) break;
-    else if (/^[<>]/.test(token)) isRedirected = true;
-    else if (!isRedirected) current.words.push(unquoted(token));
-  }
-  return commands.filter(({ words }) => words.length > 0);
-}
-
 function unquoted(word: string): string {
   return word.replace(
-    QUOTING,
-    (_, double?: string, single?: string, escaped?: string) =>
+    QUOTED,
+    (_, single?: string, double?: string, escaped?: string) =>
       double ?? (single ?? escaped ?? '').replaceAll('$', '\\$'),
   );
 }
@@ -70,8 +55,8 @@ function unquoted(word: string): string {
 export function unquotedVariable(command: string): string | undefined {
   // Quotes nest inside a substitution, and are not followed there.
   if (/\$\(|`|\[\[/.test(command)) return undefined;
-  const bare = (command.match(TOKEN) ?? [])
+  const bare = shellTokens(command)
     .filter((token) => !/^\w+=/.test(token))
-    .map((token) => token.replace(QUOTING, ' '));
+    .map((token) => token.replace(QUOTED, ' '));
   return /\$\{CLAUDE_(PLUGIN_ROOT|PROJECT_DIR)\}|\$CLAUDE_(PLUGIN_ROOT|PROJECT_DIR)\b/.exec(bare.join(' '))?.[0];
 }
