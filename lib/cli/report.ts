@@ -20,7 +20,13 @@ import { deliver, takeJsonPath } from './json-flag.ts';
 import { deliverGroup } from './models.ts';
 import { tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
-import { JUNIT_FLAG, MARKDOWN_FLAG, REPORT_FLAG, VERBOSE_FLAG } from './report-flags.ts';
+
+const JUNIT_FLAG = ['--junit <file>', 'write JUnit XML, in which an outage is an error and not a failure'] as const;
+const MARKDOWN_FLAG = ['--markdown <file>', 'write a summary for a CI job or a pull request'] as const;
+
+const REPORT_FLAG = ['--report <file>', "write a copy of the run's report.html"] as const;
+
+const VERBOSE_FLAG = ['--verbose', 'print the whole report: every case, list and routing table'] as const;
 
 export async function run(args: string[]): Promise<number> {
   const command = parse(
