@@ -115,12 +115,15 @@ type Scope = Pick<Survey, 'plugins' | 'holds'> & Partial<Survey>;
 
 export function checkTargets(
   scope: Scope,
-  model = 'sonnet',
-  host: HostId = hostIdOf({}),
+  model: string | undefined,
+  host: HostId,
 ): { plugin: Plugin; faults: RuleViolation[] }[] {
   const check = CHECKS[host].checkPlugin;
   const [{ plugins, holds }, isCheckedApart] = [scope, checkedApart(scope)];
-  return plugins.map((plugin) => ({ plugin, faults: check(plugin, { model, holds, isCheckedApart }) }));
+  return plugins.map((plugin) => ({
+    plugin,
+    faults: check(plugin, { model: model ?? 'sonnet', holds, isCheckedApart }),
+  }));
 }
 
 export function faultsOf(

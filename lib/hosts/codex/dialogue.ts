@@ -2,8 +2,15 @@ import * as z from 'zod';
 import { toolCalls } from '../../model/transcript.ts';
 import type { AppServer, Listener } from './app-server.ts';
 import { type NativeCall, translate } from './calls.ts';
-import type { SkillList } from './events.ts';
-import { type CodexEvent, eventOf, hookInputSchema, isFromModel, type Setting, textOf } from './events.ts';
+import {
+  type CodexEvent,
+  eventOf,
+  hookInputSchema,
+  isFromModel,
+  type Setting,
+  type SkillList,
+  textOf,
+} from './events.ts';
 import type { Guard } from './guard.ts';
 import { Observer } from './observer.ts';
 

@@ -29,3 +29,13 @@ test('a run on Codex suggests improve, on Codex', async () => {
   const { stdout } = await lab(args, { cwd: project(demoPlugin(CASES)), model });
   assert.match(stdout, /skill-lab improve .*--host codex/);
 });
+
+test("improve on Codex checks the skill by Codex's rules", async () => {
+  const marked = '\uFEFF---\nname: greet\ndescription: Use when asked to greet someone.\n---\nSay hello.\n';
+  const cwd = project(demoPlugin({ ...CASES, 'skills/greet/SKILL.md': marked }));
+  const improve = (...flags) => lab(['improve', 'skills/greet', '--dry-run', ...flags], { cwd });
+  assert.equal((await improve()).code, 0);
+  const { code, text } = await improve(...ON_CODEX);
+  assert.notEqual(code, 0);
+  assert.match(text, /FILE_ENCODING/);
+});
