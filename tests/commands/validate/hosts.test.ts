@@ -37,5 +37,5 @@ test("improve on Codex checks the skill by Codex's rules", async () => {
   assert.equal((await improve()).code, 0);
   const { code, text } = await improve(...ON_CODEX);
   assert.notEqual(code, 0);
-  assert.match(text, /FILE_ENCODING/);
+  assert.match(text, /Codex drops the skill/);
 });
