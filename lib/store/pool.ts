@@ -31,6 +31,9 @@ const SNAPSHOT_MAX_BYTES = 256 * 1024 * 1024;
 
 const storedVerdictSchema = z.object({ trial: z.string(), verdict: verdictSchema, check: z.string() });
 
+/** A record keeps the fields that only the release which wrote it used. */
+const storedTrialSchema = trialSchema.loose();
+
 /**
  * The content-addressed part of a store. Every file is named by a hash and written atomically, so two runs can share
  * a pool without a lock, and damage is found by hashing again. Secrets are hidden in whatever is put into it.
@@ -178,7 +181,7 @@ export class Pool {
   getTrial(id: string): Trial | null {
     const content = this.#verified(this.trialPath(id), trialHash(id));
     // A record that a later release wrote in another format is intact, but of no use here.
-    const parsed = content && compiled(trialSchema).safeParse(JSON.parse(content.toString()));
+    const parsed = content && compiled(storedTrialSchema).safeParse(JSON.parse(content.toString()));
     return parsed?.success ? { ...parsed.data, id } : null;
   }
 

@@ -56,9 +56,7 @@ for (const name of Object.keys(EXIT_CODES)) {
       assert.ok(records.length > 0);
       for (const { path, relative } of records) {
         const trial = store.pool.getTrial(relative.replace(/\.json$/, ''));
-        // `harness` only told 0.2.0 whether to reuse a trial.
-        const { harness, ...record } = JSON.parse(read(path));
-        assertHolds(trial, record, relative);
+        assertHolds(trial, JSON.parse(read(path)), relative);
         assert.ok(!trial.snapshot || store.pool.getSnapshot(trial.snapshot), relative);
         const verdictFiles = walkFiles(join(root, 'pool/verdicts', trial.id.split('/')[1]));
         assert.equal(store.pool.verdictsOf(trial.id).length, verdictFiles.length, relative);
