@@ -30,7 +30,7 @@ stands between === marks. Leave the list empty unless the basis is quote.
 - result: PASS if the evidence shows that the criterion is met; PARTIAL if it shows that a real part of it is; FAIL \
 otherwise. A criterion marked "yes or no" is PASS or FAIL.
 
-ModelReply every id exactly once. Do not total or score anything. Put any remark on the work as a whole in notes.`;
+Answer every id exactly once. Do not total or score anything. Put any remark on the work as a whole in notes.`;
 
 const YES_OR_NO = ' (yes or no)';
 
