@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { projectIn } from '../../../lib/hosts/claude/project.ts';
+import { describeReason } from '../../../lib/model/reason.ts';
 import { project, skillFile, under, write } from '../../support/project.ts';
 
 const ARM = { plugin: null, others: [] };
@@ -10,7 +11,7 @@ const settings = (value) => ({ 'CLAUDE.md': 'Be brief.', '.claude/settings.json'
 test('a setting that is not known to be harmless keeps the project from loading, and is named', () => {
   for (const key of ['env', 'sandbox', 'apiKeyHelper', 'enabledPlugins', 'disableAllHooks', 'fromALaterRelease']) {
     const { loads, fault } = projectIn(project(settings({ [key]: {} })), ARM, false);
-    assert.deepEqual([loads, fault.includes(`sets ${key},`)], [false, true]);
+    assert.deepEqual([loads, fault.keys], [false, [key]]);
   }
 });
 
@@ -28,7 +29,7 @@ test('settings with nothing else to load are only a file', () => {
 test("a parent's skills keep it from loading, unless a repository's root lies between", () => {
   const parent = project({ '.claude/skills/a/SKILL.md': skillFile('a'), ...under('work', settings({})) });
   const cwd = join(parent, 'work');
-  assert.match(projectIn(cwd, ARM, false).fault, /skills would load with them/);
+  assert.match(describeReason(projectIn(cwd, ARM, false).fault), /skills would load with them/);
   assert.equal(projectIn(write(cwd, { '.git/HEAD': '' }), ARM, false).loads, true);
 });
 
