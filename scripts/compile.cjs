@@ -173,12 +173,16 @@ async function compile() {
   return built.find((folder) => fs.existsSync(folder)) ?? build(files, id);
 }
 
-async function run(args) {
-  const { main } = await import(pathToFileURL(path.join(await compile(), 'main.mjs')).href);
-  await main(args);
+/** Imports the compiled form of `<name>.entry.ts`. */
+async function load(name) {
+  return import(pathToFileURL(path.join(await compile(), `${name}.mjs`)).href);
 }
 
-module.exports = { run, bundlePageScript };
+async function run(args) {
+  await (await load('main')).main(args);
+}
+
+module.exports = { load, run, bundlePageScript };
 if (require.main === module) {
   const [work] = process.argv.slice(2);
   if (work) bundle(sourceFiles(path.join(ROOT, 'lib')), work);

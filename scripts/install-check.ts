@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Respond, startScriptedModel } from '../lib/llm/scripted-model.ts';
 import { Store } from '../lib/store/store.ts';
-import { copyFile, copyTree, removeTree } from '../lib/system/files.ts';
+import { copyFile, copyTree, removeTree, writeAtomic } from '../lib/system/files.ts';
 import { isFile, realPath } from '../lib/system/paths.ts';
 import { type Env, runProcess } from '../lib/system/process.ts';
 import { isolatedEnv, ROOT } from './harness.ts';
@@ -85,6 +85,28 @@ async function withNpm(machine: Machine, spec: string): Promise<void> {
     '--store',
     'hook-store',
   );
+  await asLibrary(machine, spec);
+}
+
+const CONSUMER = `import { compare, evaluate, type Scorecard, UserError, validate } from 'skill-lab';
+
+const here = { cwd: '../project' };
+const report = await validate({ ...here, paths: ['release-kit'] });
+const card: Scorecard = await evaluate({ ...here, paths: ['release-kit'], case: ['changelog'], modelScript: 'rehearsal.yaml' });
+const { comparison } = await compare({ ...here, paths: ['previous', card.run_id] });
+// @ts-expect-error: the number of runs is a number.
+const refusal = await evaluate({ runs: 'many' }).catch((error: unknown) => error);
+console.log(report.passed, card.totals.passed > 0, comparison.verdict !== 'worse', refusal instanceof UserError);
+`;
+
+/** A project that depends on Skill Lab, and compiles with no setting made for its sake. */
+async function asLibrary(machine: Machine, spec: string): Promise<void> {
+  const consumer = { ...machine, cwd: join(machine.folder, 'consumer') };
+  writeAtomic(join(consumer.cwd, 'package.json'), '{ "private": true }');
+  writeAtomic(join(consumer.cwd, 'use.mts'), CONSUMER);
+  await run(consumer, 'npm', 'install', '--save-dev', spec);
+  await run(consumer, join(ROOT, 'node_modules', '.bin', 'tsc'), '--strict', '--module', 'nodenext', 'use.mts');
+  assert.equal(await run(consumer, process.execPath, 'use.mjs'), 'true true true true\n');
 }
 
 /** Types `/evaluate` into a session that has the installed plugin. The model calls the program that the skill names. */
@@ -109,9 +131,10 @@ async function asPlugin(machine: Machine, source: string): Promise<void> {
 
 const WAYS: Record<string, (machine: Machine, source: string) => Promise<void>> = {
   'claude plugin marketplace add, then install': asPlugin,
-  'npm install --global, from a tarball': async (machine, source) =>
+  'npm install, as a command and as a library, from a tarball': async (machine, source) =>
     withNpm(machine, join(source, (await run({ ...machine, cwd: source }, 'npm', 'pack', '--silent')).trim())),
-  'npm install --global, from a git URL': (machine, source) => withNpm(machine, `git+${pathToFileURL(source).href}`),
+  'npm install, as a command and as a library, from a git URL': (machine, source) =>
+    withNpm(machine, `git+${pathToFileURL(source).href}`),
 };
 
 for (const [name, install] of Object.entries(WAYS)) {

@@ -10,6 +10,7 @@ import { comparisonSchema, tasksSchema } from '../lib/model/comparison.ts';
 import { dryRunSchema } from '../lib/model/dry-run.ts';
 import { findingSchema, validationSchema } from '../lib/model/finding.ts';
 import { groupResultSchema } from '../lib/model/model-group.ts';
+import { FILE_KEYS, schemaFor } from '../lib/model/option-schema.ts';
 import { problemSchema } from '../lib/model/problem.ts';
 import { routingSchema } from '../lib/model/routing.ts';
 import { criterionSchema, scorecardSchema } from '../lib/model/scorecard.ts';
@@ -22,7 +23,7 @@ const PUBLISHED = {
 };
 
 /** These stand once under `$defs`, which gives generated types their names. */
-const NAMED = {
+export const NAMED = {
   Arm: armResultSchema,
   Case: caseResultSchema,
   Comparison: comparisonSchema,
@@ -44,7 +45,8 @@ export function jsonSchemas(): Record<string, object> {
     const { $schema, ...rest } = z.toJSONSchema(schema, { metadata, override: ({ jsonSchema }) => loosen(jsonSchema) });
     return [`${name}.schema.json`, { $schema, title, ...rest }];
   });
-  return Object.fromEntries(entries);
+  const file = z.toJSONSchema(schemaFor(FILE_KEYS.filter(({ row }) => row.file !== 'never')));
+  return { ...Object.fromEntries(entries), 'skill-lab.schema.json': { ...file, title: 'skill-lab.yaml' } };
 }
 
 /** A later release may add fields. The bounds of a safe integer are zod's, and say nothing about the format. */

@@ -3,6 +3,7 @@ import { calibrate } from '../commands/calibrate/calibrate.ts';
 import { renderCalibration } from '../report/calibration.ts';
 import { caseLabels } from '../report/format.ts';
 import { plural } from '../system/text.ts';
+import { resolveRequest } from '../target/project-file.ts';
 import { withContext } from './context.ts';
 import { EXIT } from './exit-code.ts';
 import { numberIn, wholeNumberIn } from './flags.ts';
@@ -22,11 +23,12 @@ export async function run(args: string[]): Promise<number> {
     .option('--store <dir>', 'where trials and runs are kept (default: .skill-lab at the project root)')
     .option('--json', 'print JSON');
   const flags = parse(command, args, "Tests a run's judge on its stored trials, with no new trial.").opts();
+  const { maxCostUsd } = resolveRequest('calibrate', flags).options;
   return withContext(flags, async (context) => {
     const onPlan = (calls: number): void =>
       tell(`Plan: no trial, and about ${plural(calls, 'judge call')}, less those already stored.`);
     const folder = context.store.findRun(command.processedArgs[0]);
-    const found = await calibrate(folder, flags, context, onPlan);
+    const found = await calibrate(folder, { ...flags, maxCostUsd }, context, onPlan);
     if (flags.json) printJson(found);
     else print(renderCalibration(found, caseLabels(folder.scorecard().cases), terminalOf('stdout')));
     return found.complete ? EXIT.pass : EXIT.unmeasured;

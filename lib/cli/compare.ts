@@ -1,9 +1,9 @@
 import { Command } from '@commander-js/extra-typings';
+import { compareStored } from '../commands/compare.ts';
 import type { RunComparison } from '../model/comparison.ts';
 import { caseLabels } from '../report/format.ts';
 import { renderRunComparison } from '../report/terminal-runs.ts';
-import { compareRuns } from '../score/compare-runs.ts';
-import { Store } from '../store/store.ts';
+import { resolveRequest } from '../target/project-file.ts';
 import { comparisonExitCode, EXIT } from './exit-code.ts';
 import { numberIn } from './flags.ts';
 import { print, printJson, terminalOf } from './output.ts';
@@ -26,11 +26,8 @@ export async function run(args: string[]): Promise<number> {
       'Given one checkpoints.json in place of two runs, it chooses the best checkpoint.',
   );
   const flags = command.opts();
-  const [older, newer] = command.processedArgs;
-  const store = new Store(flags.store);
-  const [before, now] = [store.findRun(older).scorecard(), store.findRun(newer).scorecard()];
-  const result = compareRuns(before, now, flags.minDelta ?? null);
-  const names = new Map([...caseLabels(before.cases), ...caseLabels(now.cases)]);
+  const { result, cards } = compareStored(resolveRequest('compare', { ...flags, paths: [...command.processedArgs] }));
+  const names = new Map(cards.flatMap(({ cases }) => [...caseLabels(cases)]));
   if (flags.json) printJson(result);
   else print(renderRunComparison(result, names, terminalOf('stdout')));
   return exitCodeOfRuns(result);

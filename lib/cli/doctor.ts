@@ -1,6 +1,7 @@
 import { Command } from '@commander-js/extra-typings';
 import { doctor } from '../commands/doctor.ts';
 import { paint, wrap } from '../report/terminal-text.ts';
+import { resolveRequest } from '../target/project-file.ts';
 import { chosenHost } from './context.ts';
 import { EXIT } from './exit-code.ts';
 import { CLAUDE_FLAG, CODEX_FLAG, hostOption } from './host-flags.ts';
@@ -18,7 +19,7 @@ export async function run(args: string[]): Promise<number> {
     args,
     'Checks what a run needs, and says how to fix what is missing. It costs nothing.',
   ).opts();
-  const checks = await doctor(chosenHost(flags));
+  const checks = await doctor(chosenHost({ ...flags, host: resolveRequest('doctor', flags).options.host }));
   const ok = checks.every((check) => check.ok);
   const terminal = terminalOf('stdout');
   const lines = checks.flatMap((check) => [

@@ -3,10 +3,11 @@ import { refuse } from '../model/problem.ts';
 import { changed, type Request, toRunOptions } from '../model/request.ts';
 import type { SearchPlan, SearchSettings } from '../model/search.ts';
 import { renderImprovement, renderImprovePlan } from '../report/improvement.ts';
+import { projectFileLine } from '../report/plan.ts';
 import { renderProblems } from '../report/problems.ts';
 import type { Terminal } from '../report/terminal-text.ts';
+import { wrap } from '../report/terminal-text.ts';
 import { renderTunePlan, renderTuning } from '../report/tuning.ts';
-import { resolveRequest } from '../runs/request.ts';
 import { findResumable, resumedOptions } from '../runs/resume.ts';
 import { IMPROVE } from '../search/improve/improve.ts';
 import type { KindOutcome, KindTypes, SearchKind } from '../search/kind.ts';
@@ -16,6 +17,7 @@ import { oneLine } from '../search/tune/edit.ts';
 import { TUNE } from '../search/tune/tune.ts';
 import { Store } from '../store/store.ts';
 import { locateSkill } from '../target/locate-skill.ts';
+import { resolveRequest } from '../target/project-file.ts';
 import { quietContext, withContext } from './context.ts';
 import { EXIT } from './exit-code.ts';
 import { deliver, takeJsonPath } from './json-flag.ts';
@@ -72,6 +74,8 @@ async function run<T extends KindTypes>(args: string[], search: SearchCommand<T>
   const flags = asked.options;
   const request = requestOf(search, asked);
   const terminal = terminalOf('stdout');
+  const { projectFile } = request.options;
+  if (projectFile) tell(wrap(terminalOf('stderr'), projectFileLine(projectFile)));
 
   if (flags.dryRun) {
     const forecast = await forecastSearch(kind, request, quietContext(flags));

@@ -1,10 +1,12 @@
 import { Command, Option } from '@commander-js/extra-typings';
+import { validateRequest } from '../commands/validate.ts';
 import type { Validation } from '../model/finding.ts';
 import { HOST_IDS, type HostId, hostIdOf } from '../model/host.ts';
+import { toRunOptions } from '../model/request.ts';
 import { summaryOf } from '../report/validation-summary.ts';
 import { writeJson } from '../system/files.ts';
 import { ownVersion } from '../system/install.ts';
-import { validate } from '../validate/validate.ts';
+import { resolveRequest } from '../target/project-file.ts';
 import { CODE, printLine, runCommand } from './conventions.ts';
 import { print, printJson, terminalOf } from './output.ts';
 import { profileOption } from './profile-flag.ts';
@@ -22,19 +24,19 @@ export function run(args: string[]): Promise<number> {
     .option('--json', 'print JSON')
     .addOption(new Option('--sarif [file]', 'SARIF for code scanning, on stdout or in a .sarif file'));
   return runCommand(command, args, async () => {
-    const { profile, model, all = false, json, sarif } = command.opts();
-    const host = hostIdOf(command.opts());
+    const { host, profile, model, all = false, json, sarif } = command.opts();
     const paths = command.processedArgs[0];
     // In `--sarif skills/` the word is a path to validate.
     const sarifFile = typeof sarif === 'string' && /\.sarif(\.json)?$/.test(sarif) ? sarif : null;
     if (typeof sarif === 'string' && !sarifFile) paths.push(sarif);
     if (sarif && !sarifFile && json)
       command.error('--json and --sarif cannot both have stdout. Give --sarif a .sarif file.');
-    const report = await validate(paths.length > 0 ? paths : ['.'], { host, profile, model });
+    const request = resolveRequest('validate', { paths, host, profile, model });
+    const report = await validateRequest(request);
     if (sarifFile) writeJson(sarifFile, await sarifLog(report));
     if (sarif && !sarifFile) printJson(await sarifLog(report));
     else if (json) printLine(report);
-    else await printText(report, host, all);
+    else await printText(report, hostIdOf(toRunOptions(request)), all);
     return report.passed ? CODE.ok : CODE.failed;
   });
 }

@@ -7,13 +7,14 @@ import { expandPrefixes, parse } from '../cli/parse.ts';
 import { commandFor, givenTo } from '../cli/request.ts';
 import { runOptionsSchema } from '../model/options.ts';
 import { refuse } from '../model/problem.ts';
-import { toRunOptions } from '../model/request.ts';
+import { projectGrants, toRunOptions } from '../model/request.ts';
 import { REHEARSAL_NOTICE } from '../report/answer.ts';
 import { renderProblems } from '../report/problems.ts';
 import { inert } from '../report/terminal-text.ts';
-import { resolveRequest } from '../runs/request.ts';
+import { requireTrust } from '../runs/trust.ts';
 import { absolute, isDirectory, realPath } from '../system/paths.ts';
 import { readText } from '../system/text.ts';
+import { resolveRequest } from '../target/project-file.ts';
 import { pointsOf } from './outputs/result-md.ts';
 import { runRubricTest, type SingleTest } from './single-test.ts';
 import { resultPath, tellWorkspace } from './single-test-output.ts';
@@ -75,6 +76,7 @@ export async function run(args: string[]): Promise<number> {
     reuse: 'fresh',
   });
   return withContext(request.options, async (context) => {
+    await requireTrust({ cases: [], projectGrants: projectGrants(options) }, context);
     const testDir = realPath(flags.testDir);
     return summarise(await runRubricTest(testDir, flags.pluginDir, options, context), testDir, options);
   });

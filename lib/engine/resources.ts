@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Account, ConnectContext, Connection, Host } from '../hosts/host.ts';
 import type { Case } from '../model/case.ts';
 import type { Isolation } from '../model/experiment.ts';
@@ -57,9 +58,12 @@ export async function openResources({
     copies.set(plugin, copy);
     return copy;
   };
+  const signal = AbortSignal.any([caller.signal, closing.signal]);
+  // Every process in flight listens for the interruption.
+  setMaxListeners(0, signal);
   const shared = {
     callerEnv: watchdog.env,
-    signal: AbortSignal.any([caller.signal, closing.signal]),
+    signal,
     install: (plugin: Plugin, folder: string) => install(staged(plugin), folder, isolation.sandbox),
   };
   const release = async (): Promise<void> => {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { graderInfoSchema } from './case-result.ts';
 import { findingSchema } from './finding.ts';
 import { HOST_IDS } from './host.ts';
+import { projectFileUseSchema } from './options.ts';
 import { problemSchema } from './problem.ts';
 
 export const forecastSchema = z.object({
@@ -82,6 +83,7 @@ export const dryRunSchema = z.object({
     })
     .nullable(),
   scripted: z.boolean(),
+  project_file: projectFileUseSchema.optional(),
   payer: z.string().nullable(),
   /** Present where the judge runs on another host than the trials. */
   judge_payer: z.string().optional(),

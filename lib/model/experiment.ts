@@ -4,6 +4,7 @@ import type { Grader } from './grader.ts';
 import { hasAgentMock } from './mock.ts';
 import type { RunOptions } from './options.ts';
 import type { Plugin } from './plugin.ts';
+import type { ProjectGrants } from './request.ts';
 
 /** One set-up in which cases run. */
 export interface Arm {
@@ -68,6 +69,7 @@ export interface Experiment {
   readonly cases: readonly PlannedCase[];
   /** Text added to the judge's instructions. */
   readonly judgePrompt?: string;
+  readonly projectGrants?: ProjectGrants;
 }
 
 /** What the trials of a run may reach. */

@@ -32,14 +32,16 @@ export function judgeModelOf(options: Pick<RunOptions, 'host' | 'judgeModel'>, u
 /** What turns the options of one model's run into those of the whole run on several. */
 export function groupOptions(
   { models, judge_host }: { models: { name: string; host: HostId }[]; judge_host: HostId },
-  own: { judgeModel?: string },
-): { models: string[]; judgeModel?: string; host: undefined; model: undefined } {
+  own: { options: { judgeModel?: string }; project_file?: { overridden: string[] } },
+): { models: string[]; judgeModel?: string; host?: HostId; model: undefined } {
   const usual = trialHostOf({});
   const names = models.map(({ name, host }) =>
     host === usual || parseModelName(name).host ? name : `${host}:${name}`,
   );
-  const judge = parseModelName(own.judgeModel ?? '').model;
+  const judge = parseModelName(own.options.judgeModel ?? '').model;
   const usualJudge = models.some(({ host }) => host === usual) ? usual : models[0]?.host;
   const judgeModel = judge || judge_host !== usualJudge ? `${judge_host}:${judge}` : undefined;
-  return { models: names, judgeModel, host: undefined, model: undefined };
+  // The names are written for the usual host, which a project file may have changed.
+  const host = own.project_file?.overridden.includes('host') ? usual : undefined;
+  return { models: names, judgeModel, host, model: undefined };
 }

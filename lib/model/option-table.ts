@@ -199,7 +199,7 @@ export const OPTIONS = {
   resume: { ...call, value: z.union([text, yesNo]), arg: '[run]',
     help: 'finish a run with the options it began with (default: the latest)' },
 
-  verbose: { ...output, value: yesNo, commands: ['evaluate', 'report'],
+  verbose: { ...output, value: yesNo,
     help: 'print the whole report: every case, list and routing table' },
   report: { ...output, value: text, arg: '<file>', path: 'write',
     help: "write a copy of the run's report.html" },

@@ -28,6 +28,7 @@ export class UserError extends Error {
 
   constructor(...problems: Problem[]) {
     super(problems.map((each) => `${each.message} ${each.fix}`.trim()).join('\n'));
+    this.name = 'UserError';
     this.problems = problems;
   }
 }

@@ -65,15 +65,34 @@ export function mapPaths(options: Options, change: (path: string) => string): Op
   return { ...options, ...Object.fromEntries(mapped) };
 }
 
-/** The request with other values, as if flags had given them. */
-export function changed({ command, options, project_file: file }: Request, changes: Options): Request {
-  const [used, overridden] = [false, true].map((isChanged) =>
-    file?.used.filter((name) => name in changes === isChanged),
+/** What the project file granted a run, as its lines. They need the trust that a target's own code needs. */
+export function projectGrants(run: Partial<RunOptions>): ProjectGrants | undefined {
+  const { options, project_file: file } = fromRunOptions('', runOptionsSchema.parse(run));
+  const granted = optionsWhere(options, (row, name) => row.file === 'trust' && file?.used.includes(name));
+  // One line for each, so that a shorter list is not asked about again.
+  const lines = Object.entries(granted).flatMap(([name, value]) =>
+    [value].flat().flatMap((each) => (each ? `${keyOf(name)}: ${each}` : [])),
   );
+  return file && lines.length > 0 ? { file: file.path, lines } : undefined;
+}
+
+export interface ProjectGrants {
+  file: string;
+  lines: string[];
+}
+
+/** The request with other values, as if flags had given them. */
+export function changed({ command, options, project_file }: Request, changes: Options): Request {
+  return { command, options: { ...options, ...changes }, project_file: overriding(project_file, Object.keys(changes)) };
+}
+
+export function overriding(file: Request['project_file'], names: string[]): Request['project_file'] {
+  if (!file) return undefined;
+  const taken = file.used.filter((name) => names.includes(name));
   return {
-    command,
-    options: { ...options, ...changes },
-    project_file: file && { ...file, used: used ?? [], overridden: [...file.overridden, ...(overridden ?? [])] },
+    ...file,
+    used: file.used.filter((name) => !taken.includes(name)),
+    overridden: [...file.overridden, ...taken],
   };
 }
 

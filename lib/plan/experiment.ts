@@ -5,29 +5,14 @@ import { type Arm, type Blocked, type Experiment, type PlannedCase, pluginsOf } 
 import { hostName } from '../model/host.ts';
 import { judgeModelOf } from '../model/model-name.ts';
 import type { RunOptions } from '../model/options.ts';
+import { projectGrants } from '../model/request.ts';
 import { type OtherPlugins, planArm } from './arms.ts';
 import { type GrantContext, grantsFor, type ToolFlags } from './grants.ts';
 import { unsetOptions } from './plugin-options.ts';
 import { selectionRules } from './prompts.ts';
 
 /** The flags that win over a case's own settings and tools. */
-export type Overrides = Partial<
-  Pick<
-    RunOptions,
-    | 'runs'
-    | 'threshold'
-    | 'ablation'
-    | 'host'
-    | 'model'
-    | 'effort'
-    | 'pluginOptions'
-    | 'judgeModel'
-    | 'votes'
-    | 'timeoutSeconds'
-    | 'judgePrompt'
-  >
-> &
-  ToolFlags;
+export type Overrides = Partial<RunOptions> & ToolFlags;
 
 export interface PlanContext extends OtherPlugins, GrantContext {
   overrides: Overrides;
@@ -42,7 +27,12 @@ export interface PlanContext extends OtherPlugins, GrantContext {
 
 export function planExperiment(cases: Case[], arms: Arm[], context: PlanContext): Experiment {
   const planned = cases.map((testCase) => planCase(testCase, arms, context));
-  return Object.freeze({ cases: Object.freeze(planned), judgePrompt: context.overrides.judgePrompt });
+  const { overrides } = context;
+  return Object.freeze({
+    cases: Object.freeze(planned),
+    judgePrompt: overrides.judgePrompt,
+    projectGrants: projectGrants(overrides),
+  });
 }
 
 function planCase(testCase: Case, arms: Arm[], context: PlanContext): PlannedCase {

@@ -36,8 +36,8 @@ function caseCode({ case: { action, workspace, graders } }: PlannedCase, home: s
   ];
 }
 
-/** All that an experiment would run as the user, outside the sandbox, by the folder that it comes from. */
-export function ownCodeByFolder({ cases }: Experiment, sandbox: boolean): Map<string, string[]> {
+/** All that an experiment would run as the user, outside the sandbox, by the folder that it comes from, and then the project file's grants. */
+export function ownCodeByFolder({ cases, projectGrants }: Experiment, sandbox: boolean): Map<string, string[]> {
   const found = new Map<string, string[]>();
   const add = (folder: string, commands: string[]): void => {
     if (commands.length > 0) found.set(folder, [...new Set([...(found.get(folder) ?? []), ...commands])]);
@@ -53,5 +53,6 @@ export function ownCodeByFolder({ cases }: Experiment, sandbox: boolean): Map<st
       for (const other of arm.others) add(arm.plugin && arm.plugin !== target ? home : other.root, pluginCode(other));
     }
   }
+  if (projectGrants) add(projectGrants.file, projectGrants.lines);
   return found;
 }

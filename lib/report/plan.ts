@@ -1,7 +1,10 @@
+import { basename } from 'node:path';
 import type { DryRun } from '../model/dry-run.ts';
+import { keyOf } from '../model/option-table.ts';
 import { groupBy } from '../stats/summary.ts';
 import { displayPath } from '../system/paths.ts';
 import { excerpt, plural } from '../system/text.ts';
+import { PROJECT_FILE } from '../target/project-root.ts';
 import { renderFindings } from './findings.ts';
 import { dollars, duration } from './format.ts';
 import { modelLines } from './models/plan.ts';
@@ -25,6 +28,7 @@ export function renderForecast(plan: DryRun, terminal: Terminal): string {
   return [
     plan.warnings.length > 0 && renderProblems(plan.warnings, 'warning', terminal),
     wrap(terminal, `Plan: ${sizeOf(plan)} ${costOf(plan)}`),
+    plan.project_file && wrap(terminal, projectFileLine(plan.project_file), 2, 4),
     ...modelLines(plan).map((line) => wrap(terminal, line, 2, 4)),
     efforts.length > 0 && `  Effort: ${efforts.join(', ')}.`,
     ...reasons
@@ -38,6 +42,10 @@ export function renderForecast(plan: DryRun, terminal: Terminal): string {
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+export function projectFileLine({ path, used }: NonNullable<DryRun['project_file']>): string {
+  return `From ${displayPath(path)}: ${used.map(keyOf).join(', ') || 'nothing'}.`;
 }
 
 function sizeOf({ cases, models, forecast: { trials, reused, to_check, judge_calls } }: DryRun): string {
@@ -72,7 +80,7 @@ export function renderOwnCode(ownCode: DryRun['own_code']): string {
       const shown = trusted ? commands : untrusted;
       const before = commands.length - shown.length;
       return [
-        `Code that runs as you, outside the sandbox, from ${inert(displayPath(folder))} (${trusted ? 'trusted' : 'not yet trusted'}):`,
+        `${basename(folder) === PROJECT_FILE ? 'What the trials are granted by' : 'Code that runs as you, outside the sandbox, from'} ${inert(displayPath(folder))} (${trusted ? 'trusted' : 'not yet trusted'}):`,
         ...shown.map((command) => `  ${inert(excerpt(command, 400))}`),
         ...(before > 0 ? [`  That is new, beside ${plural(before, 'command')} that you have trusted.`] : []),
       ];

@@ -1,6 +1,6 @@
 import type { Problem } from '../model/problem.ts';
 import { displayPath } from '../system/paths.ts';
-import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
+import { inert, paint, type Terminal, verbatim, wrap } from './terminal-text.ts';
 
 const SHOWN_PER_CODE = 3;
 
@@ -20,7 +20,8 @@ export function renderProblems(problems: Problem[], level: 'error' | 'warning', 
     const message = each.file
       ? `${inert(placeOf(each))}\n${wrap(terminal, each.message, 2)}`
       : wrap(terminal, each.message, level.length + 2, 2).trimStart();
-    return [`${label} ${message}`, each.fix && wrap(terminal, each.fix, 2)].filter(Boolean).join('\n');
+    const command = each.command && !each.fix.includes(each.command) && `  ${verbatim(each.command)}`;
+    return [`${label} ${message}`, each.fix && wrap(terminal, each.fix, 2), command].filter(Boolean).join('\n');
   });
   const more = problems.length - shown.length;
   return [...blocks, ...(more > 0 ? [`${label} ${more} more of these kinds; --json lists them all.`] : [])].join('\n');

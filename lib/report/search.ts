@@ -3,7 +3,7 @@ import { plural } from '../system/text.ts';
 import { REHEARSAL_NOTICE } from './answer.ts';
 import { dollars } from './format.ts';
 import { renderOwnCode } from './plan.ts';
-import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
+import { inert, paint, type Terminal, verbatim, wrap } from './terminal-text.ts';
 
 /** `task` is such as "tune greet on 12 probes". */
 export function renderSearchPlan(task: string, plan: SearchPlan, terminal: Terminal): string {
@@ -57,8 +57,8 @@ function diffText(diff: string, terminal: Terminal): string {
 
 function nextStep(outcome: SearchOutcome, edited: string): string | null {
   const { stop, applied, diff, scripted, resume_command, not_applied_tag } = outcome;
-  if (stop) return `Resume with: ${inert(resume_command)}`;
+  if (stop) return `Resume with: ${verbatim(resume_command)}`;
   if (applied) return `Applied to ${inert(edited)}.`;
   if (diff === null || scripted || not_applied_tag) return null;
-  return `No file was changed. To apply it, at no further cost:\n  ${inert(resume_command)} --apply`;
+  return `No file was changed. To apply it, at no further cost:\n  ${verbatim(resume_command)} --apply`;
 }

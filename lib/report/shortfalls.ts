@@ -4,7 +4,7 @@ import type { Scorecard } from '../model/scorecard.ts';
 import { measuredTrials } from '../score/case-result.ts';
 import { missed } from '../score/unknown.ts';
 import { excerpt } from '../system/text.ts';
-import { commandLine } from './commands.ts';
+import { evaluateCommand } from './commands.ts';
 import { percent } from './format.ts';
 import { type Attention, grouped, type Item, itemAbout, type Mentioner } from './items.ts';
 
@@ -46,7 +46,9 @@ export function confirmCommand(result: CaseResult, name: string, card: Scorecard
   if (result.verdict === 'PASS' || result.arms.with.measured !== 1 || isHookTest(result.action)) return undefined;
   const shared = !/test\.md$/i.test(result.file);
   const selector = name === result.id ? result.name : name;
-  return commandLine('evaluate', result.file, ...(shared ? ['--case', selector] : []), '--runs', '3', ...card.flags);
+  const filters = { case: shared ? [selector] : undefined, scenario: undefined, tag: undefined, skill: undefined };
+  const alone = { against: undefined, minDelta: undefined, maxRuns: undefined };
+  return evaluateCommand(card, { ...filters, ...alone, paths: [result.file], runs: 3 }) ?? undefined;
 }
 
 /** `failing` comes worst first. `unloaded` holds the cases whose skill never loaded, which explains them all. */

@@ -3,8 +3,8 @@ import type { Scorecard } from '../model/scorecard.ts';
 import { describeFailure, type Failure } from '../model/trial.ts';
 import { groupBy } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
+import { resumeCommand } from './commands.ts';
 import { grouped, type Item, itemAbout, type Mentioner, placedTrials } from './items.ts';
-import { resumeCommand } from './resume.ts';
 
 const API_BODY = /\{"type":"error","error":\{.*?"message":"((?:[^"\\]|\\.)*)".*?(?:\}(?![,}])|$)/s;
 const REQUEST_ID = /\breq_\w+/;

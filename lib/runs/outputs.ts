@@ -9,7 +9,7 @@ import { mocksAskModel } from '../model/experiment.ts';
 import type { RunOptions } from '../model/options.ts';
 import { isSystemError, messageOf, type Problem, refuse } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import { resumeCommand } from '../report/resume.ts';
+import { resumeCommand } from '../report/commands.ts';
 import { HTML_REPORT, type RunFolder } from '../store/store.ts';
 import { writeAtomic } from '../system/files.ts';
 import { isFile, relocated } from '../system/paths.ts';

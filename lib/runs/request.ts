@@ -1,20 +1,11 @@
 import { installedPlugin } from '../hosts/claude/installed.ts';
-import type { Options } from '../model/option-table.ts';
 import type { RunOptions } from '../model/options.ts';
-import { refuse } from '../model/problem.ts';
 import { fromRunOptions, mapPaths, optionsWhere, type Request, toFlags } from '../model/request.ts';
 import type { Scope, Scorecard } from '../model/scorecard.ts';
 import { defaultStore } from '../store/store.ts';
 import { wholeCase } from '../suite/plugin-eval/layout.ts';
 import { currentCaller } from '../system/caller.ts';
 import { absolute, displayPath, statOf } from '../system/paths.ts';
-
-/** What a command is asked by these flags, or these options of a library call. */
-export function resolveRequest(command: string, given: Options): Request {
-  if (given.fresh && given.regrade)
-    refuse('USAGE', null, '--fresh cannot be used with --regrade.', 'Leave one of them out.');
-  return { command, options: mapPaths(given, absolute) };
-}
 
 /** What to evaluate: a path, where either file of a case stands for the case, or else an installed plugin's name. */
 export function targetPath(value: string): string {

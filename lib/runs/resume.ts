@@ -4,7 +4,7 @@ import type { GroupRecord } from '../model/model-group.ts';
 import { groupOptions } from '../model/model-name.ts';
 import { keyOf, type OptionName, type Options } from '../model/option-table.ts';
 import { type RunOptions, runOptionsSchema } from '../model/options.ts';
-import { refuse } from '../model/problem.ts';
+import { problem, refuse, UserError } from '../model/problem.ts';
 import {
   addedTo,
   changed,
@@ -52,7 +52,7 @@ export function resumedOptions(run: RunFolder, request: Request, { isFinished, g
   const stored = optionsOf(run, currentCaller().cwd);
   const own = fromRunOptions(request.command, { ...stored, ...search?.settings });
   const began = changed(own, {
-    ...(group && groupOptions(group, own.options)),
+    ...(group && groupOptions(group, own)),
     ...(search && { paths: [search.settings.file], [search.suites]: stored.paths }),
   });
   const typed = optionsWhere(
@@ -90,12 +90,12 @@ export function resumedOptions(run: RunFolder, request: Request, { isFinished, g
     const show = (path: string): string => displayPath(path);
     const kept = optionsWhere(wanted.options, ({ once }, name) => !once || name in typed || name === 'shard');
     const options = { ...mapPaths(kept, show), paths: paths?.map(show), store: storeOption(run.store().root) };
-    refuse(
-      'RESUME_CHANGED',
-      null,
-      `${run.id} ${isFinished ? 'has finished' : 'began with other options'}, so --resume cannot change ${refused.join(' or ')}.`,
-      `Start a new run, which reuses the trials that still apply: ${printRequest({ ...wanted, options })}`,
-    );
+    const message = `${run.id} ${isFinished ? 'has finished' : 'began with other options'}, so --resume cannot change ${refused.join(' or ')}.`;
+    const fix = 'Start a new run, which reuses the trials that still apply.';
+    throw new UserError({
+      ...problem('RESUME_CHANGED', null, message, fix),
+      command: printRequest({ ...wanted, options }),
+    });
   }
   return { ...toRunOptions(changed(own, { ...limits, ...grants })), againstCommit: stored.againstCommit };
 }

@@ -12,6 +12,7 @@ import { isReadable, listFolder, tryReadJson, writeAtomic, writeJson } from '../
 import { isAlive } from '../system/orphans.ts';
 import { absolute, ancestors, isDirectory, isFile, isWithin, realPath } from '../system/paths.ts';
 import { redactedReversibly, restored } from '../system/redaction.ts';
+import { readProjectFile } from '../target/project-file.ts';
 import { projectRoot } from '../target/project-root.ts';
 import { Pool } from './pool.ts';
 
@@ -214,8 +215,10 @@ export class RunFolder {
   }
 }
 
-/** The store of the project that holds a folder: the nearest that has been used, else the one at the project's root. */
+/** The store of the project that holds a folder: the one that its file names, the nearest that has been used, or else the one at the project's root. */
 export function defaultStore(folder = '.'): string {
+  const named = readProjectFile(folder)?.options.store;
+  if (named) return realPath(named);
   const root = projectRoot(folder);
   const used = ancestors(realPath(folder))
     .filter((each) => isWithin(root, each))

@@ -5,6 +5,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { listFolder } from '../../lib/system/files.ts';
 import { ROOT } from '../../scripts/harness.ts';
 import { jsonSchemas } from '../../scripts/json-schemas.ts';
+import { libraryTypes } from '../../scripts/library-types.ts';
 import { lab } from '../support/in-process.ts';
 import { script } from '../support/model.ts';
 import { demoPlugin, project, read } from '../support/project.ts';
@@ -24,7 +25,9 @@ function assertFits(name, output, key) {
 
 test('the published schemas are current, and closed to no later field', () => {
   assert.deepEqual(published, jsonSchemas(), 'Run `npm run schemas`.');
-  assert.doesNotMatch(JSON.stringify(published), /"additionalProperties":false/);
+  assert.equal(read(ROOT, 'index.d.ts'), libraryTypes(), 'Run `npm run schemas`.');
+  const { 'skill-lab.schema.json': _, ...outputs } = published;
+  assert.doesNotMatch(JSON.stringify(outputs), /"additionalProperties":false/);
 });
 
 test('a scorecard with a comparison, a probe, a hook test and an unmeasured case fits its schema', async () => {

@@ -9,7 +9,8 @@ import { ROOT } from '../../scripts/harness.ts';
 /** A folder of lib/ imports only from those before it. */
 const LAYERS =
   `model/ system/ documents/ stats/ target/ suite/ validate/ versions/ store/ llm/ workspace/ hosts/ grade/ plan/ cache/
-  engine/ score/ report/ compat/outputs/ runs/ search/ commands/ cli/ compat/ main.ts main.entry.ts`.split(/\s+/);
+  engine/ score/ report/ compat/outputs/ runs/ search/ commands/ cli/ compat/ main.ts main.entry.ts
+  index.ts index.entry.ts`.split(/\s+/);
 
 const files = walkFiles(join(ROOT, 'lib'))
   .filter(({ relative }) => /\.tsx?$/.test(relative))

@@ -66,7 +66,7 @@ export function nextStepOf(result: GroupResult): NextStep {
     models.find((_, index) => skills.some(({ cells }) => cells[index] && holds(cells[index])));
   const forAll = ({ scorecard }: ModelColumn): NextStep => {
     const own = requestOf(scorecard);
-    const request = changed(own, groupOptions(result, own.options));
+    const request = changed(own, groupOptions(result, own));
     return answerOf({ ...scorecard, run_id: result.run_id, request }).next;
   };
 

@@ -2,6 +2,7 @@ import { type HostId, unlessUsual } from '../../model/host.ts';
 import { parseModelName, trialHostOf } from '../../model/model-name.ts';
 import type { RunOptions } from '../../model/options.ts';
 import { type Problem, problem, refuse } from '../../model/problem.ts';
+import { overriding } from '../../model/request.ts';
 import type { RunFolder } from '../../store/store.ts';
 
 /** One of the models of `--models`, with the options of the ordinary run that measures it. */
@@ -28,6 +29,7 @@ export function entriesOf(options: RunOptions): Entry[] {
       host: unlessUsual(host),
       model: model || undefined,
       judgeModel: judgeFor(host),
+      projectFile: overriding(options.projectFile, ['host', 'judgeModel']),
     },
   }));
 }

@@ -41,7 +41,7 @@ export async function evaluateOnModels(
   using folders = temporaryFolders();
   const planned = await planEach(entries, context, folders.newFolder);
   await requireTrust(
-    { cases: planned.flatMap(({ plan }) => plan.experiment.cases) },
+    { ...planned[0]?.plan.experiment, cases: planned.flatMap(({ plan }) => plan.experiment.cases) },
     context,
     planned.every(({ plan }) => plan.options.sandbox),
   );

@@ -1,1 +1,0 @@
-export { resumeCommand } from './commands.ts';

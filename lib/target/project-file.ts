@@ -1,0 +1,93 @@
+// skill-lab.yaml. It arrives with a clone, so it is read as a stranger's file: nothing in it may act as the user unasked.
+
+import { lstatSync } from 'node:fs';
+import { join, resolve, sep } from 'node:path';
+import { FILE_KEYS, type Key, optionsFrom, schemaFor } from '../model/option-schema.ts';
+import type { Options } from '../model/option-table.ts';
+import { problem, refuse, UserError } from '../model/problem.ts';
+import { mapPaths, optionsWhere, type Request } from '../model/request.ts';
+import { checked, parseYaml } from '../system/documents.ts';
+import { listFolder } from '../system/files.ts';
+import { absolute, ancestors, isDirectory, isFile, isWithin, realPath, statOf } from '../system/paths.ts';
+import { readText } from '../system/text.ts';
+import { PROJECT_FILE, projectRoot } from './project-root.ts';
+
+export interface ProjectFile {
+  path: string;
+  /** Its paths, which are written from the project's root, are absolute here. */
+  options: Options;
+}
+
+/** The file of the project that holds a folder, if it has one. */
+export function readProjectFile(folder?: string): ProjectFile | undefined {
+  const root = projectRoot(folder);
+  const path = join(root, PROJECT_FILE);
+  if (!isFile(path)) return undefined;
+  const document = parseYaml(readText(path), path);
+  const names = FILE_KEYS.map(({ key }) => key);
+  const values = checked(schemaFor(FILE_KEYS), { ...document, value: document.value ?? {} }, [], names);
+  const faults = FILE_KEYS.filter(({ key }) => key in values).flatMap((each) => {
+    const fault = faultOf(each, values[each.key], root);
+    const place = { file: path, line: document.lineOf([each.key]) };
+    const fix = 'Remove it, and pass it as a flag where you mean it.';
+    return fault ? problem('PROJECT_FILE_REFUSED', place, `\`${each.key}\` ${fault}.`, fix) : [];
+  });
+  if (faults.length > 0) throw new UserError(...faults);
+  const options = mapPaths(optionsFrom(values, FILE_KEYS), (each) => resolve(root, each));
+  // No git ref begins with a dot.
+  if (options.against?.startsWith('.')) options.against = resolve(root, options.against);
+  return { path, options };
+}
+
+function faultOf({ name, row }: Key, value: unknown, root: string): string | null {
+  if (row.file === 'never')
+    return `cannot be set in ${PROJECT_FILE}, which applies to every run of whoever has a clone`;
+  if (name === 'modelScript' && !/\.(ya?ml|json)$/i.test(String(value)))
+    return 'must be YAML or JSON here, since a script in JavaScript would run as you';
+  if (row.path === 'write' && !staysInProject(resolve(root, String(value)), root))
+    return 'would write outside the project, into .git, or through a link that leads there';
+  return null;
+}
+
+/** What a folder holds is written to as well. A link to nothing could lead anywhere once its target is made. */
+function staysInProject(path: string, root: string): boolean {
+  const held = isDirectory(path) ? listFolder(path).map(({ name }) => join(path, name)) : [];
+  const isDangling = (each: string): boolean => !statOf(each) && isLink(each);
+  return [path, ...held].every((each) => {
+    const real = realPath(each);
+    const isGit = real.slice(root.length).toLowerCase().split(sep).includes('.git');
+    return isWithin(root, real) && !isGit && !ancestors(each).some(isDangling);
+  });
+}
+
+function isLink(path: string): boolean {
+  return isDirectory(join(path, '..')) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
+}
+
+/** What a command is asked: by these flags, or these options of a library call, and then by the project file. */
+export function resolveRequest(command: string, given: Options): Request {
+  if (given.fresh && given.regrade)
+    refuse('USAGE', null, '--fresh cannot be used with --regrade.', 'Leave one of them out.');
+  const typed = {
+    ...mapPaths(
+      optionsWhere(given, () => true),
+      absolute,
+    ),
+    paths: given.paths,
+  };
+  const file = readProjectFile();
+  if (!file) return { command, options: typed };
+  const offered = optionsWhere(file.options, ({ commands }) => commands.includes(command));
+  // Either flag says what to run on.
+  const namesModel = typed.model !== undefined || typed.models !== undefined;
+  const used = optionsWhere(
+    offered,
+    (_, name) => !(name in typed || (namesModel && (name === 'model' || name === 'models'))),
+  );
+  const overridden = Object.keys(offered).filter((name) => !(name in used));
+  return {
+    command,
+    options: { ...used, ...typed },
+    project_file: { path: file.path, used: Object.keys(used), overridden },
+  };
+}
