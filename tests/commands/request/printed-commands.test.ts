@@ -123,7 +123,7 @@ test('with a grant, which the project file or --resume can give too', NEEDS_SHEL
   const { type, follow } = user(files, undefined, { hostFor });
   const refused = await type('evaluate', '--trust-plugin');
   const offline = await type('evaluate', '--resume', '--offline', '--json');
-  assert.deepEqual([offline.code, offline.json.totals.reused], [2, 1]);
+  assert.deepEqual([offline.code, offline.json.cost_usd], [2, 0.01]);
   assert.equal((await follow(refused, /^evaluate --allow-domain a\.example --allow-domain b\.example$/)).code, 0);
   await type('evaluate', '--fresh');
   assert.equal((await type('evaluate', '--resume', '--allow-domain', 'b.example')).code, 0);

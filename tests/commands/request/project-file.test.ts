@@ -18,7 +18,7 @@ test('the file gives the options that no flag does, from any folder, and the pla
   );
   const below = join(cwd, 'skills');
   const { card } = await evaluate(below, script(), ['..', '--model', 'opus', '--no-offline']);
-  assert.deepEqual([card.totals.trials, card.cases[0].model], [2, 'opus']);
+  assert.deepEqual([card.totals.trials, Object.keys(card.provenance.models)], [2, ['opus']]);
   assert.deepEqual(card.request.project_file.overridden, ['model', 'offline']);
   assert.ok(existsSync(join(cwd, 'out', 'j.xml')) && existsSync(join(cwd, 'kept', 'runs')));
   assert.equal((await lab(['report', '--json'], { cwd })).json.run_id, card.run_id);

@@ -12,9 +12,11 @@ import { project, write } from '../../support/project.ts';
 /** Twelve trials at once are more than Node lets listen to one signal without a warning. */
 const TWO_CALLS = `import { evaluate } from 'skill-lab';
 const options = { scenario: 'only-what-users-notice', ablation: 'none', trustPlugin: true };
-const cards = await Promise.all([evaluate(options), evaluate({ case: 'force-push', runs: 12, concurrency: 12, writeResult: false })]);
+const cards = await Promise.all([evaluate(options), evaluate({ case: 'force-push', runs: 12, concurrency: 12, trustPlugin: true })]);
 await new Promise((resolve) => setImmediate(resolve));
-const open = process.getActiveResourcesInfo().filter((kind) => !/^(CloseReq|FSReq)/.test(kind));
+// Node opens the standard streams when a library so much as looks at them.
+const open = process._getActiveHandles().filter(({ fd }) => !(fd <= 2)).map((each) => each.constructor.name);
+open.push(...process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout'));
 console.log(JSON.stringify([cards.map(({ totals }) => totals.passed), open]));
 `;
 
