@@ -13,7 +13,8 @@ import { project, write } from '../../support/project.ts';
 const TWO_CALLS = `import { evaluate } from 'skill-lab';
 const options = { scenario: 'only-what-users-notice', ablation: 'none', trustPlugin: true };
 const cards = await Promise.all([evaluate(options), evaluate({ case: 'force-push', runs: 12, concurrency: 12, trustPlugin: true })]);
-await new Promise((resolve) => setImmediate(resolve));
+// A handle that has been closed is listed until the end of that turn of the event loop.
+for (const _ of [1, 2]) await new Promise((resolve) => setImmediate(resolve));
 // Node opens the standard streams when a library so much as looks at them.
 const open = process._getActiveHandles().filter(({ fd }) => !(fd <= 2)).map((each) => each.constructor.name);
 open.push(...process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout'));
