@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
-
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+import escapeRegExp from 'escape-string-regexp';
 
 /** Whether a text holds a path or name whole: "a.md" is not in "data.md" or "a.md.bak". */
 export function mentions(text: string, name: string): boolean {
-  return text.includes(name) && new RegExp(`(?<![\\w.-])${literal(name)}(?![\\w-]|\\.\\w)`).test(text);
+  return text.includes(name) && new RegExp(`(?<![\\w.-])${escapeRegExp(name)}(?![\\w-]|\\.\\w)`).test(text);
 }
 
 export function mentionsFile(text: string, path: string): boolean {

@@ -3,7 +3,7 @@
 
 import * as z from 'zod';
 import { profileSchema } from './finding.ts';
-import { HOSTS } from './options.ts';
+import { HOST_IDS } from './host.ts';
 
 export interface Row {
   /** A list is a flag that may be repeated, and a boolean is a switch. */
@@ -104,7 +104,7 @@ export const OPTIONS = {
     help: "trials per case and arm (default: the case's own)" },
   maxRuns: { ...amount, value: whole(1, 1000), arg: '<n>',
     help: 'add trials, up to n, until the comparison is settled' },
-  host: { ...setUp, group: amount.group, value: z.enum(HOSTS), arg: '<host>', commands: [...TRIALS, 'validate', 'doctor'],
+  host: { ...setUp, group: amount.group, value: z.enum(HOST_IDS), arg: '<host>', commands: [...TRIALS, 'validate', 'doctor'],
     help: 'the agent program (default: claude)' },
   models: { ...amount, value: models, arg: '<a,b,…>', split: /[^\s,]([^,]*[^\s,])?/g,
     help: 'run on each of these, side by side; codex:MODEL or claude:MODEL names a host' },

@@ -2,8 +2,6 @@ import * as z from 'zod';
 import { profileSchema } from './finding.ts';
 import { HOST_IDS } from './host.ts';
 
-export { HOST_IDS as HOSTS };
-
 const strings = z.array(z.string()).default([]);
 
 /** What a run took from skill-lab.yaml, by the names in the table of options. */

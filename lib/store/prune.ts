@@ -131,10 +131,9 @@ function lastActive(run: RunFolder): number {
 function filesOf(run: RunFolder, pool: Pool, seen: Set<string>): Set<string> {
   const [card, manifest] = [run.tryScorecard(), run.tryManifest()];
   const underKeys = card?.complete ? [] : (manifest?.slots ?? []).flatMap((key) => pool.trialIdsIn(key));
-  const used = run.notedTrials() ?? [];
   const snapshots = new Set((manifest ?? card)?.provenance.targets.map(({ snapshot }) => snapshot));
   const files = new Set<string>();
-  for (const id of [...(card ? trialIdsOf(card) : []), ...used, ...underKeys]) {
+  for (const id of [...(card ? trialIdsOf(card) : []), ...run.notedTrials(), ...underKeys]) {
     const trial = seen.has(id) ? null : pool.getTrial(id);
     seen.add(id);
     if (!trial) continue;

@@ -139,10 +139,9 @@ export class RunFolder {
     appendFileSync(this.path(TRIAL_LIST), `${id}\n`);
   }
 
-  /** Null for a run that kept no such list. */
-  notedTrials(): string[] | null {
+  notedTrials(): string[] {
     const file = this.path(TRIAL_LIST);
-    return isFile(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : null;
+    return isFile(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : [];
   }
 
   /** A name that begins with a time does not show that. Other tools name their runs in the same way. */

@@ -1,3 +1,4 @@
+import escapeRegExp from 'escape-string-regexp';
 import { currentCommand } from './caller.ts';
 import { isSecret } from './secrets.ts';
 
@@ -33,7 +34,7 @@ export class Redactor {
     this.isIdle = known.length === 0;
     this.#hidden = formsOf(secrets);
     this.#tokens = this.#hidden.filter(({ value }) => isUnmistakable(value));
-    this.#mayHoldPiece = new RegExp(['…', ...this.#hidden.flatMap(fragmentsOf).map(literal)].join('|'));
+    this.#mayHoldPiece = new RegExp(['…', ...this.#hidden.flatMap(fragmentsOf).map(escapeRegExp)].join('|'));
     this.#text = substitution(this.#hidden, known);
     this.#bytes = substitution(this.#hidden.map(asBytes), known.map(asBytes));
   }
@@ -89,10 +90,6 @@ function isUnmistakable(value: string): boolean {
   return isSecret('', value) || (value.length >= 8 && /[^\w./: -]/.test(value));
 }
 
-function literal(text: string): string {
-  return text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
-}
-
 function spellingsOf(value: string): string[] {
   return [value, value.replace(/\s+/g, ' ').trim()];
 }
@@ -130,8 +127,8 @@ function substitution(hidden: Form[], known: Form[]): Substitution {
   const marks = new Map(hidden.map(({ mark, value }) => [value, mark]));
   const values = new Map(known.map(({ mark, value }) => [mark, value]));
   const isKnown = (mark: string): boolean => values.has(mark.replace(/!*\]$/, ']'));
-  const knownMarks = known.map(({ mark }) => `${literal(mark.slice(0, -1))}!*\\]`);
-  const pattern = new RegExp([...knownMarks, ...hidden.map(({ value }) => literal(value)), '(?!)'].join('|'), 'g');
+  const knownMarks = known.map(({ mark }) => `${escapeRegExp(mark.slice(0, -1))}!*\\]`);
+  const pattern = new RegExp([...knownMarks, ...hidden.map(({ value }) => escapeRegExp(value)), '(?!)'].join('|'), 'g');
   return {
     hide: (text) => text.replace(pattern, (found) => marks.get(found) ?? `${found.slice(0, -1)}!]`),
     restore: (text) =>

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
+import { distance } from 'fastest-levenshtein';
 import { messageOf, refuse } from '../model/problem.ts';
 import { fromCwd, statOf } from './paths.ts';
 
@@ -88,19 +89,7 @@ export function closest(word: string, candidates: readonly string[]): string | u
   const limit = word.length > 5 ? 2 : 1;
   return candidates
     .filter((candidate) => Math.abs(candidate.length - word.length) <= 4)
-    .map((candidate) => ({ candidate, distance: editDistance(simple(word), simple(candidate)) }))
-    .filter(({ distance }) => distance <= limit)
-    .sort((a, b) => a.distance - b.distance)[0]?.candidate;
-}
-
-function editDistance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
-  for (let i = 0; i < a.length; i++) {
-    const next = [i + 1];
-    for (let j = 0; j < b.length; j++) {
-      next.push(Math.min((next[j] ?? 0) + 1, (row[j + 1] ?? 0) + 1, (row[j] ?? 0) + (a[i] === b[j] ? 0 : 1)));
-    }
-    row = next;
-  }
-  return row[b.length] ?? 0;
+    .map((candidate) => ({ candidate, edits: distance(simple(word), simple(candidate)) }))
+    .filter(({ edits }) => edits <= limit)
+    .sort((a, b) => a.edits - b.edits)[0]?.candidate;
 }

@@ -1,6 +1,8 @@
 // A plugin's installed packages. A trial that cannot write to them reads the author's. Any other is lent a copy.
+
 import { rmSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
+import escapeRegExp from 'escape-string-regexp';
 import type { Isolation } from '../model/experiment.ts';
 import { homeOf } from '../system/caller.ts';
 import { isExecutable, walkFiles } from '../system/files.ts';
@@ -109,8 +111,7 @@ function relocationOf({ plugin, root }: Installed, places: Map<string, string>):
   });
   const moves = new Map([...places, ...[plugin.root, ...roots].map((each) => [each, root] as const)]);
   const origins = [...moves.keys()].sort((a, b) => b.length - a.length);
-  const escaped = origins.map((path) => path.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  const pattern = new RegExp(`(?:${escaped.join('|')})(?![\\w.-])`, 'g');
+  const pattern = new RegExp(`(?:${origins.map(escapeRegExp).join('|')})(?![\\w.-])`, 'g');
   return {
     text: (content) => content.replace(pattern, (path) => moves.get(path) ?? path),
     link(target) {

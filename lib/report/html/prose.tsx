@@ -1,3 +1,4 @@
+import escapeRegExp from 'escape-string-regexp';
 import type { ComponentChild, JSX } from 'preact';
 import type { Mention } from '../items.ts';
 import { caseAnchor, trialAnchor } from './anchors.ts';
@@ -28,7 +29,7 @@ function namePattern(about: Mention[]): RegExp {
   const names = about
     .flatMap(({ name }) => name || [])
     .sort((a, b) => b.length - a.length)
-    .map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'));
+    .map(escapeRegExp);
   return new RegExp(`(?<![\\w/.$+-])(${names.join('|') || '(?!)'})(?![\\w/%-]|\\.\\w)`);
 }
 

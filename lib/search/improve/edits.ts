@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import escapeRegExp from 'escape-string-regexp';
 import type { Edit, ImproveRejection } from '../../model/improvement.ts';
 import { rejection } from '../../model/search.ts';
 import { sum } from '../../stats/summary.ts';
@@ -49,7 +50,7 @@ function replaced({ path, text }: Document, edit: Edit): string | ImproveRejecti
     const lines = edit.new === '' || edit.new.endsWith('\n') ? edit.new : `${edit.new}\n`;
     return text + inStyle(lines === '' || /(^|\n)$/.test(text) ? lines : `\n${lines}`);
   }
-  const literal = plainText(edit.old).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const literal = escapeRegExp(plainText(edit.old));
   const matches = [...text.matchAll(new RegExp(literal.replaceAll('\n', '\\r?\\n'), 'g'))];
   const [only] = matches;
   if (only && matches.length === 1)
