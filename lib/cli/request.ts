@@ -40,6 +40,6 @@ function readValue(name: OptionName, { value, split }: Row, text: string, earlie
   const list = [...new Set([earlier ?? [], split ? (text.match(split) ?? []) : text].flat())];
   const number = text.trim() === '' ? Number.NaN : Number(text);
   const read = value.safeParse(value instanceof z.ZodArray ? list : value instanceof z.ZodNumber ? number : text);
-  if (!read.success) throw new InvalidArgumentError(read.error.issues[0]?.message ?? '');
+  if (!read.success) throw new InvalidArgumentError(`${read.error.issues[0]?.message}.`);
   return read.data;
 }

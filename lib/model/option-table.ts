@@ -45,19 +45,19 @@ const text = z.string();
 const texts = z.array(text);
 const yesNo = z.boolean();
 function number(low: number, high: number): z.ZodNumber {
-  const error = `Give a number from ${low} to ${high}.`;
+  const error = `Give a number from ${low} to ${high}`;
   return z.number(error).min(low, error).max(high, error);
 }
 function whole(low: number, high: number): z.ZodNumber {
-  const error = `Give a whole number from ${low} to ${high}.`;
+  const error = `Give a whole number from ${low} to ${high}`;
   return z.number(error).int(error).min(low, error).max(high, error);
 }
 const shard = text.refine((given) => {
   const [index = 0, count = 0] = /^\d+\/\d+$/.test(given) ? given.split('/').map(Number) : [];
   return index >= 1 && index <= count;
-}, 'Write I/N, with I from 1 to N.');
-const below = text.regex(/^(?![\\/]|\w:)(?!(.*[\\/])?\.\.([\\/]|$))./, 'Give a folder below the plugin, without `..`.');
-const models = texts.min(1, 'Name the models with commas between them, as in haiku,sonnet.');
+}, 'Write I/N, with I from 1 to N');
+const below = text.regex(/^(?![\\/]|\w:)(?!(.*[\\/])?\.\.([\\/]|$))./, 'Give a folder below the plugin, without `..`');
+const models = texts.min(1, 'Name the models with commas between them, as in haiku,sonnet');
 /** Takes `Read,Write` as well as `Read Write`, and leaves the commas of `Bash(a, b)` alone. */
 export const TOOL_RULE = /[^\s,()]+(\([^)]*\))?/g;
 /** Claude Code cuts a listed description here. */

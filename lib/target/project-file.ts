@@ -64,6 +64,13 @@ function isLink(path: string): boolean {
   return isDirectory(join(path, '..')) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
 }
 
+/** Whether a flag wins over a key of another name, with which it could not be typed. */
+function conflicts(name: string, typed: Options, file: Options): boolean {
+  if (name === 'model' || name === 'models') return typed.model !== undefined || typed.models !== undefined;
+  if (name === 'outputDir') return typed.models !== undefined;
+  return name === 'maxRuns' && (typed.shard !== undefined || (typed.runs ?? 0) > (file.maxRuns ?? 0));
+}
+
 /** What a command is asked: by these flags, or these options of a library call, and then by the project file. */
 export function resolveRequest(command: string, given: Options): Request {
   if (given.fresh && given.regrade)
@@ -78,12 +85,7 @@ export function resolveRequest(command: string, given: Options): Request {
   const file = readProjectFile();
   if (!file) return { command, options: typed };
   const offered = optionsWhere(file.options, ({ commands }) => commands.includes(command));
-  // Either flag says what to run on.
-  const namesModel = typed.model !== undefined || typed.models !== undefined;
-  const used = optionsWhere(
-    offered,
-    (_, name) => !(name in typed || (namesModel && (name === 'model' || name === 'models'))),
-  );
+  const used = optionsWhere(offered, (_, name) => !(name in typed) && !conflicts(name, typed, offered));
   const overridden = Object.keys(offered).filter((name) => !(name in used));
   return {
     command,
