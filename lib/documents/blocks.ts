@@ -12,6 +12,33 @@ export function pictureMark(description: string | null | undefined): string {
   return description ? `[picture: ${description}]` : '[picture]';
 }
 
+const grouped = (text: string): string => (/^[\p{L}\p{N}.]*$/u.test(text) ? text : `(${text})`);
+
+/** The parts of an equation, written on one line. */
+const MATH: Record<string, (text: string, sign: (name: string) => string | null | undefined) => string> = {
+  num: (text) => `${grouped(text)}/`,
+  den: grouped,
+  sup: (text) => text && `^${grouped(text)}`,
+  sub: (text) => text && `_${grouped(text)}`,
+  lim: (text) => `_${grouped(text)} `,
+  deg: (text) => text && `${text}&`,
+  rad: (text) => `√(${text})`,
+  fName: (text) => `${text} `,
+  mr: (text) => `[${text.trim()}]`,
+  nary: (text, sign) => `${sign('chr') ?? '∫'}${text}`,
+  acc: (text, sign) => `${text}${sign('chr') ?? '\u0302'}`,
+  d: (text, sign) => `${sign('begChr') ?? '('}${text}${sign('endChr') ?? ')'}`,
+};
+
+function mathText(element: Element, text: string): string {
+  const name = element.localName ?? '';
+  const parent = element.parentNode?.localName ?? '';
+  if (name === 'e' && /^(nary|mr|eqArr)$/.test(parent)) return ` ${text}`;
+  if (name === 'e' && parent === 'd' && element.previousSibling?.localName === 'e') return `, ${text}`;
+  const signs = childrenOf(element, `${name}Pr`).flatMap((properties) => childrenOf(properties));
+  return MATH[name]?.(text, (sign) => signs.find((each) => each.localName === sign)?.getAttribute('m:val')) ?? text;
+}
+
 /** Word, PowerPoint and charts give their paragraphs, text and breaks the same local names. */
 export function plainText(element: Element): string {
   if (element.localName === 't') return element.textContent ?? '';
@@ -19,6 +46,7 @@ export function plainText(element: Element): string {
   if (element.localName === 'tab') return element.parentNode?.localName === 'r' ? '\t' : '';
   if (element.localName === 'Fallback') return '';
   const text = childrenOf(element).map(plainText).join('');
+  if (element.namespaceURI?.endsWith('/math')) return mathText(element, text);
   return element.localName === 'p' ? `${text}\n` : text;
 }
 

@@ -1,7 +1,8 @@
 import { convertBinary } from '@borgar/xlsx-convert';
 import { format } from 'numfmt';
+import { plural } from '../system/text.ts';
 import { chartsOf, table } from './blocks.ts';
-import type { Extracted } from './content.ts';
+import type { Extracted, Gap } from './content.ts';
 import { limitCount, MAX_CELLS } from './limits.ts';
 import { mediaOf, repack, unpack } from './package.ts';
 
@@ -17,7 +18,19 @@ export async function readExcel(bytes: Buffer): Promise<Extracted> {
     grid(sheet, workbook),
     ...[...(sheet.notes ?? []), ...(sheet.comments ?? [])].map(({ ref, text }) => `[note on ${ref}] ${text}`),
   ]);
-  return { blocks: [...sheets, ...chartsOf(parts)], media: mediaOf(parts) };
+  const count = workbook.sheets
+    .flatMap(({ cells }) => Object.values(cells))
+    .filter((cell) => isUncalculated(cell, workbook)).length;
+  const gaps: Gap[] = count > 0 ? [{ hides: 'values', what: `${plural(count, 'formula')} not calculated` }] : [];
+  return { blocks: [...sheets, ...chartsOf(parts)], media: mediaOf(parts), gaps };
+}
+
+/** Libraries store no value or a made-up one, and ask the spreadsheet program to work it out on opening the file. */
+function isUncalculated({ v: value, f: formula }: Cell, workbook: Workbook): boolean {
+  return (
+    formula !== undefined &&
+    (value === undefined || value === null || workbook.calculationProperties?.fullCalcOnLoad === true)
+  );
 }
 
 /** The rows and columns that hold something, under their own numbers and letters so that formulas can be followed. */
@@ -37,12 +50,13 @@ function grid(sheet: Sheet, workbook: Workbook): string {
   ]);
 }
 
-function cellText({ v: value, f: formula, s: style }: Cell, workbook: Workbook): string {
+function cellText(cell: Cell, workbook: Workbook): string {
+  const { v: value, f: formula, s: style } = cell;
   const pattern = workbook.styles?.[style ?? 0]?.numberFormat ?? 'General';
   // General would round a long number to fit a column.
   const isFormatted = typeof value === 'number' && pattern !== 'General';
   const shown = isFormatted ? format(pattern, value, { throws: false, nbsp: false }).trim() : String(value ?? '');
   if (formula === undefined) return shown;
-  // Libraries write a formula without its value, which a spreadsheet program works out on opening the file.
+  if (isUncalculated(cell, workbook)) return `=${formula} (not calculated${value ? `; last stored as ${shown}` : ''})`;
   return shown === '' ? `=${formula}` : `${shown} (=${formula})`;
 }

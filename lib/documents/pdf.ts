@@ -1,7 +1,7 @@
 import { constants, inflateSync } from 'node:zlib';
 import { encode } from 'fast-png';
 import { extractImages, getDocumentProxy, getResolvedPDFJS } from 'unpdf';
-import type { Extracted } from './content.ts';
+import type { Extracted, Gap } from './content.ts';
 import { limitBytes, limitCount, MAX_PAGES, MAX_PICTURES, MAX_UNPACKED_BYTES, Unreadable } from './limits.ts';
 import { pageText, type TextItem } from './pdf-text.ts';
 
@@ -9,6 +9,9 @@ type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
 const NOT_SHOWN = '[picture not shown]';
 const MAX_PIXELS = 50_000_000;
+/** A shape whose sides differ by this factor is a rule, such as a table's border. */
+const RULE_RATIO = 25;
+const PAGES_NAMED = 10;
 
 // PDF.js calls this to list what a page draws, and Node has it from version 21.
 if (!('transferToFixedLength' in ArrayBuffer.prototype)) {
@@ -39,11 +42,12 @@ export async function readPdf(bytes: Buffer): Promise<Extracted> {
     limitCount(pdf.numPages, MAX_PAGES, 'pages');
     const blocks: string[] = [];
     const media: Buffer[] = [];
+    const drawnOn: number[] = [];
     let hasText = false;
     for (let number = 1; number <= pdf.numPages; number++) {
       const texts = await pageBlocks(pdf, number);
       hasText ||= texts.some(Boolean);
-      const count = await countPictures(pdf, number);
+      const { count, hasDrawing } = await paintedOn(pdf, number);
       const pictures = count > 0 && media.length < MAX_PICTURES ? await extractImages(pdf, number) : [];
       for (const { data, width, height, channels } of pictures.slice(0, MAX_PICTURES)) {
         const png = Buffer.from(encode({ data, width, height, channels }));
@@ -51,23 +55,36 @@ export async function readPdf(bytes: Buffer): Promise<Extracted> {
       }
       const marks = Array.from({ length: count }, (_, index) => (index < pictures.length ? '[picture]' : NOT_SHOWN));
       blocks.push(`[page ${number}]`, ...texts, ...new Set(marks));
+      if (hasDrawing || marks.includes(NOT_SHOWN)) drawnOn.push(number);
     }
     if (lacking.has('cMapUrl'))
       throw new Unreadable('has Chinese, Japanese or Korean text that needs a font which it does not embed');
     if (!hasText && blocks.includes(NOT_SHOWN))
       throw new Unreadable('has no text, and its pictures cannot all be read');
-    return { blocks, media };
+    const pages = `${drawnOn.slice(0, PAGES_NAMED).join(', ')}${drawnOn.length > PAGES_NAMED ? ' and more' : ''}`;
+    const gap: Gap = { hides: 'pictures', what: `what is drawn on page ${pages}, which may be a chart, is not shown` };
+    return { blocks, media, gaps: drawnOn.length > 0 ? [gap] : [] };
   } finally {
     await pdf.destroy();
   }
 }
 
-/** Counts those too that `extractImages` passes over, such as a scan in black and white. */
-async function countPictures(pdf: Pdf, number: number): Promise<number> {
+/** Counts those pictures too that `extractImages` passes over, such as a scan in black and white. */
+async function paintedOn(pdf: Pdf, number: number): Promise<{ count: number; hasDrawing: boolean }> {
   const { OPS } = await getResolvedPDFJS();
   const painting = [OPS.paintImageXObject, OPS.paintInlineImageXObject, OPS.paintImageMaskXObject];
-  const { fnArray } = await (await pdf.getPage(number)).getOperatorList();
-  return fnArray.filter((operator) => painting.includes(operator)).length;
+  const page = await pdf.getPage(number);
+  const { fnArray, argsArray } = await page.getOperatorList();
+  const [, , pageWidth = 0, pageHeight = 0] = page.view;
+  const hasDrawing = fnArray.some((operator, index) => {
+    if (operator !== OPS.constructPath) return operator === OPS.shadingFill;
+    const [paint, , bounds] = argsArray[index];
+    const [left = 0, bottom = 0, right = 0, top = 0] = bounds ?? [];
+    const [width, height] = [right - left, top - bottom];
+    const isBackground = Math.abs(width - pageWidth) + Math.abs(height - pageHeight) < 2;
+    return paint !== OPS.endPath && !isBackground && Math.min(width, height) * RULE_RATIO > Math.max(width, height);
+  });
+  return { count: fnArray.filter((operator) => painting.includes(operator)).length, hasDrawing };
 }
 
 async function pageBlocks(pdf: Pdf, number: number): Promise<string[]> {

@@ -10,6 +10,11 @@ const KINDS: { mediaType: Picture['mediaType']; start: RegExp; isWhole(bytes: Bu
   { mediaType: 'image/webp', start: /^RIFF.{4}WEBP/s, isWhole: (bytes) => bytes.length >= bytes.readUInt32LE(4) + 8 },
 ];
 
+export function pixelsOf({ bytes }: Picture): string {
+  const { width, height } = imageMeta(bytes);
+  return `${width} by ${height} pixels`;
+}
+
 /** Goes by the content, not the name. Throws for a picture that the Messages API would refuse. */
 export function readPicture(bytes: Buffer): Picture | undefined {
   const kind = KINDS.find(({ start }) => start.test(bytes.toString('latin1', 0, 12)));

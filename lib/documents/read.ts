@@ -1,11 +1,12 @@
 import { extname } from 'node:path';
 import { messageOf } from '../model/problem.ts';
 import { decodeText, excerpt, plural } from '../system/text.ts';
-import type { Content, DocumentFormat, Extracted, Picture } from './content.ts';
+import type { Content, DocumentFormat, Extracted, Gap, Picture, Readable } from './content.ts';
 import { limitBytes, MAX_DOCUMENT_BYTES, MAX_PICTURES, Unreadable } from './limits.ts';
+import { readNotebook } from './notebook.ts';
 import { readPicture } from './picture.ts';
 
-export type { Content, DocumentFormat, Picture };
+export type { Content, DocumentFormat, Picture, Readable };
 
 /** Each reader is imported on demand, since its libraries are large. */
 const READERS: Record<DocumentFormat, { extension: RegExp; read(bytes: Buffer): Promise<Extracted> }> = {
@@ -37,12 +38,24 @@ export function documentFormat(name: string): DocumentFormat | undefined {
 
 async function readDocument(bytes: Buffer, format: DocumentFormat): Promise<Content> {
   limitBytes(bytes.length, MAX_DOCUMENT_BYTES, 'is a document of');
-  const { blocks, media } = await READERS[format].read(bytes);
+  return { kind: 'document', format, ...readable(await READERS[format].read(bytes)) };
+}
+
+/** A notebook as a person sees it. Checks by code read its JSON. Null for any other text, and for a broken notebook. */
+export function asNotebook(text: string, name: string): Readable | null {
+  try {
+    return /\.ipynb$/i.test(name) ? readable(readNotebook(text)) : null;
+  } catch {
+    return null;
+  }
+}
+
+function readable({ blocks, media, gaps = [], changes = [] }: Extracted): Readable {
   const distinct = media.filter((each, index) => media.findIndex((other) => other.equals(each)) === index);
   const pictures = distinct.flatMap(showable).slice(0, MAX_PICTURES);
   const left = distinct.length - pictures.length;
-  const note = left > 0 ? `[${plural(left, 'picture')} not shown]` : '';
-  return { kind: 'document', format, text: [...blocks, note].filter((block) => block.trim()).join('\n\n'), pictures };
+  const unshown: Gap[] = left > 0 ? [{ hides: 'pictures', what: `${plural(left, 'picture')} not shown` }] : [];
+  return { text: blocks.filter((block) => block.trim()).join('\n\n'), pictures, gaps: [...gaps, ...unshown], changes };
 }
 
 /** One bad picture does not make a document's text unreadable. */

@@ -1,26 +1,52 @@
 import type { Element, Node } from '@xmldom/xmldom';
 import mammoth from 'mammoth';
 import { chartsOf, pictureMark, plainText, table } from './blocks.ts';
-import type { Extracted } from './content.ts';
+import type { Extracted, Gap } from './content.ts';
 import { childrenOf, mediaOf, type PackageParts, parseXml, pathsMatching, repack, unpack, xmlAt } from './package.ts';
+import { otherText, simplify, trackedChanges } from './word-parts.ts';
 
 /** Word's own limit. */
 const MAX_COLUMNS = 63;
 const STYLE_MAP = ["p[style-name='Title'] => h1:fresh", 'comment-reference => sup'];
 
+const BODY = 'word/document.xml';
+
+/** An element of Mammoth's own tree. */
+interface Read {
+  type: string;
+  value?: string;
+  children?: Read[];
+}
+
+const runsOf = ({ type, value = '', children = [] }: Read): string[] =>
+  type === 'text' ? [value] : children.flatMap(runsOf);
+
 export async function readWord(bytes: Buffer): Promise<Extracted> {
   const parts = unpack(bytes);
+  const stories = pathsMatching(parts, /^word\/(document|footnotes|endnotes|comments|header|footer)\d*\.xml$/);
+  const unread = stories.reduce((count, path) => count + simplify(parts, path), 0);
+  let runs: string[] = [];
   const { value: html } = await mammoth.convertToHtml(
     { buffer: repack(parts) },
     {
       styleMap: STYLE_MAP,
       includeEmbeddedStyleMap: false,
+      transformDocument(document: Read) {
+        runs = runsOf(document);
+        return document;
+      },
       convertImage: mammoth.images.imgElement(async () => ({ src: '' })),
     },
   );
   const body = childrenOf(parseXml(`<body>${html}</body>`)).map((block) => textOf(block).trimEnd());
-  const blocks = [...margins(parts, 'header'), ...body, ...chartsOf(parts), ...margins(parts, 'footer')];
-  return { blocks, media: mediaOf(parts) };
+  const others = [
+    ...(parts[BODY] ? otherText(xmlAt(parts, BODY), runs) : []),
+    ...pathsMatching(parts, /^word\/diagrams\/data\d*\.xml$/).map((path) => plainText(xmlAt(parts, path)).trim()),
+  ].map((text) => `[other text] ${text}`);
+  const blocks = [...margins(parts, 'header'), ...body, ...others, ...chartsOf(parts), ...margins(parts, 'footer')];
+  const gaps: Gap[] =
+    unread > 0 ? [{ hides: 'text', what: 'text that it imports from another format is not shown' }] : [];
+  return { blocks, media: mediaOf(parts), gaps, changes: stories.flatMap((path) => trackedChanges(parts, path)) };
 }
 
 /** Mammoth leaves out page headers and footers. */

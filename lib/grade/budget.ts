@@ -23,7 +23,8 @@ function sample(item: EvidenceItem, limitBytes: number): EvidenceItem {
   return {
     ...item,
     text: `${head}\n[… ${sizeText(bytes.length - 2 * half)} left out …]\n${tail}`,
-    cut: `only the first and last ${sizeText(half)} of ${sizeText(bytes.length)} are shown`,
+    cut: `only the first and last ${sizeText(half)} of ${sizeText(bytes.length)} are shown${item.cut ? `; ${item.cut}` : ''}`,
+    wholeText: false,
   };
 }
 

@@ -17,6 +17,10 @@ export interface EvidenceItem {
   pictures?: Picture[];
   /** What is missing from it, and why. */
   cut?: string;
+  /** The cut takes nothing from its words, so it still shows that a phrase is not there. */
+  wholeText?: boolean;
+  /** Set for a document, whose looks are never shown. */
+  document?: true;
   /** Set for a file of a kind that nothing here can read. */
   binary?: true;
 }

@@ -1,6 +1,9 @@
 import { createPatch } from 'diff';
+import { pixelsOf } from '../documents/picture.ts';
+import { asNotebook, type Readable } from '../documents/read.ts';
 import { messageOf } from '../model/problem.ts';
 import type { StoredFile } from '../model/trial.ts';
+import { plural } from '../system/text.ts';
 import type { Evidence } from './evidence.ts';
 import { type EvidenceItem, fileLabel } from './evidence-item.ts';
 
@@ -14,13 +17,29 @@ export async function fileItem(file: StoredFile, label: string, evidence: Eviden
     const content = await evidence.read(file);
     if (content.kind === 'binary')
       return { ...item, binary: true, cut: `not shown: ${file.size} bytes that are ${UNKNOWN_KIND}` };
-    if (content.kind === 'picture') return { ...item, aside: ' (a picture)', pictures: [content.picture] };
-    if (content.kind === 'text') return { ...item, text: content.text };
-    const aside = ` (the text and structure of a ${content.format} document)`;
-    return { ...item, aside, text: content.text, pictures: content.pictures };
+    const sized = (what: string): EvidenceItem => ({ ...item, aside: ` (${plural(file.size, 'byte')}, ${what})` });
+    if (content.kind === 'picture')
+      return { ...sized(`a picture of ${pixelsOf(content.picture)}`), pictures: [content.picture] };
+    if (content.kind === 'document')
+      return {
+        ...sized(`a ${content.format} document, whose fonts, colours and layout are not shown`),
+        ...shown(content),
+      };
+    const notebook = asNotebook(content.text, file.path);
+    if (notebook) return { ...sized('a notebook, as its cells and their outputs'), ...shown(notebook) };
+    const lines = content.text.split('\n');
+    return { ...sized(plural(lines.length - Number(lines.at(-1) === ''), 'line')), text: content.text };
   } catch (error) {
     return { ...item, cut: `not shown: ${messageOf(error).replace(/\.$/, '')}` };
   }
+}
+
+function shown({ text, pictures, gaps, changes }: Readable): Partial<EvidenceItem> {
+  const tracked =
+    changes.length > 0 ? ['[The text above has its tracked changes accepted. They are:]', ...changes] : [];
+  const cut = gaps.map(({ what }) => what).join('; ') || undefined;
+  const wholeText = gaps.every(({ hides }) => hides !== 'text');
+  return { text: [text, ...tracked].join('\n\n'), pictures, cut, wholeText, document: true };
 }
 
 /** A file that the trial created, changed or deleted, and for a changed one what changed. */

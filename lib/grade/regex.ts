@@ -1,3 +1,4 @@
+import { documentFormat } from '../documents/read.ts';
 import { type RegexGrader, type Verdict, verdictOf } from '../model/grader.ts';
 import { withinRegexLimit } from '../system/regex.ts';
 import { excerpt, plural } from '../system/text.ts';
@@ -6,12 +7,25 @@ import { gradeText } from './source-text.ts';
 
 /** A pattern that asks whether a file really is a PDF, an archive or a picture, which only its first bytes can say. */
 const SIGNATURE = /^(%PDF|\^.{0,5}(PDF|PK|PNG|GIF8))/;
+/** A number or an error such as #REF!, which a formula may give. The digits of a cell's address or of `{2}` are neither. */
+const VALUE = /(?<![A-Za-z\d{]|\{\d+,|[A-Z]\\\$)\d|\\d|#[A-Z(]/;
 
 export async function gradeRegex(grader: RegexGrader, evidence: Evidence): Promise<Verdict> {
   const { target, pattern, match } = grader;
   const file = target.source === 'file' && SIGNATURE.test(pattern) ? evidence.file(target.path) : undefined;
   if (file && !whyUnread(file)) return search(grader, evidence.content(file).toString());
-  return gradeText(grader, evidence, (text) => search(grader, text), match === 'contains');
+  const verdict = await gradeText(grader, evidence, (text) => search(grader, text), match === 'contains');
+  const gap = target.source === 'file' && !verdict.quotes && (await gapFor(pattern, target.path, evidence));
+  return gap ? { result: 'error', explanation: `What it looks for may be in a part of ${gap}.` } : verdict;
+}
+
+/** The part of a document in which a match could lie unseen. */
+async function gapFor(pattern: string, path: string, evidence: Evidence): Promise<string | undefined> {
+  const file = documentFormat(path) && evidence.file(path);
+  const content = file && (await evidence.read(file));
+  const gaps = content?.kind === 'document' ? content.gaps : [];
+  const gap = gaps.find(({ hides }) => hides === 'text' || (hides === 'values' && VALUE.test(pattern)));
+  return gap && `${path} that cannot be read: ${gap.what}`;
 }
 
 function search({ pattern, flags, match }: RegexGrader, text: string): Verdict {

@@ -5,6 +5,7 @@ import { mentions, mentionsFile } from './mentions.ts';
 import type { CriterionReading } from './vote.ts';
 
 const CUTS_KEPT = 20;
+const SKILL_USE = /^(?=.*\bskill)(?=.*\b(load|invo[kc]|trigger|activat|fire|call|us(e|ing)|read\b|reads))/is;
 const QUOTED_LABEL = new RegExp(`^\\W*(${fileLabel('created')}|${fileLabel('changed')})`, 'i');
 
 const describe = ({ path, label, cut }: EvidenceItem): string => `${path ?? label} (${cut})`;
@@ -35,10 +36,17 @@ export function verdictFrom(
   const quotesLabel = ({ path = '' }: EvidenceItem): boolean =>
     !verdict.unverified &&
     (verdict.quotes ?? []).some((quote) => QUOTED_LABEL.test(quote) && mentions(quote, posix.basename(path)));
-  const needed = named.find((item) => (isHidden(item) ? !quotesLabel(item) : basis !== 'quote'));
+  const needed = named.find((item) => (isHidden(item) ? !quotesLabel(item) : basis !== 'quote' && !item.wholeText));
   if (needed) return { result: 'error', explanation: `It depends on ${describe(needed)}.`, cuts };
-  if (basis === 'unseen' && cuts)
-    return { result: 'error', explanation: `It depends on evidence that was left out. ${verdict.explanation}`, cuts };
+  // Beside its cuts, evidence never has a document's looks, and as a rule not the use of a skill.
+  const withheld = [
+    ...items.filter(({ document }) => document).map((item) => describe({ ...item, cut: 'its looks are not shown' })),
+    ...(SKILL_USE.test(grader.text) ? ['The use of skills (not shown)'] : []),
+  ];
+  if (basis === 'unseen' && (cuts || withheld.length > 0)) {
+    const explanation = `It depends on evidence that was left out. ${verdict.explanation}`;
+    return { result: 'error', explanation, cuts: cuts ?? withheld.slice(0, CUTS_KEPT) };
+  }
   const onAbsence = basis !== 'quote' && verdict.result !== 'fail' && !verdict.unverified;
   return { ...verdict, ...(onAbsence && { absence: true }), ...(cuts && { cuts }) };
 }

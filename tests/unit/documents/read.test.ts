@@ -46,8 +46,8 @@ test('a Word file gives its headings, lists, tables, header and pictures', async
     '| Item | Cost |',
     '| Tea | $5 |',
     '| Free |  |',
-    '[1 picture not shown]',
   ]);
+  assert.deepEqual((await readContent(file, 'a.docx')).gaps, [{ hides: 'pictures', what: '1 picture not shown' }]);
 });
 
 test('the text of a Word file arrives as it was written', async () => {
@@ -71,7 +71,7 @@ test('an Excel file gives each sheet, with values as they are shown and formulas
     '|  | A | B | AA |',
     '| 1 | Tea | 25% | 2024-01-01 |',
     '| 2 | 0 | 0 (=A2*2) |  |',
-    '| 10 | 123456789012 | =A10*2 | #DIV/0! (=1/0) |',
+    '| 10 | 123456789012 | =A10*2 (not calculated) | #DIV/0! (=1/0) |',
     '# Sheet: Empty',
   ]);
 });
