@@ -22,13 +22,13 @@ function searcher(text: string): (quote: string) => boolean {
 function labelSearcher(item: EvidenceItem): (quote: string) => boolean {
   if (item.label.length < SHORTEST_TELLING && !item.text) return () => false;
   const below = item.role === 'input' ? '' : item.text.slice(0, BELOW_HEADING);
-  const find = quoteFinder(`${headingOf(item)}\n${below}`);
+  const finders = [headingOf(item), item.label].map((heading) => quoteFinder(`${heading}\n${below}`));
   return (quote) => {
     const bare = quote.replaceAll('===', '').trim();
     return (
       item.label !== '' &&
       bare.length >= Math.min(SHORTEST_TELLING, item.path ? item.label.length : Infinity) &&
-      find(bare)?.start === 0
+      finders.some((find) => find(bare)?.start === 0)
     );
   };
 }

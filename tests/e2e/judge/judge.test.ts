@@ -44,7 +44,7 @@ test('the judge sees the task and all that the trial made or changed, and an unt
     assert.ok(judged.evidence.includes(shown), shown);
   }
   assert.doesNotMatch(judged.evidence, /UNTOUCHED|untouched|^LIBRARY|\.bashrc|\.git\//m);
-  assert.match(judged.inputs, /Input file, unchanged: work\/untouched.txt ===\nUNTOUCHED/);
+  assert.match(judged.inputs, /Input file, unchanged: work\/untouched.txt \(.*\) ===\nUNTOUCHED/);
   assert.deepEqual(schema.properties.criteria.items.properties.id.enum, ['c1']);
 });
 
