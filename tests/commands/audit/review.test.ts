@@ -47,7 +47,7 @@ test('opinions are checked against the packet, and never move what was measured'
   assert.deepEqual(lacks, ['probes']);
   const [output] = /outputs\/\S+txt/.exec(read(packet));
   assert.match(read(packet), /tests\/hello: FAIL[\s\S]*scored 0%; the skill loaded\n {2}- missed: Greets/);
-  assert.match(read(dirname(packet), output), /Hello\.[\s\S]*card.txt ===\nDear Sam/);
+  assert.match(read(dirname(packet), output), /Hello\.[\s\S]*card.txt \(.*\) ===\nDear Sam/);
   assert.doesNotMatch(allText(dirname(packet)), /private-value/);
 
   const { json } = await fold(

@@ -147,5 +147,5 @@ test('with --project-dir, in any layout, the fixtures and the capture follow the
   );
   assert.equal(code, 0);
   assert.equal(model.agentRequests[0].cwd, join(cwd, 'app'));
-  assert.match(model.judgeRequests[0].judged.evidence, /work\/out\.txt ===\nINPUT$/);
+  assert.match(model.judgeRequests[0].judged.evidence, /work\/out\.txt \(.*\) ===\nINPUT$/);
 });
