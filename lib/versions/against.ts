@@ -7,7 +7,7 @@ import { boundsOf } from '../target/bounds.ts';
 import { Targets } from '../target/locate.ts';
 import { type OldSource, oldSource } from './old-source.ts';
 
-export interface OldVersions extends Pick<OldSource, 'pinned' | 'warnings'> {
+export interface OldVersions extends Pick<OldSource, 'pinned' | 'builds' | 'isOtherBranch' | 'warnings'> {
   byTarget: Map<Plugin, Plugin>;
   /** Their suites hold rubrics too, so trials are kept from them. */
   suitePaths: string[];
@@ -49,6 +49,8 @@ export async function oldVersions(
   return {
     byTarget,
     pinned: source.pinned,
+    builds: source.builds,
+    isOtherBranch: source.isOtherBranch,
     suitePaths: apart ? [source.folder] : [],
     warnings: [...source.warnings, ...news],
   };

@@ -7,7 +7,10 @@ import { NEVER_SEARCHED } from '../suite/discover.ts';
 import { copyFile, walkFiles } from '../system/files.ts';
 import { exportCommit, ignoredPaths, repositoryRoot, resolveCommit } from '../system/git.ts';
 import { displayPath, isDirectory, isFile, isWithin, realPath, statOf } from '../system/paths.ts';
+import { isPrivateFile } from '../system/private-files.ts';
 import { excerpt } from '../system/text.ts';
+import { isVirtualEnvironment } from '../target/bounds.ts';
+import { branchOf, forkPoint } from './branches.ts';
 
 /** Where the old versions of a run's targets stand. */
 export interface OldSource {
@@ -16,6 +19,9 @@ export interface OldSource {
   pinned: Pick<RunOptions, 'against' | 'againstCommit'>;
   /** Where a target's old version may be, the likeliest first. */
   placesOf(target: Plugin): string[];
+  /** What git ignores in each target, apart from installed packages. The old version has today's. */
+  builds: Map<Plugin, string[]>;
+  isOtherBranch: boolean;
   warnings: Problem[];
 }
 
@@ -27,13 +33,18 @@ export async function oldSource(
   newFolder: () => string,
 ): Promise<OldSource> {
   const [repository, ...others] = new Set(targets.flatMap(({ root }) => repositoryRoot(root) ?? []));
-  const commit = repository && (await resolveCommit(repository, pinnedCommit ?? against));
-  if (!commit && !pinnedCommit && against !== '' && isDirectory(against)) return inFolder(realPath(against));
+  const named = repository && (await resolveCommit(repository, pinnedCommit ?? against));
+  if (!named && !pinnedCommit && against !== '' && isDirectory(against)) return inFolder(realPath(against));
   if (others.length > 0) {
     const fix = "Evaluate each repository's plugins in a run of their own.";
     refuse('AGAINST_INVALID', null, 'The targets are in several git repositories, which share no ref.', fix);
   }
-  if (!repository || !commit) return refuseUnknown(pinnedCommit ?? against, repository);
+  if (!repository || !named) return refuseUnknown(pinnedCommit ?? against, repository);
+  const branch = await branchOf(repository, against);
+  const commit = branch && !pinnedCommit ? await forkPoint(repository, against) : named;
+  const isOtherBranch = branch !== undefined && branch !== (await branchOf(repository, 'HEAD'));
+  const hasMoved = branch && commit !== (await resolveCommit(repository, against));
+  const moved = `${against} has moved on, so the old version is ${commit.slice(0, 8)}, where your work left it.`;
 
   // Under the repository's own name, since a skill or plugin with no manifest is named after its folder.
   const folder = join(newFolder(), basename(repository));
@@ -45,12 +56,19 @@ export async function oldSource(
   const placeOf = ({ root }: Plugin): string => join(folder, relative(repository, root));
   const tracked = targets.filter((each) => isWithin(repository, each.root) && isDirectory(placeOf(each)));
   const hollow = tracked.flatMap((target) => missingSubmodules(target, placeOf(target)));
-  const warnings = await Promise.all(tracked.map((target) => lendIgnored(target, placeOf(target))));
+  const builds = new Map<Plugin, string[]>();
+  for (const target of tracked) builds.set(target, await lendIgnored(target, placeOf(target)));
   return {
     folder,
     pinned: { against, againstCommit: commit },
     placesOf: (target) => (tracked.includes(target) ? [placeOf(target)] : []),
-    warnings: [...hollow, ...warnings.flat()],
+    builds,
+    isOtherBranch,
+    warnings: [
+      ...(hasMoved ? [problem('AGAINST_MOVED', null, moved, '')] : []),
+      ...hollow,
+      ...[...builds].flatMap(lentWarning),
+    ],
   };
 }
 
@@ -73,6 +91,8 @@ function inFolder(folder: string): OldSource {
       const names = root.split(sep).filter(Boolean);
       return [...names.map((_, from) => join(folder, ...names.slice(from))), folder];
     },
+    builds: new Map(),
+    isOtherBranch: false,
     warnings: [],
   };
 }
@@ -88,7 +108,7 @@ function missingSubmodules(target: Plugin, oldRoot: string): Problem[] {
 }
 
 /** Packages and build output have no old version. Without today's, the old arm would fail for want of them. */
-async function lendIgnored(target: Plugin, oldRoot: string): Promise<Problem[]> {
+async function lendIgnored(target: Plugin, oldRoot: string): Promise<string[]> {
   const lent: string[] = [];
   const ignored = await ignoredPaths(target.root);
   const stores = ignored.filter((path) => ignoresItself(join(target.root, path)));
@@ -100,8 +120,13 @@ async function lendIgnored(target: Plugin, oldRoot: string): Promise<Problem[]> 
     // Windows lets an ordinary user link to a folder only.
     if (process.platform === 'win32' && isFile(from)) copyFile(from, to);
     else symlinkSync(from, to, 'junction');
-    if (!NEVER_SEARCHED.has(basename(path))) lent.push(path);
+    if (!NEVER_SEARCHED.has(basename(path)) && !isPrivateFile(basename(path)) && !isVirtualEnvironment(from))
+      lent.push(path);
   }
+  return lent;
+}
+
+function lentWarning([target, lent]: [Plugin, string[]]): Problem[] {
   if (lent.length === 0) return [];
   const message = `git ignores ${excerpt(lent.join(', '), 160)}, so the old version gets today's.`;
   const fix = 'If that is built from what you edited, build the old version in a folder and give --against that.';
