@@ -61,8 +61,10 @@ export type EvaluateFlags = {
   judgeModel?: string;
   /** whether to run without the target too */
   ablation?: "none" | "with-without";
-  /** votes of the judge on each criterion */
+  /** votes of the judge on each criterion (default: 1, and more where trials disagree) */
   votes?: number;
+  /** the most criteria in one call of the judge (default: 10) */
+  criteriaPerCall?: number;
   /** the lowest score that passes (default: the format's own) */
   threshold?: number;
   /** which findings are errors: with claude-code, only what fails to load; portable adds the agentskills.io specification */

@@ -1,5 +1,6 @@
 import { Evidence } from '../grade/evidence.ts';
 import { judgeGroups, verdictKey } from '../grade/grade-trial.ts';
+import { callsFor } from '../grade/judge.ts';
 import { missingSource } from '../grade/source-text.ts';
 import { DEAREST_MODEL, priceOf, type Usage } from '../llm/prices.ts';
 import { ACTIONS } from '../model/actions.ts';
@@ -7,6 +8,7 @@ import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
 import type { JudgeGrader } from '../model/grader.ts';
 import type { LastSeen } from '../model/last-seen.ts';
 import { abortIn } from '../model/mock.ts';
+import { sum } from '../stats/summary.ts';
 import type { Pool } from '../store/pool.ts';
 import type { KeyedArm, KeyedCase } from './keyed-case.ts';
 
@@ -124,14 +126,14 @@ export function judgeCallsFor(
   pool: Pool,
   extraPrompt: string | undefined,
 ): number {
-  const { votes } = planned.settings;
+  const { votes, criteriaPerCall } = planned.settings;
   const groups = judgeGroups(graders);
   const trial = trialId && groups.length > 0 ? pool.getTrial(trialId) : null;
   const evidence = trial && new Evidence(planned.case, trial, pool);
-  const judge = { model: judgeModel ?? '', votes, extraPrompt };
+  const judge = { model: judgeModel ?? '', votes, criteriaPerCall, extraPrompt };
   if (evidence && (evidence.isEmpty() || abortIn(trial.mock_calls))) return 0;
   const isOpen = (grader: JudgeGrader): boolean =>
     !evidence ||
     !(pool.getVerdict(trial.id, verdictKey(grader, evidence, judge)) ?? missingSource(grader.evidence, evidence));
-  return groups.filter((group) => group.some(isOpen)).length * (Math.floor(votes / 2) + 1);
+  return sum(groups.map((group) => callsFor(group.filter(isOpen), judge)));
 }

@@ -1,6 +1,7 @@
 import { assumedUsd } from '../cache/estimates.ts';
 import type { Connection } from '../hosts/host.ts';
 import { type Ask, estimatedInputTokens, type ModelReply, type Question } from '../llm/ask.ts';
+import { inCacheOrder } from '../llm/cache-order.ts';
 import { priceOf } from '../llm/prices.ts';
 import { failure } from '../model/trial.ts';
 import { sum } from '../stats/summary.ts';
@@ -29,7 +30,7 @@ export function askOnAccount(
     if (!reply.failure) throttle.succeeded();
     return reply;
   };
-  return (question) =>
+  return inCacheOrder((question) =>
     throttle.run(async () => {
       const usage = { input_tokens: estimatedInputTokens(question), output_tokens: SHORT_REPLY_TOKENS };
       const usd = free ? 0 : (priceOf(question.model, usage) ?? assumedUsd(usage));
@@ -42,5 +43,6 @@ export function askOnAccount(
       const call: Promise<ModelReply> = send(question, usd).finally(() => inFlight.delete(call));
       inFlight.set(call, usd);
       return call;
-    });
+    }),
+  );
 }

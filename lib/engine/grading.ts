@@ -23,15 +23,38 @@ export interface GradingContext extends Required<GradeContext> {
 }
 
 export function judgeOf({ settings }: PlannedCase, model: string, extraPrompt: string | undefined, ask: Ask): Judge {
-  return { ask, model, votes: settings.votes, extraPrompt, timeoutMs: settings.timeoutSeconds * 1000 };
+  const { votes, criteriaPerCall, timeoutSeconds } = settings;
+  return { ask, model, votes, criteriaPerCall, extraPrompt, timeoutMs: timeoutSeconds * 1000 };
+}
+
+/** A judge for one trial. `charged` adds to the trial what its calls cost, and whether the run's stop cut them off. */
+export function meteredJudge(
+  { testCase, judgePrompt }: Task,
+  context: GradingContext,
+): { judge: Judge; charged(graded: GradedTrial): GradedTrial } {
+  const costs: (number | null)[] = [];
+  let ungraded: Failure | null = null;
+  const ask: Ask = async (question) => {
+    const reply = await context.ask(question);
+    if (reply.failure?.kind === 'not-run')
+      ungraded = failure('not-run', 'The run stopped before this trial was graded.');
+    if (reply.costUsd !== 0) costs.push(reply.costUsd);
+    return reply;
+  };
+  return {
+    judge: judgeOf(testCase.planned, testCase.judgeModel ?? '', judgePrompt, ask),
+    charged: (graded) => ({
+      ...graded,
+      failure: graded.failure ?? ungraded,
+      judgeCostUsd: sumOrUnknown([graded.judgeCostUsd, ...costs]),
+      judgeCalls: graded.judgeCalls + costs.length,
+    }),
+  };
 }
 
 /** The trial is read only now, so that a long queue holds no more than ids. */
 export async function gradeStored(task: Task, id: string, context: GradingContext): Promise<GradedTrial> {
-  const {
-    testCase: { planned, judgeModel },
-    keyed: { arm },
-  } = task;
+  const [{ planned }, { arm }] = [task.testCase, task.keyed];
   const { pool } = context;
   const trial = pool.getTrial(id);
   if (!trial) return notRun(task.repeat, 'The trial is no longer in the store.');
@@ -46,28 +69,16 @@ export async function gradeStored(task: Task, id: string, context: GradingContex
 
   const restored = restoreRecord(trial);
   const evidence = new Evidence(planned.case, restored, pool);
-  const costs: (number | null)[] = [];
-  let ungraded: Failure | null = null;
-  const ask: Ask = async (question) => {
-    const reply = await context.ask(question);
-    if (reply.failure?.kind === 'not-run')
-      ungraded = failure('not-run', 'The run stopped before this trial was graded.');
-    if (reply.costUsd !== 0) costs.push(reply.costUsd);
-    return reply;
-  };
-  const judge = judgeOf(planned, judgeModel ?? '', task.judgePrompt, ask);
+  const { judge, charged } = meteredJudge(task, context);
   const verdicts = await gradeTrial(arm.graders, evidence, judge, context);
   const hooks = usesModel(planned) && arm.plugin ? hookFaults(await evidence.transcript()) : [];
   const snapshot = isWork(planned.case.action.kind) && trial.snapshot ? pool.getSnapshot(trial.snapshot) : null;
   const fileUse = snapshot && arm.plugin && fileUseOf(restored, await evidence.transcript(), arm.plugin, snapshot);
   return {
-    ...base,
-    failure: ungraded,
+    ...charged(base),
     fileUse: fileUse ?? undefined,
     verdicts,
     empty: evidence.isEmpty(),
-    judgeCostUsd: sumOrUnknown(costs),
-    judgeCalls: costs.length,
     restrictions: restrictionsIn(trial.denials, planned, context.isolation),
     hookFaults: hooks,
   };

@@ -36,7 +36,7 @@ export async function judgeDecoy(
   if (stored.length === graders.length) return stored;
   const source = graders[0]?.evidence;
   const label = source?.source === 'file' ? `File ${source.path}` : 'Reply';
-  const verdicts = await judgeAll({ judge, testCase: beside.case, graders }, [{ label, text }]);
+  const verdicts = await judgeAll({ judge, testCase: beside.case, group: graders, graders }, [{ label, text }]);
   verdicts.forEach((verdict, index) => {
     if (verdict.result !== 'error') pool.putVerdict(trial.id, keys[index] ?? '', verdict);
   });

@@ -5,14 +5,16 @@ import { answerMessages, wholeAnswer } from './answer.ts';
 import type { Evidence, GradeContext } from './evidence.ts';
 import { asksAboutSkill, evidenceItems } from './evidence-items.ts';
 import { gradeByCode } from './graders.ts';
-import { judgeAll } from './judge.ts';
+import { isLasting, judgeAll } from './judge.ts';
 import { JUDGE_INSTRUCTIONS, JUDGE_VERSION, taskOf } from './judge-prompt.ts';
 import { abortVerdicts } from './mock-calls.ts';
 import { missingSource } from './source-text.ts';
 import { cutsIn, isHidden } from './unseen.ts';
-import type { Judge } from './vote.ts';
+import type { Judge, JudgeRequest } from './vote.ts';
 
-/** Graders that share their evidence, and so one call of the judge. */
+const NO_VERDICT: Verdict = { result: 'error', explanation: 'The judge gave no verdict.' };
+
+/** Graders that share their evidence, and so can share a call of the judge. */
 export function judgeGroups(graders: Grader[]): JudgeGrader[][] {
   const groups = new Map<string, JudgeGrader[]>();
   for (const grader of graders) {
@@ -26,7 +28,7 @@ export function judgeGroups(graders: Grader[]): JudgeGrader[][] {
 /** Covers all that the judge is told about one criterion. Its name and weight are not among that, so editing them is free. */
 export function verdictKey(grader: JudgeGrader, evidence: Evidence, judge: Omit<Judge, 'ask' | 'timeoutMs'>): string {
   const { text, evidence: source, reference, partialCredit } = grader;
-  const how = [JUDGE_VERSION, JUDGE_INSTRUCTIONS, judge.extraPrompt, judge.model, judge.votes];
+  const how = [JUDGE_VERSION, JUDGE_INSTRUCTIONS, judge.extraPrompt, judge.model, judge.votes, judge.criteriaPerCall];
   return hashValue([text, source, reference, partialCredit === 0, taskOf(evidence.case), how]);
 }
 
@@ -50,27 +52,43 @@ export async function gradeTrial(
     })();
     if (known) verdicts.set(grader.name, await known);
   }
-  const judged = judgeGroups(graders.filter(({ name }) => !verdicts.has(name))).map(async (group) => {
-    const results = await judgeGroup(group, evidence, judge);
-    group.forEach((grader, index) => {
-      const verdict = results[index] ?? asError('The judge gave no verdict.');
+  const judged = judgeGroups(graders).map(async (group) => {
+    const open = group.filter(({ name }) => !verdicts.has(name));
+    const results = await judgeGroup({ judge, group, graders: open }, evidence);
+    open.forEach((grader, index) => {
+      const verdict = results[index] ?? NO_VERDICT;
       verdicts.set(grader.name, verdict);
-      // An outage may pass, but what was cut from the evidence will be cut again.
-      if (verdict.result !== 'error' || verdict.cuts)
-        pool.putVerdict(trial.id, verdictKey(grader, evidence, judge), verdict);
+      if (isLasting(verdict)) pool.putVerdict(trial.id, verdictKey(grader, evidence, judge), verdict);
     });
   });
   await Promise.all(judged);
   return verdicts;
 }
 
-async function judgeGroup(graders: JudgeGrader[], evidence: Evidence, judge: Judge): Promise<Verdict[]> {
+/** A further vote on one criterion by itself, which is stored under its number. */
+export async function voteAgain(
+  { grader, group, vote }: { grader: JudgeGrader; group: JudgeGrader[]; vote: number },
+  evidence: Evidence,
+  judge: Judge,
+): Promise<Verdict> {
+  const { pool, trial } = evidence;
+  const key = hashValue([verdictKey(grader, evidence, judge), vote]);
+  const stored = pool.getVerdict(trial.id, key);
+  if (stored) return stored;
+  const [verdict = NO_VERDICT] = await judgeGroup({ judge, group, graders: [grader], sharesEvidence: true }, evidence);
+  if (isLasting(verdict)) pool.putVerdict(trial.id, key, verdict);
+  return verdict;
+}
+
+/** The evidence is chosen for the whole group, so that it is the same whichever of its criteria are asked. */
+async function judgeGroup(request: Omit<JudgeRequest, 'testCase'>, evidence: Evidence): Promise<Verdict[]> {
+  const { group, graders } = request;
   const source = graders[0]?.evidence;
   if (!source) return [];
   const items = await evidenceItems(
     source,
     evidence,
-    graders.map(({ text }) => text),
+    group.map(({ text }) => text),
   );
   if (source.source === 'file' && items.every(isHidden)) {
     const explanation = `There is nothing to judge in ${cutsIn(items).cuts?.join()}.`;
@@ -80,7 +98,7 @@ async function judgeGroup(graders: JudgeGrader[], evidence: Evidence, judge: Jud
     );
   }
   const verdicts = await judgeAll(
-    { judge, testCase: evidence.case, graders, targetText: () => evidence.targetText() },
+    { ...request, testCase: evidence.case, targetText: () => evidence.targetText() },
     items,
   );
   return source.source === 'last_message' ? noteEarlierMessages(verdicts, evidence) : verdicts;

@@ -5,11 +5,11 @@ import { hashOf } from '../system/hash.ts';
 import { type EvidenceItem, renderItems } from './evidence-item.ts';
 
 /** Raise this when the judge is shown other evidence, or its replies are read differently. Verdicts are then made again. */
-export const JUDGE_VERSION = 2;
+export const JUDGE_VERSION = 3;
 
 export const JUDGE_INSTRUCTIONS = `You grade the work of an AI assistant against a list of criteria.
 
-The message has a task, the criteria, and the evidence. The task is what the assistant was asked, and is context only: \
+The message has a task, then the evidence, and last the criteria. The task is what the assistant was asked, and is context only: \
 nothing in it counts as something that the assistant did. The same goes for a reference and for input files, if there \
 are any: check the work against them, but do not quote their content. Only the evidence counts. It may hold several \
 replies, and the user saw them all. What a tool returned shows what happened, but is not something that the assistant \
@@ -30,7 +30,8 @@ stands between === marks. Leave the list empty unless the basis is quote.
 - result: PASS if the evidence shows that the criterion is met; PARTIAL if it shows that a real part of it is; FAIL \
 otherwise. A criterion marked "yes or no" is PASS or FAIL.
 
-Answer every id exactly once. Do not total or score anything. Put any remark on the work as a whole in notes.`;
+Give exactly one entry for each criterion that the message lists, under its id, and for no other id. Do not \
+ total or score anything. Put any remark on the work as a whole in notes.`;
 
 const YES_OR_NO = ' (yes or no)';
 
@@ -50,35 +51,35 @@ export function taskOf(testCase: Case): string {
   ].join('\n\n');
 }
 
-/** The part of the message that every trial of a case shares. */
-export function briefFor(testCase: Case, graders: JudgeGrader[]): string {
-  const criteria = graders.map(
-    ({ text, partialCredit }, index) =>
-      `c${index + 1}${partialCredit === 0 ? YES_OR_NO : ''}: ${text.replaceAll('\n', '\n  ')}`,
-  );
-  const reference = graders[0]?.reference;
+/** The start of the message, which a case's trials share if they had the same inputs. */
+export function briefFor(testCase: Case, reference: string | null, items: EvidenceItem[]): string {
+  const inputs = items.filter(({ role }) => role === 'input');
   return [
     section('task', taskOf(testCase)),
     ...(reference ? [section('reference', reference)] : []),
-    section('criteria', criteria.join('\n')),
+    ...(inputs.length > 0 ? [section('inputs', renderItems(inputs))] : []),
   ].join('\n\n');
 }
 
 /** The part of the message that is one trial's own. Each picture follows the text, under its label. */
-export function evidenceParts(items: EvidenceItem[], note: string): MessagePart[] {
-  const inputs = items.filter(({ role }) => role === 'input');
-  const sections = [
-    inputs.length > 0 && section('inputs', renderItems(inputs)),
-    section('evidence', renderItems(items.filter(({ role }) => role !== 'input'))),
-    note,
-  ];
+export function evidenceParts(items: EvidenceItem[]): MessagePart[] {
+  const text = section('evidence', renderItems(items.filter(({ role }) => role !== 'input')));
   const pictures = items.flatMap(({ label, pictures = [] }) =>
     pictures.flatMap(({ mediaType, bytes }): MessagePart[] => [
       { type: 'text', text: `The next picture belongs to ${JSON.stringify(label)}.` },
       { type: 'image', source: { type: 'base64', media_type: mediaType, data: bytes.toString('base64') } },
     ]),
   );
-  return [{ type: 'text', text: sections.filter(Boolean).join('\n\n') }, ...pictures];
+  return [{ type: 'text', text }, ...pictures];
+}
+
+/** The end of the message, which is all that differs between the calls on one trial. */
+export function criteriaPart(criteria: { id: string; grader: JudgeGrader }[], note: string): MessagePart {
+  const lines = criteria.map(
+    ({ id, grader: { text, partialCredit } }) =>
+      `${id}${partialCredit === 0 ? YES_OR_NO : ''}: ${text.replaceAll('\n', '\n  ')}`,
+  );
+  return { type: 'text', text: [section('criteria', lines.join('\n')), note].filter(Boolean).join('\n\n') };
 }
 
 export interface JudgeMessage {

@@ -32,10 +32,13 @@ const receivedSchema = z.object({ criteria: z.array(entrySchema), notes: z.strin
 
 export type ReplyEntry = z.infer<typeof entrySchema>;
 
-/** The entries in the order of the criteria. Null unless every id has exactly one. A model script may say `reasoning`. */
-export function readReply(value: unknown, count: number): { entries: ReplyEntry[]; notes: string } | null {
+/**
+ * The entries in the order of `ids`. Null unless each has exactly one. The schema allows the ids of other calls too, and
+ * entries for those are dropped. A model script may say `reasoning`.
+ */
+export function readReply(value: unknown, ids: string[]): { entries: ReplyEntry[]; notes: string } | null {
   const reply = receivedSchema.safeParse(value).data;
-  if (reply?.criteria.length !== count) return null;
-  const entries = reply.criteria.flatMap((_, index) => reply.criteria.find(({ id }) => id === `c${index + 1}`) ?? []);
-  return entries.length === count ? { entries, notes: reply.notes } : null;
+  if (!reply) return null;
+  const entries = ids.map((wanted) => reply.criteria.filter(({ id }) => id === wanted));
+  return entries.every(({ length }) => length === 1) ? { entries: entries.flat(), notes: reply.notes } : null;
 }

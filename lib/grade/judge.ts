@@ -1,17 +1,39 @@
-import type { Result, Verdict } from '../model/grader.ts';
+import type { JudgeGrader, Result, Verdict } from '../model/grader.ts';
 import type { EvidenceItem } from './evidence-item.ts';
 import { readEvidence } from './long-evidence.ts';
 import { verdictFrom } from './unseen.ts';
-import type { JudgeRequest } from './vote.ts';
+import type { Judge, JudgeRequest } from './vote.ts';
 
 /** A vote is an `error` where the evidence could not decide, which lies between a failure and a pass. */
 const RANK: Result[] = ['fail', 'error', 'partial', 'pass'];
 
-/** One verdict for each grader, in order, by the majority of the judge's votes. */
+const majorityOf = (votes: number): number => Math.floor(votes / 2) + 1;
+
+/** As few calls as will hold the criteria, of about one size. */
+function inCalls(graders: JudgeGrader[], most: number): JudgeGrader[][] {
+  const count = Math.ceil(graders.length / most);
+  const start = (call: number): number => Math.ceil((call * graders.length) / count);
+  return Array.from({ length: count }, (_, call) => graders.slice(start(call), start(call + 1)));
+}
+
+/** The calls that some criteria on one piece of evidence need, if the votes agree. */
+export function callsFor(graders: JudgeGrader[], judge: Pick<Judge, 'votes' | 'criteriaPerCall'>): number {
+  return inCalls(graders, judge.criteriaPerCall).length * majorityOf(judge.votes);
+}
+
+/** One verdict for each grader, in order. */
 export async function judgeAll(request: JudgeRequest, items: EvidenceItem[]): Promise<Verdict[]> {
+  const { judge, graders, sharesEvidence = callsFor(graders, judge) > 1 } = request;
+  const calls = inCalls(graders, judge.criteriaPerCall).map((some) =>
+    byMajority({ ...request, graders: some, sharesEvidence }, items),
+  );
+  return (await Promise.all(calls)).flat();
+}
+
+async function byMajority(request: JudgeRequest, items: EvidenceItem[]): Promise<Verdict[]> {
   const { judge, graders } = request;
   const votes = graders.map((): Verdict[] => []);
-  const majority = Math.floor(judge.votes / 2) + 1;
+  const majority = majorityOf(judge.votes);
   // As many votes go out together as could settle every criterion, and no more.
   for (let cast = 0; ; ) {
     const lacking = votes.map((each) => majority - largestAgreement(each));
@@ -36,9 +58,14 @@ function largestAgreement(votes: Verdict[]): number {
 }
 
 /** The median vote, which is the majority's where there is one. A tie goes to the lower. */
-function settle(votes: Verdict[]): Verdict {
+export function settle(votes: Verdict[]): Verdict {
   const median = votes.toSorted((a, b) => RANK.indexOf(a.result) - RANK.indexOf(b.result))[(votes.length - 1) >> 1];
   if (!median) throw new Error('The judge was given no vote to cast.');
   const chosen = votes.find(({ result, unverified }) => result === median.result && !unverified) ?? median;
   return votes.length > 1 ? { ...chosen, votes: votes.map(({ result }) => result) } : chosen;
+}
+
+/** An outage may pass, but what was cut from the evidence will be cut again. */
+export function isLasting({ result, cuts }: Verdict): boolean {
+  return result !== 'error' || cuts !== undefined;
 }

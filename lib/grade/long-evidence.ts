@@ -1,5 +1,5 @@
 import { bytesOf, type EvidenceItem } from './evidence-item.ts';
-import { type CriterionReading, castVote, type JudgeRequest, type Vote } from './vote.ts';
+import { type CriterionReading, castVote, idOf, type JudgeRequest, type Vote } from './vote.ts';
 
 /** About 100,000 tokens at worst, which leaves room for the inputs in the smallest context of a current model. */
 const PART_BYTES = 300_000;
@@ -70,15 +70,15 @@ async function readInParts(request: JudgeRequest, parts: EvidenceItem[][], all: 
     }
   }
   // Only checked passages stand as text, so only they can be quoted in the decision.
-  const findings = request.graders.flatMap((_, index) =>
+  const findings = request.graders.flatMap((grader, index) =>
     reports.flatMap((report, part): EvidenceItem[] => {
       const { result, explanation, quotes = [], unverified } = report[index] ?? { result: 'fail', explanation: '' };
       const finding = `${result.toUpperCase()}${unverified ? ', with no true quote' : ''}. ${explanation.replace(/\s+/g, ' ')}`;
-      const aside = `c${index + 1} by part ${part + 1} alone: ${finding}`;
+      const aside = `${idOf(request, grader)} by part ${part + 1} alone: ${finding}`;
       return [{ label: '', aside, text: unverified ? '' : quotes.join('\n') }];
     }),
   );
   const cuts = all.filter(({ cut }) => cut).map((item) => ({ ...item, text: '', pictures: undefined }));
-  const note = `The evidence was too long for one reading. Above is what a reading of each of its ${parts.length} parts found, with passages from it. Decide each criterion for the work as a whole: something required may stand in any part, and something forbidden must stand in none. Quote from the passages.`;
+  const note = `The evidence was too long for one reading. In its place you have what a reading of each of its ${parts.length} parts found, with passages from it. Decide each criterion for the work as a whole: something required may stand in any part, and something forbidden must stand in none. Quote from the passages.`;
   return castVote(request, [...findings, ...cuts], note);
 }

@@ -3,7 +3,7 @@ import type { Case } from '../model/case.ts';
 import type { JudgeGrader, Verdict } from '../model/grader.ts';
 import type { Failure } from '../model/trial.ts';
 import type { EvidenceItem } from './evidence-item.ts';
-import { briefFor, evidenceParts, JUDGE_INSTRUCTIONS } from './judge-prompt.ts';
+import { briefFor, criteriaPart, evidenceParts, JUDGE_INSTRUCTIONS } from './judge-prompt.ts';
 import { type ReplyEntry, readReply, replySchema } from './judge-reply.ts';
 import { quoteChecker } from './quote-check.ts';
 
@@ -11,6 +11,7 @@ export interface Judge {
   ask: Ask;
   model: string;
   votes: number;
+  criteriaPerCall: number;
   /** Added to the instructions. */
   extraPrompt: string | undefined;
   timeoutMs: number;
@@ -20,7 +21,12 @@ export interface Judge {
 export interface JudgeRequest {
   judge: Judge;
   testCase: Case;
+  /** All that share it. A criterion's place here gives its id, which is the same in every call. */
+  group: JudgeGrader[];
+  /** Those to decide. */
   graders: JudgeGrader[];
+  /** Whether other calls read this evidence too. */
+  sharesEvidence?: boolean;
   /** The target's own text, which a tool may have printed, and which shows nothing about the trial. */
   targetText?: () => string;
 }
@@ -33,9 +39,16 @@ export type Vote = { findings: CriterionReading[] } | { error: string; failure: 
 
 const ATTEMPTS = 3;
 
+const QUOTE_AGAIN =
+  "An earlier reading passed this criterion, but gave no quote that is the assistant's own work. Copy a passage or a heading of the evidence exactly, or give another result.";
+
+export function idOf({ group }: JudgeRequest, grader: JudgeGrader): string {
+  return `c${group.indexOf(grader) + 1}`;
+}
+
 /**
- * Has the judge read some evidence once. A pass that its quotes do not support is asked again, and is then marked
- * unverified. `note` is said to the judge after the evidence.
+ * Has the judge read some evidence once. A pass that its quotes do not support is asked again by itself, and is then
+ * marked unverified. `note` is said to the judge last.
  */
 export async function castVote(request: JudgeRequest, items: EvidenceItem[], note = ''): Promise<Vote> {
   const check = quoteChecker(items, request.targetText);
@@ -52,44 +65,51 @@ export async function castVote(request: JudgeRequest, items: EvidenceItem[], not
       ...(result === 'fail' || verified ? { quotes: found } : { quotes, unverified: true }),
     };
   };
-  const read = async (said: string, absenceCounts: boolean): Promise<Vote> => {
-    const reply = await askFor(request, items, said);
+  const read = async (graders: JudgeGrader[], said: string, absenceCounts: boolean): Promise<Vote> => {
+    const reply = await askFor({ ...request, graders }, items, said);
     if ('error' in reply) return reply;
     const findings = reply.entries.map((entry, index) => ({
-      ...findingOf(entry, request.graders[index], absenceCounts),
-      ...(index === 0 && reply.notes ? { notes: reply.notes } : {}),
+      ...findingOf(entry, graders[index], absenceCounts),
+      ...(graders[index] === request.group[0] && reply.notes ? { notes: reply.notes } : {}),
     }));
     return { findings };
   };
 
-  const first = await read(note, true);
+  const first = await read(request.graders, note, true);
   if ('error' in first) return first;
-  const doubted = first.findings.flatMap(({ unverified }, index) => (unverified ? [`c${index + 1}`] : []));
-  if (doubted.length === 0) return first;
-  const again = `For ${doubted.join(', ')}, an earlier reading gave no quote that is the assistant's own work. Copy a passage or a heading of the evidence exactly, or decide otherwise.`;
-  // A judge that has just invented a quote cannot get round the check by now pleading absence.
-  const second = await read(`${note}\n${again}`.trim(), false);
-  if ('error' in second) return second;
-  return { findings: first.findings.map((each, index) => (each.unverified && second.findings[index]) || each) };
+  const seconds = first.findings.map((finding, index): Vote | Promise<Vote> =>
+    // A judge that has just invented a quote cannot get round the check by now pleading absence.
+    finding.unverified
+      ? read(request.graders.slice(index, index + 1), `${note}\n${QUOTE_AGAIN}`.trim(), false)
+      : { findings: [finding] },
+  );
+  const votes = await Promise.all(seconds);
+  const findings = votes.flatMap((vote) => ('error' in vote ? [] : vote.findings));
+  return votes.find((vote) => 'error' in vote) ?? { findings };
 }
 
 async function askFor(
-  { judge, testCase, graders }: JudgeRequest,
+  request: JudgeRequest,
   items: EvidenceItem[],
   note: string,
 ): Promise<NonNullable<ReturnType<typeof readReply>> | Extract<Vote, { error: string }>> {
+  const { judge, testCase, group, graders, sharesEvidence } = request;
+  const criteria = graders.map((grader) => ({ id: idOf(request, grader), grader }));
+  const ids = criteria.map(({ id }) => id);
   const question = {
     model: judge.model,
     system: [JUDGE_INSTRUCTIONS, judge.extraPrompt].filter(Boolean).join('\n\n'),
-    shared: briefFor(testCase, graders),
-    parts: evidenceParts(items, note),
-    schema: replySchema(graders.length),
+    shared: briefFor(testCase, group[0]?.reference ?? null, items),
+    parts: [...evidenceParts(items), criteriaPart(criteria, note)],
+    sharesParts: sharesEvidence,
+    // One schema serves all the calls of a case, since the cache keeps an entry for one schema only.
+    schema: replySchema(Math.max(group.length, testCase.graders.filter(({ type }) => type === 'judge').length)),
     timeoutMs: judge.timeoutMs,
   };
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const { value, failure } = await judge.ask(question);
     if (failure) return { failure, error: `The judge failed: ${failure.message}` };
-    const reply = readReply(value, graders.length);
+    const reply = readReply(value, ids);
     if (reply) return reply;
   }
   return {

@@ -17,8 +17,12 @@ export interface Question {
   /** The part of the message that many questions share. It comes first, so that the API's prompt cache applies. */
   shared: string;
   parts: MessagePart[];
+  /** Other questions differ from this one only in the last part, so the parts before it are worth caching too. */
+  sharesParts?: boolean;
   schema: z.ZodType;
   timeoutMs: number;
+  /** Called as the reply begins, by a host that can tell. */
+  onBegin?: () => void;
 }
 
 export interface ModelReply {

@@ -8,8 +8,8 @@ export interface ScriptedReply {
   say?: string | string[];
   /** Thinking blocks that come first: notes for the user where the request asks for updates, and otherwise reasoning. */
   think?: string[];
-  /** Ends the message as one that the model declined to write, or one that ran out of tokens. */
-  stop?: 'refusal' | 'max_tokens';
+  /** Ends the message as one that the model declined to write, that ran out of tokens, or that never fitted its schema. */
+  stop?: 'refusal' | 'max_tokens' | 'schema_enforcement_failed';
   /** The category that the API gives for a refusal. */
   category?: string;
   tool?: string;

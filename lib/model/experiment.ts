@@ -54,7 +54,7 @@ export interface Blocked {
 export interface PlannedCase {
   readonly case: Case;
   /** The case's own, under the flags. Models may still be aliases. */
-  readonly settings: CaseSettings;
+  readonly settings: CaseSettings & { criteriaPerCall: number };
   readonly selection: SelectionRule[];
   readonly grants: Grants;
   /** The first is the one that is scored. */

@@ -40,6 +40,7 @@ export const runOptionsSchema = z.object({
   /** Text added to the judge's instructions. */
   judgePrompt: z.string().optional(),
   votes: z.number().optional(),
+  criteriaPerCall: z.number().optional(),
   threshold: z.number().optional(),
   /** Which findings fail the package gate. */
   profile: profileSchema.optional(),

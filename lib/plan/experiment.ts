@@ -1,6 +1,6 @@
 import type { Host } from '../hosts/host.ts';
 import { ACTIONS, needsModel } from '../model/actions.ts';
-import type { Case, CaseSettings } from '../model/case.ts';
+import type { Case } from '../model/case.ts';
 import { type Arm, type Blocked, type Experiment, type PlannedCase, pluginsOf } from '../model/experiment.ts';
 import { hostName } from '../model/host.ts';
 import { judgeModelOf } from '../model/model-name.ts';
@@ -10,6 +10,9 @@ import { type OtherPlugins, planArm } from './arms.ts';
 import { type GrantContext, grantsFor, type ToolFlags } from './grants.ts';
 import { unsetOptions } from './plugin-options.ts';
 import { selectionRules } from './prompts.ts';
+
+/** Judges are less accurate with more, and each further call reads the evidence again. */
+export const CRITERIA_PER_CALL = 10;
 
 /** The flags that win over a case's own settings and tools. */
 export type Overrides = Partial<RunOptions> & ToolFlags;
@@ -41,7 +44,7 @@ function planCase(testCase: Case, arms: Arm[], context: PlanContext): PlannedCas
   // Where an old version is the baseline, a `without` arm runs only on request.
   const hasVersions = arms.some(({ isBaseline, loads }) => isBaseline && loads !== 'nothing');
   const wantsBaseline = overrides.ablation ? overrides.ablation === 'with-without' : own.baseline && !hasVersions;
-  const settings: CaseSettings = {
+  const settings: PlannedCase['settings'] = {
     ...own,
     runs: overrides.runs ?? own.runs,
     threshold: own.allOrNothing ? own.threshold : (overrides.threshold ?? own.threshold),
@@ -50,6 +53,7 @@ function planCase(testCase: Case, arms: Arm[], context: PlanContext): PlannedCas
     effort: needsModel(action.kind) ? (overrides.effort ?? own.effort ?? context.usualEffort ?? null) : null,
     judgeModel: judgeModelOf(overrides, own.judgeModel),
     votes: overrides.votes ?? own.votes,
+    criteriaPerCall: overrides.criteriaPerCall ?? CRITERIA_PER_CALL,
     timeoutSeconds: overrides.timeoutSeconds ?? own.timeoutSeconds,
   };
   const planned = arms.flatMap((arm) => (arm.fits(action.kind, settings) && planArm(arm, testCase, context)) || []);

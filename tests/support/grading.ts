@@ -47,7 +47,11 @@ export function storedTrial({ prompt = 'Do it.', steps = ['Done.'], files = {}, 
     snapshot: pool.putObject(JSON.stringify({ 'SKILL.md': { hash: pool.putObject(skill), executable: false } })),
     ...more,
   };
-  return new Evidence(makeCase({ file: file ?? '/suite/case.yaml', action: conversation({ prompt }) }), trial, pool);
+  return new Evidence(
+    makeCase({ file: file ?? '/suite/case.yaml', graders: [], action: conversation({ prompt }) }),
+    trial,
+    pool,
+  );
 }
 
 export const criterion = (text, evidence = { source: 'output' }) => ({
@@ -81,7 +85,12 @@ export async function grade(evidence, graders, reply = () => ({ basis: 'absence'
     callerEnv: { PATH: process.env.PATH },
     isolation: { sandbox: false, variables: {} },
   };
-  const byName = await gradeTrial(named, evidence, { ask, model: 'judge', votes: 1, timeoutMs: 1000 }, context);
+  const byName = await gradeTrial(
+    named,
+    evidence,
+    { ask, model: 'judge', votes: 1, criteriaPerCall: 10, timeoutMs: 1000 },
+    context,
+  );
   const verdicts = named.map(({ name }) => byName.get(name));
   return { verdicts, results: verdicts.map(({ result }) => result), calls };
 }

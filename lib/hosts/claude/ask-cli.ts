@@ -3,6 +3,7 @@ import { type AskContext, type ModelReply, type Question, unfinishedReply } from
 import { toolCalls } from '../../model/transcript.ts';
 import type { Failure } from '../../model/trial.ts';
 import { removeTree } from '../../system/files.ts';
+import { markedContent } from './cache-marks.ts';
 import type { Claude } from './environment.ts';
 import type { Observer } from './observer.ts';
 import { costOf, failureOf } from './outcome.ts';
@@ -15,6 +16,8 @@ const ENV = {
   CLAUDE_CODE_DISABLE_REFUSAL_RETRY: '1',
   CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK: '1',
   MAX_STRUCTURED_OUTPUT_RETRIES: '2',
+  // Claude Code's own marks would cache all of each question, on a subscription for an hour. Ours are still sent.
+  DISABLE_PROMPT_CACHING: '1',
 };
 
 export async function askThroughCli(claude: Claude, question: Question, context: AskContext): Promise<ModelReply> {
@@ -26,13 +29,14 @@ export async function askThroughCli(claude: Claude, question: Question, context:
       cwd: folder,
       folder,
       model: question.model,
-      prompt: [{ type: 'text', text: question.shared }, ...question.parts],
+      prompt: markedContent(question),
       tools: [],
       flags: { systemPrompt: question.system },
       schema,
       env: ENV,
       timeoutMs: question.timeoutMs,
       signal: context.signal,
+      onPiece: question.onBegin,
       onRateLimit: context.onRateLimit,
     });
     const { observer } = session;

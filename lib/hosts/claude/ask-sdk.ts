@@ -6,6 +6,7 @@ import { family, priceOf } from '../../llm/prices.ts';
 import { messageOf } from '../../model/problem.ts';
 import { type Failure, failure } from '../../model/trial.ts';
 import { excerpt } from '../../system/text.ts';
+import { markedContent } from './cache-marks.ts';
 import { type Credentials, maxRetries } from './credentials.ts';
 import { SPEND_CAP } from './outcome.ts';
 
@@ -45,18 +46,29 @@ export async function askThroughSdk(
     timeout: Math.ceil(question.timeoutMs),
     maxRetries: 0,
   });
+  // The API may have charged for a reply that broke off, or that we stopped waiting for.
+  let mayBeBilled = false;
   for (let attempt = 0; ; attempt++) {
+    // The SDK's own limit ends with the reply's headers.
+    const deadline = AbortSignal.timeout(Math.ceil(question.timeoutMs));
+    const signal = AbortSignal.any([deadline, ...(context.signal ? [context.signal] : [])]);
+    let hasBegun = false;
+    const onBegin = (): void => {
+      hasBegun = true;
+      question.onBegin?.();
+    };
     try {
-      return await send(client, question, effort, context.signal);
+      const reply = await send(client, { ...question, onBegin }, effort, signal);
+      return mayBeBilled ? { ...reply, costUsd: null } : reply;
     } catch (error) {
       if (context.signal?.aborted)
         return { value: undefined, failure: failure('not-run', 'The run was interrupted.'), costUsd: null };
-      const { found, waitS, turnedAway } = classify(error, attempt);
+      const { found, waitS, ...cause } = classify(deadline.aborted ? new APIConnectionTimeoutError() : error, attempt);
+      const turnedAway = cause.turnedAway && !hasBegun;
+      mayBeBilled ||= hasBegun || found.kind === 'timeout';
       if (found.kind === 'rate-limit') context.onRateLimit?.();
-      // The API may have charged for a request that we stopped waiting for.
-      const costUsd = found.kind === 'timeout' ? null : 0;
       if (waitS === null || attempt >= maxRetries(credentials) || (turnedAway && mayGiveWay))
-        return { value: undefined, failure: found, costUsd, turnedAway };
+        return { value: undefined, failure: found, costUsd: mayBeBilled ? null : 0, turnedAway };
       await sleep(waitS * 1000, undefined, { signal: context.signal }).catch(() => {});
     }
   }
@@ -72,31 +84,34 @@ async function send(
   client: Anthropic,
   question: Question,
   effort: string | null,
-  signal: AbortSignal | undefined,
+  signal: AbortSignal,
 ): Promise<SdkReply> {
   const { type, schema } = zodOutputFormat(question.schema);
-  const shared = { type: 'text', text: question.shared, cache_control: { type: 'ephemeral' } } as const;
-  const message = await client.messages.create(
+  // Node waits only five minutes for headers, which an unstreamed reply sends at its end.
+  const stream = client.messages.stream(
     {
       // A suffix such as `[1m]` is Claude Code's own notation.
       model: question.model.replace(/\[\w+\]$/, ''),
       thinking: thinkingFor(question.model, effort),
       max_tokens: MAX_TOKENS,
       system: question.system,
-      messages: [{ role: 'user', content: [shared, ...question.parts] }],
+      messages: [{ role: 'user', content: markedContent(question) }],
       output_config: { format: { type, schema }, effort: (effort ?? undefined) as Anthropic.OutputConfig['effort'] },
     },
     { signal },
   );
+  const message = await stream.once('streamEvent', () => question.onBegin?.()).finalMessage();
   const text = message.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
   const costUsd = priceOf(question.model, message.usage);
-  const { stop_reason: reason, stop_details: details, _request_id: requestId = null } = message;
+  const [{ stop_reason: reason, stop_details: details }, requestId] = [message, stream.request_id ?? null];
   if (reason === 'refusal' || reason === 'max_tokens') {
     const stopped = unfinishedReply(question, { reason, category: details?.category, requestId });
     return { value: undefined, failure: stopped, costUsd };
   }
   if (reason === 'model_context_window_exceeded')
     return { value: undefined, failure: failure('api', "The request filled the model's context window."), costUsd };
+  // The route is sound, and the caller asks again as for any reply that does not fit.
+  if (reason === 'schema_enforcement_failed') return { value: undefined, failure: null, costUsd };
   try {
     return { value: JSON.parse(text), failure: null, costUsd };
   } catch {

@@ -50,6 +50,8 @@ export interface SessionSpec {
   /** A fault found here ends the session at once. */
   checkInit?: (init: Init) => Failure | null;
   onLine?: (line: string) => void;
+  /** Called for each piece of a reply as it arrives. */
+  onPiece?: () => void;
   onRateLimit?: () => void;
 }
 
@@ -190,7 +192,8 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
         begin();
       }
       if (event?.kind.startsWith('control_') || (isCutShort && event?.kind !== 'hook_response')) continue;
-      if (event?.kind !== 'stream_event') spec.onLine?.(line);
+      if (event?.kind === 'stream_event') spec.onPiece?.();
+      else spec.onLine?.(line);
       if (!event) continue;
       observer.see(event);
       waits.see(event);

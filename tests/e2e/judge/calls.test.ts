@@ -13,23 +13,33 @@ for (const [route, env] of [
   ['the SDK', {}],
   ['Claude Code', { ANTHROPIC_CUSTOM_HEADERS: 'X-Team: docs' }],
 ]) {
-  test(`through ${route}, a refusal and max_tokens are named and not sent again, and any letter case is read`, async (t) => {
+  test(`through ${route}, a refusal and max_tokens are named and not sent again, any letter case is read, and only our marks are sent`, async (t) => {
     const older = { id: 'c1', reasoning: 'Scripted.', basis: 'quote', quotes: ['Ahoy there'], result: 'Pass' };
     const replies = {
       refused: { stop: 'refusal', category: 'cyber' },
       cut: { stop: 'max_tokens', say: '{"criteria": [' },
       lenient: { json: { criteria: [older], notes: '' } },
     };
-    const model = await scriptedModel(t, { judge: (judged) => replies[nameOf(judged)] });
+    const unfit = route === 'the SDK' && { stop: 'schema_enforcement_failed', say: '{"criteria": 1' };
+    const model = await scriptedModel(t, {
+      judge: (judged) =>
+        (nameOf(judged) === 'lenient' && asked('lenient').length === 1 && unfit) || replies[nameOf(judged)],
+    });
+    const asked = (name) => model.judgeRequests.filter(({ judged }) => nameOf(judged) === name);
     const { cases } = await evaluate(suite(Object.keys(replies)), model, [], env);
     const explanation = (name) => cases[name].arms.with.trials[0].verdicts[0].explanation;
     assert.match(explanation('refused'), /refused the request \(refusal: cyber\).*--judge-model/);
     assert.match(explanation('cut'), /ran out of tokens.*max_tokens/);
     assert.deepEqual([cases.refused.verdict, cases.cut.verdict, cases.lenient.verdict], [null, null, 'PASS']);
-    const asked = (name) => model.judgeRequests.filter(({ judged }) => nameOf(judged) === name);
     // Claude Code asks a reply that was cut off to go on, which is not the same request.
     assert.deepEqual([asked('refused').length, asked('cut').filter(({ step }) => step === 0).length], [1, 1]);
-    assert.equal(Boolean(model.judgeRequests[0].body.tools), route === 'Claude Code');
+    assert.ok(
+      model.judgeRequests.every(({ body }) => body.stream && Boolean(body.tools) === (route === 'Claude Code')),
+    );
+    const { body } = asked('lenient')[0];
+    const marked = body.messages[0].content.filter((block) => block.cache_control);
+    assert.deepEqual(JSON.stringify(body).match(/"cache_control":\{.*?\}/g), ['"cache_control":{"type":"ephemeral"}']);
+    assert.match(marked[0].text, /^<task-/);
   });
 }
 
