@@ -468,6 +468,7 @@ export type Validation = {
   error_count: number;
   findings: Array<Finding>;
   warning_count: number;
+  ignored_count?: number;
   profile: "default" | "claude-code" | "portable";
   checked: {
     marketplaces: number;
@@ -800,6 +801,11 @@ export type Finding = {
   file: string;
   line: number;
   fix: string;
+  others?: Array<{
+    file: string;
+    line: number;
+    message: string;
+  }>;
 };
 
 export type Grader = {

@@ -17,7 +17,11 @@ export function run(args: string[]): Promise<number> {
     .addOption(profileOption());
   return runCommand(command, args, async () => {
     const { json, profile } = command.opts();
-    const report = await validate([skillFolder(command.processedArgs[0].at(-1) ?? '')], { profile, suites: 'shape' });
+    const report = await validate([skillFolder(command.processedArgs[0].at(-1) ?? '')], {
+      profile,
+      suites: 'shape',
+      isCompat: true,
+    });
     if (json) printLine(report);
     else print(linesOf(report).map(inert).join('\n'));
     return report.passed ? CODE.ok : CODE.failed;

@@ -11,12 +11,18 @@ export const findingSchema = z.object({
   /** 1 where the finding is about the whole file. */
   line: z.number().int(),
   fix: z.string(),
+  /** The other findings that have the same cause, and that this one stands for. */
+  others: z.array(z.object({ file: z.string(), line: z.number().int(), message: z.string() })).optional(),
 });
 export type Finding = z.infer<typeof findingSchema>;
 export type Impact = Finding['impact'];
 
 export const profileSchema = z.enum(['default', 'claude-code', 'portable']);
 export type Profile = z.infer<typeof profileSchema>;
+
+const code = z.string().regex(/^[A-Z][A-Z_]*$/, "Give a finding's code, such as LINK_MISSING.");
+/** Each entry is a code, or a code with the paths where it is silenced. */
+export const ignoreSchema = z.array(z.union([code, z.record(code, z.union([z.string(), z.array(z.string())]))]));
 
 const count = z.number().int();
 
@@ -29,6 +35,8 @@ export const validationSchema = z.object({
   error_count: count,
   findings: z.array(findingSchema),
   warning_count: count,
+  /** How many findings `ignore:` in skill-lab.yaml silenced, if any. */
+  ignored_count: count.optional(),
   profile: profileSchema,
   checked: z.object({ marketplaces: count, plugins: count, skills: count, agents: count, hooks: count, cases: count }),
 });

@@ -5,31 +5,38 @@ import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
 
 const WARNINGS_IN_FULL = 3;
 const KINDS_SHOWN = 8;
+const PLACES_SHOWN = 3;
 
 /** Errors in full, the broken last so that they stay on screen. Many warnings shrink to one example of each kind. */
 export function renderFindings(findings: Finding[], terminal: Terminal, all: boolean): string {
   const warnings = findings.filter(({ severity }) => severity === 'warning');
   const errors = findings.filter(({ severity }) => severity === 'error');
   const isBroken = ({ impact }: Finding): number => Number(impact === 'broken');
-  const inFull = (each: Finding): string => renderFinding(each, terminal);
+  const inFull = (each: Finding): string => renderFinding(each, terminal, all);
   return [
     ...(all || warnings.length <= WARNINGS_IN_FULL ? warnings.map(inFull) : digest(warnings, terminal)),
     ...errors.sort((a, b) => isBroken(a) - isBroken(b)).map(inFull),
   ].join('\n');
 }
 
-function renderFinding(finding: Finding, terminal: Terminal): string {
-  const { severity, impact, code, message, fix } = finding;
+function renderFinding(finding: Finding, terminal: Terminal, all: boolean): string {
+  const { severity, impact, code, message, fix, others = [] } = finding;
+  const shown = all || others.length <= PLACES_SHOWN + 1 ? others : others.slice(0, PLACES_SHOWN);
+  const places = shown.map(
+    (each) => `  also ${inert(placeOf(each))}${all && each.message !== message ? ` ${inert(each.message)}` : ''}`,
+  );
+  if (shown.length < others.length)
+    places.push(`  and ${others.length - shown.length} more places, which \`skill-lab validate --all\` lists`);
   const label = paint(terminal, severity === 'error' ? 'red' : 'yellow', `${severity}:`);
   const head = `${label} ${inert(placeOf(finding))} ${paint(terminal, 'dim', `${code} (${impact})`)}`;
-  return [head, wrap(terminal, message, 2), fix && wrap(terminal, fix, 2)].filter(Boolean).join('\n');
+  return [head, wrap(terminal, message, 2), fix && wrap(terminal, fix, 2), ...places].filter(Boolean).join('\n');
 }
 
 function digest(warnings: Finding[], terminal: Terminal): string[] {
   const kinds = new Map<string, { first: Finding; count: number }>();
   for (const each of warnings) {
     const { first = each, count = 0 } = kinds.get(each.code) ?? {};
-    kinds.set(each.code, { first, count: count + 1 });
+    kinds.set(each.code, { first, count: count + 1 + (each.others?.length ?? 0) });
   }
   const lines = [...kinds.values()].slice(0, KINDS_SHOWN).map(({ first, count }) => {
     const times = count > 1 ? `, ${count} times, first` : '';

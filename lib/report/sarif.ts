@@ -12,7 +12,9 @@ export function renderSarif({ findings }: Validation, version: string): Log {
     id,
     shortDescription: { text: RULES[id as Code]?.[2] ?? 'A suite has a fault' },
   }));
-  const results = findings.map(({ code, severity, message, fix, impact, file, line }) => ({
+  // Code scanning marks each line, and tracks each by itself.
+  const places = findings.flatMap((each) => [each, ...(each.others ?? []).map((other) => ({ ...each, ...other }))]);
+  const results = places.map(({ code, severity, message, fix, impact, file, line }) => ({
     ruleId: code,
     ruleIndex: codes.indexOf(code),
     level: severity,

@@ -1,4 +1,4 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, sep } from 'node:path';
 import { needsModel } from '../model/actions.ts';
 import type { Case } from '../model/case.ts';
 import type { Blocked } from '../model/experiment.ts';
@@ -7,13 +7,16 @@ import { hostIdOf } from '../model/host.ts';
 import type { RunOptions } from '../model/options.ts';
 import { findAgent, findSkill, leadingCommand } from '../model/plugin.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
+import { ignoredNote } from '../report/validation-summary.ts';
 import type { Suites } from '../suite/load.ts';
 import { OTHER_TOOL } from '../suite/other-tools.ts';
 import { isResultFolder } from '../suite/passed-over.ts';
 import { SUITE_FILES } from '../suite/readers.ts';
 import { SUITE_UNREAD } from '../suite/stray-files.ts';
-import { displayPath, shellQuote } from '../system/paths.ts';
+import { oncePerKind } from '../suite/unused-keys.ts';
+import { displayPath, isWithin, shellQuote } from '../system/paths.ts';
 import type { Targets } from '../target/locate.ts';
+import { silencedBy } from '../validate/ignore.ts';
 import type { RuleViolation } from '../validate/rules/table.ts';
 import { type Survey, survey } from '../validate/survey.ts';
 import { checkTargets, countParts, existingPaths, faultsOf, reportOf } from '../validate/validate.ts';
@@ -24,26 +27,55 @@ export function checkPackages(
   suites: Suites,
   options: RunOptions,
   targets: Targets,
-): Pick<PlanRequest, 'validation' | 'name' | 'warnings' | 'blockerOf'> {
-  const { cases: unsharded, problems } = suites;
+): Pick<PlanRequest, 'validation' | 'name' | 'warnings' | 'blockerOf'> & { suites: Suites } {
+  const isSilenced = silencedBy(options);
+  const isKept = (each: Problem): boolean => !isSilenced(each);
+  const [unsharded, inScope] = [suites.cases, problemsInScope(suites, options, targets)];
+  const problems = inScope.filter(isKept);
   const paths = existingPaths(options.paths);
   const scope = scopeOf(suites, options, paths, targets);
   const host = hostIdOf(options);
   const checked = checkTargets(scope, options.model, host);
   const faults = faultsOf(scope, checked, host);
-  const validation = reportOf(paths, options.profile ?? 'default', faults, {
+  const validation = reportOf(paths, { profile: options.profile, isSilenced }, faults, {
     ...countParts(scope, host),
     cases: unsharded.length,
   });
-  const broken = new Map(checked.map((each) => [each.plugin, each.faults.filter(({ impact }) => impact === 'broken')]));
+  const isBroken = (each: RuleViolation): boolean => each.impact === 'broken' && !isSilenced(each);
+  const broken = new Map(checked.map((each) => [each.plugin, each.faults.filter(isBroken)]));
+  const notes = [...(suites.warnings ?? []), ...unsharded.flatMap(({ warnings }) => warnings)];
+  const ignored = (validation.ignored_count ?? 0) + oncePerKind([...inScope, ...notes].filter(isSilenced)).length;
+  const cases = unsharded.map((each) =>
+    each.warnings.every(isKept) ? each : { ...each, warnings: each.warnings.filter(isKept) },
+  );
   const isUntested = unsharded.length + problems.length === 0;
   return {
     validation,
     name: isUntested ? validation.skill_name : undefined,
-    warnings: isUntested ? [untested(paths, scope, validation, suites.warnings ?? [])] : [],
+    suites: { ...suites, cases, problems, warnings: suites.warnings?.filter(isKept) },
+    warnings: [
+      ...(isUntested ? [untested(paths, scope, validation, suites.warnings ?? [])] : []),
+      ...(ignored > 0 ? [problem('FINDINGS_IGNORED', null, ignoredNote(ignored), '')] : []),
+    ],
     blockerOf: (testCase) =>
       blockedBy((!options.keepGoing && testCase.target && broken.get(testCase.target)) || [], testCase),
   };
+}
+
+/** Under `--skill`, a suite that does not load counts only if it may be about a chosen skill. */
+function problemsInScope({ cases, problems }: Suites, { skills }: RunOptions, targets: Targets): Problem[] {
+  if (skills.length === 0 || cases.length === 0) return problems;
+  const files = new Set(cases.map(({ file }) => file));
+  const chosen = new Set(cases.flatMap(namedFiles));
+  return problems.filter(({ file }) => {
+    if (!file || files.has(file)) return true;
+    const near = targets.forSuite(dirname(file))?.skills ?? [];
+    // It is about the skill that holds it or that its path names, and else about any of its plugin's.
+    const holder = near.filter(({ dir }) => dir && isWithin(dir, file));
+    const named =
+      holder.length > 0 ? holder : near.filter(({ name }) => dirname(file).split(sep).slice(-2).includes(name));
+    return (named.length > 0 ? named : near).some((skill) => chosen.has(skill.file));
+  });
 }
 
 /** What the paths hold, unless a filter narrows the run; and in any case whatever the chosen cases are aimed at. */

@@ -1,5 +1,5 @@
 import { HOOK_EVENTS } from '../model/hook.ts';
-import { type Place, refuse } from '../model/problem.ts';
+import { type Place, type Problem, problem, refuse } from '../model/problem.ts';
 import { isRecord } from '../system/documents.ts';
 import { closest, excerpt } from '../system/text.ts';
 import { findSection, unfenced } from './sections.ts';
@@ -17,17 +17,36 @@ export function statedEvent(file: string, test: TestFile): string | null {
   const field = test.fields.get('event');
   if (field) return knownEvent(field.value, { file, line: field.line });
   const section = findSection(test, 'stdin');
-  const name = eventIn(unfenced(section));
+  const name = inputIn(unfenced(section)).hook_event_name;
   const line = section?.lines.find(({ text }) => text.includes('hook_event_name'))?.number;
-  return name === null ? null : knownEvent(name, { file, line });
+  return typeof name === 'string' ? knownEvent(name, { file, line }) : null;
+}
+
+/** Names that authors expect in a hook's input, each with the one that Claude Code sends. */
+const SENT_AS = new Map([
+  ['tool_result', 'tool_response'],
+  ['tool_output', 'tool_response'],
+  ['user_prompt', 'prompt'],
+]);
+
+/** A hook that reads such a field passes its test, and does nothing in a session. */
+export function unsentFields(file: string, test: TestFile): Problem[] {
+  const section = findSection(test, 'stdin');
+  const input = inputIn(unfenced(section));
+  return [...SENT_AS].flatMap(([key, sent]) => {
+    if (!(key in input)) return [];
+    const line = section?.lines.find(({ text }) => text.includes(`"${key}"`))?.number;
+    const fix = `Write "${sent}", here and in the hook.`;
+    return problem('HOOK_FIELD_NOT_SENT', { file, line }, `Claude Code never sends a hook "${key}".`, fix);
+  });
 }
 
 /** A test may well feed its hook something that is not JSON. */
-function eventIn(stdin: string): string | null {
+function inputIn(stdin: string): Record<string, unknown> {
   try {
     const input: unknown = JSON.parse(stdin);
-    return isRecord(input) && typeof input.hook_event_name === 'string' ? input.hook_event_name : null;
+    return isRecord(input) ? input : {};
   } catch {
-    return null;
+    return {};
   }
 }

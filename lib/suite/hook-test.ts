@@ -10,7 +10,7 @@ import { isFile, relativePath } from '../system/paths.ts';
 import { withinProject } from '../target/locate.ts';
 import { type CheckContext, parseCheck, validAssertions } from './hook-checks.ts';
 import { hookCommand, wiredCommand } from './hook-command.ts';
-import { statedEvent } from './hook-events.ts';
+import { statedEvent, unsentFields } from './hook-events.ts';
 import { isWired, readWiring } from './hook-wiring.ts';
 import { caseId, type ReadContext, type Reader } from './reader.ts';
 import { findSection, titleOf, unfenced } from './sections.ts';
@@ -73,7 +73,7 @@ export const hookTestReader: Reader = {
         timeoutSeconds: wired ? 60 : 30,
       },
       resultFile: join(dir, 'result.md'),
-      warnings: unreadParts(file, test, FIELDS, SECTIONS),
+      warnings: [...unreadParts(file, test, FIELDS, SECTIONS), ...unsentFields(file, test)],
     });
     return { cases: [loaded], problems: [] };
   },

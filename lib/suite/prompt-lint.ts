@@ -13,6 +13,9 @@ const FILE_NAME =
   /(?<![\w./:~@}-])(?:\.\/)?((?:[\p{L}\p{N}_.-]+\/)*[\p{L}\p{N}_-][\p{L}\p{N}_.-]*\.[A-Za-z]\w{0,7})(?![\w/])/gu;
 /** Words that ask for a file that should already be there. */
 const READS = /\b(read|open|review|analy[sz]e|summari[sz]e|inspect|attached)( the)?( file)?:? [`"']?$/i;
+const WRITES = /\b(write|create|save|generate|produce|export|output)\b[^.\n]{0,20}$/i;
+/** Only a leading `./` shows that a word with no extension is a path. */
+const FOLDER = /\b(?:in|at|under|inside|from|of|review|open|read|analy[sz]e) [`"']?(\.\/[\w-]+)\/?(?![\w/-]|\.\w)/i;
 const DATA_OR_CODE =
   /\.(md|txt|csv|tsv|json|ya?ml|xml|log|pdf|docx|xlsx|pptx|png|jpe?g|diff|patch|sql|py|go|rs|tsx?|java)$/i;
 
@@ -40,12 +43,26 @@ export function lintPrompt(testCase: Case, parts: string[]): Problem[] {
       ),
     );
   }
-  const unstaged = unstagedFile(testCase, prose, prose === prompt);
+  const unstaged = unstagedFile(testCase, prose, prose === prompt) ?? unstagedFolder(testCase, prose);
   if (unstaged) {
     const message = `The prompt names ${unstaged.path}, which ${unstaged.exists ? 'exists and is not staged' : 'nothing stages'}, so the trial will not find it.`;
     lint.push(problem('INPUT_NOT_STAGED', placeOf(unstaged.path), message, "Add it to the case's files or fixtures."));
   }
   return lint;
+}
+
+function unstagedFolder({ workspace, action }: Case, prose: string): { path: string; exists: boolean } | null {
+  const match = FOLDER.exec(prose);
+  const path = match?.[1];
+  if (!match || !path || action.kind === 'probe' || workspace.setup || workspace.readable.length > 0) return null;
+  const isStaged = workspace.fixtures.some(({ to }) => to === '.' || isWithin(path, to));
+  const sentence =
+    prose
+      .slice(0, match.index)
+      .split(/[.!?\n]\s/)
+      .at(-1) ?? '';
+  const isMade = /\b(write|create|save|generate|scaffold|put|build|make|set up|init\w*|new)\b/i.test(sentence);
+  return isStaged || isMade ? null : { path, exists: false };
 }
 
 function unstagedFile(
@@ -70,6 +87,11 @@ function unstagedFile(
   for (const match of matches) {
     const path = posix.normalize(match[1] ?? '');
     if (isStaged(path) || /^(readme|result|prompt|task|test)\.md$/i.test(basename(path))) continue;
+    if (
+      WRITES.test(prose.slice(Math.max(0, match.index - 30), match.index)) &&
+      !/\b(from|for|of|on)\b[^.]{0,8}$/.test(prose.slice(0, match.index))
+    )
+      continue;
     const exists = bases.some(
       (base) => resolve(base, path) !== file && isWithin(suite, resolve(base, path)) && isFile(resolve(base, path)),
     );

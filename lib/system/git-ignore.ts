@@ -19,9 +19,20 @@ export function globalIgnoreFile(env: Env): string | undefined {
   return named ? resolve(home, named.replace(/^~\//, '')) : join(folder, 'ignore');
 }
 
-/** A worktree's `.git` is a file, which leads to the folder that all the worktrees share. */
+/** A worktree's `.git` is a file, which leads to its own folder. */
+function gitFolder(root: string): string {
+  return resolve(root, /^gitdir: (.+)/.exec(textOf(join(root, '.git')))?.[1] ?? '.git');
+}
+
+/** A file that was added by force is committed whatever the rules say. Version 4 of the index abbreviates paths, and may hold any. */
+export function mayBeTracked(root: string, path: string): boolean {
+  const index = textOf(join(gitFolder(root), 'index'));
+  return index[7] === '\x04' || ['\0', '/'].some((end) => index.includes(relativePath(root, path) + end));
+}
+
+/** All the worktrees share one. */
 function excludeFile(root: string): string {
-  const own = resolve(root, /^gitdir: (.+)/.exec(textOf(join(root, '.git')))?.[1] ?? '.git');
+  const own = gitFolder(root);
   return resolve(own, textOf(join(own, 'commondir')).trim(), 'info', 'exclude');
 }
 

@@ -2,9 +2,11 @@ import { basename, dirname } from 'node:path';
 import type { Problem } from '../model/problem.ts';
 import type { Loaded } from '../suite/reader.ts';
 import { checkShapes } from '../suite/skill-lab-shape.ts';
-import { oncePerKind } from '../suite/unused-keys.ts';
 import type { Targets } from '../target/locate.ts';
 import type { ErrorUnder, RuleViolation } from './rules/table.ts';
+
+/** Notes on what a run would leave out. They are no fault of a file, and `evaluate` gives them. */
+const OF_A_RUN = /^(FILE_UNUSED|TOOL_NOT_GRANTED|INPUT_WITHHELD|CASE_REPEATED|SUITE_(OF_OTHER_TOOL|UNPLACED|UNREAD))$/;
 
 export interface SuiteFaults {
   faults: RuleViolation[];
@@ -42,11 +44,12 @@ export async function checkSuites(
       file: each.file ?? paths[0] ?? '',
       line: each.line ?? 1,
       errorUnder,
+      ...(each.code === 'SKILL_UNKNOWN' && each.file && { cause: each.file }),
     }));
-  const warnings = oncePerKind([
+  const warnings = [
     ...cases.flatMap(({ skip, warnings }) => [...(skip ? [skip] : []), ...warnings]),
     ...(loaded.warnings ?? []),
-  ]);
+  ].filter(({ code }) => !OF_A_RUN.test(code));
   const others = (list: Problem[]): Problem[] => list.filter(({ file }) => !misshapen.has(file));
   return {
     faults: [...asFaults([...shapes, ...others(problems)], 'default'), ...asFaults(others(warnings), 'never')],

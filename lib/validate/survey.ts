@@ -1,11 +1,12 @@
+import { lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Plugin } from '../model/plugin.ts';
+import type { Agent, Plugin } from '../model/plugin.ts';
 import { listIfReadable } from '../system/files.ts';
 import { ancestors, isDirectory, isFile, isWithin, realPath } from '../system/paths.ts';
 import { MARKETPLACE } from '../target/dependencies.ts';
 import { linkedCopies } from '../target/linked-copies.ts';
 import type { Targets } from '../target/locate.ts';
-import { holdsSkill, MANIFEST } from '../target/plugin.ts';
+import { definitionOf, hasManifest, holdsSkill, MANIFEST } from '../target/plugin.ts';
 import { checkMarketplace, type Marketplace } from './rules/marketplace.ts';
 
 /** What some paths hold. */
@@ -20,6 +21,9 @@ export interface Survey {
 
 /** Inputs of tests are often faulty on purpose. */
 const NOT_SEARCHED = /^(node_modules|__pycache__|fixtures?|__fixtures__|testdata|evals|\..*)$/;
+/** Skills in these show how one is written, or are a test's input. */
+const SAMPLES = /^[._]*(tests?|examples?|samples?|([\w-]+-)?templates?|archived?)_*$/;
+const SITE = /^(docs?|documentation|(web)?site|wiki|content|pages)$/i;
 /** Where other hosts look for a project's skills. Whatever else is there is theirs. */
 const OTHER_HOSTS = ['.agents', '.github'];
 const SETTINGS = ['settings.json', 'settings.local.json'];
@@ -42,7 +46,8 @@ export function survey(paths: string[], targets: Targets, skip = (_folder: strin
     visited.add(folder);
     if (basename(folder) === '.claude') for (const name of SETTINGS) settings.add(join(folder, name));
     const isOtherHost = OTHER_HOSTS.includes(basename(folder)) && !isFile(join(folder, MANIFEST));
-    const plugin = isOtherHost ? null : targets.at(folder);
+    const found = isOtherHost ? null : targets.at(folder);
+    const plugin = found && !scope.has(folder) && isPages(found) ? null : found;
     add(plugin);
     const marketplace = isFile(join(folder, MARKETPLACE)) ? checkMarketplace(folder) : null;
     if (marketplace) marketplaces.push({ root: folder, ...marketplace });
@@ -96,6 +101,37 @@ export function survey(paths: string[], targets: Targets, skip = (_folder: strin
     settings: [...settings].filter(isFile),
     holds,
   };
+}
+
+/** A site or a program has folders called agents/ and commands/ too. With no manifest, it takes more to be a plugin. */
+function isPages({ kind, root, skills, agents, hooks }: Plugin): boolean {
+  if (kind !== 'plugin' || hasManifest(root) || hooks.length > 0 || skills.some(({ dir }) => dir)) return false;
+  const isNamed = (agent: Agent): boolean => Boolean(agent.description && definitionOf(agent).fields.name);
+  return SITE.test(basename(root)) || SITE.test(basename(dirname(root))) || !agents.some(isNamed);
+}
+
+/** The skills below some paths that no target of the survey loads, such as those in skills/.extra or .cursor/skills. */
+export function skillsLeftOut(paths: string[], { plugins }: Survey, skip: (folder: string) => boolean): string[] {
+  const loaded = new Set(
+    plugins.flatMap(({ root, skills }) => skills.flatMap(({ dir }) => (dir && dir !== root ? dir : []))),
+  );
+  const roots = new Set(plugins.map(({ root }) => root));
+  const below = (folder: string): string[] => {
+    const isSkill = holdsSkill(folder);
+    const children = listIfReadable(folder).flatMap((entry) => {
+      const { name } = entry;
+      const child = join(folder, name);
+      // What else a skill's folder holds is its own material.
+      if (loaded.has(child) || !entry.isDirectory() || (isSkill && name !== 'skills') || skip(child)) return [];
+      const isOfSkills = basename(folder) === 'skills' || isDirectory(join(child, 'skills'));
+      const isPassedOver = name.startsWith('.') ? !isOfSkills : NOT_SEARCHED.test(name);
+      return isPassedOver || SAMPLES.test(name) ? [] : below(child);
+    });
+    // A link repeats a file that is checked where it lies.
+    const isOwn = isSkill && !lstatSync(join(folder, 'SKILL.md')).isSymbolicLink();
+    return isOwn && !roots.has(folder) ? [folder, ...children] : children;
+  };
+  return [...new Set(paths.filter((path) => !loaded.has(path)).flatMap(below))];
 }
 
 /** Whether a path inside a target is, or holds, something that the target loads or would be expected to. */

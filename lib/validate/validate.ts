@@ -7,12 +7,13 @@ import { isResultFolder } from '../suite/passed-over.ts';
 import { ancestors, isDirectory, isWithin, realPath, statOf } from '../system/paths.ts';
 import { MARKETPLACE } from '../target/dependencies.ts';
 import { ownAgents, Targets } from '../target/locate.ts';
-import { countHooks, MANIFEST } from '../target/plugin.ts';
+import { countHooks, MANIFEST, readPlugin } from '../target/plugin.ts';
 import { CHECKS } from './hosts.ts';
+import type { IsSilenced } from './ignore.ts';
 import { missingSkillFile } from './rules/layout.ts';
 import { fault, type RuleViolation, underProfile } from './rules/table.ts';
 import { checkSuites } from './suites.ts';
-import { type Survey, survey } from './survey.ts';
+import { type Survey, skillsLeftOut, survey } from './survey.ts';
 
 const WHAT_TO_GIVE = 'Give a skill, agent, plugin or marketplace, or a folder above them.';
 
@@ -26,20 +27,30 @@ export interface ValidateOptions {
   targets?: Targets;
   /** `shape` reads only the path's own trigger-evals.json and output-evals.json, and `none` no suite. */
   suites?: 'all' | 'shape' | 'none';
+  isSilenced?: IsSilenced;
+  /** As `skill-lab-validate` does it: one skill, that tool's rules, and a finding for every place. */
+  isCompat?: boolean;
 }
 
 /** Static checks of the marketplaces, plugins, skills, agents and suites at some paths. It executes nothing. */
 export async function validate(given: string[], options: ValidateOptions = {}): Promise<Validation> {
-  const { targets = new Targets(), profile = 'default' } = options;
+  const { targets = new Targets(), isCompat } = options;
   const host = hostIdOf(options);
   const paths = existingPaths(given);
   const found = survey([...CHECKS[host].foldersIn(paths), ...paths], targets, isResultFolder);
   const suites = await checkSuites(paths, targets, options.suites ?? 'all');
+  const inPlace = faultsOf(found, checkTargets({ ...found, isCompat }, options.model, host), host);
+  const grouped = new Set(
+    found.plugins.flatMap((each) => CHECKS[host].moreSkills(each, () => false)).map(({ dir }) => dir),
+  );
+  const leftOut = isCompat ? [] : skillsLeftOut(paths, found, isResultFolder).filter((dir) => !grouped.has(dir));
+  const loose = leftOut.map((dir) => readPlugin(dir, 'skill'));
   const faults = [
-    ...faultsOf(found, checkTargets(found, options.model, host), host),
+    ...inPlace,
+    ...checkTargets({ plugins: loose, holds: () => true }, options.model, host).flatMap((each) => each.faults),
     ...found.settings.flatMap((file) => CHECKS[host].checkSettings(file)),
   ];
-  const strays = emptyPaths(paths, found, faults, suites.files);
+  const strays = emptyPaths(paths, { ...found, plugins: [...found.plugins, ...loose] }, faults, suites.files);
   const looseAgents = strays.filter((path) => !isDirectory(path) && /(?<!^skill)\.md$/i.test(basename(path)));
   const stray = strays.flatMap((path) => {
     if (looseAgents.includes(path)) return CHECKS[host].checkLooseAgent(path);
@@ -47,10 +58,11 @@ export async function validate(given: string[], options: ValidateOptions = {}): 
   });
   const counts = countParts(found, host);
   const hooks = found.settings.reduce((total, file) => total + countHooks(file), counts.hooks);
-  const checked = { ...counts, agents: counts.agents + looseAgents.length, hooks, cases: suites.cases };
-  const report = reportOf(paths, profile, [...faults, ...stray, ...suites.faults], checked);
+  const [skills, agents] = [counts.skills + loose.length, counts.agents + looseAgents.length];
+  const checked = { ...counts, skills, agents, hooks, cases: suites.cases };
+  const report = reportOf(paths, options, [...faults, ...stray, ...suites.faults], checked);
   const empty = report.passed ? nothingChecked(paths, found, checked) : null;
-  return empty ? reportOf(paths, profile, [...faults, ...stray, ...suites.faults, empty], checked) : report;
+  return empty ? reportOf(paths, options, [...faults, ...stray, ...suites.faults, empty], checked) : report;
 }
 
 /** A marketplace of remote plugins counts as something checked only where its file was asked for by name. */
@@ -111,7 +123,7 @@ export function countParts(found: Survey, host: HostId): Omit<Validation['checke
   };
 }
 
-type Scope = Pick<Survey, 'plugins' | 'holds'> & Partial<Survey>;
+type Scope = Pick<Survey, 'plugins' | 'holds'> & Partial<Survey> & Pick<ValidateOptions, 'isCompat'>;
 
 export function checkTargets(
   scope: Scope,
@@ -122,7 +134,7 @@ export function checkTargets(
   const [{ plugins, holds }, isCheckedApart] = [scope, checkedApart(scope)];
   return plugins.map((plugin) => ({
     plugin,
-    faults: check(plugin, { model: model ?? 'sonnet', holds, isCheckedApart }),
+    faults: check(plugin, { model: model ?? 'sonnet', holds, isCheckedApart, isCompat: scope.isCompat }),
   }));
 }
 
@@ -142,11 +154,14 @@ function checkedApart({ plugins, marketplaces = [] }: Scope): (dir: string) => b
 
 export function reportOf(
   paths: string[],
-  profile: Profile,
+  { profile = 'default', isSilenced = () => false, isCompat }: ValidateOptions,
   faults: RuleViolation[],
   checked: Validation['checked'],
 ): Validation {
-  const findings = faults.flatMap((each): Finding | [] => underProfile(each, profile) ?? []);
+  const findingsOf = (list: RuleViolation[]): Finding[] =>
+    (isCompat ? list : oncePerCause(list)).flatMap((each) => underProfile(each, profile) ?? []);
+  const findings = findingsOf(faults.filter((each) => !isSilenced(each)));
+  const ignored = findingsOf(faults.filter(isSilenced)).length;
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const folders = paths.map((path) => (isDirectory(path) ? path : dirname(path)));
   const top = ancestors(folders[0] ?? '/').find((each) => folders.every((folder) => isWithin(each, folder))) ?? '/';
@@ -158,9 +173,27 @@ export function reportOf(
     error_count: errors,
     findings,
     warning_count: findings.length - errors,
+    ...(ignored > 0 && { ignored_count: ignored }),
     profile,
     checked,
   };
+}
+
+function oncePerCause(faults: RuleViolation[]): RuleViolation[] {
+  const firsts = new Map<string, RuleViolation>();
+  const seen = new Set<string>();
+  for (const each of faults) {
+    const { code, impact, errorUnder, cause, file, line, message, fix } = each;
+    const key = [code, impact, errorUnder, cause ?? message + fix].join('\0');
+    const place = [key, file, line, message].join('\0');
+    if (seen.has(place)) continue;
+    seen.add(place);
+    const first = firsts.get(key);
+    if (!first) firsts.set(key, { ...each });
+    else if (first.others) first.others.push({ file, line, message });
+    else first.others = [{ file, line, message }];
+  }
+  return [...firsts.values()];
 }
 
 export function existingPaths(given: string[]): string[] {

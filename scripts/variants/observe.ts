@@ -1,10 +1,13 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { type ScriptedReply, startScriptedModel } from '../../lib/llm/scripted-model.ts';
 import type { ModelRequest } from '../../lib/llm/scripted-request.ts';
 import { isRecord } from '../../lib/system/documents.ts';
 import { writeJson } from '../../lib/system/files.ts';
+import { git } from '../../lib/system/git.ts';
 import { runProcess } from '../../lib/system/process.ts';
+import { MARKETPLACE } from '../../lib/target/dependencies.ts';
 import { isolatedEnv, pinnedClaude } from '../harness.ts';
 import { type Variant, writeVariant } from './variants.ts';
 
@@ -44,7 +47,12 @@ export async function observe(variant: Variant, folder: string): Promise<Observa
   };
   const calls: ScriptedReply[] = probe.startsWith('agent')
     ? [{ tool: 'Agent', input: delegation }]
-    : [...(/^(skill|fork)/.test(probe) ? [{ tool: 'Skill', input: { skill: `${prefix}tidy` } }] : []), call];
+    : [
+        ...(/^(skill|fork)/.test(probe)
+          ? [{ tool: 'Skill', input: { skill: `${prefix}tidy`, args: variant.args } }]
+          : []),
+        call,
+      ];
   const requests: ModelRequest[] = [];
   const isAgents = ({ text }: ModelRequest): boolean => text.includes('DELEGATED');
   const model = await startScriptedModel((request) => {
@@ -61,10 +69,10 @@ export async function observe(variant: Variant, folder: string): Promise<Observa
     return stdout + stderr;
   };
   try {
-    const installed =
-      from === 'marketplace'
-        ? [await claude('plugin', 'marketplace', 'add', root), await claude('plugin', 'install', 'kit')]
-        : [];
+    const marketplace = from === 'git' ? await publish(dirname(root), folder) : from === 'marketplace' && root;
+    const installed = marketplace
+      ? [await claude('plugin', 'marketplace', 'add', marketplace), await claude('plugin', 'install', 'kit')]
+      : [];
     const flags =
       '--output-format stream-json --verbose --permission-mode default --allowedTools Skill,Glob,Grep,Agent';
     const prompt = probe === 'slash' ? `/${prefix}tidy desk` : 'Hello';
@@ -89,6 +97,16 @@ export async function observe(variant: Variant, folder: string): Promise<Observa
   } finally {
     await model.close();
   }
+}
+
+/** Commits a repository, and gives a marketplace that installs its folder `kit` through git. */
+async function publish(repository: string, folder: string): Promise<string> {
+  await git(repository, ['add', '--all']);
+  await git(repository, ['-c', 'user.name=Kit', '-c', 'user.email=kit@example.com', 'commit', '--message', 'Kit']);
+  const source = { source: 'git-subdir', url: pathToFileURL(repository).href, path: 'kit' };
+  const list = { name: 'shelf', owner: { name: 'Kit' }, plugins: [{ name: 'kit', source }] };
+  writeJson(join(folder, 'shelf', MARKETPLACE), list);
+  return join(folder, 'shelf');
 }
 
 function complaints(stream: string): string[] {

@@ -1,4 +1,5 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'yaml';
 import * as z from 'zod';
@@ -10,7 +11,9 @@ const words = z.array(z.string());
 const variantSchema = z.strictObject({
   note: z.string(),
   probe: z.enum(['listed', 'skill', 'slash', 'fork', 'hook', 'skill-hook', 'agent', 'agent-hook', 'server']),
-  from: z.enum(['plugin', 'marketplace', 'project']).default('plugin'),
+  from: z.enum(['plugin', 'marketplace', 'git', 'project']).default('plugin'),
+  /** What the skill is called with. */
+  args: z.string().optional(),
   /** The tool that the model calls last, in place of Glob. */
   call: z.strictObject({ tool: z.string(), input: z.record(z.string(), z.unknown()) }).optional(),
   /** What must, and must not, be in the last request of the session, or of the agent. */
@@ -45,12 +48,18 @@ export function readVariants(set: string): Variant[] {
   });
 }
 
-/** An object becomes JSON. Every file is executable, so that a missing bit is never a second fault. */
-export function writeVariant({ files }: Variant, root: string): string {
+/**
+ * An object becomes JSON, and `-> path` a link. Every file is executable, so that a missing bit is never a second fault.
+ * In a repository the plugin is the folder `kit`, and the paths of its files start there.
+ */
+export function writeVariant({ files, from }: Variant, folder: string): string {
+  const root = from === 'git' ? join(folder, 'kit') : folder;
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     const text = typeof content === 'string' ? content : JSON.stringify(content, null, 2);
-    writeFileSync(join(root, path), text, { mode: 0o755 });
+    if (!text.startsWith('-> ')) writeFileSync(join(root, path), text, { mode: 0o755 });
+    else if (!existsSync(join(root, path))) symlinkSync(text.slice(3), join(root, path));
   }
+  if (from === 'git') execFileSync('git', ['init', '--quiet', folder], { env: { PATH: process.env.PATH } });
   return root;
 }

@@ -1235,7 +1235,6 @@ market-other-name:
   probe: listed
   from: marketplace
   verdict: works
-  warnings: [MARKETPLACE_CONFLICT]
   files:
     .claude-plugin/plugin.json: null
     .claude-plugin/marketplace.json: { name: shop, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit }] }
@@ -1544,3 +1543,216 @@ market-reserved:
       { name: agent-skills, owner: { name: Shop }, plugins: [{ name: kit, source: ./kit }] }
     kit/.claude-plugin/plugin.json: { name: kit }
     kit/skills/tidy/SKILL.md: SKILL
+
+install-whole:
+  note: a server whose files are all committed
+  from: git
+  probe: server
+  verdict: works
+  files:
+    .gitignore: "*.log"
+    .mcp.json: SERVERS
+    server.cjs: SERVER
+
+install-servers-ignored:
+  note: git ignores .mcp.json
+  from: git
+  probe: server
+  verdict: broken
+  warnings: [FILE_NOT_INSTALLED]
+  files:
+    ../.gitignore: .mcp.json
+    .mcp.json: SERVERS
+    server.cjs: SERVER
+
+install-script-ignored:
+  note: git ignores the server's script
+  from: git
+  probe: server
+  verdict: broken
+  warnings: [FILE_NOT_INSTALLED]
+  files:
+    .gitignore: "*.cjs"
+    .mcp.json: SERVERS
+    server.cjs: SERVER
+
+install-hook-outside:
+  note: a hook's script lies beside the plugin
+  from: git
+  probe: hook
+  verdict: broken
+  warnings: [FILE_NOT_INSTALLED]
+  files:
+    ../shared/mark.sh: SCRIPT
+    hooks/hooks.json:
+      hooks: { PreToolUse: [{ hooks: [{ type: command, command: '"${CLAUDE_PLUGIN_ROOT}/../shared/mark.sh"' }] }] }
+
+install-skill-outside:
+  note: a skill attaches a file that lies beside the plugin
+  from: git
+  probe: slash
+  sent: [RULES_MARK]
+  verdict: broken
+  warnings: [FILE_NOT_INSTALLED]
+  files:
+    ../shared/rules.md: RULES_MARK
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: Tidies a folder.
+      ---
+      BODY_MARK Follow @${CLAUDE_PLUGIN_ROOT}/../shared/rules.md
+
+install-skill-inside:
+  note: the same, and the file is in the plugin
+  from: git
+  probe: slash
+  sent: [RULES_MARK]
+  verdict: works
+  files:
+    shared/rules.md: RULES_MARK
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: Tidies a folder.
+      ---
+      BODY_MARK Follow @${CLAUDE_PLUGIN_ROOT}/shared/rules.md
+
+install-link-outside:
+  note: a link to a skill elsewhere in the repository
+  from: git
+  probe: listed
+  verdict: broken
+  warnings: [FILE_NOT_INSTALLED]
+  files:
+    ../shared/tidy/SKILL.md: SKILL
+    skills/tidy: -> ../../shared/tidy
+
+install-link-in-marketplace:
+  note: a link to a skill elsewhere in the marketplace
+  from: marketplace
+  probe: listed
+  verdict: works
+  files:
+    .claude-plugin/plugin.json: null
+    .claude-plugin/marketplace.json: { name: shelf, owner: { name: Kit }, plugins: [{ name: kit, source: ./kit }] }
+    kit/.claude-plugin/plugin.json: { name: kit }
+    shared/tidy/SKILL.md: SKILL
+    kit/skills/tidy: -> ../../shared/tidy
+
+argument-in-awk:
+  note: $2 in an awk program
+  probe: skill
+  args: one two three
+  sent: ["s+=$2"]
+  verdict: broken
+  warnings: [ARGUMENT_REPLACES_TEXT]
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: Tidies a folder.
+      ---
+      BODY_MARK Run `awk '{s+=$2} END {print s}' sizes.txt`.
+
+argument-escaped:
+  note: the same with a backslash, and a sum that is beyond any call's words
+  probe: skill
+  args: one two three
+  sent: ["s+=$2", "$250"]
+  verdict: works
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: Tidies a folder.
+      ---
+      BODY_MARK Run `awk '{s+=\$2} END {print s}' sizes.txt`. Stop at $250 a month.
+
+argument-in-price:
+  note: a price that begins with $0 is left alone
+  probe: skill
+  args: one
+  sent: ["costs $0.50"]
+  verdict: works
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: Tidies a folder.
+      ---
+      BODY_MARK Each file costs $0.50 to keep.
+
+timeout-milliseconds:
+  note: a timeout of 1000 does not stop a hook after a second
+  probe: hook
+  verdict: broken
+  warnings: [HOOK_TIMEOUT_LONG]
+  files:
+    hooks/hooks.json:
+      hooks: { PreToolUse: [{ hooks: [{ type: command, timeout: 1000, command: 'touch "$MARK"; sleep 3; rm "$MARK"' }] }] }
+
+timeout-seconds:
+  note: a timeout of 1 does
+  probe: hook
+  verdict: works
+  files:
+    hooks/hooks.json:
+      hooks: { PreToolUse: [{ hooks: [{ type: command, timeout: 1, command: 'touch "$MARK"; sleep 3; rm "$MARK"' }] }] }
+
+stdin-fields:
+  note: a hook gets tool_response, and no tool_result or tool_output
+  probe: hook
+  verdict: works
+  files:
+    hooks/hooks.json:
+      hooks: { PostToolUse: [{ hooks: [{ type: command, command: 'in=$(cat); case $in in *\"tool_result\"*|*\"tool_output\"*) ;; *\"tool_response\"*) touch "$MARK";; esac' }] }] }
+
+stdin-prompt:
+  note: a hook gets prompt, and no user_prompt
+  probe: hook
+  verdict: works
+  files:
+    hooks/hooks.json:
+      hooks: { UserPromptSubmit: [{ hooks: [{ type: command, command: 'in=$(cat); case $in in *\"user_prompt\"*) ;; *\"prompt\"*) touch "$MARK";; esac' }] }] }
+
+hooks-beside-empty:
+  note: hooks.json in the root, beside an empty hooks/hooks.json
+  probe: hook
+  verdict: broken
+  errors: [HOOKS_MISPLACED]
+  files:
+    hooks.json: HOOKS
+    hooks/hooks.json: { hooks: {} }
+
+servers-beside-empty:
+  note: servers in .claude-plugin/, beside an empty .mcp.json
+  probe: server
+  verdict: broken
+  errors: [PART_MISPLACED]
+  files:
+    .claude-plugin/.mcp.json: SERVERS
+    .mcp.json: { mcpServers: {} }
+    server.cjs: SERVER
+
+name-reserved:
+  note: a name that begins claude-, which loads though `claude plugin validate` refuses it
+  probe: listed
+  verdict: works
+  warnings: [PLUGIN_NAME_RESERVED]
+  files:
+    .claude-plugin/plugin.json: { name: claude-kit }
+    skills/tidy/SKILL.md: SKILL
+
+context-unknown:
+  note: a context that names what happens anyway
+  probe: skill
+  verdict: works
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: Tidies a folder.
+      context: main
+      ---
+      BODY_MARK Sort the files.

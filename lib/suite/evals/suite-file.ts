@@ -88,6 +88,10 @@ export function readCases(
   readCase: (entry: Entry, index: number) => Case | Case[],
 ): Loaded {
   const { root } = suite;
+  const isEmptyList = ({ value }: Field): boolean => Array.isArray(value) && value.length === 0;
+  // A file that waits for its first case has no fault.
+  if (!suite.isProbeSet && entries.length === 0 && [root, root.peek(...SPELLINGS.cases)].some(isEmptyList))
+    return { cases: [], problems: [] };
   if (entries.length === 0) {
     const fix = 'Give a list of cases, each with a `prompt`, under `evals` or `cases`.';
     refuse(

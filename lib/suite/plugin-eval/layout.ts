@@ -67,7 +67,13 @@ export function isCaseFile(file: string): boolean {
   if (between.some((each) => each !== dir && caseFileIn(each))) return false;
   if (between.some((each) => dirname(each) === suite && RESERVED.includes(basename(each)))) return false;
   // Other tools keep a bare prompt.md in their own evals folders.
-  return hasSignsOfCase(dir) || !entryIn(suite, 'evals.json');
+  return hasSignsOfCase(dir) || !(entryIn(suite, 'evals.json') || hasOwnRunner(suite, dir));
+}
+
+/** A script in the suite's folder runs and grades its cases, unless a case beside this one has graders. */
+function hasOwnRunner(suite: string, dir: string): boolean {
+  const hasScript = listIfReadable(suite).some(({ name }) => /\.(py|sh|[cm]?[jt]s|rb)$/.test(name));
+  return hasScript && !listIfReadable(dirname(dir)).some(({ name }) => hasSignsOfCase(join(dirname(dir), name)));
 }
 
 function hasSignsOfCase(dir: string): boolean {

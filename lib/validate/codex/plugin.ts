@@ -6,6 +6,7 @@ import { isDirectory, relativePath } from '../../system/paths.ts';
 import { plural } from '../../system/text.ts';
 import { ownAgents } from '../../target/locate.ts';
 import { skillAt } from '../../target/plugin.ts';
+import { type Install, installOf } from '../rules/install.ts';
 import { missingSkillFile, skillsBelow, unloadedSkills } from '../rules/layout.ts';
 import type { CheckScope } from '../rules/plugin.ts';
 import { checkSkill } from '../rules/skill.ts';
@@ -29,6 +30,7 @@ export function codexFoldersIn(paths: string[]): string[] {
 /** What Codex would drop or ignore, given a target's skills as plain folders. */
 export function checkForCodex(plugin: Plugin, { holds, isCheckedApart }: CheckScope): RuleViolation[] {
   const skills = [...plugin.skills.filter(({ dir }) => dir), ...groupedSkills(plugin, isCheckedApart)];
+  const install = installOf(plugin);
   const results = skills.map((skill) => ({ skill, result: load(plugin, skill) }));
   const loaded = results.flatMap(({ result }) => ('source' in result ? result : []));
   const whole = [
@@ -45,7 +47,7 @@ export function checkForCodex(plugin: Plugin, { holds, isCheckedApart }: CheckSc
     ...results
       .filter(({ skill }) => holds(skill.file))
       .flatMap(({ skill, result }) =>
-        'source' in result ? inRuleOrder([...checkLoaded(result), ...usualFaults(plugin, skill)]) : result,
+        'source' in result ? inRuleOrder([...checkLoaded(result), ...usualFaults(plugin, skill, install)]) : result,
       ),
   ];
 }
@@ -70,8 +72,8 @@ function load(plugin: Plugin, { file }: Skill): CodexSkill | RuleViolation {
   return fault('SKILL_NOT_LOADED', { file }, message, 'Rename the folder.');
 }
 
-function usualFaults(plugin: Plugin, skill: Skill): RuleViolation[] {
-  return checkSkill(plugin, skill).flatMap((each): RuleViolation | [] => {
+function usualFaults(plugin: Plugin, skill: Skill, install: Install): RuleViolation[] {
+  return checkSkill(plugin, skill, install).flatMap((each): RuleViolation | [] => {
     if (SPECIFICATION.test(each.code)) return { ...each, errorUnder: 'portable' };
     return ANY_HOST.test(each.code) ? each : [];
   });

@@ -1,25 +1,26 @@
 import { basename, dirname } from 'node:path';
 import type { Agent } from '../../model/plugin.ts';
 import { textField } from '../../target/header.ts';
-import { definitionOf } from '../../target/plugin.ts';
+import { definitionOf, hasManifest } from '../../target/plugin.ts';
 import { missingDescription, yamlCuts } from './description.ts';
 import { blemishes, unseenFrontmatter } from './frontmatter.ts';
 import { checkFrontmatterHooks } from './hooks.ts';
+import type { Install } from './install.ts';
 import { checkSettings } from './keys.ts';
 import { checkLinks } from './links.ts';
 import { checkPreload } from './references.ts';
-import { type DefinitionFile, placeOfKey } from './source.ts';
+import { type DefinitionFile, placeOfKey, withoutCode } from './source.ts';
 import { fault, inRuleOrder, type RuleViolation } from './table.ts';
 
 const IGNORED_IN_PLUGINS = ['permissionMode', 'mcpServers', 'hooks'];
 
-export function checkAgent(owner: DefinitionFile['owner'], agent: Agent): RuleViolation[] {
+export function checkAgent(owner: DefinitionFile['owner'], agent: Agent, install?: Install): RuleViolation[] {
   const { file } = agent;
   const source: DefinitionFile = { ...definitionOf(agent), file, role: 'agent', owner };
   const inProject = owner.kind === 'project';
   if (isDocument(source)) {
     const message = 'This has no frontmatter, yet Claude Code offers it to the model as an agent with every tool.';
-    return inProject ? [] : [fault('AGENT_STRAY', { file }, message, 'Move it out of agents/.')];
+    return hasManifest(owner.root) ? [fault('AGENT_STRAY', { file }, message, 'Move it out of agents/.')] : [];
   }
   const unseen = unseenFrontmatter(source);
   if (unseen) return [unseen];
@@ -29,7 +30,7 @@ export function checkAgent(owner: DefinitionFile['owner'], agent: Agent): RuleVi
     ...checkSettings(source),
     ...checkFrontmatterHooks(source),
     ...agent.preloadedSkills.flatMap((name) => checkPreload(source, name)),
-    ...checkLinks(source),
+    ...checkLinks(source, install),
   ];
   if (!agent.description) {
     faults.push(
@@ -50,8 +51,9 @@ export function checkAgent(owner: DefinitionFile['owner'], agent: Agent): RuleVi
   return inRuleOrder(faults);
 }
 
-/** A README, or a reference in a subfolder: never meant as an agent. */
+/** A README, a GUIDE, or a reference in a subfolder: never meant as an agent, though it may show one's header. */
 function isDocument({ file, text }: DefinitionFile): boolean {
-  const isAside = /^(readme|claude|agents)\b|^_/i.test(basename(file)) || basename(dirname(file)) !== 'agents';
-  return isAside && file.includes('agents') && !/^\s*---/.test(text) && !/^description:/m.test(text);
+  const isNamedSo = /^(readme|claude|agents)\b|^_/i.test(basename(file)) || /^[A-Z_-]+\.md$/.test(basename(file));
+  const isAside = isNamedSo || basename(dirname(file)) !== 'agents';
+  return isAside && file.includes('agents') && !/^\s*---/.test(text) && !/^description:/m.test(withoutCode(text));
 }

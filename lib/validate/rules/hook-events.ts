@@ -2,7 +2,7 @@ import { HOOK_EVENTS } from '../../model/hook.ts';
 import type { Place } from '../../model/problem.ts';
 import { type Document, isRecord, type KeyPath, valueAt } from '../../system/documents.ts';
 import { closest } from '../../system/text.ts';
-import { checkHandler, handlerFault, ignoredKeys } from './hook-handler.ts';
+import { checkHandler, checkTimeout, handlerFault, ignoredKeys } from './hook-handler.ts';
 import { checkMatcher } from './hook-matcher.ts';
 import { placeIn } from './json-file.ts';
 import type { Folders } from './script.ts';
@@ -52,7 +52,11 @@ export function checkEvents(document: Document, base: KeyPath, owner: HookOwner)
         if (key && message && fix) return malformed(at(index, 'hooks', position, key), message, fix);
         const place = (name: string): Place => at(index, 'hooks', position, name)();
         if (!isRecord(handler)) return [];
-        return [...ignoredKeys(handler, 'handler', place), ...checkHandler(event, handler, owner.folders, place)];
+        return [
+          ...ignoredKeys(handler, 'handler', place),
+          ...checkTimeout(handler, place),
+          ...checkHandler(event, handler, owner.folders, place),
+        ];
       });
       return [
         ...ignoredKeys(group, 'entry', (key) => at(index, key)()),

@@ -82,6 +82,14 @@ export function checkHandler(
   ];
 }
 
+/** Other tools count in milliseconds. A wait that is meant to be long is a round number of minutes or hours, such as 3600. */
+export function checkTimeout({ timeout }: Record<string, unknown>, at: (key: string) => Place): RuleViolation[] {
+  if (typeof timeout !== 'number' || timeout % 1000 !== 0) return [];
+  const time = timeout < 7200 ? `${Math.round(timeout / 60)} minutes` : `${Math.round(timeout / 3600)} hours`;
+  const message = `"timeout" is in seconds, so ${timeout} lets a hook that hangs run for ${time}.`;
+  return [{ ...fault('HOOK_TIMEOUT_LONG', at('timeout'), message, `Write ${timeout / 1000}.`), cause: 'milliseconds' }];
+}
+
 /** Keys of an entry and of its handlers that stand at the wrong level, or are misspelt. Claude Code ignores them. */
 export function ignoredKeys(
   object: Record<string, unknown>,

@@ -48,6 +48,13 @@ export function checkMatcher(
       ),
     ];
   }
+  // As a regular expression, `Bash(.*)` does match Bash, and `Task(Create|Stop)` two tools.
+  const [, tool = '', inside = ''] = /^(\w+)\((.*)\)$/.exec(matcher) ?? [];
+  if (TOOLS.includes(tool) && !/^(\.[*+]|[A-Z][A-Za-z|]*|\|.*)$/.test(inside)) {
+    const cause = `The matcher "${matcher}" is a permission rule, but a matcher sees only the tool's name`;
+    const fix = `Write "matcher": "${tool}", and put the rule in the handler's "if".`;
+    return never(cause, fix).map((each) => ({ ...each, cause: 'permission rule' }));
+  }
   try {
     new RegExp(matcher);
   } catch (error) {
@@ -55,12 +62,6 @@ export function checkMatcher(
       `The matcher does not compile (${messageOf(error)})`,
       'Correct the regular expression, or list names: "Edit|Write".',
     );
-  }
-  // As a regular expression, `Bash(.*)` does match Bash, and `Task(Create|Stop)` two tools.
-  const [, tool = '', inside = ''] = /^(\w+)\((.*)\)$/.exec(matcher) ?? [];
-  if (TOOLS.includes(tool) && !/^(\.[*+]|[A-Z][A-Za-z|]*|\|.*)$/.test(inside)) {
-    const cause = `The matcher "${matcher}" is a permission rule, but a matcher sees only the tool's name`;
-    return never(cause, `Write "matcher": "${tool}", and put the rule in the handler's "if".`);
   }
   if (!matchesNoName(matcher)) return [];
   const fix = 'Name only the tool. To look at its input, give the handler an "if" such as "Bash(git *)".';

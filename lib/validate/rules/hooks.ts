@@ -31,12 +31,9 @@ export function checkHooks(plugin: Plugin, manifest: Document | null): RuleViola
     return checkEvents(manifest, path, owner);
   });
   // Beside hooks that do load, a second file is another tool's.
-  const hasHooks = [...files].some(isFile) || entries.some(isRecord);
-  return [
-    ...(hasHooks ? [] : misplacedHooks(root)),
-    ...[...files].filter(isFile).flatMap((file) => checkFile(file, owner)),
-    ...inline,
-  ];
+  const faults = [...[...files].filter(isFile).flatMap((file) => checkFile(file, owner)), ...inline];
+  const hasHooks = plugin.hooks.length > 0 || faults.some(({ impact }) => impact === 'broken');
+  return [...(hasHooks ? [] : misplacedHooks(root).filter(({ file }) => !files.has(file))), ...faults];
 }
 
 function checkFile(file: string, owner: HookOwner): RuleViolation[] {

@@ -4,7 +4,7 @@ import { excerpt } from '../../system/text.ts';
 import { INLINE_SHELL } from '../../target/plugin.ts';
 import { launchesOf } from './command-line.ts';
 import { scriptFault } from './script.ts';
-import { type DefinitionFile, lineAt } from './source.ts';
+import { type DefinitionFile, placeInBody } from './source.ts';
 import { fault, type RuleViolation } from './table.ts';
 
 /** Programs that Claude Code runs without a grant, at least in their usual forms. */
@@ -15,13 +15,12 @@ const ANY_COMMAND = /^(\*|Bash(\(\*.*)?)$/;
 
 /** The first of a skill's inline commands that would stop it from loading. These are warnings: a user's own settings and files decide. */
 export function checkInlineShell(source: DefinitionFile, { allowedTools, ownCode }: Skill): RuleViolation[] {
-  const { file, text, body } = source;
-  for (const match of ownCode.length > 0 ? body.matchAll(INLINE_SHELL) : []) {
+  for (const match of ownCode.length > 0 ? source.body.matchAll(INLINE_SHELL) : []) {
     const command = (match[1] ?? match[2] ?? '').trim();
     const refusal = whyRefused(command, allowedTools);
     const [cause, fix] = refusal ?? whyFails(command, source) ?? [];
     if (!cause || !fix) continue;
-    const place = { file, line: lineAt(text, text.length - body.length + match.index) };
+    const place = placeInBody(source, match.index);
     const message = `Claude Code runs \`${excerpt(command, 40)}\` first, and does not load the skill if that fails. ${cause}`;
     return [fault(refusal ? 'SHELL_NOT_ALLOWED' : 'SHELL_SCRIPT_FAILS', place, message, fix)];
   }

@@ -1,6 +1,7 @@
+import { join } from 'node:path';
 import { isRecord } from '../../system/documents.ts';
 import { closest } from '../../system/text.ts';
-import { booleanField, listField, textField } from '../../target/header.ts';
+import { booleanField, listField, readDefinition, textField } from '../../target/header.ts';
 import { missingPrefix } from './server-prefix.ts';
 import { type DefinitionFile, keyOf, placeOfKey } from './source.ts';
 import { fault, type RuleViolation } from './table.ts';
@@ -67,6 +68,7 @@ function misspelling(source: DefinitionFile, key: string, known: string[]): Rule
   if (!meant || meant in fields || meant === 'description') return [];
   // A short word one letter from a key, such as `mode` or `content`, is as likely a key of another tool's.
   const isSure = letters(key) === letters(meant) || (borrowed ? role === 'agent' : meant.length > 9);
+  if (!isSure && !borrowed) return [];
   const usual = BOOLEAN_DEFAULTS.get(meant);
   const isLost = !UNUSED_KEYS.includes(meant) && (usual === undefined || booleanField(fields[key], usual) !== usual);
   const message = `Claude Code ignores \`${key}\`${meant === 'tools' ? ', so the agent gets every tool' : ''}.`;
@@ -104,6 +106,8 @@ function checkValue(source: DefinitionFile, key: string, value: unknown): RuleVi
   if (!choices || typeof value !== 'string' || choices.includes(value.toLowerCase())) return [];
   // A value like none that we know may just be newer than we are.
   const meant = closest(value, choices);
+  // Without a fork the skill runs in the conversation, which is what any other word for a context says.
+  if (key === 'context' && meant !== 'fork' && !/^f|agent|isolat/i.test(value)) return [];
   return ignored(meant ? `Write \`${meant}\`.` : `Choose from: ${choices.join(', ')}.`, meant !== undefined);
 }
 
@@ -135,6 +139,13 @@ function checkTools(source: DefinitionFile, key: string, rules: string[]): RuleV
   return [fault('TOOL_UNKNOWN', placeOfKey(source, key), message, fix, isLost ? 'broken' : 'portability')];
 }
 
+/** An agent that is started with `--agent`, or by the `agent` setting, is no subagent. */
+function mayBeMainThread({ text, fields, owner }: DefinitionFile): boolean {
+  const beside = ['README.md', 'settings.json'].map((name) => readDefinition(join(owner.root, name)).text);
+  const started = [text, ...beside].join('\n').matchAll(/(?:--agent[ =]|"agent": *")(?:[\w-]+:)?([\w-]+)/g);
+  return 'initialPrompt' in fields || text.includes('--agent') || [...started].some(([, name]) => name === fields.name);
+}
+
 /** Tools with real names that an agent still does not get. */
 function withheldTools(source: DefinitionFile, names: string[]): RuleViolation[] {
   const warn = (message: string, fix: string): RuleViolation[] => [
@@ -142,7 +153,7 @@ function withheldTools(source: DefinitionFile, names: string[]): RuleViolation[]
   ];
   if (names.includes('MultiEdit') && !names.includes('Edit'))
     return warn('Claude Code has dropped MultiEdit, so the agent cannot edit a file.', 'Write Edit.');
-  if (!names.includes('AskUserQuestion')) return [];
+  if (!names.includes('AskUserQuestion') || mayBeMainThread(source)) return [];
   return warn(
     'A subagent does not get AskUserQuestion, even where its tools list it.',
     'Have it return its questions in its reply.',

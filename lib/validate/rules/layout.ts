@@ -106,13 +106,8 @@ function nested({ root, kind, manifest }: Plugin, dir: string): RuleViolation {
   // A manifest that picks its skills may leave some out on purpose.
   const impact = Array.isArray(manifest.skills) ? 'style' : 'broken';
   const message = 'This skill is nested too deep under skills/, and is not loaded.';
-  return fault(
-    'SKILL_NOT_LOADED',
-    { file: join(dir, 'SKILL.md') },
-    message,
-    `Move it to skills/${basename(dir)}${listed}.`,
-    impact,
-  );
+  const fix = `Move it to skills/${basename(dir)}${listed}.`;
+  return { ...fault('SKILL_NOT_LOADED', { file: join(dir, 'SKILL.md') }, message, fix, impact), cause: root };
 }
 
 export function collisions(plugin: Plugin, parts: (Skill | Agent)[]): RuleViolation[] {

@@ -31,6 +31,9 @@ const PATHS = {
   lspServers: true,
 };
 
+const RESERVED_NAME =
+  /^(claude|anthropics?)(-|$)|^cc-plugin-|\bofficial-(claude|anthropic)\b|\b(claude|anthropic)-official\b/i;
+
 const OPTION_TYPES = ['string', 'number', 'boolean', 'directory', 'file'];
 
 export const PART_KEYS = Object.keys(PATHS);
@@ -57,6 +60,14 @@ export function checkManifest(document: Document, root: string): RuleViolation[]
     faults.push(refused('name', 'The manifest has no "name".', 'Add one, such as "my-plugin".'));
   else if (name.includes(' '))
     faults.push(refused('name', '"name" has a space in it.', 'Join the words with hyphens.'));
+  else if (
+    RESERVED_NAME.test(name.replace(/[\W_]+/g, '-')) &&
+    !/anthropic/i.test(JSON.stringify(manifest.author ?? ''))
+  ) {
+    const message = `The name "${name}" passes as one of Anthropic's own. The plugin loads, but \`claude plugin validate\` refuses it.`;
+    const fix = 'Name it for what it does, with no "claude-" or "anthropic-" in front.';
+    faults.push({ ...fault('PLUGIN_NAME_RESERVED', placeIn(document, 'name'), message, fix), cause: 'reserved' });
+  }
   if (!isText(version)) faults.push(refused('version', '"version" is not a string.', 'Write it as "1.0.0".'));
   if (!Array.isArray(dependencies))
     faults.push(refused('dependencies', '"dependencies" is not an array.', 'Write ["other-plugin"].'));

@@ -69,14 +69,12 @@ function conflicts(
     const message = `With "strict": false, an entry that lists "${listed}" conflicts with the plugin's own plugin.json. The plugin installs, but does not load.`;
     faults.push(fault('MARKETPLACE_CONFLICT', at('strict'), message, 'Remove "strict", or remove plugin.json.'));
   }
-  const consequences = {
-    name: 'Users install it by the first name, and call its skills by the second.',
-    version: 'Claude Code goes by plugin.json, so a change here gives users no update.',
-  };
-  for (const [key, consequence] of Object.entries(consequences)) {
-    if (typeof entry[key] !== 'string' || typeof manifest[key] !== 'string' || entry[key] === manifest[key]) continue;
-    const message = `The ${key} is "${entry[key]}" here and "${manifest[key]}" in plugin.json. ${consequence}`;
-    faults.push(fault('MARKETPLACE_CONFLICT', at(key), message, 'Make the two the same.', 'style'));
+  if (typeof entry.version === 'string' && typeof manifest.version === 'string' && entry.version !== manifest.version) {
+    const message = `The version is "${entry.version}" here and "${manifest.version}" in plugin.json. Claude Code goes by plugin.json, so a change here gives users no update.`;
+    faults.push({
+      ...fault('MARKETPLACE_CONFLICT', at('version'), message, 'Make the two the same.', 'style'),
+      cause: 'version',
+    });
   }
   return faults;
 }

@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
-import { isRecord, type KeyPath } from '../../system/documents.ts';
+import { isRecord, type KeyPath, valueAt } from '../../system/documents.ts';
 import { tryReadJson } from '../../system/files.ts';
 import { repositoryRoot } from '../../system/git.ts';
 import { isDirectory, isWithin } from '../../system/paths.ts';
@@ -27,6 +27,16 @@ export interface Marketplace {
   faults: RuleViolation[];
   /** The folders of its own plugins, and of the skills, agents and commands that its entries name. Null if it does not load. */
   local: { plugins: string[]; skills: string[]; others: string[] } | null;
+}
+
+/** The folders that a marketplace's entries name, unchecked. */
+export function ownPlugins(root: string): string[] {
+  const list = tryReadJson(join(root, MARKETPLACE));
+  const bases = ['.', String(valueAt(list, ['metadata', 'pluginRoot']) ?? '.')];
+  const sources = [valueAt(list, ['plugins'])].flat().map((entry) => valueAt(entry, ['source']));
+  return sources.flatMap((source) =>
+    typeof source === 'string' ? bases.map((base) => resolve(root, base, source)) : [],
+  );
 }
 
 export function checkMarketplace(root: string): Marketplace {

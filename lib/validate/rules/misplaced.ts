@@ -1,8 +1,8 @@
-import { dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Plugin } from '../../model/plugin.ts';
 import { isRecord, valueAt } from '../../system/documents.ts';
 import { listIfReadable, tryReadJson } from '../../system/files.ts';
-import { isFile } from '../../system/paths.ts';
+import { isDirectory, isFile, isWithin } from '../../system/paths.ts';
 import { readDefinition } from '../../target/header.ts';
 import { hasManifest, holdsSkill, MANIFEST } from '../../target/plugin.ts';
 import { fault, type RuleViolation } from './table.ts';
@@ -11,7 +11,7 @@ const PARTS = ['skills', 'agents', 'commands'] as const;
 type Part = (typeof PARTS)[number];
 
 /** What a plugin may offer beside the parts that we read. */
-const OTHER_PARTS = ['output-styles', 'bin', 'themes', 'workflows', 'settings.json', 'hooks', '.mcp.json'];
+const OTHER_PARTS = ['settings.json', '.mcp.json'];
 const METADATA_KEYS = /^(\$schema|name|displayName|version|description|author|homepage|repository|license|keywords)$/;
 
 /** Parts that Claude Code never sees, because of where they are or what their file is called. */
@@ -101,11 +101,10 @@ function misplacedInProject(root: string): RuleViolation[] {
 }
 
 function misplacedServers({ root, servers, manifest }: Plugin): RuleViolation[] {
-  if (servers.some(({ kind }) => kind === 'mcp') || 'mcpServers' in manifest || isFile(join(root, '.mcp.json')))
-    return [];
+  if (servers.some(({ kind }) => kind === 'mcp') || 'mcpServers' in manifest) return [];
   return ['mcp.json', '.claude-plugin/.mcp.json', '.claude-plugin/mcp.json'].flatMap((path) => {
     const value = tryReadJson(join(root, path));
-    if (!isRecord(value) || !isRecord(value.mcpServers)) return [];
+    if (!isRecord(value) || !isRecord(value.mcpServers) || Object.keys(value.mcpServers).length === 0) return [];
     // Other hosts do read an mcp.json in the root.
     const isOurs = path !== 'mcp.json' || JSON.stringify(value).includes('CLAUDE_PLUGIN_ROOT');
     const message = 'Claude Code does not read this file, so none of its servers load.';
@@ -119,11 +118,25 @@ function misplacedServers({ root, servers, manifest }: Plugin): RuleViolation[] 
   });
 }
 
-/** Only a warning: the plugin loads without it, and other hosts do read a plugin.json in the root. */
+/** Other hosts read a plugin.json in the root. Claude Code loses nothing by it, unless it gives a name or a path of its own. */
+function saysMore(root: string): boolean {
+  const manifest = tryReadJson(join(root, 'plugin.json'));
+  if (!isRecord(manifest)) return false;
+  const isElsewhere = (part: Part): boolean =>
+    [manifest[part] ?? []].flat().some((path) => !isWithin(join(root, part), resolve(root, String(path))));
+  return manifest.name !== basename(root) || PARTS.some(isElsewhere);
+}
+
+/** Only a warning, since the plugin loads without it. */
 function misplacedManifest(root: string): RuleViolation[] {
   const message =
     'Claude Code does not read this file, so the plugin is named after its folder and only the default folders load.';
-  return ['plugin.json', 'claude-plugin/plugin.json', '.claude_plugin/plugin.json', '.claude/plugin.json']
+  return [
+    ...(saysMore(root) ? ['plugin.json'] : []),
+    'claude-plugin/plugin.json',
+    '.claude_plugin/plugin.json',
+    '.claude/plugin.json',
+  ]
     .map((path) => join(root, path))
     .filter(isFile)
     .map((file) =>
@@ -140,7 +153,10 @@ function misplacedManifest(root: string): RuleViolation[] {
 export function emptyPlugin({ root, manifest, skills, agents, hooks, servers }: Plugin): RuleViolation[] {
   const offersMore =
     Object.keys(manifest).some((key) => !METADATA_KEYS.test(key)) ||
-    listIfReadable(root).some(({ name }) => [...OTHER_PARTS, 'skills'].includes(name));
+    // Any other folder may hold what another plugin installs.
+    listIfReadable(root).some(
+      ({ name }) => OTHER_PARTS.includes(name) || (!name.startsWith('.') && isDirectory(join(root, name))),
+    );
   if (!hasManifest(root) || offersMore || [skills, agents, hooks, servers].some((parts) => parts.length > 0)) return [];
   const fix =
     "Put skills/, agents/, commands/ and hooks/ in the plugin's root. What is in .claude/ is not part of the plugin.";

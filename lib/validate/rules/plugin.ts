@@ -4,10 +4,11 @@ import { isFile } from '../../system/paths.ts';
 import { plural } from '../../system/text.ts';
 import { fitListing, listingBudget, listingOf } from '../../target/listing.ts';
 import { ownAgents } from '../../target/locate.ts';
-import { MANIFEST } from '../../target/plugin.ts';
+import { hasManifest, MANIFEST } from '../../target/plugin.ts';
 import { checkAgent } from './agent.ts';
 import { hiddenByManifest } from './hidden-folders.ts';
 import { checkHooks } from './hooks.ts';
+import { checkInstall, installOf } from './install.ts';
 import { isFault, readConfiguration } from './json-file.ts';
 import { collisions, unloadedSkills } from './layout.ts';
 import { checkManifest } from './manifest.ts';
@@ -23,10 +24,13 @@ export interface CheckScope {
   holds(file: string): boolean;
   /** Whether a skill's folder is loaded by something other than its plugin's manifest. */
   isCheckedApart(dir: string): boolean;
+  /** Only the rules that `skill-lab-validate` has. */
+  isCompat?: boolean;
 }
 
 /** Whatever makes Claude Code refuse the plugin is reported in any scope, since it takes every skill with it. */
-export function checkPlugin(plugin: Plugin, { model, holds, isCheckedApart }: CheckScope): RuleViolation[] {
+export function checkPlugin(plugin: Plugin, { model, holds, isCheckedApart, isCompat }: CheckScope): RuleViolation[] {
+  const install = isCompat ? undefined : installOf(plugin);
   const whole = [
     ...(plugin.kind === 'plugin' ? checkConfiguration(plugin) : []),
     ...(plugin.kind === 'skill'
@@ -34,16 +38,20 @@ export function checkPlugin(plugin: Plugin, { model, holds, isCheckedApart }: Ch
       : [...unloadedSkills(plugin, isCheckedApart), ...misplacedParts(plugin, isCheckedApart)]),
     ...collisions(plugin, plugin.skills),
     ...collisions(plugin, ownAgents(plugin)),
-    ...(holds(plugin.root) ? checkBudget(plugin, model) : []),
+    // A collection with no manifest is installed one skill at a time.
+    ...(holds(plugin.root) && (plugin.kind === 'project' || hasManifest(plugin.root))
+      ? checkBudget(plugin, model)
+      : []),
+    ...(install && plugin.kind === 'plugin' ? checkInstall(plugin, install) : []),
   ];
   // Any other finding says better why it is empty.
   if (whole.length === 0) whole.push(...emptyPlugin(plugin));
   return [
     ...whole.filter(({ file, refusesPlugin }) => refusesPlugin || holds(file)),
-    ...plugin.skills.filter(({ file }) => holds(file)).flatMap((skill) => checkSkill(plugin, skill)),
+    ...plugin.skills.filter(({ file }) => holds(file)).flatMap((skill) => checkSkill(plugin, skill, install)),
     ...ownAgents(plugin)
       .filter(({ file }) => holds(file))
-      .flatMap((agent) => checkAgent(plugin, agent)),
+      .flatMap((agent) => checkAgent(plugin, agent, install)),
   ];
 }
 

@@ -1,8 +1,12 @@
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Impact } from '../../model/finding.ts';
+import { isFile } from '../../system/paths.ts';
 import { closest } from '../../system/text.ts';
+import { MARKETPLACE } from '../../target/dependencies.ts';
 import { textField } from '../../target/header.ts';
-import { hasManifest } from '../../target/plugin.ts';
+import { withinProject } from '../../target/locate.ts';
+import { hasManifest, holdsSkill } from '../../target/plugin.ts';
+import { ownPlugins } from './marketplace.ts';
 import { type DefinitionFile, placeOfKey } from './source.ts';
 import { fault, type RuleViolation } from './table.ts';
 
@@ -26,7 +30,7 @@ export function checkPreload(source: DefinitionFile, given: string): RuleViolati
     const fix = 'Remove that setting, or have the agent read the file.';
     return lost(`The skill "${name}" has \`disable-model-invocation: true\``, fix, 'broken');
   }
-  if (skill || name.includes(':')) return [];
+  if (skill || name.includes(':') || isNeighbours(owner.root, given)) return [];
   const isPath = name.includes('/');
   const meant = closest(
     basename(name.replace(/\/SKILL\.md$/, '')),
@@ -41,6 +45,12 @@ export function checkPreload(source: DefinitionFile, given: string): RuleViolati
   if (owner.kind !== 'plugin') return [];
   const fix = "Correct the name. If the skill is another plugin's, write `plugin:skill`.";
   return lost(`The plugin has no skill named "${given}"`, fix, 'portability');
+}
+
+/** The skill of another plugin in the same marketplace is preloaded where that one is installed. */
+function isNeighbours(root: string, skill: string): boolean {
+  const base = withinProject(root).find((folder) => isFile(join(folder, MARKETPLACE)));
+  return base !== undefined && ownPlugins(base).some((plugin) => holdsSkill(join(plugin, 'skills', skill)));
 }
 
 /** Checks a skill's `agent`. Claude Code falls back on a general agent in silence. */
@@ -63,5 +73,6 @@ export function checkForkAgent(source: DefinitionFile): RuleViolation[] {
   if (isKnown || !meant) return [];
   const message = `There is no agent named "${given}", so the skill runs in a general agent with every tool.`;
   const isSure = isUnprefixed && hasManifest(owner.root);
-  return [fault('AGENT_UNKNOWN', place, message, `Write \`${meant}\`.`, isSure ? 'broken' : 'portability')];
+  const found = fault('AGENT_UNKNOWN', place, message, `Write \`${meant}\`.`, isSure ? 'broken' : 'portability');
+  return [isUnprefixed ? { ...found, cause: prefix } : found];
 }

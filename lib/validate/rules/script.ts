@@ -28,7 +28,7 @@ export interface ScriptFault {
 const BELOW_VARIABLE = /^(\\?)\$(?:\{(\w+)\}|(\w+))\/(.*)$/s;
 /** Names that authors take for the plugin's or skill's folder. Claude Code sets none of them for a command. */
 const LOOKS_LIKE_ROOT = /^(CLAUDE_(CODE_)?)?(PLUGINS?|SKILLS?)_(ROOT|DIR|PATH|HOME)$/;
-const INSTALLED_LATER = /(^|\/)(node_modules|\.?venv)\//;
+export const INSTALLED_LATER = /(^|\/)(node_modules|\.?venv)\//;
 /** A path in one person's home folder, or with Windows separators. */
 const ONE_MACHINE = /^(\/(Users|home)\/(?!Shared\/|linuxbrew\/)|[A-Z]:[\\/]|\$\{?CLAUDE_PLUGIN_ROOT\}?\\)/;
 const SHELL = /^(ba|z|da)?sh$/;

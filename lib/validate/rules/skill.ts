@@ -1,17 +1,19 @@
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Plugin, Skill } from '../../model/plugin.ts';
 import { isRecord } from '../../system/documents.ts';
 import { ENTRY_LIMIT, listingEntry } from '../../target/listing.ts';
 import { definitionOf } from '../../target/plugin.ts';
+import { placeholders, replacedArguments } from './body.ts';
 import { missingDescription, yamlCuts } from './description.ts';
 import { blemishes, unseenFrontmatter } from './frontmatter.ts';
 import { checkFrontmatterHooks } from './hooks.ts';
 import { checkInlineShell } from './inline-shell.ts';
+import type { Install } from './install.ts';
 import { checkSettings, PORTABLE_KEYS } from './keys.ts';
 import { checkLinks } from './links.ts';
 import { checkForkAgent } from './references.ts';
-import { type DefinitionFile, lineAt, placeOfKey } from './source.ts';
+import { type DefinitionFile, placeOfKey } from './source.ts';
 import { fault, inRuleOrder, type RuleViolation } from './table.ts';
 
 const NAME_LIMIT = 64;
@@ -19,15 +21,21 @@ const DESCRIPTION_LIMIT = 1024;
 const COMPATIBILITY_LIMIT = 500;
 const MOST_KEYS = 100;
 
-export function checkSkill(plugin: Plugin, skill: Skill): RuleViolation[] {
+/** `skill-lab-validate` gives no install, and keeps the rules of the tool that it stands in for. */
+export function checkSkill(plugin: Plugin, skill: Skill, install?: Install): RuleViolation[] {
   const { dir, file } = skill;
   const source: DefinitionFile = { ...definitionOf(skill), file, role: dir ? 'skill' : 'command', owner: plugin };
   const unseen = unseenFrontmatter(source);
-  const text = [...(dir ? placeholders(source) : []), ...checkLinks(source)];
+  const text = [
+    ...(dir ? placeholders(source, !install) : []),
+    ...(install ? replacedArguments(source) : []),
+    ...checkLinks(source, install),
+  ];
   if (unseen) return [unseen, ...text];
   return inRuleOrder([
     ...blemishes(source),
-    ...(dir ? [...checkName(source, skill, dir), ...checkDescription(source, skill), ...checkPortable(source)] : []),
+    ...(dir ? checkName(source, skill, dir, install !== undefined) : []),
+    ...(dir ? [...checkDescription(source, skill), ...checkPortable(source)] : []),
     ...yamlCuts(source, 'description'),
     ...yamlCuts(source, 'when_to_use'),
     ...listingCut(source, plugin, skill),
@@ -40,20 +48,26 @@ export function checkSkill(plugin: Plugin, skill: Skill): RuleViolation[] {
   ]);
 }
 
-function checkName(source: DefinitionFile, { alias }: Skill, dir: string): RuleViolation[] {
+function checkName(source: DefinitionFile, { alias }: Skill, dir: string, canIgnore: boolean): RuleViolation[] {
   const folder = basename(dir);
   const place = placeOfKey(source, 'name');
   if (!alias) return [fault('NAME_MISSING', place, 'There is no name.', `Add \`name: ${folder}\`.`)];
   const faults: RuleViolation[] = [];
+  // How the skills of one folder are named is one decision.
+  const cause = dirname(dir);
   if (alias.length > NAME_LIMIT || !/^[a-z0-9]+(-[a-z0-9]+)*$/.test(alias)) {
     const message = `The name "${alias}" is not 1 to ${NAME_LIMIT} lower-case letters, digits and single inner hyphens.`;
-    faults.push(fault('NAME_INVALID', place, message, 'Rename the skill and its folder, as in `release-notes`.'));
+    faults.push({
+      ...fault('NAME_INVALID', place, message, 'Rename the skill and its folder, as in `release-notes`.'),
+      cause,
+    });
   }
   // Whoever clones a repository or installs a plugin chooses its folder's name.
   const isRoot = (): boolean => ['.git', '.claude-plugin'].some((marker) => existsSync(join(dir, marker)));
   if (alias.normalize() !== folder.normalize() && !isRoot()) {
     const message = `The name "${alias}" differs from the folder's name, "${folder}".`;
-    faults.push(fault('NAME_DIR_MISMATCH', place, message, 'Make the two the same.'));
+    const silence = canIgnore ? ' If it is meant, put `ignore: [NAME_DIR_MISMATCH]` in skill-lab.yaml.' : '';
+    faults.push({ ...fault('NAME_DIR_MISMATCH', place, message + silence, 'Make the two the same.'), cause });
   }
   return faults;
 }
@@ -91,20 +105,6 @@ function listingCut(source: DefinitionFile, plugin: Plugin, skill: Skill): RuleV
   const message = `The listing cuts the ${what} at ${ENTRY_LIMIT} characters, so the model never sees the last ${entry.cut}.`;
   return [
     fault('DESCRIPTION_CUT', placeOfKey(source, 'description'), message, 'Shorten it, and put the triggers first.'),
-  ];
-}
-
-function placeholders({ file, text }: DefinitionFile): RuleViolation[] {
-  const match = /TODO|FIXME|TBD|<[A-Z_]+>/.exec(text);
-  if (!match) return [];
-  const place = { file, line: lineAt(text, match.index) };
-  return [
-    fault(
-      'FORBIDDEN_PLACEHOLDER',
-      place,
-      `\`${match[0]}\` looks like a placeholder.`,
-      'Fill it in, unless it is meant.',
-    ),
   ];
 }
 

@@ -25,3 +25,15 @@ export function keyOf(line: string): string | undefined {
 export function placeOfKey({ file, header }: DefinitionFile, key: string): Place {
   return { file, line: (header ?? '').split('\n').findLastIndex((line) => keyOf(line) === key) + 2 };
 }
+
+export function placeInBody({ file, text, body }: DefinitionFile, offset: number): Place {
+  return { file, line: lineAt(text, text.length - body.length + offset) };
+}
+
+export const FENCE = /^[ \t]*(`{3,}|~{3,})[^\n`]*\n[\s\S]*?(?:^[ \t]*\1[`~]*[ \t]*$|(?![\s\S]))/gm;
+const CODE = new RegExp(`${FENCE.source}|\`\`[^\\n]+?\`\`|\`[^\`\\n]+\``, 'gm');
+
+/** Fills fenced and inline code with underscores, and so keeps every offset. */
+export function withoutCode(text: string): string {
+  return text.replace(CODE, (code) => '_'.repeat(code.length));
+}

@@ -47,7 +47,9 @@ export const RULES = {
   SHELL_SCRIPT_FAILS: ['portability', 'never', "A skill's inline command cannot find its script"],
   SHELL_NOT_ALLOWED: ['portability', 'never', "A skill's inline command is not among its allowed tools"],
   BODY_EMPTY: ['style', 'never', 'There are no instructions'],
+  ARGUMENT_REPLACES_TEXT: ['portability', 'never', 'An argument takes the place of a `$1` that is meant as it stands'],
   LINK_MISSING: ['portability', 'never', 'A link leads to a missing file'],
+  FILE_NOT_INSTALLED: ['portability', 'never', 'A file that a plugin needs is outside it, or is ignored by git'],
   AGENT_STRAY: ['style', 'never', 'A document in agents/ is loaded as an agent'],
   HOOKS_MISPLACED: ['broken', 'never', 'hooks.json stands where Claude Code does not look'],
   HOOKS_INVALID: ['broken', 'never', 'A hooks file does not load'],
@@ -55,6 +57,7 @@ export const RULES = {
   HOOK_EVENT_UNKNOWN: ['broken', 'never', 'Claude Code has no such hook event'],
   HOOK_MATCHER_INVALID: ['broken', 'never', "A hook's matcher cannot match"],
   HOOK_CONDITION_INVALID: ['broken', 'never', "A hook's `if` cannot match"],
+  HOOK_TIMEOUT_LONG: ['portability', 'never', "A hook's timeout is written in milliseconds, and read as seconds"],
   HOOK_VARIABLE_UNSET: ['broken', 'never', "A variable in a hook's command is not set, or not expanded"],
   HOOK_VARIABLE_UNQUOTED: ['portability', 'never', "A hook's command fails where a path has a space"],
   HOOK_SCRIPT_MISSING: ['broken', 'never', "A hook's script does not exist"],
@@ -64,6 +67,7 @@ export const RULES = {
   HOOK_SCRIPT_NO_INTERPRETER: ['broken', 'never', "A hook's script has no #! line"],
   HOOK_SCRIPT_CRLF: ['broken', 'never', "A hook's script has Windows line ends"],
   MANIFEST_INVALID: ['broken', 'never', 'Claude Code refuses plugin.json'],
+  PLUGIN_NAME_RESERVED: ['portability', 'default', "`claude plugin validate` refuses the plugin's name"],
   MANIFEST_PATH_MISSING: ['broken', 'never', 'A path in plugin.json leads nowhere, or out of the plugin'],
   MANIFEST_HIDES_FOLDER: ['broken', 'never', 'A list in plugin.json replaces the default folder'],
   MANIFEST_FIELD_IGNORED: ['portability', 'never', 'A field of plugin.json has the wrong type'],
@@ -83,6 +87,8 @@ export interface RuleViolation extends Omit<Finding, 'severity'> {
   errorUnder: ErrorUnder;
   /** Claude Code loads nothing of the plugin because of it. */
   refusesPlugin?: boolean;
+  /** Findings of one code and one cause are reported as one. Without it, the cause is what the finding says. */
+  cause?: string;
 }
 
 export function fault(code: Code, place: Place, message: string, fix: string, impact?: Impact): RuleViolation {
@@ -102,11 +108,20 @@ export function inRuleOrder(faults: RuleViolation[]): RuleViolation[] {
 
 /** Null where the profile does not report it. */
 export function underProfile(each: RuleViolation, profile: Profile): Finding | null {
-  const { code, message, impact, file, line, fix, errorUnder } = each;
+  const { code, message, impact, file, line, fix, errorUnder, others } = each;
   if (errorUnder === 'portable' && profile !== 'portable') return null;
   const isError =
     impact === 'broken' || errorUnder === 'always' || (errorUnder !== 'never' && profile !== 'claude-code');
   const isOnlyForOthers = isError && impact !== 'broken' && profile === 'default' && code.startsWith('NAME_');
   const note = isOnlyForOthers ? ' Claude Code accepts this, and `--profile claude-code` makes it a warning.' : '';
-  return { severity: isError ? 'error' : 'warning', code, message: message + note, impact, file, line, fix };
+  return {
+    severity: isError ? 'error' : 'warning',
+    code,
+    message: message + note,
+    impact,
+    file,
+    line,
+    fix,
+    ...(others && { others }),
+  };
 }

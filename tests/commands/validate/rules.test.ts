@@ -32,7 +32,7 @@ for (const [name, files, expected, words] of [
   ],
   ['a misspelt key', skill({ extra: 'argument_hint: a' }), ['KEY_MISSPELT broken 4'], /Write `argument-hint`/],
   ['swapped letters', skill({ extra: 'modle: haiku' }), ['KEY_MISSPELT broken 4'], /Write `model`/],
-  ['a key that only looks like one', skill({ extra: 'mode: quick' }), ['KEY_MISSPELT style 4']],
+  ['a key that only looks like one', skill({ extra: 'mode: quick\nmodels: [a, b]' }), []],
   ['a misspelt key at its default', skill({ extra: 'user-invokable: true' }), ['KEY_MISSPELT style 4']],
   [
     'a misspelt value',
@@ -90,7 +90,7 @@ for (const [name, files, expected, words] of [
   [
     'two names that become the same hyphens',
     { 'skills/挨拶/SKILL.md': skillFile('a'), 'skills/返事/SKILL.md': skillFile('b') },
-    ['NAME_COLLISION broken 1', 'NAME_DIR_MISMATCH portability 2', 'NAME_DIR_MISMATCH portability 2'],
+    ['NAME_COLLISION broken 1', 'NAME_DIR_MISMATCH portability 2'],
   ],
   ['notes beside the skills', { 'skills/README.md': 'Notes', 'skills/shared/style.md': 'Notes' }, []],
   [

@@ -85,7 +85,7 @@ test('agents alone, without a manifest, are a plugin even where their frontmatte
 });
 
 test("the skills that a plugin's repository keeps for other hosts are checked too", async () => {
-  const root = project(demoPlugin({ '.github/skills/a/SKILL.md': 'Text', '.agents/skills/b/SKILL.md': 'Text' }));
+  const root = project(demoPlugin({ '.github/skills/a/SKILL.md': '', '.agents/skills/b/SKILL.md': 'Text' }));
   assert.deepEqual(findingsIn(root, await validate([root])), [
     'FRONTMATTER_MISSING .agents/skills/b/SKILL.md',
     'FRONTMATTER_MISSING .github/skills/a/SKILL.md',

@@ -1,0 +1,171 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { git } from '../../../lib/system/git.ts';
+import { relativePath } from '../../../lib/system/paths.ts';
+import { validate } from '../../../lib/validate/validate.ts';
+import { demoPlugin, project, skillFile, under } from '../../support/project.ts';
+
+const saying = (body, files = {}) => demoPlugin({ 'skills/greet/SKILL.md': skillFile('greet', { body }), ...files });
+const agent = (extra, body = 'Work.') => skillFile('cook', { extra, body });
+const fenced = (language, code) => `\`\`\`${language}\n${code}\n\`\`\``;
+const asking = (prompt, more = {}) => ({
+  'skills/greet/evals/evals.json': { evals: [{ id: 1, prompt, assertions: ['Answers'], ...more }] },
+});
+const hookTest = (stdin) => ({
+  'hooks/check.sh': '#!/bin/sh\n',
+  'tests/a/hook-test.md': `---\nkind: hook\nhook: hooks/check.sh\n---\n\n## Stdin\n\n${stdin}\n\n## Assertions\n\n- exit 0\n`,
+});
+const timeout = (seconds) => ({
+  'hooks/hooks.json': { hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true', timeout: seconds }] }] } },
+});
+const shop = (...names) => ({
+  '.claude-plugin/marketplace.json': {
+    name: 'shop',
+    owner: { name: 'Shop' },
+    plugins: names.map((name) => ({ name, source: `./${name}` })),
+  },
+});
+const catalogue = Object.fromEntries(
+  Array.from({ length: 60 }, (_, n) => [
+    `skills/s${n}/SKILL.md`,
+    skillFile(`s${n}`, { description: 'Bakes. '.repeat(120) }),
+  ]),
+);
+const ROOT = `\${CLAUDE_PLUGIN_ROOT}`;
+
+// Each look-alike stands beside the fault that it resembles.
+const ROWS = [
+  ['a type, a slot and a rule', saying('`Loaf<K>`, bake --oven <OVEN>. Never leave TBD in a recipe. NOTBDAY'), []],
+  ['a mark in a sample', saying(fenced('', 'TODO: fill in')), []],
+  ['a note to the author', saying('Greet.\n\nTODO: write the steps'), ['FORBIDDEN_PLACEHOLDER']],
+  ['a comment to the author', saying('Greet. <!-- FIXME -->'), ['FORBIDDEN_PLACEHOLDER']],
+  [
+    'a description left open',
+    { 'SKILL.md': skillFile('a', { description: 'TBD' }), '.git/HEAD': '' },
+    ['FORBIDDEN_PLACEHOLDER'],
+  ],
+  ['a path in a YAML sample', saying(fenced('yaml', `run: ${ROOT}/oven.py`)), []],
+  ['a path in a command', saying(fenced('sh', `python3 ${ROOT}/oven.py`)), ['LINK_MISSING']],
+  ['a link in a template', saying(fenced('md', '[Ovens](ovens.md)')), []],
+  ["a site's page", saying('[Ovens](../guide/ovens)'), []],
+  [
+    'a file that git ignores, and that is made later',
+    saying('[Mine](mine.md)', { '.git/HEAD': '', '.gitignore': 'mine.md' }),
+    [],
+  ],
+  [
+    'its own file in backticks',
+    saying('Read `references/rye.md`.', { 'skills/greet/references/a.md': 'A' }),
+    ['LINK_MISSING'],
+  ],
+  ["the user's file in backticks", saying('Run `scripts/deploy.sh`.'), []],
+  ['a file to be written', saying('Create `references/rye.md`.', { 'skills/greet/references/a.md': 'A' }), []],
+  ['an argument that is meant', saying('Greet $1, and then run `wc $2`.'), []],
+  ["a function's own parameter", saying(fenced('sh', 'say() {\n  echo "$1"\n}')), ['ARGUMENT_REPLACES_TEXT']],
+  ['an hour, in seconds', demoPlugin(timeout(3600)), []],
+  ['four hours, in milliseconds', demoPlugin(timeout(15000)), ['HOOK_TIMEOUT_LONG']],
+  ['a field that hooks get', demoPlugin(hookTest('{"tool_response": {}}')), []],
+  ['a field that they do not', demoPlugin(hookTest('{"tool_result": {}}')), ['HOOK_FIELD_NOT_SENT']],
+  ['a name with claude in it', demoPlugin({}, { name: 'claudekit' }), []],
+  ['a reserved name', demoPlugin({}, { name: 'Claude_kit' }), ['PLUGIN_NAME_RESERVED']],
+  [
+    'a folder that nothing stages',
+    demoPlugin(asking('Review the code in ./shop-api for faults.')),
+    ['INPUT_NOT_STAGED'],
+  ],
+  ['a folder to be made', demoPlugin(asking('Create a service in ./shop-api.')), []],
+  ['a file to be made', demoPlugin({ ...asking('Write `menu.pdf`.'), 'skills/greet/evals/menu.pdf': 'A' }), []],
+  ['an empty suite', demoPlugin({ 'skills/greet/evals/evals.json': [] }), []],
+  ["a case of the author's runner", demoPlugin({ 'evals/run.sh': '', 'evals/cases/rye/prompt.md': 'Bake.' }), []],
+  ['a case with no grader', demoPlugin({ 'evals/rye/prompt.md': 'Bake.' }), ['GRADER_MISSING']],
+  [
+    "a neighbour's skill, preloaded",
+    {
+      ...shop('a', 'b'),
+      ...under('a', demoPlugin()),
+      ...under('b', { '.claude-plugin/plugin.json': { name: 'b' }, 'agents/cook.md': agent('skills: [greet]') }),
+    },
+    [],
+  ],
+  ["nobody's skill, preloaded", demoPlugin({ 'agents/cook.md': agent('skills: [knead]') }), ['SKILL_NOT_PRELOADED']],
+  [
+    'a main agent that asks',
+    demoPlugin({ 'agents/cook.md': agent('tools: AskUserQuestion'), 'README.md': 'claude --agent demo:cook' }),
+    [],
+  ],
+  ['a subagent that asks', demoPlugin({ 'agents/cook.md': agent('tools: AskUserQuestion') }), ['TOOL_UNKNOWN']],
+  [
+    'a guide to agents',
+    { ...under('skills/a', { 'SKILL.md': skillFile('a') }), 'agents/GUIDE.md': `# Guide\n\n${fenced('', agent(''))}` },
+    [],
+  ],
+  ['a catalogue', catalogue, []],
+  ['the same as one plugin', demoPlugin(catalogue), ['LISTING_OVER_BUDGET']],
+  [
+    "another host's manifest",
+    { 'skills/a/SKILL.md': skillFile('a'), 'plugin.json': { name: 'my project', skills: './skills' } },
+    [],
+  ],
+  ['a plugin of rule files', { '.claude-plugin/plugin.json': { name: 'demo' }, 'rules/a.md': 'A' }, []],
+  [
+    'a documentation site',
+    {
+      'skills/a/SKILL.md': skillFile('a'),
+      'docs/skills/a.md': '---\ntitle: A\ndescription: About a.\n---\nText',
+      'docs/agents/cook.md': agent(''),
+      'docs/agents/index.md': '# Agents',
+    },
+    [],
+  ],
+];
+
+for (const [name, files, expected] of ROWS) {
+  test(`${name}: ${expected.join() || 'no finding'}`, async () => {
+    const { findings } = await validate([project(files)]);
+    assert.deepEqual(
+      findings.map(({ code }) => code),
+      expected,
+    );
+  });
+}
+
+test('every skill in sight is checked, but for samples', async () => {
+  for (const folder of ['skills/.extra/a', '.cursor/skills/a', 'extras/a', 'skills/_old/a']) {
+    const root = project(demoPlugin({ [`${folder}/SKILL.md`]: 'Text', 'templates/b/SKILL.md': 'Text' }));
+    const { passed, checked, findings } = await validate([root]);
+    const files = findings.map(({ file }) => relativePath(root, file));
+    assert.deepEqual([passed, checked.skills, files], [false, 2, [`${folder}/SKILL.md`]]);
+  }
+});
+
+test('findings with one cause are one, which keeps every place', async () => {
+  const linking = (name) => [`skills/${name}/SKILL.md`, skillFile(name, { body: `[A](../../guides/${name}.md)` })];
+  const root = project(saying('[B](b.md)', Object.fromEntries(['one', 'two', 'zed'].map(linking))));
+  const { findings, warning_count } = await validate([root]);
+  const places = findings.map((each) =>
+    [each, ...(each.others ?? [])].map(({ file }) => relativePath(root, file).split('/')[1]),
+  );
+  assert.deepEqual([warning_count, places], [2, [['greet'], ['one', 'two', 'zed']]]);
+});
+
+test('a file that git would ignore is installed once it is added by force', async () => {
+  const root = project(saying('[Rules](dist/rules.md)', { 'skills/greet/dist/rules.md': 'A', '.gitignore': 'dist/' }));
+  const codes = async () => (await validate([root])).findings.map(({ code }) => code);
+  await git(root, ['init']);
+  assert.deepEqual(await codes(), ['FILE_NOT_INSTALLED']);
+  await git(root, ['add', '--force', 'skills']);
+  assert.deepEqual(await codes(), []);
+});
+
+test('skill-lab-validate keeps its rules', async () => {
+  const body = "Run `awk '{print $1}'` in <DIR>.";
+  const { findings } = await validate([join(project({ 'a/SKILL.md': skillFile('b', { body }) }), 'a')], {
+    isCompat: true,
+  });
+  assert.deepEqual(
+    findings.map(({ code }) => code),
+    ['NAME_DIR_MISMATCH', 'FORBIDDEN_PLACEHOLDER'],
+  );
+  assert.doesNotMatch(findings[0].message, /skill-lab\.yaml/);
+});
