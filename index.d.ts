@@ -289,6 +289,14 @@ export type Scorecard = {
     looks: number;
     models?: number;
     thresholds: boolean;
+    staging?: {
+      edited: Array<{
+        target: string;
+        name: string;
+        has_case: boolean;
+      }>;
+      shards: number;
+    };
   };
   review?: {
     skill: string;
@@ -491,6 +499,14 @@ export type RunComparison = {
     looks: number;
     models?: number;
     thresholds: boolean;
+    staging?: {
+      edited: Array<{
+        target: string;
+        name: string;
+        has_case: boolean;
+      }>;
+      shards: number;
+    };
   };
   comparison: Comparison;
   only_in_old: Array<string>;
@@ -761,6 +777,18 @@ export type Comparison = {
     with: number;
     baseline: number;
   };
+  worse?: Array<string>;
+  losses?: Array<{
+    state: "proven" | "suspected" | "unknown";
+    cases: Array<string>;
+    trials: number;
+    with: number | null;
+    baseline: number | null;
+  }>;
+  untested_edits?: Array<{
+    target: string;
+    name: string;
+  }>;
   fixed?: Array<string>;
   broke?: Array<string>;
   crossings?: {

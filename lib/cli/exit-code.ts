@@ -1,5 +1,5 @@
 import { trialsOf } from '../model/case-result.ts';
-import { type Comparison, decidingCases, failsGate } from '../model/comparison.ts';
+import { type Comparison, decidingCases, failsGate, isLeftUnknown, lossesIn } from '../model/comparison.ts';
 import type { DryRun } from '../model/dry-run.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 
@@ -32,7 +32,8 @@ export function dryRunExitCode({ cases, problems, findings, warnings }: DryRun):
 
 export function comparisonExitCode(comparison: Comparison): number {
   const estimates = [comparison, ...comparison.skills];
-  if (estimates.some((each) => each.complete && failsGate(each))) return EXIT.fail;
-  if (estimates.some(({ complete }) => !complete)) return EXIT.unmeasured;
+  const isProven = lossesIn(comparison, 'proven').length > 0;
+  if (isProven || estimates.some((each) => each.complete && failsGate(each))) return EXIT.fail;
+  if (estimates.some(({ complete }) => !complete) || isLeftUnknown(comparison)) return EXIT.unmeasured;
   return comparison.gate === 'undecided' ? EXIT.partial : EXIT.pass;
 }

@@ -26,7 +26,7 @@ import { listingFinder } from './listing.ts';
 import { askWithout, RestoringPool } from './redaction.ts';
 import type { LabResources, ResourceSetup } from './resources.ts';
 import { GRADING_PER_TRIAL, Runner } from './runner.ts';
-import { Scheduler } from './scheduler.ts';
+import { type RunsFor, Scheduler } from './scheduler.ts';
 import { StopPolicy } from './stop-policy.ts';
 import type { RunEvent } from './task.ts';
 import { Throttle } from './throttle.ts';
@@ -159,15 +159,25 @@ export class Lab {
   }
 
   /** Finds or makes the trials, and grades them. Measuring the same cases again adds only the trials that are lacking. */
-  async measure(
-    experiment: Experiment,
-    runsFor = (planned: PlannedCase): number => planned.settings.runs,
-  ): Promise<Measurement> {
+  async measure(experiment: Experiment, runsFor: RunsFor = (planned) => planned.settings.runs): Promise<Measurement> {
     const cases = await this.#key(experiment);
     await this.#scheduler.fill(cases, runsFor, experiment.judgePrompt);
     const measurement = this.#measurement(experiment, cases);
     for (const each of measurement.cases) each.listing = await this.#listingOf(each);
     return measurement;
+  }
+
+  /** By arm, how many of a case's first trials other runs have stored. A run's own do not count, so it resumes as it began. */
+  async storedRuns(planned: PlannedCase, most: number): Promise<Partial<Record<string, number>>> {
+    const { pool, runId } = this.#lookup;
+    const arms = (await this.#key({ cases: [planned] })).flatMap((each) => each.arms);
+    const counts = arms.map(({ arm, lookUp }) => {
+      const { ids } = lookUp(most);
+      let count = 0;
+      while (ids.has(count) && pool.getTrial(ids.get(count) ?? '')?.run_id !== runId) count++;
+      return [arm.name, count];
+    });
+    return Object.fromEntries(counts);
   }
 
   /** Grades the given stored trials, and makes none. */

@@ -1,13 +1,13 @@
 import { type KeyedArm, type KeyedCase, mayShare } from '../cache/keyed-case.ts';
 import { type Lookup, repeatsUpTo } from '../cache/reuse.ts';
 import type { Connection } from '../hosts/host.ts';
-import { type Blocked, type PlannedCase, usesModel } from '../model/experiment.ts';
+import { type Blocked, type PlannedArm, type PlannedCase, usesModel } from '../model/experiment.ts';
 import type { GradedTrial, MeasuredArm, MeasuredCase } from '../model/measurement.ts';
 import { groupBy, sum } from '../stats/summary.ts';
 import type { Runner } from './runner.ts';
 import type { RunEvent, Task } from './task.ts';
 
-type RunsFor = (planned: PlannedCase) => number;
+export type RunsFor = (planned: PlannedCase, arm: PlannedArm) => number;
 
 /** Decides which trials are needed and in what order, and remembers them, so that asking again for more adds only those. */
 export class Scheduler {
@@ -29,9 +29,7 @@ export class Scheduler {
 
   /** Brings each arm of each case up to a number of trials. */
   async fill(cases: KeyedCase[], runsFor: RunsFor, judgePrompt: string | undefined): Promise<void> {
-    const needed = cases.flatMap((testCase) =>
-      this.#tasksOnOneVersion(testCase, runsFor(testCase.planned), judgePrompt),
-    );
+    const needed = cases.flatMap((testCase) => this.#tasksOnOneVersion(testCase, runsFor, judgePrompt));
     await this.#checkArmsLoad(needed);
     // By repeat first, so that arms alternate in time and a stopped run has something for every case.
     const tasks = needed.filter(({ testCase }) => !this.#faults.has(testCase)).sort((a, b) => a.repeat - b.repeat);
@@ -45,7 +43,7 @@ export class Scheduler {
       ({ testCase, keyed }) => `${testCase.planned.case.id} ${keyed.arm.name}`,
     ).flatMap((same) => {
       const [{ testCase, keyed }] = same;
-      const { ids } = keyed.lookUp(runsFor(testCase.planned));
+      const { ids } = keyed.lookUp(runsFor(testCase.planned, keyed.arm));
       return same.map((task) => ({ ...task, storedId: ids.get(task.repeat) }));
     });
     await this.complete(sharing.sort((a, b) => a.repeat - b.repeat));
@@ -83,19 +81,20 @@ export class Scheduler {
   }
 
   /** An older version of the host can make no trial. Once a case lacks one there, all of its arms move to today's. */
-  #tasksOnOneVersion(testCase: KeyedCase, runs: number, judgePrompt: string | undefined): Task[] {
+  #tasksOnOneVersion(testCase: KeyedCase, runsFor: RunsFor, judgePrompt: string | undefined): Task[] {
     const { older } = testCase;
     if (older?.allowed && this.#isOlder.get(testCase) !== false) {
-      const tasks = this.#tasks(older.testCase, runs, judgePrompt);
+      const tasks = this.#tasks(older.testCase, runsFor, judgePrompt);
       const isWhole = tasks.every(({ storedId }) => storedId);
       this.#isOlder.set(testCase, isWhole);
       if (isWhole) return tasks;
     }
-    return this.#tasks(testCase, runs, judgePrompt);
+    return this.#tasks(testCase, runsFor, judgePrompt);
   }
 
-  #tasks(testCase: KeyedCase, runs: number, judgePrompt: string | undefined): Task[] {
+  #tasks(testCase: KeyedCase, runsFor: RunsFor, judgePrompt: string | undefined): Task[] {
     return testCase.arms.flatMap((keyed) => {
+      const runs = runsFor(testCase.planned, keyed.arm);
       const made = this.#done.get(keyed)?.length ?? 0;
       if (made >= runs) return [];
       const isKnown = made === 0 && runs === testCase.planned.settings.runs;

@@ -1,6 +1,30 @@
 import * as z from 'zod';
+import type { SelectionRule } from './case.ts';
 import { type CaseResult, caseResultSchema, intervalSchema } from './case-result.ts';
 import { problemSchema } from './problem.ts';
+
+/** What it takes to tell how the cases of a run against an old version were staged. */
+export const stagingSchema = z.object({
+  /** The skills and agents whose own files differ. `has_case` is over all shards, and leaves probes out. */
+  edited: z.array(z.object({ target: z.string(), name: z.string(), has_case: z.boolean() })),
+  /** Each shard stages its own skills, with its part of the error rate. */
+  shards: z.number().int(),
+});
+export type Staging = z.infer<typeof stagingSchema>;
+
+/** Whether a case is about something that was edited. */
+export function isEdited(
+  { target, subject, selection }: Pick<CaseResult, 'target' | 'subject'> & { selection: SelectionRule[] },
+  { edited }: Pick<Staging, 'edited'>,
+): boolean {
+  const names = subject.kind === 'plugin' ? selection.flatMap(({ skills }) => skills) : [subject.name];
+  return edited.some((each) => each.target === target && names.includes(each.name));
+}
+
+/** In a staged run, a skill's cases and probes fall to one shard, which can then stage them. */
+export function shardKey({ target, subject }: Pick<CaseResult, 'target' | 'subject'>): string {
+  return JSON.stringify([target, subject.name]);
+}
 
 /** What the flags ask of a run's verdict. It is kept with the run, so that merged shards are decided alike. */
 export const decisionSchema = z.object({
@@ -12,6 +36,8 @@ export const decisionSchema = z.object({
   models: z.number().int().optional(),
   /** Whether a case that has an `old` arm must reach its threshold too. */
   thresholds: z.boolean(),
+  /** Present against an old version. */
+  staging: stagingSchema.optional(),
 });
 export type Decision = z.infer<typeof decisionSchema>;
 
@@ -106,15 +132,31 @@ export const skillComparisonSchema = estimateSchema.extend({
 });
 export type SkillComparison = z.infer<typeof skillComparisonSchema>;
 
-/** Its own figures are over the workflow cases, or over the probes in a run that has nothing else. */
+/** One case that scores lower than its old version, or several together. */
+export const lossSchema = z.object({
+  /** `suspected` where no more trials could be had, and `unknown` where unknown trials may hide one. */
+  state: z.enum(['proven', 'suspected', 'unknown']),
+  cases: z.array(z.string()),
+  /** Of each case, in the arm that has fewer. */
+  trials: z.number().int(),
+  ...bothArmsSchema.shape,
+});
+export type Loss = z.infer<typeof lossSchema>;
+
+/** Its own figures are over the workflow cases, or over the probes where the arms differ in nothing else. */
 export const comparisonSchema = z.object({
   baseline: z.enum(['without', 'old']),
   ...estimateSchema.shape,
-  /** What a build should do, going by the whole and by each skill. Null where nothing was compared. */
+  /** What a build should do, going by the whole, each skill and each loss. Null where nothing was compared. */
   gate: z.enum(['passed', 'undecided', 'failed']).nullable(),
   skills: z.array(skillComparisonSchema),
   /** The trials in which our permissions or the sandbox refused something. */
   refused: z.object({ with: z.number().int(), baseline: z.number().int() }).optional(),
+  /** Against an old version: the ids of the cases that are proven worse by themselves. */
+  worse: z.array(z.string()).optional(),
+  losses: z.array(lossSchema).optional(),
+  /** The skills and agents that were edited, and that no case tests. */
+  untested_edits: z.array(z.object({ target: z.string(), name: z.string() })).optional(),
   /** Against an old version: the cases that crossed the line of PASS, whatever their unknown trials would have scored. */
   fixed: z.array(z.string()).optional(),
   broke: z.array(z.string()).optional(),
@@ -147,6 +189,15 @@ export type Comparison = z.infer<typeof comparisonSchema>;
 
 export function failsGate({ verdict, min_delta }: Estimate): boolean {
   return verdict === 'worse' || min_delta === 'below';
+}
+
+export function lossesIn({ losses = [] }: Pick<Comparison, 'losses'>, state: Loss['state']): Loss[] {
+  return losses.filter((loss) => loss.state === state);
+}
+
+/** Whether any of a comparison's answers is left open by unknown trials. */
+export function isLeftUnknown(comparison: Comparison): boolean {
+  return [comparison, ...comparison.skills].some(hangsOnUnknown) || lossesIn(comparison, 'unknown').length > 0;
 }
 
 /** Whether there is no verdict because the unknown trials could change it. */

@@ -7,12 +7,11 @@ import { totalsOf } from '../score/scorecard.ts';
 import { groupBy } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
 import { resultOf } from './case-columns.ts';
+import { type Change, changesOf, type EditSentence, editSentences } from './edit-answer.ts';
 import { beyondTheseCases, type Tone } from './estimate-text.ts';
-
 import { caseLabels, duration, listed, percent } from './format.ts';
 import { costText, hostNote, inHost } from './host-words.ts';
-
-import { editSentences, minDeltaSentence, oneSidedRefusals, overallSentence } from './leading-sentence.ts';
+import { minDeltaSentence, oneSidedRefusals, overallSentence } from './leading-sentence.ts';
 import { type NextStep, nextStep } from './next-step.ts';
 import { type SkillAnswer, skillAnswers } from './skill-answer.ts';
 
@@ -47,11 +46,10 @@ export interface Answer {
   rehearsal: string | null;
   /** The whole run in one short sentence, for a heading. It sums up `opening` and `skills`, and adds nothing. */
   headline: { text: string; tone: Tone };
-  /** What stands before the skills' lines: a failed gate or an early stop, then an edit's tally. */
+  /** What stands before the skills' lines: a failed gate or an early stop, then what an edit did. */
   opening: string[];
-  /** The ids of the cases that an edit fixed and broke. */
-  fixed: string[];
-  broke: string[];
+  /** The cases that an edit broke, may have broken, or fixed. */
+  changes: Change[];
   skills: SkillAnswer[];
   /** What stands after them: the result over all skills, and how far it can be trusted. */
   notes: string[];
@@ -67,11 +65,11 @@ export function answerOf(card: Scorecard): Answer {
   const skills = skillAnswers(card);
   const counts = countsOf(card);
   const unloaded = new Set(skills.flatMap(({ kind, cases }) => (kind === 'never-loaded' ? cases : [])));
-  const edit = comparison ? editSentences(comparison, unloaded) : [];
+  const edit = comparison ? editSentences(comparison) : [];
   const opening = [
     !card.hard_gates_passed && 'A hard gate failed, so the run fails whatever its scores.',
     card.stop && `Stopped early. ${card.stop.message}`,
-    edit.join(' '),
+    edit.map(({ text }) => text).join(' '),
     card.cases.length === 0 && nothingRan(card),
   ];
   const notes = comparison && [
@@ -85,8 +83,7 @@ export function answerOf(card: Scorecard): Answer {
     rehearsal: card.scripted ? REHEARSAL_NOTICE : null,
     headline: headlineOf(card, skills, counts, edit[0]),
     opening: opening.flatMap((line) => line || []),
-    fixed: comparison?.fixed ?? [],
-    broke: comparison?.broke ?? [],
+    changes: comparison ? changesOf(comparison) : [],
     skills,
     notes: [...(notes ?? []), hostNote(card)].flatMap((line) => line || []),
     counts,
@@ -169,18 +166,19 @@ function headlineOf(
   card: Scorecard,
   skills: SkillAnswer[],
   counts: Counts,
-  tally: string | undefined,
+  edit: EditSentence | undefined,
 ): Answer['headline'] {
   if (!card.hard_gates_passed) return { text: 'A hard gate failed.', tone: 'bad' };
   if (card.cases.length === 0) return { text: nothingRan(card), tone: 'warn' };
   const told = skills.filter(({ routine }) => !routine);
   const tones = [
     ...(told.length > 0 ? told : skills).map(({ tone }) => tone),
-    (card.comparison?.broke?.length || card.comparison?.gate === 'failed' || card.routing?.failed) && 'bad',
+    edit?.tone,
+    (card.comparison?.gate === 'failed' || card.routing?.failed) && 'bad',
     !card.complete && 'warn',
   ];
   const tone = TONES.find((each) => tones.includes(each)) ?? 'neutral';
-  if (tally) return { text: tally, tone };
+  if (edit) return { text: edit.text, tone };
   if (told.length === 0) return { text: counts.probes ?? counts.text, tone };
   const results =
     told.length <= SKILLS_NAMED

@@ -82,7 +82,8 @@ export function comparisonLists(
   names: Map<string, string>,
   unloaded: Set<string>,
 ): Attention[] {
-  const { baseline, broke = [] } = comparison;
+  const { baseline, losses } = comparison;
+  const named = new Set(losses?.flatMap(({ cases }) => cases));
   const lower = comparison.worse_cases.map((each) => {
     const chance = each.verdict === 'worse' ? '' : '. Alone, that could be chance';
     const said = `${bothScores({ score: each }, baseline)} (${gain(each)})${chance}`;
@@ -91,10 +92,10 @@ export function comparisonLists(
   const loaded = comparison.skills.filter(({ cases }) => !cases.some((id) => unloaded.has(id)));
   const lists = [
     {
-      title: baseline === 'old' ? 'Cases that got worse' : 'Cases that score lower with it',
+      title: baseline === 'old' ? 'Cases that score lower than before' : 'Cases that score lower with it',
       items: lower,
-      // The opening has named those that broke, and the skills that never loaded.
-      short: namesOnly(lower.filter(({ about }) => !about?.some(({ id }) => broke.includes(id) || unloaded.has(id)))),
+      // The opening has named those of a loss, and the skills that never loaded.
+      short: namesOnly(lower.filter(({ about }) => !about?.some(({ id }) => named.has(id) || unloaded.has(id)))),
     },
     {
       title: 'Where the difference comes from',

@@ -1,13 +1,13 @@
-import type { Comparison, Estimate, SkillComparison } from '../model/comparison.ts';
+import { type Comparison, type Estimate, type Loss, lossesIn, type SkillComparison } from '../model/comparison.ts';
 import { plural } from '../system/text.ts';
-import { gain, percent, span } from './format.ts';
+import { gain, percent, points, span } from './format.ts';
 
 /** A comparison's figures in plain words. */
 
 export type Tone = 'good' | 'warn' | 'bad' | 'neutral';
 
 /** `better` and `worse` are against either baseline. `unknown` is a verdict that hangs on trials that are unknown. */
-export type EstimateKind = 'better' | 'worse' | 'unchanged' | 'unclear' | 'unknown' | 'not-measured';
+export type EstimateKind = 'better' | 'worse' | 'suspected' | 'unchanged' | 'unclear' | 'unknown' | 'not-measured';
 
 export interface Statement<Kind extends string = EstimateKind> {
   kind: Kind;
@@ -22,7 +22,7 @@ type Baseline = Comparison['baseline'];
 
 const WORDS = {
   without: { better: 'Helps', worse: 'Hurts', unclear: 'No clear effect', now: 'with it', before: 'without' },
-  old: { better: 'Better', worse: 'Worse', unclear: 'No clear change', now: 'now', before: 'before' },
+  old: { better: 'Better', worse: 'Worse', unclear: 'No loss found', now: 'now', before: 'before' },
 };
 
 export function textOf({ result, detail }: Statement<string>): string {
@@ -47,9 +47,44 @@ export function statementOf(estimate: Estimate, baseline: Baseline): Statement {
     return { kind: verdict, tone: 'neutral', result: 'Unchanged', detail: 'its cases use nothing that was edited' };
   if (estimate.too_few_trials)
     return { kind: 'unclear', tone: 'neutral', result: 'Too few trials to tell', detail: scores };
-  const detail = `${scores} (${gain(estimate)})`;
+  const missed = baseline === 'old' && verdict === 'inconclusive' && missedLoss(estimate.interval?.[0] ?? 0);
+  const detail = missed ? `${scores}; ${missed}` : `${scores} (${gain(estimate)})`;
   if (verdict === 'inconclusive') return { kind: 'unclear', tone: 'neutral', result: WORDS[baseline].unclear, detail };
   return { kind: verdict, tone: verdict === 'better' ? 'good' : 'bad', result: WORDS[baseline][verdict], detail };
+}
+
+/** `low` is the lower end of a difference's range. */
+export function missedLoss(low: number): string | null {
+  if (low > -0.005) return null;
+  return low < -0.995
+    ? 'even a large loss could have been missed'
+    : `a mean loss of up to ${points(low).slice(1)} points could have been missed`;
+}
+
+/** A skill's mean does not speak for it where some of its cases are worse, or may be. */
+export function skillStatement(skill: SkillComparison, comparison: Comparison): Statement {
+  const statement = statementOf(skill, comparison.baseline);
+  const among = (state: Loss['state']): Loss[] =>
+    lossesIn(comparison, state).filter(({ cases }) => cases.some((id) => skill.cases.includes(id)));
+  const which = (losses: Loss[]): string => {
+    const count = skill.cases.filter((id) => losses.some(({ cases }) => cases.includes(id))).length;
+    const isJoint = losses.some(({ cases }) => cases.some((id) => !skill.cases.includes(id)));
+    return `in ${count} of ${plural(skill.cases.length, skill.probes ? 'probe' : 'case')}${isJoint ? ", taken with other skills' cases" : ''}`;
+  };
+  const [proven, suspected, unknown] = [among('proven'), among('suspected'), among('unknown')];
+  // A loss over several skills is put down only to those that score lower.
+  const isOwn = (loss: Loss): boolean => (skill.delta ?? -1) < 0 || loss.cases.every((id) => skill.cases.includes(id));
+  if (skill.verdict === 'worse') return statement;
+  if (proven.some(isOwn)) return { kind: 'worse', tone: 'bad', result: 'Worse', detail: which(proven) };
+  if (suspected.some(isOwn))
+    return { kind: 'suspected', tone: 'warn', result: 'Loss suspected', detail: which(suspected) };
+  if (unknown.length === 0 || skill.verdict === null) return statement;
+  return {
+    kind: 'unknown',
+    tone: 'warn',
+    result: 'No verdict',
+    detail: `unknown trials could hide a loss ${which(unknown)}`,
+  };
 }
 
 /** Whether today's version was used in none of the trials that were compared. */

@@ -1,7 +1,7 @@
 import { isHookTest } from '../model/actions.ts';
 import { caseNames } from '../model/case-name.ts';
 import type { CaseResult, Interval } from '../model/case-result.ts';
-import type { SkillComparison } from '../model/comparison.ts';
+import type { Estimate, SkillComparison } from '../model/comparison.ts';
 import { distinctTrials } from '../score/pairs.ts';
 import { known, sum, sumOrUnknown } from '../stats/summary.ts';
 import { excerpt } from '../system/text.ts';
@@ -28,8 +28,11 @@ export function span(interval: Interval | null): string {
 }
 
 /** Such as "+41 points; likely +22 to +58". */
-export function gain({ delta, interval }: { delta: number | null; interval: Interval | null }): string {
-  return `${points(delta)} points; likely ${span(interval)}`;
+export function gain({ delta, interval, verdict }: Pick<Estimate, 'delta' | 'interval' | 'verdict'>): string {
+  // A proven difference's range leaves 0 out, though it may round to it.
+  const zero = verdict === 'worse' ? 'just under 0' : verdict === 'better' ? 'just over 0' : '0';
+  const ends = interval?.map(points).map((end) => (end === '0' ? zero : end));
+  return `${points(delta)} points; likely ${ends?.join(' to ') ?? NO_VALUE}`;
 }
 
 export function dollars(costUsd: number | null): string {

@@ -1,11 +1,12 @@
 import XmlBuilder from 'fast-xml-builder';
 import { isProbe } from '../model/actions.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
-import { type Comparison, decidingCases, failsGate } from '../model/comparison.ts';
+import { type Comparison, decidingCases, failsGate, lossesIn } from '../model/comparison.ts';
 import type { GroupResult } from '../model/model-group.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { sum } from '../stats/summary.ts';
 import { REHEARSAL_NOTICE } from './answer.ts';
+import { bothScores, skillStatement } from './estimate-text.ts';
 import { caseDuration, percent } from './format.ts';
 import { leadingSentence, skillLabel, skillSummary } from './leading-sentence.ts';
 import { missesOf } from './shortfalls.ts';
@@ -24,11 +25,18 @@ interface Test {
 const FORBIDDEN = /[^\t\n\r\u0020-\u007e\u00a0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
 const legal = (text: string): string => text.replace(FORBIDDEN, '');
 
-function caseTest(result: CaseResult, decides: boolean): Test {
+function caseTest(result: CaseResult, decides: boolean, comparison: Comparison | null): Test {
   const { id, verdict, status, reason, arms, threshold } = result;
   const test = { name: id, durationMs: caseDuration(result) };
   if (status === 'skipped' && trialsOf(result).length === 0)
     return { ...test, outcome: 'skipped', message: reason ?? status };
+  const loss = comparison?.losses?.find(
+    ({ state, cases }) => state !== 'unknown' && cases.length === 1 && cases[0] === id,
+  );
+  if (loss) {
+    const message = `${loss.state === 'proven' ? 'Worse' : 'Loss suspected'}: ${bothScores({ score: loss }, 'old')}.`;
+    return { ...test, outcome: 'failure', message, details: missesOf(result) };
+  }
   const errors = errorsOf(result);
   const failedInFull = decides && verdict === 'FAIL' && arms.with.errors === 0;
   if (errors.length > 0 && !failedInFull)
@@ -58,11 +66,18 @@ function comparisonTests(comparison: Comparison): Test[] {
     })),
   ];
   return lines.map(({ name, estimate, message }) => {
-    const undecided = estimate === comparison && comparison.gate === 'undecided';
+    const isWhole = estimate === comparison;
+    if (isWhole && lossesIn(comparison, 'proven').length > 0) return { name, message, outcome: 'failure' };
+    const fails =
+      failsGate(estimate) ||
+      ('cases' in estimate
+        ? ['worse', 'suspected'].includes(skillStatement(estimate, comparison).kind)
+        : comparison.gate === 'undecided');
+    const isUntested = isWhole && Boolean(comparison.untested_edits?.length);
     return {
       name,
       message,
-      outcome: !estimate.complete ? 'error' : failsGate(estimate) || undecided ? 'failure' : 'passed',
+      outcome: !estimate.complete ? 'error' : fails ? 'failure' : isUntested ? 'skipped' : 'passed',
     };
   });
 }
@@ -97,7 +112,7 @@ function suitesOf(card: Scorecard): Map<string, Test[]> {
   for (const result of card.cases) {
     const name = `${result.target ?? 'no plugin'}${isProbe(result.action) ? ' selection' : ''}`;
     const tests = suites.get(name) ?? [];
-    tests.push(caseTest(result, deciding.has(result)));
+    tests.push(caseTest(result, deciding.has(result), card.comparison));
     suites.set(name, tests);
   }
   suites.set('Skill Lab gates', [

@@ -1,11 +1,10 @@
 import type { Comparison, Estimate, SkillComparison } from '../model/comparison.ts';
 import { plural } from '../system/text.ts';
-import { beyondTheseCases, bothScores, neverLoaded, statementOf, textOf } from './estimate-text.ts';
-import { firstOf, gain, points, subjectLabel } from './format.ts';
+import { editSentences } from './edit-answer.ts';
+import { beyondTheseCases, bothScores, neverLoaded, skillStatement, statementOf, textOf } from './estimate-text.ts';
+import { gain, points, subjectLabel } from './format.ts';
 
 /** What can be said from a comparison alone. The names in these sentences are not escaped. */
-
-const CROSSINGS_NAMED = 10;
 
 export function skillLabel(skill: SkillComparison, { skills }: Comparison): string {
   return subjectLabel(
@@ -15,8 +14,9 @@ export function skillLabel(skill: SkillComparison, { skills }: Comparison): stri
 }
 
 /** One skill's result, where its trials are not at hand to say which skill took its requests. */
-export function skillSummary(skill: SkillComparison, { baseline }: Comparison): string {
-  if (!neverLoaded(skill)) return textOf(statementOf(skill, baseline));
+export function skillSummary(skill: SkillComparison, comparison: Comparison): string {
+  const { baseline } = comparison;
+  if (!neverLoaded(skill)) return textOf(skillStatement(skill, comparison));
   return skill.verdict === 'worse'
     ? `Never loaded, and its cases score lower: ${bothScores(skill, baseline)} (${gain(skill)})`
     : 'Never loaded, so no difference is put down to it';
@@ -27,9 +27,10 @@ export function leadingSentence(comparison: Comparison): string {
   const { skills } = comparison;
   const unloaded = skills.filter(neverLoaded);
   const overall = overallSentence(comparison, unloaded.length > 0);
-  const told = skills.filter((skill) => !overall || skill.verdict === 'worse' || neverLoaded(skill));
+  const isSummedUp = overall !== null || (comparison.losses !== undefined && skills.length > 1);
+  const told = skills.filter((skill) => !isSummedUp || skill.verdict === 'worse' || neverLoaded(skill));
   return [
-    ...editSentences(comparison, new Set(unloaded.flatMap(({ cases }) => cases))),
+    ...editSentences(comparison).map(({ text }) => text),
     ...told.map(
       (skill) => `${skills.length > 1 ? `${skillLabel(skill, comparison)}: ` : ''}${skillSummary(skill, comparison)}.`,
     ),
@@ -42,36 +43,13 @@ export function leadingSentence(comparison: Comparison): string {
     .join(' ');
 }
 
-/** An edit's tally, and then whether it could be chance. `unloaded` holds the cases of skills that never loaded. */
-export function editSentences({ fixed = [], broke = [], crossings }: Comparison, unloaded: Set<string>): string[] {
-  if (!crossings) return [];
-  const { unchanged, unknown, beyond_chance } = crossings;
-  const tally = `Fixed ${fixed.length}, broke ${broke.length}, ${unchanged} unchanged${unknown > 0 ? `, ${unknown} unknown` : ''}.`;
-  if (fixed.length + broke.length === 0) return [tally];
-  const unearned = fixed.filter((id) => unloaded.has(id)).length;
-  return [
-    tally,
-    beyond_chance ? 'That is more than chance would explain.' : 'That could be chance.',
-    ...(unearned > 0 ? [`In ${unearned} of the fixed cases the skill never loaded.`] : []),
-  ];
-}
-
-/** Names the cases that an edit's tally counts. */
-export function flipLines(
-  { fixed = [], broke = [] }: Pick<Comparison, 'fixed' | 'broke'>,
-  labels?: Map<string, string>,
-): string[] {
-  return Object.entries({ Broke: broke, Fixed: fixed }).flatMap(([word, ids]) => {
-    const names = ids.map((id) => labels?.get(id) ?? id);
-    return ids.length > 0 ? `${word}: ${firstOf(names, CROSSINGS_NAMED)}` : [];
-  });
-}
-
 /** The result over several skills. Where one of them never loaded its cases are in the figure, so only a loss is told. */
 export function overallSentence(comparison: Comparison, hasUnloaded: boolean): string | null {
   const { skills, paired, verdict, baseline } = comparison;
   const others = skills.filter(({ probes }) => !probes).length;
   if ((others || skills.length) < 2 || paired === 0 || (hasUnloaded && verdict !== 'worse')) return null;
+  // The sentences on an edit have said the rest.
+  if (comparison.losses && verdict !== 'worse' && verdict !== 'better') return null;
   const { result, detail } = statementOf(comparison, baseline);
   return `Over all ${plural(paired, others > 0 ? 'case' : 'probe')}, ${result.toLowerCase()}: ${detail}.`;
 }
@@ -106,7 +84,7 @@ export function minDeltaSentence(comparison: Comparison, minDelta: number | null
   };
   const [below, open] = [lying('below'), lying('straddled')];
   if (below) return `${below[0]} is below ${bar}.`;
-  if (!open) return hasUnloaded ? null : `The difference is at least ${bar}.`;
+  if (!open) return hasUnloaded || comparison.gate !== 'passed' ? null : `The difference is at least ${bar}.`;
   const hopeless = open[1].runs_needed === null ? ' It lies too near that for any sensible number of trials.' : '';
   return `${open[0]} may be above or below ${bar}.${hopeless}`;
 }

@@ -1,13 +1,14 @@
 import { withoutProbes } from '../model/actions.ts';
 import type { CaseResult } from '../model/case-result.ts';
+import { lossesIn } from '../model/comparison.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { type Answer, answerOf, type SkillAnswer } from './answer.ts';
 import { caseColumns, resultOf } from './case-columns.ts';
 import { comparisonFacts } from './comparison-notes.ts';
 import { untestedLine } from './coverage.ts';
+import { changeLines } from './edit-answer.ts';
 import { byScore, promptHint } from './format.ts';
 import type { Attention } from './items.ts';
-import { flipLines } from './leading-sentence.ts';
 import { codeSpan, literal, markdownTable } from './markdown-text.ts';
 import { placeOf } from './problems.ts';
 import { routingLists } from './routing.ts';
@@ -38,7 +39,7 @@ export function renderMarkdown(card: Scorecard): string {
     `## Skill Lab: ${literal(card.skill_name)}, ${stateOf(card)}`,
     answer.rehearsal && `> ${answer.rehearsal}`,
     ...answer.opening.map((line) => `**${literal(line)}**`),
-    ...flipLines(answer, answer.names).map(literal),
+    ...changeLines(answer.changes, answer.names).map(literal),
     skills.slice(0, ROWS_SHOWN).map(skillLine).join('\n'),
     ...more(skills.length - ROWS_SHOWN),
     paragraph(answer.notes),
@@ -58,7 +59,13 @@ export function renderMarkdown(card: Scorecard): string {
   return `${whole.length > LONGEST ? `${whole.slice(0, whole.lastIndexOf('\n', LONGEST))}\n\nThe rest is in the full report.` : whole}\n`;
 }
 
-function stateOf({ stop_reason }: Scorecard): string {
+function stateOf({ stop_reason, comparison }: Scorecard): string {
+  if (comparison && stop_reason !== 'hard_gate_failed') {
+    if (lossesIn(comparison, 'proven').length > 0) return 'worse';
+    if (lossesIn(comparison, 'suspected').length > 0) return 'loss suspected';
+    const isDone = stop_reason === 'passed' || stop_reason === 'below_threshold';
+    if (isDone && comparison.untested_edits?.length) return 'an edit is not tested';
+  }
   return stop_reason === 'error' ? 'incomplete' : stop_reason.replaceAll('_', ' ');
 }
 

@@ -1,6 +1,6 @@
 import { isProbe, isWork, withoutProbes } from '../model/actions.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
-import { decidingCases } from '../model/comparison.ts';
+import { decidingCases, lossesIn } from '../model/comparison.ts';
 import { hostIdOf, unlessUsual } from '../model/host.ts';
 import { grantFor, type Setback } from '../model/reason.ts';
 import type { Scorecard } from '../model/scorecard.ts';
@@ -103,13 +103,28 @@ const regressed: Rule = (run) => {
   const { comparison, cases } = run.card;
   const worse = new Set(run.skills.flatMap((each) => (each.kind === 'worse' ? each.cases : [])));
   const lower = comparison?.worse_cases.find(({ id }) => comparison.verdict === 'worse' || worse.has(id))?.id;
-  const broke = comparison?.broke?.[0];
+  const broke = comparison?.worse?.[0];
   const why = broke ? 'broke' : comparison?.baseline === 'old' ? 'got worse' : 'scores lower with the skill';
   return read(
     run,
     cases.find(({ id }) => id === (broke ?? lower)),
     why,
   );
+};
+
+const suspected: Rule = ({ card }) =>
+  card.comparison && card.decision.max_runs !== null && lossesIn(card.comparison, 'suspected').length > 0
+    ? step(
+        'Let it add trials until that is settled. Those already made are reused.',
+        evaluateCommand(card, { maxRuns: undefined }),
+      )
+    : null;
+
+const untestedEdit: Rule = ({ card }) => {
+  const [edit] = card.comparison?.untested_edits ?? [];
+  return edit
+    ? { text: `Run a case of ${edit.name}, or write one with \`skill-lab init\`.`, command: null, cases: [] }
+    : null;
 };
 
 const restricted: Rule = ({ card }) => {
@@ -236,6 +251,8 @@ const RULES: Rule[] = [
   neverLoaded,
   regressed,
   unmeasured,
+  suspected,
+  untestedEdit,
   (run) => failing(run, decidingCases(run.card.cases, run.card.decision)),
   wrongChoice,
   rehearsed,

@@ -3,11 +3,11 @@ import type { CaseResult, Interval } from '../model/case-result.ts';
 import type { SkillComparison } from '../model/comparison.ts';
 import { listOfSome } from '../model/reason.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import { skillKey } from '../score/comparison.ts';
+import { skillKey } from '../score/pairs.ts';
 import { totalsOf } from '../score/scorecard.ts';
 import { groupBy } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
-import { bothScores, type EstimateKind, neverLoaded, type Statement, statementOf, textOf } from './estimate-text.ts';
+import { bothScores, type EstimateKind, neverLoaded, type Statement, skillStatement, textOf } from './estimate-text.ts';
 import { gain, percent, subjectLabel } from './format.ts';
 import { assistantName } from './host-words.ts';
 import { type Loading, loadingOf, wantsItsSubject, whatHappenedInstead } from './loading.ts';
@@ -62,7 +62,7 @@ export function skillAnswers(card: Scorecard): SkillAnswer[] {
               refusedWithout(cases, compared, card),
             ];
       const caveat = caveats.filter(Boolean).join(' ') || null;
-      const isNews = statement.kind === 'better' || statement.kind === 'worse';
+      const isNews = ['better', 'worse', 'suspected'].includes(statement.kind);
       return {
         ...statement,
         label: subjectLabel({ target, subject, probes }, several),
@@ -150,7 +150,7 @@ function ownStatement(
 ): Statement<SkillKind> {
   const { passed, errors, mean } = totalsOf(cases);
   if (mean === null) return { kind: 'not-measured', tone: 'warn', result: 'Not measured', detail: '' };
-  if (comparison && compared) return statementOf(compared, comparison.baseline);
+  if (comparison && compared) return skillStatement(compared, comparison);
   const [{ action, arms }] = cases;
   const { interval, measured, range } = arms.with;
   const noun = isProbe(action) ? 'probe' : 'case';

@@ -1,10 +1,11 @@
 import type { RunComparison, SkillComparison } from '../model/comparison.ts';
 import { REHEARSAL_NOTICE } from './answer.ts';
 import { comparisonFacts, comparisonLists } from './comparison-notes.ts';
-import { neverLoaded, statementOf } from './estimate-text.ts';
+import { changeLines, changesOf } from './edit-answer.ts';
+import { neverLoaded, skillStatement } from './estimate-text.ts';
 import { percent } from './format.ts';
 import type { Item } from './items.ts';
-import { flipLines, leadingSentence, minDeltaSentence, skillLabel } from './leading-sentence.ts';
+import { leadingSentence, minDeltaSentence, skillLabel } from './leading-sentence.ts';
 import { renderProblems } from './problems.ts';
 import { renderAttention } from './terminal-lists.ts';
 import { type Column, inert, paint, type Terminal, table, wrap } from './terminal-text.ts';
@@ -14,7 +15,10 @@ export function renderRunComparison(result: RunComparison, names: Map<string, st
   const { comparison, decision } = result;
   const columns: Column<SkillComparison>[] = [
     { title: 'Skill', text: (skill) => skillLabel(skill, comparison) },
-    { title: 'Result', text: (skill) => (neverLoaded(skill) ? 'Never loaded' : statementOf(skill, 'old').result) },
+    {
+      title: 'Result',
+      text: (skill) => (neverLoaded(skill) ? 'Never loaded' : skillStatement(skill, comparison).result),
+    },
     { title: 'Now', right: true, text: ({ score }) => percent(score.with) },
     { title: 'Before', right: true, text: ({ score }) => percent(score.baseline) },
     { title: 'Cases', right: true, text: ({ paired }) => String(paired) },
@@ -35,7 +39,7 @@ export function renderRunComparison(result: RunComparison, names: Map<string, st
     },
   ];
   const qualifiers = [
-    ...flipLines(comparison, names),
+    ...changeLines(changesOf(comparison), names),
     minDeltaSentence(comparison, decision.min_delta, unloaded.size > 0),
     ...comparisonFacts(result),
   ];

@@ -5,8 +5,8 @@ import { answerOf, type SkillAnswer, type Tone } from './answer.ts';
 import { commandLine, storeFlags } from './commands.ts';
 import { comparisonFacts } from './comparison-notes.ts';
 import { agentLines, untestedLine } from './coverage.ts';
+import { changeLines } from './edit-answer.ts';
 import { withoutCommand } from './items.ts';
-import { flipLines } from './leading-sentence.ts';
 import { renderProblems } from './problems.ts';
 import { renderRouting, routingLists } from './routing.ts';
 import { draftedLine, factsLine, listsOf, scoresLine } from './summary.ts';
@@ -47,7 +47,7 @@ export function renderScorecard(
     ],
     [
       ...sentences(answer.opening).map((line) => paint(terminal, 'bold', line)),
-      ...flipLines(answer, answer.names).map((line) => wrap(terminal, line, 2, 4)),
+      ...changeLines(answer.changes, answer.names).map((line) => wrap(terminal, line, 2, 4)),
       ...skillLines(answer.skills, terminal, verbose),
       ...sentences(answer.notes),
     ],

@@ -14,8 +14,9 @@ import { describePlan, dryForecast } from './describe.ts';
 import { type FinishedRun, restoreOutputs, writeOutputs } from './outputs.ts';
 import { checkPackages } from './package-gates.ts';
 import { makePlan, type Plan } from './plan.ts';
-import { checkComparisonFlags, measureInRounds } from './rounds.ts';
+import { checkComparisonFlags, measureInRounds, staged } from './rounds.ts';
 import { scoreRun, startRun } from './run.ts';
+import { editedParts } from './staging.ts';
 import { requireTrust } from './trust.ts';
 
 /** Loads and checks everything that a run would, and starts nothing. */
@@ -66,9 +67,15 @@ export async function planEvaluation(
     targets,
     mayStart,
     arms: usualArms(old?.byTarget),
+    staging: old
+      ? {
+          edited: editedParts(old.byTarget, cases, [...suites.paths, context.store.root]),
+          shards: options.shard?.count ?? 1,
+        }
+      : undefined,
     warnings: [...(old?.warnings ?? []), ...(checked.warnings ?? [])],
   };
   const plan = await makePlan(suites, request, context);
   checkComparisonFlags(plan);
-  return plan;
+  return staged(plan);
 }

@@ -4,6 +4,7 @@ import { graderSandboxMissing } from '../grade/sandbox.ts';
 import type { Host } from '../hosts/host.ts';
 import { needsModel } from '../model/actions.ts';
 import type { Case } from '../model/case.ts';
+import type { Staging } from '../model/comparison.ts';
 import { type Arm, type Experiment, type Isolation, pluginsOf } from '../model/experiment.ts';
 import type { Validation } from '../model/finding.ts';
 import type { RunOptions } from '../model/options.ts';
@@ -51,6 +52,8 @@ interface Groundwork {
   warnings: Problem[];
   /** Only `evaluate` validates its targets. */
   validation?: Validation;
+  /** Present against an old version. */
+  staging?: Staging;
 }
 
 export interface PlanRequest extends Partial<Groundwork>, Partial<Pick<PlanContext, 'blockerOf' | 'dependencyFix'>> {
@@ -65,12 +68,12 @@ export interface PlanRequest extends Partial<Groundwork>, Partial<Pick<PlanConte
 }
 
 export async function makePlan(suites: Suites, request: PlanRequest, context: CommandContext): Promise<Plan> {
-  const { workflow, options, validation } = request;
+  const { workflow, options, validation, staging } = request;
   const variables = readVariables(options.env, context.env);
   const host = hostWithJudge(options, context, request.installed?.cache);
   const noEffort = unknownEffort(options.effort, host);
   if (noEffort) refuse('EFFORT_UNKNOWN', null, noEffort, '');
-  const cases = shardOf(suites.cases, options.shard);
+  const cases = shardOf(suites.cases, options.shard, staging !== undefined);
   const ifSandboxed = { hasShell: true, isTrusted: trustIn(context) };
   const runnable = cases.filter((each) => !each.skip);
   const withShell = runnable.filter((each) => grantsFor(each, options, ifSandboxed).rules.some(isShellRule));
@@ -135,6 +138,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
     problems: suites.problems,
     warnings: oncePerKind(warnings.flat()),
     validation,
+    staging,
     replan: (some: Case[], arms: Arm[]) => planExperiment(some, arms, planContext),
   });
 }

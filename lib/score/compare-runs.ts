@@ -35,7 +35,9 @@ export function compareRuns(older: Scorecard, newer: Scorecard, minDelta: number
   const matches = common.filter(isSameCase).map(scoredAlike);
   // A run that stopped once it was settled has already looked at its trials that often.
   const looks = Math.max(older.decision.looks, newer.decision.looks);
-  const decision = { min_delta: minDelta, max_runs: null, looks, thresholds: false };
+  // Only a run against an old version knows what was edited.
+  const edited = newer.decision.staging?.edited.filter(({ has_case }) => has_case) ?? [];
+  const decision = { min_delta: minDelta, max_runs: null, looks, thresholds: false, staging: { edited, shards: 1 } };
   const comparison = compareCases(matches.map(asArms), decision) ?? refuseDisjoint(common.length);
   const matched = new Set(common.flatMap(({ before, now }) => [before, now]));
   const onlyIn = ({ cases }: Scorecard): string[] => cases.filter((each) => !matched.has(each)).map(({ id }) => id);

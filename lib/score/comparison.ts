@@ -1,4 +1,4 @@
-import { isProbe, totalled } from '../model/actions.ts';
+import { isProbe, totalled, withoutProbes } from '../model/actions.ts';
 import type { CaseResult, TrialResult } from '../model/case-result.ts';
 import {
   type Comparison,
@@ -8,13 +8,17 @@ import {
   errorShares,
   failsGate,
   hangsOnUnknown,
+  isEdited,
+  isLeftUnknown,
+  lossesIn,
 } from '../model/comparison.ts';
 import { gapOf } from '../stats/difference.ts';
 import { average, groupBy } from '../stats/summary.ts';
 import { attribute } from './attribution.ts';
 import { estimateOf } from './estimate.ts';
 import { findFlips } from './flips.ts';
-import { type Baseline, baselineOf, type Pair, pairOf, scoresOf, stratumAt, whyUnpaired } from './pairs.ts';
+import { type Baseline, baselineOf, type Pair, pairOf, scoresOf, skillKey, stratumAt, whyUnpaired } from './pairs.ts';
+import { commonRounds, lossesOf, stagedGroups, untestedEdits, verdictRule } from './staging.ts';
 
 const ALPHA = 0.05;
 
@@ -27,11 +31,6 @@ export function errorRates(skills: number, shares: number): { whole: number; ski
   return { whole, skill: whole / Math.max(1, skills) };
 }
 
-/** Cases with the same key are reported, and gated, on one line. */
-export function skillKey({ target, subject, action }: Pick<CaseResult, 'target' | 'subject' | 'action'>): string {
-  return JSON.stringify([target, subject.name, subject.kind, isProbe(action)]);
-}
-
 function sortedBy<T>(values: T[], keyOf: (value: T) => string): T[] {
   return values.toSorted((a, b) => Number(keyOf(a) > keyOf(b)) - Number(keyOf(a) < keyOf(b)));
 }
@@ -42,19 +41,31 @@ export function compareCases(results: CaseResult[], decision: Decision = DEFAULT
   if (!baseline) return null;
   const ordered = sortedBy(results, ({ id }) => id);
   const armed = ordered.filter(({ arms }) => arms[baseline]);
-  const pairs = new Map(armed.map((each) => [each, pairOf(each, baseline)]));
-  const pairsOf = (cases: CaseResult[]): Pair[] => cases.flatMap((each) => pairs.get(each) ?? []);
+  const pairsOf = (cases: CaseResult[]): Pair[] => cases.flatMap((each) => pairOf(each, baseline) ?? []);
+  const staging = baseline === 'old' ? decision.staging : undefined;
+  const groups = staging ? stagedGroups(armed, { ...decision, staging }) : [];
+  const fair = (cases: CaseResult[]): CaseResult[] => (staging ? commonRounds(cases, staging) : cases);
 
   const lines = sortedBy(groupBy(armed, skillKey), ([first]) => skillKey(first));
   const tested = lines.filter((cases) => cases.some((each) => stratumAt(each, baseline, 'worst')));
-  const rates = errorRates(tested.length, errorShares(decision));
+  const isOwn = (cases: CaseResult[]): boolean => cases.some((each) => staging && isEdited(each, staging));
+  // Skills that nobody edited take none of the error rate from one that was.
+  const ratesFor = (cases: CaseResult[]): ReturnType<typeof errorRates> =>
+    errorRates((isOwn(cases) ? tested.filter(isOwn) : tested).length, errorShares(decision));
   const estimate = (cases: CaseResult[], alpha: number): Estimate =>
-    estimateOf(cases, baseline, { alpha, minDelta: decision.min_delta });
+    estimateOf(fair(cases), baseline, {
+      alpha,
+      minDelta: decision.min_delta,
+      decide: staging && verdictRule(cases, groups),
+    });
 
-  const whole = estimate(totalled(armed), rates.whole);
+  // An edit that reached only probes is not "unchanged".
+  const reached = tested.flat();
+  const counted = reached.length > 0 && withoutProbes(reached).length === 0 ? reached : totalled(armed);
+  const whole = estimate(counted, ratesFor(armed).whole);
   const skills = lines.map((cases) => {
     const [{ target, subject, action }] = cases;
-    const own = lines.length === 1 ? whole : estimate(cases, rates.skill);
+    const own = lines.length === 1 ? whole : estimate(cases, ratesFor(cases).skill);
     return {
       target,
       subject,
@@ -63,17 +74,25 @@ export function compareCases(results: CaseResult[], decision: Decision = DEFAULT
       ...own,
       // A skill that the edit did not reach owes no gain.
       min_delta: own.verdict === 'unchanged' ? null : own.min_delta,
-      ...attribute(pairsOf(cases), own.delta),
+      ...attribute(pairsOf(fair(cases)), own.delta),
     };
   });
+  const losses = staging && lossesOf(groups, staging);
+  const worse = lossesIn({ losses }, 'proven').flatMap(({ cases }) => (cases.length === 1 ? cases : []));
+  const staged = staging && {
+    worse,
+    losses,
+    untested_edits: untestedEdits(ordered, staging).map(({ target, name }) => ({ target, name })),
+  };
   return {
     baseline,
     ...whole,
-    gate: gateOf([whole, ...skills]),
+    gate: gateOf([whole, ...skills], staged ?? {}, decision),
     skills,
+    ...staged,
     refused: { with: refusedIn(armed, 'with'), baseline: refusedIn(armed, baseline) },
     ...(baseline === 'old' ? findFlips(armed, ALPHA / errorShares(decision)) : {}),
-    worse_cases: worseCases(pairsOf(armed), baseline),
+    worse_cases: worseCases(pairsOf(armed), baseline, staging && worse),
     unpaired: ordered.flatMap((each) => {
       const reason = whyUnpaired(each, baseline);
       return reason ? [{ id: each.id, reason }] : [];
@@ -81,9 +100,14 @@ export function compareCases(results: CaseResult[], decision: Decision = DEFAULT
   };
 }
 
-function gateOf(estimates: Estimate[]): Comparison['gate'] {
-  if (estimates.some(failsGate)) return 'failed';
-  if (estimates.some(hangsOnUnknown)) return 'undecided';
+function gateOf(
+  estimates: Estimate[],
+  { losses = [], untested_edits = [] }: Pick<Comparison, 'losses' | 'untested_edits'>,
+  { min_delta }: Decision,
+): Comparison['gate'] {
+  if (estimates.some(failsGate) || lossesIn({ losses }, 'proven').length > 0) return 'failed';
+  if (estimates.some(hangsOnUnknown) || losses.length > 0) return 'undecided';
+  if (min_delta !== null && untested_edits.length > 0) return 'undecided';
   if (estimates.every(({ verdict }) => verdict === null)) return null;
   return estimates.some(({ min_delta }) => min_delta === 'straddled') ? 'undecided' : 'passed';
 }
@@ -92,7 +116,7 @@ function gateOf(estimates: Estimate[]): Comparison['gate'] {
 export function isSettled(comparison: Comparison): boolean {
   const isOpen = ({ verdict, min_delta }: Estimate): boolean =>
     min_delta ? min_delta === 'straddled' : verdict === 'inconclusive';
-  if ([comparison, ...comparison.skills].some(hangsOnUnknown)) return true;
+  if (isLeftUnknown(comparison)) return true;
   return comparison.gate === 'failed' || (comparison.gate !== 'undecided' && !comparison.skills.some(isOpen));
 }
 
@@ -101,11 +125,13 @@ function refusedIn(cases: CaseResult[], arm: 'with' | Baseline): number {
   return cases.flatMap(({ arms }) => arms[arm]?.trials ?? []).filter(wasRefused).length;
 }
 
-function worseCases(pairs: Pair[], baseline: Baseline): Comparison['worse_cases'] {
+/** Where trials were staged, only the cases in `proven` are called worse. */
+function worseCases(pairs: Pair[], baseline: Baseline, proven?: string[]): Comparison['worse_cases'] {
   return pairs
     .flatMap(({ result, stratum, ...arms }) => {
       if (!stratum || gapOf(stratum) > -1e-9) return [];
-      const { delta, interval, verdict } = estimateOf([result], baseline, { alpha: ALPHA, minDelta: null });
+      const decide = proven && ((): -1 | 0 => (proven.includes(result.id) ? -1 : 0));
+      const { delta, interval, verdict } = estimateOf([result], baseline, { alpha: ALPHA, minDelta: null, decide });
       if (delta === null || !interval || !verdict) return [];
       const [now, before] = [average(scoresOf(arms.with)), average(scoresOf(arms.baseline))];
       return { id: result.id, with: now, baseline: before, delta, interval, verdict };

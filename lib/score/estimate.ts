@@ -12,6 +12,8 @@ export interface Standard {
   /** The error rate that this one estimate may spend. */
   alpha: number;
   minDelta: number | null;
+  /** Where trials were staged: the verdict, given what this estimate's own test says. */
+  decide?(own: Difference['sign'], extreme: Extreme): Difference['sign'];
 }
 
 type Sample = Pick<Pair, 'result' | 'stratum'>;
@@ -39,8 +41,9 @@ export function estimateOf(cases: CaseResult[], baseline: Baseline, standard: St
     infer(
       tried.map((result) => ({ result, stratum: stratumAt(result, baseline, extreme) })),
       standard,
+      extreme,
     );
-  const seen = pairs.length > 0 ? infer(pairs, standard) : NOT_COMPARED;
+  const seen = pairs.length > 0 ? infer(pairs, standard, 'best') : NOT_COMPARED;
   const isOpen = tried.some(({ arms }) => [arms.with, arms[baseline]].some((arm) => arm?.trials.some(isUnknown)));
   const inference = isOpen && pairs.length > 0 ? whatStands(seen, at('worst'), at('best')) : seen;
   return {
@@ -81,7 +84,7 @@ function spanning(worst: Interval | null | undefined, best: Interval | null | un
   return [Math.min(...ends), Math.max(...ends)];
 }
 
-function infer(samples: Sample[], { alpha, minDelta }: Standard): Inference {
+function infer(samples: Sample[], { alpha, minDelta, decide }: Standard, extreme: Extreme): Inference {
   const strata = samples.flatMap(({ stratum }): Stratum[] =>
     stratum ? [{ ...stratum, weight: stratum.weight / samples.length }] : [],
   );
@@ -89,16 +92,17 @@ function infer(samples: Sample[], { alpha, minDelta }: Standard): Inference {
     const held = minDelta === null ? null : minDelta > 0 ? 'below' : 'met';
     return { ...NOT_COMPARED, delta: 0, verdict: 'unchanged', min_delta: held };
   }
-  const { delta, interval, p, sign } = fixedDifference(strata, alpha);
+  const { delta, interval, p, sign } = fixedDifference(strata, alpha, decide && ((own) => decide(own, extreme)));
   const held = minDelta === null ? null : against(minDelta, interval, sign);
-  const open = held ? held === 'straddled' : sign === 0;
+  // Staging has followed any lean already.
+  const open = held ? held === 'straddled' : sign === 0 && !decide;
   const sizes = strata.map(({ treated, control }): [number, number] => [treated.length, control.length]);
   return {
     delta,
     interval,
     verdict: verdictOf(sign),
     p_value: p,
-    too_few_trials: !canDecide(sizes, alpha),
+    too_few_trials: !decide && !canDecide(sizes, alpha),
     runs_needed: open ? trialsToSettle(strata, delta, minDelta, alpha) : null,
     min_delta: held,
     tasks: onTasks(samples, sign, alpha),

@@ -1,3 +1,4 @@
+import { isProbe } from '../model/actions.ts';
 import { type CaseResult, type TrialResult, trialsOf } from '../model/case-result.ts';
 import type { Comparison } from '../model/comparison.ts';
 import type { Stratum } from '../stats/permutation.ts';
@@ -16,6 +17,11 @@ export interface Pair {
   complete: boolean;
   /** The scores of the trials that the arms do not share, weighted by their share of all; null if there are none. */
   stratum: Stratum | null;
+}
+
+/** Cases with the same key are reported, and gated, on one line. */
+export function skillKey({ target, subject, action }: Pick<CaseResult, 'target' | 'subject' | 'action'>): string {
+  return JSON.stringify([target, subject.name, subject.kind, isProbe(action)]);
 }
 
 export function baselineOf(cases: CaseResult[]): Baseline | undefined {

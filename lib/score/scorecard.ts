@@ -1,6 +1,6 @@
 import { totalled } from '../model/actions.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
-import { DEFAULT_DECISION, type Decision, decidingCases, hangsOnUnknown } from '../model/comparison.ts';
+import { DEFAULT_DECISION, type Decision, decidingCases, isLeftUnknown } from '../model/comparison.ts';
 import type { Criterion, Scorecard, Totals } from '../model/scorecard.ts';
 import { average, known, mean, median } from '../stats/summary.ts';
 import { aggregatesOf } from './aggregates.ts';
@@ -40,7 +40,7 @@ export function buildScorecard({ gates, decision = DEFAULT_DECISION, ...facts }:
   const totals = totalsOf(cases);
   const gatesHeld = criteria.every(({ severity, passed }) => severity !== 'hard' || passed);
   const comparison = compareCases(cases, decision);
-  const isOpen = comparison !== null && [comparison, ...comparison.skills].some(hangsOnUnknown);
+  const isOpen = comparison !== null && isLeftUnknown(comparison);
   const complete = cases.length > 0 && facts.problems.length === 0 && cases.every(isFullyMeasured) && !isOpen;
   const stopReason = ((): Scorecard['stop_reason'] => {
     if (!gatesHeld) return 'hard_gate_failed';

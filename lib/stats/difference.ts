@@ -95,11 +95,18 @@ function concluded(delta: number, [low, high]: Range, tails: Tails, sign: Differ
   };
 }
 
-/** The difference in these very strata: they are fixed, and only the samples within them vary. */
-export function fixedDifference(strata: Stratum[], alpha: number): Difference {
+/**
+ * The difference in these very strata: they are fixed, and only the samples within them vary. `decide` has the last
+ * word on its sign, where another test spends the error rate.
+ */
+export function fixedDifference(
+  strata: Stratum[],
+  alpha: number,
+  decide = (own: Difference['sign']): Difference['sign'] => own,
+): Difference {
   const tails = permutationTest(strata);
   const delta = sum(strata.map((each) => each.weight * gapOf(each)));
-  const sign = signOf(tails, alpha);
+  const sign = decide(signOf(tails, alpha));
   return concluded(delta, stratifiedInterval(strata, alpha), tails, sign * delta > 0 ? sign : 0);
 }
 

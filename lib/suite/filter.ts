@@ -1,9 +1,10 @@
 import picomatch from 'picomatch';
 import type { Case } from '../model/case.ts';
 import { caseNames, named, namesOf } from '../model/case-name.ts';
+import { shardKey } from '../model/comparison.ts';
 import type { RunOptions } from '../model/options.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
-import { hashOf } from '../system/hash.ts';
+import { shardFor } from '../system/hash.ts';
 
 type Filters = Pick<RunOptions, 'cases' | 'scenarios' | 'tags' | 'skills'>;
 
@@ -69,8 +70,10 @@ export function filterCases(cases: Case[], filters: Filters, unloaded: Problem[]
   return kept;
 }
 
-/** A case's shard depends on its id alone, so adding a case moves no other, and each shard's cache stays useful. */
-export function shardOf(cases: Case[], shard: RunOptions['shard']): Case[] {
+/** A case's shard depends on its id alone, or on its skill, so adding a case moves no other, and each shard's cache stays useful. */
+export function shardOf(cases: Case[], shard: RunOptions['shard'], bySkill = false): Case[] {
   if (!shard) return cases;
-  return cases.filter((each) => Number.parseInt(hashOf(each.id).slice(0, 8), 16) % shard.count === shard.index - 1);
+  const keyOf = ({ id, target, subject }: Case): string =>
+    bySkill ? shardKey({ target: target?.name ?? null, subject }) : id;
+  return cases.filter((each) => shardFor(keyOf(each), shard.count) === shard.index);
 }

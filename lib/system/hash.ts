@@ -28,3 +28,8 @@ function sortKeys(_key: string, value: unknown): unknown {
   if (value === null || typeof value !== 'object' || Array.isArray(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
+
+/** The shard, from 1, to which a key falls. It depends on the key alone. */
+export function shardFor(key: string, count: number): number {
+  return (Number.parseInt(hashOf(key).slice(0, 8), 16) % count) + 1;
+}

@@ -3,7 +3,7 @@ import { isDirectory } from '../../lib/system/paths.ts';
 import { ROOT } from '../harness.ts';
 
 const NAMED = process.env.SKILL_LAB_CORPUS;
-const CORPUS = resolve(NAMED || join(ROOT, '..', 'shared', 'corpus'));
+export const CORPUS = resolve(NAMED || join(ROOT, '..', 'shared', 'corpus'));
 
 /** The corpus is other people's work, and no part of this repository. Without it, this ends the process with a message. */
 export function corpusFolder(): string {

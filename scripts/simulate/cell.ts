@@ -50,7 +50,7 @@ function simulateRun({ world, scores, cases, runs, maxRuns = runs, skills = 1 }:
         while (each[arm].length < size)
           each[arm].push(trialOf(arm + each[arm].length, drawScore(random, each.task[arm], scores, each.criteria)));
       }
-      return caseOf(`case-${index}`, { with: armOf(each.now), old: armOf(each.old) }, { subject: each.subject });
+      return caseOf(`case-${index}`, { with: armOf(each.now), without: armOf(each.old) }, { subject: each.subject });
     });
     comparison = compareCases(results, decision);
     if (comparison && isSettled(comparison)) break;

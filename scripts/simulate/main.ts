@@ -1,88 +1,125 @@
-// Usage: npm run simulate [-- repeats]   Puts made-up scores, whose truth is known, through the comparison.
-import { type Cell, type Rates, simulateCell } from './cell.ts';
-import { DROP, SCORES, WORLDS } from './worlds.ts';
+// Usage: npm run simulate [-- runs [seed [word]]]   Prints what staged trials cost and catch, and fails on a missed target.
+// A cell with 45 other skills gets a quarter of the runs. A word keeps the rows whose titles hold it.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CORPUS } from '../corpus/location.ts';
+import { type Figures, type Setup, simulateStaged, type Truth } from './staged.ts';
+import type { Random } from './worlds.ts';
 
-const CASES = [1, 2, 3, 5, 10, 30];
-const RUNS = [1, 2, 3, 5, 10];
-/** A cell too near its target to call is simulated afresh this many times over, and that figure stands. */
-const CLOSER_LOOK = 8;
-
-interface Target {
-  title: string;
-  rate: keyof Rates;
-  bound: number;
-  side: 'at most' | 'at least';
-}
-
-type Named = Cell & { name: string };
-
-const repeats = Number(process.argv[2] ?? 1000);
-if (!Number.isInteger(repeats) || repeats < 1) {
-  console.error('Give the number of runs to simulate in each cell, such as 1000.');
+const [runs, seed, word] = [Number(process.argv[2] ?? 4000), Number(process.argv[3] ?? 1), process.argv[4] ?? ''];
+if (!Number.isInteger(runs / 4) || runs < 4 || !Number.isInteger(seed)) {
+  console.error('Give the number of runs to simulate in each cell, a multiple of 4 such as 1000, and then a seed.');
   process.exit(3);
 }
 
-const measured = new Map<string, Rates>();
+/** Other people's totals of passes and trials, by case, which lie beside the corpus. */
+const RATES_FILE = join(CORPUS, '..', 'outcomes', 'case-rates.csv');
+const REAL_RATES = (existsSync(RATES_FILE) ? readFileSync(RATES_FILE, 'utf8').trim().split('\n').slice(1) : []).map(
+  (line) => Number(line.split(',').at(-2)) / Number(line.split(',').at(-1)),
+);
 
-function ratesOf(cell: Named, times: number): Rates {
-  const key = `${describe(cell)} ${times}`;
-  const seed = [...key].reduce((hash, letter) => Math.imul(hash, 31) + letter.charCodeAt(0), 0);
-  const rates = measured.get(key) ?? simulateCell(cell, times, seed);
-  measured.set(key, rates);
-  return rates;
+type Draw = (random: Random) => Truth;
+const goes =
+  (old: number, now = old, criteria = 1): Draw =>
+  () => ({ old: Array(criteria).fill(old), now: Array(criteria).fill(now) });
+const real: Draw = (random) => goes(REAL_RATES[Math.floor(random() * REAL_RATES.length)] ?? 1)(random);
+const losesTwo: Draw = () => ({ old: Array(5).fill(0.9), now: [0, 0, 0.9, 0.9, 0.9] });
+
+/** Ten edited cases, unless `size` says otherwise, of which the first goes its own way. */
+function suite(usual: Draw, first = usual, size = 10, other = usual): Setup {
+  return { edited: (random) => Array.from({ length: size }, (_, n) => (n === 0 ? first : usual)(random)), other };
 }
 
-function describe({ name, scores, cases, runs, maxRuns, skills }: Named): string {
-  return `${name}; ${scores}; ${cases} cases${skills ? ` in ${skills} skills` : ''}; ${runs}${maxRuns ? ` to ${maxRuns}` : ''} trials`;
+interface Cell {
+  isStored: boolean;
+  hasOthers: boolean;
 }
 
-/** Prints the cell that does worst. */
-function check(cells: Named[], { title, rate, bound, side }: Target): void {
-  const room = (value: number): number => (side === 'at most' ? bound - value : value - bound);
-  const noise = rate === 'trials' ? 0 : Math.sqrt((bound * (1 - bound)) / repeats);
-  const results = cells.map((cell) => {
-    const times = cells.length === 1 || room(ratesOf(cell, repeats)[rate]) < noise ? repeats * CLOSER_LOOK : repeats;
-    return { cell, times, value: ratesOf(cell, times)[rate] };
+/** What must hold of a cell's figures. */
+type Target = (figures: Figures, cell: Cell) => boolean;
+type Row = [title: string, setup: Setup, shown: keyof Figures, target?: Target];
+
+const seldomWrong: Target = ({ called }) => called <= 0.05;
+const quiet: Target = (figures, cell) => seldomWrong(figures, cell) && figures.exit1 + figures.exit2 <= 0.035;
+const cheap =
+  (most: number): Target =>
+  (figures, cell) =>
+    quiet(figures, cell) && (!cell.isStored || cell.hasOthers || figures.trials <= most);
+const caught =
+  (stored: number, empty = stored): Target =>
+  ({ exit2 }, { isStored }) =>
+    exit2 >= (isStored ? stored : empty);
+
+const [high, even, rubric] = [suite(goes(0.9)), suite(goes(0.5)), suite(goes(0.5, 0.5, 5))];
+const destroyed = suite(goes(0.9), goes(0.95, 0));
+const dropped = suite(goes(0.9, 0.6), undefined, 10, goes(0.9));
+const VARIANTS: [string, Partial<Setup>][] = [
+  ['one trial in 20 is lost', { lost: 0.05 }],
+  ['four shards', { shards: 4 }],
+  ['three edited skills', { editedSkills: 3 }],
+  ['three edited skills, four shards', { editedSkills: 3, shards: 4 }],
+  ['the judge errs on one check in 10', { judgeErrs: 0.1 }],
+];
+
+const ROWS: Row[] = [
+  ['No change: 0.9', high, 'called', cheap(28)],
+  ...(REAL_RATES.length > 0 ? [['No change: real rates', suite(real), 'called', cheap(15)] satisfies Row] : []),
+  ['No change: 0.5', even, 'called', quiet],
+  ['No change: five criteria at 0.5', rubric, 'called', quiet],
+  ['No change: the same, by a manifest edit', { ...rubric, editedSkills: 0 }, 'called', quiet],
+  ['One case goes from 0.95 to 0', destroyed, 'exit2', caught(0.9)],
+  ['A one-case skill goes from 0.95 to 0', suite(goes(0.9), goes(0.95, 0), 1), 'exit2', caught(0.9)],
+  ['The edited skill goes from 0.9 to 0.6', dropped, 'exit2', caught(0.8, 0.72)],
+  ['One case loses two criteria of five', suite(goes(0.9, 0.9, 5), losesTwo), 'exit2', caught(0.58)],
+  ['One case goes from 0.75 to 0', suite(goes(0.9), goes(0.75, 0)), 'exit2'],
+  ['One case halves, from 0.95', suite(goes(0.9), goes(0.95, 0.475)), 'exit2'],
+  ...VARIANTS.flatMap(([title, variant]): Row[] => [
+    [`No change: five criteria at 0.5; ${title}`, { ...rubric, ...variant }, 'called', quiet],
+    [`One case goes from 0.95 to 0; ${title}`, { ...destroyed, ...variant }, 'exit2'],
+  ]),
+  ['No change: 0.9; --max-runs 3', { ...high, maxRuns: 3 }, 'exit1', seldomWrong],
+  ['No change: five criteria at 0.5; --min-delta -0.1', { ...rubric, minDelta: -0.1 }, 'called', seldomWrong],
+  ['No change: 0.9; --min-delta -0.2', { ...high, minDelta: -0.2 }, 'exit1', seldomWrong],
+  [
+    'The edited skill goes from 0.9 to 0.6; --min-delta -0.3',
+    { ...dropped, minDelta: -0.3 },
+    'exit2',
+    ({ exit1, exit2 }) => exit1 + exit2 >= 0.95,
+  ],
+];
+
+const CELLS: Cell[] = [false, true].flatMap((hasOthers) => [true, false].map((isStored) => ({ isStored, hasOthers })));
+const NAMES: Partial<Record<keyof Figures, string>> = { called: 'False verdicts', exit1: 'Exit 1', exit2: 'Caught' };
+const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
+const small: Figures[] = [];
+let [worstExit, worstBias] = [0, 0];
+
+console.log(
+  `Each cell has the figure, and the mean of new trials. ${runs} runs a cell, or ${runs / 4} with the others.`,
+);
+if (REAL_RATES.length === 0) console.log('The real rates are not beside the corpus, so their row is left out.');
+console.log('\n| Truth | Figure | Stored baseline | Empty store | Stored, 45 other skills | Empty, 45 other skills |');
+console.log('| --- | --- | --- | --- | --- | --- |');
+for (const [title, setup, shown, target] of ROWS.filter(([each]) => each.includes(word))) {
+  const cells = CELLS.map((cell) => {
+    // Every reached skill would have to be settled, which takes each of them to the most trials.
+    const times = cell.hasOthers ? (setup.minDelta === undefined ? runs / 4 : 0) : runs;
+    if (times === 0) return '–';
+    const key = [...`${title}${JSON.stringify(cell)}`].reduce(
+      (hash, at) => Math.imul(hash, 31) + at.charCodeAt(0),
+      seed,
+    );
+    const sizes = { stored: cell.isStored ? 3 : 0, otherSkills: cell.hasOthers ? 45 : 0 };
+    const figures = simulateStaged({ ...setup, ...sizes }, times, key);
+    const isMissed = target !== undefined && !target(figures, cell);
+    if (isMissed) process.exitCode = 1;
+    if (!cell.hasOthers && !setup.lost && !setup.judgeErrs) small.push(figures);
+    if (shown === 'called' && !setup.minDelta) worstExit = Math.max(worstExit, figures.exit1 + figures.exit2);
+    if (shown === 'called' && !cell.hasOthers) worstBias = Math.max(worstBias, Math.abs(figures.bias));
+    return `${percent(figures[shown])}, ${figures.trials.toFixed(0)}${isMissed ? ' MISSED' : ''}`;
   });
-  const { cell, times, value } = results.reduce((worst, each) => (room(each.value) < room(worst.value) ? each : worst));
-  const show = (figure: number): string => (rate === 'trials' ? figure.toFixed(2) : `${(figure * 100).toFixed(1)}%`);
-  if (room(value) < 0) process.exitCode = 1;
-  console.log(`${room(value) < 0 ? 'MISSED' : 'met   '}  ${title}: ${show(value)} (${side} ${show(bound)})`);
-  console.log(`        ${cells.length > 1 ? `worst of ${cells.length} cells: ` : ''}${describe(cell)}; ${times} runs`);
+  console.log(`| ${title} | ${NAMES[shown]} | ${cells.join(' | ')} |`);
 }
-
-function cellsOf(shapes: Omit<Cell, 'world' | 'scores'>[]): Named[] {
-  return Object.entries(WORLDS).flatMap(([name, world]) =>
-    SCORES.flatMap((scores) => shapes.map((shape) => ({ name, world, scores, ...shape }))),
-  );
-}
-
-const unchanged = (cells: Named[]): Named[] => cells.filter(({ world }) => world.every(({ old, now }) => old === now));
-const falseAlarms = (title: string): Target => ({ title, rate: 'called', bound: 0.05, side: 'at most' });
-const coverage = (title: string, rate: keyof Rates): Target => ({ title, rate, bound: 0.93, side: 'at least' });
-
-const fixed = cellsOf(CASES.flatMap((cases) => RUNS.map((runs) => ({ cases, runs }))));
-const inRounds = cellsOf([1, 3, 10, 30].map((cases) => ({ cases, runs: cases === 3 ? 1 : 3, maxRuns: 10 })));
-const severalSkills = cellsOf([2, 5].map((skills) => ({ cases: 10, runs: 5, skills })));
-const drop: Named = { name: 'a drop from 0.9 to 0.6', world: DROP, scores: 'binary', cases: 10, runs: 5 };
-
-check(unchanged(fixed), falseAlarms('A version is called better or worse than itself'));
-check(unchanged(inRounds), falseAlarms('The same, with --max-runs 10'));
-check(unchanged(severalSkills), falseAlarms('The same, in the whole or in any of several skills'));
-check(fixed, coverage("A case's interval covers its true score", 'coversCase'));
-check(fixed, coverage('The interval on these cases covers the true Δ', 'coversDelta'));
-check(inRounds, coverage('The same, with --max-runs 10', 'coversDelta'));
-check(fixed, coverage('The interval on tasks like these covers the true Δ', 'coversTasks'));
-// The default number of trials is too few to promise much, so its bound only guards against a loss of power.
-check([{ ...drop, runs: 3 }], {
-  title: 'The drop is caught with three trials',
-  rate: 'worse',
-  bound: 0.6,
-  side: 'at least',
-});
-check([drop], { title: 'The drop is caught with five trials', rate: 'worse', bound: 0.9, side: 'at least' });
-for (const runs of [1, 3]) {
-  const growing = [{ ...drop, runs, maxRuns: 10 }];
-  check(growing, { title: 'The drop is caught with --max-runs 10', rate: 'worse', bound: 0.97, side: 'at least' });
-  check(growing, { title: 'Trials that this takes, per case and arm', rate: 'trials', bound: 5, side: 'at most' });
-}
+console.log(`\nExit 1 or 2 with no change and no flag, in the worst cell: ${percent(worstExit)}`);
+console.log(`Δ's range holds the truth, in the worst cell: ${percent(Math.min(...small.map(({ covers }) => covers)))}`);
+console.log(`Δ's largest bias with no change: ${(100 * worstBias).toFixed(1)} points`);

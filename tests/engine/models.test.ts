@@ -27,10 +27,10 @@ test('--against compares the versions on each model, and a second run pays for n
     return { skill: 'greet', say: isOld === model.includes('large') ? 'Ahoy.' : 'Hello.' };
   };
   const lab = fakeLab({ ...under('new', FILES), ...under('old', older) }, { trial });
-  const given = { paths: [join(lab.cwd, 'new')], against: join(lab.cwd, 'old'), ablation: 'none', runs: 5 };
+  const given = { paths: [join(lab.cwd, 'new')], against: join(lab.cwd, 'old'), ablation: 'none' };
   assert.deepEqual(await effects(lab, given), [
-    ['better', 10],
-    ['worse', 10],
+    ['better', 12],
+    ['worse', 12],
   ]);
   assert.deepEqual(await effects(lab, given), [
     ['better', 0],

@@ -153,7 +153,7 @@ function judgesOf(subjects: JudgedCase[], regraded: Regraded[]): Calibration['ju
 function deltas(card: Scorecard, regraded: Regraded[]): Calibration['delta'] {
   const unjudged = card.cases.filter(({ graders }) => !graders.some(({ type }) => type === 'judge'));
   const [first, second] = (['first', 'second'] as const).map((judge) => {
-    const comparison = compareCases([...unjudged, ...regraded.map((each) => each[judge])]);
+    const comparison = compareCases([...unjudged, ...regraded.map((each) => each[judge])], card.decision);
     return comparison && { delta: comparison.delta, interval: comparison.interval, verdict: comparison.verdict };
   });
   return first && second ? { first, second } : null;

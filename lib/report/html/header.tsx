@@ -55,14 +55,12 @@ export function Header({ card, answer }: { card: Scorecard; answer: Answer }): J
       </p>
       <h1>{headline.text}</h1>
       {opening.map(beyondHeadline).map(paragraph)}
-      {Object.entries({ Broke: answer.broke, Fixed: answer.fixed }).map(
-        ([word, ids]) =>
-          ids.length > 0 && (
-            <div>
-              {word}: <CaseLinks about={mentions(ids)} />
-            </div>
-          ),
-      )}
+      {answer.changes.map(({ word, ids, detail }) => (
+        <div>
+          {word}: <CaseLinks about={mentions(ids)} />
+          {detail}
+        </div>
+      ))}
       <div class={`card answer ${lines > LINES_ABOVE_NEXT.phone ? 'long' : ''}`}>
         {lines > LINES_ABOVE_NEXT.wide ? [closing, results] : [results, closing]}
       </div>

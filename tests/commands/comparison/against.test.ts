@@ -59,7 +59,7 @@ test('a bad ref, or a flag with nothing to decide, gets a plain answer and no nu
     [['--against', 'HEAD'], /HEAD holds no version of demo/],
     [['--min-delta', '0.1'], /--min-delta needs a comparison/],
     [['--against', 'demo', '--runs', '5', '--max-runs', '4'], /--runs 5 is more than --max-runs 4/],
-    [['--against', 'demo', '--shard', '1/2', '--max-runs', '4'], /one shard cannot know/],
+    [['--ablation', 'with-without', '--shard', '1/2', '--max-runs', '4'], /one shard cannot know/],
   ];
   for (const [flags, message] of refusals) {
     const { code, stdout, text } = await lab(['evaluate', 'demo', '--dry-run', ...flags], { cwd });

@@ -39,8 +39,8 @@ test('two stored runs are compared on the cases that are the same in both', asyn
   assert.deepEqual([forwards.code, backwards.code, itself.code], [0, 2, 0]);
   assert.match(forwards.text, /Better: 100% now, 0% before \(\+100 points/);
   assert.deepEqual([result.comparison.fixed, result.comparison.broke].map(names), [['b'], []]);
-  assert.match(backwards.text, /Fixed 0, broke 1, 0 unchanged\. That is more than chance.*Broke: b /);
-  assert.match(itself.text, /Fixed 0, broke 0, 1 unchanged\. Unchanged/);
+  assert.match(backwards.text, /Worse: the edit broke 1 case\..*Broke: b \(0% now, 100% before, after 4 trials\)/);
+  assert.match(itself.text, /Unchanged: the edit reached no case\./);
 
   const variant = (name, changes) => join(write(cwd, { [`${name}/scorecard.json`]: { ...newer, ...changes } }), name);
   const remodelled = newer.cases.map((each) => ({ ...each, model: 'claude-other', judge_model: 'claude-stern' }));

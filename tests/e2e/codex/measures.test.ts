@@ -58,7 +58,7 @@ test('an edit pays only for the cases that it reaches, and --against compares th
   assert.equal(paidFor().length, 3);
 
   write(cwd, { 'skills/greet/SKILL.md': skillFile('greet', { body: 'Begin the greeting with "Avast".' }) });
-  const { cases, card } = await codex.evaluate([...flags, '--against', old]);
+  const { cases, card } = await codex.evaluate([...flags, '--against', old, '--max-runs', '1']);
   assert.deepEqual(paidFor(), ['Do greet.', 'Do nosy.']);
   assert.deepEqual([cases.greet.arms.old.score < 1, cases.greet.arms.with.score, card.complete], [true, 1, true]);
 });

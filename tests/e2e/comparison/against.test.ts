@@ -7,45 +7,35 @@ import { scriptedModel } from '../../support/model.ts';
 import { demoPlugin, project, read, skillFile, under, write } from '../../support/project.ts';
 import { BROKEN, commit, git, OBEDIENT, tests } from '../../support/versions.ts';
 
-test('a planted regression exits 2 as soon as it is settled, and leaves the checkout alone', async (t) => {
+test('a destroyed skill with one case exits 2 as soon as that is proven, and leaves the checkout alone', async (t) => {
   const wave = { 'skills/wave/SKILL.md': skillFile('wave'), ...tests('wave', 1) };
-  const cwd = commit(project(demoPlugin({ ...tests('greet', 2), ...wave })));
+  const cwd = commit(project(demoPlugin({ ...tests('greet', 1), ...wave })));
   const first = git(cwd, 'rev-parse', 'HEAD');
   write(cwd, BROKEN);
   git(cwd, 'add', '-A');
   const state = () => [readFileSync(join(cwd, '.git/index')), readdirSync(join(cwd, '.git')), git(cwd, 'diff', 'HEAD')];
   const before = state();
   const model = await scriptedModel(t, OBEDIENT);
-  const { code, card, cases, text } = await evaluate(cwd, model, [
-    '--against',
-    'main',
-    '--max-runs',
-    '6',
-    '--no-write-result',
-  ]);
+  const { code, card, cases, text } = await evaluate(cwd, model, ['--against', 'main', '--no-write-result']);
 
-  assert.deepEqual([code, card.comparison.baseline, card.comparison.verdict], [2, 'old', 'worse']);
+  assert.deepEqual([code, card.comparison.baseline, card.comparison.worse], [2, 'old', [cases.greet0.id]]);
   assert.deepEqual(
     card.comparison.skills.map(({ verdict }) => verdict),
     ['worse', 'unchanged'],
   );
-  assert.deepEqual([cases.greet0.arms.with.measured, cases.greet0.arms.old.measured], [3, 3]);
-  assert.equal(
-    model.agentRequests.length,
-    2 * 2 * 3 + 1,
-    'the skill that the edit did not reach runs once for both arms',
-  );
+  assert.deepEqual([cases.greet0.arms.with.measured, cases.greet0.arms.old.measured], [5, 5]);
+  assert.equal(model.agentRequests.length, 2 * 5 + 1, 'the skill that the edit did not reach runs once for both arms');
   assert.equal(card.provenance.targets.find(({ arm }) => arm === 'old').git_revision, first);
-  assert.match(text, /up to 30 more trials follow. It can detect a difference of about \d+ points/);
+  assert.match(text, /More trials follow only where the answer leans: likely \d+ .* at most 44 /);
   assert.deepEqual(state(), before);
 
-  const shown = await lab(['report'], { cwd });
-  assert.match(shown.text, /Over all 3 cases, worse: 0% now, 67% before \(-67 points; likely -67 to -\d+\)/);
-  assert.deepEqual([card.comparison.fixed, card.comparison.broke], [[], [cases.greet0.id, cases.greet1.id]]);
-  const opening = /Fixed 0, broke 2, 1 unchanged\\?\..*more than chance would explain.*Broke: greet0, greet1/s;
-  await lab(['report', '--markdown', '../out.md', '--report', '../out.html'], { cwd });
+  const shown = await lab(['report', '--markdown', '../out.md', '--report', '../out.html', '--junit', '../out.xml'], {
+    cwd,
+  });
+  const opening = /Worse: the edit broke 1 case\\?\..*Broke: greet0 \\?\(0% now, 100% before, after 5 trials/s;
   for (const text of [shown.text, read(cwd, '../out.md'), read(cwd, '../out.html').replace(/<[^>]*>/g, '')])
     assert.match(text, opening);
+  assert.match(read(cwd, '../out.xml'), /<failure message="Worse: 0% now, 100% before\./);
   assert.match(shown.text, /wave Unchanged.* greet0: .* FAIL 0% 100% .*Next: See why greet0 broke/);
   assert.ok(
     shown.stdout.split('\n').every((line) => line.length <= 80 || line.includes('.skill-lab')),
@@ -55,7 +45,7 @@ test('a planted regression exits 2 as soon as it is settled, and leaves the chec
   // The branch moves on to the broken version, and the run still means the commit that it began with.
   commit(cwd);
   const resumed = await evaluate(cwd, model, ['--resume']);
-  assert.deepEqual([resumed.code, resumed.card.comparison, model.agentRequests.length], [2, card.comparison, 13]);
+  assert.deepEqual([resumed.code, resumed.card.comparison, model.agentRequests.length], [2, card.comparison, 11]);
 });
 
 test('an old folder that lacks the skill is asked in plain words, with the dependency of today', async (t) => {
@@ -75,6 +65,8 @@ test('an old folder that lacks the skill is asked in plain words, with the depen
     'archive/v1',
     '--min-delta',
     '0',
+    '--max-runs',
+    '1',
   ]);
   const { old } = cases.wave0.arms;
   assert.deepEqual([code, old.prompt, old.score, cases.wave0.delta], [1, 'Wave guest 0', 0, 1]);

@@ -5,6 +5,7 @@ import { untestedLine } from '../../../lib/report/coverage.ts';
 import { factsLine } from '../../../lib/report/summary.ts';
 import { renderScorecard } from '../../../lib/report/terminal.ts';
 import { plainMessage } from '../../../lib/report/unmeasured.ts';
+import { compareCases } from '../../../lib/score/comparison.ts';
 import { buildScorecard } from '../../../lib/score/scorecard.ts';
 import { armOf, caseOf, trialOf } from '../../../scripts/simulate/cases.ts';
 
@@ -46,8 +47,10 @@ test('a skill that never loaded is given no gain, keeps its loss, and is not cal
     { with: arm('a', 1, took('toast')), old: arm('b', 0, { fired: true }) },
     { threshold: 0.8 },
   );
-  const { opening, skills, notes } = answerOf(cardOf([edited]));
-  assert.match(opening[0], /^Fixed 1, broke 0, 0 unchanged\. .* In 1 of the fixed cases the skill never loaded\.$/);
+  const card = cardOf([edited]);
+  card.comparison = compareCases([edited], { ...card.decision, staging: { edited: [], shards: 1 } });
+  const { opening, changes, skills, notes } = answerOf(card);
+  assert.deepEqual([card.comparison.verdict, opening, changes], ['better', [], []]);
   assert.deepEqual([skills[0].kind, notes], ['never-loaded', []]);
 });
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { comparisonSchema } from '../../../lib/model/comparison.ts';
-import { flipLines, leadingSentence } from '../../../lib/report/leading-sentence.ts';
+import { leadingSentence } from '../../../lib/report/leading-sentence.ts';
 import { compareCases } from '../../../lib/score/comparison.ts';
 import { findFlips } from '../../../lib/score/flips.ts';
 import { armOf, caseOf, trialOf } from '../../../scripts/simulate/cases.ts';
@@ -18,21 +18,20 @@ const [ALL, NONE] = [
 ];
 const chance = (...cases) => Number(findFlips(cases, 0.05).crossings.p_value.toFixed(6));
 
-test('the report opens with what crossed, and says whether that could be chance', () => {
+test('the cases that crossed are listed, with whether that could be chance', () => {
   const steady = times(5, (n) => edited(`steady${n}`, ALL, ALL));
   const clear = compareCases([edited('b', ALL, NONE), edited('a', ALL, NONE), ...steady]);
   assert.deepEqual([clear.fixed, clear.broke], [['a', 'b'], []]);
-  assert.match(
-    leadingSentence(clear),
-    /^Fixed 2, broke 0, 5 unchanged\. That is more than chance would explain\. Better: /,
-  );
+  assert.deepEqual([clear.crossings.unchanged, clear.crossings.beyond_chance], [5, true]);
   const flaky = compareCases([
     edited('a', ALL, [1, 0, 1]),
     edited('b', [1, 1, 0], ALL),
     edited('c', ALL, [1, 1, null]),
   ]);
-  assert.match(leadingSentence(flaky), /^Fixed 1, broke 1, 0 unchanged, 1 unknown\. That could be chance/);
-  assert.deepEqual(flipLines(flaky, new Map([['b', 'Bee']])), ['Broke: Bee', 'Fixed: a']);
+  assert.deepEqual(
+    [flaky.fixed, flaky.broke, flaky.crossings.unknown, flaky.crossings.beyond_chance],
+    [['a'], ['b'], 1, false],
+  );
 
   const { fixed, broke, crossings, ...stored } = clear;
   assert.match(leadingSentence(comparisonSchema.parse(stored)), /^Better: /);

@@ -47,10 +47,7 @@ test('a case counts once with the twin that it names, one way, both ways or in a
 test('one case with one trial is inconclusive, gets no number, and says what would settle it', () => {
   const comparison = compareCases([pair('a', [1], [0], {}, 'old')]);
   assert.deepEqual([comparison.delta, comparison.verdict, comparison.runs_needed], [1, 'inconclusive', 12]);
-  assert.match(
-    leadingSentence(comparison),
-    /unchanged\. Too few trials to tell: 100% now, 0% before\. About 12 trials a case/,
-  );
+  assert.match(leadingSentence(comparison), /^Too few trials to tell: 100% now, 0% before\. About 12 trials a case/);
   assert.equal(compareCases([pair('a', [1, 1, 1, 1], [0, 0, 0, 0])]).verdict, 'better');
 });
 
@@ -76,7 +73,7 @@ test('probes stay out of the Δ of workflows, and are gated on a line of their o
   const probes = times(3, (n) => pair(`probe${n}`, NONE, ALL, { action: 'probe' }, 'old'));
   const comparison = compareCases([pair('work', ALL, ALL, {}, 'old'), ...probes]);
   assert.deepEqual([comparison.delta, comparison.paired, comparison.gate], [0, 1, 'failed']);
-  assert.match(leadingSentence(comparison), /unchanged\. greet: .* greet \(probes\): Worse: /);
+  assert.match(leadingSentence(comparison), /^greet: .* greet \(probes\): Worse: /);
   assert.equal(compareCases(probes).delta, -1);
 });
 
