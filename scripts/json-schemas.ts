@@ -10,7 +10,7 @@ import { comparisonSchema, tasksSchema } from '../lib/model/comparison.ts';
 import { dryRunSchema } from '../lib/model/dry-run.ts';
 import { findingSchema, validationSchema } from '../lib/model/finding.ts';
 import { groupResultSchema } from '../lib/model/model-group.ts';
-import { FILE_KEYS, schemaFor } from '../lib/model/option-schema.ts';
+import { FILE_KEYS, PROJECT_KEYS, schemaFor } from '../lib/model/option-schema.ts';
 import { problemSchema } from '../lib/model/problem.ts';
 import { routingSchema } from '../lib/model/routing.ts';
 import { criterionSchema, scorecardSchema } from '../lib/model/scorecard.ts';
@@ -45,7 +45,7 @@ export function jsonSchemas(): Record<string, object> {
     const { $schema, ...rest } = z.toJSONSchema(schema, { metadata, override: ({ jsonSchema }) => loosen(jsonSchema) });
     return [`${name}.schema.json`, { $schema, title, ...rest }];
   });
-  const file = z.toJSONSchema(schemaFor(FILE_KEYS.filter(({ row }) => row.file !== 'never')));
+  const file = z.toJSONSchema(schemaFor(FILE_KEYS.filter(({ row }) => row.file !== 'never')).extend(PROJECT_KEYS));
   return { ...Object.fromEntries(entries), 'skill-lab.schema.json': { ...file, title: 'skill-lab.yaml' } };
 }
 

@@ -37,6 +37,14 @@ export function schemaFor(keys: Key[]): z.ZodObject {
   return z.strictObject(Object.fromEntries(fields));
 }
 
+/** What the project file holds beside options. */
+export const PROJECT_KEYS = {
+  keys: z
+    .record(z.string(), z.string())
+    .nullish()
+    .describe("what the suites' own keys and assertion types mean: a meaning of the manual's table, or remark"),
+};
+
 /** The options that values of that schema stand for. */
 export function optionsFrom(values: Record<string, unknown>, keys: Key[]): Options {
   const entries = keys.flatMap(({ key, name, negated, row: { value, split } }): [string, unknown][] => {

@@ -2,20 +2,23 @@
 
 import { lstatSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
-import { FILE_KEYS, type Key, optionsFrom, schemaFor } from '../model/option-schema.ts';
+import { levelOf, rowsAt } from '../model/key-table.ts';
+import { FILE_KEYS, type Key, optionsFrom, PROJECT_KEYS, schemaFor } from '../model/option-schema.ts';
 import type { Options } from '../model/option-table.ts';
 import { problem, refuse, UserError } from '../model/problem.ts';
 import { mapPaths, optionsWhere, type Request } from '../model/request.ts';
-import { checked, parseYaml } from '../system/documents.ts';
+import { checked, type Document, parseYaml } from '../system/documents.ts';
 import { listFolder } from '../system/files.ts';
 import { absolute, ancestors, isDirectory, isFile, isWithin, realPath, statOf } from '../system/paths.ts';
-import { readText } from '../system/text.ts';
+import { closest, excerpt, readText } from '../system/text.ts';
 import { PROJECT_FILE, projectRoot } from './project-root.ts';
 
 export interface ProjectFile {
   path: string;
   /** Its paths, which are written from the project's root, are absolute here. */
   options: Options;
+  /** From a suite's own key or assertion type to its meaning. */
+  keys?: Record<string, string>;
 }
 
 /** The file of the project that holds a folder, if it has one. */
@@ -24,8 +27,13 @@ export function readProjectFile(folder?: string): ProjectFile | undefined {
   const path = join(root, PROJECT_FILE);
   if (!isFile(path)) return undefined;
   const document = parseYaml(readText(path), path);
-  const names = FILE_KEYS.map(({ key }) => key);
-  const values = checked(schemaFor(FILE_KEYS), { ...document, value: document.value ?? {} }, [], names);
+  const names = [...FILE_KEYS.map(({ key }) => key), ...Object.keys(PROJECT_KEYS)];
+  const values: Record<string, unknown> = checked(
+    schemaFor(FILE_KEYS).extend(PROJECT_KEYS),
+    { ...document, value: document.value ?? {} },
+    [],
+    names,
+  );
   const faults = FILE_KEYS.filter(({ key }) => key in values).flatMap((each) => {
     const fault = faultOf(each, values[each.key], root);
     const place = { file: path, line: document.lineOf([each.key]) };
@@ -36,7 +44,26 @@ export function readProjectFile(folder?: string): ProjectFile | undefined {
   const options = mapPaths(optionsFrom(values, FILE_KEYS), (each) => resolve(root, each));
   // No git ref begins with a dot.
   if (options.against?.startsWith('.')) options.against = resolve(root, options.against);
-  return { path, options };
+  return {
+    path,
+    options,
+    keys: values.keys === undefined ? undefined : meaningsIn(document, PROJECT_KEYS.keys.parse(values.keys) ?? {}),
+  };
+}
+
+/** Any spelling of a meaning stands for it. */
+function meaningsIn({ file, lineOf }: Document, keys: Record<string, string>): Record<string, string> {
+  const entries = Object.entries(keys).map(([name, given]) => {
+    const rows = rowsAt(levelOf(name));
+    const row = rows.find(({ spellings }) => spellings.includes(given));
+    if (row) return [name, row.meaning];
+    const meanings = rows.map(({ meaning }) => meaning);
+    const meant = closest(given, meanings);
+    const fix = meant ? `Write \`${meant}\`.` : `Write one of: ${meanings.join(', ')}.`;
+    const message = `\`${excerpt(name, 60)}\` is mapped to \`${excerpt(given, 60)}\`, which is no meaning that it can have.`;
+    return refuse('MEANING_UNKNOWN', { file, line: lineOf(['keys', name]) }, message, fix);
+  });
+  return Object.fromEntries(entries);
 }
 
 function faultOf({ name, row }: Key, value: unknown, root: string): string | null {
