@@ -1,7 +1,7 @@
 // The commands that a report prints. Each runs as it stands, from the folder in which the run began.
 
 import { OPTIONS, type Options } from '../model/option-table.ts';
-import { addedTo, changed, fromFlags, optionsWhere, type Request, toArgv, toFlags } from '../model/request.ts';
+import { changed, fromFlags, optionsWhere, type Request, toArgv, toFlags } from '../model/request.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { shellQuote } from '../system/paths.ts';
 
@@ -43,11 +43,6 @@ export function evaluateCommand(card: Asked, changes: Options = {}): string | nu
   const again = { paths: options.paths, ...optionsWhere(options, ({ once }) => !once) };
   const request = changed({ command: 'evaluate', options: again, project_file }, changes);
   return request.options.paths ? printRequest(request) : null;
-}
-
-/** The same run again, granted more. */
-export function grantCommand(card: Asked, grant: Options): string | null {
-  return evaluateCommand(card, addedTo(requestOf(card), grant));
 }
 
 /** The command that finishes a run which stopped early. After a budget stop it has a limit that should suffice. */

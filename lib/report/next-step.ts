@@ -2,20 +2,15 @@ import { isProbe, isWork, withoutProbes } from '../model/actions.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import { decidingCases, lossesIn } from '../model/comparison.ts';
 import { hostIdOf, unlessUsual } from '../model/host.ts';
+import { fileLines } from '../model/option-schema.ts';
 import { grantFor, type Setback } from '../model/reason.ts';
+import { addedTo } from '../model/request.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { known } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
-import {
-  commandLine,
-  evaluateCommand,
-  grantCommand,
-  reportCommand,
-  requestOf,
-  resumeCommand,
-  searchCommand,
-} from './commands.ts';
-import { byScore } from './format.ts';
+import { PROJECT_FILE } from '../target/project-root.ts';
+import { commandLine, evaluateCommand, reportCommand, requestOf, resumeCommand, searchCommand } from './commands.ts';
+import { byScore, listed } from './format.ts';
 import { sawOnlyNames } from './host-words.ts';
 import { confirmCommand } from './shortfalls.ts';
 import type { SkillAnswer } from './skill-answer.ts';
@@ -131,8 +126,11 @@ const restricted: Rule = ({ card }) => {
   const trials = card.complete ? [] : card.cases.flatMap(trialsOf);
   const refused = trials.flatMap(({ hampered, restrictions }) => (hampered && restrictions) || []);
   if (refused.length === 0) return null;
-  const { allowDomains, ...grant } = grantFor(refused);
-  return step('Run it again with what was refused.', grantCommand(card, { ...grant, allowDomain: allowDomains }));
+  const { allowDomains, ...others } = grantFor(refused);
+  const grant = addedTo(requestOf(card), { ...others, allowDomain: allowDomains });
+  const lines = fileLines(grant).map((line) => `\`${line}\``);
+  const keep = lines.length > 0 ? ` To grant it in every run, put ${listed(lines)} in ${PROJECT_FILE}.` : '';
+  return step(`Run it again with what was refused.${keep}`, evaluateCommand(card, grant));
 };
 
 /** An older record has no tag. */

@@ -51,6 +51,7 @@ export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): Dr
     forecast,
     sensitivity: sensitivityOf(plan),
     scripted,
+    project_file: options.projectFile,
     payer: scripted || !experiment.cases.some(usesModel) ? null : plan.host.account().payer,
     ...(judgePayer && !scripted && experiment.cases.some(usesJudge) ? { judge_payer: judgePayer } : {}),
     ...(secretNames.length > 0 ? { secret_variables: secretNames } : {}),

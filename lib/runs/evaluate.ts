@@ -76,6 +76,9 @@ export async function planEvaluation(
     warnings: [...(old?.warnings ?? []), ...(checked.warnings ?? [])],
   };
   const plan = await makePlan(suites, request, context);
-  checkComparisonFlags(plan);
+  // The project file's rules for a comparison are for the runs that have one.
+  const fromFile = ['minDelta', 'maxRuns'].filter((name) => options.projectFile?.used.includes(name));
+  const typed = { ...plan.options, ...Object.fromEntries(fromFile.map((name) => [name, undefined])) };
+  checkComparisonFlags({ ...plan, options: typed });
   return staged(plan);
 }

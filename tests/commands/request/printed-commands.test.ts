@@ -122,6 +122,7 @@ test('with a grant, which the project file or --resume can give too', NEEDS_SHEL
   const files = demoPlugin({ ...several('a'), 'skill-lab.yaml': 'allow-domain: a.example\nablation: none\n' });
   const { type, follow } = user(files, undefined, { hostFor });
   const refused = await type('evaluate', '--trust-plugin');
+  assert.match(refused.text, /put `allow-domain: \[a\.example, b\.example\]` in skill-lab\.yaml/);
   const offline = await type('evaluate', '--resume', '--offline', '--json');
   assert.deepEqual([offline.code, offline.json.cost_usd], [2, 0.01]);
   assert.equal((await follow(refused, /^evaluate --allow-domain a\.example --allow-domain b\.example$/)).code, 0);

@@ -17,7 +17,8 @@ test('the file gives the options that no flag does, from any folder, and the pla
     'runs: 2\nmodel: haiku\nablation: none\nno-scaffold: true\noffline: true\njunit: out/j.xml\nstore: kept\n',
   );
   const below = join(cwd, 'skills');
-  const { card } = await evaluate(below, script(), ['..', '--model', 'opus', '--no-offline']);
+  const { card, text } = await evaluate(below, script(), ['..', '--model', 'opus', '--no-offline']);
+  assert.match(text, /From \.\.\/skill-lab\.yaml: runs, ablation, store, scaffold, junit\./);
   assert.deepEqual([card.totals.trials, Object.keys(card.provenance.models)], [2, ['opus']]);
   assert.deepEqual(card.request.project_file.overridden, ['model', 'offline']);
   assert.ok(existsSync(join(cwd, 'out', 'j.xml')) && existsSync(join(cwd, 'kept', 'runs')));
@@ -44,6 +45,13 @@ test('--model replaces the models of the file', async () => {
   const cwd = withFile('models: haiku,sonnet\n');
   const plan = async (...flags) => (await lab(['evaluate', '--dry-run', '--json', ...flags], { cwd })).json;
   assert.deepEqual([(await plan()).models.length, (await plan('--model', 'opus')).cases[0].model], [2, 'opus']);
+});
+
+test("the file's rules for a comparison do not refuse a run that has none, or has more trials", async () => {
+  const cwd = withFile('min-delta: -0.1\nmax-runs: 2\n');
+  const { code, card } = await evaluate(cwd, script(), ['--ablation', 'none']);
+  assert.deepEqual([code, card.comparison], [0, null]);
+  assert.equal((await evaluate(cwd, script(), ['--runs', '3'])).card.totals.trials, 6);
 });
 
 test('a fault is an error with its line, and nothing runs', async () => {
