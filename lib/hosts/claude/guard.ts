@@ -107,7 +107,7 @@ export class Guard {
   #objection(tool: string, input: Record<string, unknown>, cwd: string): Objection | null {
     if (!this.#mayUse(tool)) return { kind: 'tool', why: `${tool} has not been granted.` };
     if (!this.#policy.unconfined && this.#policy.loadsNewCode?.(tool, input))
-      return { kind: 'guarded-file', why: 'it could run commands that were added to .claude/ in this session.' };
+      return { kind: 'guarded-file', why: 'this call could run commands that were added to .claude/ in this session.' };
     const access = fileAccess(tool, input, cwd, this.#policy.home, this.#policy.realPath);
     if (!access) return null;
     if (access.writes) return whyNotWrite(access.path, this.#policy);
