@@ -1,8 +1,10 @@
 // Usage: npm run simulate [-- runs [seed [word]]]   Prints what staged trials cost and catch, and fails on a missed target.
-// A cell with 45 other skills gets a quarter of the runs. A word keeps the rows whose titles hold it.
+// A cell with 45 other skills gets a quarter of the runs. A word keeps the rows whose titles hold it; `votes` keeps
+// only the last section, on the judge's votes.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CORPUS } from '../corpus/location.ts';
+import { printJudgeSection } from './judge.ts';
 import { type Figures, type Setup, simulateStaged, type Truth } from './staged.ts';
 import type { Random } from './worlds.ts';
 
@@ -91,35 +93,45 @@ const ROWS: Row[] = [
 const CELLS: Cell[] = [false, true].flatMap((hasOthers) => [true, false].map((isStored) => ({ isStored, hasOthers })));
 const NAMES: Partial<Record<keyof Figures, string>> = { called: 'False verdicts', exit1: 'Exit 1', exit2: 'Caught' };
 const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
-const small: Figures[] = [];
-let [worstExit, worstBias] = [0, 0];
 
-console.log(
-  `Each cell has the figure, and the mean of new trials. ${runs} runs a cell, or ${runs / 4} with the others.`,
-);
-if (REAL_RATES.length === 0) console.log('The real rates are not beside the corpus, so their row is left out.');
-console.log('\n| Truth | Figure | Stored baseline | Empty store | Stored, 45 other skills | Empty, 45 other skills |');
-console.log('| --- | --- | --- | --- | --- | --- |');
-for (const [title, setup, shown, target] of ROWS.filter(([each]) => each.includes(word))) {
-  const cells = CELLS.map((cell) => {
-    // Every reached skill would have to be settled, which takes each of them to the most trials.
-    const times = cell.hasOthers ? (setup.minDelta === undefined ? runs / 4 : 0) : runs;
-    if (times === 0) return '–';
-    const key = [...`${title}${JSON.stringify(cell)}`].reduce(
-      (hash, at) => Math.imul(hash, 31) + at.charCodeAt(0),
-      seed,
-    );
-    const sizes = { stored: cell.isStored ? 3 : 0, otherSkills: cell.hasOthers ? 45 : 0 };
-    const figures = simulateStaged({ ...setup, ...sizes }, times, key);
-    const isMissed = target !== undefined && !target(figures, cell);
-    if (isMissed) process.exitCode = 1;
-    if (!cell.hasOthers && !setup.lost && !setup.judgeErrs) small.push(figures);
-    if (shown === 'called' && !setup.minDelta) worstExit = Math.max(worstExit, figures.exit1 + figures.exit2);
-    if (shown === 'called' && !cell.hasOthers) worstBias = Math.max(worstBias, Math.abs(figures.bias));
-    return `${percent(figures[shown])}, ${figures.trials.toFixed(0)}${isMissed ? ' MISSED' : ''}`;
-  });
-  console.log(`| ${title} | ${NAMES[shown]} | ${cells.join(' | ')} |`);
+function printStagedSection(): void {
+  const small: Figures[] = [];
+  let [worstExit, worstBias] = [0, 0];
+
+  console.log(
+    `Each cell has the figure, and the mean of new trials. ${runs} runs a cell, or ${runs / 4} with the others.`,
+  );
+  if (REAL_RATES.length === 0) console.log('The real rates are not beside the corpus, so their row is left out.');
+  console.log(
+    '\n| Truth | Figure | Stored baseline | Empty store | Stored, 45 other skills | Empty, 45 other skills |',
+  );
+  console.log('| --- | --- | --- | --- | --- | --- |');
+  for (const [title, setup, shown, target] of ROWS.filter(([each]) => each.includes(word))) {
+    const cells = CELLS.map((cell) => {
+      // Every reached skill would have to be settled, which takes each of them to the most trials.
+      const times = cell.hasOthers ? (setup.minDelta === undefined ? runs / 4 : 0) : runs;
+      if (times === 0) return '–';
+      const key = [...`${title}${JSON.stringify(cell)}`].reduce(
+        (hash, at) => Math.imul(hash, 31) + at.charCodeAt(0),
+        seed,
+      );
+      const sizes = { stored: cell.isStored ? 3 : 0, otherSkills: cell.hasOthers ? 45 : 0 };
+      const figures = simulateStaged({ ...setup, ...sizes }, times, key);
+      const isMissed = target !== undefined && !target(figures, cell);
+      if (isMissed) process.exitCode = 1;
+      if (!cell.hasOthers && !setup.lost && !setup.judgeErrs) small.push(figures);
+      if (shown === 'called' && !setup.minDelta) worstExit = Math.max(worstExit, figures.exit1 + figures.exit2);
+      if (shown === 'called' && !cell.hasOthers) worstBias = Math.max(worstBias, Math.abs(figures.bias));
+      return `${percent(figures[shown])}, ${figures.trials.toFixed(0)}${isMissed ? ' MISSED' : ''}`;
+    });
+    console.log(`| ${title} | ${NAMES[shown]} | ${cells.join(' | ')} |`);
+  }
+  console.log(`\nExit 1 or 2 with no change and no flag, in the worst cell: ${percent(worstExit)}`);
+  console.log(
+    `Δ's range holds the truth, in the worst cell: ${percent(Math.min(...small.map(({ covers }) => covers)))}`,
+  );
+  console.log(`Δ's largest bias with no change: ${(100 * worstBias).toFixed(1)} points`);
 }
-console.log(`\nExit 1 or 2 with no change and no flag, in the worst cell: ${percent(worstExit)}`);
-console.log(`Δ's range holds the truth, in the worst cell: ${percent(Math.min(...small.map(({ covers }) => covers)))}`);
-console.log(`Δ's largest bias with no change: ${(100 * worstBias).toFixed(1)} points`);
+
+if (word !== 'votes') printStagedSection();
+if (['', 'votes'].includes(word) && !(await printJudgeSection(REAL_RATES, runs, seed))) process.exitCode = 1;
