@@ -38,6 +38,20 @@ export const calibrationSchema = z.object({
   ),
   /** Over the trials that both judges graded; null where the run has one arm. */
   delta: z.object({ first: deltaSchema, second: deltaSchema }).nullable(),
+  /** The first judge with one criterion a call, against `compared_with` a call; null where no call could hold two. */
+  asked_alone: z
+    .object({
+      compared_with: z.number().int(),
+      verdicts: z.number().int(),
+      changed: z.number().int(),
+      /** The changes that the user's labels decided. The second judge decided the others. */
+      labelled: z.number().int(),
+      alone_right: z.number().int(),
+      together_right: z.number().int(),
+      advised_criteria_per_call: z.number().int(),
+    })
+    .nullable()
+    .optional(),
   /** Criteria that the first judge passed on a worthless reply. */
   decoys: z.array(
     z.object({

@@ -19,6 +19,8 @@ export function renderCalibration(found: Calibration, names: Map<string, string>
     ),
     found.agreement.length > 0 && section('Agreement', agreementTable(found, terminal)),
     found.delta && section('Δ under each judge', ...deltaLines(found.delta).map((line) => wrap(terminal, line, 2))),
+    found.asked_alone &&
+      section('One criterion a call', ...aloneLines(found.asked_alone).map((line) => wrap(terminal, line, 2))),
     found.decoyed > 0 &&
       section(
         'Worthless replies: an empty one, an off-topic one, and one of placeholders',
@@ -59,6 +61,18 @@ function deltaLines({ first, second }: NonNullable<Calibration['delta']>): strin
     line('first', first),
     line('second', second),
     ...(differ ? ['The verdict depends on the judge. Do not rely on it until you know which is right.'] : []),
+  ];
+}
+
+function aloneLines(found: NonNullable<Calibration['asked_alone']>): string[] {
+  const { compared_with: several, changed, labelled, advised_criteria_per_call: advised } = found;
+  const by = labelled === 0 ? 'the second judge' : `your labels${labelled < changed ? ' and the second judge' : ''}`;
+  const sides = ` Going by ${by}, asking alone was right in ${found.alone_right}, and asking together in ${found.together_right}.`;
+  return [
+    `${changed} of the first judge's ${plural(found.verdicts, 'verdict')} differed between one criterion a call and up to ${several}.${changed > 0 ? sides : ''}`,
+    advised === 1
+      ? 'Use --criteria-per-call 1. It costs more, and this judge is more often right with it.'
+      : `Use --criteria-per-call ${several}. It costs less, and these trials do not show that asking alone is better.`,
   ];
 }
 

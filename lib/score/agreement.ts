@@ -40,7 +40,7 @@ export function pairingsOf(first: CaseResult, second: CaseResult): Pairing[] {
 }
 
 /** By credit, since PASS and PARTIAL earn the same on a criterion whose ceiling is PARTIAL. */
-function worth({ credit, result }: GraderResult): number {
+export function worth({ credit, result }: GraderResult): number {
   return credit ?? (result === 'pass' ? 1 : result === 'partial' ? 0.5 : 0);
 }
 

@@ -2,6 +2,7 @@ import { NOTHING_SPENT } from '../../engine/budget.ts';
 import { Lab } from '../../engine/lab.ts';
 import { openResources } from '../../engine/resources.ts';
 import { judgeGroups } from '../../grade/grade-trial.ts';
+import { callsFor } from '../../grade/judge.ts';
 import { type Calibration, DECOY_NAMES } from '../../model/calibration.ts';
 import type { CaseResult } from '../../model/case-result.ts';
 import { totalCostUsd } from '../../model/manifest.ts';
@@ -19,6 +20,7 @@ import { sum } from '../../stats/summary.ts';
 import type { RunFolder } from '../../store/store.ts';
 import { displayPath } from '../../system/paths.ts';
 import { plural } from '../../system/text.ts';
+import { compareSettings, underOtherSetting, withSettings } from './asked-alone.ts';
 import { findJudgedCases } from './judged-cases.ts';
 import { type JudgedCase, type Regraded, regrade, tryDecoys } from './regrade.ts';
 
@@ -46,18 +48,15 @@ function onFirstJudgesHost(name = '', began: RunOptions): RunOptions {
   return { ...began, judgeModel: `${host}:${model}` };
 }
 
-function callsFor({ planned, result }: JudgedCase): number {
+/** The calls that grade a case's trials, and some replies more, if the votes agree. */
+function callsOn({ planned, result }: JudgedCase, more: number): number {
   const trials = sum(Object.values(result.arms).map((arm) => arm?.measured ?? 0));
-  return (
-    (trials + DECOY_NAMES.length) *
-    judgeGroups(planned.case.graders).length *
-    (Math.floor(planned.settings.votes / 2) + 1)
-  );
+  return (trials + more) * sum(judgeGroups(planned.case.graders).map((group) => callsFor(group, planned.settings)));
 }
 
 /**
  * Tests the judge of a finished run on its stored trials. It makes no trial, and leaves the run's scorecard as it is.
- * `onPlan` is told, before anything is paid for, the most calls of a judge that may be needed.
+ * `onPlan` is told, before anything is paid for, about how many calls of a judge are needed.
  */
 export async function calibrate(
   run: RunFolder,
@@ -82,10 +81,12 @@ export async function calibrate(
   };
   const second = onFirstJudgesHost(asked.judgeModel, began);
   const found = await findJudgedCases(card, options, context);
-  const subjects = found.subjects.map(({ planned, result }) => ({
-    planned: { ...planned, settings: { ...planned.settings, judgeModel: judgeModelOf(second, secondJudge(result)) } },
-    result,
-  }));
+  const subjects = found.subjects.map((each) =>
+    withSettings(each, { judgeModel: judgeModelOf(second, secondJudge(each.result)) }),
+  );
+  const others = underOtherSetting(subjects, ({ judge_model }) =>
+    judgeModelOf(onFirstJudgesHost(judge_model ?? '', began), ''),
+  );
 
   const setup = { ...labSetup(found.plan, context), needsModel: true };
   await using resources = await openResources(setup);
@@ -99,11 +100,21 @@ export async function calibrate(
   });
   // The judge is blinded to the target's text, some of which is on disk only.
   for (const { planned } of subjects) if (planned.case.target) lab.staged(planned.case.target);
-  onPlan(sum(subjects.map(callsFor)));
+  onPlan(
+    sum([...subjects.map((each) => callsOn(each, DECOY_NAMES.length)), ...others.map((each) => callsOn(each, 0))]),
+  );
   const regraded = await regrade(subjects, options.judgePrompt, lab);
   const decoys = (
     await Promise.all(subjects.map((each) => tryDecoys(each, lab.ask, run.pool(), options.judgePrompt)))
   ).flat();
+  // It comes last because it costs the most, and a limit may stop it.
+  const { asked_alone, errors: unasked } = await compareSettings(
+    others,
+    subjects,
+    labels ?? [],
+    options.judgePrompt,
+    lab,
+  );
 
   const pairings = regraded.flatMap(({ first, second }) => pairingsOf(first, second));
   const disagreements = pairings.filter(disagrees);
@@ -114,10 +125,11 @@ export async function calibrate(
     format_version: 1,
     run_id: run.id,
     scripted: card.scripted,
-    complete: errors.length + untried + found.notes.length === 0,
+    complete: errors.length + unasked.length + untried + found.notes.length === 0,
     judges,
     agreement: agreementOf(pairings),
     delta: deltas(card, regraded),
+    asked_alone,
     decoys: decoys.flatMap((each) => (each?.passed.length ? [each] : [])),
     decoyed: decoys.length - untried,
     accuracy: labels && accuracyOf(pairings, labels),
@@ -126,6 +138,9 @@ export async function calibrate(
       ...found.notes,
       ...(errors.length > 0
         ? [`Left out: ${plural(errors.length, 'trial')} that the second judge did not grade. ${errors[0]}`]
+        : []),
+      ...(unasked.length > 0
+        ? [`Left out of the test of one criterion a call: ${plural(unasked.length, 'trial')}. ${unasked[0]}`]
         : []),
       ...(untried > 0
         ? [

@@ -59,6 +59,48 @@ test('calibrate shows, by arm, a gain that a small judge made up by preferring a
   assert.deepEqual([outage.code, outage.json.agreement, outage.json.delta?.second.delta ?? null], [3, [], null]);
 });
 
+test('calibrate advises one criterion a call only where the changes are for the better', async () => {
+  const criteria = ['PASS: Greets', 'PASS: Names the ship'];
+  const cwd = project(demoPlugin({ 'evals/a/test.md': rubric('/greet Ann', criteria) }));
+  /** The ship is not named. The small judge misses that in a list, and the large one only if it is `lax`. */
+  const judgeWhere =
+    (lax) =>
+    (judged, { body }) => {
+      const misses = /opus/.test(body.model) ? lax : judged.criteria.length > 1;
+      return verdicts(judged, (text) => (text === 'Greets' || misses ? 'PASS' : 'FAIL'));
+    };
+  const model = script({ judge: judgeWhere(false) });
+  const calibrated = async (...flags) => {
+    await lab(['evaluate', '--runs', '4', '--ablation', 'none', '--judge-model', 'haiku', ...flags], { cwd, model });
+    return (await lab(['calibrate', '--json'], { cwd, model })).json;
+  };
+  const found = await calibrated();
+  const counts = { compared_with: 10, verdicts: 8, changed: 4, labelled: 0 };
+  const better = { ...counts, alone_right: 4, together_right: 0, advised_criteria_per_call: 1 };
+  assert.deepEqual([found.complete, found.asked_alone], [true, better]);
+
+  const paid = model.judgeRequests.length;
+  const { text } = await lab(['calibrate'], { cwd, model });
+  assert.match(text, /4 of the first judge's 8 verdicts differed .* Use --criteria-per-call 1\./);
+  await lab(['evaluate', '--runs', '4', '--ablation', 'none', '--judge-model', 'haiku', '--criteria-per-call', '1'], {
+    cwd,
+    model,
+  });
+  assert.equal(model.judgeRequests.length, paid, 'to follow the advice costs nothing on these trials');
+  assert.deepEqual((await calibrated('--criteria-per-call', '1')).asked_alone, better);
+
+  write(cwd, { 'mine.yaml': read(cwd, found.labels_file).replaceAll('- label:', '- label: pass') });
+  const labelled = await lab(['calibrate', found.run_id, '--labels', 'mine.yaml'], { cwd, model });
+  assert.match(
+    labelled.text,
+    /your labels, asking alone was right in 0, and asking together in 4\. Use --criteria-per-call 10\./,
+  );
+
+  model.judge = judgeWhere(true);
+  const worse = { ...counts, alone_right: 0, together_right: 4, advised_criteria_per_call: 10 };
+  assert.deepEqual((await calibrated('--fresh')).asked_alone, worse);
+});
+
 test('a baseline that fails every judged check brings the advice to calibrate, and an edited suite a plain answer', async () => {
   const cwd = project(demoPlugin({ 'evals/a/test.md': rubric('/greet Ann') }));
   const model = script({
