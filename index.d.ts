@@ -361,6 +361,38 @@ export type DryRun = {
     duration_ms: number | null;
     rerun_reasons: Array<{
       reason: string;
+      reason_tag?: {
+        kind: "key-changed";
+        part: "harness" | "model" | "effort" | "endpoint" | "aliases" | "prompt" | "fixture" | "setup" | "mocks" | "tools" | "others" | "isolation" | "options" | "version" | "other";
+        name?: string;
+        from?: string;
+        to?: string;
+      } | {
+        kind: "file-changed";
+        path: string;
+      } | {
+        kind: "listing-changed";
+        path: string;
+      } | {
+        kind: "reads-unknown";
+        path: string;
+      } | {
+        kind: "packages-changed";
+      } | {
+        kind: "workspace-changed";
+        path: string;
+        varies: boolean;
+      } | {
+        kind: "trial-damaged";
+      } | {
+        kind: "trial-expired";
+        days: number;
+      } | {
+        kind: "trial-escaped";
+      } | {
+        kind: "trial-too-slow";
+        seconds: number;
+      };
       trials: number;
     }>;
     older_cases: number;
@@ -383,6 +415,38 @@ export type DryRun = {
       duration_ms: number | null;
       rerun_reasons: Array<{
         reason: string;
+        reason_tag?: {
+          kind: "key-changed";
+          part: "harness" | "model" | "effort" | "endpoint" | "aliases" | "prompt" | "fixture" | "setup" | "mocks" | "tools" | "others" | "isolation" | "options" | "version" | "other";
+          name?: string;
+          from?: string;
+          to?: string;
+        } | {
+          kind: "file-changed";
+          path: string;
+        } | {
+          kind: "listing-changed";
+          path: string;
+        } | {
+          kind: "reads-unknown";
+          path: string;
+        } | {
+          kind: "packages-changed";
+        } | {
+          kind: "workspace-changed";
+          path: string;
+          varies: boolean;
+        } | {
+          kind: "trial-damaged";
+        } | {
+          kind: "trial-expired";
+          days: number;
+        } | {
+          kind: "trial-escaped";
+        } | {
+          kind: "trial-too-slow";
+          seconds: number;
+        };
         trials: number;
       }>;
       older_cases: number;
@@ -560,6 +624,38 @@ export type Arm = {
   fired: number;
   prompt: string;
   rerun_reason: string | null;
+  rerun_reason_tag?: {
+    kind: "key-changed";
+    part: "harness" | "model" | "effort" | "endpoint" | "aliases" | "prompt" | "fixture" | "setup" | "mocks" | "tools" | "others" | "isolation" | "options" | "version" | "other";
+    name?: string;
+    from?: string;
+    to?: string;
+  } | {
+    kind: "file-changed";
+    path: string;
+  } | {
+    kind: "listing-changed";
+    path: string;
+  } | {
+    kind: "reads-unknown";
+    path: string;
+  } | {
+    kind: "packages-changed";
+  } | {
+    kind: "workspace-changed";
+    path: string;
+    varies: boolean;
+  } | {
+    kind: "trial-damaged";
+  } | {
+    kind: "trial-expired";
+    days: number;
+  } | {
+    kind: "trial-escaped";
+  } | {
+    kind: "trial-too-slow";
+    seconds: number;
+  };
   trials: Array<Trial>;
 };
 
@@ -650,6 +746,37 @@ export type Case = {
     kind: "no-output";
   } | {
     kind: "unverified-pass";
+  } | {
+    kind: "key-changed";
+    part: "harness" | "model" | "effort" | "endpoint" | "aliases" | "prompt" | "fixture" | "setup" | "mocks" | "tools" | "others" | "isolation" | "options" | "version" | "other";
+    name?: string;
+    from?: string;
+    to?: string;
+  } | {
+    kind: "file-changed";
+    path: string;
+  } | {
+    kind: "listing-changed";
+    path: string;
+  } | {
+    kind: "reads-unknown";
+    path: string;
+  } | {
+    kind: "packages-changed";
+  } | {
+    kind: "workspace-changed";
+    path: string;
+    varies: boolean;
+  } | {
+    kind: "trial-damaged";
+  } | {
+    kind: "trial-expired";
+    days: number;
+  } | {
+    kind: "trial-escaped";
+  } | {
+    kind: "trial-too-slow";
+    seconds: number;
   };
   graders: Array<Grader>;
   arms: {

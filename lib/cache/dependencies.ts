@@ -1,71 +1,75 @@
-// Which files of a target a case is known to have seen, and which of its trials may have seen more.
-
-import { posix } from 'node:path';
-import { isHookTest, isProbe } from '../model/actions.ts';
-import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
-import { findAgent, findSkill, type Plugin } from '../model/plugin.ts';
+// What a change to a target means for one stored trial.
+import type { Dependencies, StartUp } from '../model/dependencies.ts';
+import type { RerunReason } from '../model/rerun-reason.ts';
 import type { Snapshot, Trial } from '../model/trial.ts';
-import { relativePath } from '../system/paths.ts';
-import { readDefinition } from '../target/header.ts';
+import { hashOf } from '../system/hash.ts';
+import { currentRedactor } from '../system/redactor.ts';
 import { changedPaths } from '../workspace/stage.ts';
 
-/** Loaded into every session, whatever it does. */
-const ALWAYS_LOADED = /^(\.claude-plugin|hooks|monitors|output-styles|workflows)\/|^(\.mcp|\.lsp|settings)\.json$/;
-/** The manifest's keys for the parts that load only when they are used. */
-const LOADED_ON_USE = ['skills', 'agents', 'commands'];
-const EVERYTHING = '.';
+const EMPTY = hashOf('');
+/** Stands in for the files that a host opens as it starts, where those are not known. */
+const CONFIGURATION = /\.(json|ya?ml|toml)$|^(output-styles|workflows)\//;
 
-/** Whether any session of an arm can read the target's files with no trace in its transcript. */
-export function isOpaque({ plugin, others }: PlannedArm): boolean {
-  return (
-    plugin !== null &&
-    ([plugin, ...others].some(({ hooks, servers }) => hooks.length + servers.length > 0) ||
-      plugin.skills.some((skill) => skill.readsUnseen) ||
-      plugin.agents.some((agent) => agent.preloadedSkills.length > 0))
-  );
+/** Two versions of a target, and the files in which they differ. */
+export interface Change {
+  before: Snapshot;
+  after: Snapshot;
+  paths: string[];
 }
 
-/** Whether a trial may have read files beyond its case's reach. */
-export function leavesDoubt({ opened }: Trial, arm: PlannedArm): boolean {
-  return opened.includes(EVERYTHING) || isOpaque(arm);
+export function changeBetween(before: Snapshot, after: Snapshot): Change {
+  return { before, after, paths: changedPaths(before, after) };
 }
 
-/** Where the manifest keeps hooks, servers, output styles and the like. One that is empty today may not have been. */
-function manifestPaths({ manifest }: Plugin): string[] {
-  const text = JSON.stringify(Object.entries(manifest).filter(([key]) => !LOADED_ON_USE.includes(key)));
-  return [...text.matchAll(/"(\.\/[^"]*)"/g)].map(([, path = '']) => posix.normalize(`${path}/.`));
+/** The first file of a change that a trial is known to depend on. It needs no host, and says nothing of the preflight. */
+export function reachedBy(change: Change, trial: Trial): RerunReason | undefined {
+  const { before, after, paths } = change;
+  const { dependencies, opened } = trial;
+  if (!dependencies) return paths[0] === undefined ? undefined : { kind: 'reads-unknown', path: paths[0] };
+  const { reads, ran_code, bodies, start_up } = dependencies;
+  const read = new Set(reads.kind === 'recorded' ? reads.files : []);
+  // A clone of a file leaves its access time alone.
+  const mayBeCloned = reads.kind === 'recorded' && reads.by === 'access-times';
+  const left = new Set(mayBeCloned ? trial.files.map(({ hash }) => hash) : []);
+  // On macOS a file opens under any case of its name.
+  const wasNamed = (path: string): boolean =>
+    opened.some((each) => each === '.' || `${path}/`.toLowerCase().startsWith(`${each}/`.toLowerCase()));
+  const wasUsed = (path: string): boolean => {
+    const [was, is] = [before[path], after[path]];
+    if (read.has(path) || left.has(was?.hash ?? '') || was?.head !== is?.head) return true;
+    if (reads.kind === 'unknown' && wasNamed(path)) return true;
+    if (was?.head) return bodies.includes(path) && was.body !== is?.body;
+    return start_up.files?.includes(path) ?? CONFIGURATION.test(path);
+  };
+  const used = paths.find(wasUsed);
+  if (used !== undefined) return { kind: 'file-changed', path: used };
+  const listed = paths.find((path) => (ran_code || wasNamed(path)) && listing(before[path]) !== listing(after[path]));
+  if (listed !== undefined) return { kind: 'listing-changed', path: listed };
+  const isUnknown = ran_code && reads.kind === 'unknown';
+  return isUnknown && paths[0] !== undefined ? { kind: 'reads-unknown', path: paths[0] } : undefined;
 }
 
-/** The files and folders of the target that a case is sure to depend on, beyond what is always loaded. */
-export function reachOf({ case: testCase, selection }: PlannedCase, plugin: Plugin, trials: Trial[]): string[] {
-  const { action, subject } = testCase;
-  if (isHookTest(action.kind)) return [EVERYTHING];
-  const quiet = isProbe(action.kind) || selection.some(({ expect }) => expect === 'quiet');
-  const expected = [
-    ...(isProbe(action.kind) ? [] : selection.flatMap(({ expect, skills }) => (expect === 'fire' ? skills : []))),
-    ...(subject.kind === 'skill' && !quiet ? [subject.name] : []),
-  ];
-  const within = (path: string): string => relativePath(plugin.root, path);
-  const reach = new Set([
-    ...manifestPaths(plugin),
-    ...expected.flatMap((name) => findSkill(plugin, name) ?? []).map((skill) => within(skill.dir ?? skill.file)),
-    ...trials.flatMap(({ opened }) => opened),
-  ]);
-  // A forked skill runs as the agent that it names, with no Agent call to show for it.
-  const agents = plugin.skills
-    .filter((skill) => plugin.agents.length > 0 && reach.has(within(skill.dir ?? skill.file)))
-    .flatMap((skill) => findAgent(plugin, String(readDefinition(skill.file).fields.agent)) ?? []);
-  return [...reach, ...agents.map(({ file }) => within(file))];
+/** What `test -f`, `-x` and `-s` can tell without opening a file. */
+function listing(file: Snapshot[string] | undefined): string | undefined {
+  return file && `${file.executable} ${file.hash === EMPTY}`;
 }
 
-/** The first file that differs between two versions of a target, and that lies within a case's reach. */
-export function reachedChange(before: Snapshot, after: Snapshot, reach: string[]): string | undefined {
-  // On macOS and Windows a file opens under any case of its name.
-  const parts = reach.map((part) => `${part.toLowerCase()}/`);
-  return changedPaths(before, after).find(
-    (path) =>
-      ALWAYS_LOADED.test(path) ||
-      before[path]?.head !== after[path]?.head ||
-      parts.some((part) => part === './' || `${path.toLowerCase()}/`.startsWith(part)),
-  );
+/** The files of a change that only a preflight can judge: new ones, and those with an edit to a key that should be inert. */
+export function forPreflight({ before, after, paths }: Change): string[] {
+  return paths.filter((path) => !before[path] || before[path].front !== after[path]?.front);
+}
+
+/** Judges those files by today's preflight. Another release of the host words its request differently, whatever the files. */
+export function seenInPreflight(
+  { before }: Change,
+  paths: string[],
+  stored: Dependencies['start_up'],
+  now: StartUp | null,
+  isSameRelease: boolean,
+): RerunReason | undefined {
+  const loaded = Object.keys(now?.opens ?? {}).map(currentRedactor().text);
+  const isLoaded = (path: string): boolean => (now?.opens ? loaded.includes(path) : CONFIGURATION.test(path));
+  const isSame = now && (!isSameRelease || now.hash === stored.hash);
+  const path = paths.find((each) => !before[each] && isLoaded(each)) ?? (isSame ? undefined : paths[0]);
+  return path === undefined ? undefined : { kind: 'file-changed', path };
 }

@@ -1,8 +1,9 @@
 import type { Forecast } from '../model/dry-run.ts';
+import { describeRerun, type RerunReason } from '../model/rerun-reason.ts';
 import { groupBy, sum } from '../stats/summary.ts';
 import { Estimates, judgeCallsFor, type Price } from './estimates.ts';
 import { type KeyedArm, type KeyedCase, mayShare } from './keyed-case.ts';
-import type { Lookup } from './reuse.ts';
+import type { Lookup } from './lookup.ts';
 
 /** What one arm has still to do, should every check fail. */
 interface Remainder {
@@ -11,7 +12,7 @@ interface Remainder {
   toCheck: number;
   calls: number;
   /** One for each trial that ran before, and is sure to run again. */
-  reasons: string[];
+  reasons: RerunReason[];
   trialMs: number;
   costs: Price[];
   /** Should every check pass. */
@@ -68,7 +69,11 @@ export function forecastOf(
     least_cost_usd: priced(total(parts, 'leastUsd')),
     duration_ms: scripted ? null : Math.round(busy.reduce((most, part) => Math.max(most, part.trialMs), sharedMs)),
     basis: weakest ? BASES[weakest] : free,
-    rerun_reasons: groupBy(reasons, (reason) => reason).map((same) => ({ reason: same[0], trials: same.length })),
+    rerun_reasons: groupBy(reasons, describeRerun).map((same) => ({
+      reason: describeRerun(same[0]),
+      reason_tag: same[0],
+      trials: same.length,
+    })),
     older_cases: both.filter(({ allowed }) => allowed).length,
     ...(savedTrials > 0 ? { across_updates: { trials: savedTrials, saving_usd: priced(savedUsd) } } : {}),
   };
@@ -98,28 +103,28 @@ function remainderOf(
 ): Remainder {
   const { runs } = testCase.planned.settings;
   const [first] = testCase.arms;
-  const { ids, unchecked, lost } = keyed.stored;
+  const { ids, unverified, lost } = keyed.stored;
   const lacking = runs - ids.size;
   const runsNone = lookup.reuse === 'regrade';
   // Stored trials may already show that the case meets a file in which the two versions differ.
   const differs = [...(first?.stored.ids ?? [])].some(
-    ([repeat, id]) => (ids.get(repeat) ?? unchecked.get(repeat)) !== id,
+    ([repeat, id]) => (ids.get(repeat) ?? unverified.get(repeat)) !== id,
   );
   const waits = lacking > 0 && !runsNone && !differs && mayShare(testCase, keyed, lookup);
   const versions = [first, keyed].map((each) => each?.arm.plugin && lookup.snapshotOf(each.arm.plugin).id);
   const isTwin = waits && versions[0] === versions[1];
   const trials = isTwin || runsNone ? 0 : lacking;
-  const toCheck = waits ? trials : unchecked.size;
+  const toCheck = waits ? trials : unverified.size;
 
   // Trials that both arms have are graded once.
   const graded = new Set(
-    keyed === first || !first ? [] : [...first.stored.ids.values(), ...first.stored.unchecked.values()],
+    keyed === first || !first ? [] : [...first.stored.ids.values(), ...first.stored.unverified.values()],
   );
   const callsFor = (id?: string): number => judgeCallsFor(testCase, keyed.arm, id, lookup.pool, judgePrompt);
   const gradingOf = (stored: Map<number, string>): number =>
     sum([...stored.values()].filter((id) => !graded.has(id)).map(callsFor));
-  const [sureCalls, uncheckedCalls] = [gradingOf(ids), gradingOf(unchecked)];
-  const calls = sureCalls + (runsNone ? uncheckedCalls : trials * callsFor());
+  const [sureCalls, unverifiedCalls] = [gradingOf(ids), gradingOf(unverified)];
+  const calls = sureCalls + (runsNone ? unverifiedCalls : trials * callsFor());
   const [trial, call] = [estimates.trial(testCase, keyed), estimates.call(testCase, keyed)];
   const sureToRun = Math.max(0, trials - toCheck);
   return {
@@ -133,6 +138,6 @@ function remainderOf(
       { ...trial, usd: trials * trial.usd },
       { ...call, usd: calls * call.usd },
     ],
-    leastUsd: sureToRun * trial.usd + (sureCalls + uncheckedCalls + sureToRun * callsFor()) * call.usd,
+    leastUsd: sureToRun * trial.usd + (sureCalls + unverifiedCalls + sureToRun * callsFor()) * call.usd,
   };
 }

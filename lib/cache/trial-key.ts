@@ -1,17 +1,18 @@
 // A stored trial is found by the hash of its key, so any change here makes every user pay again. Each field is written
-// out for that reason. A new one must be undefined wherever it is not used. tests/contract pins the hashes.
+// out for that reason. A new one must be undefined wherever it is not used.
 
-import { basename, dirname, join } from 'node:path';
+import { basename } from 'node:path';
 import { isProbe } from '../model/actions.ts';
 import { type Case, type Conversation, ownId, type WorkspaceSpec } from '../model/case.ts';
-import { type Isolation, type PlannedArm, type PlannedCase, pluginsOf } from '../model/experiment.ts';
+import { type PlannedArm, type PlannedCase, pluginsOf } from '../model/experiment.ts';
 import { unlessUsual } from '../model/host.ts';
 import type { MockServer, MockTool } from '../model/mock.ts';
-import type { Plugin } from '../model/plugin.ts';
 import { isExecutable } from '../system/files.ts';
 import { hashOfFile, hashValue } from '../system/hash.ts';
-import { optionValues } from '../target/user-config.ts';
+import { optionPaths, optionValues } from '../target/user-config.ts';
 import { fixtureFiles, fixtureHash } from '../workspace/workspace.ts';
+import { hashContent, hashPackages } from './contents.ts';
+import type { Lookup } from './lookup.ts';
 
 /** What answers a trial. */
 export interface HostAndModel {
@@ -31,29 +32,23 @@ export type TrialKey = ReturnType<typeof trialKey>;
  * All that is known of a trial beforehand, except the target's files and the repeat number. Neither the arm's name nor
  * the graders are in it, so `with` and `old` share a key, and editing a grader costs no trial.
  */
-export function trialKey(
-  planned: PlannedCase,
-  arm: PlannedArm,
-  hostAndModel: HostAndModel,
-  isolation: Isolation,
-  snapshotIdOf: (plugin: Plugin) => string,
-) {
+export function trialKey(planned: PlannedCase, arm: PlannedArm, hostAndModel: HostAndModel, lookup: Lookup) {
+  const { isolation } = lookup;
   const { case: testCase, grants } = planned;
   const { action } = testCase;
   const pluginOptions = pluginsOf(arm).flatMap((each) => Object.entries(optionValues(each, isolation.pluginOptions)));
   return {
     // Raised whenever a trial would meet something other than it did.
-    harness: 3,
+    harness: 4,
     case: ownIdOf(testCase),
     cacheNamespace: planned.cacheNamespace,
     task: describeTask(testCase),
-    setupData: setupDataOf(testCase),
     prompt: arm.prompt,
     // A probe ends at the skills that it watches for.
     watched: isProbe(action.kind) ? planned.selection.flatMap(({ skills }) => skills) : undefined,
     agent: arm.agent,
     target: arm.plugin?.name ?? null,
-    others: arm.others.map(snapshotIdOf),
+    others: arm.others.map((other) => [lookup.snapshotOf(other).id, hashPackages(other, lookup)]),
     grants: {
       offered: grants.offered,
       rules: grants.rules,
@@ -65,6 +60,7 @@ export function trialKey(
       claudeVersion: hostAndModel.version,
       endpoint: hostAndModel.endpoint,
       model: hostAndModel.model ?? '',
+      modelSettings: hostAndModel.model === null ? undefined : lookup.account.modelSettings,
       effort: planned.settings.effort ?? undefined,
       mockModel: hostAndModel.mockModel,
     },
@@ -73,6 +69,9 @@ export function trialKey(
       allowDomains: isolation.allowDomains,
       allowSockets: isolation.allowSockets,
       pluginOptions: arm.plugin || arm.others.length > 0 ? pluginOptions : undefined,
+      optionFiles: pluginsOf(arm)
+        .flatMap((each) => optionPaths(each, isolation.pluginOptions))
+        .map((path) => hashContent(path, lookup)),
       isolateConfig: isolation.isolateConfig,
       projectDir: isolation.projectDir,
       env: isolation.variables,
@@ -90,11 +89,6 @@ export function caseFingerprint(testCase: Case): string {
     graders,
     testCase.selection,
   ]);
-}
-
-function setupDataOf({ workspace: { setup } }: Case): string | undefined {
-  if (!setup || !('file' in setup) || !setup.data?.length) return undefined;
-  return hashValue(setup.data.map((path) => [path, hashOfFile(join(dirname(setup.file), path))]));
 }
 
 export function ownIdOf({ id, target, format }: Case): string {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { forecastOf } from '../cache/forecast.ts';
 import { type Identify, type KeyedCase, keyCase } from '../cache/keyed-case.ts';
-import type { Lookup } from '../cache/reuse.ts';
+import type { Lookup } from '../cache/lookup.ts';
 import { caseFingerprint } from '../cache/trial-key.ts';
 import { NO_UPDATES, type Updates } from '../cache/updates.ts';
 import type { Connection } from '../hosts/host.ts';
@@ -23,6 +23,7 @@ import type { Staged } from '../workspace/stage.ts';
 import { askOnAccount } from './asking.ts';
 import { Budget } from './budget.ts';
 import { listingFinder } from './listing.ts';
+import { Observations } from './observations.ts';
 import { askWithout, RestoringPool } from './redaction.ts';
 import type { LabResources, ResourceSetup } from './resources.ts';
 import { GRADING_PER_TRIAL, Runner } from './runner.ts';
@@ -70,6 +71,7 @@ export class Lab {
   readonly #policy = new StopPolicy();
   readonly #budget: Budget;
   readonly #sessions: Throttle;
+  readonly #observations: Observations;
   readonly #runner: Runner;
   readonly #scheduler: Scheduler;
   readonly #listingOf: ReturnType<typeof listingFinder>;
@@ -87,17 +89,21 @@ export class Lab {
     const isExtra = (): boolean => this.isOnExtraUsage || Boolean(hooks.isOnExtraUsage?.());
     this.#budget = new Budget(setup.maxCostUsd, policy, hooks.opening, hooks.onPay, hooks.spentElsewhereUsd, isExtra);
     this.#sessions = new Throttle(placement.projectDir ? 1 : concurrency);
+    const observations = new Observations(resources, setup, concurrency);
+    this.#observations = observations;
     this.#lookup = {
       pool,
       runId,
       host,
-      endpoint: account.endpoint,
+      account,
       isolation,
       reuse,
       scripted,
       snapshotOf,
       updates: setup.updates ?? NO_UPDATES,
       claims: new Map(),
+      contents: new Map(),
+      observe: observations,
     };
     this.ask = askOnAccount(
       connection,
@@ -107,7 +113,7 @@ export class Lab {
       CALLS_PER_GRADING * GRADING_PER_TRIAL * concurrency,
     );
     const common = { runId, callerEnv, signal };
-    const trials = { ...common, host, connection, pool, scratch, isolation, placement, scripted, install, snapshotOf };
+    const trials = { ...common, host, connection, pool, scratch, isolation, placement, scripted, install };
     const grading = {
       ...common,
       pool: new RestoringPool(pool, resources.unstored),
@@ -116,7 +122,7 @@ export class Lab {
       isolation,
     };
     this.#runner = new Runner({
-      trials,
+      trials: { ...trials, lookup: this.#lookup, observations },
       grading,
       lookup: this.#lookup,
       budget: this.#budget,
@@ -149,6 +155,7 @@ export class Lab {
   /** What an experiment would cost, the keys of its trials, and the older versions that it draws on. Nothing is paid for. */
   async forecast(experiment: Experiment): Promise<{ forecast: Forecast; keys: string[]; versions: string[] }> {
     const cases = await this.#key(experiment);
+    await this.#observations.prepare(this.#lookup.reuse === 'regrade' ? [] : cases);
     const older = cases.flatMap((each) => (each.older?.allowed ? each.older : []));
     const arms = [...cases, ...older.map(({ testCase }) => testCase)].flatMap((each) => each.arms);
     return {
@@ -186,7 +193,8 @@ export class Lab {
     idsOf: (planned: PlannedCase, arm: PlannedArm) => string[],
   ): Promise<Measurement> {
     const { judgePrompt } = experiment;
-    const cases = await this.#key(experiment);
+    // No trial is looked for, so no set-up script may run: the user has not been asked to trust any.
+    const cases = await this.#key(experiment, { ...this.#lookup, observe: undefined });
     const tasks = cases.flatMap((testCase) =>
       testCase.arms.flatMap((keyed) =>
         idsOf(testCase.planned, keyed.arm).map((storedId, repeat) => ({
@@ -223,7 +231,7 @@ export class Lab {
 
   /** What the host has to say of this machine and account. */
   warnings({ cases }: Experiment): Problem[] {
-    return this.#resources.connection.warnings(cases);
+    return [...this.#resources.connection.warnings(cases), ...this.#observations.warnings];
   }
 
   get isOnExtraUsage(): boolean {
@@ -255,10 +263,10 @@ export class Lab {
     return [...this.#lookup.pool.damaged];
   }
 
-  #key({ cases }: Experiment): Promise<KeyedCase[]> {
+  #key({ cases }: Experiment, lookup = this.#lookup): Promise<KeyedCase[]> {
     const keyOnce = async (planned: PlannedCase): Promise<KeyedCase> => {
       const staged = planned.blocked ? planned : { ...planned, case: this.#resources.stageInputs(planned.case) };
-      const keyed = await keyCase(staged, this.identify, this.#lookup);
+      const keyed = await keyCase(staged, this.identify, lookup);
       this.#runner.estimates.recall(keyed);
       return keyed;
     };

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Estimates, type Figures, judgeCallsFor, type Price } from '../cache/estimates.ts';
-import type { Lookup } from '../cache/reuse.ts';
+import type { Lookup } from '../cache/lookup.ts';
 import { usesModel } from '../model/experiment.ts';
 import { type GradedTrial, notRun } from '../model/measurement.ts';
 import { isSystemError } from '../model/problem.ts';
@@ -164,6 +164,6 @@ export class Runner {
   #learn({ testCase, keyed }: Task, figures: Figures): void {
     this.estimates.learn(testCase, keyed, figures);
     if (keyed.lastSeenKey)
-      this.#parts.lookup.pool.putLastSeen(keyed.lastSeenKey, this.estimates.lastSeenOf(testCase, keyed));
+      this.#parts.lookup.pool.putMemo(keyed.lastSeenKey, this.estimates.lastSeenOf(testCase, keyed));
   }
 }

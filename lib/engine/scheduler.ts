@@ -1,5 +1,6 @@
 import { type KeyedArm, type KeyedCase, mayShare } from '../cache/keyed-case.ts';
-import { type Lookup, repeatsUpTo } from '../cache/reuse.ts';
+import type { Lookup } from '../cache/lookup.ts';
+import { repeatsUpTo } from '../cache/reuse.ts';
 import type { Connection } from '../hosts/host.ts';
 import { type Blocked, type PlannedArm, type PlannedCase, usesModel } from '../model/experiment.ts';
 import type { GradedTrial, MeasuredArm, MeasuredCase } from '../model/measurement.ts';

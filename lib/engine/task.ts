@@ -2,6 +2,7 @@ import type { KeyedArm, KeyedCase } from '../cache/keyed-case.ts';
 import { caseNames, named } from '../model/case-name.ts';
 import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
 import type { GradedTrial } from '../model/measurement.ts';
+import type { RerunReason } from '../model/rerun-reason.ts';
 import type { Failure } from '../model/trial.ts';
 
 /** One trial to be found or made, and then graded. */
@@ -14,7 +15,7 @@ export interface Task {
   /** How earlier runs' attempts at it failed. */
   earlier: Failure[];
   /** Why the trial that it had before no longer stands. */
-  rerunReason?: string;
+  rerunReason?: RerunReason;
   judgePrompt: string | undefined;
 }
 

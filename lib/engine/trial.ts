@@ -1,14 +1,14 @@
 import { basename, join } from 'node:path';
-import type { Lookup } from '../cache/reuse.ts';
+import type { Lookup } from '../cache/lookup.ts';
 import { isOutput } from '../grade/evidence.ts';
-import type { ConnectContext, Connection, Host } from '../hosts/host.ts';
+import type { ConnectContext, Connection, Host, SessionResult } from '../hosts/host.ts';
+import { readStream } from '../hosts/streams.ts';
 import { awaitedQuestion } from '../llm/plain-questions.ts';
 import { ACTIONS, isHookTest, needsModel } from '../model/actions.ts';
 import type { WorkspaceSpec } from '../model/case.ts';
 import { type Isolation, pluginsOf } from '../model/experiment.ts';
 import { unlessUsual } from '../model/host.ts';
 import type { RunOptions } from '../model/options.ts';
-import type { Plugin } from '../model/plugin.ts';
 import { UserError } from '../model/problem.ts';
 import { failure, type HostResult, type StoredFile, type TrialRecord } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
@@ -19,9 +19,13 @@ import { capture, withChanges } from '../workspace/capture.ts';
 import { plainEnvironment } from '../workspace/environment.ts';
 import { callHook, hookEnvironment } from '../workspace/hook-call.ts';
 import { Packages } from '../workspace/packages.ts';
+import { type Opens, recordOpens } from '../workspace/reads.ts';
 import type { Scratch } from '../workspace/scratch.ts';
-import { runsOwnCode } from '../workspace/stage.ts';
+import { type Installed, runsOwnCode } from '../workspace/stage.ts';
+import { describeStaged } from '../workspace/staged-workspace.ts';
 import { fillWorkspace, newWorkspace, type Placement, type Workspace } from '../workspace/workspace.ts';
+import { dependenciesOf, type Seen } from './dependencies.ts';
+import type { Observations } from './observations.ts';
 import type { Task } from './task.ts';
 
 export interface TrialContext extends Pick<ConnectContext, 'callerEnv' | 'install' | 'signal'> {
@@ -34,7 +38,8 @@ export interface TrialContext extends Pick<ConnectContext, 'callerEnv' | 'instal
   placement: Placement & Pick<RunOptions, 'timeoutSeconds'>;
   /** A rehearsal costs nothing, whatever the host reckons. */
   scripted: boolean;
-  snapshotOf: Lookup['snapshotOf'];
+  lookup: Lookup;
+  observations: Pick<Observations, 'recordsReads'>;
 }
 
 /** Makes one attempt at a trial: a fresh workspace, the case's action, and all that it left behind. */
@@ -47,14 +52,18 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
   let hostResult: HostResult;
   let files: StoredFile[] = [];
   let durationMs = 0;
+  let staged: TrialRecord['staged'];
+  let seen: Omit<Seen, 'transcript' | 'startUp'> = { opens: null };
   try {
     const env = isHookTest(action.kind)
       ? hookEnvironment(callerEnv, workspace, ACTIONS[action.kind].runsIn === 'shell')
       : plainEnvironment(callerEnv, workspace.folder);
     await fillWorkspace(workspace, spec, scratch, { env, signal, timeoutSeconds: placement.timeoutSeconds });
     const before = capture(workspace, pool, host.workspaceFolders);
+    if (spec.setup && needsModel(action.kind) && !workspace.inPlace) staged = await describeStaged(workspace);
     const start = performance.now();
-    hostResult = await perform(task, workspace, context, onRateLimit);
+    const { opens = null, ranCode, codeFromMs, ...found } = await perform(task, workspace, context, onRateLimit);
+    [hostResult, seen] = [found, { opens, ranCode, codeFromMs }];
     durationMs = Math.round(performance.now() - start);
     files = withChanges(before, capture(workspace, pool, host.workspaceFolders));
     if (needsModel(action.kind)) hostResult = { ...hostResult, ...waitingOn(hostResult, files, spec) };
@@ -65,7 +74,7 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
     discardTree(workspace.folder);
     if (!placement.keepWorkspace) discardTree(workspace.root);
   }
-  return {
+  const record: TrialRecord = {
     format_version: 1,
     host: unlessUsual(host.id),
     run_id: context.runId,
@@ -90,11 +99,19 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
     workspace: workspace.root,
     cwd: workspace.cwdName,
     files,
-    snapshot: plugin && context.snapshotOf(plugin).id,
+    snapshot: plugin && context.lookup.snapshotOf(plugin).id,
     opened: [],
+    staged,
     ...hostResult,
     ...(context.scripted ? { cost_usd: 0 } : {}),
   };
+  const startUp = record.stream && (await task.keyed.startUp());
+  if (!plugin || !startUp) return record;
+  const [{ planned }, { arm }] = [task.testCase, task.keyed];
+  const { transcript } = await readStream(record, pool);
+  const opens = (await context.observations.recordsReads(planned, arm)) ? seen.opens : null;
+  const all = { ...seen, opens, transcript, startUp };
+  return { ...record, dependencies: dependenciesOf(record, planned, { ...arm, plugin }, all, context.lookup) };
 }
 
 async function perform(
@@ -102,7 +119,7 @@ async function perform(
   workspace: Workspace,
   context: TrialContext,
   onRateLimit: () => void,
-): Promise<HostResult> {
+): Promise<SessionResult & { opens?: Opens | null }> {
   const { planned, model, judgeModel } = task.testCase;
   const { arm } = task.keyed;
   const { action } = planned.case;
@@ -118,15 +135,17 @@ async function perform(
   const stream = pool.openStream(join(context.scratch.root, `${basename(workspace.folder)}.jsonl`));
   const hasOwnCode = pluginsOf(arm).some(runsOwnCode) || isDirectory(join(workspace.cwd, '.claude'));
   using packages = new Packages(context.scratch, isolation, hasOwnCode);
-  const install = (plugin: Plugin) => packages.provide(context.install(plugin, workspace.folder), workspace.folder);
+  const provide = (copy: Installed) => packages.provide(copy, workspace.folder);
+  const target = arm.plugin && context.install(arm.plugin, workspace.folder);
+  using recording = target && recordOpens(target.root);
   const hostResult = await connection.run({
     planned,
     action,
     arm,
     model: model ?? planned.settings.model,
     workspace,
-    target: arm.plugin && (await install(arm.plugin)),
-    others: await Promise.all(arm.others.map(install)),
+    target: target && (await provide(target)),
+    others: await Promise.all(arm.others.map((other) => provide(context.install(other, workspace.folder)))),
     isolation: { ...isolation, hidden: [...isolation.hidden, context.scratch.root] },
     async askForMock(question) {
       const reply = await connection.ask(
@@ -140,7 +159,7 @@ async function perform(
     onRateLimit,
     signal,
   });
-  return { ...hostResult, stream: stream.close() };
+  return { ...hostResult, stream: stream.close(), opens: recording?.stop() };
 }
 
 /** A trial that changed no file, and whose last reply is only a new question, was waiting for an answer. This decides no score. */

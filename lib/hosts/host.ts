@@ -55,6 +55,8 @@ export interface Account {
   judgePayer?: string;
   /** Trials from different endpoints are never reused for each other. */
   endpoint: string;
+  /** The user's settings that choose or change a model, such as the one behind a subagent's alias. */
+  modelSettings?: Record<string, unknown>;
   /** The user's own level of effort, where the host's choice of model is theirs too. */
   effort?: string;
   /** Credentials that must reach no store or report, by a name for each. */
@@ -85,13 +87,32 @@ export interface Connection {
   listing(
     request: Pick<TrialRequest, 'planned' | 'arm' | 'model' | 'isolation'>,
   ): Promise<Record<string, string> | null>;
-  run(request: TrialRequest): Promise<HostResult>;
+  /**
+   * All that it sends a model when it starts with these plugins, less the date and its own ids; null if that cannot be
+   * learnt. It must open their files as a trial does, and run none of their code.
+   */
+  presented(request: {
+    planned: PlannedCase;
+    model: string;
+    folder: string;
+    copies: Installed[];
+  }): Promise<string | null>;
+  /** Whether planted reads were recorded, when made as an arm's code would make them. True where it can run none. */
+  recordsReads(planned: PlannedCase, arm: PlannedArm, isolation: Isolation): Promise<boolean>;
+  run(request: TrialRequest): Promise<SessionResult>;
   ask(question: Question, onRateLimit: () => void): Promise<ModelReply>;
   /** Whether a subscription has passed into paid extra usage. Absent where the host never says so. */
   isOnExtraUsage?(): boolean;
   /** What the user should know of this machine and account, as far as it has been learnt. */
   warnings(cases: readonly PlannedCase[]): Problem[];
   close(): Promise<void>;
+}
+
+export interface SessionResult extends HostResult {
+  /** Set where a command may have run that the transcript shows as another tool's call. */
+  ranCode?: boolean;
+  /** By the clock of the trial's files, a time before which only the host can have opened a plugin's. */
+  codeFromMs?: number;
 }
 
 /** One session to be held, in a workspace that has been laid out. */

@@ -1,10 +1,8 @@
 // What a trial's calls reached or were refused. Every host gives them Claude Code's names, so one reading serves all.
-import { findAgent, findSkill, type Plugin } from '../model/plugin.ts';
 import type { ToolCall } from '../model/transcript.ts';
-import type { AgentUse, Denial, SkillUse, Trial } from '../model/trial.ts';
+import type { Denial } from '../model/trial.ts';
 import { isWithin, relativePath } from '../system/paths.ts';
 import { excerpt } from '../system/text.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import { type Objection, type SandboxView, sandboxRefusals } from './refusals.ts';
 import { fileAccess } from './tools.ts';
 
@@ -62,25 +60,12 @@ export function escapesIn(calls: ToolCall[], bounds: Bounds): string[] {
     });
 }
 
-/** The parts of the target that a trial saw. `root` is where its copy stood. A shell command could have read any of it. */
-export function openedIn(
-  calls: ToolCall[],
-  used: { skills: SkillUse[]; agents: AgentUse[] },
-  plugin: Plugin,
-  root: string,
-  { cwd }: Workspace,
-): Pick<Trial, 'opened'> {
-  const ranShell = calls.some(({ name, outcome }) => name === 'Bash' && outcome !== 'denied' && outcome !== 'blocked');
-  const touched = calls.flatMap(({ name, input }) => {
+/** The files and folders of the target that a trial's file tools were given. `root` is where its copy stood. */
+export function openedIn(calls: ToolCall[], root: string, cwd: string): string[] {
+  const named = calls.flatMap(({ name, input }) => {
     const path = fileAccess(name, input, cwd)?.path;
     if (path && isWithin(path, root)) return ['.'];
     return path && isWithin(root, path) ? [relativePath(root, path)] : [];
   });
-  const skills = used.skills
-    .filter(({ own, loaded }) => own && loaded)
-    .flatMap(({ name }) => findSkill(plugin, name) ?? []);
-  const agents = used.agents.filter(({ own }) => own).flatMap(({ name }) => findAgent(plugin, name) ?? []);
-  const parts = [...skills.map((skill) => skill.dir ?? skill.file), ...agents.map(({ file }) => file)];
-  const opened = [...new Set([...touched, ...parts.map((path) => relativePath(plugin.root, path))])].sort();
-  return { opened: ranShell ? ['.'] : opened };
+  return [...new Set(named)].sort();
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { verdictSchema } from './grader.ts';
 import { reasonSchema, restrictionSchema, setbackSchema } from './reason.ts';
+import { rerunReasonSchema } from './rerun-reason.ts';
 import { listingSchema } from './routing.ts';
 import { fileUseSchema } from './suite-quality.ts';
 import { agentUseSchema, answerSchema, denialSchema, failureSchema, skillUseSchema, trialSchema } from './trial.ts';
@@ -76,6 +77,7 @@ export const armResultSchema = z.object({
   prompt: z.string(),
   /** Why stored trials could not be reused. */
   rerun_reason: z.string().nullable(),
+  rerun_reason_tag: rerunReasonSchema.optional(),
   trials: z.array(trialResultSchema),
 });
 export type ArmResult = z.infer<typeof armResultSchema>;

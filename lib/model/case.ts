@@ -58,8 +58,6 @@ export type Setup = SetupFile | { script: string };
 
 export interface SetupFile {
   file: string;
-  /** The files that it may read, from its own folder. */
-  data?: string[];
   /** Where a staged script came from, and the state of its case's folder at that time. */
   original?: { file: string; folder: string; stamp: string; stagedIn: string };
 }

@@ -4,6 +4,7 @@ import { findingSchema } from './finding.ts';
 import { HOST_IDS } from './host.ts';
 import { projectFileUseSchema } from './options.ts';
 import { problemSchema } from './problem.ts';
+import { rerunReasonSchema } from './rerun-reason.ts';
 
 export const forecastSchema = z.object({
   /** Those that will run, should every check fail. */
@@ -19,7 +20,9 @@ export const forecastSchema = z.object({
   least_cost_usd: z.number().nullable(),
   duration_ms: z.number().nullable(),
   /** Why trials that were stored will run again. */
-  rerun_reasons: z.array(z.object({ reason: z.string(), trials: z.number().int() })),
+  rerun_reasons: z.array(
+    z.object({ reason: z.string(), reason_tag: rerunReasonSchema.optional(), trials: z.number().int() }),
+  ),
   /** The cases that are kept from an earlier version of the host. */
   older_cases: z.number().int(),
   /** What `--reuse-across-updates` would save. */

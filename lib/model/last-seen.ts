@@ -7,7 +7,7 @@ import * as z from 'zod';
 export const lastSeenSchema = z.object({
   /** Its trials' key. */
   slot: z.string(),
-  /** The parts of that key, by the words that name them to a user. */
+  /** The parts of that key, by name. */
   traits: z.record(z.string(), z.string()),
   model: z.string().nullable(),
   judge_model: z.string().nullable(),

@@ -2,6 +2,7 @@ import type { Blocked, PlannedArm, PlannedCase } from './experiment.ts';
 import type { Verdict } from './grader.ts';
 import type { Spending } from './manifest.ts';
 import type { Restriction } from './reason.ts';
+import type { RerunReason } from './rerun-reason.ts';
 import type { Listing } from './routing.ts';
 import type { Stop } from './scorecard.ts';
 import type { FileUse } from './suite-quality.ts';
@@ -30,7 +31,7 @@ export interface MeasuredArm {
   /** By repeat number. */
   trials: GradedTrial[];
   /** Why stored trials could not be reused. */
-  rerunReason: string | null;
+  rerunReason: RerunReason | null;
 }
 
 export interface MeasuredCase {

@@ -35,6 +35,7 @@ export interface Agent {
 export interface Hook {
   event: string;
   matcher: string | null;
+  type: string;
   /** The shell command, or a description of a handler of another type. */
   command: string;
   file: string;

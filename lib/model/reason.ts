@@ -1,6 +1,8 @@
 // Why something happened, as data. Code decides by a reason's kind, and `describeReason` has its words.
+
 import * as z from 'zod';
 import type { RunOptions } from './options.ts';
+import { describeRerun, isRerunReason, rerunReasonSchema } from './rerun-reason.ts';
 
 /** Something that we kept from a trial, and that its author did not mean it to go without. */
 export const restrictionSchema = z.discriminatedUnion('kind', [
@@ -53,12 +55,14 @@ export const reasonSchema = z.discriminatedUnion('kind', [
   ...restrictionSchema.options,
   ...setbackSchema.options,
   ...verdictReasonSchema.options,
+  ...rerunReasonSchema.options,
 ]);
 export type Reason = z.infer<typeof reasonSchema>;
 
 const NOT_LOADED = "The project's own instructions, skills and hooks were not loaded, because";
 
 export function describeReason(reason: Reason | NotApplied): string {
+  if (isRerunReason(reason)) return `It runs again because ${describeRerun(reason)}.`;
   switch (reason.kind) {
     case 'sandbox-failed':
       return `The sandbox could not start a command (${reason.detail}). Run \`skill-lab doctor --host ${reason.host}\`, or pass --no-sandbox.`;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { dependenciesSchema, stagedWorkspaceSchema } from './dependencies.ts';
 import { hookOutputSchema, wiringSchema } from './hook.ts';
 import { mockCallSchema } from './mock.ts';
 import { setbackSchema } from './reason.ts';
@@ -162,8 +163,12 @@ export const trialSchema = z.object({
   files: z.array(storedFileSchema),
   /** The object that lists the target's files as they were tested. */
   snapshot: z.string().nullable(),
-  /** The files and folders of the target that it opened; `.` is all of them. */
+  /** The files and folders of the target that its file tools were given; `.` is all of them. */
   opened: z.array(z.string()),
+  /** Absent where nothing was observed, so that it depends on the whole target. */
+  dependencies: dependenciesSchema.optional(),
+  /** Present where a set-up script ran. */
+  staged: stagedWorkspaceSchema.optional(),
 });
 export type TrialRecord = z.infer<typeof trialSchema>;
 
@@ -173,9 +178,17 @@ export type HostResult = Partial<Omit<TrialRecord, 'format_version' | 'run_id' |
 /** `id` is `<key>/<hash of the record>`, which is also its place in the pool. */
 export type Trial = TrialRecord & { id: string };
 
-/** The files of a target, by relative path. `head` is the hash of a skill's or agent's frontmatter. */
+/** The files of a target, by relative path. A manifest, skill or agent also has the hashes of its parts. */
 export const snapshotSchema = z.record(
   z.string(),
-  z.object({ hash: z.string(), executable: z.boolean(), head: z.string().optional() }),
+  z.object({
+    hash: z.string(),
+    executable: z.boolean(),
+    /** What acts on every session. */
+    head: z.string().optional(),
+    /** All but the body, inert keys included. */
+    front: z.string().optional(),
+    body: z.string().optional(),
+  }),
 );
 export type Snapshot = z.infer<typeof snapshotSchema>;

@@ -1,6 +1,6 @@
 import { forecastOf } from '../cache/forecast.ts';
-import { type Identify, keyCase } from '../cache/keyed-case.ts';
-import type { Lookup } from '../cache/reuse.ts';
+import { type Identify, type KeyedCase, keyCase } from '../cache/keyed-case.ts';
+import type { Lookup } from '../cache/lookup.ts';
 import { promptOf } from '../model/case.ts';
 import { caseNames, named } from '../model/case-name.ts';
 import type { DryRun, Forecast } from '../model/dry-run.ts';
@@ -62,12 +62,20 @@ export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): Dr
 
 const RUNS_SEARCHED = 20;
 
-/** The forecast of a dry run. It may not start the host, so it goes by the host's files and by earlier runs. */
-export async function dryForecast(
+export async function dryForecast(plan: Plan, store: Store, resumed?: RunFolder): Promise<Forecast> {
+  const { cases, lookup } = await storedCases(plan, store, resumed);
+  return forecastOf(cases, plan.experiment.judgePrompt, lookup, plan.options.concurrency);
+}
+
+/**
+ * A plan's cases with their stored trials, of which `caseStatus` says whether they stand. It may not start the host, so
+ * it goes by the host's files and by earlier runs.
+ */
+export async function storedCases(
   { experiment, options, isolation, host }: Plan,
   store: Store,
   resumed?: RunFolder,
-): Promise<Forecast> {
+): Promise<{ cases: KeyedCase[]; lookup: Lookup }> {
   const runs = store.runs().slice(0, RUNS_SEARCHED);
   const earlier = [resumed ?? [], runs]
     .flat()
@@ -83,7 +91,7 @@ export async function dryForecast(
     pool: store.pool,
     runId: resumed?.id ?? '',
     host,
-    endpoint: host.account().endpoint,
+    account: host.account(),
     isolation,
     reuse: options.reuse,
     scripted: options.modelScript !== undefined,
@@ -94,7 +102,8 @@ export async function dryForecast(
     },
     updates: updatesFor(options, store, resumed),
     claims: new Map(),
+    contents: new Map(),
   };
   const cases = await Promise.all(experiment.cases.map((planned) => keyCase(planned, identify, lookup)));
-  return forecastOf(cases, experiment.judgePrompt, lookup, options.concurrency);
+  return { cases, lookup };
 }

@@ -3,6 +3,7 @@ import type { ArmResult, CaseResult, GraderInfo, TrialResult } from '../model/ca
 import type { PlannedCase } from '../model/experiment.ts';
 import type { Grader } from '../model/grader.ts';
 import type { MeasuredArm, MeasuredCase } from '../model/measurement.ts';
+import { describeRerun } from '../model/rerun-reason.ts';
 import { clopperPearson, passPowerK } from '../stats/proportion.ts';
 import { known, mean, reaches, sum } from '../stats/summary.ts';
 import { decideCase, ruleHeld } from './case-verdict.ts';
@@ -40,7 +41,8 @@ function armResult({ arm, trials: graded, rerunReason }: MeasuredArm, planned: P
     reused: trials.filter(({ reused }) => reused).length,
     fired: trials.filter(({ fired, score }) => fired && score !== null).length,
     prompt: arm.prompt,
-    rerun_reason: rerunReason,
+    rerun_reason: rerunReason && describeRerun(rerunReason),
+    ...(rerunReason && { rerun_reason_tag: rerunReason }),
     trials,
   };
 }

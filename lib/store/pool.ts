@@ -41,7 +41,7 @@ const storedTrialSchema = trialSchema.loose();
  *     objects/<2>/<hash>              streams, workspace files, target files, snapshots
  *     trials/<key>/<hash>.json        a key's folder holds the trials that had the same task and set-up
  *     verdicts/<trial hash>/<key>.json
- *     memos/<key>.json                the one kind that is rewritten, and that nothing depends on
+ *     memos/<key>.json                the one kind that is rewritten; any may be lost
  */
 export class Pool {
   readonly root: string;
@@ -218,12 +218,16 @@ export class Pool {
     });
   }
 
-  getLastSeen(key: string): LastSeen | null {
-    return lastSeenSchema.safeParse(tryReadJson(join(this.root, 'memos', `${key}.json`))).data ?? null;
+  getMemo<T>(key: string, schema: z.ZodType<T>): T | null {
+    return schema.safeParse(tryReadJson(join(this.root, 'memos', `${key}.json`))).data ?? null;
   }
 
-  putLastSeen(key: string, lastSeen: LastSeen): void {
-    writeAtomic(join(this.root, 'memos', `${key}.json`), JSON.stringify(lastSeen));
+  putMemo(key: string, value: unknown): void {
+    writeAtomic(join(this.root, 'memos', `${key}.json`), JSON.stringify(value));
+  }
+
+  getLastSeen(key: string): LastSeen | null {
+    return this.getMemo(key, lastSeenSchema);
   }
 
   /** A damaged record would be found again by every run, though another has taken its place. */

@@ -13,7 +13,6 @@ import { isResultFile, isTop, suiteFolderOf } from './passed-over.ts';
 import { peek } from './peek.ts';
 import { skillAround } from './probes/probe.ts';
 import { caseId, type Reader } from './reader.ts';
-import { setupFile } from './setup-file.ts';
 import { UnusedKeys } from './unused-keys.ts';
 
 /** Folders beside the task that are given to the trial without being named. */
@@ -146,6 +145,6 @@ function readWorkspace(suite: JsonSuite, settings: Field, prompt: string, unused
   }
   return workspaceSpec({
     fixtures,
-    setup: script ? setupFile(script, dir, ['criteria.json', ...PARTS, ...sources.keys()]) : null,
+    setup: script ? { file: script } : null,
   });
 }

@@ -186,7 +186,13 @@ export function hooksIn({ file, value }: Configuration): Hook[] {
         [group.hooks]
           .flat()
           .filter(isRecord)
-          .map((handler) => ({ event, matcher: textField(group.matcher), command: commandOf(handler), file })),
+          .map((handler) => ({
+            event,
+            matcher: textField(group.matcher),
+            type: String(handler.type),
+            command: commandOf(handler),
+            file,
+          })),
       ),
   );
 }

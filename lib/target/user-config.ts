@@ -1,4 +1,5 @@
 // A plugin's options: what its manifest declares under `userConfig`, and the values that `--plugin-option` gives them.
+import { isAbsolute } from 'node:path';
 import * as z from 'zod';
 import type { Plugin } from '../model/plugin.ts';
 
@@ -41,7 +42,15 @@ export function optionValues(plugin: Plugin, entries: string[]): Record<string, 
   return Object.fromEntries(values);
 }
 
-/** The same, as a hook gets them. */
+/** The files and folders that a plugin's options name, by a value or by default. */
+export function optionPaths(plugin: Plugin, entries: string[]): string[] {
+  const values = optionValues(plugin, entries);
+  return [...declaredOptions(plugin)]
+    .flatMap(([name, option]) => (/^(file|directory)$/.test(option.type) ? (values[name] ?? option.default) : []))
+    .filter((path): path is string => typeof path === 'string' && isAbsolute(path));
+}
+
+/** Those values, as a hook gets them. */
 export function optionVariables(plugin: Plugin, entries: string[]): Record<string, string> {
   const values = Object.entries(optionValues(plugin, entries));
   return Object.fromEntries(values.map(([name, value]) => [optionVariable(name), String(value)]));

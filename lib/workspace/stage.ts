@@ -5,13 +5,13 @@ import type { Snapshot } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
 import { suitePathsIn } from '../suite/discover.ts';
 import { copyFile, isExecutable, shareFile } from '../system/files.ts';
-import { hashOf, hashOfFile, hashValue } from '../system/hash.ts';
+import { hashOf, hashOfFile } from '../system/hash.ts';
 import { isWithin, realPath, relativePath } from '../system/paths.ts';
 import { isPrivateFile } from '../system/private-files.ts';
 import { currentRedactor } from '../system/redactor.ts';
-import { readDefinition } from '../target/header.ts';
 import { MANIFEST } from '../target/plugin.ts';
 import { isOwnOutput } from './own-output.ts';
+import { definitionParts, MANIFEST_PATH, manifestParts } from './snapshot-parts.ts';
 import { ignoredIn, listTarget } from './target-files.ts';
 
 /** A copy of a target without its suites, made once as the run begins, so that a later edit cannot change what is tested. */
@@ -43,13 +43,8 @@ function snapshotOf(plugin: Plugin, paths: string[], fileOf: (path: string) => s
   const definitions = new Set([...plugin.skills, ...plugin.agents].map(({ file }) => relativePath(plugin.root, file)));
   const entries = paths.map((path): [string, Snapshot[string]] => {
     const file = fileOf(path);
-    const definition = definitions.has(path) ? readDefinition(file) : undefined;
-    // With no description, the start of the body may stand in the listing.
-    const head = definition && hashValue([definition.header, definition.fields.description ? '' : definition.body]);
-    return [
-      currentRedactor().text(path),
-      { hash: hashOfFile(file), executable: isExecutable(file), ...(head ? { head } : {}) },
-    ];
+    const parts = definitions.has(path) ? definitionParts(file) : MANIFEST_PATH.test(path) && manifestParts(file);
+    return [currentRedactor().text(path), { hash: hashOfFile(file), executable: isExecutable(file), ...parts }];
   });
   return Object.fromEntries(entries);
 }
@@ -92,20 +87,18 @@ export function stage(plugin: Plugin, context: StageContext): Staged {
   return { plugin, dir, copied, snapshot, id: pool.putSnapshot(snapshot), packages, leftOut, unstored };
 }
 
-/** The target's files as they are now, and the id that staging would give them. Nothing is written. */
-export function unstaged(plugin: Plugin, hidden: string[]): Pick<Staged, 'id' | 'snapshot'> {
-  const snapshot = snapshotNow(plugin, hidden);
-  return { snapshot, id: hashOf(JSON.stringify(snapshot)) };
-}
+export type Listed = Pick<Staged, 'id' | 'snapshot' | 'packages'>;
 
-function snapshotNow(plugin: Plugin, hidden: string[]): Snapshot {
-  const { paths } = listTarget(plugin, leftOutOf(plugin, hidden));
-  return snapshotOf(plugin, paths, (path) => join(plugin.root, path));
+/** The target's files as they are now, and the id that staging would give them. Nothing is written. */
+export function unstaged(plugin: Plugin, hidden: string[]): Listed {
+  const { paths, packages } = listTarget(plugin, leftOutOf(plugin, hidden));
+  const snapshot = snapshotOf(plugin, paths, (path) => join(plugin.root, path));
+  return { snapshot, packages, id: hashOf(JSON.stringify(snapshot)) };
 }
 
 /** The files that have changed since a target was staged. A log of ours was still empty then, and is known only now. */
 export function changedSince({ plugin, leftOut, snapshot }: Staged): string[] {
-  const changed = changedPaths(snapshot, snapshotNow(plugin, leftOut));
+  const changed = changedPaths(snapshot, unstaged(plugin, leftOut).snapshot);
   return changed.filter((path) => !isOwnOutput(join(plugin.root, path), plugin));
 }
 

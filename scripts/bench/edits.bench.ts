@@ -1,32 +1,46 @@
-// Random edits to plugins whose hooks and scripts read their other files in roundabout ways.
-// Usage: npm run bench -- edits [--plugins N] [--seed N]
+// Random changes to a plugin, its suite and its settings. After each, every reused trial is also run afresh.
+// Usage: npm run bench -- edits [--plugins N] [--rounds N] [--seed N] [--verbose]
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import fc from 'fast-check';
 import { sum } from '../../lib/stats/summary.ts';
+import { type Round, scenarios, tryChanges } from './agrees-with-fresh.ts';
+import { NARROW, WIDE } from './changing-plugin.ts';
 import type { Benchmark } from './main.ts';
 import { printTable } from './measure.ts';
-import { type Outcome, scenarios, tryEdits } from './roundabout.ts';
-
-const ROUNDS = 3;
 
 export const benchmark: Benchmark = async (folder, args) => {
-  const { values } = parseArgs({ args, options: { plugins: { type: 'string' }, seed: { type: 'string' } } });
-  const sample = fc.sample(scenarios(ROUNDS), {
-    seed: Number(values.seed ?? 1),
-    numRuns: Number(values.plugins ?? 10),
+  const count = (value: string) => ({ type: 'string', default: value }) as const;
+  const { values } = parseArgs({
+    args,
+    options: { plugins: count('8'), rounds: count('5'), seed: count('1'), verbose: { type: 'boolean' } },
   });
-  const outcomes: Outcome[] = [];
-  for (const [index, scenario] of sample.entries()) outcomes.push(await tryEdits(scenario, join(folder, `${index}`)));
-  const total = (field: 'reused' | 'paid' | 'needless'): string => String(sum(outcomes.map((each) => each[field])));
-  const stale = outcomes.flatMap((each) => each.stale);
+  const sample = fc.sample(scenarios(Number(values.rounds)), {
+    seed: Number(values.seed),
+    numRuns: Number(values.plugins),
+  });
+  const rounds: Round[] = [];
+  for (const [index, scenario] of sample.entries()) {
+    const made = await tryChanges(scenario, join(folder, `${index}`));
+    console.error(`${scenario.host}, code: ${scenario.code}, recorder: ${scenario.recorder}`);
+    for (const round of made) if (values.verbose || round.stale.length > 0) console.error(JSON.stringify(round));
+    rounds.push(...made);
+  }
+  const total = (list: (round: Round) => string[]): string => String(sum(rounds.map((each) => list(each).length)));
+  const kinds = new Set(rounds.flatMap(({ changes }) => changes)).size;
+  console.log(
+    `${total(({ changes }) => changes)} changes, of ${kinds} of the ${Object.keys({ ...NARROW, ...WIDE }).length} kinds.\n`,
+  );
   printTable(
-    ['After an edit', 'Trials', 'Of which wrongly'],
+    ['After a change', 'Trials', 'Of which'],
     [
-      ['Reused', total('reused'), String(stale.length)],
-      ['Paid for again', total('paid'), total('needless')],
+      ['Reused', total(({ reused }) => reused), `${total(({ stale }) => stale)} disagreed with --fresh`],
+      ['Paid for again', total(({ paid }) => Object.keys(paid)), `${total(({ needless }) => needless)} went as before`],
     ],
   );
-  assert.deepEqual(stale, []);
+  assert.equal(
+    total(({ stale }) => stale),
+    '0',
+  );
 };

@@ -1,6 +1,6 @@
 // Skill Lab, `claude plugin eval` and bare `claude -p` do the same work in turn, against one scripted model.
-// Usage: npm run bench [-- peer [requests] [reuse] [wall] [reuse-wall] [cpu] [--repeats N] [--skills N]]
-// With no part named, all are run. The first two count requests, and so hold on a busy machine.
+// Usage: npm run bench [-- peer [requests] [reuse] [wall] [cpu] [--repeats N] [--skills N]]
+// With no part named, all are run. Counts of requests hold on a busy machine, and times do not.
 import assert from 'node:assert/strict';
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -11,6 +11,7 @@ import { type Measured, measure, met, middle, printTable } from './measure.ts';
 import {
   type Files,
   hookedSkills,
+  manifest,
   ONE_SKILL,
   PROMPTS,
   type ReferenceModel,
@@ -98,7 +99,7 @@ async function requestRows({ project }: Bench): Promise<Row[]> {
 }
 
 const HOOKED = ['--runs', '1', '--allow-tools', 'Bash'];
-const SKILL_EDIT = scriptedSkill('announce0', 'Cry "Hear ye".');
+const SKILL_EDIT = { ...scriptedSkill('announce0', 'Cry "Hear ye".'), ...manifest('1.0.1') };
 
 function shareRow(work: string, theirs: number, ours: number, most: number, show: (value: number) => string): Row {
   const target = most > 0 ? `at most ${most} of its` : '0';
@@ -106,44 +107,33 @@ function shareRow(work: string, theirs: number, ours: number, most: number, show
 }
 
 /** The built-in stores nothing and so does the same work whatever has changed. It is run once for all the rows. */
-async function reuseRows({ project, skills }: Bench): Promise<Row[]> {
-  const both = project(hookedSkills(skills));
-  const flags = ['-j', '4', ...HOOKED];
-  const ours = (...args: string[]): Promise<Sample> => both.ours(...flags, '--trust-plugin', ...args);
-  await ours();
-  writeFiles(both.plugin, SKILL_EDIT);
-  const [theirs, afterSkill] = [await both.builtIn(...flags), await ours()];
-  writeFiles(both.plugin, { 'README.md': '# Crier\n\nIt posts notices.\n' });
-  const afterReadme = await ours();
-  const afterUpdate = await ours('--claude', laterClaude(dirname(both.plugin)), '--reuse-across-updates');
-  const { provenance, cases } = JSON.parse(afterUpdate.stdout);
-  assert.notEqual(cases[0].claude_version ?? provenance.claude_version, provenance.claude_version);
-  return [
-    shareRow(
-      `${skills} skills with hooks: requests after editing one's body`,
-      theirs.requests,
-      afterSkill.requests,
-      0.08,
-      String,
-    ),
-    shareRow('The same, after editing the README', theirs.requests, afterReadme.requests, 0, String),
-    shareRow('The same, after a patch update, with the flag', theirs.requests, afterUpdate.requests, 0, String),
-  ];
-}
-
-async function reuseWallRows({ project, model, skills }: Bench): Promise<Row[]> {
+async function reuseRows({ project, model, skills }: Bench): Promise<Row[]> {
   const both = project(hookedSkills(skills));
   const flags = ['-j', '2', ...HOOKED];
+  const after = (edit: Files, ...args: string[]): Promise<Sample> => {
+    writeFiles(both.plugin, edit);
+    return both.ours(...flags, '--trust-plugin', ...args);
+  };
   model.latencyMs = 1000;
-  const first = await both.ours(...flags, '--trust-plugin');
-  writeFiles(both.plugin, SKILL_EDIT);
-  const [theirs, again] = [await both.builtIn(...flags), await both.ours(...flags)];
+  const [first, theirs] = [await after({}), await both.builtIn(...flags)];
+  const [unchanged, edited] = [await after({}), await after(SKILL_EDIT)];
+  const [readme, version] = [await after({ 'README.md': '# Crier\n\nNotices.\n' }), await after(manifest('1.0.2'))];
+  const updated = await after({}, '--claude', laterClaude(dirname(both.plugin)), '--reuse-across-updates');
   model.latencyMs = 0;
-  const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
-  const work = `${skills} skills with hooks: wall time at 1 s latency and -j 2`;
+  const { provenance, cases } = JSON.parse(updated.stdout);
+  assert.notEqual(cases[0].claude_version ?? provenance.claude_version, provenance.claude_version);
+  const requests = (work: string, ours: Sample, most: number): Row =>
+    shareRow(work, theirs.requests, ours.requests, most, String);
+  const wall = (work: string, ours: Sample, most: number): Row =>
+    shareRow(work, theirs.wallMs, ours.wallMs, most, (ms) => `${(ms / 1000).toFixed(1)} s`);
   return [
-    shareRow(`${work}, after editing one's body`, theirs.wallMs, again.wallMs, 0.15, seconds),
-    shareRow('The same, first run', theirs.wallMs, first.wallMs, 0.6, seconds),
+    requests(`${skills} skills with hooks: requests after editing one's body and bumping the version`, edited, 0.05),
+    requests('The same, after editing the README', readme, 0),
+    requests('The same, after bumping only the version', version, 0),
+    requests('The same, after a patch update, with the flag', updated, 0),
+    wall('Wall time at 1 s latency and -j 2, after that edit and bump', edited, 0.08),
+    wall('The same, first run', first, 0.6),
+    wall('The same, nothing changed', unchanged, 0.04),
   ];
 }
 
@@ -186,7 +176,7 @@ async function cpuRows({ project, repeats = 5 }: Bench): Promise<Row[]> {
   ];
 }
 
-const PARTS = { requests: requestRows, reuse: reuseRows, wall: wallRows, 'reuse-wall': reuseWallRows, cpu: cpuRows };
+const PARTS = { requests: requestRows, reuse: reuseRows, wall: wallRows, cpu: cpuRows };
 
 export const benchmark: Benchmark = async (folder, args) => {
   const { values, positionals } = parseArgs({

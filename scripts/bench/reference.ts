@@ -9,7 +9,11 @@ import { writeAtomic } from '../../lib/system/files.ts';
 export type Files = Record<string, string>;
 
 const REPLY = 'Hear ye, the notice is posted.';
-const MANIFEST = { '.claude-plugin/plugin.json': '{ "name": "crier", "version": "1.0.0", "description": "Notices." }' };
+const MANIFEST = manifest('1.0.0');
+
+export function manifest(version: string): Files {
+  return { '.claude-plugin/plugin.json': JSON.stringify({ name: 'crier', version, description: 'Notices.' }) };
+}
 
 export function skill(name: string, body = 'Open the notice with "Hear ye".'): Files {
   return {
@@ -61,12 +65,12 @@ export function manySkills(count: number): Files {
 export function scriptedSkill(name: string, opening = 'Open the notice with "Hear ye".'): Files {
   return {
     ...skill(name, `Run \`sh "\${CLAUDE_SKILL_DIR}/post.sh"\`. ${opening}`),
-    [`skills/${name}/post.sh`]: 'cat "$(dirname "$0")/notice.txt" > notice.txt && ls\n',
+    [`skills/${name}/post.sh`]: 'cat "$(dirname "$0")/notice.txt" > notice.txt && ls && date && mktemp -u\n',
     [`skills/${name}/notice.txt`]: `A notice, by way of ${name}.\n`,
   };
 }
 
-/** `manySkills` as plugins are really built: with hooks, a README, and a script for each skill. */
+/** `manySkills` as plugins are really built: with hooks, a README, and a script for each skill. Each prints a time and a random name. */
 export function hookedSkills(count: number): Files {
   const hook = (script: string) => [{ type: 'command', command: `sh "\${CLAUDE_PLUGIN_ROOT}/scripts/${script}"` }];
   const hooks = {
@@ -84,7 +88,7 @@ export function hookedSkills(count: number): Files {
       'README.md': '# Crier\n',
       'customs.md': 'Notices are posted on the town hall door.\n',
       'hooks/hooks.json': JSON.stringify({ hooks }),
-      'scripts/welcome.sh': 'cat "$CLAUDE_PLUGIN_ROOT/customs.md"\n',
+      'scripts/welcome.sh': 'cat "$CLAUDE_PLUGIN_ROOT/customs.md"; date; mktemp -u\n',
       'scripts/guard.sh': 'if grep -q "rm -rf"; then echo "Not here." >&2; exit 2; fi\n',
     },
   );

@@ -5,7 +5,6 @@ import { ROWS } from '../../lib/model/option-table.ts';
 import { compareRuns } from '../../lib/score/compare-runs.ts';
 import { ahoyCase, judgedBy } from '../support/cases.ts';
 import { fakeLab } from '../support/fake-lab.ts';
-import { NEEDS_SHELL } from '../support/platform.ts';
 import { demoPlugin, skillFile, under, write } from '../support/project.ts';
 
 const judged = () => demoPlugin(ahoyCase('a', 'Greet Ada.', judgedBy('Is warm.')));
@@ -97,21 +96,4 @@ test('an old version that the edit did not reach shares its trials', async () =>
   });
   const { card, paid } = await lab.evaluate({ paths: [join(lab.cwd, 'new')], against: join(lab.cwd, 'old'), runs: 2 });
   assert.deepEqual([paid[0], card.comparison.verdict], [2, 'unchanged']);
-});
-
-test('data that a set-up script copies is part of the task, and its graders are not', NEEDS_SHELL, async () => {
-  const lab = fakeLab({
-    ...demoPlugin(ahoyCase('a', 'Greet Ada.')),
-    'evals/a/case.yaml': 'schema_version: "1.1"\nname: a\ncontext:\n  scaffold_script: stage.sh\n',
-    'evals/a/stage.sh': 'cp "$(dirname "$0")"/data/* .',
-    'evals/a/data/names.txt': 'Ada',
-  });
-  const trialsPaid = async () => (await lab.evaluate({ runs: 1, trustPlugin: true })).paid[0];
-  assert.deepEqual([await trialsPaid(), await trialsPaid()], [2, 0]);
-  write(lab.cwd, { 'evals/a/graders/name.md': '---\ntype: regex\npattern: Ada\n---\n' });
-  assert.equal(await trialsPaid(), 0);
-  write(lab.cwd, { 'evals/a/data/names.txt': 'Grace' });
-  const { rerun_reasons } = (await lab.dryRun({ runs: 1 })).forecast;
-  assert.deepEqual(rerun_reasons, [{ reason: 'a file beside the set-up script changed', trials: 2 }]);
-  assert.equal(await trialsPaid(), 2);
 });

@@ -18,7 +18,8 @@ test('--reuse-across-updates keeps whole cases of an earlier patch release', asy
   assert.equal((await lab.dryRun({ ...flag, model: 'opus' })).forecast.reused, 0);
   assert.deepEqual((await lab.dryRun()).forecast.across_updates, { trials: 4, saving_usd: 0.04 });
   const { forecast } = await lab.dryRun({ runs: 2 });
-  const reasons = [{ reason: 'Claude Code changed from 1.0.0 to 1.0.10', trials: 4 }];
+  const reason_tag = { kind: 'key-changed', part: 'version', name: 'Claude Code', from: '1.0.0', to: '1.0.10' };
+  const reasons = [{ reason: 'Claude Code changed from 1.0.0 to 1.0.10', reason_tag, trials: 4 }];
   assert.deepEqual([forecast.trials, forecast.rerun_reasons, forecast.across_updates], [8, reasons, undefined]);
 
   write(lab.cwd, { 'README.md': 'Two.', ...ahoyCase('b', 'Wave twice.') });

@@ -123,7 +123,7 @@ test(
     lab.trial = ({ target }) => {
       for (const [path, content] of Object.entries(unstored)) assert.ok(read(target.root, path) === content, path);
       links.push(statSync(join(target.root, 'skills/greet/words.txt')).nlink);
-      return { skill: 'greet', say: 'Ahoy there.' };
+      return { skill: 'greet', say: 'Ahoy there.', ranCode: true };
     };
     const { run, code } = await lab.evaluate(ONCE);
     assert.equal(code, 0);

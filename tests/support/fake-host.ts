@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Connection, Host, TrialRequest } from '../../lib/hosts/host.ts';
-import { denialsIn } from '../../lib/hosts/reached.ts';
+import type { Connection, Host, SessionResult, TrialRequest } from '../../lib/hosts/host.ts';
+import { denialsIn, openedIn } from '../../lib/hosts/reached.ts';
 import { STREAM_READERS } from '../../lib/hosts/streams.ts';
 import type { ModelReply, Question } from '../../lib/llm/ask.ts';
 import { isProbe } from '../../lib/model/actions.ts';
 import type { PlannedArm, PlannedCase } from '../../lib/model/experiment.ts';
 import { pluginsOf } from '../../lib/model/experiment.ts';
-import { findSkill } from '../../lib/model/plugin.ts';
+import { findSkill, type Plugin } from '../../lib/model/plugin.ts';
 import type { Problem } from '../../lib/model/problem.ts';
 import type { ToolCall, Transcript } from '../../lib/model/transcript.ts';
 import { toolCalls } from '../../lib/model/transcript.ts';
@@ -16,9 +16,10 @@ import type { HostResult } from '../../lib/model/trial.ts';
 import { failure } from '../../lib/model/trial.ts';
 import { writeAtomic } from '../../lib/system/files.ts';
 import { isFile, isWithin, relativePath } from '../../lib/system/paths.ts';
+import { readDefinition } from '../../lib/target/header.ts';
 
 /** What a fake trial does. A string is a reply and nothing else. */
-export interface FakeTrial extends HostResult {
+export interface FakeTrial extends SessionResult {
   say?: string;
   /** A skill of the target to call first. */
   skill?: string;
@@ -36,6 +37,8 @@ export interface FakeScript {
   trial(request: TrialRequest, turn: number): FakeTrial | string | Promise<FakeTrial | string>;
   ask?(question: Question): ModelReply | Promise<ModelReply>;
   checkLoads?(planned: PlannedCase, arm: PlannedArm): string | null;
+  /** False for a machine on which the recorder fails its test. */
+  recordsReads?: boolean;
   version?: string;
   /** The full id that every alias has. */
   modelId?: string;
@@ -63,6 +66,9 @@ export function fakeHost(script: FakeScript): Host {
     version: async () => version(),
     checkLoads: async (planned, arm) => script.checkLoads?.(planned, arm) ?? null,
     listing: async ({ arm }) => listingOf(arm),
+    presented: async ({ copies }) =>
+      JSON.stringify(copies.map(({ plugin, root }) => plugin.skills.map(({ file }) => start(plugin, root, file)))),
+    recordsReads: async () => script.recordsReads ?? true,
     run: (request) => converse(script, request),
     ask: async (question) => script.ask?.(question) ?? { value: undefined, failure: null, costUsd: 0 },
     warnings: () => [],
@@ -80,6 +86,11 @@ export function fakeHost(script: FakeScript): Host {
   };
 }
 
+/** Opens a skill as a host does when it starts, and gives what it lists of it. */
+function start(plugin: Plugin, root: string, file: string): unknown {
+  return readDefinition(join(root, relativePath(plugin.root, file))).fields.description;
+}
+
 export function listingOf(arm: PlannedArm): Record<string, string> {
   return Object.fromEntries(
     pluginsOf(arm).flatMap((plugin) =>
@@ -91,6 +102,7 @@ export function listingOf(arm: PlannedArm): Record<string, string> {
 /** Holds each turn, until one fails, the time is up or the run is interrupted. */
 async function converse(script: FakeScript, request: TrialRequest): Promise<HostResult> {
   const { arm, planned, signal } = request;
+  for (const { file } of request.target?.plugin.skills ?? []) start(request.target.plugin, request.target.root, file);
   const over = new AbortController();
   const cutShort = sleep(planned.settings.timeoutSeconds * 1000, null, {
     signal: AbortSignal.any([signal, over.signal]),
@@ -138,7 +150,7 @@ export function callTool(
     if (isOwn) writeAtomic(file, input.content);
     return { ...call, role: 'write', path, outcome: isOwn ? 'ok' : 'denied' };
   }
-  const isHidden = !isOwn && isolation.hidden.some((each) => isWithin(each, file));
+  const isHidden = !isOwn && !isWithin(workspace.folder, file) && isolation.hidden.some((each) => isWithin(each, file));
   const outcome = isHidden ? 'denied' : isFile(file) ? 'ok' : 'error';
   return { ...call, role: 'read', path, outcome, output: outcome === 'ok' ? readFileSync(file, 'utf8') : '' };
 }
@@ -166,14 +178,13 @@ function act(given: FakeTrial | string, request: TrialRequest): HostResult {
   const reply = [say, ...reads.map(({ output }) => output)].filter(Boolean).join('\n');
   if (reply) steps.push({ kind: 'assistant', text: reply, agent: null });
   for (const step of steps) onLine(JSON.stringify(step));
-  const opened = loaded && arm.plugin ? [relativePath(arm.plugin.root, skill.dir ?? skill.file)] : [];
   return {
     cost_usd: TRIAL_USD,
     turns: 1,
     replies: [reply],
     denials: denialsIn(toolCalls(steps), null, new Map()),
     skills: skill ? [{ name: skill.name, own: true, via, loaded, position: 0 }] : [],
-    opened,
+    opened: request.target ? openedIn(toolCalls(steps), request.target.root, request.workspace.cwd) : [],
     ...rest,
   };
 }

@@ -36,6 +36,7 @@ export function fakeLab(files, script = {}) {
       const reply = lab.judge(judged, question);
       return { value: reply.json, failure: reply.failure ?? null, costUsd: 0.001 };
     },
+    recordsReads: lab.recordsReads,
     get modelId() {
       return lab.modelId;
     },

@@ -3,6 +3,7 @@ import { withoutTools } from '../../model/reason.ts';
 import { SHELL_TOOL } from '../../model/tools.ts';
 import type { Env } from '../../system/process.ts';
 import type { Checks } from '../host.ts';
+import { readsCheck } from '../planted-reads.ts';
 import { readCredentials } from './credentials.ts';
 import type { Claude } from './environment.ts';
 import type { ManagedPolicy } from './events.ts';
@@ -11,7 +12,7 @@ import { confirmLogin, sharedConfigWarning } from './login.ts';
 import { blocksHooks, reroutes, restrictedTools } from './policy.ts';
 import { preflight } from './preflight.ts';
 import { inOuterSandbox, refuseOuterSandbox, sandboxProblem } from './sandbox.ts';
-import { proveSandbox } from './sandbox-proof.ts';
+import { type Proof, prove } from './sandbox-proof.ts';
 import { isOlder, TESTED_CLAUDE } from './version.ts';
 
 const USUAL_TOOLS = ['Read', 'Glob', 'Grep', 'Skill', 'Agent', 'Write', 'Edit', SHELL_TOOL];
@@ -24,6 +25,7 @@ export function claudeChecks(
   platform = process.platform,
 ): Checks {
   let started: { claude: Claude; policy: ManagedPolicy } | undefined;
+  let proof: Proof | undefined;
   return {
     async Platform() {
       if (platform !== 'win32') return null;
@@ -48,10 +50,13 @@ export function claudeChecks(
     async Sandbox() {
       if (platform === 'win32') return null;
       const mayProve = inOuterSandbox(callerEnv) ? undefined : started?.claude;
-      const found = (await sandboxProblem(callerEnv)) ?? (mayProve ? await proveSandbox(mayProve) : 'unproved');
+      const missing = await sandboxProblem(callerEnv);
+      proof = mayProve && (await prove(mayProve, !missing));
+      const found = missing ?? proof?.sandbox ?? 'unproved';
       if (typeof found !== 'string') throw new UserError(found);
       return found === 'proved' ? 'Claude Code ran a command in it' : 'starts, but was not tried through Claude Code';
     },
+    Reads: async () => (proof ? readsCheck(proof.recordsReads) : null),
     'Managed policy': async () => (started ? describePolicy(started.policy) : null),
     async 'This session'() {
       refuseOuterSandbox(callerEnv);

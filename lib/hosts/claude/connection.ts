@@ -17,7 +17,7 @@ import { hookFault, toolWarning } from './policy.ts';
 import { type Preflight, preflight } from './preflight.ts';
 import { loadOrder } from './probe.ts';
 import { refuseOuterSandbox } from './sandbox.ts';
-import { sentListing } from './sent-listing.ts';
+import { sentListing, sentText } from './sent-listing.ts';
 import { claudeVersion } from './version.ts';
 
 export interface ClaudeOptions {
@@ -39,7 +39,10 @@ const EXTRA_USAGE = problem(
 );
 
 /** Finds Claude Code and a model for it: the user's own, or for a rehearsal a scripted one on loopback. */
-export async function connectToClaude(options: ClaudeOptions, context: ConnectContext): Promise<Connection> {
+export async function connectToClaude(
+  options: ClaudeOptions,
+  context: ConnectContext,
+): Promise<Omit<Connection, 'recordsReads'>> {
   const { callerEnv, newFolder, install, signal } = context;
   let held: Promise<Program> | undefined;
   const program = (): Promise<Program> =>
@@ -113,6 +116,8 @@ export async function connectToClaude(options: ClaudeOptions, context: ConnectCo
           signal,
         }),
       ),
+    presented: ({ model, folder, copies }) =>
+      sentText(claude(), { folder, model, pluginDirs: copies.map(({ pluginDir }) => pluginDir), signal }),
     async run(request) {
       if (usesModel(request.planned)) return (await converse(claude(), request, options.pluginCache)).hostResult;
       return (await import('./wired-hook.ts')).wireHook(

@@ -6,18 +6,19 @@ import { pluginsOf, usesModel } from '../../model/experiment.ts';
 import { findSkill, leadingCommand } from '../../model/plugin.ts';
 import { hamperedBy } from '../../model/reason.ts';
 import { toolCalls } from '../../model/transcript.ts';
-import { type Failure, failure, type HostResult, type SkillUse, type Trial } from '../../model/trial.ts';
+import { type Failure, failure, type SkillUse, type Trial } from '../../model/trial.ts';
 import { copyFile } from '../../system/files.ts';
 import { isFile } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
 import { optionValues } from '../../target/user-config.ts';
 import { copyReadable, type Workspace } from '../../workspace/workspace.ts';
-import type { TrialRequest } from '../host.ts';
+import type { SessionResult, TrialRequest } from '../host.ts';
 import { startMocks } from '../mocks.ts';
 import { denialsIn, escapesIn, openedIn } from '../reached.ts';
 import { userWords } from '../set-up.ts';
 import { fileAccess } from '../tools.ts';
 import { armFault } from './arm-check.ts';
+import { codeStartedAt, markPrompt } from './code-start.ts';
 import { confine } from './confinement.ts';
 import type { Claude } from './environment.ts';
 import type { Init } from './events.ts';
@@ -40,7 +41,7 @@ export async function converse(
   claude: Claude,
   request: TrialRequest,
   pluginCache?: string,
-): Promise<{ hostResult: HostResult; observer: Observer }> {
+): Promise<{ hostResult: SessionResult; observer: Observer }> {
   const { planned, action, arm, model, workspace, target, others, isolation } = request;
   const { folder, cwd } = workspace;
   const own = isolationEnv(workspace, isolation.isolateConfig, pluginCache);
@@ -78,7 +79,7 @@ export async function converse(
       signal: request.signal,
       checkPolicy(managed) {
         const fault = hookFault(managed, arm);
-        return fault ? failure('setup', fault) : null;
+        return fault ? failure('setup', fault) : markPrompt(folder);
       },
       checkInit,
       onLine: request.onLine,
@@ -98,7 +99,7 @@ export async function converse(
     project.fault ??
     policyDenial(session, request, guard, { ...confinement, deny: [...confinement.deny, ...project.deny] }) ??
     serverDown(observer.init?.mcp_servers ?? [], folder);
-  const hostResult: HostResult = {
+  const hostResult: SessionResult = {
     ...used,
     failure: failureOf(session, model) ?? notLoaded(request, observer, used.skills),
     cost_usd: costOf(session),
@@ -113,7 +114,9 @@ export async function converse(
     denials: denialsIn(calls, sandbox && { ...sandbox, cwd }, guard.objections),
     ...hamperedBy(setback),
     escapes: escapesIn(calls, { ...policy, suitePaths: isolation.suitePaths, sandboxed }),
-    ...(arm.plugin && target ? openedIn(calls, used, arm.plugin, target.root, workspace) : {}),
+    opened: target ? openedIn(calls, target.root, cwd) : [],
+    // Nothing marks the moment at which a server starts.
+    codeFromMs: pluginsOf(arm).some(({ servers }) => servers.length > 0) ? undefined : codeStartedAt(folder, observer),
   };
   return { hostResult: isProbe(action.kind) ? asProbe(hostResult, calls) : await mocks.addTo(hostResult), observer };
 }

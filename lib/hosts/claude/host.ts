@@ -1,7 +1,10 @@
 import { join } from 'node:path';
 import { guessModel } from '../../llm/prices.ts';
+import { pluginsOf } from '../../model/experiment.ts';
+import { isShellRule } from '../../model/tools.ts';
 import { homeOf } from '../../system/caller.ts';
 import type { Env } from '../../system/process.ts';
+import { runsOwnCode } from '../../workspace/stage.ts';
 import type { Account, Host } from '../host.ts';
 import { claudeChecks } from './checks.ts';
 import type { ClaudeOptions } from './connection.ts';
@@ -9,12 +12,18 @@ import { type Credentials, readCredentials, scriptedCredentials } from './creden
 import { installedVersion } from './installed-version.ts';
 import { locateClaude } from './locate.ts';
 import { inOuterSandbox, sandboxMissing, sandboxProblem } from './sandbox.ts';
-import { proveSandbox } from './sandbox-proof.ts';
+import { type Proof, prove } from './sandbox-proof.ts';
 
 export function claudeHost(given: ClaudeOptions, callerEnv: Env): Host {
   // It is found once, so that an update cannot give one run two programs.
   const command = locateClaude(given.program, callerEnv);
   const options = { ...given, program: command ?? given.program };
+  const proofs = new Map<boolean, Promise<Proof>>();
+  const proveOnce = (program: string, sandboxed: boolean, signal: AbortSignal): Promise<Proof> => {
+    const proof = proofs.get(sandboxed) ?? prove({ command: program, callerEnv }, sandboxed, signal);
+    proofs.set(sandboxed, proof);
+    return proof;
+  };
   return {
     id: 'claude',
     workspaceFolders: [...(options.isolateConfig ? ['config'] : []), ...(options.pluginCache ? ['plugins'] : [])],
@@ -27,19 +36,30 @@ export function claudeHost(given: ClaudeOptions, callerEnv: Env): Host {
     async sandboxProblem({ mayStart, paid, signal }) {
       const found = mayStart ? await sandboxProblem(callerEnv) : sandboxMissing(callerEnv);
       if (found || !mayStart || !paid || !command || inOuterSandbox(callerEnv)) return found;
-      const proof = await proveSandbox({ command, callerEnv }, signal);
-      return typeof proof === 'string' ? null : proof;
+      const { sandbox } = await proveOnce(command, true, signal);
+      return typeof sandbox === 'string' ? null : sandbox;
     },
     checks: (newFolder, tools) => claudeChecks(options.program, callerEnv, newFolder, tools),
-    connect: async (context) => (await import('./connection.ts')).connectToClaude(options, context),
+    connect: async (context) => ({
+      ...(await (await import('./connection.ts')).connectToClaude(options, context)),
+      async recordsReads({ grants }, arm, isolation) {
+        const hasShell = grants.rules.some(isShellRule);
+        if (!hasShell && !pluginsOf(arm).some(runsOwnCode)) return true;
+        return !!command && (await proveOnce(command, hasShell && isolation.sandbox, context.signal)).recordsReads;
+      },
+    }),
   };
 }
 
-function accountOf({ payer, endpoint, env, secrets, configDir }: Credentials, callerEnv: Env): Account {
+function accountOf({ payer, endpoint, env, settings, secrets, configDir }: Credentials, callerEnv: Env): Account {
   const nameOf = (value: string): string | undefined => Object.entries(env).find(([, each]) => each === value)?.[0];
   return {
     payer,
     endpoint,
+    modelSettings: {
+      ...Object.fromEntries(Object.entries(env).filter(([name]) => /MODEL|BETAS/.test(name))),
+      modelOverrides: settings.modelOverrides,
+    },
     secrets: Object.fromEntries(
       secrets.map((value, index) => [`host-${nameOf(value) ?? `login-${index + 1}`}`, value]),
     ),

@@ -206,7 +206,7 @@ export function observeStream(lines: string[]): Observer {
 }
 
 /** Where plugins keep their data, from the folder that holds a trial's home and plugins. The first links to the second. */
-const DATA_FOLDERS = ['home/.claude/plugins/data', 'plugin-data'];
+export const DATA_FOLDERS = ['home/.claude/plugins/data', 'plugin-data'];
 
 export async function readClaudeStream(lines: AsyncIterable<string>): Promise<StreamContent> {
   const observer = new Observer();

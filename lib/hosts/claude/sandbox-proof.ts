@@ -3,44 +3,68 @@ import { join } from 'node:path';
 import { startScriptedModel } from '../../llm/scripted-model.ts';
 import type { Problem } from '../../model/problem.ts';
 import { toolCalls } from '../../model/transcript.ts';
+import type { Env } from '../../system/process.ts';
 import { excerpt } from '../../system/text.ts';
 import { temporaryFolders } from '../../workspace/scratch.ts';
+import { plantReads } from '../planted-reads.ts';
+import { codeStartedAt, markPrompt } from './code-start.ts';
 import { scriptedCredentials } from './credentials.ts';
 import type { Claude } from './environment.ts';
 import { cannotStart, sandboxSettings, unavailable } from './sandbox.ts';
-import { runSession } from './session.ts';
+import { runSession, type Session } from './session.ts';
 
 const OPEN = { hidden: [], visible: [], writable: [], readOnly: [], domains: [], sockets: false, hiddenVariables: [] };
 
+export interface Proof {
+  /** `unproved` is for a session that never came to the command for some other reason, or had no sandbox. */
+  sandbox: Problem | 'proved' | 'unproved';
+  recordsReads: boolean;
+}
+
 /**
  * Has Claude Code run one command in its sandbox, at the word of a scripted model on loopback. That sandbox nests a
- * second namespace in the first, which some kernels refuse although they let `bwrap` start.
- * `unproved` is for a session that never came to the command for some other reason.
+ * second namespace in the first, which some kernels refuse although they let `bwrap` start. The command, a hook and
+ * the Read tool also make the planted reads.
  */
-export async function proveSandbox(
+export async function prove(
   { command, callerEnv }: Pick<Claude, 'command' | 'callerEnv'>,
+  sandboxed: boolean,
   signal?: AbortSignal,
-): Promise<Problem | 'proved' | 'unproved'> {
+): Promise<Proof> {
   using folders = temporaryFolders();
   const folder = folders.newFolder();
   const cwd = join(folder, 'work');
   mkdirSync(cwd);
-  const model = await startScriptedModel(() => ({ tool: 'Bash', input: { command: 'echo started' } }));
-  const { observer, exit } = await runSession(
+  const planted = plantReads(folder);
+  const calls = [
+    { tool: 'Bash', input: { command: `${planted.command}; echo started` } },
+    { tool: 'Read', input: { file_path: planted.toolFile } },
+  ];
+  const model = await startScriptedModel(() => ({ calls }));
+  const tools = calls.map(({ tool }) => tool);
+  const session = await runSession(
     { command, callerEnv, credentials: scriptedCredentials(model.url, callerEnv) },
     {
       cwd,
       folder,
       model: 'sonnet',
       prompt: 'Start.',
-      tools: ['Bash'],
-      settings: { sandbox: sandboxSettings(OPEN), permissions: { allow: ['Bash'] } },
+      tools,
+      pluginDirs: [planted.pluginDir],
+      settings: { ...(sandboxed && { sandbox: sandboxSettings(OPEN) }), permissions: { allow: tools } },
       flags: { maxTurns: 1, systemPrompt: 'Start.' },
+      checkPolicy: () => markPrompt(folder),
       timeoutMs: 60_000,
       signal,
     },
   ).finally(model.close);
+  return {
+    sandbox: sandboxed ? sandboxIn(session, callerEnv) : 'unproved',
+    recordsReads: planted.passes(codeStartedAt(folder, session.observer)),
+  };
+}
 
+function sandboxIn({ observer, exit }: Session, callerEnv: Env): Proof['sandbox'] {
   if (observer.init?.sandbox_enabled === false)
     return unavailable('Claude Code does not turn its sandbox on', 'Ask whoever manages its settings to allow it');
   const [call] = toolCalls(observer.transcript);

@@ -1,36 +1,49 @@
+// What Claude Code sends a model before any of a plugin's code has run. The model is our own, on loopback, so it is free.
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { startScriptedModel } from '../../llm/scripted-model.ts';
+import type { ModelRequest } from '../../llm/scripted-request.ts';
 import { scriptedCredentials } from './credentials.ts';
 import type { Claude } from './environment.ts';
 import { runSession, type SessionSpec } from './session.ts';
 
 /** The variables that shape the listing. No other is passed on, since one could send the request elsewhere. */
 const LISTING_VARIABLES = /^(SLASH_COMMAND_TOOL_CHAR_BUDGET|CLAUDE_CODE_(DISABLE_\w+|MAX_CONTEXT_TOKENS))$/;
+/** What Claude Code says of the day and the machine. */
+const CIRCUMSTANCES = /Today's date is [\d-]+| - (Platform|Shell|OS Version): [^\\]*|cch=\w+/g;
 
-/**
- * The skills that Claude Code lists to a model, each with its description as sent; null if that could not be learnt.
- * The session talks to our own model on loopback, so it is free.
- */
-export async function sentListing(
-  claude: Claude,
-  spec: Pick<SessionSpec, 'folder' | 'model' | 'tools' | 'usualTools' | 'pluginDirs' | 'env' | 'signal'>,
-): Promise<Record<string, string> | null> {
-  let listing: Record<string, string> | null = null;
-  const model = await startScriptedModel(({ skills }) => {
-    if (Object.keys(skills).length > 0) listing = skills;
+type Spec = Pick<SessionSpec, 'folder' | 'model' | 'tools' | 'usualTools' | 'pluginDirs' | 'env' | 'signal'>;
+
+async function requestsOf(claude: Claude, spec: Spec): Promise<ModelRequest[]> {
+  const requests: ModelRequest[] = [];
+  const model = await startScriptedModel((request) => {
+    requests.push(request);
     return 'Noted.';
   });
   try {
     const cwd = join(spec.folder, 'work');
     mkdirSync(cwd, { recursive: true });
     const env = Object.fromEntries(Object.entries(spec.env ?? {}).filter(([name]) => LISTING_VARIABLES.test(name)));
+    const settings = { disableAllHooks: true, disableSkillShellExecution: true, includeGitInstructions: false };
     await runSession(
       { ...claude, credentials: scriptedCredentials(model.url, claude.callerEnv) },
-      { ...spec, cwd, env, prompt: 'Hello.', settings: { disableAllHooks: true }, timeoutMs: 120_000 },
+      { ...spec, cwd, env, prompt: 'Hello.', settings, timeoutMs: 120_000 },
     );
-    return listing;
+    return requests;
   } finally {
     await model.close();
   }
+}
+
+/** The skills that it lists, each with its description as sent; null if that could not be learnt. */
+export async function sentListing(claude: Claude, spec: Spec): Promise<Record<string, string> | null> {
+  const requests = await requestsOf(claude, spec);
+  return requests.findLast(({ skills }) => Object.keys(skills).length > 0)?.skills ?? null;
+}
+
+/** All of it, in a form that is the same on any day; null if it sent nothing. */
+export async function sentText(claude: Claude, spec: Omit<Spec, 'tools'>): Promise<string | null> {
+  const requests = await requestsOf(claude, { ...spec, tools: ['Skill', 'Agent'] });
+  const bodies = requests.map(({ body }) => ({ ...body, metadata: undefined }));
+  return bodies.length > 0 ? JSON.stringify(bodies).replace(CIRCUMSTANCES, '') : null;
 }

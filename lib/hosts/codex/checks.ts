@@ -1,6 +1,7 @@
 import { refuse } from '../../model/problem.ts';
 import type { Env } from '../../system/process.ts';
 import type { Checks } from '../host.ts';
+import { readsCheck } from '../planted-reads.ts';
 import { readCredentials, scriptedCredentials } from './credentials.ts';
 import type { Codex } from './home.ts';
 import { refuseLoggedOut } from './login.ts';
@@ -28,6 +29,10 @@ export function codexChecks(find: () => string, callerEnv: Env, newFolder: () =>
       const { bareSession, preflight } = await import('./preflight.ts');
       const { fault } = await preflight(codex, bareSession(newFolder()), true);
       return fault ? refuse('NO_SANDBOX', null, fault, '') : 'Codex ran a command in it';
+    },
+    async Reads() {
+      const { recordsReads } = await import('./preflight.ts');
+      return codex ? readsCheck(await recordsReads(codex, newFolder(), true)) : null;
     },
   };
 }

@@ -14,7 +14,7 @@ import { readListing } from './listing.ts';
 import { expiresSoon, refuseLoggedOut } from './login.ts';
 import { isClaudeModel } from './models.ts';
 import { failureOf } from './outcome.ts';
-import { bareSession, type Preflight, preflight } from './preflight.ts';
+import { bareSession, type Preflight, preflight, recordsReads } from './preflight.ts';
 import { checkedVersion } from './program.ts';
 import { startResponsesModel } from './scripted-model.ts';
 import { runSession } from './session.ts';
@@ -69,6 +69,7 @@ export async function connectToCodex(
     started.set(key, found);
     return found;
   };
+  const proofs = new Map<boolean, Promise<boolean>>();
   return {
     identify,
     version: async () => version,
@@ -85,6 +86,14 @@ export async function connectToCodex(
         description,
       ]);
       return fault ? null : Object.fromEntries(entries);
+    },
+    presented: async ({ model, folder, copies }) =>
+      (await preflight(codex, { ...bareSession(folder, placeSkills(copies)), model, signal }, false)).sent,
+    recordsReads(planned) {
+      const sandboxed = isSandboxed(planned);
+      const proof = proofs.get(sandboxed) ?? recordsReads(codex, newFolder(), sandboxed, signal);
+      proofs.set(sandboxed, proof);
+      return proof;
     },
     run: async (request) => (await converse(codex, request)).hostResult,
     ask: (question, onRateLimit) => ask(codex, question, { newFolder, signal, onRateLimit }),

@@ -1,9 +1,9 @@
 import { leadingCommand } from '../../model/plugin.ts';
 import { hamperedBy } from '../../model/reason.ts';
 import { toolCalls } from '../../model/transcript.ts';
-import { type AgentUse, failure, type HostResult } from '../../model/trial.ts';
+import { type AgentUse, failure } from '../../model/trial.ts';
 import { copyReadable } from '../../workspace/workspace.ts';
-import type { TrialRequest } from '../host.ts';
+import type { SessionResult, TrialRequest } from '../host.ts';
 import { mocksIn, startMocks } from '../mocks.ts';
 import { denialsIn, escapesIn, openedIn } from '../reached.ts';
 import { userWords } from '../set-up.ts';
@@ -21,7 +21,7 @@ const SANDBOX_ERROR = /^(?:bwrap|sandbox-exec): .*/;
 export async function converse(
   codex: Codex,
   request: TrialRequest,
-): Promise<{ hostResult: HostResult; session: Session }> {
+): Promise<{ hostResult: SessionResult; session: Session }> {
   const { planned, action, arm, model, workspace, target, others, isolation } = request;
   const { folder, cwd, root } = workspace;
   const copies = [target ?? [], others].flat();
@@ -74,7 +74,7 @@ export async function converse(
     sandbox && calls.map(({ outcome, output }) => outcome === 'error' && SANDBOX_ERROR.exec(output)?.[0]).find(Boolean);
   const listed = readListing(observer.listing);
   const seen = sandbox ? calls.filter(({ role }) => role === 'write') : calls;
-  const hostResult: HostResult = {
+  const hostResult: SessionResult = {
     ...used,
     ...(listed.length > 0 && listed.every(({ description }) => !description) ? { names_only: true } : {}),
     failure: failureOf(session) ?? (unloaded ? failure('not-loaded', unloaded) : null),
@@ -97,11 +97,12 @@ export async function converse(
       suitePaths: isolation.suitePaths,
       sandboxed: sandbox !== null,
     }),
-    ...(arm.plugin && target ? openedIn(calls, used, arm.plugin, target.root, workspace) : {}),
+    opened: target ? openedIn(calls, target.root, cwd) : [],
+    // Codex reads files, and skills too, by commands.
+    ranCode: calls.some(({ role, outcome }) => (role === 'read' || role === 'skill') && outcome !== 'stopped'),
+    codeFromMs: session.firstCallAtMs,
   };
-  // A glob or a variable in any command could have reached any file of the target.
-  const ranShell = calls.some(({ role, outcome }) => role === 'read' && outcome !== 'stopped');
-  return { hostResult: await mocks.addTo(ranShell && target ? { ...hostResult, opened: ['.'] } : hostResult), session };
+  return { hostResult: await mocks.addTo(hostResult), session };
 }
 
 function agentsUsed({ observer }: Session): AgentUse[] {

@@ -37,6 +37,7 @@ const deltaSchema = z.object({ itemId: z.string(), delta: z.string() });
 const approvalSchema = z.object({ itemId: z.string() });
 /** A server may print without end. */
 const MOST_UNFINISHED_OUTPUT = 100_000;
+const FILE_CLOCK_LAG_MS = 10;
 
 /** The turns of one thread. Our hook holds each call until it has been seen and allowed, so a stop is never a race. */
 export class Dialogue implements Listener {
@@ -44,6 +45,8 @@ export class Dialogue implements Listener {
   ending: 'completed' | 'turn-cap' | 'stopped' | null = null;
   /** When the model last replied, or a call began or ended. */
   lastStepAt = -Infinity;
+  /** By the clock of files, which lags, a time before which no call had begun. */
+  firstCallAtMs = Infinity;
   readonly #spec: DialogueSpec;
   /** A hook's input comes by another channel than Codex's notices, and waits for the notice that it has started. */
   readonly #hookStarts = new Map<string, { started: Promise<void>; start(): void }>();
@@ -104,6 +107,7 @@ export class Dialogue implements Listener {
   }
 
   async onHook(given: unknown): Promise<unknown> {
+    this.firstCallAtMs = Math.min(this.firstCallAtMs, Date.now() - FILE_CLOCK_LAG_MS);
     const input = hookInputSchema.parse(given);
     const { tool_use_id: id, tool_name: tool, cwd } = input;
     const isBefore = input.hook_event_name === 'PreToolUse';

@@ -1,8 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { toolCalls } from '../../model/transcript.ts';
+import { shellQuote } from '../../system/paths.ts';
 import { excerpt } from '../../system/text.ts';
 import { privateFolders } from '../../workspace/environment.ts';
+import { plantReads } from '../planted-reads.ts';
 import { scriptedCredentials } from './credentials.ts';
 import type { Setting } from './events.ts';
 import { Guard, NO_TOOLS } from './guard.ts';
@@ -13,6 +15,8 @@ import { runSession, type Session, type SessionSpec } from './session.ts';
 import { rootsOf } from './skills.ts';
 
 const PROOF = 'The shell works.';
+const MADE_UP = ['id', 'prompt_cache_key', 'client_metadata', 'internal_chat_message_metadata_passthrough'];
+const CIRCUMSTANCES = /<(current_date|timezone|shell)>[^<]*|codex-arg0\w+/g;
 
 /** A session with no case: no tools, no skills and no message, unless the caller adds them. */
 export function bareSession(folder: string, skills: Setting['skills'] = []): SessionSpec {
@@ -34,6 +38,8 @@ export function bareSession(folder: string, skills: Setting['skills'] = []): Ses
 
 export interface Preflight {
   session: Session;
+  /** The first request, less what Codex makes up for each session; null if it sent none. */
+  sent: string | null;
   /** Why no trial could be measured here; null if one could. */
   fault: string | null;
 }
@@ -42,13 +48,28 @@ export interface Preflight {
  * Has Codex load some skills and run one command, at the word of a scripted model on loopback. It is free, and shows
  * what the model would be told of the skills, that the sandbox starts, and that our hook sees the calls.
  */
-export async function preflight(codex: Codex, bare: SessionSpec, sandboxed: boolean): Promise<Preflight> {
+export async function preflight(codex: Codex, bare: SessionSpec, sandboxed: boolean, before = ''): Promise<Preflight> {
   const { folder, cwd } = bare;
   writeFileSync(join(cwd, 'proof'), PROOF);
-  const filesystem = { ':root': 'read', [folder]: 'deny', [cwd]: 'write', [privateFolders(folder).tmp]: 'write' };
-  const model = await startResponsesModel(({ step }) =>
-    step === 0 ? { tool: 'Bash', input: { command: 'cat proof' } } : 'Done.',
-  );
+  const filesystem = {
+    ':root': 'read',
+    [folder]: 'deny',
+    // As in a trial, a plugin is read-only, and can be so only within a writable folder.
+    ...Object.fromEntries(
+      bare.setting.pluginDirs.flatMap((dir) => [
+        [dirname(dir), 'write'],
+        [dir, 'read'],
+      ]),
+    ),
+    [cwd]: 'write',
+    [privateFolders(folder).tmp]: 'write',
+  };
+  let sent: string | null = null;
+  const model = await startResponsesModel(({ step, body }) => {
+    if (step > 0) return 'Done.';
+    sent = JSON.stringify(body, (key, value) => (MADE_UP.includes(key) ? undefined : value)).replace(CIRCUMSTANCES, '');
+    return { tool: 'Bash', input: { command: `${before}cat proof` } };
+  });
   const session = await runSession(
     { ...codex, credentials: scriptedCredentials(model.url) },
     {
@@ -61,10 +82,11 @@ export async function preflight(codex: Codex, bare: SessionSpec, sandboxed: bool
 
   const [call] = toolCalls(session.observer.transcript);
   const said = failureOf(session)?.message ?? call?.output;
-  if (said === PROOF) return { session, fault: null };
+  if (said === PROOF) return { session, sent, fault: null };
   if (said === undefined)
     return {
       session,
+      sent,
       fault:
         'Codex does not run hooks here, and without one some of its calls cannot be seen. A managed policy may turn them off.',
     };
@@ -72,8 +94,26 @@ export async function preflight(codex: Codex, bare: SessionSpec, sandboxed: bool
   const fix = 'Allow user namespaces, or pass --no-sandbox --allow-tools Bash.';
   return {
     session,
+    sent,
     fault: isSandbox
       ? `Codex's sandbox does not start here (${excerpt(said.replace(/^.*?(?=bwrap: )/s, ''), 200)}). ${fix}`
       : excerpt(said, 400),
   };
+}
+
+/** Has a command make the planted reads. Codex runs no hook of a plugin's, and reads no file but by a command. */
+export async function recordsReads(
+  codex: Codex,
+  folder: string,
+  sandboxed: boolean,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  const planted = plantReads(folder);
+  const skills = planted.skillFiles.map((path) => ({ name: path, path, opening: [] }));
+  const others = [planted.toolFile, planted.skillFile].map(shellQuote).join(' ');
+  const command = `{ ${planted.command}; cat ${others}; } >/dev/null 2>&1; `;
+  const bare = bareSession(folder, skills);
+  const setting = { ...bare.setting, pluginDirs: [planted.pluginDir] };
+  const { session } = await preflight(codex, { ...bare, setting, signal }, sandboxed, command);
+  return planted.passes(session.firstCallAtMs);
 }

@@ -54,6 +54,7 @@ export interface Session {
   timeoutMs: number;
   /** For how long before its time limit it had been silent. */
   silentMs: number;
+  firstCallAtMs: number;
 }
 
 const anything = z.unknown();
@@ -108,8 +109,8 @@ export async function runSession(codex: Codex, spec: SessionSpec): Promise<Sessi
     })
     .finally(server.close);
   const exit = await server.exited;
-  const { observer, ending, lastStepAt } = dialogue;
-  return { ...found, observer, exit, fault, ending, timeoutMs, silentMs: deadline - lastStepAt };
+  const { observer, ending, lastStepAt, firstCallAtMs } = dialogue;
+  return { ...found, observer, exit, fault, ending, timeoutMs, firstCallAtMs, silentMs: deadline - lastStepAt };
 }
 
 /** Logs in, and gives Codex's version. */

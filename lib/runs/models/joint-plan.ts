@@ -1,7 +1,7 @@
-import { isModelChange } from '../../cache/key-parts.ts';
 import type { DryRun, Forecast } from '../../model/dry-run.ts';
 import { judgeHostOf, parseModelName, trialHostOf } from '../../model/model-name.ts';
 import type { Problem } from '../../model/problem.ts';
+import { isChangeOf } from '../../model/rerun-reason.ts';
 import { groupBy, known, sum, sumOrUnknown } from '../../stats/summary.ts';
 import type { Entry } from './entries.ts';
 
@@ -69,7 +69,7 @@ function jointForecast(parts: Forecast[]): Forecast {
   const paid = parts.filter(({ cost_usd }) => cost_usd !== 0);
   const savings = parts.flatMap(({ across_updates }) => across_updates ?? []);
   // That a case last ran on another model is no news here.
-  const reasons = parts.flatMap((part) => part.rerun_reasons).filter(({ reason }) => !isModelChange(reason));
+  const reasons = parts.flatMap((part) => part.rerun_reasons).filter((each) => !isChangeOf('model', each.reason_tag));
   return {
     trials: total((part) => part.trials),
     reused: total((part) => part.reused),
@@ -79,7 +79,7 @@ function jointForecast(parts: Forecast[]): Forecast {
     least_cost_usd: orUnknown((part) => part.least_cost_usd),
     duration_ms: orUnknown((part) => part.duration_ms),
     rerun_reasons: groupBy(reasons, ({ reason }) => reason).map((same) => ({
-      reason: same[0].reason,
+      ...same[0],
       trials: sum(same.map(({ trials }) => trials)),
     })),
     older_cases: total((part) => part.older_cases),

@@ -6,7 +6,6 @@ import { isRecord } from '../../system/documents.ts';
 import { realPath } from '../../system/paths.ts';
 import { closest, readText } from '../../system/text.ts';
 import type { ReadContext } from '../reader.ts';
-import { setupFile } from '../setup-file.ts';
 import type { Faults } from './faults.ts';
 import type { CaseFiles } from './fields.ts';
 import { pathInCase } from './graders.ts';
@@ -46,12 +45,11 @@ export function workspaceOf(
       );
     return folder ? [folder] : [];
   };
-  const known = ['case.yaml', 'prompt.md', 'graders', 'mocks', ...folders];
   return workspaceSpec({
     cwd: 'work',
     git: 'above',
     fixtures: files ? inputs(files, placeOf('files')).map((from) => ({ from, to: '.' })) : [],
-    setup: file && scaffold ? setupFile(file, dir, known) : null,
+    setup: file && scaffold ? { file } : null,
     readable: folders.flatMap((path, index) => inputs(path, placeOf('add_dirs', index))),
   });
 }

@@ -49,7 +49,13 @@ test('only what an edit could have reached is paid for again', async (t) => {
   await t.test("one case's one arm after a skill's body is edited, at the cost that was forecast", async () => {
     write(cwd, { 'skills/greet/SKILL.md': skillFile('greet', { body: 'Say "Ahoy", and mean it.' }) });
     const expected = await forecast();
-    assert.deepEqual(expected.rerun_reasons, [{ reason: 'skills/greet/SKILL.md changed', trials: 1 }]);
+    assert.deepEqual(expected.rerun_reasons, [
+      {
+        reason: 'skills/greet/SKILL.md changed',
+        reason_tag: { kind: 'file-changed', path: 'skills/greet/SKILL.md' },
+        trials: 1,
+      },
+    ]);
     const { requests, card, cases, text } = await run();
     assert.deepEqual([requests, card.totals.reused], [[2, 2], 3]);
     assert.equal(cases.greet.arms.with.rerun_reason, 'skills/greet/SKILL.md changed');
@@ -98,7 +104,7 @@ test('each other cause for running again is named', async () => {
   const files = demoPlugin({
     'evals/t/test.md': rubric('Say hello'),
     'evals/t/fixtures/notes.txt': 'one',
-    // With a hook, a trial may have read any file of the plugin.
+    // A hook may have listed the plugin's files.
     'hooks/hooks.json': { hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] } },
   });
   const cwd = project(files);

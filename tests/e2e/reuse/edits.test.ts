@@ -1,106 +1,95 @@
 import assert from 'node:assert/strict';
-import { cpSync, existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { runOptionsSchema } from '../../../lib/model/options.ts';
-import { dryRun } from '../../../lib/runs/evaluate.ts';
-import { Store } from '../../../lib/store/store.ts';
+import { scenarios, tryChanges } from '../../../scripts/bench/agrees-with-fresh.ts';
 import { ahoyCase } from '../../support/cases.ts';
-import { contextFor } from '../../support/context.ts';
-import { envFor, evaluate } from '../../support/lab.ts';
-import { scriptedModel, steps } from '../../support/model.ts';
-import { project, read, skillFile, write } from '../../support/project.ts';
+import { evaluate } from '../../support/lab.ts';
+import { scriptedModel } from '../../support/model.ts';
+import { demoPlugin, project, temporaryFolder, write } from '../../support/project.ts';
 
-/** Each editable part of each file holds a mark of its own, so the model's requests show which parts a trial saw. */
-const mark = (name) => `mark-${name}-end`;
-const skill = (name, extra = '') =>
-  skillFile(name, { description: `Use to ${name}. ${mark(`${name}-head`)}`, body: mark(`${name}-body`), extra });
-const agent = (name) =>
-  `---\nname: ${name}\ndescription: Helps. ${mark(`${name}-head`)}\n---\n${mark(`${name}-body`)}\n`;
-const CASES = ['plain', 'reads', 'strays', 'forks', 'delegates', 'quiet'];
-const FILES = {
-  '.claude-plugin/plugin.json': { name: 'demo', version: '1.0.0' },
-  'README.md': mark('readme'),
-  'shared/terms.md': mark('terms'),
-  'skills/plain/SKILL.md': skill('plain'),
-  'skills/reads/SKILL.md': skill('reads'),
-  'skills/reads/guide.md': mark('guide'),
-  'skills/forks/SKILL.md': skill('forks', 'context: fork\nagent: demo:clerk'),
-  'skills/idle/SKILL.md': skill('idle'),
-  'skills/idle/table.md': mark('table'),
-  'agents/clerk.md': agent('clerk'),
-  'agents/scout.md': agent('scout'),
-  ...Object.assign({}, ...CASES.map((name) => ahoyCase(name, `Case ${name} ${mark(`${name}-prompt`)}`))),
-  'evals/delegates/prompt.md': `---\nallowed_tools: [Agent]\nruns: 1\n---\nCase delegates ${mark('delegates-prompt')}\n`,
-};
-const PARTS = Object.entries(FILES).flatMap(([path, text]) =>
-  [...String(text).matchAll(/mark-\S+?-end/g)].map(([found]) => ({ path, found })),
-);
+const FREE = ['edit README.md', 'edit skills/idle/SKILL.md', 'bump the manifest', 'bump a skill'];
 
-const use = (name) => ({ tool: 'Skill', input: { skill: `demo:${name}` } });
-const open = (path) => (request) => ({
-  tool: 'Read',
-  input: { file_path: join(/Base directory for this skill: (.+)/.exec(request.text)[1], path) },
+/** Each row has some changes, and the cases that they must cost. Every trial's scripts print a time and a random name. */
+async function costs(shape, rows) {
+  const rounds = await tryChanges({ ...shape, rounds: rows.map(([changes]) => changes) }, temporaryFolder(), false);
+  assert.deepEqual(
+    rounds.map(({ changes, paid }) => [changes, Object.keys(paid).sort().join(' ')]),
+    rows,
+  );
+  return rounds;
+}
+
+test('on Claude Code, a change costs the cases that met it', async () => {
+  const cases = ['delegates', 'inline', 'mapped', 'package', 'reads', 'staged'];
+  const rounds = await costs({ host: 'claude', code: 'none', recorder: 'usual', cases }, [
+    [[...FREE, 'edit agents/boss.md'], ''],
+    [
+      ['edit data/inline.md', 'edit skills/preloaded/SKILL.md', 'edit evals/fixtures/shared.txt'],
+      'delegates inline staged',
+    ],
+    [['edit skills/reads/guide.md', 'edit evals/staged/results/kept.txt'], 'reads staged'],
+    [['edit prompts/mapped.md'], cases.join(' ')],
+  ]);
+  assert.deepEqual(rounds[2].paid, {
+    reads: 'skills/reads/guide.md changed',
+    staged: 'the set-up script leaves a different kept.txt',
+  });
 });
-const SCRIPTS = {
-  plain: steps(use('plain'), 'Ahoy'),
-  reads: steps(use('reads'), open('guide.md'), 'Ahoy'),
-  strays: steps(use('plain'), open('../idle/table.md'), open('../../shared/terms.md'), 'Ahoy'),
-  forks: steps(use('forks'), 'Ahoy'),
-  delegates: steps(
-    { tool: 'Agent', input: { description: 'look', prompt: 'Look', subagent_type: 'demo:scout' } },
-    'Ahoy',
-  ),
-  quiet: () => 'Ahoy',
-};
 
-test('after random edits, no trial that saw an edited part is reused', async (t) => {
-  const seen = Object.fromEntries(CASES.map((name) => [name, '']));
-  let current: string;
-  const model = await scriptedModel(t, {
-    agent: (request) => {
-      // One trial runs at a time, so a subagent's request belongs to the last case that was named.
-      const named = /^Case (\w+)/.exec(request.prompt)?.[1];
-      current = named ?? current;
-      seen[current] += JSON.stringify(request.body);
-      return named ? SCRIPTS[named](request) : 'Done';
-    },
-  });
-  const cwd = project(FILES);
-  assert.equal((await evaluate(cwd, model, ['--ablation', 'none', '-j', '1'])).card.complete, true);
-  for (const [name, part] of [
-    ['strays', 'terms'],
-    ['reads', 'guide'],
-    ['forks', 'clerk-body'],
-    ['delegates', 'scout-body'],
-  ])
-    assert.ok(seen[name].includes(mark(part)), `${name} did not see ${part}`);
+test('a default agent, an installed package and the model behind an alias all count', async () => {
+  const rounds = await costs({ host: 'claude', code: 'none', recorder: 'usual', cases: ['package', 'quiet'] }, [
+    [['install or edit a package'], 'package'],
+    [['add or remove a default agent'], 'package quiet'],
+    [['edit agents/boss.md'], 'package quiet'],
+    [['point an alias elsewhere'], 'package quiet'],
+  ]);
+  assert.equal(rounds[2].paid.quiet, 'agents/boss.md changed');
+});
 
-  const store = new Store(join(cwd, '.skill-lab'));
-  const reusedAfter = async (edits, names = CASES) => {
-    const copy = project();
-    cpSync(cwd, copy, { recursive: true, filter: (path) => path !== store.root });
-    for (const { part, remove } of edits) {
-      const file = join(copy, part.path);
-      if (remove && !part.path.startsWith('evals/')) rmSync(file, { force: true });
-      else if (existsSync(file)) write(copy, { [part.path]: read(file).replace(part.found, 'edited') });
-    }
-    const options = runOptionsSchema.parse({ paths: [copy], ablation: 'none', cases: names, keepGoing: true });
-    return (await dryRun(options, contextFor(copy, store, envFor(cwd, model)))).forecast.reused;
-  };
-  const check = async (edits) => {
-    const witnesses = CASES.filter((name) => edits.some(({ part }) => seen[name].includes(part.found)));
-    if (witnesses.length > 0) assert.equal(await reusedAfter(edits, witnesses), 0);
-  };
-  const edits = fc.array(fc.record({ part: fc.constantFrom(...PARTS), remove: fc.boolean() }), {
-    minLength: 1,
-    maxLength: 3,
-  });
-  const eachAlone = PARTS.map((part) => [[{ part, remove: false }]]);
-  await fc.assert(fc.asyncProperty(edits, check), { seed: 6, numRuns: PARTS.length + 40, examples: eachAlone });
+test("access times tell a hook's and a script's reads from the host's own", async () => {
+  await costs({ host: 'claude', code: 'hooks', recorder: 'access-times', cases: ['quiet', 'script'] }, [
+    [FREE, ''],
+    [['bump a skill that a script reads'], 'script'],
+    [['edit data/hooked.md'], 'quiet script'],
+  ]);
+});
 
-  // Reusing nothing would satisfy the property too.
-  const editing = (name) => [{ part: PARTS.find(({ found }) => found === mark(name)), remove: false }];
-  assert.deepEqual([await reusedAfter(editing('readme')), await reusedAfter(editing('guide'))], [6, 5]);
+test("on Codex too, where a skill's policy counts", async () => {
+  await costs({ host: 'codex', code: 'none', recorder: 'usual', cases: ['plain', 'script'] }, [
+    [[...FREE, 'edit data/globbed.md'], 'script'],
+    [["add or remove a skill's policy for Codex"], 'plain script'],
+  ]);
+});
+
+// `npm run bench -- edits` tries many more, on every case.
+test('after random changes, a run agrees with --fresh', async () => {
+  for (const scenario of fc.sample(scenarios(2), { seed: 9, numRuns: 2 })) {
+    const rounds = await tryChanges({ ...scenario, cases: ['forks', 'globs', 'script'] }, temporaryFolder());
+    assert.deepEqual(
+      rounds.flatMap(({ stale }) => stale),
+      [],
+    );
+    // Reusing nothing would satisfy the property too.
+    assert.ok(rounds.some(({ reused }) => reused.length > 0));
+  }
+});
+
+test('--regrade runs no hook of an earlier version', async (t) => {
+  const model = await scriptedModel(t, { agent: () => 'Ahoy.' });
+  const ran = join(temporaryFolder(), 'ran');
+  const command = 'sh "$CLAUDE_PLUGIN_ROOT/hook.sh"';
+  const cwd = project(
+    demoPlugin({
+      ...ahoyCase('a', 'Greet.'),
+      'hooks/hooks.json': { hooks: { SessionStart: [{ hooks: [{ type: 'command', command }] }] } },
+      'hook.sh': `[ -e ${ran}.once ] && touch ${ran}; touch ${ran}.once\n`,
+    }),
+  );
+  const flags = ['--trust-plugin', '--ablation', 'none'];
+  await evaluate(cwd, model, flags);
+  write(cwd, { 'hook.sh': 'true\n' });
+  const { cases } = await evaluate(cwd, model, [...flags, '--regrade']);
+  assert.deepEqual([cases.a.arms.with.measured, existsSync(`${ran}.once`), existsSync(ran)], [0, true, false]);
 });
