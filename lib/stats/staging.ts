@@ -43,6 +43,8 @@ export interface Rules {
 interface Test {
   gap: number;
   z: number;
+  /** The same, but as small as it can be once the running trials have added to the spread. */
+  sureZ: number;
   strata: Stratum[];
 }
 
@@ -61,7 +63,8 @@ export interface Group<S extends Sample = Sample> extends Record<'worst' | 'best
   isDecided: boolean;
 }
 
-function testOf(arms: Arms[]): Test {
+function testOf(samples: Sample[], extreme: 'worst' | 'best'): Test {
+  const arms = samples.map((each) => each[extreme]);
   const now = Math.min(...arms.map(({ treated }) => treated.length));
   const before = Math.min(...arms.map(({ control }) => control.length));
   const strata = arms.map(({ treated, control }) => ({
@@ -69,12 +72,18 @@ function testOf(arms: Arms[]): Test {
     control: control.slice(0, before),
     weight: 1,
   }));
-  let [gap, spread] = [0, 0];
-  for (const { treated, control } of strata) {
+  const widest = (now + before) / (now + before - 1) / 4;
+  let [gap, spread, most] = [0, 0, 0];
+  for (const [index, { treated, control }] of strata.entries()) {
+    const own = variance(treated.concat(control));
     gap += average(control) - average(treated);
-    spread += variance(treated.concat(control)) * (1 / now + 1 / before);
+    spread += own;
+    most += samples[index]?.isPending ? widest : own;
   }
-  return { gap: gap / arms.length, z: spread > 1e-12 ? gap / Math.sqrt(spread) : 0, strata };
+  const [z = 0, sureZ = 0] = [spread, most].map((each) =>
+    each > 1e-12 ? gap / Math.sqrt(each / now + each / before) : 0,
+  );
+  return { gap: gap / arms.length, z, sureZ, strata };
 }
 
 function proves({ z, strata }: Test, way: Sign, level: number): boolean {
@@ -86,9 +95,9 @@ function varies({ best: { treated, control }, isPending }: Sample): boolean {
 }
 
 function groupOf<S extends Sample>(members: S[], isAsked: boolean, level: number): Group<S> {
-  const best = testOf(members.map((each) => each.best));
+  const best = testOf(members, 'best');
   const isKnown = members.every((each) => each.worst === each.best);
-  const worst = isKnown ? best : testOf(members.map((each) => each.worst));
+  const worst = isKnown ? best : testOf(members, 'worst');
   const [mayBeWorse, mayBeBetter] = [proves(worst, -1, level), isAsked && proves(best, 1, level)];
   const isWorse = mayBeWorse && (isKnown || proves(best, -1, level));
   const sign = isWorse ? -1 : mayBeBetter && (isKnown || proves(worst, 1, level)) ? 1 : 0;
@@ -120,8 +129,8 @@ function isRunning({ isPending = false }: Sample): boolean {
 }
 
 /** Whether a gap is worth another round. */
-function leans({ members, isAsked, trials }: Group, { z, gap }: Pick<Test, 'z' | 'gap'>): boolean {
-  if (!reaches(z, LEAN * Math.sqrt(trials))) return false;
+function leans({ members, isAsked, trials }: Group, { sureZ, gap }: Pick<Test, 'sureZ' | 'gap'>): boolean {
+  if (!reaches(sureZ, LEAN * Math.sqrt(trials))) return false;
   if ((isAsked || members.length > 1) && trials < MOST_TRIALS.group) return true;
   return members.length === 1 && trials < MOST_TRIALS.case && reaches(gap, LEAST_CASE_GAP);
 }
@@ -129,7 +138,7 @@ function leans({ members, isAsked, trials }: Group, { z, gap }: Pick<Test, 'z' |
 /** Only a lean that stands at both extremes is paid for. The cure for the others is to settle the unknown trials. */
 function isOpen(group: Group): boolean {
   const { isDecided, isAsked, best, worst } = group;
-  return !isDecided && (leans(group, best) || (isAsked && leans(group, { z: -worst.z, gap: 0 })));
+  return !isDecided && (leans(group, best) || (isAsked && leans(group, { sureZ: -worst.sureZ, gap: 0 })));
 }
 
 function isSuspect(group: Group, test: Test): boolean {
@@ -150,13 +159,14 @@ export function doubtOf(group: Group): 'suspected' | 'unknown' | null {
  * the round will want however they turn out.
  */
 export function nextRound<S extends Sample>(groups: Group<S>[], maxTrials: number): Map<S, number> {
-  const open = groups.filter((group) => isOpen(group) && group.trials < maxTrials && !group.members.some(isRunning));
+  const open = groups.filter((group) => isOpen(group) && group.trials < maxTrials);
   const alone = new Set(open.flatMap(({ members }) => (members.length === 1 ? members : [])));
   const wanted = new Map<S, number>();
-  for (const { members, trials } of open) {
+  for (const { members, trials, mayBeBetter } of open) {
     // Where one case may be all of a group's lean, it is cheaper to follow that case first.
-    if (members.length > 1 && members.filter((each) => alone.has(each)).length === 1) continue;
-    for (const each of members) wanted.set(each, Math.max(wanted.get(each) ?? 0, trials + 1));
+    const leaning = members.filter((each) => alone.has(each)).length;
+    if (members.some(isRunning) ? leaning < 2 || mayBeBetter : members.length > 1 && leaning === 1) continue;
+    for (const each of members) if (!each.isPending) wanted.set(each, Math.max(wanted.get(each) ?? 0, trials + 1));
   }
   return wanted;
 }

@@ -6,6 +6,7 @@ import { groupBy } from '../../stats/summary.ts';
 import { excerpt, plural } from '../../system/text.ts';
 import { answerOf, type NextStep } from '../answer.ts';
 import { requestOf } from '../commands.ts';
+import { editSentences } from '../edit-answer.ts';
 import { listed } from '../format.ts';
 
 const LONGEST_CAUSE = 300;
@@ -42,6 +43,9 @@ function troublesOf(card: Scorecard, labels: Map<string, string>): string[] {
   const bar = bars.includes('below') ? 'is' : bars.includes('straddled') && 'may be';
   return [
     ...gates,
+    ...(comparison ? editSentences(comparison) : []).flatMap(({ text, tone }) =>
+      tone === 'bad' || tone === 'warn' ? text : [],
+    ),
     ...unmeasured,
     ...(lost ? ['Some trials were not measured.'] : []),
     ...(bar ? [`The difference ${bar} below --min-delta.`] : []),
