@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { StreamContent } from '../hosts/host.ts';
-import type { Step, ToolCall, Transcript } from '../model/transcript.ts';
+import { type Step, type ToolCall, type Transcript, toolCalls } from '../model/transcript.ts';
 import type { Evidence } from './evidence.ts';
 
 const READS = /^\s*(?:cat|head|tail|less|more|nl|sed -n|grep|rg|ls|find|tree|wc|stat|file|cd|echo|test|true)\b[^>]*$/;
@@ -46,6 +46,17 @@ export class Blinding {
       if (!this.#usesSkill(step)) return [this.#call(step)];
       return keepSkillUse ? [{ ...step, output: '' }] : [];
     });
+  }
+
+  /** The calls that reached into a plugin to read, or may have. */
+  reads(transcript: Transcript): ToolCall[] {
+    return toolCalls(transcript).filter(
+      ({ role, input, outcome }) =>
+        (role === 'read' || role === 'shell') &&
+        outcome !== 'denied' &&
+        outcome !== 'blocked' &&
+        this.#touches(JSON.stringify(input)),
+    );
   }
 
   #touches(text: string): boolean {

@@ -7,6 +7,7 @@ import type { EvidenceItem } from './evidence-item.ts';
 import { fileItem } from './file-items.ts';
 import { taskOf } from './judge-prompt.ts';
 import { mockCallLines } from './mock-calls.ts';
+import { skillUseItems } from './selection.ts';
 import { inputFileItems, outputFileItems, outputLimit } from './workspace-items.ts';
 
 const OUTSIDE_INPUT_BYTES = 40_000;
@@ -23,7 +24,8 @@ export async function evidenceItems(
   criteria: string[] = [],
 ): Promise<EvidenceItem[]> {
   const blinding = new Blinding(evidence, await evidence.stream());
-  const items = await itemsOf(source, evidence, criteria, blinding);
+  const facts = 'skillUse' in source ? await skillUseItems(evidence, blinding) : [];
+  const items = [...facts, ...(await itemsOf(source, evidence, criteria, blinding))];
   return limitPictures(items.map((item) => ({ ...item, text: blinding.paths(item.text) })));
 }
 
@@ -34,7 +36,7 @@ async function itemsOf(
   blinding: Blinding,
 ): Promise<EvidenceItem[]> {
   const { trial } = evidence;
-  const keepSkillUse = criteria.some((text) => asksAboutSkill(source, text));
+  const keepSkillUse = 'skillUse' in source || criteria.some((text) => asksAboutSkill(source, text));
   const steps = async () => blinding.steps(await evidence.transcript(), keepSkillUse);
   switch (source.source) {
     case 'output': {

@@ -54,6 +54,15 @@ export class Evidence {
     return this.#stream;
   }
 
+  /** The stream without the echo of the prompt, which would match any pattern that the task itself mentions. */
+  async rawTrace(): Promise<string> {
+    const { trial, pool } = this;
+    const lines: string[] = [];
+    if (trial.stream)
+      for await (const line of pool.objectLines(trial.stream)) if (!line.includes('"isReplay":true')) lines.push(line);
+    return lines.join('\n');
+  }
+
   /** The text of the target's files as they were tested, its Markdown first. */
   targetText(): string {
     if (this.#targetText !== undefined) return this.#targetText;

@@ -4,7 +4,7 @@ import type { Evidence, GradeContext } from './evidence.ts';
 import { gradeFileExists } from './file-exists.ts';
 import { gradeHookCheck } from './hook-check.ts';
 import { gradeRegex } from './regex.ts';
-import { gradeSelection } from './selection.ts';
+import { gradeSelection, gradeSkillFile } from './selection.ts';
 import { gradeToolOrder, gradeToolUsed } from './tool-calls.ts';
 
 export type CodeGrader = Exclude<Grader, JudgeGrader>;
@@ -21,6 +21,7 @@ const CODE_GRADERS: { [T in CodeGrader['type']]: Grade<Extract<CodeGrader, { typ
   file_exists: gradeFileExists,
   command: gradeCommand,
   selection: gradeSelection,
+  skill_file: gradeSkillFile,
   // These two bring large libraries, which load only when a suite uses them.
   json_schema: async (grader, evidence) => (await import('./json-schema.ts')).gradeJsonSchema(grader, evidence),
   language: async (grader, evidence) => (await import('./language.ts')).gradeLanguage(grader, evidence),

@@ -29,13 +29,16 @@ async function gapFor(pattern: string, path: string, evidence: Evidence): Promis
 }
 
 function search({ pattern, flags, match }: RegexGrader, text: string): Verdict {
+  // The limit costs a thread. A search cannot run long if it has no repetition or group, or no text to repeat over.
+  const isQuick = !(text ? /[*+?{(]/ : /\{/).test(pattern.replace(/\\./g, ''));
+  const limited = <T>(work: () => T): T => (isQuick ? work() : withinRegexLimit(work));
   if (typeof match === 'number') {
-    const count = withinRegexLimit(
+    const count = limited(
       () => text.match(new RegExp(pattern, flags.includes('g') ? flags : `${flags}g`))?.length ?? 0,
     );
     return verdictOf(count === match, `Found ${plural(count, 'match', 'matches')}, and expected ${match}.`);
   }
-  const first = withinRegexLimit(() => new RegExp(pattern, flags).exec(text)?.[0]);
+  const first = limited(() => new RegExp(pattern, flags).exec(text)?.[0]);
   if (first === undefined) return verdictOf(match === 'not_contains', `No match in: ${excerpt(text) || '(nothing)'}`);
   return { ...verdictOf(match === 'contains', `Matched: ${excerpt(first)}`), quotes: [first.slice(0, 300)] };
 }

@@ -69,7 +69,7 @@ async function sourceText(
 ): Promise<string> {
   switch (source.source) {
     case 'trace':
-      return rawTrace(evidence);
+      return evidence.rawTrace();
     case 'mock_calls':
       return mockCallLines(evidence);
     case 'files':
@@ -79,12 +79,4 @@ async function sourceText(
       return file ? fileText(file, evidence) : '';
     }
   }
-}
-
-/** The stream without the echo of the prompt, which would match any pattern that the task itself mentions. */
-async function rawTrace({ trial, pool }: Evidence): Promise<string> {
-  const lines: string[] = [];
-  if (trial.stream)
-    for await (const line of pool.objectLines(trial.stream)) if (!line.includes('"isReplay":true')) lines.push(line);
-  return lines.join('\n');
 }

@@ -4,12 +4,17 @@ import type { Outcome } from './transcript.ts';
 
 /** The part of a trial that a grader looks at. A file's path is relative to the trial's working directory. */
 export type Source =
-  | { source: 'output'; actions?: true } // all that was said, done, given and made; `actions` matters only to fingerprints
-  | { source: 'last_message' } // the last block of text
-  | { source: 'trace' }
+  | ({ source: 'output'; actions?: true } & SkillUseShown) // all that was said, done, given and made; `actions` matters only to fingerprints
+  | ({ source: 'last_message' } & SkillUseShown) // the last block of text
+  | ({ source: 'trace' } & SkillUseShown)
   | { source: 'files' } // the paths of new files
   | { source: 'mock_calls' }
   | { source: 'file'; path: string };
+
+interface SkillUseShown {
+  /** The judge is also told which skills loaded, and what was read of them. */
+  skillUse?: true;
+}
 
 export interface GraderBase {
   /** Unique within its case. */
@@ -112,6 +117,14 @@ export interface SelectionGrader extends GraderBase {
   skills: string[];
 }
 
+/** Whether the trial read a file that a skill brings. */
+export interface SkillFileGrader extends GraderBase {
+  type: 'skill_file';
+  /** From the target's root. */
+  path: string;
+  read: boolean;
+}
+
 export type Grader =
   | JudgeGrader
   | SkipGrader
@@ -123,7 +136,8 @@ export type Grader =
   | CommandGrader
   | JsonSchemaGrader
   | LanguageGrader
-  | SelectionGrader;
+  | SelectionGrader
+  | SkillFileGrader;
 
 export const resultSchema = z.enum(['pass', 'partial', 'fail', 'skipped', 'error']);
 export type Result = z.infer<typeof resultSchema>;

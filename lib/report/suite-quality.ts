@@ -1,13 +1,15 @@
 import type { Scorecard } from '../model/scorecard.ts';
 import type { SuiteQuality } from '../model/suite-quality.ts';
+import { groupBy } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { firstOf } from './format.ts';
 import type { Attention, Item } from './items.ts';
 
-const ASSERTIONS_SHOWN = 2;
+const ASSERTIONS_SHOWN = 20;
+const CASES_SHOWN = 3;
 const FILES_SHOWN = 4;
 
-/** At most one line for each finding. The scorecard has the whole lists. A skill that never loaded proves nothing of its cases. */
+/** At most one item for each finding. The scorecard has the whole lists. A skill that never loaded proves nothing of its cases. */
 export function suiteQualityList(card: Scorecard, names: Map<string, string>, unloaded: Set<string>): Attention[] {
   const { suite_quality: quality, cases, stop } = card;
   if (!quality || stop) return [];
@@ -17,14 +19,18 @@ export function suiteQualityList(card: Scorecard, names: Map<string, string>, un
     const found = all.filter((each) => !unloaded.has(each.case));
     if (found.length === 0) return [];
     const about = found.map((each) => ({ id: each.case, name: names.get(each.case) ?? each.case }));
-    const examples = found.map((each, index) => `"${excerpt(each.text, 50)}" (${about[index]?.name})`);
+    const checks = groupBy(found, ({ text }) => text).map((same) => {
+      const where = same.map((each) => names.get(each.case) ?? each.case);
+      return `"${excerpt(same[0].text, 100)}" (${firstOf(where, CASES_SHOWN)})`;
+    });
+    const more = checks.length > ASSERTIONS_SHOWN ? [`and ${checks.length - ASSERTIONS_SHOWN} more`] : [];
     const share = `${found.length} of ${plural(quality.assertions, 'assertion')} ${finding}`;
     counted.push(
       counted.length > 0
         ? `${found.length} ${brief}`
         : `${found.length} of ${plural(quality.assertions, 'assertion')} ${brief}`,
     );
-    return [{ text: `${share}: ${firstOf(examples, ASSERTIONS_SHOWN)}. ${advice}`, about }];
+    return [{ text: `${share}. ${advice}`, about, details: [...checks.slice(0, ASSERTIONS_SHOWN), ...more] }];
   };
   // Other lists name a case with no gain at all, and one that failed whole in its only trial.
   const saysMore = quality.pass_without.some((each) => !byId.get(each.case)?.no_gain);

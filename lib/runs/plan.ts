@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { outputPaths } from '../compat/outputs/plugin-eval.ts';
+import { emptyCheckWarnings, findEmptyChecks } from '../grade/empty-checks.ts';
 import { graderSandboxMissing } from '../grade/sandbox.ts';
 import type { Host } from '../hosts/host.ts';
 import { needsModel } from '../model/actions.ts';
@@ -106,6 +107,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
     host.leavesOut?.(experiment.cases) ?? [],
     suites.warnings ?? [],
     suites.cases.flatMap((each) => each.warnings),
+    emptyCheckWarnings(await findEmptyChecks(runnable)),
     others.flatMap(unreadableIn),
     request.warnings ?? [],
   ];

@@ -4,7 +4,7 @@ import { findSkill } from '../model/plugin.ts';
 import { type Problem, problem } from '../model/problem.ts';
 import { isFile, isWithin } from '../system/paths.ts';
 import { isTop, suiteFolderOf } from './passed-over.ts';
-import { peek } from './peek.ts';
+import { placeOfWords } from './peek.ts';
 
 /** What a suite's own runner would have replaced. Lower-case braces such as `{id}` are usually part of the task. */
 const PLACEHOLDER =
@@ -25,11 +25,7 @@ export function lintPrompt(testCase: Case, parts: string[]): Problem[] {
   if (skip || (action.kind !== 'conversation' && action.kind !== 'probe')) return [];
   const prompt = [action.prompt, ...action.turns].join('\n');
   const prose = prompt.replace(/^\s*(```|~~~)[\s\S]*?^\s*\1/gm, '');
-  const placeOf = (words: string) => {
-    const holder = [file, ...parts].find((each) => peek(each).includes(words));
-    const text = holder ? peek(holder) : '';
-    return { file: holder ?? file, line: text.slice(0, Math.max(0, text.indexOf(words))).split('\n').length };
-  };
+  const placeOf = (words: string) => placeOfWords(words, file, parts);
   const placeholder = PLACEHOLDER.exec(prose)?.[0];
   const lint: Problem[] = [];
   if (placeholder) {

@@ -4,8 +4,11 @@ import { isSystemError } from '../model/problem.ts';
 import type { StoredFile } from '../model/trial.ts';
 import type { Pool } from '../store/pool.ts';
 import { NEVER_SEARCHED } from '../suite/discover.ts';
-import { childPath, nameAsText } from '../system/files.ts';
+import { childPath, listIfReadable, nameAsText } from '../system/files.ts';
 import { isWithin } from '../system/paths.ts';
+import { isPrivateFile } from '../system/private-files.ts';
+import { privateFolders } from './environment.ts';
+import { TMP, TMP_FOLDER } from './private-tmp.ts';
 import type { Workspace } from './workspace.ts';
 
 type Captured = Omit<StoredFile, 'change' | 'before'>;
@@ -15,6 +18,17 @@ const SANDBOX_MARKER =
   /(^|\/)(\.(bash_profile|bashrc|gitconfig|gitmodules|idea|mcp\.json|profile|ripgreprc|vscode|zprofile|zshrc)|\.claude\/[^/]+)$|(^|\/)\.claude\/\.cc-writes\//;
 /** Larger files are listed, and their content is not kept. */
 const MAX_STORED_MB = 64;
+
+const OUTSIDE_LISTED = 5000;
+const OUTSIDE_KEPT = 50;
+/** A host's own configuration and logs, which may hold a login, and installed packages. */
+const NOT_THE_TRIALS = /^~\/\.(claude|codex|config\/anthropic|cache$|local\/lib$)|\/tasks\/\w+\.output$/;
+
+interface Outside {
+  place: string;
+  /** Changes when the file does. */
+  stamp: string;
+}
 
 interface Walk {
   /** Puts content into the pool, and gives its hash. */
@@ -33,6 +47,45 @@ export function capture({ root, cwd, cwdName }: Workspace, pool: Pool, hostFolde
   // A project folder of the user's stands in for the working directory.
   const skip = (path: string, name: string): boolean => NEVER_SEARCHED.has(name) || isWithin(path, pool.root);
   return [...found, ...entriesAt(Buffer.from(cwd), cwdName, { keep, skip, mayUnlock: false })];
+}
+
+/** The files of the trial's home and temporary folders, each under the name by which a user would know it. */
+export function listOutside({ folder }: Workspace): Map<string, Outside> {
+  const { home, tmp } = privateFolders(folder);
+  const found = new Map<string, Outside>();
+  const queue = Object.entries({ $TMPDIR: tmp, [TMP]: join(folder, TMP_FOLDER), '~': home });
+  // Level by level, so that a cloned repository cannot crowd out a report beside it.
+  for (const [path, place] of queue) {
+    const stat = attempt(() => lstatSync(place, { bigint: true }));
+    if ('code' in stat) continue;
+    if (stat.isFile() && stat.size > 0n) found.set(path, { place, stamp: `${stat.size} ${stat.mtimeNs}` });
+    if (!stat.isDirectory() || queue.length > OUTSIDE_LISTED) continue;
+    for (const { name } of listIfReadable(place))
+      if (!NEVER_SEARCHED.has(name) && !isPrivateFile(name) && !NOT_THE_TRIALS.test(`${path}/${name}`))
+        queue.push([`${path}/${name}`, join(place, name)]);
+  }
+  return found;
+}
+
+/** Keeps what the trial wrote there, as far as it named it: the rest is what its programs left behind. */
+export async function captureOutside(
+  workspace: Workspace,
+  before: Map<string, Outside>,
+  pool: Pool,
+  readNames: () => Promise<(path: string) => boolean>,
+): Promise<StoredFile[] | undefined> {
+  const written = [...listOutside(workspace)].filter(([path, { stamp }]) => before.get(path)?.stamp !== stamp);
+  if (written.length === 0) return undefined;
+  const isNamed = await readNames();
+  const walk = { keep: (content: Buffer) => pool.putObject(content), skip: () => true, mayUnlock: true };
+  const unkept = { code: 'EMANY' };
+  const files = written
+    .filter(([path]) => isNamed(path))
+    .flatMap(([path, { place }], index) =>
+      index < OUTSIDE_KEPT ? entriesAt(Buffer.from(place), path, walk) : fileEntry(path, null, unkept, walk),
+    )
+    .map((file): StoredFile => ({ ...file, change: before.has(file.path) ? 'changed' : 'created' }));
+  return files.length > 0 ? files : undefined;
 }
 
 /** The place on disk is in bytes, since a name need not be UTF-8. Pipes, sockets and devices have no content to list. */
@@ -74,6 +127,7 @@ interface Refusal {
 }
 
 function reasonOf({ code }: Refusal): string {
+  if (code === 'EMANY') return `only ${OUTSIDE_KEPT} files outside the workspace are`;
   return code === 'EFBIG' ? `it is larger than ${MAX_STORED_MB} MB` : `it could not be read (${code})`;
 }
 

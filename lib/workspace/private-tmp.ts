@@ -8,6 +8,8 @@ import { ancestors, isWithin, outermost, realPath, shellQuote, statOf } from '..
 import { type Env, findProgram, runProcess } from '../system/process.ts';
 
 export const TMP = '/tmp';
+/** Where its files are kept, in the trial's folder. */
+export const TMP_FOLDER = 'slash-tmp';
 const MOST_LINKS = 40;
 /** The hosts' sandboxes nest two namespaces, which some kernels refuse inside a third. */
 const SANDBOX = 'bwrap --ro-bind / / --dev /dev --unshare-user --unshare-net --unshare-pid --proc /proc unshare -U';
@@ -40,7 +42,7 @@ export interface PrivateTmpSpec {
 export async function privateTmp(spec: PrivateTmpSpec): Promise<PrivateTmp | null> {
   const { program, env } = spec;
   if (process.platform !== 'linux' || needsPrivileges(spec.commands ?? [], env)) return null;
-  const [folder, launcher] = [join(spec.folder, 'slash-tmp'), join(spec.folder, 'launch')];
+  const [folder, launcher] = [join(spec.folder, TMP_FOLDER), join(spec.folder, 'launch')];
   const shared = sharedWith(spec);
   // A database is often reached through a socket there.
   const sockets = listIfReadable(TMP).flatMap((entry) => (entry.isSocket() ? join(TMP, entry.name) : []));

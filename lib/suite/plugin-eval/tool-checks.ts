@@ -7,6 +7,7 @@ import type { Place } from '../../model/problem.ts';
 import { covers, HARMLESS, needsTrust, toolName } from '../../model/tools.ts';
 import { shellQuote } from '../../system/paths.ts';
 import { closest } from '../../system/text.ts';
+import { wrongToolName } from '../tool-names.ts';
 import type { Faults } from './faults.ts';
 import { callsOf, sourceOf } from './grader-checks.ts';
 import type { Entry } from './grader-files.ts';
@@ -58,18 +59,23 @@ export class ToolChecks {
 
   checkGrader(grader: Grader, { placeOf, written }: Entry): void {
     const forbids = grader.type === 'tool_used' && grader.min === 0;
+    const setting = { action: this.#action, target: this.#target, companions: [] };
+    const misnamed = wrongToolName(grader, setting, () => placeOf(grader.type === 'regex' ? 'pattern' : 'tool'));
+    if (misnamed) {
+      this.#faults.problems.push(misnamed);
+      return;
+    }
     for (const {
       call: { tool },
       key,
     } of callsOf(grader)) {
       const place = placeOf(...key, 'tool');
-      const meant = BUILT_IN.find((name) => name.toLowerCase() === toolName(tool.trim()).toLowerCase()) ?? tool;
+      const meant = closest(toolName(tool.trim()), BUILT_IN) ?? tool;
       const [why, fix = ''] = this.#obstacle(tool) ?? [];
       if (meant !== tool || /[*(|]/.test(tool)) {
         const message = `${grader.name} can never ${forbids ? 'fail' : 'pass'}: no call is named ${tool}.`;
         const fix = `Write ${meant === tool ? "one tool's exact name" : meant}, and match its input with \`input_match\`.`;
-        if (forbids) this.#faults.warn('GRADER_NEVER_FAILS', place, message, fix);
-        else this.#faults.stop('GRADER_NEVER_PASSES', place, message, fix);
+        this.#faults.stop(forbids ? 'GRADER_NEVER_FAILS' : 'GRADER_NEVER_PASSES', place, message, fix);
       } else if (why && !(grader.type === 'tool_used' && grader.outcome === 'denied'))
         this.#faults.warn('TOOL_NOT_GRANTED', place, `${grader.name} looks for calls of ${tool}, which ${why}.`, fix);
     }
