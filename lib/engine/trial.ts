@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import type { Lookup } from '../cache/lookup.ts';
 import { isOutput } from '../grade/evidence.ts';
+import { namedIn } from '../grade/mentions.ts';
 import type { ConnectContext, Connection, Host, SessionResult } from '../hosts/host.ts';
 import { readStream } from '../hosts/streams.ts';
 import { awaitedQuestion } from '../llm/plain-questions.ts';
@@ -15,7 +16,7 @@ import type { Pool } from '../store/pool.ts';
 import { discardTree } from '../system/files.ts';
 import { isDirectory } from '../system/paths.ts';
 import { optionVariables } from '../target/user-config.ts';
-import { capture, withChanges } from '../workspace/capture.ts';
+import { capture, captureOutside, listOutside, withChanges } from '../workspace/capture.ts';
 import { plainEnvironment } from '../workspace/environment.ts';
 import { callHook, hookEnvironment } from '../workspace/hook-call.ts';
 import { Packages } from '../workspace/packages.ts';
@@ -61,12 +62,19 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
     await fillWorkspace(workspace, spec, scratch, { env, signal, timeoutSeconds: placement.timeoutSeconds });
     const before = capture(workspace, pool, host.workspaceFolders);
     if (spec.setup && needsModel(action.kind) && !workspace.inPlace) staged = await describeStaged(workspace);
+    const outsideBefore = listOutside(workspace);
     const start = performance.now();
     const { opens = null, ranCode, codeFromMs, ...found } = await perform(task, workspace, context, onRateLimit);
     [hostResult, seen] = [found, { opens, ranCode, codeFromMs }];
     durationMs = Math.round(performance.now() - start);
     files = withChanges(before, capture(workspace, pool, host.workspaceFolders));
-    if (needsModel(action.kind)) hostResult = { ...hostResult, ...waitingOn(hostResult, files, spec) };
+    if (needsModel(action.kind)) {
+      const { stream = null } = hostResult;
+      const readNames = async () =>
+        namedIn((await readStream({ host: unlessUsual(host.id), stream }, pool)).transcript);
+      hostResult = { ...hostResult, outside_files: await captureOutside(workspace, outsideBefore, pool, readNames) };
+      if (!hostResult.outside_files) hostResult = { ...hostResult, ...waitingOn(hostResult, files, spec) };
+    }
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     hostResult = { failure: failure(signal.aborted ? 'not-run' : 'setup', error.message) };

@@ -137,6 +137,7 @@ export class Evidence {
       !this.lastMessage.trim() &&
       !this.trial.question &&
       this.outputFiles().length === 0 &&
+      !this.trial.outside_files &&
       !this.trial.files.some(
         ({ path, change, type }) => change !== 'same' && type === 'file' && /(^|\/)\.git\/refs\//.test(path),
       )

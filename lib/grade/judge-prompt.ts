@@ -26,7 +26,8 @@ placeholder, a promise to do the work or a claim to have done it does not show t
 For each criterion give:
 - explanation: one to three sentences that tell the reader what in the evidence supports the result.
 - basis: "quote" if the result rests on something in the evidence; "absence" if it rests on something not being there; \
-"unseen" if it could only be decided from content that a heading says is not shown.
+"unseen" if it could only be decided from content that a heading says is not shown, or from \
+whether a skill was loaded where no heading says so.
 - quotes: up to three passages, each a phrase or a sentence, copied exactly from the evidence. They are checked by a \
 program. To point to a picture, or to the fact that a file was created or left unchanged, quote its heading, which \
 stands between === marks. Leave the list empty unless the basis is quote.

@@ -14,6 +14,7 @@ const WHOLE_BYTES = 450_000;
 /** Larger work must be cut anyway, so it is cut to what one call holds. */
 const SAMPLED_BYTES = 180_000;
 const BYPRODUCT_BYTES = 40_000;
+const OUTSIDE_BYTES = 100_000;
 const INPUT_BYTES = 100_000;
 /** Inputs that nobody named and the trial never opened are shown only where they are this few. */
 const FEW_INPUTS = 30;
@@ -51,8 +52,10 @@ export async function outputFileItems(evidence: Evidence, wanted: string): Promi
   for (const each of ranked.slice(0, 4)) groups.push(await open(each, (file) => outputItems(file, evidence)));
   const work = groups.slice(0, 3);
   const { generated } = splitGenerated(ranked[4] ?? []);
+  const outside = await open(evidence.trial.outside_files ?? [], (file) => outputItems(file, evidence));
   return [
     ...within(work, outputLimit(work.flatMap(({ items }) => items)), 'Other files created or changed'),
+    ...within([outside], OUTSIDE_BYTES, 'Other files outside the workspace'),
     ...within(groups.slice(3), BYPRODUCT_BYTES, 'Other build output and logs'),
     ...[...generated].map(([folder, count]) => ({
       label: `Generated folder: ${folder} (${plural(count, 'file')})`,

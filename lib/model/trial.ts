@@ -161,6 +161,8 @@ export const trialSchema = z.object({
   workspace: z.string(),
   cwd: z.string(),
   files: z.array(storedFileSchema),
+  /** What it wrote in its home or a temporary folder, and named. A path begins with `~`, `$TMPDIR` or `/tmp`. */
+  outside_files: z.array(storedFileSchema).optional(),
   /** The object that lists the target's files as they were tested. */
   snapshot: z.string().nullable(),
   /** The files and folders of the target that its file tools were given; `.` is all of them. */

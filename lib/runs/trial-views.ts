@@ -20,7 +20,7 @@ export async function readTrialView(id: string, pool: Pool): Promise<TrialView |
   try {
     return {
       steps: trial.stream ? (await readStream(trial, pool)).transcript : hookSteps(trial),
-      files: written.map((file) => fileView(file, pool)),
+      files: [...written, ...(trial.outside_files ?? [])].map((file) => fileView(file, pool)),
       generated: [...generated],
       stream: stream && relativePath(`${pool.root}/..`, stream),
     };

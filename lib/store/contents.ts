@@ -4,8 +4,8 @@ import type { TrialRecord } from '../model/trial.ts';
 import type { Pool } from './pool.ts';
 
 /** The objects that hold a trial's stream and its workspace. */
-export function evidenceObjects({ stream, files, wiring }: TrialRecord): string[] {
-  const contents = files.flatMap(({ type, hash, before }) => [
+export function evidenceObjects({ stream, files, outside_files = [], wiring }: TrialRecord): string[] {
+  const contents = [...files, ...outside_files].flatMap(({ type, hash, before }) => [
     type === 'file' || type === 'executable' ? hash : undefined,
     before,
   ]);

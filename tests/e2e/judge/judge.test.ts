@@ -16,7 +16,7 @@ test('the judge sees the task and all that the trial made or changed, and an unt
     }),
   );
   const command =
-    'mkdir -p bin ../assessments node_modules/x; echo TOOL > bin/x; echo NEW-README > README.md; echo DEEP > ../assessments/a.md; echo after >> .config/edited.txt; rm gone.txt; echo LIBRARY > node_modules/x/i.js; echo NOTE > "$HANDOFF_DIR/n"';
+    'mkdir -p bin ../assessments node_modules/x; echo TOOL > bin/x; echo NEW-README > README.md; echo DEEP > ../assessments/a.md; echo after >> .config/edited.txt; rm gone.txt; echo LIBRARY > node_modules/x/i.js; echo NOTE > "$HANDOFF_DIR/n"; echo TEMP > "$TMPDIR/t.md"; echo HOME > ~/h.md; echo SLASH > /tmp/s.md; echo STRAY > "$(mktemp)"';
   const model = await scriptedModel(t, {
     agent: steps(
       { tool: 'Bash', input: { command } },
@@ -38,12 +38,15 @@ test('the judge sees the task and all that the trial made or changed, and an unt
     '+after',
     'File deleted: work/gone.txt',
     '\nNOTE',
+    '$TMPDIR/t.md (5 bytes, 1 line) ===\nTEMP',
+    '~/h.md (5 bytes, 1 line) ===\nHOME',
+    ...(process.platform === 'linux' ? ['/tmp/s.md (6 bytes, 1 line) ===\nSLASH'] : []),
     'NEW-SKILL',
     'work/node_modules (1 file)',
   ]) {
     assert.ok(judged.evidence.includes(shown), shown);
   }
-  assert.doesNotMatch(judged.evidence, /UNTOUCHED|untouched|^LIBRARY|\.bashrc|\.git\//m);
+  assert.doesNotMatch(judged.evidence, /UNTOUCHED|untouched|^LIBRARY|^STRAY|\.bashrc|\.git\//m);
   assert.match(judged.inputs, /Input file, unchanged: work\/untouched.txt \(.*\) ===\nUNTOUCHED/);
   assert.deepEqual(schema.properties.criteria.items.properties.id.enum, ['c1']);
 });
