@@ -59,7 +59,8 @@ export async function tryChanges(scenario: Scenario, folder: string, check = tru
   let sent = new Map<string, string[]>();
   const model = await (scenario.host === 'codex' ? startResponsesModel : startScriptedModel)((request) => {
     sent.set(caseOf(request), [...(sent.get(caseOf(request)) ?? []), seenIn(request)]);
-    return reply(request);
+    // A subagent's tokens are shown to the model, and would otherwise follow the lengths of temporary paths.
+    return { ...reply(request), usage: { input_tokens: 1, output_tokens: 1 } };
   });
   const world = makeWorld(folder, scenario);
   const byTimes = scenario.recorder === 'access-times';

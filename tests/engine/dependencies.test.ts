@@ -116,3 +116,15 @@ test('a set-up script is run again, but not by a dry run, and what it leaves is 
   await after(lab, { 'evals/a/stage.sh': 'echo $$ > pid' });
   assert.deepEqual(await after(lab, {}), [1, 'the set-up script leaves a different pid each time']);
 });
+
+test('the content of a folder that a plugin option names counts', async () => {
+  const styles = write(temporaryFolder(), { 'a.md': 'One.' });
+  const userConfig = { styles: { type: 'directory', title: 'Styles', description: 'Style sheets.' } };
+  const manifest = { ...FILES['.claude-plugin/plugin.json'], userConfig };
+  const lab = hookedLab({ ...FILES, '.claude-plugin/plugin.json': manifest });
+  const options = { ...ONCE, pluginOptions: [`styles=${styles}`] };
+  await lab.evaluate(options);
+  assert.deepEqual(await after(lab, {}, options), [0, null]);
+  write(styles, { 'a.md': 'Two.' });
+  assert.deepEqual(await after(lab, {}, options), [1, 'a plugin option changed']);
+});

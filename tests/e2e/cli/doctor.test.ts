@@ -13,7 +13,7 @@ test('doctor passes on a sound machine, and makes no request', async (t) => {
   assert.equal(code, 0);
   assert.deepEqual(
     json.checks.map(({ name, ok }) => [name, ok]),
-    ['Node.js', 'Claude Code', 'Login', 'git', 'Sandbox'].map((name) => [name, true]),
+    ['Node.js', 'Claude Code', 'Login', 'git', 'Sandbox', 'Reads'].map((name) => [name, true]),
   );
   assert.equal(model.agentRequests.length, 0);
 });
