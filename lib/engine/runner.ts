@@ -8,6 +8,7 @@ import { isSystemError } from '../model/problem.ts';
 import { failure, type Trial, type TrialRecord } from '../model/trial.ts';
 import type { Budget } from './budget.ts';
 import { type GradingContext, gradeStored } from './grading.ts';
+import { type Finished, resolveSplits } from './split-verdicts.ts';
 import type { StopPolicy } from './stop-policy.ts';
 import { labelOf, type RunEvent, type Task } from './task.ts';
 import { Throttle } from './throttle.ts';
@@ -57,11 +58,15 @@ export class Runner {
     return graded;
   }
 
-  /** The trial, unless it is stored, and its grading. */
-  priceOf({ testCase, keyed, storedId, judgePrompt }: Task): Price {
+  async resolveSplits(arms: Finished[][]): Promise<void> {
+    await this.#grading.run(() => resolveSplits(arms, this.#parts.grading)).catch((error) => this.#haltOn(error));
+  }
+
+  /** The trial, unless it is stored, and its grading. Once it has its first votes, each open verdict takes one more. */
+  priceOf({ testCase, keyed, storedId, judgePrompt }: Task, openVerdicts = 0): Price {
     const call = this.estimates.call(testCase, keyed);
     const calls = judgeCallsFor(testCase, keyed.arm, storedId, this.#parts.lookup.pool, judgePrompt);
-    const grading = { ...call, usd: call.usd * calls };
+    const grading = { ...call, usd: call.usd * (calls || openVerdicts) };
     if (storedId) return grading;
     const trial = this.estimates.trial(testCase, keyed);
     const guessed = grading.usd > 0 && grading.basis === 'list-price' && trial.basis === 'measured';

@@ -3,9 +3,10 @@ import type { Lookup } from '../cache/lookup.ts';
 import { repeatsUpTo } from '../cache/reuse.ts';
 import type { Connection } from '../hosts/host.ts';
 import { type Blocked, type PlannedArm, type PlannedCase, usesModel } from '../model/experiment.ts';
-import type { GradedTrial, MeasuredArm, MeasuredCase } from '../model/measurement.ts';
+import type { MeasuredArm, MeasuredCase } from '../model/measurement.ts';
 import { groupBy, sum } from '../stats/summary.ts';
 import type { Runner } from './runner.ts';
+import type { Finished } from './split-verdicts.ts';
 import type { RunEvent, Task } from './task.ts';
 
 export type RunsFor = (planned: PlannedCase, arm: PlannedArm) => number;
@@ -16,7 +17,7 @@ export class Scheduler {
   readonly #lookup: Lookup;
   readonly #checkLoads: Connection['checkLoads'];
   readonly #emit: (event: RunEvent) => void;
-  readonly #done = new Map<KeyedArm, { task: Task; graded: GradedTrial }[]>();
+  readonly #done = new Map<KeyedArm, Finished[]>();
   readonly #faults = new Map<KeyedCase, Blocked>();
   /** Whether each case that may be taken from an older version of the host is so. */
   readonly #isOlder = new Map<KeyedCase, boolean>();
@@ -51,10 +52,16 @@ export class Scheduler {
   }
 
   async complete(tasks: Task[]): Promise<void> {
-    const finishing = tasks.map(async (task) => {
+    const finish = async (task: Task): Promise<void> => {
       const done = this.#done.get(task.keyed) ?? [];
       this.#done.set(task.keyed, done);
-      done[task.repeat] = { task, graded: await this.#runner.complete(task) };
+      const graded = await this.#runner.complete(task);
+      done[task.repeat] = { task, graded, firstVotes: graded.verdicts };
+    };
+    const started = tasks.map((task) => ({ ...task, ended: finish(task) }));
+    const finishing = groupBy(started, ({ testCase }) => testCase.planned.case.id).map(async (ofCase) => {
+      await Promise.all(ofCase.map(({ ended }) => ended));
+      await this.#runner.resolveSplits(ofCase[0].testCase.arms.map((keyed) => this.#done.get(keyed) ?? []));
     });
     await Promise.all(finishing);
   }
@@ -75,8 +82,11 @@ export class Scheduler {
   /** What it should cost to finish the tasks that a stop cut off. */
   remainingUsd(): number {
     const unfinished = [...this.#done.values()].flat().filter(({ graded }) => graded.failure?.kind === 'not-run');
-    const prices = unfinished.map(({ task, graded: { trial } }) =>
-      this.#runner.priceOf({ ...task, storedId: trial && !trial.failure ? trial.id : task.storedId }),
+    const prices = unfinished.map(({ task, graded: { trial, verdicts } }) =>
+      this.#runner.priceOf(
+        { ...task, storedId: trial && !trial.failure ? trial.id : task.storedId },
+        [...verdicts.values()].filter(({ result }) => result === 'error').length,
+      ),
     );
     return sum(prices.map(({ usd }) => usd));
   }

@@ -109,6 +109,7 @@ function runEntry(
     mocks: mocks.length > 0 ? mocksEntry(mocks, mockCalls) : undefined,
     graders: (abort ? [] : trial.verdicts).map(({ grader: name, result, explanation, credit, votes }) => {
       const grader = graders.find((each) => each.name === name);
+      const cast = votes ?? (grader?.type === 'judge' && result !== 'error' ? [result] : undefined);
       return {
         name,
         passed: result === 'error' || result === 'skipped' ? null : result === 'pass',
@@ -116,7 +117,7 @@ function runEntry(
         explanation,
         withOnly: twoArms && grader?.withOnly,
         scored: credit !== null,
-        judgeVotes: votes?.map((vote) => (vote === 'error' ? null : vote === 'pass')),
+        judgeVotes: cast?.map((vote) => (vote === 'error' ? null : vote === 'pass')),
       };
     }),
   };

@@ -130,7 +130,6 @@ function readCase(file: string, context: ReadContext): Loaded {
       baseline: action.historyFile === null,
       model: fields.model ?? DEFAULT_SETTINGS.model,
       effort: fields.effort ?? null,
-      votes: 3,
       timeoutSeconds: fields.timeout_seconds ?? 300,
     },
     warnings: faults.warnings,

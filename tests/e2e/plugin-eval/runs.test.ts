@@ -164,7 +164,7 @@ test('aggregate-result.json shows no gain and no 0 where the judge was down for 
   assert.deepEqual(cases[0].aggregates, { score: 1, passRate: 1 });
   assert.deepEqual([unaided.score, unaided.passed, unaided.graders[0].passed], [null, null, null]);
   assert.match(unaided.error, /The judge failed/);
-  assert.deepEqual(aided.graders[0].judgeVotes, [true, true]);
+  assert.deepEqual(aided.graders[0].judgeVotes, [true]);
   assert.match(read(aided.tracePath), /Good morning/);
 });
 

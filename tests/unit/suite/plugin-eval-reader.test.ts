@@ -27,7 +27,7 @@ test("the format's defaults go into the case, and frontmatter replaces whole val
   });
   const { id, format, settings, action } = named.plain;
   assert.deepEqual([id, format, action.maxTurns], ['evals/plain', 'plugin-eval', 10]);
-  assert.deepEqual([settings.runs, settings.threshold, settings.votes, settings.timeoutSeconds], [3, 1, 3, 300]);
+  assert.deepEqual([settings.runs, settings.threshold, settings.votes, settings.timeoutSeconds], [3, 1, 1, 300]);
   const { both } = named;
   assert.deepEqual(
     [both.tags, both.action.env, both.action.prompt, both.settings.runs],
