@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { profileSchema } from './finding.ts';
+import { ignoreSchema, profileSchema } from './finding.ts';
 import { HOST_IDS } from './host.ts';
 
 const strings = z.array(z.string()).default([]);
@@ -44,6 +44,8 @@ export const runOptionsSchema = z.object({
   threshold: z.number().optional(),
   /** Which findings fail the package gate. */
   profile: profileSchema.optional(),
+  /** The findings that skill-lab.yaml silences. */
+  ignore: ignoreSchema.optional(),
   /** Run the trials that a broken finding would skip. */
   keepGoing: z.boolean().optional(),
 

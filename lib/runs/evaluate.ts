@@ -75,7 +75,7 @@ export async function planEvaluation(
       : undefined,
     warnings: [...(old?.warnings ?? []), ...(checked.warnings ?? [])],
   };
-  const plan = await makePlan(suites, request, context);
+  const plan = await makePlan(checked.suites, request, context);
   // The project file's rules for a comparison are for the runs that have one.
   const fromFile = ['minDelta', 'maxRuns'].filter((name) => options.projectFile?.used.includes(name));
   const typed = { ...plan.options, ...Object.fromEntries(fromFile.map((name) => [name, undefined])) };

@@ -2,6 +2,7 @@ import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Criterion } from '../model/scorecard.ts';
+import { plural } from '../system/text.ts';
 import { missedAt } from './unknown.ts';
 
 /** A hard gate, which holds when nothing was found against it. */
@@ -26,7 +27,10 @@ export function suiteGate(problems: Problem[]): Criterion {
 export function packageGate(findings: Finding[]): Criterion {
   const found = findings
     .filter(({ severity }) => severity === 'error')
-    .map(({ file, line, code, message, fix }) => `${file}:${line}: ${code}: ${message} ${fix}`);
+    .map(({ file, line, code, message, fix, others }) => {
+      const more = others ? ` The same goes for ${plural(others.length, 'other place')}.` : '';
+      return `${file}:${line}: ${code}: ${message} ${fix}${more}`;
+    });
   return gate('package-valid', 'The skills, agents and manifests under test validate', found);
 }
 

@@ -10,7 +10,7 @@ import {
 import type { Grader, Source } from '../model/grader.ts';
 import { findAgent, findSkill, leadingCommand, type Plugin } from '../model/plugin.ts';
 import { type Problem, problem, refuse, UserError } from '../model/problem.ts';
-import { isDirectory } from '../system/paths.ts';
+import { isDirectory, isFile } from '../system/paths.ts';
 import { excerpt, readText } from '../system/text.ts';
 import { readCriteria } from './criteria.ts';
 import { readDialogue } from './dialogue.ts';
@@ -84,11 +84,11 @@ export const rubricReader: Reader = {
 
 /** A plugin may well have a command, agent or reference page called "test". */
 function isPluginContent(file: string): boolean {
-  if (!/^(commands|agents|rules|references?|templates|docs|assets|prompts|workflows)$/.test(basename(dirname(file)))) {
-    return false;
-  }
+  const folder = dirname(file);
+  const isOfPages = /^(commands|agents|rules|references?|templates|docs|assets|prompts|workflows)$/.test(basename(folder));
+  if (!isOfPages && !isFile(join(folder, 'SKILL.md'))) return false;
   try {
-    return !/^##\s+prompt\s*$/im.test(readText(file));
+    return !(isOfPages ? /^##\s+prompt\s*$/im : /^#+\s+(prompt|criteria)\s*$/im).test(readText(file));
   } catch {
     return true;
   }

@@ -9,7 +9,7 @@ export type IsSilenced = (found: { code: string; file: string | null }) => boole
 export function silencedBy({
   ignore: entries = [],
   projectFile,
-}: Partial<RunOptions> & { ignore?: (string | Record<string, string | string[]>)[] }): IsSilenced {
+}: Partial<RunOptions>): IsSilenced {
   const root = dirname(projectFile?.path ?? '');
   const tests = entries.flatMap((entry): IsSilenced[] => {
     if (typeof entry === 'string') return [({ code }) => code === entry];

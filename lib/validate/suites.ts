@@ -44,7 +44,7 @@ export async function checkSuites(
       file: each.file ?? paths[0] ?? '',
       line: each.line ?? 1,
       errorUnder,
-      ...(each.code === 'SKILL_UNKNOWN' && each.file && { cause: each.file }),
+      ...(/^(SKILL_UNKNOWN|INPUT_MISSING)$/.test(each.code) && each.file && { cause: each.file }),
     }));
   const warnings = [
     ...cases.flatMap(({ skip, warnings }) => [...(skip ? [skip] : []), ...warnings]),

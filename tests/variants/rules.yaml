@@ -1756,3 +1756,32 @@ context-unknown:
       context: main
       ---
       BODY_MARK Sort the files.
+
+shell-after-comment:
+  note: an allowed command, after a comment
+  probe: slash
+  verdict: works
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: Tidies a folder.
+      allowed-tools: Bash(node *)
+      ---
+      BODY_MARK
+      ```!
+      # The version
+      node --version
+      ```
+
+shell-in-code-span:
+  note: inline shell that is only shown, inside double backticks
+  probe: slash
+  verdict: works
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: Tidies a folder.
+      ---
+      BODY_MARK Write `` !`node --version` `` to run a command.

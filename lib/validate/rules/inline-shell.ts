@@ -16,7 +16,9 @@ const ANY_COMMAND = /^(\*|Bash(\(\*.*)?)$/;
 /** The first of a skill's inline commands that would stop it from loading. These are warnings: a user's own settings and files decide. */
 export function checkInlineShell(source: DefinitionFile, { allowedTools, ownCode }: Skill): RuleViolation[] {
   for (const match of ownCode.length > 0 ? source.body.matchAll(INLINE_SHELL) : []) {
-    const command = (match[1] ?? match[2] ?? '').trim();
+    const command = (match[1] ?? match[2] ?? '').replace(/^\s*#.*$/gm, '').trim();
+    // Inside a longer span of code it is only shown.
+    if (/``\s*$/.test(source.body.slice(source.body.lastIndexOf('\n', match.index), match.index))) continue;
     const refusal = whyRefused(command, allowedTools);
     const [cause, fix] = refusal ?? whyFails(command, source) ?? [];
     if (!cause || !fix) continue;
@@ -31,7 +33,7 @@ function whyRefused(command: string, allowedTools: string[]): [cause: string, fi
   if (allowedTools.some((rule) => ANY_COMMAND.test(rule))) return null;
   if (/\$\((?!\()/.test(command))
     return ['It refuses a command that holds `$(…)`.', 'Move the command into a script, and allow that script.'];
-  const [program = ''] = command.split(/\s/, 1);
+  const [program = ''] = command.replace(/^(\w+=\S*\s+)+/, '').split(/\s/, 1);
   const name = program.replace(/^.*\/|["']/g, '');
   const isGranted = allowedTools.some(
     (rule) => rule.startsWith('Bash(') && (rule.includes(name) || rule.includes('/*')),

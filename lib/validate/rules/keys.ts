@@ -127,6 +127,8 @@ function checkTools(source: DefinitionFile, key: string, rules: string[]): RuleV
   const unknown = [...new Set(names.filter((name) => !isTool(name)))];
   if (unknown.length === 0) return [];
   const meant = unknown.flatMap((name) => meantTool(name) ?? []);
+  // A skill's list with none of Claude Code's names was written for another host.
+  if (key === 'allowed-tools' && meant.length === 0 && !names.some(isTool)) return [];
   const noneLeft = key === 'tools' && !names.some(isTool);
   const consequence = noneLeft ? ', so the agent refuses to launch' : '';
   const message = `\`${key}\` lists what Claude Code does not know as a tool${consequence}: ${unknown.slice(0, 8).join(', ')}.`;

@@ -118,6 +118,8 @@ export function collisions(plugin: Plugin, parts: (Skill | Agent)[]): RuleViolat
     // A project's skills keep the characters that a plugin turns into hyphens.
     if (!other || (plugin.kind === 'project' && /[^ -~]/.test(basename(dirname(file))))) return [];
     const message = `This and ${relativePath(plugin.root, other)} are both registered as "${name}", so one of them vanishes.`;
-    return [fault('NAME_COLLISION', { file }, message, 'Rename one, in ASCII letters, digits and hyphens.')];
+    const found = fault('NAME_COLLISION', { file }, message, 'Rename one, in ASCII letters, digits and hyphens.');
+    const isWrapper = basename(other) === 'SKILL.md' && basename(file) !== 'SKILL.md';
+    return [isWrapper ? { ...found, cause: 'a command named after its skill' } : found];
   });
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, extname, join, resolve } from 'node:path';
 import { repositoryRoot } from '../../system/git.ts';
 import { ancestors, isDirectory, isWithin, relativePath } from '../../system/paths.ts';
+import { hasManifest } from '../../target/plugin.ts';
 import type { Install } from './install.ts';
 import { type DefinitionFile, FENCE, placeInBody, withoutCode } from './source.ts';
 import { fault, type RuleViolation } from './table.ts';
@@ -16,7 +17,7 @@ const NOT_A_FILE = /^([a-z][\w+.-]*:|[#/~]|www\.)|[{}<>[\]$*…]|\.\.\./i;
 const COMMANDS = /^\s*[`~]+\s*(!|(ba|z)?sh|shell|console|powershell)?\s*\n/;
 /** Words by which a line shows that its path is made up, may be absent, or is yet to be written. */
 const SAMPLE =
-  /\b(examples?:|for example|e\.g\.|such as|creates?|generates?|writes?|saves?|if (it )?(exists|present)|optional)(?!\w)|path\/to\b/i;
+  /\b(examples?:|for example|e\.g\.|such as|creates?|generates?|writes?|saves?|if [\w -]{0,40}(exists|present|available)|optional)(?!\w)|path\/to\b/i;
 const SENDS_THERE = /\b(read|see|load|follow|consult|refer to|run)\b[\s:*]*$/i;
 
 interface Reference {
@@ -73,6 +74,8 @@ function variablePaths({ file, body, owner }: DefinitionFile): Reference[] {
   return [...text.matchAll(VARIABLE_PATH)].flatMap(({ 0: whole, 1: variable, 2: below = '', index }) => {
     if (NOT_A_FILE.test(below.slice(1)) || (variable === 'PLUGIN_ROOT' && owner.kind !== 'plugin')) return [];
     const path = join(variable === 'SKILL_DIR' ? dirname(file) : owner.root, below.replace(/(?<!\.)\.$/, ''));
+    // A skill with a manifest of its own is also installed as a plugin by itself.
+    if (hasManifest(dirname(file)) && existsSync(join(dirname(file), below))) return [];
     // A skill that teaches how to write a plugin shows the paths of the reader's.
     if (variable === 'PLUGIN_ROOT' && !existsSync(path) && /\.claude-plugin\b|hooks\.json/.test(body)) return [];
     return { shown: whole.replace(/\.$/, ''), offset: index, path };
@@ -88,7 +91,8 @@ function ownFiles({ file, body, role, owner }: DefinitionFile): Reference[] {
     const path = join(dir, shown);
     if (existsSync(path)) return { shown, offset, path };
     const before = text.slice(text.lastIndexOf('\n', offset) + 1, offset);
-    const isListed = /^\s*([-*|]|\d+\.)\s*\**$/.test(before);
+    const paragraph = text.slice(Math.max(0, text.lastIndexOf('\n\n', offset)), offset);
+    const isListed = /^\s*([-*|]|\d+\.)\s*\**$/.test(before) && !SAMPLE.test(paragraph);
     const isOwn = isDirectory(join(dir, shown.split('/')[0] ?? '')) && (isListed || SENDS_THERE.test(before));
     const top = repositoryRoot(dir) ?? owner.root;
     const others = [

@@ -2,6 +2,7 @@ import { join, posix, resolve } from 'node:path';
 import type { Place } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { listIfReadable, tryReadJson } from '../../system/files.ts';
+import { textField } from '../../target/header.ts';
 import { hasManifest, MANIFEST } from '../../target/plugin.ts';
 import { metadataFaults, PART_KEYS, pathFaults } from './manifest.ts';
 import { fault, type RuleViolation } from './table.ts';
@@ -69,7 +70,7 @@ function conflicts(
     const message = `With "strict": false, an entry that lists "${listed}" conflicts with the plugin's own plugin.json. The plugin installs, but does not load.`;
     faults.push(fault('MARKETPLACE_CONFLICT', at('strict'), message, 'Remove "strict", or remove plugin.json.'));
   }
-  if (typeof entry.version === 'string' && typeof manifest.version === 'string' && entry.version !== manifest.version) {
+  if (textField(entry.version) && textField(manifest.version) && entry.version !== manifest.version) {
     const message = `The version is "${entry.version}" here and "${manifest.version}" in plugin.json. Claude Code goes by plugin.json, so a change here gives users no update.`;
     faults.push({
       ...fault('MARKETPLACE_CONFLICT', at('version'), message, 'Make the two the same.', 'style'),

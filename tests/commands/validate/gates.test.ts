@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { validationSchema } from '../../../lib/model/finding.ts';
 import { evaluate, lab } from '../../support/in-process.ts';
 import { script } from '../../support/model.ts';
-import { demoPlugin, project, read, rubric, skillFile } from '../../support/project.ts';
+import { demoPlugin, project, read, rubric, skillFile, under, write } from '../../support/project.ts';
 
 const gateOf = (card) => card.criteria.find(({ criterion_id }) => criterion_id === 'gate:package-valid');
 
@@ -85,4 +85,44 @@ test('a valid target with no cases is untested, and an invalid one fails', async
   assert.equal(invalid.code, 2);
   assert.match(invalid.text, /FRONTMATTER_MISSING/);
   assert.doesNotMatch(invalid.text, /Valid, untested/);
+});
+
+test('`ignore:` silences a code everywhere or for a path, in validate and in the gate, and is counted', async () => {
+  const cwd = write(threeSkills(), { 'evals/bare/prompt.md': 'Greet.', 'skills/two/SKILL.md': skillFile('Two') });
+  const ignoring = (...lines) => write(cwd, { 'skill-lab.yaml': ['ignore:', ...lines].join('\n  - ') });
+  const some = ['NAME_DIR_MISMATCH', 'DESCRIPTION_CUT: [skills/c*]', 'GRADER_MISSING: ./evals'];
+  assert.match((await lab(['validate'], { cwd })).text, /put `ignore: \[NAME_DIR_MISMATCH\]` in skill-lab\.yaml/);
+
+  ignoring(...some, 'NAME_INVALID: skills/odd');
+  const { code, json } = await lab(['validate', '--json'], { cwd });
+  const left = json.findings.map((each) => [each.code, each.file]);
+  assert.deepEqual([code, json.ignored_count, left], [1, 4, [['NAME_INVALID', join(cwd, 'skills/two/SKILL.md')]]]);
+  assert.equal((await lab(['evaluate', '--dry-run'], { cwd })).code, 2);
+
+  ignoring(...some, 'NAME_INVALID');
+  const below = await lab(['validate', '..'], { cwd: join(cwd, 'skills') });
+  assert.match(below.text, /PASS: no findings\. skill-lab\.yaml ignores 4 findings\./);
+  const run = await evaluate(cwd, script());
+  assert.deepEqual([run.code, run.cases.cut.verdict], [0, 'PASS']);
+  assert.ok(run.card.warnings.some(({ message }) => message === 'skill-lab.yaml ignores 4 findings.'));
+
+  ignoring('skills/odd');
+  assert.match((await lab(['validate'], { cwd })).text, /skill-lab\.yaml:\d/);
+});
+
+test('under --skill, a suite that does not load fails the run only if it may be about that skill', async () => {
+  const sound = { evals: [{ id: 1, prompt: 'Greet.', assertions: ['Greets'] }] };
+  const base = { 'skills/greet/SKILL.md': skillFile('greet'), 'skills/bake/SKILL.md': skillFile('bake') };
+  const files = under('demo', demoPlugin({ ...base, 'skills/greet/evals/evals.json': sound }));
+  for (const [faulty, code] of [
+    ['tools/evals/rye/prompt.md', 0],
+    ['demo/skills/bake/evals/rye/prompt.md', 0],
+    ['demo/evals/bake/rye/prompt.md', 0],
+    ['demo/evals/rye/prompt.md', 2],
+    ['demo/tests/greet/test.md', 2],
+  ]) {
+    const cwd = project({ ...files, [faulty]: 'Bake.' });
+    assert.equal((await lab(['evaluate', '--skill', 'greet', '--dry-run'], { cwd })).code, code, faulty);
+    assert.equal((await lab(['evaluate', '--dry-run'], { cwd })).code, 2, faulty);
+  }
 });
