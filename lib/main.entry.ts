@@ -21,6 +21,8 @@ function watchOutput(): void {
 /** The command line, as a whole process. */
 export async function main(args: string[]): Promise<void> {
   watchOutput();
+  // It ends before optimised code repays the work of compiling it, which is a fifth of its CPU time.
+  if (args[0] === 'validate') (await import('node:v8')).setFlagsFromString('--no-opt');
   // Every process in flight listens for the interruption.
   setMaxListeners(0);
   process.exitCode = await runCommandLine(args, {

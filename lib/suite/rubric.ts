@@ -85,7 +85,9 @@ export const rubricReader: Reader = {
 /** A plugin may well have a command, agent or reference page called "test". */
 function isPluginContent(file: string): boolean {
   const folder = dirname(file);
-  const isOfPages = /^(commands|agents|rules|references?|templates|docs|assets|prompts|workflows)$/.test(basename(folder));
+  const isOfPages = /^(commands|agents|rules|references?|templates|docs|assets|prompts|workflows)$/.test(
+    basename(folder),
+  );
   if (!isOfPages && !isFile(join(folder, 'SKILL.md'))) return false;
   try {
     return !(isOfPages ? /^##\s+prompt\s*$/im : /^#+\s+(prompt|criteria)\s*$/im).test(readText(file));

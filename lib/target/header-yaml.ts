@@ -1,6 +1,7 @@
 import { parseDocument } from 'yaml';
 import { messageOf } from '../model/problem.ts';
 import { isRecord } from '../system/documents.ts';
+import { plainHeader } from './plain-header.ts';
 
 export interface YamlFault {
   message: string;
@@ -17,6 +18,8 @@ export interface Header {
 }
 
 export function parseHeader(header: string, hadCrlf: boolean): Header {
+  const fields = plainHeader(header);
+  if (fields) return { fields, fault: null, fatal: null };
   const first = tryYaml(header);
   let last = first;
   for (const repaired of first.fault ? repairs(header, hadCrlf) : []) {

@@ -6,10 +6,7 @@ import { isWithin, relativePath } from '../system/paths.ts';
 export type IsSilenced = (found: { code: string; file: string | null }) => boolean;
 
 /** Reads `ignore:` in skill-lab.yaml. Its paths are patterns as in a .gitignore beside that file. */
-export function silencedBy({
-  ignore: entries = [],
-  projectFile,
-}: Partial<RunOptions>): IsSilenced {
+export function silencedBy({ ignore: entries = [], projectFile }: Partial<RunOptions>): IsSilenced {
   const root = dirname(projectFile?.path ?? '');
   const tests = entries.flatMap((entry): IsSilenced[] => {
     if (typeof entry === 'string') return [({ code }) => code === entry];

@@ -9,11 +9,11 @@ import { type Measured, measure, met, middle, printTable } from './measure.ts';
 /** Each size, with the most CPU time that we may take for each unit of the peer's. */
 const SIZES: [skills: number, target: number | null][] = [
   [1, 0.7],
-  [2000, 2],
+  [2000, 1],
   [20_000, null],
 ];
 
-/** Frontmatter in the shapes that published skills have. The last two need a full YAML parser. */
+/** Frontmatter in the shapes that published skills have. */
 function headerOf(index: number): string {
   const text = `Drafts report number ${index} from the week's merged changes. Use when the user asks for that report.`;
   const shapes = [

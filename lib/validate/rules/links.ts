@@ -24,6 +24,8 @@ interface Reference {
   shown: string;
   offset: number;
   path: string;
+  /** Given where it has been looked up already. */
+  exists?: boolean;
 }
 
 /** Files that the body sends the model to. Each must exist, and must reach those who install the plugin. */
@@ -33,9 +35,9 @@ export function checkLinks(source: DefinitionFile, install?: Install): RuleViola
   const firsts = new Map(references.reverse().map((each) => [each.path, each]));
   return [...firsts.values()]
     .reverse()
-    .flatMap(({ shown, offset, path }) => {
+    .flatMap(({ shown, offset, path, exists = existsSync(path) }) => {
       const place = () => placeInBody(source, offset);
-      if (existsSync(path)) return install?.check(path, place) ?? [];
+      if (exists) return install?.check(path, place) ?? [];
       const line = body.slice(body.lastIndexOf('\n', offset) + 1).split('\n', 1)[0] ?? '';
       if (SAMPLE.test(line) || install?.isIgnored(path)) return [];
       const found = fault(
@@ -60,7 +62,7 @@ function links({ file, body }: DefinitionFile): Reference[] {
     if (NOT_A_FILE.test(shown) || !/[./]/.test(shown)) return [];
     const written = resolve(dirname(file), shown);
     const exists = existsSync(written);
-    if (exists && !shown.includes('..')) return { shown, offset: match.index, path: written };
+    if (exists && !shown.includes('..')) return { shown, offset: match.index, path: written, exists };
     prose ??= withoutCode(body);
     const path = exists ? written : resolve(dirname(file), decoded(shown));
     // Without an extension it is a page of some site.

@@ -63,7 +63,11 @@ const ROWS = [
   ['a file to be written', saying('Create `references/rye.md`.', { 'skills/greet/references/a.md': 'A' }), []],
   ['files that are examples', saying('Examples:\n- `references/rye.md`', { 'skills/greet/references/a.md': 'A' }), []],
   ['a page called test.md', saying('Greet.', { 'skills/greet/test.md': '# The test directive' }), []],
-  ["another host's tools", demoPlugin({ 'skills/a/SKILL.md': skillFile('a', { extra: 'allowed-tools: terminal' }) }), []],
+  [
+    "another host's tools",
+    demoPlugin({ 'skills/a/SKILL.md': skillFile('a', { extra: 'allowed-tools: terminal' }) }),
+    [],
+  ],
   ['an argument that is meant', saying('Greet $1, and then run `wc $2`.'), []],
   ["a function's own parameter", saying(fenced('sh', 'say() {\n  echo "$1"\n}')), ['ARGUMENT_REPLACES_TEXT']],
   ['an hour, in seconds', demoPlugin(timeout(3600)), []],
