@@ -47,9 +47,9 @@ export type EvaluateFlags = {
   against?: string;
   /** 0.1 demands a gain of 10 points, and -0.1 rules out a loss of more than 10; `worse` fails either way */
   minDelta?: number;
-  /** trials per case and arm (default: the case's own) */
+  /** trials per case and arm (default: the case's own); with --against, the fewest */
   runs?: number;
-  /** add trials, up to n, until the comparison is settled */
+  /** add trials, up to n, until the comparison is settled (with --against: 12) */
   maxRuns?: number;
   /** the agent program (default: claude) */
   host?: "claude" | "codex";
@@ -69,6 +69,7 @@ export type EvaluateFlags = {
   threshold?: number;
   /** which findings are errors: with claude-code, only what fails to load; portable adds the agentskills.io specification */
   profile?: "default" | "claude-code" | "portable";
+  ignore?: Array<string | Record<string, string | Array<string>>> | string;
   /** run the trials of a broken skill or plugin too */
   keepGoing?: boolean;
   /** grant more tools, such as WebFetch */
@@ -153,6 +154,7 @@ export type ValidateFlags = {
   model?: string;
   /** which findings are errors: with claude-code, only what fails to load; portable adds the agentskills.io specification */
   profile?: "default" | "claude-code" | "portable";
+  ignore?: Array<string | Record<string, string | Array<string>>> | string;
 };
 
 export type CompareFlags = {

@@ -2,7 +2,7 @@
 // accepts and every printed command come from here. A row's name is its long flag in camelCase.
 
 import * as z from 'zod';
-import { profileSchema } from './finding.ts';
+import { ignoreSchema, profileSchema } from './finding.ts';
 import { HOST_IDS } from './host.ts';
 
 export interface Row {
@@ -122,6 +122,7 @@ export const OPTIONS = {
     help: "the lowest score that passes (default: the format's own)" },
   profile: { ...grading, value: profileSchema, arg: '<profile>', commands: ['evaluate', 'validate'],
     help: 'which findings are errors: with claude-code, only what fails to load; portable adds the agentskills.io specification' },
+  ignore: { ...grading, value: ignoreSchema, commands: ['evaluate', 'validate'] },
   keepGoing: { ...grading, value: yesNo,
     help: 'run the trials of a broken skill or plugin too' },
 
