@@ -99,7 +99,7 @@ export function overriding(file: Request['project_file'], names: string[]): Requ
 /** These changes, with each list added to the one that the request has. A `NAME=VALUE` replaces those of its name. */
 export function addedTo({ options }: Request, changes: Options): Options {
   const entries = Object.entries(changes).flatMap(([name, value]): [string, unknown][] => {
-    if (!Array.isArray(value)) return value === undefined ? [] : [[name, value]];
+    if (!isWords(value)) return value === undefined ? [] : [[name, value]];
     const earlier = (options[name as OptionName] ?? []) as string[];
     const nameOf = (entry: string): string => /^[\w.:@-]+(?==)/.exec(entry)?.[0] ?? entry;
     const kept = earlier.flatMap((entry) => {
@@ -109,6 +109,10 @@ export function addedTo({ options }: Request, changes: Options): Options {
     return [[name, [...new Set([...kept, ...value.filter((each) => !earlier.map(nameOf).includes(each))])]]];
   });
   return Object.fromEntries(entries);
+}
+
+function isWords(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every((each) => typeof each === 'string');
 }
 
 export function toFlags(options: Options): string[] {
