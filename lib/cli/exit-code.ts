@@ -1,5 +1,12 @@
 import { trialsOf } from '../model/case-result.ts';
-import { type Comparison, decidingCases, failsGate, isLeftUnknown, lossesIn } from '../model/comparison.ts';
+import {
+  type Comparison,
+  decidingCases,
+  failsGate,
+  isLeftUnknown,
+  lacksEvidence,
+  lossesIn,
+} from '../model/comparison.ts';
 import type { DryRun } from '../model/dry-run.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 
@@ -15,7 +22,8 @@ export function exitCodeOf(card: Scorecard): number {
   // A shard may be given no case.
   if (card.shard && card.cases.length === 0) return EXIT.pass;
   if (!card.complete) return EXIT.unmeasured;
-  return Math.max(compared, deciding.some(({ verdict }) => verdict === 'PARTIAL') ? EXIT.partial : EXIT.pass);
+  const isPartial = lacksEvidence(card) || deciding.some(({ verdict }) => verdict === 'PARTIAL');
+  return Math.max(compared, isPartial ? EXIT.partial : EXIT.pass);
 }
 
 /** Of several models, in the order that holds within one run: a measured failure, then what went unmeasured, then a partial. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { SelectionRule } from './case.ts';
 import { type CaseResult, caseResultSchema, intervalSchema } from './case-result.ts';
-import { problemSchema } from './problem.ts';
+import { type Problem, problemSchema } from './problem.ts';
 
 /** What it takes to tell how the cases of a run against an old version were staged. */
 export const stagingSchema = z.object({
@@ -186,6 +186,26 @@ export const comparisonSchema = z.object({
   unpaired: z.array(z.object({ id: z.string(), reason: z.string() })),
 });
 export type Comparison = z.infer<typeof comparisonSchema>;
+
+/** The edits that no case tests. A run may have those and no comparison, as when `--changed` found nothing to run. */
+export function untestedIn({
+  comparison,
+  decision,
+}: {
+  comparison: Comparison | null;
+  decision: Decision;
+}): NonNullable<Comparison['untested_edits']> {
+  return comparison?.untested_edits ?? decision.staging?.edited.filter(({ has_case }) => !has_case) ?? [];
+}
+
+/** `--min-delta` demands evidence, and there is none of such an edit, or from a case that used today's build in both arms. */
+export function lacksEvidence(run: Parameters<typeof untestedIn>[0] & { warnings: Problem[] }): boolean {
+  return run.decision.min_delta !== null && untestedIn(run).length + uncomparedIn(run).length > 0;
+}
+
+export function uncomparedIn({ warnings }: { warnings: Problem[] }): Problem[] {
+  return warnings.filter(({ code }) => code === 'AGAINST_BUILD');
+}
 
 export function failsGate({ verdict, min_delta }: Estimate): boolean {
   return verdict === 'worse' || min_delta === 'below';

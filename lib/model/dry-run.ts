@@ -56,6 +56,8 @@ export const dryRunSchema = z.object({
       skipped: z.string().nullable(),
     }),
   ),
+  /** Under `--changed`, the ids of the cases that it leaves out. */
+  not_run: z.array(z.string()).optional(),
   /** Only what stops a case from loading. */
   problems: z.array(problemSchema),
   warnings: z.array(problemSchema),

@@ -20,6 +20,8 @@ export const runOptionsSchema = z.object({
   tags: strings,
   skills: strings,
   shard: z.object({ index: z.number(), count: z.number() }).optional(),
+  shardBySkill: z.boolean().optional(),
+  changed: z.boolean().optional(),
 
   runs: z.number().optional(),
   ablation: z.enum(['none', 'with-without']).optional(),

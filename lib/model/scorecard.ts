@@ -140,6 +140,8 @@ export const scorecardSchema = z.object({
   totals: totalsSchema,
   aggregates: aggregatesSchema,
   cases: z.array(caseResultSchema),
+  /** Under `--changed`, the ids of the cases that it left out. Nothing is known of them. */
+  not_run: z.array(z.string()).optional(),
   /** For each target that has any, the parts that no case exercised. */
   untested: z.array(partsSchema.extend({ target: z.string() })),
   /** What the trials show of the suite itself. */

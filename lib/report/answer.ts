@@ -2,12 +2,20 @@
 
 import { isProbe, withoutProbes } from '../model/actions.ts';
 import { trialsOf } from '../model/case-result.ts';
+import { untestedIn } from '../model/comparison.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { totalsOf } from '../score/scorecard.ts';
 import { groupBy } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
 import { resultOf } from './case-columns.ts';
-import { type Change, changesOf, type EditSentence, editSentences } from './edit-answer.ts';
+import {
+  type Change,
+  changesOf,
+  type EditSentence,
+  editSentences,
+  notRunSentence,
+  untestedSentence,
+} from './edit-answer.ts';
 import { beyondTheseCases, type Tone } from './estimate-text.ts';
 import { caseLabels, duration, listed, percent } from './format.ts';
 import { costText, hostNote, inHost } from './host-words.ts';
@@ -65,11 +73,12 @@ export function answerOf(card: Scorecard): Answer {
   const skills = skillAnswers(card);
   const counts = countsOf(card);
   const unloaded = new Set(skills.flatMap(({ kind, cases }) => (kind === 'never-loaded' ? cases : [])));
-  const edit = comparison ? editSentences(comparison) : [];
+  const edit = comparison ? editSentences(comparison) : untestedSentence(untestedIn(card));
   const opening = [
     !card.hard_gates_passed && 'A hard gate failed, so the run fails whatever its scores.',
     card.stop && `Stopped early. ${card.stop.message}`,
     edit.map(({ text }) => text).join(' '),
+    ...warningsOf(card, ['AGAINST_BUILD']),
     card.cases.length === 0 && nothingRan(card),
   ];
   const notes = comparison && [
@@ -85,14 +94,25 @@ export function answerOf(card: Scorecard): Answer {
     opening: opening.flatMap((line) => line || []),
     changes: comparison ? changesOf(comparison) : [],
     skills,
-    notes: [...(notes ?? []), hostNote(card)].flatMap((line) => line || []),
+    notes: [
+      ...(notes ?? []),
+      card.not_run?.length && notRunSentence(card.not_run),
+      ...warningsOf(card, ['AGAINST_MOVED', 'AGAINST_MOCKED', 'AGAINST_SAME_VERSION']),
+      hostNote(card),
+    ].flatMap((line) => line || []),
     counts,
     next: nextStep({ card, skills, nameOf: ({ id }) => names.get(id) ?? id }),
     names,
   };
 }
 
-function nothingRan({ shard, warnings }: Scorecard): string {
+/** A summary in CI is read without the plan, where these were first told. */
+function warningsOf({ warnings }: Scorecard, codes: string[]): string[] {
+  return warnings.flatMap(({ code, message, fix }) => (codes.includes(code) ? `${message} ${fix}`.trim() : []));
+}
+
+function nothingRan({ shard, warnings, not_run }: Scorecard): string {
+  if (not_run?.length) return `Nothing to run: --changed found no case${shard ? ' of this shard' : ''} for this diff.`;
   if (shard) return 'No case falls to this shard.';
   return warnings.find(({ code }) => code === 'NO_TESTS')?.message ?? 'No case was run.';
 }
@@ -169,7 +189,8 @@ function headlineOf(
   edit: EditSentence | undefined,
 ): Answer['headline'] {
   if (!card.hard_gates_passed) return { text: 'A hard gate failed.', tone: 'bad' };
-  if (card.cases.length === 0) return { text: nothingRan(card), tone: 'warn' };
+  if (card.cases.length === 0)
+    return edit ?? { text: nothingRan(card), tone: card.not_run?.length ? 'neutral' : 'warn' };
   const told = skills.filter(({ routine }) => !routine);
   const tones = [
     ...(told.length > 0 ? told : skills).map(({ tone }) => tone),

@@ -35,11 +35,6 @@ export function editSentences(comparison: Comparison): EditSentence[] {
     worse.length > 0 && `broke ${plural(worse.length, 'case')}`,
     together > 0 && `lowered the mean of ${plural(together, worse.length > 0 ? 'other case' : 'case')}`,
   ].flatMap((each) => each || []);
-  const [was, has] = untested.length > 1 ? ['were', 'them'] : ['was', 'it'];
-  const names = firstOf(
-    untested.map(({ name }) => name),
-    CASES_NAMED,
-  );
   const shared = sum(skills.map((skill) => skill.shared));
   const isUnchanged = skills.every(({ verdict }) => verdict === 'unchanged');
   // No gain is put down to a skill that never loaded.
@@ -52,12 +47,26 @@ export function editSentences(comparison: Comparison): EditSentence[] {
       suspected > 0 && `A loss is suspected in ${plural(suspected, 'case')}, and only more trials can tell.`,
     ),
     ...say('warn', unknown > 0 && `No verdict: unknown trials could hide a loss in ${plural(unknown, 'case')}.`),
-    ...say('warn', untested.length > 0 && `Not tested: ${names} ${was} edited, and no case of this run tests ${has}.`),
+    ...untestedSentence(untested),
     ...say('good', isBetter && 'Better: the edit raised the score.'),
     ...say('neutral', noLoss(comparison)),
     ...say('neutral', isUnchanged && 'Unchanged: the edit reached no case.'),
     ...say('neutral', !isUnchanged && shared > 0 && `The edit does not reach ${plural(shared, 'other case')}.`),
   ];
+}
+
+export function untestedSentence(untested: { name: string }[]): EditSentence[] {
+  const [was, has] = untested.length > 1 ? ['were', 'them'] : ['was', 'it'];
+  const names = firstOf(
+    untested.map(({ name }) => name),
+    CASES_NAMED,
+  );
+  const text = `Not tested: ${names} ${was} edited, and no case of this run tests ${has}.`;
+  return untested.length > 0 ? [{ text, tone: 'warn' }] : [];
+}
+
+export function notRunSentence(ids: string[]): string {
+  return `Not run: ${plural(ids.length, 'case')} that --changed left out.`;
 }
 
 function reachedBy({ paired, shared }: Estimate): number {

@@ -1,11 +1,20 @@
 import XmlBuilder from 'fast-xml-builder';
 import { isProbe } from '../model/actions.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
-import { type Comparison, decidingCases, failsGate, lossesIn } from '../model/comparison.ts';
+import {
+  type Comparison,
+  decidingCases,
+  failsGate,
+  lacksEvidence,
+  lossesIn,
+  uncomparedIn,
+  untestedIn,
+} from '../model/comparison.ts';
 import type { GroupResult } from '../model/model-group.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { sum } from '../stats/summary.ts';
 import { REHEARSAL_NOTICE } from './answer.ts';
+import { untestedSentence } from './edit-answer.ts';
 import { bothScores, skillStatement } from './estimate-text.ts';
 import { caseDuration, percent } from './format.ts';
 import { leadingSentence, skillLabel, skillSummary } from './leading-sentence.ts';
@@ -82,6 +91,13 @@ function comparisonTests(comparison: Comparison): Test[] {
   });
 }
 
+function untestedTests(card: Scorecard): Test[] {
+  const outcome = lacksEvidence(card) ? 'failure' : 'skipped';
+  const untested = card.comparison ? [] : untestedSentence(untestedIn(card)).map(({ text }) => text);
+  const message = [...untested, ...uncomparedIn(card).map((each) => each.message)].join(' ');
+  return message ? [{ name: 'every edit compared', outcome, message }] : [];
+}
+
 function counts(tests: Test[]): Record<string, string | number> {
   const count = (outcome: Test['outcome']): number => tests.filter((test) => test.outcome === outcome).length;
   const time = (sum(tests.map(({ durationMs = 0 }) => durationMs)) / 1000).toFixed(3);
@@ -118,6 +134,7 @@ function suitesOf(card: Scorecard): Map<string, Test[]> {
   suites.set('Skill Lab gates', [
     ...gateTests(card),
     ...(card.comparison ? comparisonTests(card.comparison) : []),
+    ...untestedTests(card),
     ...(card.complete
       ? []
       : [

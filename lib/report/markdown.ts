@@ -1,6 +1,6 @@
 import { withoutProbes } from '../model/actions.ts';
 import type { CaseResult } from '../model/case-result.ts';
-import { lossesIn } from '../model/comparison.ts';
+import { lossesIn, uncomparedIn, untestedIn } from '../model/comparison.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { type Answer, answerOf, type SkillAnswer } from './answer.ts';
 import { caseColumns, resultOf } from './case-columns.ts';
@@ -59,13 +59,16 @@ export function renderMarkdown(card: Scorecard): string {
   return `${whole.length > LONGEST ? `${whole.slice(0, whole.lastIndexOf('\n', LONGEST))}\n\nThe rest is in the full report.` : whole}\n`;
 }
 
-function stateOf({ stop_reason, comparison }: Scorecard): string {
+function stateOf(card: Scorecard): string {
+  const { stop_reason, comparison } = card;
   if (comparison && stop_reason !== 'hard_gate_failed') {
     if (lossesIn(comparison, 'proven').length > 0) return 'worse';
     if (lossesIn(comparison, 'suspected').length > 0) return 'loss suspected';
-    const isDone = stop_reason === 'passed' || stop_reason === 'below_threshold';
-    if (isDone && comparison.untested_edits?.length) return 'an edit is not tested';
   }
+  const isDone = stop_reason === 'passed' || stop_reason === 'below_threshold';
+  if (isDone && untestedIn(card).length > 0) return 'an edit is not tested';
+  if (isDone && card.cases.length === 0) return 'nothing to run';
+  if (stop_reason === 'passed' && uncomparedIn(card).length > 0) return 'not all compared';
   return stop_reason === 'error' ? 'incomplete' : stop_reason.replaceAll('_', ' ');
 }
 

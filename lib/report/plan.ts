@@ -5,6 +5,7 @@ import { groupBy } from '../stats/summary.ts';
 import { displayPath } from '../system/paths.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { PROJECT_FILE } from '../target/project-root.ts';
+import { notRunSentence } from './edit-answer.ts';
 import { renderFindings } from './findings.ts';
 import { dollars, duration } from './format.ts';
 import { modelLines } from './models/plan.ts';
@@ -29,6 +30,7 @@ export function renderForecast(plan: DryRun, terminal: Terminal): string {
     plan.warnings.length > 0 && renderProblems(plan.warnings, 'warning', terminal),
     wrap(terminal, `Plan: ${sizeOf(plan)} ${costOf(plan)}`),
     plan.project_file && wrap(terminal, projectFileLine(plan.project_file), 2, 4),
+    plan.not_run?.length && `  ${notRunSentence(plan.not_run)}`,
     ...modelLines(plan).map((line) => wrap(terminal, line, 2, 4)),
     efforts.length > 0 && `  Effort: ${efforts.join(', ')}.`,
     ...reasons
@@ -114,7 +116,7 @@ export function renderDryRun(plan: DryRun, terminal: Terminal): string {
     plan.uncommitted &&
       wrap(
         terminal,
-        `Edited since the last commit: ${excerpt(plan.uncommitted.map((file) => displayPath(file)).join(', '), 240)}. To learn whether that helped, add --against HEAD.`,
+        `Edited since the last commit: ${excerpt(plan.uncommitted.map((file) => displayPath(file)).join(', '), 240)}. To learn whether that helped, add --changed.`,
       ),
     `${renderForecast(plan, terminal)}\nThis was a dry run: nothing was started.`,
   ]

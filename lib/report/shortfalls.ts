@@ -47,7 +47,7 @@ export function confirmCommand(result: CaseResult, name: string, card: Scorecard
   const shared = !/test\.md$/i.test(result.file);
   const selector = name === result.id ? result.name : name;
   const filters = { case: shared ? [selector] : undefined, scenario: undefined, tag: undefined, skill: undefined };
-  const alone = { against: undefined, minDelta: undefined, maxRuns: undefined };
+  const alone = { changed: undefined, against: undefined, minDelta: undefined, maxRuns: undefined };
   return evaluateCommand(card, { ...filters, ...alone, paths: [result.file], runs: 3 }) ?? undefined;
 }
 

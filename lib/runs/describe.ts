@@ -45,6 +45,7 @@ export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): Dr
         skipped: blocked?.reason ?? null,
       };
     }),
+    not_run: plan.notRun,
     problems: plan.problems,
     warnings: plan.warnings,
     findings: plan.validation?.findings ?? [],

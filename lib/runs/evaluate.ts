@@ -1,4 +1,5 @@
 import type { DryRun } from '../model/dry-run.ts';
+import type { Measurement } from '../model/measurement.ts';
 import type { RunOptions } from '../model/options.ts';
 import { usualArms } from '../plan/arms.ts';
 import type { RunFolder } from '../store/store.ts';
@@ -9,14 +10,15 @@ import { Targets } from '../target/locate.ts';
 import { oldVersions } from '../versions/against.ts';
 import { uncommittedEdits } from '../versions/uncommitted.ts';
 import { temporaryFolders } from '../workspace/scratch.ts';
+import { onlyChanged } from './changed.ts';
 import { type CommandContext, inStoreOf } from './context.ts';
 import { describePlan, dryForecast } from './describe.ts';
+import { editsSince, withoutStaleBuilds } from './edits.ts';
 import { type FinishedRun, restoreOutputs, writeOutputs } from './outputs.ts';
 import { checkPackages } from './package-gates.ts';
 import { makePlan, type Plan } from './plan.ts';
 import { checkComparisonFlags, measureInRounds, staged } from './rounds.ts';
-import { scoreRun, startRun } from './run.ts';
-import { editedParts } from './staging.ts';
+import { type OpenRun, scoreRun, startRun } from './run.ts';
 import { requireTrust } from './trust.ts';
 
 /** Loads and checks everything that a run would, and starts nothing. */
@@ -28,7 +30,7 @@ export async function dryRun(options: RunOptions, context: CommandContext, resum
   using folders = temporaryFolders();
   const plan = await planEvaluation(options, inStoreOf(resume, context), false, folders.newFolder);
   const described = describePlan(plan, await dryForecast(plan, resume?.store() ?? context.store, resume), context.env);
-  const uncommitted = options.against === undefined ? await uncommittedEdits(plan.experiment, plan.isolation) : [];
+  const uncommitted = plan.staging ? [] : await uncommittedEdits(plan.experiment, plan.isolation);
   return uncommitted.length > 0 ? { ...described, uncommitted } : described;
 }
 
@@ -44,8 +46,13 @@ export async function evaluate(options: RunOptions, caller: CommandContext, resu
   const plan = await makeThePlan(true);
   await requireTrust(plan.experiment, context, options.sandbox);
   await using run = await startRun(plan, context, resume);
-  const measurement = await measureInRounds(plan, run.lab);
-  return await writeOutputs(plan, scoreRun(run, measurement), run.folder, context.cwd);
+  return await finishRun(run, await measureInRounds(plan, run.lab));
+}
+
+export async function finishRun(run: OpenRun, measured: Measurement): Promise<FinishedRun> {
+  const { measurement, warnings } = await withoutStaleBuilds(run.plan, run.lab, measured);
+  const plan = { ...run.plan, warnings: [...run.plan.warnings, ...warnings] };
+  return writeOutputs(plan, scoreRun({ ...run, plan }, measurement), run.folder, run.cwd);
 }
 
 export async function planEvaluation(
@@ -60,6 +67,7 @@ export async function planEvaluation(
   const old = await oldVersions(cases, options, newFolder);
   const suites = { ...loaded, cases, paths: [...loaded.paths, ...(old?.suitePaths ?? [])] };
   const checked = checkPackages(suites, options, targets);
+  const edits = old && editsSince(old, cases, [...suites.paths, context.store.root]);
   const request = {
     ...checked,
     workflow: 'evaluate',
@@ -67,18 +75,14 @@ export async function planEvaluation(
     targets,
     mayStart,
     arms: usualArms(old?.byTarget),
-    staging: old
-      ? {
-          edited: editedParts(old.byTarget, cases, [...suites.paths, context.store.root]),
-          shards: options.shard?.count ?? 1,
-        }
-      : undefined,
-    warnings: [...(old?.warnings ?? []), ...(checked.warnings ?? [])],
+    staging: edits ? { edited: edits.edited, shards: options.shard?.count ?? 1 } : undefined,
+    staleBuilds: edits?.staleBuilds,
+    warnings: [...(edits?.warnings ?? []), ...(checked.warnings ?? [])],
   };
   const plan = await makePlan(checked.suites, request, context);
   // The project file's rules for a comparison are for the runs that have one.
   const fromFile = ['minDelta', 'maxRuns'].filter((name) => options.projectFile?.used.includes(name));
   const typed = { ...plan.options, ...Object.fromEntries(fromFile.map((name) => [name, undefined])) };
   checkComparisonFlags({ ...plan, options: typed });
-  return staged(plan);
+  return staged(options.changed && edits ? await onlyChanged(plan, edits, context.store) : plan);
 }

@@ -26,6 +26,7 @@ import { outermost, realPath } from '../system/paths.ts';
 import { hideSecrets } from '../system/redactor.ts';
 import { type Dependencies, resolveDependencies } from '../target/dependencies.ts';
 import type { Targets } from '../target/locate.ts';
+import type { StaleBuilds } from '../versions/untested.ts';
 import { type CommandContext, hostWithJudge } from './context.ts';
 import { trustIn } from './trust.ts';
 
@@ -43,6 +44,8 @@ export interface Plan extends Groundwork {
   unsharded: Case[];
   /** What stopped a case from loading. */
   problems: Problem[];
+  /** Under `--changed`, the ids of the cases that it left out. */
+  notRun?: string[];
   /** Plans other cases or arms under the same flags. */
   replan(cases: Case[], arms: Arm[]): Experiment;
 }
@@ -55,6 +58,7 @@ interface Groundwork {
   validation?: Validation;
   /** Present against an old version. */
   staging?: Staging;
+  staleBuilds?: StaleBuilds;
 }
 
 export interface PlanRequest extends Partial<Groundwork>, Partial<Pick<PlanContext, 'blockerOf' | 'dependencyFix'>> {
@@ -74,7 +78,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
   const host = hostWithJudge(options, context, request.installed?.cache);
   const noEffort = unknownEffort(options.effort, host);
   if (noEffort) refuse('EFFORT_UNKNOWN', null, noEffort, '');
-  const cases = shardOf(suites.cases, options.shard, staging !== undefined);
+  const cases = shardOf(suites.cases, options.shard, options.shardBySkill || staging !== undefined);
   const ifSandboxed = { hasShell: true, isTrusted: trustIn(context) };
   const runnable = cases.filter((each) => !each.skip);
   const withShell = runnable.filter((each) => grantsFor(each, options, ifSandboxed).rules.some(isShellRule));
@@ -141,6 +145,7 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
     warnings: oncePerKind(warnings.flat()),
     validation,
     staging,
+    staleBuilds: request.staleBuilds,
     replan: (some: Case[], arms: Arm[]) => planExperiment(some, arms, planContext),
   });
 }

@@ -152,6 +152,7 @@ export function scoreRun(
     shard: options.shard ?? null,
     provenance,
     cases: withPrevious(results, manifest, folder),
+    not_run: plan.notRun,
     decision: comparisonRules(plan),
     problems,
     warnings: relocated([...plan.warnings, ...lab.warnings(plan.experiment), ...damaged], cwd),

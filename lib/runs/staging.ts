@@ -8,13 +8,12 @@ import type { CaseResult } from '../model/case-result.ts';
 import { isEdited, type Staging } from '../model/comparison.ts';
 import type { Experiment, PlannedCase } from '../model/experiment.ts';
 import type { Measurement } from '../model/measurement.ts';
-import type { Plugin } from '../model/plugin.ts';
 import { selectionRules } from '../plan/prompts.ts';
 import { caseResult } from '../score/case-result.ts';
 import { nextTrials } from '../score/next-trials.ts';
 import { type Counts, leaningCases, mostTrials, type StagedDecision } from '../score/staging.ts';
 import { isWithin } from '../system/paths.ts';
-import { changedPaths, unstaged } from '../workspace/stage.ts';
+import { acts, type Edit } from '../versions/edit.ts';
 
 /** While more cases than this are running, the workers have enough to do, and no time goes on looking ahead. */
 const BUSY_CASES = 64;
@@ -32,10 +31,11 @@ export function isOfEdit(
 }
 
 /** The skills and agents whose own files differ from their old version's. `cases` are those of every shard. */
-export function editedParts(versions: ReadonlyMap<Plugin, Plugin>, cases: Case[], hidden: string[]): Staging['edited'] {
+export function editedParts(edits: Edit[], cases: Case[]): Staging['edited'] {
   const working = cases.filter(({ action }) => !isProbe(action.kind));
-  return [...versions].flatMap(([now, old]) => {
-    const changed = changedPaths(unstaged(old, hidden).snapshot, unstaged(now, hidden).snapshot);
+  return edits.flatMap((diff) => {
+    const { now, paths } = diff;
+    const changed = paths.filter((path) => acts(diff, path));
     return [...now.skills, ...now.agents].flatMap((part) => {
       const place = ('dir' in part && part.dir) || part.file;
       if (!changed.some((path) => isWithin(place, join(now.root, path)))) return [];

@@ -1,6 +1,6 @@
 import { totalled } from '../model/actions.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
-import { DEFAULT_DECISION, type Decision, decidingCases, isLeftUnknown } from '../model/comparison.ts';
+import { DEFAULT_DECISION, type Decision, decidingCases, isLeftUnknown, lacksEvidence } from '../model/comparison.ts';
 import type { Criterion, Scorecard, Totals } from '../model/scorecard.ts';
 import { average, known, mean, median } from '../stats/summary.ts';
 import { aggregatesOf } from './aggregates.ts';
@@ -41,12 +41,16 @@ export function buildScorecard({ gates, decision = DEFAULT_DECISION, ...facts }:
   const gatesHeld = criteria.every(({ severity, passed }) => severity !== 'hard' || passed);
   const comparison = compareCases(cases, decision);
   const isOpen = comparison !== null && isLeftUnknown(comparison);
-  const complete = cases.length > 0 && facts.problems.length === 0 && cases.every(isFullyMeasured) && !isOpen;
+  const hasCases = cases.length + (facts.not_run?.length ?? 0) > 0;
+  const complete = hasCases && facts.problems.length === 0 && cases.every(isFullyMeasured) && !isOpen;
   const stopReason = ((): Scorecard['stop_reason'] => {
     if (!gatesHeld) return 'hard_gate_failed';
-    if (cases.length === 0) return 'untested';
+    if (!hasCases) return 'untested';
     if (!complete) return facts.stop?.reason ?? 'error';
-    const held = comparison?.gate !== 'failed' && comparison?.gate !== 'undecided';
+    const held =
+      comparison?.gate !== 'failed' &&
+      comparison?.gate !== 'undecided' &&
+      !lacksEvidence({ ...facts, comparison, decision });
     return held && decidingCases(cases, decision).every(({ verdict }) => verdict === 'PASS')
       ? 'passed'
       : 'below_threshold';

@@ -2,9 +2,11 @@ import type { Case } from '../model/case.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { problem, refuse } from '../model/problem.ts';
+import { repositoryRoot } from '../system/git.ts';
 import { isDirectory, isWithin } from '../system/paths.ts';
 import { boundsOf } from '../target/bounds.ts';
 import { Targets } from '../target/locate.ts';
+import { usualBase } from './branches.ts';
 import { type OldSource, oldSource } from './old-source.ts';
 
 export interface OldVersions extends Pick<OldSource, 'pinned' | 'builds' | 'isOtherBranch' | 'warnings'> {
@@ -13,27 +15,28 @@ export interface OldVersions extends Pick<OldSource, 'pinned' | 'builds' | 'isOt
   suitePaths: string[];
 }
 
-/** Finds the targets' versions that `--against` names; null without the flag. `newFolder` must outlast the run. */
+/** Finds the targets' versions that `--against` names or `--changed` implies; null with neither. `newFolder` must outlast the run. */
 export async function oldVersions(
   cases: Case[],
   options: RunOptions,
   newFolder: () => string,
 ): Promise<OldVersions | null> {
   const targets = [...new Set(cases.flatMap(({ target }) => target ?? []))];
-  if (options.against === undefined || targets.length === 0) return null;
+  if ((options.against === undefined && !options.changed) || targets.length === 0) return null;
 
-  const source = await oldSource(options.against, options.againstCommit, targets, newFolder);
+  const against = options.against ?? (await usualBase(targets.flatMap(({ root }) => repositoryRoot(root) ?? [])[0]));
+  const source = await oldSource(against, options.againstCommit, targets, newFolder);
   const byTarget = new Map<Plugin, Plugin>();
   for (const target of targets) {
     const old = findOld(target, source, targets.length === 1);
     if (old) byTarget.set(target, old);
   }
   const added = targets.filter((target) => !byTarget.has(target));
-  if (added.length === targets.length) {
+  if (added.length === targets.length && !options.changed) {
     refuse(
       'AGAINST_INVALID',
       null,
-      `${options.against} holds no version of ${added.map(({ name }) => name).join(' or ')}.`,
+      `${against} holds no version of ${added.map(({ name }) => name).join(' or ')}.`,
       'If it has moved, give --against the folder of its old version. If it is new, leave the flag out.',
     );
   }
@@ -42,7 +45,7 @@ export async function oldVersions(
     problem(
       'AGAINST_NEW',
       { file: root },
-      `${options.against} holds no version of ${name}, so its cases must reach their thresholds instead.`,
+      `${against} holds no version of ${name}, so its cases must reach their thresholds instead.`,
       '',
     ),
   );

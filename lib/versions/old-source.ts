@@ -43,7 +43,7 @@ export async function oldSource(
   const branch = await branchOf(repository, against);
   const commit = branch && !pinnedCommit ? await forkPoint(repository, against) : named;
   const isOtherBranch = branch !== undefined && branch !== (await branchOf(repository, 'HEAD'));
-  const hasMoved = branch && commit !== (await resolveCommit(repository, against));
+  const hasMoved = branch && against !== 'HEAD' && commit !== (await resolveCommit(repository, against));
   const moved = `${against} has moved on, so the old version is ${commit.slice(0, 8)}, where your work left it.`;
 
   // Under the repository's own name, since a skill or plugin with no manifest is named after its folder.

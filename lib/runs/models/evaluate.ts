@@ -4,9 +4,7 @@ import { type Problem, problem } from '../../model/problem.ts';
 import type { RunFolder } from '../../store/store.ts';
 import { temporaryFolders } from '../../workspace/scratch.ts';
 import { type CommandContext, inStoreOf } from '../context.ts';
-import { planEvaluation } from '../evaluate.ts';
-import { writeOutputs } from '../outputs.ts';
-import { scoreRun } from '../run.ts';
+import { finishRun, planEvaluation } from '../evaluate.ts';
 import { requireTrust } from '../trust.ts';
 import { type Entry, withoutRepeats } from './entries.ts';
 import { type DescribedEntry, jointPlan } from './joint-plan.ts';
@@ -55,8 +53,7 @@ export async function evaluateOnModels(
   }
   group.keep(warnings);
   context.listener.onPlan(jointPlan(group.members, [...warnings, ...resultFileWarning(planned)]));
-  for (const { run, measurement } of await measureInTurn(group))
-    await writeOutputs(run.plan, scoreRun(run, measurement), run.folder, context.cwd);
+  for (const { run, measurement } of await measureInTurn(group)) await finishRun(run, measurement);
   return await finishedGroup(group.folder);
 }
 

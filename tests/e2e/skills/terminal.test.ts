@@ -128,9 +128,9 @@ test('an edited skill with a suite is compared with the last commit and reviewed
   let run = '';
   const session = await start(t, cwd, function* ({ run: bash }) {
     const plan = yield bash(/--dry-run$/, { args: '' });
-    const [, args] = /Edited since the last commit: skills\/greet\/SKILL.md\..*add\s+(--against\s+HEAD)/s.exec(plan);
-    assert.doesNotMatch(yield bash(/--dry-run$/, { args: args.replace(/\s/, ' ') }), /Edited since/);
-    const report = yield bash(/evaluate <args>$/, { args: '--against HEAD --max-runs 1' });
+    const [, args] = /Edited since the last commit: skills\/greet\/SKILL.md\..*add\s+(--changed)/s.exec(plan);
+    assert.doesNotMatch(yield bash(/--dry-run$/, { args }), /Edited since/);
+    const report = yield bash(/evaluate <args>$/, { args: '--changed --max-runs 1' });
     assert.match(report, /No loss found in 1 case.*100% now, 0% before/s);
     run = runIn(report);
     assert.match(
