@@ -1,5 +1,5 @@
 name: Skill Lab
-description: Validates Claude Code skills, agents and hooks, and evaluates them against the base branch.
+description: Validates Claude Code skills, agents and hooks, and tells whether a pull request broke them.
 branding: { icon: check-circle, color: blue }
 
 inputs:
@@ -16,8 +16,8 @@ inputs:
     description: The branch, tag or commit to compare with. Empty compares with no plugin, as each suite's format does.
     default: ${{ github.base_ref }}
   max-cost-usd:
-    description: The most that one job may spend.
-    default: "10"
+    description: The most that one job may spend. By default that of skill-lab.yaml, or else 10.
+    default: ""
   shard:
     description: This job's share of the cases, as I/N.
     default: ""
@@ -26,6 +26,15 @@ inputs:
     default: ""
   merge:
     description: Set to true in a last job, to merge the shards that earlier jobs uploaded and run nothing.
+    default: "false"
+  comment:
+    description: "Whether to keep a comment with the result on the pull request. It needs `pull-requests: write`."
+    default: "true"
+  upload-transcripts:
+    description: Whether the artifact holds report.html and the trials. By default it does only in a private repository.
+    default: ${{ github.event.repository.private }}
+  require-evaluation:
+    description: Set to true to fail the step where only the free checks could run, as on a pull request from a fork.
     default: "false"
   claude-version:
     description: The release of Claude Code to install. Trials from one release are not reused for another.
@@ -39,7 +48,7 @@ outputs:
     description: The exit code of `skill-lab evaluate`, or of the free checks.
     value: ${{ steps.evaluate.outputs.exit-code }}
   evaluated:
-    description: False if only the free checks ran.
+    description: False if only the free checks ran, or the run gave no result.
     value: ${{ steps.evaluate.outputs.evaluated }}
   report-dir:
     description: The folder with report.html, scorecard.json, junit.xml and summary.md.
@@ -80,9 +89,11 @@ runs:
       if: inputs.merge != 'true'
       uses: actions/cache/restore@v5
       with:
-        path: ${{ steps.install.outputs.work }}/store
+        path: ${{ steps.install.outputs.store }}
         key: ${{ steps.install.outputs.label }}.${{ github.run_id }}-${{ github.run_attempt }}
-        restore-keys: ${{ steps.install.outputs.label }}.
+        restore-keys: |
+          ${{ steps.install.outputs.label }}.
+          ${{ steps.install.outputs.whole }}.
 
     - name: Download the shards
       if: inputs.merge == 'true'
@@ -96,6 +107,7 @@ runs:
       shell: bash
       env:
         WORK: ${{ steps.install.outputs.work }}
+        STORE: ${{ steps.install.outputs.store }}
         TARGET: ${{ inputs.path }}
         API_KEY: ${{ inputs.anthropic-api-key }}
         OAUTH_TOKEN: ${{ inputs.claude-code-oauth-token }}
@@ -104,14 +116,17 @@ runs:
         SHARD: ${{ inputs.shard }}
         ARGS: ${{ inputs.args }}
         MERGE: ${{ inputs.merge }}
+        TRANSCRIPTS: ${{ inputs.upload-transcripts }}
+        REQUIRE_EVALUATION: ${{ inputs.require-evaluation }}
+        PRIVATE: ${{ github.event.repository.private }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action/evaluate.sh"
 
     # Also after a failure or a cancellation: what finished has been paid for.
     - name: Save the store
-      if: always() && inputs.merge != 'true' && steps.evaluate.outputs.evaluated == 'true'
+      if: always() && inputs.merge != 'true' && steps.evaluate.outputs.started == 'true'
       uses: actions/cache/save@v5
       with:
-        path: ${{ steps.install.outputs.work }}/store
+        path: ${{ steps.install.outputs.store }}
         key: ${{ steps.install.outputs.label }}.${{ github.run_id }}-${{ github.run_attempt }}
 
     - name: Upload the report
@@ -119,8 +134,20 @@ runs:
       uses: actions/upload-artifact@v7
       with:
         name: ${{ steps.install.outputs.label }}
-        path: ${{ steps.install.outputs.work }}/report
+        path: ${{ steps.install.outputs.work }}/upload
         overwrite: true
+
+    # The token goes to this step alone, in which nothing of the plugin's runs.
+    - name: Comment on the pull request
+      id: comment
+      if: ${{ !cancelled() && inputs.comment == 'true' && inputs.shard == '' && github.event.pull_request.number && steps.evaluate.outputs.exit-code != '' }}
+      shell: bash
+      env:
+        TOKEN: ${{ github.token }}
+        NUMBER: ${{ github.event.pull_request.number }}
+        LABEL: ${{ steps.install.outputs.label }}
+        WORK: ${{ steps.install.outputs.work }}
+      run: node "$GITHUB_ACTION_PATH/scripts/action/comment.mjs"
 
     - name: Give later steps their own Node.js back
       if: always() && steps.prepare.outputs.own-node != ''

@@ -41,8 +41,12 @@ export type EvaluateFlags = {
   tag?: Array<string> | string;
   /** by the skill or agent under test; repeatable */
   skill?: Array<string> | string;
+  /** those that your edit can reach, against the old version (default: where the branch began) */
+  changed?: boolean;
   /** a stable share of the cases, for a CI matrix */
   shard?: string;
+  /** keep a skill's cases in one shard, as --against does */
+  shardBySkill?: boolean;
   /** run the target's old version too: at a git ref, or in a folder */
   against?: string;
   /** 0.1 demands a gain of 10 points, and -0.1 rules out a loss of more than 10; `worse` fails either way */
@@ -259,6 +263,7 @@ export type Scorecard = {
     meanDelta?: number;
   };
   cases: Array<Case>;
+  not_run?: Array<string>;
   untested: Array<{
     skills: Array<string>;
     agents: Array<string>;
@@ -350,6 +355,7 @@ export type DryRun = {
     threshold: number;
     skipped: string | null;
   }>;
+  not_run?: Array<string>;
   problems: Array<Problem>;
   warnings: Array<Problem>;
   findings: Array<Finding>;

@@ -1,5 +1,9 @@
 name: Skill Lab, sharded
-on: pull_request
+on:
+  pull_request:
+  push:
+    branches: [main]
+concurrency: ${{ github.workflow }}-${{ github.ref }}
 permissions:
   contents: read
 jobs:
@@ -11,6 +15,7 @@ jobs:
         index: [1, 2, 3, 4]
     steps:
       - uses: actions/checkout@v6
+        with: { fetch-depth: 2, persist-credentials: false }
       - uses: OWNER/skill-lab@main
         with:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
@@ -18,6 +23,8 @@ jobs:
   merge:
     needs: shard
     if: ${{ !cancelled() }}
+    permissions:
+      pull-requests: write # for the comment
     runs-on: ubuntu-24.04
     steps:
       - uses: OWNER/skill-lab@main

@@ -4,8 +4,10 @@ set -euo pipefail
 
 label="$NAME${SHARD:+-shard-${SHARD/\//-of-}}${SUFFIX:-}"
 work="$RUNNER_TEMP/$label"
-mkdir -p "$work/report"
-printf 'label=%s\nwork=%s\n' "$label" "$work" >>"$GITHUB_OUTPUT"
+# A cache is restored only to the path from which it was saved, so shards use that of an unsharded job.
+whole="$NAME${SUFFIX:-}"
+mkdir -p "$work"
+printf 'label=%s\nwork=%s\nwhole=%s\nstore=%s\n' "$label" "$work" "$whole" "$RUNNER_TEMP/$whole/store" >>"$GITHUB_OUTPUT"
 if [ "$MERGE" = true ]; then exit 0; fi
 
 if [ "$(claude --version 2>/dev/null | cut -d' ' -f1)" != "$CLAUDE_VERSION" ]; then
