@@ -74,7 +74,12 @@ function variablePaths({ file, body, owner }: DefinitionFile): Reference[] {
   if (!body.includes('${CLAUDE_')) return [];
   const text = body.replace(FENCE, (code) => (COMMANDS.test(code) ? code : ' '.repeat(code.length)));
   return [...text.matchAll(VARIABLE_PATH)].flatMap(({ 0: whole, 1: variable, 2: below = '', index }) => {
-    if (NOT_A_FILE.test(below.slice(1)) || (variable === 'PLUGIN_ROOT' && owner.kind !== 'plugin')) return [];
+    if (
+      NOT_A_FILE.test(below.slice(1)) ||
+      /\/[A-Z_]+\.(py|sh|js)$/.test(below) ||
+      (variable === 'PLUGIN_ROOT' && owner.kind !== 'plugin')
+    )
+      return [];
     const path = join(variable === 'SKILL_DIR' ? dirname(file) : owner.root, below.replace(/(?<!\.)\.$/, ''));
     // A skill with a manifest of its own is also installed as a plugin by itself.
     if (hasManifest(dirname(file)) && existsSync(join(dirname(file), below))) return [];
