@@ -127,9 +127,10 @@ function printStagedSection(): void {
     console.log(`| ${title} | ${NAMES[shown]} | ${cells.join(' | ')} |`);
   }
   console.log(`\nExit 1 or 2 with no change and no flag, in the worst cell: ${percent(worstExit)}`);
-  console.log(
-    `Δ's range holds the truth, in the worst cell: ${percent(Math.min(...small.map(({ covers }) => covers)))}`,
-  );
+  if (small.length > 0)
+    console.log(
+      `Δ's range holds the truth, in the worst cell: ${percent(Math.min(...small.map(({ covers }) => covers)))}`,
+    );
   console.log(`Δ's largest bias with no change: ${(100 * worstBias).toFixed(1)} points`);
 }
 
