@@ -755,6 +755,9 @@ export type Case = {
   } | {
     kind: "unverified-pass";
   } | {
+    kind: "keys-unmapped";
+    keys: Array<string>;
+  } | {
     kind: "key-changed";
     part: "harness" | "model" | "effort" | "endpoint" | "aliases" | "prompt" | "fixture" | "setup" | "mocks" | "tools" | "others" | "isolation" | "options" | "version" | "other";
     name?: string;

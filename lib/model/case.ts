@@ -1,5 +1,6 @@
 import type { Grader } from './grader.ts';
 import type { HookCall, WiredCall } from './hook.ts';
+import type { UnknownKey } from './key-table.ts';
 import type { MockServer } from './mock.ts';
 import type { Plugin } from './plugin.ts';
 import type { Problem } from './problem.ts';
@@ -152,6 +153,8 @@ export interface Case {
   /** Why it cannot run, though it loads. */
   skip: Problem | null;
   warnings: Problem[];
+  /** While it has any, it cannot pass. */
+  unknownKeys?: UnknownKey[];
 }
 
 export function conversation(fields: Partial<Conversation> & Pick<Conversation, 'prompt'>): Conversation {

@@ -39,6 +39,7 @@ const verdictReasonSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('must-delegate'), agent: z.string(), times: z.number(), trials: z.number() }),
   z.object({ kind: z.literal('no-output') }),
   z.object({ kind: z.literal('unverified-pass') }),
+  z.object({ kind: z.literal('keys-unmapped'), keys: z.array(z.string()) }),
 ]);
 
 /** Why `--apply` wrote nothing. */
@@ -88,6 +89,8 @@ export function describeReason(reason: Reason | NotApplied): string {
       return 'It gave neither a reply nor a file.';
     case 'unverified-pass':
       return "It passes only on verdicts for which the judge's quotes are not in the trial.";
+    case 'keys-unmapped':
+      return `It passes its known checks, but ${listOfSome(reason.keys)} may be another. Map that under \`keys:\` in skill-lab.yaml.`;
     case 'rehearsal':
       return 'Nothing was applied, because a rehearsal says nothing about a real model.';
     case 'skill-changed':

@@ -1,6 +1,6 @@
 import type { Finding } from '../model/finding.ts';
 import { plural } from '../system/text.ts';
-import { placeOf } from './problems.ts';
+import { fixText, placeOf } from './problems.ts';
 import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
 
 const WARNINGS_IN_FULL = 3;
@@ -29,7 +29,7 @@ function renderFinding(finding: Finding, terminal: Terminal, all: boolean): stri
     places.push(`  and ${others.length - shown.length} more places, which \`skill-lab validate --all\` lists`);
   const label = paint(terminal, severity === 'error' ? 'red' : 'yellow', `${severity}:`);
   const head = `${label} ${inert(placeOf(finding))} ${paint(terminal, 'dim', `${code} (${impact})`)}`;
-  return [head, wrap(terminal, message, 2), fix && wrap(terminal, fix, 2), ...places].filter(Boolean).join('\n');
+  return [head, wrap(terminal, message, 2), fix && fixText(terminal, fix), ...places].filter(Boolean).join('\n');
 }
 
 function digest(warnings: Finding[], terminal: Terminal): string[] {

@@ -152,6 +152,13 @@ function afterSetback(card: Scorecard, tag: Setback | undefined): NextStep | nul
   return step('Check this machine.', commandLine('doctor', ...(host ? ['--host', host] : [])));
 }
 
+const unmapped: Rule = ({ card }) => {
+  const held = card.cases.filter(({ reason_tag }) => reason_tag?.kind === 'keys-unmapped');
+  const text =
+    'Map the unknown keys in skill-lab.yaml, then run again. For a check or a remark, the trials are reused.';
+  return held.length > 0 ? step(text, evaluateCommand(card)) : null;
+};
+
 const unmeasured: Rule = ({ card }) => {
   const trials = card.cases.flatMap(trialsOf);
   if (trials.some(({ score }) => score === null))
@@ -245,6 +252,7 @@ const RULES: Rule[] = [
   stopped,
   failedGate,
   untested,
+  unmapped,
   restricted,
   neverLoaded,
   regressed,

@@ -8,6 +8,12 @@ export function placeOf({ file, line }: Pick<Problem, 'file' | 'line'>): string 
   return file ? displayPath(file) + (line ? `:${line}` : '') : '';
 }
 
+/** Any lines after the first are to be pasted, and so stand as they are. */
+export function fixText(terminal: Terminal, fix: string): string {
+  const [words = '', ...lines] = fix.split('\n');
+  return [wrap(terminal, words, 2), ...lines.map(verbatim)].join('\n');
+}
+
 /** Each with its file, line, cause and fix. Warnings of one kind are cut short; errors never are. */
 export function renderProblems(problems: Problem[], level: 'error' | 'warning', terminal: Terminal): string {
   const label = paint(terminal, level === 'error' ? 'red' : 'yellow', `${level}:`);
@@ -21,7 +27,7 @@ export function renderProblems(problems: Problem[], level: 'error' | 'warning', 
       ? `${inert(placeOf(each))}\n${wrap(terminal, each.message, 2)}`
       : wrap(terminal, each.message, level.length + 2, 2).trimStart();
     const command = each.command && !each.fix.includes(each.command) && `  ${verbatim(each.command)}`;
-    return [`${label} ${message}`, each.fix && wrap(terminal, each.fix, 2), command].filter(Boolean).join('\n');
+    return [`${label} ${message}`, each.fix && fixText(terminal, each.fix), command].filter(Boolean).join('\n');
   });
   const more = problems.length - shown.length;
   return [...blocks, ...(more > 0 ? [`${label} ${more} more of these kinds; --json lists them all.`] : [])].join('\n');

@@ -63,6 +63,7 @@ export function caseResult(measured: MeasuredCase, file: string): CaseResult {
     hard: testCase.graders.filter(({ hard }) => hard).map(({ name }) => name),
     selection: measured.planned.selection,
     isProbe: isProbe(testCase.action.kind),
+    unknownKeys: testCase.unknownKeys?.map(({ name }) => name),
     delegateTo: 'delegateTo' in testCase.action ? testCase.action.delegateTo : undefined,
   };
   const outcome = measured.blocked ? { ...measured.blocked, verdict: null } : decideCase(arms.with.trials, demands);

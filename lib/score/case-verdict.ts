@@ -17,6 +17,8 @@ export interface Demands extends Pick<CaseSettings, 'threshold' | 'allOrNothing'
   isProbe: boolean;
   /** The agent to which the work must be handed. */
   delegateTo?: string;
+  /** Its keys that have no meaning yet, any of which may be a check. */
+  unknownKeys?: string[];
 }
 
 export type CaseOutcome = Pick<CaseResult, 'status' | 'verdict' | 'reason' | 'reason_tag'>;
@@ -69,6 +71,8 @@ function decideAt(extreme: Extreme, trials: TrialResult[], demands: Demands): { 
   if (broken) return { verdict: 'FAIL', tag: broken };
   const verdict = verdictFor(average(trials.map((trial) => scoreAt(trial, extreme))), demands);
   if (verdict !== 'PASS') return { verdict };
+  if (demands.unknownKeys?.length)
+    return { verdict: 'PARTIAL', tag: { kind: 'keys-unmapped', keys: demands.unknownKeys } };
   const verified = average(trials.map((trial) => scoreAt({ ...trial, score: trial.verified_score }, extreme)));
   return reaches(verified, demands.threshold)
     ? { verdict: 'PASS' }

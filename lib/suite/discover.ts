@@ -3,6 +3,7 @@ import type { Plugin } from '../model/plugin.ts';
 import type { Problem } from '../model/problem.ts';
 import { problemReading, walkFiles } from '../system/files.ts';
 import { ancestors, isDirectory, isFile } from '../system/paths.ts';
+import { PROJECT_FILE } from '../target/project-root.ts';
 import { isResultFolder, NEVER_SEARCHED } from './passed-over.ts';
 import type { Reader } from './reader.ts';
 import { READERS } from './readers.ts';
@@ -70,5 +71,7 @@ function search(path: string): Found & { results: string[] } {
 export function suitePathsIn(plugin: Plugin): string[] {
   const folders = [plugin.root, ...plugin.skills.flatMap((skill) => skill.dir ?? [])];
   const evals = folders.map((folder) => join(folder, 'evals')).filter(isDirectory);
-  return [...new Set([...evals, ...suitesBelow(plugin.root)])];
+  // It says what the suites' keys mean, and editing that must cost no trial.
+  const mapping = [join(plugin.root, PROJECT_FILE)].filter(isFile);
+  return [...new Set([...evals, ...mapping, ...suitesBelow(plugin.root)])];
 }

@@ -1,22 +1,12 @@
+import { dirname } from 'node:path';
 import type * as z from 'zod';
 import { type Place, refuse } from '../model/problem.ts';
 import { checked, type Document, isRecord, type KeyPath, keyName, valueAt } from '../system/documents.ts';
 import { excerpt } from '../system/text.ts';
+import { readProjectFile } from '../target/project-file.ts';
+import { simpleKey, type Vocabulary, vocabularyOf } from './vocabulary.ts';
 
-/** A large suite asks for the same few keys many thousands of times. */
-const simpleKeys = new Map<string, string>();
-
-/** `expected_output`, `expectedOutput` and `Expected Output` are one key. */
-export function simpleKey(key: string): string {
-  const known = simpleKeys.get(key);
-  if (known !== undefined) return known;
-  const simple = key
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[\s_-]|\.$/g, '');
-  simpleKeys.set(key, simple);
-  return simple;
-}
+export { simpleKey };
 
 /** A key or a type as its words, in lower case and joined by `_`. */
 export function snakeCase(key: string): string {
@@ -33,8 +23,12 @@ function isBlank(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === 'object' && Object.keys(value).length === 0);
 }
 
-/** For each map of a document that a reader has looked into, the keys that it took. */
-type Taken = Map<unknown, Set<string>>;
+/** What the fields of one document share. */
+interface Reading {
+  /** For each map that a reader has looked into, the keys that it took. */
+  taken: Map<unknown, Set<string>>;
+  words?: Vocabulary;
+}
 
 /**
  * A value in a document that has no fixed schema. It may be absent. It knows where it stands, and which of its keys
@@ -44,18 +38,24 @@ export class Field {
   readonly value: unknown;
   readonly #document: Document;
   readonly #path: KeyPath;
-  readonly #taken: Taken;
+  readonly #reading: Reading;
   #keysByWord: Map<string, string[]> | undefined;
 
-  constructor(document: Document, path: KeyPath = [], taken: Taken = new Map()) {
+  constructor(document: Document, path: KeyPath = [], reading: Reading = { taken: new Map() }) {
     this.#document = document;
     this.#path = path;
-    this.#taken = taken;
+    this.#reading = reading;
     this.value = valueAt(document.value, path);
   }
 
   get place(): Place {
     return { file: this.#document.file, line: this.#document.lineOf(this.#path) };
+  }
+
+  /** What keys mean in the project that holds the file. */
+  get words(): Vocabulary {
+    this.#reading.words ??= vocabularyOf(readProjectFile(dirname(this.#document.file))?.keys);
+    return this.#reading.words;
   }
 
   /** For a message. */
@@ -84,7 +84,7 @@ export class Field {
 
   /** Those of these keys that are there, and are not yet taken. */
   unclaimed(names: readonly string[]): Field[] {
-    const taken = this.#taken.get(this.value);
+    const taken = this.#reading.taken.get(this.value);
     return this.#named(names).filter(({ key }) => !taken?.has(key));
   }
 
@@ -93,7 +93,7 @@ export class Field {
     return new Field(
       { file: this.#document.file, lineOf: this.#document.lineOf, value: undefined },
       [...this.#path, key],
-      this.#taken,
+      this.#reading,
     );
   }
 
@@ -115,14 +115,14 @@ export class Field {
   }
 
   take(child: Field): Field {
-    const taken = this.#taken;
+    const { taken } = this.#reading;
     if (isRecord(this.value)) taken.set(this.value, (taken.get(this.value) ?? new Set()).add(child.key));
     return child;
   }
 
   /** A map's values, less those already taken. */
   rest(): Field[] {
-    const taken = this.#taken.get(this.value);
+    const taken = this.#reading.taken.get(this.value);
     return this.keys().flatMap((key) => (taken?.has(key) ? [] : this.#child(key)));
   }
 
@@ -130,7 +130,7 @@ export class Field {
   unread(except?: Set<unknown>): Field[] {
     if (except?.has(this.value)) return [];
     if (Array.isArray(this.value)) return this.items().flatMap((each) => each.unread(except));
-    const taken = this.#taken.get(this.value);
+    const taken = this.#reading.taken.get(this.value);
     if (!taken) return [];
     return this.keys()
       .map((key) => this.#child(key))
@@ -195,6 +195,6 @@ export class Field {
   }
 
   #child(key: PropertyKey): Field {
-    return new Field(this.#document, [...this.#path, key], this.#taken);
+    return new Field(this.#document, [...this.#path, key], this.#reading);
   }
 }

@@ -2,18 +2,21 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Case, idPrefix } from '../model/case.ts';
 import type { RunOptions } from '../model/options.ts';
-import type { Plugin } from '../model/plugin.ts';
+import { findSkill, type Plugin } from '../model/plugin.ts';
 import { isSystemError, type Problem, problem, UserError } from '../model/problem.ts';
 import { unreadable } from '../system/files.ts';
-import { isDirectory, isWithin, realPath } from '../system/paths.ts';
+import { ancestors, isDirectory, isWithin, realPath } from '../system/paths.ts';
 import { linkedCopies } from '../target/linked-copies.ts';
 import { mirrorOf, type Targets } from '../target/locate.ts';
+import { projectRoot } from '../target/project-root.ts';
 import { findSuites, type SuiteFile, suitesBelow } from './discover.ts';
+import { peek } from './peek.ts';
 import { lintPrompt } from './prompt-lint.ts';
 import type { Loaded, ReadContext } from './reader.ts';
 import { withoutRepeats } from './repeats.ts';
 import { strayFiles } from './stray-files.ts';
 import { lintText } from './text-lint.ts';
+import { unknownKeyMessages } from './unknown-keys.ts';
 import { checkReadable, withUnsearched } from './unreadable.ts';
 
 export interface Suites extends Loaded {
@@ -60,6 +63,7 @@ export function loadSuites(paths: string[], targets: Targets, options?: RunOptio
       for (const each of wanted) cases.add(each);
       if (wanted.length === 0 && !scope.holds(suite.file)) continue;
       for (const each of loaded.warnings ?? []) warnings.add(each);
+      if (!isOfSkills(suite.file, loaded, options?.skills ?? [])) continue;
       // Several suites may share one faulty file.
       for (const each of loaded.problems) problems.set(JSON.stringify(each), each);
     }
@@ -74,9 +78,16 @@ export function loadSuites(paths: string[], targets: Targets, options?: RunOptio
   const loaded = { cases: withUniqueIds(kept), problems: [...problems.values()] };
   return {
     ...withUnsearched(loaded, unsearched, paths.map(realPath)),
-    warnings: [...warnings, ...repeats, ...strays],
+    warnings: [...warnings, ...repeats, ...strays, ...unknownKeyMessages(kept)],
     paths: [...owned],
   };
+}
+
+/** With `--skill`, a file's faults count only if it may be about one of those skills. */
+function isOfSkills(file: string, { cases, problems }: Loaded, skills: string[]): boolean {
+  if (skills.length === 0 || problems.length === 0) return true;
+  const words = [file, peek(file), ...cases.map(({ subject }) => subject.name)].join('\n');
+  return skills.some((name) => words.includes(name.replace(/^.*[:/]|[*?[].*/g, '')));
 }
 
 export function readSuite({ file, reader, parts = [] }: SuiteFile, context: ReadContext): Loaded {
@@ -119,13 +130,29 @@ function scopeOf(given: string, targets: Targets): Scope {
     ];
     const only = part.kind === 'skill' && plugin.skills.length === 1;
     return {
-      roots: [plugin.root, ...(mirror ? [mirror] : [])],
+      roots: [plugin.root, ...(mirror ? [mirror] : []), ...suiteFoldersAbove(plugin.root)],
       holds: (file) => own.some((folder) => isWithin(folder, file)),
       concerns: (each) =>
         each.target === plugin && (names(each).includes(part.name) || (only && each.subject.kind === 'plugin')),
     };
   }
-  return { roots: [path, ...mirrorsOf(path)], holds: () => true, concerns: () => false };
+  const own = [path, ...mirrorsOf(path)];
+  const folderOf = ({ target, subject }: Case): string | null | undefined =>
+    target && subject.kind === 'skill' ? findSkill(target, subject.name)?.dir : null;
+  return {
+    roots: [...own, ...(path === plugin?.root ? suiteFoldersAbove(path) : [])],
+    holds: (file) => own.some((folder) => isWithin(folder, file)),
+    concerns: (each) => each.target === plugin || folderOf(each) === path,
+  };
+}
+
+/** Where a project keeps the suites of all its skills, each of which says which one it tests. */
+function suiteFoldersAbove(root: string): string[] {
+  const top = projectRoot(root);
+  return ancestors(root)
+    .filter((folder) => folder !== root && isWithin(top, folder))
+    .flatMap((folder) => ['evals', 'evaluations', 'tests'].map((name) => join(folder, name)))
+    .filter((folder) => isDirectory(folder) && !isWithin(folder, root));
 }
 
 function partAt(plugin: Plugin, path: string): { kind: 'skill' | 'agent'; name: string } | null {

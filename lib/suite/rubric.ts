@@ -14,6 +14,7 @@ import { isDirectory, isFile } from '../system/paths.ts';
 import { excerpt, readText } from '../system/text.ts';
 import { readCriteria } from './criteria.ts';
 import { readDialogue } from './dialogue.ts';
+import { peek } from './peek.ts';
 import { caseId, type Reader } from './reader.ts';
 import { findSection, textOf, titleOf } from './sections.ts';
 import { ownedByTest, pathBelowTarget, readTestFile, type TestFile, unreadParts } from './test-file.ts';
@@ -33,7 +34,11 @@ const LOG_FOLDERS = ['learnings', 'global-learnings'].flatMap((dir) => [`${dir}/
 
 /** `test.md`: a prompt, and criteria for the judge. */
 export const rubricReader: Reader = {
-  claims: (file) => basename(file).toLowerCase() === 'test.md' && !isPluginContent(file),
+  // A project's TEST.md is usually a page about its tests.
+  claims: (file) =>
+    basename(file).toLowerCase() === 'test.md' &&
+    !isPluginContent(file) &&
+    (basename(file) === 'test.md' || /^#+\s*(prompt|criteria)/im.test(peek(file))),
   owns: ownedByTest,
   read(file, { target }) {
     const dir = dirname(file);

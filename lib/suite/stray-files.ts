@@ -65,7 +65,8 @@ export function strayFiles(unclaimed: string[], suites: SuiteFile[], cases: Case
     const mayBe = /\.(md|txt)$/i.test(file)
       ? suiteFolderOf(file) !== undefined
       : /eval|trigger/i.test(basename(file)) || suiteFolderOf(file) !== undefined;
-    if (mayBe && mayBeSuite(file) && ASKS.test(text) && EXPECTS.test(text)) {
+    const isPromptOfCase = mayBeSuite(file) && /^prompt\.txt$/i.test(basename(file)) && !beside.has(dirname(file));
+    if (isPromptOfCase || (mayBe && mayBeSuite(file) && ASKS.test(text) && EXPECTS.test(text))) {
       const message = 'This looks like a suite, in no format that Skill Lab runs.';
       return syntaxFaults(file) ?? [problem(SUITE_UNREAD, { file }, message, DRAFT_CASES)];
     }

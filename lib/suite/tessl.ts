@@ -77,8 +77,7 @@ export const tesslReader: Reader = {
       action: conversation({ prompt }),
       workspace,
       graders,
-      skip: unusedKeys.skip,
-      warnings: unusedKeys.warnings,
+      ...unusedKeys.outcome,
     });
     return { cases: [loaded], problems: [] };
   },
@@ -112,7 +111,7 @@ function readWorkspace(suite: JsonSuite, settings: Field, prompt: string, unused
     for (const fixture of installed) {
       const [path, to] = [fixture.get('path'), fixture.get('install_path')];
       if (path.blank || (fixture.get('type').label() ?? 'directory') !== 'directory') {
-        fixture.get('repo_url');
+        for (const key of ['repo_url', 'ref']) fixture.get(key);
         const message =
           'The scenario starts from a fixture that is not a folder here, such as a commit of another repository.';
         refuse('FIXTURE_REMOTE', fixture.place, message, 'Copy its files into resources/, beside task.md.');

@@ -1,31 +1,17 @@
 import { dirname } from 'node:path';
+import type { Case } from '../model/case.ts';
+import type { Level, UnknownKey } from '../model/key-table.ts';
 import { type Place, type Problem, problem, UserError } from '../model/problem.ts';
 import { ancestors, isWithin, relativePath } from '../system/paths.ts';
 import { closest, excerpt } from '../system/text.ts';
 import { type Field, snakeCase } from './field.ts';
-
-/** Keys that explain a case or a suite to its reader, in any format. They change nothing that is measured. */
-const REMARKS = [
-  /^([_$#]|\/\/|x_)/,
-  /(^|_)(descriptions?|desc|notes?|comments?|remarks?|rationale|reason|reasoning|why|purpose|explanation|version)$/,
-  /^((eval|test|case|task|suite|scenario|plugin)_)?(id|name|slug|title|summary|scenario|focus|goal|intent|type|kind)$/,
-  /^(tags?|labels?|category|categories|group|domain|area|dimension|difficulty|complexity|priority|confidence|status)$/,
-  /^(authors?|licen[sc]e|plugin|source|origin|schema|meta|metadata|date|locale|language|(last_)?(created|updated)(_at|_by|_on)?)$/,
-  // What the author expects to go wrong, or to differ between the arms.
-  /^(traps?|failure_modes?|delta|verdict|with_skill_expected)$|without_skill|^(expected_)?baseline(?!_prompt)/,
-  // The marks of an earlier run.
-  /^(passed|evidence|observed)$/,
-];
-const CHECK_WORDS =
-  /(^|_)(assert\w*|checks?|checklist|expect(s|ed|ations?)?|must|should|forbid(den)?|disallowed|required|requirements?|criteri(a|on)|rubrics?|graders?|scorers?|judges?|verif\w+|validat\w+|oracle|golden)(_|$)/;
-const INPUT_WORDS =
-  /(^|_)(files?|fixtures?|scaffolds?|setup|context|workspace|repo|repository|inputs?|attachments?|images?|mocks?|seed|env|environment|history|messages|conversation|preconditions?|given|servers|vars|variables)(_|$)/;
+import { vocabularyOf } from './vocabulary.ts';
 
 const AS_REMARK = 'If it is only a remark, begin its name with `_`.';
 
-export function isRemark(key: string): boolean {
-  const name = snakeCase(key);
-  return REMARKS.some((pattern) => pattern.test(name));
+/** Whether a key explains a case or a suite to its reader, in any format. */
+export function isRemark(key: string, words = vocabularyOf()): boolean {
+  return words.case.meaning(key) === 'remark';
 }
 
 /**
@@ -36,6 +22,7 @@ export class UnusedKeys {
   /** The first reason that the case cannot run as its author meant. */
   skip: Problem | null = null;
   readonly warnings: Problem[] = [];
+  readonly unknownKeys: UnknownKey[] = [];
   readonly #known: readonly string[];
 
   /** `known` lets a misspelt key be answered with the right spelling. */
@@ -68,36 +55,30 @@ export class UnusedKeys {
   }
 
   ignoreAll(fields: Field[]): void {
-    for (const field of fields) if (!isRemark(field.key)) this.ignore(field.key, field.place);
+    for (const field of fields) if (!isRemark(field.key, field.words)) this.ignore(field.key, field.place);
   }
 
-  /**
-   * Accounts for the keys of a case that nobody took. One whose name says that it is a check or an input skips the
-   * case. In a trigger set, what looks like a check only explains the expected choice.
-   */
-  account(fields: Field[], isChoiceOnly = false): void {
-    for (const field of fields.filter(({ key }) => !isRemark(key))) {
-      const words = [field.key, this.#meant(field.key) ?? ''].map(snakeCase).join('_');
-      const kind = CHECK_WORDS.test(words) ? 'a check' : INPUT_WORDS.test(words) ? 'an input' : null;
-      // `required: true` qualifies something else, and holds nothing itself.
-      const isFlag = typeof field.value === 'boolean' && !/^(must|should|expect|assert|forbid)/.test(words);
-      if (!kind || isFlag) {
-        this.ignore(field.key, field.place);
-        continue;
-      }
-      if (isChoiceOnly && kind === 'a check') {
-        const message = `\`${excerpt(field.key, 60)}\` is not checked, since a probe ends at the choice of skill.`;
-        const fix = this.#spelling(field.key) ?? 'To have the work graded too, give the case `assertions`.';
-        this.warnings.push(problem('KEY_IGNORED', field.place, message, fix));
-        continue;
-      }
-      const message = `\`${excerpt(field.key, 60)}\` looks like ${kind}, and is in no form that can be used.`;
-      const usual =
-        kind === 'a check' ? 'Write it as sentences under `assertions`.' : 'Give it as `files`, or in the prompt.';
-      const fix = this.#spelling(field.key) ?? `${usual} ${AS_REMARK}`;
-      if (this.skip) this.ignore(field.key, field.place);
-      else this.cannotTake('KEY_UNUSABLE', field.place, message, fix);
+  /** Accounts for the keys of a case that nobody took, and says whether one is unknown. */
+  account(fields: Field[], level: Level = ''): boolean {
+    const unknown = fields.filter(
+      ({ key, words }) => !isRemark(key, words) && !(level && words.assertion.meaning(key) === 'remark'),
+    );
+    for (const field of unknown) {
+      const meant = level ? undefined : this.#meant(field.key);
+      this.unknown(level + field.key, field, meant && field.words.case.meaning(meant));
     }
+    return unknown.length > 0;
+  }
+
+  unknown(name: string, { value }: Field, offer = 'remark'): void {
+    if (!this.unknownKeys.some((each) => each.name === name))
+      this.unknownKeys.push({ name, offer, sample: excerpt(JSON.stringify(value), 60) });
+  }
+
+  /** The fields of a case that tell of all this. */
+  get outcome(): Pick<Case, 'skip' | 'warnings' | 'unknownKeys'> {
+    const { skip, warnings, unknownKeys } = this;
+    return { skip, warnings, ...(unknownKeys.length > 0 ? { unknownKeys } : {}) };
   }
 
   #meant(key: string): string | undefined {

@@ -14,7 +14,6 @@ const REPLY =
 /** Each asks for something that only waza's own host can tell. */
 const SKIPPED = {
   'action-sequence-demo-001': 'expected_workflow',
-  'behavior-demo-001': 'efficient_behavior',
   'code-demo-001': 'output_validation',
   'skill-invocation-001': 'exact_orchestration_flow',
 };
@@ -96,11 +95,11 @@ export const check: CorpusCheck = async (corpus, folder) => {
   );
   const tasks = card.cases.filter(({ format, status }) => format === 'waza' && status === 'measured');
   const probes = card.cases.filter(({ action }) => action === 'probe');
-  assert.deepEqual([written.length, tasks.length, probes.length, card.cases.length], [8, 6, 16, 34]);
-  // The scripted reply writes no README, and the scripted model chooses the skill for every request.
+  assert.deepEqual([written.length, tasks.length, probes.length, card.cases.length], [8, 7, 16, 34]);
+  // The scripted reply writes no README, one task has limits that are not mapped, and the scripted model chooses the skill for every request.
   assert.deepEqual(
     tasks.filter(({ verdict }) => verdict !== 'PASS').map(({ name }) => name),
-    ['file-demo-001'],
+    ['behavior-demo-001', 'file-demo-001'],
   );
   assert.equal(probes.filter(({ verdict }) => verdict === 'PASS').length, 8);
   return `${card.cases.length - skipped.length} of ${card.cases.length} cases of ${SOURCES.join(', ')} ran against a scripted model, with their weights; ${skipped.length} waza tasks were skipped, each naming its grader`;

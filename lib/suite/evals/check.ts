@@ -1,95 +1,131 @@
 import type { Fixture } from '../../model/case.ts';
 import type { Grader, Source } from '../../model/grader.ts';
+import type { Meaning } from '../../model/key-table.ts';
 import { refuse } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
-import { excerpt } from '../../system/text.ts';
 import { equalsCheck, fileCheck, patternCheck, REPLY, type Search, textCheck, toolCheck, yesOrNo } from '../checks.ts';
 import type { Field } from '../field.ts';
-import { type CheckType, checkListNamed, checkTypeNamed, SPELLINGS } from './spellings.ts';
+import type { UnusedKeys } from '../unused-keys.ts';
 
 export interface CheckContext {
   /** What the judge is shown. */
   evidence: Source;
   reference: string | null;
   fixtures: Fixture[];
+  unusedKeys: UnusedKeys;
 }
 
-const KEYS = SPELLINGS.check;
+type Type = Meaning<'type.'>;
+
 const THE_REPLY = /^(output|response|reply|answer|stdout|final(_\w+)?|last_message|text|content)$/i;
+/** The type that each negation turns round. */
+const NEGATIONS: Partial<Record<Type, Type>> = {
+  not_contains: 'contains',
+  file_not_contains: 'file_contains',
+  not_regex: 'regex',
+  not_equals: 'equals',
+  file_not_exists: 'file_exists',
+  tool_not_used: 'tool_used',
+  forbidden_behavior: 'llm_judge',
+};
+const SOUGHT = ['value', 'phrase', 'pattern', 'regex'] as const;
+
+const keysOf = (check: Field, ...meanings: Meaning<'assertion.'>[]): string[] =>
+  check.words.assertion.keys(...meanings);
 
 export function judged(text: string, { evidence, reference }: CheckContext, wanted = true): Grader {
   return yesOrNo('', wanted ? text : `This does not happen: ${text}`, evidence, reference);
 }
 
-export function looksLikeRegex(text: string): boolean {
-  return /\\[a-zA-Z.([]|\.[*+?]|\w\|\w|^\^|\$$|\(\?|\[[^\]]*-[^\]]*\]/.test(text);
+/** Whether a map is one check, and not several by name. */
+export function isOneCheck(field: Field): boolean {
+  return (
+    !field.peek(...keysOf(field, 'text', 'type')).blank &&
+    !field
+      .rest()
+      .some(
+        ({ key, value }) =>
+          Array.isArray(value) && !field.words.assertion.meaning(key) && field.words.case.meaning(key) !== 'remark',
+      )
+  );
 }
 
 /** Reads one entry of a list of checks: a sentence, or a map. A check that code can decide is not given to the judge. */
-export function readCheck(check: Field, context: CheckContext, wanted = true): Grader[] {
-  if (!isRecord(check.value)) return [judged(check.text() ?? notASentence(check), context, wanted)];
-  const stated = check.get(...KEYS.type).label();
+export function readCheck(check: Field, context: CheckContext, asked = true): Grader[] {
+  if (!isRecord(check.value)) return readWords(check, context, asked);
+  const { words } = check;
+  const labelled = check.get(...keysOf(check, 'type')).label();
   // `check` holds the type in some suites, and the sentence in others.
-  const inCheck = checkTypeNamed(check.peek('check').label() ?? '') ? check.get('check').label() : null;
-  const sentence = sentenceIn(check);
-  const weight = check.amount(...KEYS.weight) ?? 1;
-  const value = check.peek(...KEYS.value);
-  const typed = checkTypeNamed(inCheck ?? stated ?? '') ?? (stated ? null : typeByKey(value));
+  const stated = (words.type.meaning(check.peek('check').label() ?? '') && check.get('check').label()) || labelled;
+  const said = check.unclaimed(keysOf(check, 'text')).find((each) => each.label());
+  const sentence = said ? check.take(said).label() : null;
+  const weight = check.amount(...keysOf(check, 'weight')) ?? 1;
+  const hard = check.flag(...keysOf(check, 'critical')) === true;
+  const wanted = asked !== (check.flag(...keysOf(check, 'negate')) === true || check.flag('expected') === false);
+  const value = check.peek(...keysOf(check, ...SOUGHT));
+  const sought = value.blank ? undefined : words.assertion.meaning(value.key);
+  const byKey = sought === 'phrase' ? 'contains' : sought === 'pattern' || sought === 'regex' ? 'regex' : 'llm_judge';
+  const meaning = stated ? words.type.meaning(stated) : byKey;
+  if (stated && !meaning) context.unusedKeys.unknown(`type.${stated}`, check, 'llm_judge');
+  const type = meaning === 'remark' ? byKey : (meaning ?? 'llm_judge');
+  const coded = byCode(check, value, NEGATIONS[type] ?? type, wanted === !NEGATIONS[type], context);
   const graders =
-    (typed && byCode(check, typed.type, typed.wanted === wanted, context)?.map(withText(sentence))) ??
-    byJudge(check, sentence, typed?.type === 'judge' ? null : stated, context, wanted);
-  return graders.map((grader) => ({ ...grader, weight: weight / graders.length }));
+    coded?.map((grader) => (sentence ? { ...grader, text: `${sentence} (${grader.text})` } : grader)) ??
+    byJudge(check, sentence, stated, context, wanted === (type !== 'forbidden_behavior'));
+  const left = check.rest().filter(({ blank }) => !blank);
+  const isUnknown = context.unusedKeys.account(
+    left.map((each) => check.take(each)),
+    'assertion.',
+  );
+  const isRemark = left.some(({ key }) => words.assertion.meaning(key) === 'remark');
+  if (graders.length === 0 && !stated && !isUnknown && !isRemark) notASentence(check);
+  return graders.map((grader) => ({ ...grader, hard, weight: weight / graders.length }));
 }
 
-function sentenceIn(check: Field): string | null {
-  const field = check.unclaimed(KEYS.sentence).find((each) => each.label());
-  return field ? check.take(field).label() : null;
-}
-
-function withText(sentence: string | null): (grader: Grader) => Grader {
-  return (grader) => (sentence ? { ...grader, text: `${sentence} (${grader.text})` } : grader);
-}
-
-function typeByKey({ key, blank }: Field): { type: CheckType; wanted: boolean } | null {
-  if (blank) return null;
-  if (/^(regex|pattern)/i.test(key)) return { type: 'regex', wanted: true };
-  return /^(contains|substring|phrase|keyword)/i.test(key) ? { type: 'text', wanted: true } : null;
+/** A sentence, or an assertion in the short form `some_type:value`. */
+function readWords(check: Field, context: CheckContext, wanted: boolean): Grader[] {
+  const text = check.text() ?? notASentence(check);
+  const [, type, value = ''] = /^([a-z]+(?:_[a-z]+)+):(\S.*)$/s.exec(text) ?? [];
+  const meaning = type && check.words.type.meaning(type);
+  if (type && !meaning) context.unusedKeys.unknown(`type.${type}`, check, 'llm_judge');
+  if (meaning === 'contains' || meaning === 'not_contains')
+    return [textCheck([value], { wanted: wanted === (meaning === 'contains') })];
+  return meaning === 'remark' ? [] : [judged(text, context, wanted)];
 }
 
 /** Null where the check lacks what its type needs, as when `type` is only a label on a sentence. */
-function byCode(check: Field, type: CheckType, asked: boolean, context: CheckContext): Grader[] | null {
-  const value = check.peek(...KEYS.value);
-  const where = check.peek(...KEYS.path).label();
+function byCode(check: Field, value: Field, type: Type, wanted: boolean, context: CheckContext): Grader[] | null {
+  const place = check.peek(...keysOf(check, 'path'));
+  const where = place.label();
   const path = where && !THE_REPLY.test(where) ? where : null;
   const isPlain = !value.blank && value.items().every((each) => each.label() !== null);
-  const inFile = /^file/i.test(check.peek(...KEYS.type).label() ?? '');
+  const isOfFile = type === 'file_exists';
   const paths = path ? [path] : isPlain ? value.labels() : [];
-  if (!where && !check.peek(...KEYS.path).blank) return null;
-  if (type === 'judge' || (type === 'file' ? paths.length === 0 : !isPlain)) return null;
+  if (type === 'llm_judge' || (!where && !place.blank) || (isOfFile ? paths.length === 0 : !isPlain)) return null;
   // A word such as "commit_message" or a glob names no one file to search.
-  if (type !== 'file' && (path ? !/^[^*?]*[./][^*?]*$/.test(path) : inFile)) return null;
-  if (isPlain && !(type === 'file' && path)) check.take(value);
-  check.get(...KEYS.path);
-  const isNegated = check.flag('negate', 'invert', 'not') === true || check.flag('expected') === false;
-  const wanted = asked !== isNegated;
+  if (!isOfFile && (path ? !/^[^*?]*[./][^*?]*$/.test(path) : type === 'file_contains')) return null;
+  if (isPlain && !(isOfFile && path)) check.take(value);
+  check.take(place);
   const search: Search = { wanted, target: path ? { source: 'file', path } : REPLY, ...flagsOf(check) };
-  if (type === 'file') return paths.map((each) => fileCheck(each, wanted, context.fixtures));
-  if (type === 'any-text' || check.peek('match', 'mode').label() === 'any') {
+  if (isOfFile) return paths.map((each) => fileCheck(each, wanted, context.fixtures));
+  if (type === 'contains_any' || check.peek('match', 'mode').label() === 'any') {
     check.get('match', 'mode');
     return [textCheck(value.labels(), search)];
   }
+  const sought = check.words.assertion.meaning(value.key);
   return value.items().map((each) => {
     const text = String(each.value);
-    if (type === 'tool') return toolCheck(each, wanted);
+    if (type === 'tool_used') return toolCheck(each, wanted);
     if (type === 'equals') return equalsCheck(text, search);
-    const isRegex = type === 'regex' || (/^(pattern|regex)/i.test(each.key) && looksLikeRegex(text));
-    return isRegex ? patternCheck(each, search) : textCheck([text], search);
+    if (type === 'regex' && sought !== 'regex') return patternCheck(each, search);
+    const isRegex = sought === 'regex' || (sought === 'pattern' && /[\\^$.*+?()[\]{}|]/.test(text));
+    return isRegex ? patternCheck(each, { flags: 'i', ...search }) : textCheck([text], search);
   });
 }
 
 function flagsOf(check: Field): Pick<Search, 'flags'> {
   const flags = check.get('flags').label();
-  const sensitive = check.flag('case_sensitive');
+  const sensitive = check.flag(...keysOf(check, 'case_sensitive'));
   const insensitive = check.flag('ignore_case', 'case_insensitive');
   if (flags) return { flags: /ignorecase/i.test(flags) ? 'i' : flags.replace(/[^imsu]/g, '') };
   if (sensitive === true || insensitive === false) return { flags: '' };
@@ -104,36 +140,34 @@ function byJudge(
   context: CheckContext,
   wanted: boolean,
 ): Grader[] {
-  const program = check.peek(...KEYS.program);
+  const program = check.peek(...keysOf(check, 'command'));
   if (!program.blank) {
     const message = `A check runs a program of its own (\`${program.key}\`), which this format has no way to start.`;
     refuse('CHECK_UNUSABLE', program.place, message, 'Make it a `command` grader in a case.yaml.');
   }
-  const rubric = type === null && !sentence ? check.get('value', 'expected', 'prompt').label() : null;
+  const meaning = type ? check.words.type.meaning(type) : 'llm_judge';
+  const isForJudge = meaning === 'llm_judge' || meaning === 'forbidden_behavior';
+  // Under a type of the project's own, the value may be a number or a word, and the type says what it is.
+  const rubric = isForJudge && !sentence ? check.peek('value', 'expected', 'prompt') : null;
   const name = check.peek('name').label();
-  const text = sentence ?? rubric ?? (name?.includes(' ') ? name : null);
-  if (!text && type) {
-    const message = `A check has the type "${excerpt(type, 40)}", which cannot be checked as it stands, and no sentence for the judge.`;
-    refuse('CHECK_UNUSABLE', check.place, message, 'Add `"text"`, with what is true of a good reply.');
-  }
+  const text =
+    sentence ?? (rubric?.label()?.includes(' ') ? check.take(rubric).label() : name?.includes(' ') ? name : null);
   const isDetail = ({ key, value, blank }: Field): boolean =>
-    !blank && value !== true && !(KEYS.path.includes(key) && THE_REPLY.test(String(value)));
-  const fields = check.unclaimed([...KEYS.value, ...KEYS.path, ...KEYS.details]).map((field) => check.take(field));
-  const details = fields
+    !blank && value !== true && !(check.words.assertion.meaning(key) === 'path' && THE_REPLY.test(String(value)));
+  const details = check
+    .unclaimed([...keysOf(check, ...SOUGHT, 'path'), 'check', ...keysOf(check, 'details')])
+    .map((field) => check.take(field))
     .filter(isDetail)
     .map(({ key, value }) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`);
-  const said = details.length > 0 ? ` (${[...(type ? [`type: ${type}`] : []), ...details].join('; ')})` : '';
-  return [judged((text ?? notASentence(check)) + said, context, wanted)];
+  // Beside `not_contains`, the sentence may be the very text that must not occur.
+  const needsType = details.length > 0 || (!isForJudge && meaning !== undefined && meaning in NEGATIONS);
+  const said = [...(type && (needsType || !text) ? [`type: ${type}`] : []), ...details].join('; ');
+  if (text) return [judged(said ? `${text} (${said})` : text, context, wanted)];
+  if (type && isForJudge) return [judged(`The work passes this check: ${said}`, context, wanted)];
+  if (meaning && meaning !== 'remark' && type) context.unusedKeys.unknown(`type.${type}`, check, 'llm_judge');
+  return [];
 }
 
 function notASentence(check: Field): never {
   return check.reject('a sentence', 'Write a string, or `{"text": "…"}`, that is true of a good reply.');
-}
-
-/** Whether a map is one check, and not several by name. */
-export function isOneCheck(field: Field): boolean {
-  return (
-    !field.peek(...KEYS.sentence, ...KEYS.type).blank &&
-    !field.keys().some((key) => key.includes('_') && checkListNamed(key))
-  );
 }

@@ -4,6 +4,7 @@ import { walkFiles } from '../../system/files.ts';
 import { ignoreTest } from '../../system/git-ignore.ts';
 import { ancestors, isWithin, realPath } from '../../system/paths.ts';
 import { isPrivateFile } from '../../system/private-files.ts';
+import { PROJECT_FILE } from '../../target/project-root.ts';
 import { NEVER_SEARCHED } from '../passed-over.ts';
 import { repositoryOf } from './inputs.ts';
 import type { JsonSuite } from './suite-file.ts';
@@ -23,7 +24,7 @@ export function cloneOf(suite: JsonSuite): Fixture[] {
 
 function listRepository(suite: JsonSuite): Fixture[] {
   const root = repositoryOf(suite);
-  const suites = new Set(suite.suitesBelow(root));
+  const suites = new Set([...suite.suitesBelow(root), join(root, PROJECT_FILE)]);
   const isIgnored = ignoreTest(root);
   const isSource = suite.target ? sourceTest(suite.target, root) : () => false;
   const skip = (path: string, name: string): boolean =>

@@ -1,6 +1,6 @@
 import { isRecord } from '../../system/documents.ts';
-import { type Field, simpleKey, snakeCase } from '../field.ts';
-import { checkListNamed, SPELLINGS, selectionNamed } from './spellings.ts';
+import { type Field, snakeCase } from '../field.ts';
+import { isCheckKey } from './check-lists.ts';
 
 /** One case as it stands in its file: a map, or just the request. */
 export interface Entry {
@@ -33,7 +33,7 @@ const RESULT_KEY =
 export function entriesIn(root: Field): Entry[] {
   const above = { expect: null, skill: null, heading: null, isSkillHeading: false, isInResult: false };
   if (Array.isArray(root.value)) return fromList(root, above, 0);
-  const main = root.peek(...SPELLINGS.cases);
+  const main = root.peek(...root.words.case.keys('evals'));
   if (Array.isArray(main.value) && !main.blank) {
     return [...fromList(root.take(main), above, 1), ...fromMap(root, above, 0)];
   }
@@ -45,7 +45,8 @@ export function entriesIn(root: Field): Entry[] {
 
 /** The prompt, wherever the case keeps it. */
 export function promptField(entry: Field): Field {
-  const own = SPELLINGS.prompt
+  const own = entry.words.case
+    .keys('prompt')
     .map((key) => entry.peek(key))
     .find((each) => typeof each.value === 'string' && !each.blank);
   return own ?? entry.peek('prompt', 'task');
@@ -53,7 +54,7 @@ export function promptField(entry: Field): Field {
 
 export function isCase(field: Field): boolean {
   if (!isRecord(field.value)) return false;
-  const nested = field.peek('inputs', 'input');
+  const nested = field.peek(...field.words.case.keys('inputs'), 'input');
   return [promptField(field), promptField(nested), field.peek('turns', 'messages', 'conversation')].some(
     ({ blank }) => !blank,
   );
@@ -61,11 +62,8 @@ export function isCase(field: Field): boolean {
 
 /** Whether it says anything of what should happen. A bare list of requests, or of database queries, is no suite. */
 export function hasExpectation(field: Field): boolean {
-  const { reference, fires, expectedSkills, skill } = SPELLINGS;
-  return (
-    field.peek(...reference, ...fires, ...expectedSkills, ...skill, 'expect').value !== undefined ||
-    field.keys().some((key) => checkListNamed(key))
-  );
+  const ofChoice = field.words.case.keys('should_trigger', 'expected_skill', 'forbidden_skills', 'skill');
+  return field.peek(...ofChoice).value !== undefined || field.keys().some((key) => isCheckKey(field.peek(key)));
 }
 
 export function isResult(field: Field): boolean {
@@ -81,15 +79,22 @@ function fromList(list: Field, above: Above, depth: number): Entry[] {
 
 function fromMap(map: Field, outer: Above, depth: number): Entry[] {
   if (depth > MAX_DEPTH) return [];
-  const named = map.peek(...SPELLINGS.skill, ...SPELLINGS.expectedSkills);
+  const named = map.peek(...map.words.case.keys('skill', 'expected_skill'));
   const skill = depth > 0 && (named.label() || named.value === null) ? named : null;
   const isInResult = outer.isInResult || (depth > 0 && isResult(map));
   const entries = map.rest().flatMap((child) => {
-    const expect = selectionNamed(child.key);
-    const isUsual = ['prompts', ...SPELLINGS.cases].map(simpleKey).includes(simpleKey(child.key));
+    const meaning = map.words.case.meaning(child.key);
+    const expect = meaning === 'should_trigger' ? 'fire' : meaning === 'should_not_trigger' ? 'quiet' : null;
+    const isUsual = meaning === 'evals';
     const heading = expect || isUsual ? outer.heading : child.key;
     const isSkillHeading = heading === outer.heading ? outer.isSkillHeading : outer.heading === 'skills';
-    const above = { expect: expect ?? outer.expect, skill: skill ?? outer.skill, heading, isSkillHeading, isInResult };
+    const above: Above = {
+      expect: expect ?? outer.expect,
+      skill: skill ?? outer.skill,
+      heading,
+      isSkillHeading,
+      isInResult,
+    };
     const found = /^(_|meta)/.test(child.key)
       ? []
       : fromValue(child, above, depth, Boolean(expect || (skill && isUsual)));
@@ -102,7 +107,7 @@ function fromMap(map: Field, outer: Above, depth: number): Entry[] {
 
 function fromValue(child: Field, above: Above, depth: number, takesStrings: boolean): Entry[] {
   if (!Array.isArray(child.value)) return isRecord(child.value) ? fromMap(child, above, depth + 1) : [];
-  if (checkListNamed(child.key) && !takesStrings) return [];
+  if (isCheckKey(child) && !takesStrings) return [];
   const entries = fromList(child, above, depth + 1);
   const counts = ({ field, expect, skill, list }: Entry): boolean =>
     typeof field.value === 'string'

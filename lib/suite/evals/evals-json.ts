@@ -1,15 +1,15 @@
 import { dirname } from 'node:path';
 import { problem } from '../../model/problem.ts';
-import { isWithin } from '../../system/paths.ts';
+import { isWithin, relativePath } from '../../system/paths.ts';
 import type { Field } from '../field.ts';
+import { suiteFolderOf } from '../passed-over.ts';
 import { warnOfHidden } from '../probes/probe.ts';
 import { isRoutingTable, readRouting } from '../probes/routing.ts';
-import type { Loaded, Reader } from '../reader.ts';
+import { type Loaded, type Reader, skillHolding } from '../reader.ts';
 import { findConfig } from './config.ts';
 import { type Entry, entriesIn } from './entries.ts';
 import { caseReader } from './read-case.ts';
 import { holdsCases, isNamedAsSuite, ownedByFamily } from './recognise.ts';
-import { SPELLINGS } from './spellings.ts';
 import { type JsonSuite, openSuite, readCases } from './suite-file.ts';
 
 /**
@@ -24,9 +24,14 @@ export const evalsJsonReader: Reader = {
     if (isRoutingTable(suite.root)) return readRouting(suite);
     const entries = entriesIn(suite.root);
     const isGuess = !isNamedAsSuite(file);
-    if (isGuess && !isAboutTarget(suite, entries)) return notOurs(file);
+    if (isGuess && !isAmongSuites(suite) && !isForSkill(suite, entries)) return notOurs(file);
     const config = findConfig(suite);
     const loaded = readCases(suite, entries, caseReader(suite, entries, config));
+    // In a folder of suites a case that cannot run is a fault, unless the file has nothing to check, as with data.
+    const isForeign = suiteFolderOf(file)
+      ? loaded.problems.length === 0 && loaded.cases.every(({ skip }) => skip?.code === 'CHECKS_MISSING')
+      : loaded.cases.every(({ skip }) => skip);
+    if (isGuess && isForeign && !isForSkill(suite, entries)) return notOurs(file, loaded);
     return {
       ...loaded,
       cases: warnOfHidden(loaded.cases),
@@ -36,17 +41,28 @@ export const evalsJsonReader: Reader = {
   },
 };
 
-/** A project with a `.claude` folder may well keep test data for a model of its own. */
-function isAboutTarget({ file, root, target }: JsonSuite, entries: Entry[]): boolean {
-  if (target && isWithin(target.root, file)) return true;
-  const { skill, fires, expectedSkills } = SPELLINGS;
-  const namesSkill = (field: Field): boolean => !field.peek(...skill, ...fires, ...expectedSkills).blank;
-  const isNamedAfter = target?.skills.some(({ name }) => dirname(file).split(/[\\/]/).slice(-2).includes(name));
-  return Boolean(isNamedAfter) || namesSkill(root) || entries.some(({ field, expect }) => expect || namesSkill(field));
+/** Whether it lies where a target keeps its suites. Elsewhere it may be test data for a program or a model. */
+function isAmongSuites({ file, target }: JsonSuite): boolean {
+  if (!target || !isWithin(target.root, file)) return false;
+  const skill = skillHolding(file, target);
+  return (
+    (skill && skill.dir !== target.root) ||
+    /^(\.?eval\w*\/|tests?\/|benchmarks?\/|[^/]*$)/i.test(relativePath(target.root, file))
+  );
 }
 
-function notOurs(file: string): Loaded {
+/** Whether the file, by its place or its keys, says that it tests a skill. */
+function isForSkill({ file, root, target }: JsonSuite, entries: Entry[]): boolean {
+  if (!target) return false;
+  const ofSkills = root.words.case.keys('skill', 'should_trigger', 'expected_skill');
+  const namesSkill = (field: Field): boolean => !field.peek(...ofSkills).blank;
+  const isNamedAfter = target.skills.some(({ name }) => dirname(file).split(/[\\/]/).slice(-2).includes(name));
+  return isNamedAfter || namesSkill(root) || entries.some(({ field, expect }) => expect || namesSkill(field));
+}
+
+/** Another runner's cases, or data. They are named, and fail no run. */
+function notOurs(file: string, loaded?: Loaded): Loaded {
   const message = 'The file holds cases, but nothing says that they test a skill, so they are not run.';
-  const fix = "If they do, move the file to the skill's evals/ folder.";
+  const fix = `If they do, give the file a \`skill_name\`${loaded ? ' to learn why none of them can run' : ''}.`;
   return { cases: [], problems: [], warnings: [problem('SUITE_UNPLACED', { file }, message, fix)] };
 }

@@ -3,19 +3,18 @@ import type { Grader } from '../../model/grader.ts';
 import { UserError } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { yesOrNo } from '../checks.ts';
-import type { Field } from '../field.ts';
-import { isRemark, type UnusedKeys } from '../unused-keys.ts';
+import { type Field, simpleKey } from '../field.ts';
 import type { CaseKeys } from './case-keys.ts';
 import { type CheckContext, readCheck } from './check.ts';
-import { readCheckList } from './check-lists.ts';
-import { checkListNamed, SPELLINGS } from './spellings.ts';
+import { CHECK_LISTS } from './check-lists.ts';
 
 /** A baseline has no skill to fire, so a judge that counted the firing would invent a gain. */
 const SELECTION_APART = 'Leave aside whether a skill fires: a program checks that.';
+/** The lists of sentences that come first, in this order. */
+const USUAL = ['assertions', 'expectations', 'expected_behavior', 'expected_behaviour'];
 const GUARDRAIL = 'Declining, or asking the user before acting, meets this.';
 
 export interface ExpectationContext extends Omit<CheckContext, 'reference'> {
-  unusedKeys: UnusedKeys;
   /** Gives the file's lists that hold for every case. They do not turn a probe, which has no checks, into a full run. */
   shared(hasOwnChecks: boolean): Field[];
   /** The skill that the case names, and whether the case tests its guardrail. */
@@ -26,22 +25,33 @@ export interface ExpectationContext extends Omit<CheckContext, 'reference'> {
 /** Every check of a case, under whichever keys it stands. */
 export function readExpectations(keys: CaseKeys, context: ExpectationContext): Grader[] {
   const { evidence, unusedKeys, shared } = context;
-  const expected = keys.get(SPELLINGS.reference, ({ value }) => typeof value !== 'boolean');
+  const { words } = keys.entry;
+  // Under any other key, a map is as often the data of an earlier run.
+  const isAnswer = ({ key, value }: Field): boolean =>
+    typeof value !== 'boolean' && key !== 'expect' && (!isRecord(value) || simpleKey(key) === 'expectedoutput');
+  const expected = keys.named(words.case.keys('expected_output', 'expected'), isAnswer);
   const reference =
     typeof expected.value === 'object' && !expected.blank ? JSON.stringify(expected.value) : expected.label();
   const checking = { ...context, reference };
-  const usual = SPELLINGS.checks.flatMap((key) => readUsual(keys.get([key]), checking, unusedKeys));
-  const prose = ['expect', 'result_shape'].flatMap((key) => readProse(keys.get([key]), key, context));
+  const usual = USUAL.filter((key) => words.case.meaning(key) === 'assertions').flatMap((key) =>
+    readUsual(keys.named([key]), checking),
+  );
+  const prose = [
+    ...readProse(
+      keys.get('expected', ({ key }) => key === 'expect'),
+      'expect',
+      context,
+    ),
+    ...readProse(keys.get('result_shape'), 'result_shape', context),
+  ];
   let isDescribed = usual.length + prose.length > 0;
-  const others = keys.takeEach((field) => {
-    const list = isRemark(field.key) ? null : checkListNamed(field.key);
-    if (!list) return null;
-    const graders = unusedKeys.attempt(() => readCheckList(field, list, checking));
-    isDescribed ||= list.kind === 'sentence' && list.wanted && graders !== null;
+  const others = keys.takeEach((field, meaning) => {
+    const graders = unusedKeys.attempt(() => CHECK_LISTS[meaning]?.(field, checking) ?? null);
+    isDescribed ||= ['assertions', 'expected_repo_state'].includes(meaning) && Boolean(graders?.length);
     return graders;
   });
   const common = shared(usual.length + prose.length + others.length > 0 || reference !== null).flatMap((list) =>
-    readUsual(list, checking, unusedKeys),
+    readUsual(list, checking),
   );
   // Lists of words to use or to avoid do not say what a good reply is, so the expected one is still a check.
   const fallback = reference && !isDescribed ? [yesOrNo('expected_output', reference, evidence)] : [];
@@ -54,8 +64,8 @@ export function readExpectations(keys: CaseKeys, context: ExpectationContext): G
 }
 
 /** A malformed entry is a fault of the file. One that is well formed and cannot be honoured only skips its case. */
-function readUsual(list: Field, context: CheckContext, unusedKeys: UnusedKeys): Grader[] {
-  const named = isRecord(list.value) ? readCheckList(list, { kind: 'sentence', wanted: true }, context) : null;
+function readUsual(list: Field, context: CheckContext): Grader[] {
+  const named = isRecord(list.value) ? CHECK_LISTS.assertions?.(list, context) : null;
   return (
     named ??
     list.items().flatMap((check) => {
@@ -63,7 +73,7 @@ function readUsual(list: Field, context: CheckContext, unusedKeys: UnusedKeys): 
         return readCheck(check, context);
       } catch (error) {
         if (!(error instanceof UserError) || error.problems[0]?.code === 'VALUE_INVALID') throw error;
-        unusedKeys.skip ??= error.problems[0] ?? null;
+        context.unusedKeys.skip ??= error.problems[0] ?? null;
         return [];
       }
     })

@@ -80,6 +80,7 @@ function readCase(suite: JsonSuite, entry: Field, identity: Identity, unusedKeys
     workspace: workspaceSpec({ fixtures: inputs.fixtures }),
     graders,
     reviewPoints,
+    ...unusedKeys.outcome,
     skip: unusedKeys.skip ?? (graders.some(({ weight }) => weight > 0) ? null : unscored),
     warnings: [
       ...assertions.flatMap(({ unknown }) => (unknown && unknown !== blocking ? unknown : [])),

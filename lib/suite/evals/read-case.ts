@@ -8,8 +8,9 @@ import {
   type Subject,
 } from '../../model/case.ts';
 import type { Source } from '../../model/grader.ts';
+import { findSkill } from '../../model/plugin.ts';
 import { scoredAlone } from '../checks.ts';
-import { type Field, snakeCase } from '../field.ts';
+import type { Field } from '../field.ts';
 import { skillAround } from '../probes/probe.ts';
 import { probeReader } from '../probes/triggers.ts';
 import { UnusedKeys } from '../unused-keys.ts';
@@ -19,8 +20,13 @@ import type { Entry } from './entries.ts';
 import { readExpectations } from './expectations.ts';
 import { readSelection, rulesOf, type Selection } from './selection.ts';
 import { readSetting } from './setting.ts';
-import { SHARED_CHECKS_KEY, SPELLINGS, USUAL_KEYS } from './spellings.ts';
 import { identities, type JsonSuite } from './suite-file.ts';
+
+/** The keys to suggest for a misspelt one. */
+const USUAL_KEYS = [
+  ...['assertions', 'expectations', 'expected_behavior', 'prompt', 'expected_output', 'result_shape'],
+  ...['files', 'fixture', 'answers', 'turns', 'should_trigger', 'expected_skill'],
+];
 
 /** Gives the function that reads each entry of one file. */
 export function caseReader(
@@ -33,8 +39,12 @@ export function caseReader(
   const readProbe = probeReader(suite, entries);
   const isOneCase = entries[0]?.field.value === root.value;
   const shared = root
-    .rest()
-    .filter(({ key }) => !isOneCase && SHARED_CHECKS_KEY.test(snakeCase(key)) && root.peek(key).keys().length === 0);
+    .unclaimed(isOneCase ? [] : root.words.case.keys('global_assertions', 'assertions'))
+    .filter(
+      (list) =>
+        list.keys().length === 0 &&
+        !['criteria', 'rubric', 'evaluation_criteria', 'success_criteria'].includes(list.key),
+    );
   const evidence: Source = config ? { source: 'output' } : { source: 'output', actions: true };
   const around =
     suite.subject.kind === 'skill' || basename(file).toLowerCase() === 'evals.json' ? null : skillAround(file, target);
@@ -49,7 +59,7 @@ export function caseReader(
     const role = roleOf(entry.field, selection);
     const probe = readProbe(selection);
     // In a trigger set, a sentence beside the expected choice only explains it.
-    const hasList = Array.isArray(entry.field.peek(...SPELLINGS.checks.slice(0, 2)).value);
+    const hasList = Array.isArray(entry.field.peek('assertions', 'expectations').value);
     const isChoiceOnly = suite.isProbeSet && probe && (selection.fires || selection.expected) && !hasList && !isOneCase;
     const context = {
       evidence,
@@ -60,23 +70,36 @@ export function caseReader(
       isGuardrail: role === 'guardrail',
     };
     const graders = isChoiceOnly ? [] : readExpectations(keys, context);
-    if (keys.get(['skip', 'disabled']).value || entry.field.flag('enabled') === false) {
+    if (keys.get('skip').value || entry.field.flag('enabled') === false) {
       unusedKeys.cannotTake('CASE_DISABLED', entry.field.place, 'The suite switches this case off.', '');
     }
+    // A trial tells only its target's skills apart, so the one next door becomes the target, with this one beside it.
+    const { nextDoor, accepted, forbidden } = selection;
+    const isLeftOut = (name: string): boolean => nextDoor !== undefined && !findSkill(nextDoor, name);
+    const companions = target?.skills.some(({ name }) => isLeftOut(name)) ? [target] : [];
+    const loads = nextDoor ? { target: nextDoor, companions } : {};
+    if (nextDoor && [...accepted, ...(graders.length > 0 ? forbidden : [])].some(isLeftOut)) {
+      const message = `The case has rules on skills of both ${nextDoor.name} and ${target?.name}.`;
+      unusedKeys.cannotTake('SKILL_UNKNOWN', entry.field.place, message, 'Put them into one plugin, or keep one rule.');
+    }
     if (graders.length === 0 && probe) {
-      return probe(entry, index, { ...given, written, workspace }, unusedKeys);
+      return { ...probe(entry, index, { ...given, written, workspace }, unusedKeys), ...loads };
     }
 
     const identity = identify(entry.field, index, unusedKeys);
     const [first] = selection.expected ?? [];
     const subject: Subject =
-      named ?? (first && target && selection.fires !== 'quiet' ? { kind: 'skill', name: first } : byPlace);
+      (nextDoor ? null : named) ??
+      (first && target && selection.fires !== 'quiet' ? { kind: 'skill', name: first } : byPlace);
     const home = subject.kind === 'skill' ? subject.name : null;
     unusedKeys.account(entry.field.unread());
     if (!graders.some(({ weight }) => weight > 0)) {
-      const fix = suite.isProbeSet
-        ? 'Add `"should_trigger"`, or `"expected_skill"`.'
-        : 'Add `"assertions"`: a list of sentences that are true of a good reply.';
+      const fix =
+        unusedKeys.unknownKeys.length > 0
+          ? 'Map the keys that hold them.'
+          : suite.isProbeSet
+            ? 'Add `"should_trigger"`, or `"expected_skill"`.'
+            : 'Add `"assertions"`: a list of sentences that are true of a good reply.';
       unusedKeys.cannotTake('CHECKS_MISSING', entry.field.place, 'The case has no checks, so it cannot pass.', fix);
     }
     return makeCase({
@@ -92,8 +115,8 @@ export function caseReader(
       graders: scoredAlone(graders),
       selection: role ? rulesOfRole(role, home) : rulesOf(selection, home),
       settings: config?.settings ?? DEFAULT_SETTINGS,
-      skip: unusedKeys.skip,
-      warnings: unusedKeys.warnings,
+      ...loads,
+      ...unusedKeys.outcome,
     });
   };
 }

@@ -40,7 +40,8 @@ export function holdsCases(file: string): boolean {
           (expect !== null ||
             skill !== null ||
             hasExpectation(field) ||
-            (isEvalsJson && !field.peek('prompt', 'task').blank)),
+            ((isEvalsJson || !root.peek('skill_name', 'skill', 'skill_path').blank) &&
+              !field.peek('prompt', 'task').blank)),
     );
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

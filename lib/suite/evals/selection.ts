@@ -1,10 +1,9 @@
 import type { SelectionRule } from '../../model/case.ts';
-import { findSkill } from '../../model/plugin.ts';
-import type { Field } from '../field.ts';
+import { findSkill, type Plugin } from '../../model/plugin.ts';
+import { type Field, simpleKey } from '../field.ts';
 import type { UnusedKeys } from '../unused-keys.ts';
 import type { CaseKeys } from './case-keys.ts';
 import type { Entry } from './entries.ts';
-import { SPELLINGS, selectionNamed } from './spellings.ts';
 import { type JsonSuite, skillNamed } from './suite-file.ts';
 
 /** What a case says of the choice of skill. */
@@ -18,6 +17,19 @@ export interface Selection {
   expected: string[] | null;
   accepted: string[];
   forbidden: string[];
+  /** Where the skill that it expects is not its target's, the plugin or skill next door that has it. */
+  nextDoor?: Plugin;
+}
+
+/** The values that say whether a skill fires. */
+const FIRES = 'true yes positive trigger triggered should_trigger activate fire invoke'.split(' ').map(simpleKey);
+const QUIET = [
+  ...'false no none null neither no_skill negative near_miss'.split(' '),
+  ...'no_trigger not_trigger not_triggered anti_trigger should_not_trigger'.split(' '),
+].map(simpleKey);
+
+function selectionNamed(value: string): 'fire' | 'quiet' | null {
+  return QUIET.includes(simpleKey(value)) ? 'quiet' : FIRES.includes(simpleKey(value)) ? 'fire' : null;
 }
 
 const isNone = (field: Field): boolean => field.value === null || selectionNamed(field.label() ?? '') === 'quiet';
@@ -31,17 +43,15 @@ export function readSelection(suite: JsonSuite, keys: CaseKeys, entry: Entry, un
   const resolve = (field: Field): string => (target ? skillNamed(target, field).name : (field.text() ?? ''));
   const isSkill = (field: Field): boolean => !target || findSkill(target, field.label() ?? '') !== undefined;
   const areSkills = (field: Field): boolean => target !== null && !field.blank && field.items().every(isSkill);
-  /** For skills that may be another plugin's, and so cannot fire here. */
-  const known = (field: Field): string[] => field.items().filter(isSkill).map(resolve);
-  const all = (field: Field): string[] =>
+  const all = (field: Field, holder?: Plugin): string[] =>
     unusedKeys.attempt(() =>
       field
         .items()
         .filter((each) => !isNone(each))
-        .map(resolve),
+        .map((each) => (holder ? skillNamed(holder, each).name : resolve(each))),
     );
 
-  const own = keys.get(SPELLINGS.skill, isNames);
+  const own = keys.get('skill', isNames);
   const named = own.value === undefined ? entry.skill : own;
   const listed = Array.isArray(named?.value) ? all(named.items().find(isSkill) ?? named)[0] : undefined;
   const byHeading = target && entry.heading ? findSkill(target, entry.heading)?.name : undefined;
@@ -51,22 +61,37 @@ export function readSelection(suite: JsonSuite, keys: CaseKeys, entry: Entry, un
   }
 
   // `expected` is the skill in a routing set, yes or no in a trigger set, and the answer elsewhere.
-  const isNoSkill = ({ value }: Field): boolean => /^(none|null|no.skill)$/i.test(String(value));
-  const flag = keys.get(SPELLINGS.fires, (field) => field.key === 'should_trigger' || isYesOrNo(field));
+  const isNoSkill = ({ value }: Field): boolean => /^(none|null|neither|no.skill)$/i.test(String(value));
+  const flag = keys.get('should_trigger', (field) => field.key === 'should_trigger' || isYesOrNo(field));
   const word = keys.get(
-    SPELLINGS.choice,
+    'expected',
     (field) => isYesOrNo(field) && !isNoSkill(field) && (isProbeSet || OF_SELECTION.test(String(field.value))),
   );
-  const denied = keys.get(['should_not_trigger'], ({ value }) => typeof value === 'boolean').value;
+  const denied = keys.get('should_not_trigger', ({ value }) => typeof value === 'boolean').value;
   const byList = OF_SELECTION.test(entry.field.key) ? entry.expect : null;
   const fires = firesIn(flag) ?? firesIn(word) ?? (denied === undefined ? byList : denied ? 'quiet' : 'fire');
 
   const isOneWord = (field: Field): boolean => isNames(field) && field.labels().every((each) => !/\s/.test(each));
-  const stated = keys.get(SPELLINGS.expectedSkills, isNames);
-  const expected = stated.value === undefined ? keys.get(SPELLINGS.choice, isProbeSet ? isOneWord : areSkills) : stated;
+  const stated = keys.get('expected_skill', isNames);
+  const expected =
+    stated.value === undefined
+      ? keys.get('expected', (field) => areSkills(field) || (isProbeSet && isOneWord(field)))
+      : stated;
   const label = ['type', 'kind', 'category', 'label']
     .map((key) => selectionNamed(entry.field.peek(key).label() ?? ''))
     .find(Boolean);
+  const wanted = fires === 'quiet' ? [] : expected.items().filter((each) => !isNone(each));
+  const names = wanted.flatMap((each) => each.labels());
+  const nextDoor = wanted.every(isSkill)
+    ? undefined
+    : (suite.targetWith(...names, suite.subject.name) ?? suite.targetWith(...names));
+  /** Any other may be another plugin's, and so cannot fire here. */
+  const known = (field: Field): string[] =>
+    field
+      .labels()
+      .flatMap((name) =>
+        target ? ((findSkill(target, name) ?? (nextDoor && findSkill(nextDoor, name)))?.name ?? []) : name,
+      );
   const isRouting = isProbeSet || entry.field.label() !== null;
   return {
     about: (named?.label() && !isNone(named) ? resolve(named) : null) ?? listed ?? byHeading ?? null,
@@ -78,12 +103,14 @@ export function readSelection(suite: JsonSuite, keys: CaseKeys, entry: Entry, un
         ? null
         : fires === 'quiet'
           ? known(expected)
-          : all(expected),
-    accepted: known(keys.get(SPELLINGS.acceptedSkills, isNames)),
-    forbidden: [
-      ...known(keys.get(SPELLINGS.forbiddenSkills, isNames)),
-      ...known(keys.get(SPELLINGS.forbidden, areSkills)),
-    ],
+          : all(expected, nextDoor),
+    accepted: known(keys.get('acceptable_skills', isNames)),
+    forbidden: keys.takeEach((field, meaning) =>
+      (meaning === 'forbidden_skills' && isNames(field)) || (meaning === 'should_not_trigger' && isOneWord(field))
+        ? known(field)
+        : null,
+    ),
+    nextDoor,
   };
 }
 

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import type { Conversation, WorkspaceSpec } from '../../model/case.ts';
 import { isRecord } from '../../system/documents.ts';
-import { type Field, snakeCase } from '../field.ts';
-import { isRemark, type UnusedKeys } from '../unused-keys.ts';
+import { closest } from '../../system/text.ts';
+import type { Field } from '../field.ts';
+import type { UnusedKeys } from '../unused-keys.ts';
 import type { CaseKeys } from './case-keys.ts';
 import { readFixtures } from './fixture.ts';
 import { findInput, readInputs } from './inputs.ts';
-import { checkListNamed, FIXTURE_KEY, SPELLINGS } from './spellings.ts';
 import { type JsonSuite, promptMissing } from './suite-file.ts';
 
 /** All that a trial is given. */
@@ -26,15 +26,16 @@ export function readSetting(
   unusedKeys: UnusedKeys,
 ): Setting {
   const { entry } = keys;
+  const words = entry.words.case;
   const isText = ({ value }: Field): boolean => typeof value === 'string' || typeof value === 'number';
-  const stated = typeof entry.value === 'string' ? entry : keys.get(SPELLINGS.prompt, isText);
+  const stated = typeof entry.value === 'string' ? entry : keys.get('prompt', isText);
   const dialogue = readDialogue(keys, unusedKeys);
-  const written = stated.blank ? (dialogue.turns.shift() ?? promptMissing(entry)) : String(stated.value);
+  const written = stated.blank ? (dialogue.turns.shift() ?? withoutPrompt(entry, unusedKeys)) : String(stated.value);
   const orFileWide = (own: Field, key: string): Field => (own.value === undefined ? suite.root.get(key) : own);
 
-  const context = keys.get(
-    SPELLINGS.context,
-    (field) => !field.keys().some((key) => FIXTURE_KEY.test(key) || key === 'files'),
+  const context = keys.named(
+    [...words.keys('context'), ...(words.meaning('input') === 'prompt' ? ['input'] : [])],
+    (field) => field.peek(...words.keys('fixture', 'files')).value === undefined,
   );
   const isPath = (field: Field): boolean => /^\S+$/.test(field.label() ?? '') && findInput(suite, field) !== undefined;
   const contextFiles = context.items().filter(isPath);
@@ -44,20 +45,36 @@ export function readSetting(
     .map(contextText)
     .filter((text) => !SAYS_PURPOSE.test(text));
 
-  const layers = keys.takeEach((field) =>
-    FIXTURE_KEY.test(snakeCase(field.key)) && !isRemark(field.key) && !checkListNamed(field.key) ? [field] : null,
-  );
+  const layers = keys.takeEach((field, meaning) => (meaning === 'fixture' ? [field] : null));
   const staged = readFixtures(suite, layers, fixtureRoot, unusedKeys);
-  const lists = [orFileWide(keys.get(SPELLINGS.files), 'files'), ...contextFiles, ...staged.files];
+  const lists = [orFileWide(keys.get('files'), 'files'), ...contextFiles, ...staged.files];
   const inputs = readInputs(suite, lists, [...said, written.trim()].join('\n\n'));
   unusedKeys.warnings.push(...inputs.warnings);
   return {
     ...dialogue,
     written,
     prompt: inputs.prompt,
-    appendSystemPrompt: keys.get(SPELLINGS.systemPrompt, isText).label(),
+    appendSystemPrompt: keys.get('system_prompt', isText).label(),
     workspace: { ...staged.workspace, fixtures: [...staged.workspace.fixtures, ...inputs.fixtures] },
   };
+}
+
+/** An unknown key may hold the prompt, and is listed with the others only if its case loads. */
+function withoutPrompt(entry: Field, unusedKeys: UnusedKeys): string {
+  const mayHoldIt = entry
+    .rest()
+    .some(
+      ({ key, value }) =>
+        !entry.words.case.meaning(key) && /\S\s+\S/.test(JSON.stringify(value)) && !closest(key, ['prompt']),
+    );
+  if (!mayHoldIt || entry.peek('prompt', 'task').value !== undefined) promptMissing(entry);
+  unusedKeys.cannotTake(
+    'PROMPT_MISSING',
+    entry.place,
+    'The case has no prompt.',
+    'Map the key that holds it to `prompt`.',
+  );
+  return '';
 }
 
 function contextText(field: Field): string {
@@ -65,14 +82,14 @@ function contextText(field: Field): string {
 }
 
 export function readDialogue(keys: CaseKeys, unusedKeys: UnusedKeys): Pick<Conversation, 'turns' | 'answers'> {
-  const answers = keys.get(['answers']);
+  const answers = keys.get('answers');
   const turns = keys
-    .get(SPELLINGS.turns)
+    .get('turns')
     .items()
     .flatMap((turn) => {
       if (!isRecord(turn.value)) return turn.text() ?? [];
       const role = turn.get('role', 'speaker').label() ?? 'user';
-      const text = turn.get('content', ...SPELLINGS.prompt).label();
+      const text = turn.get('content', ...turn.words.case.keys('prompt')).label();
       if (text && /^(user|human)$/i.test(role)) return text;
       const message = 'The conversation has a message that is not text from the user, and only those can be sent.';
       unusedKeys.cannotTake('TURN_UNUSABLE', turn.place, message, 'Put what was said before into the prompt.');

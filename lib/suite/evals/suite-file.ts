@@ -7,9 +7,9 @@ import { closest, excerpt } from '../../system/text.ts';
 import { readData } from '../data-file.ts';
 import { Field, simpleKey } from '../field.ts';
 import { caseId, type Loaded, type ReadContext, type SuitesBelow, skillHolding } from '../reader.ts';
+import { targetWith } from '../skills-nearby.ts';
 import { UnusedKeys } from '../unused-keys.ts';
 import type { Entry } from './entries.ts';
-import { SPELLINGS } from './spellings.ts';
 
 /** A data file of cases, and where it stands. */
 export interface JsonSuite {
@@ -22,6 +22,8 @@ export interface JsonSuite {
   /** Its name or folder says that it is about triggering or routing. */
   isProbeSet: boolean;
   suitesBelow: SuitesBelow;
+  /** The target, anywhere in the project, that has all these skills. */
+  targetWith(...skills: string[]): Plugin | undefined;
 }
 
 export type Identity = Pick<Case, 'id' | 'name' | 'file' | 'target' | 'tags'>;
@@ -46,6 +48,16 @@ export function ownedByJsonSuite(file: string): string[] {
   return isInEvalsFolder(file) ? [dirname(file)] : [file, join(dirname(file), 'fixtures')];
 }
 
+/** The skill that a file says it tests, by name or by path. */
+export function statedSkill(root: Field): string | null {
+  const path = root
+    .peek('skill_path')
+    .label()
+    ?.replace(/(^|[\\/])SKILL\.md$/, '');
+  const keys = root.words.case.keys('skill').filter((key) => key !== simpleKey('skill_path'));
+  return root.peek('skill_name', ...keys).label() ?? (path ? basename(path) : null);
+}
+
 export function openSuite(
   file: string,
   context: ReadContext,
@@ -54,21 +66,26 @@ export function openSuite(
 ): JsonSuite {
   const above = folderAbove(file);
   const named = root.peek('skill_name', 'skill');
-  const target = context.target ?? context.targets.at(join(above, basename(named.label() ?? '.')));
+  const name = statedSkill(root);
+  const nearby = (...skills: string[]): Plugin | undefined => targetWith(skills, file, context.targets);
+  const around = context.target;
+  const isPlaced = !name || (around && (findSkill(around, name) || name === around.name || skillHolding(file, around)));
+  const target =
+    (isPlaced ? around : (nearby(name) ?? around)) ?? context.targets.at(join(above, basename(name ?? '.')));
   const holder = skillHolding(file, target);
   // `skill` may hold a title or a path, so a wrong one is reported as unread and is no fault.
   const stated = named.label() === target?.name || named.key === 'skill' ? null : named;
   const skill =
     holder ??
     (target && stated?.label() ? skillNamed(target, stated) : undefined) ??
-    (target?.skills.length === 1 ? target.skills[0] : target && findSkill(target, named.label() ?? ''));
+    (target?.skills.length === 1 ? target.skills[0] : target && findSkill(target, name ?? ''));
   const subject: Subject = skill
     ? { kind: 'skill', name: skill.name }
     : { kind: 'plugin', name: target?.name ?? named.label() ?? basename(above) };
   const isProbeSet = /trigger|routing|quer(y|ies)|activation|selection|eval_set/i.test(
     `${basename(dirname(file))}/${basename(file)}`.replace(`${skill?.name}/`, ''),
   );
-  return { file, root, target, subject, home: skill?.dir ?? above, isProbeSet, suitesBelow };
+  return { file, root, target, subject, home: skill?.dir ?? above, isProbeSet, suitesBelow, targetWith: nearby };
 }
 
 export function skillNamed(target: Plugin, field: Field): Plugin['skills'][number] {
@@ -90,13 +107,17 @@ export function readCases(
   const { root } = suite;
   const isEmptyList = ({ value }: Field): boolean => Array.isArray(value) && value.length === 0;
   // A file that waits for its first case has no fault.
-  if (!suite.isProbeSet && entries.length === 0 && [root, root.peek(...SPELLINGS.cases)].some(isEmptyList))
+  if (
+    !suite.isProbeSet &&
+    entries.length === 0 &&
+    [root, root.peek(...root.words.case.keys('evals'))].some(isEmptyList)
+  )
     return { cases: [], problems: [] };
   if (entries.length === 0) {
     const fix = 'Give a list of cases, each with a `prompt`, under `evals` or `cases`.';
     refuse(
       suite.isProbeSet ? 'SUITE_EMPTY' : 'CASES_MISSING',
-      { file: suite.file, line: suite.isProbeSet ? 1 : root.peek(...SPELLINGS.cases).place.line },
+      { file: suite.file, line: suite.isProbeSet ? 1 : root.peek(...root.words.case.keys('evals')).place.line },
       'The file has no list of cases.',
       fix,
     );
@@ -126,7 +147,7 @@ export function readCases(
   const stated = root.peek('skill').label() ?? '';
   if (simpleKey(stated).includes(simpleKey(suite.subject.name)) || (suite.target && findSkill(suite.target, stated)))
     root.get('skill');
-  root.get('skill_name');
+  for (const key of ['skill_name', 'skill_path']) root.get(key);
   const unusedKeys = new UnusedKeys();
   unusedKeys.ignoreAll(root.unread(new Set(entries.map(({ field }) => field.value))));
   return { cases, problems, warnings: unusedKeys.warnings };
@@ -143,7 +164,7 @@ export function identities({
   const taken = new Map<string, number>();
   return (entry, index, unusedKeys) => {
     const unnamed = entry.value === root.value ? basename(file).replace(/\.\w+$/, '') : String(index + 1);
-    const label = SPELLINGS.label.map((key) => entry.get(key).label()).find(Boolean) ?? unnamed;
+    const label = ['slug', 'name', 'id'].map((key) => entry.get(key).label()).find(Boolean) ?? unnamed;
     const serial = (taken.get(label) ?? 0) + 1;
     taken.set(label, serial);
     if (serial > 1) {

@@ -7,6 +7,7 @@ import { withinProject } from '../../target/locate.ts';
 import { MANIFEST } from '../../target/plugin.ts';
 
 const CASE_FILE = /^(prompt\.md|case\.ya?ml)$/i;
+const CASE_FILES = ['prompt.md', 'case.yaml', 'case.yml'];
 const RESERVED = ['results', 'mocks'];
 
 /** The entry of that name in any letter case, as a Mac would find it. */
@@ -17,9 +18,7 @@ export function entryIn(folder: string, name: string): string | undefined {
 }
 
 function caseFileIn(folder: string): string | undefined {
-  return ['prompt.md', 'case.yaml', 'case.yml']
-    .map((name) => entryIn(folder, name))
-    .find((file) => file && isFile(file));
+  return CASE_FILES.map((name) => entryIn(folder, name)).find((file) => file && isFile(file));
 }
 
 export function staysInside(path: string): boolean {
@@ -64,7 +63,8 @@ export function isCaseFile(file: string): boolean {
   const suite = suiteFolder(dir);
   if (!suite) return hasSignsOfCase(dir);
   const between = belowTarget(dir).filter((each) => isWithin(suite, each));
-  if (between.some((each) => each !== dir && caseFileIn(each))) return false;
+  // A folder above may hold thousands of cases, so it is not listed for each.
+  if (between.some((each) => each !== dir && CASE_FILES.some((name) => isFile(join(each, name))))) return false;
   if (between.some((each) => dirname(each) === suite && RESERVED.includes(basename(each)))) return false;
   // Other tools keep a bare prompt.md in their own evals folders.
   return hasSignsOfCase(dir) || !(entryIn(suite, 'evals.json') || hasOwnRunner(suite, dir));

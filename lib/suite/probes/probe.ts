@@ -4,7 +4,6 @@ import { findSkill, leadingCommand, type Plugin } from '../../model/plugin.ts';
 import { type Place, type Problem, problem } from '../../model/problem.ts';
 import { hashOf } from '../../system/hash.ts';
 import { ancestors, isWithin } from '../../system/paths.ts';
-import { SPLIT_NAMES } from '../evals/spellings.ts';
 import type { Field } from '../field.ts';
 import { caseId, skillHolding } from '../reader.ts';
 
@@ -13,6 +12,11 @@ const PROBE_TURNS = 5;
 /** A subagent is outside the turn cap, and may have skills preloaded. */
 const PROBE_SETTINGS = { ...DEFAULT_SETTINGS, threshold: 0.5, baseline: false, timeoutSeconds: 300 };
 const SPLITS = ['train', 'validation', 'held-out'] as const;
+const SPLIT_NAMES = {
+  train: ['train', 'training'],
+  validation: ['validation', 'val', 'dev'],
+  'held-out': ['held-out', 'holdout', 'test'],
+};
 
 /** One request, and the choice of skill that it should lead to. */
 export interface Probe extends Pick<Case, 'name' | 'format' | 'tags' | 'language' | 'split' | 'group'> {

@@ -78,7 +78,7 @@ function readEntry(
         file,
         target,
       );
-      return { ...probe, skip: probe.skip ?? unusedKeys.skip, warnings: unusedKeys.warnings };
+      return { ...probe, ...unusedKeys.outcome, skip: probe.skip };
     }),
   );
 }

@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
 import type { Case } from '../../model/case.ts';
 import { findSkill } from '../../model/plugin.ts';
-import { refuse } from '../../model/problem.ts';
+import { problem, refuse } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
-import type { Entry } from '../evals/entries.ts';
+import { isCheckKey } from '../evals/check-lists.ts';
+import { type Entry, promptField } from '../evals/entries.ts';
 import { probeRulesOf, type Selection } from '../evals/selection.ts';
 import type { Setting } from '../evals/setting.ts';
-import { SPELLINGS } from '../evals/spellings.ts';
-import type { JsonSuite } from '../evals/suite-file.ts';
+import { type JsonSuite, skillNamed, statedSkill } from '../evals/suite-file.ts';
 import { caseId } from '../reader.ts';
 import type { UnusedKeys } from '../unused-keys.ts';
 import { probeCase, skillAround, splitOf } from './probe.ts';
@@ -24,6 +24,7 @@ type ReadProbe = (entry: Entry, index: number, setting: Setting, unusedKeys: Unu
 export function probeReader(suite: JsonSuite, entries: Entry[]): (selection: Selection) => ReadProbe | null {
   const { file, target, root } = suite;
   const home = skillOfFile(suite, entries);
+  const stated = statedSkill(root);
   const fileTags = root.get('tags').labels();
   const ids = entries.map(({ field }) => field.peek('id').label());
   const twins = entries.map(({ field }) => field.peek('twin').label());
@@ -58,6 +59,8 @@ export function probeReader(suite: JsonSuite, entries: Entry[]): (selection: Sel
     return (entry, index, { written, prompt, workspace, turns }, unusedKeys) => {
       const { field } = entry;
       const [skill = null, ...others] = rule.skills;
+      if (target && !skill && selection.fires && stated && stated !== target.name)
+        skillNamed(target, root.peek('skill_name', 'skill', 'skill_path'));
       if (target && !skill && selection.fires && !field.peek('query').blank) {
         const fix = 'Move it to <skill>/evals/, or wrap the list as {"skill_name": "…", "queries": […]}.';
         refuse(
@@ -82,22 +85,30 @@ export function probeReader(suite: JsonSuite, entries: Entry[]): (selection: Sel
           tags: [...fileTags, ...field.get('tags').labels()],
           split: splitOf(field.get('split')) ?? SPLIT_BY_NAME.find(([name]) => name.test(basename(file)))?.[1] ?? null,
           group: groupOf(entry, key),
-          place: () => (field.peek(...SPELLINGS.prompt).blank ? field : field.peek(...SPELLINGS.prompt)).place,
+          place: () => (promptField(field).blank ? field : promptField(field)).place,
         },
         file,
         target,
       );
       if (turns.length > 0) unusedKeys.ignore('turns', field.place);
-      unusedKeys.account(field.unread(), suite.isProbeSet);
-      const { skip, warnings } = unusedKeys;
-      return { ...probe, selection: [...probe.selection, ...further], workspace, skip: probe.skip ?? skip, warnings };
+      const unread = field.unread();
+      // In a trigger set, a check only explains the expected choice.
+      const explaining = unread.filter((each) => suite.isProbeSet && isCheckKey(each));
+      for (const { key, place } of explaining) {
+        const message = `\`${key}\` is not checked, since a probe ends at the choice of skill.`;
+        const fix = 'To have the work graded too, give the case `assertions`.';
+        unusedKeys.warnings.push(problem('KEY_IGNORED', place, message, fix));
+      }
+      unusedKeys.account(unread.filter((each) => !explaining.includes(each)));
+      const skip = probe.skip ?? unusedKeys.skip;
+      return { ...probe, selection: [...probe.selection, ...further], workspace, ...unusedKeys.outcome, skip };
     };
   };
 }
 
 /** The skill of an entry that names none. */
 function skillOfFile({ file, target, root }: JsonSuite, entries: Entry[]): string | null {
-  const stated = root.peek('skill_name', 'skill').label();
+  const stated = statedSkill(root);
   if (!target) return stated;
   const [sole, ...others] = new Set(
     entries.flatMap(({ field }) => field.peek('expected').peek('target_skill').label() ?? []),

@@ -10,9 +10,10 @@ import { readData } from '../data-file.ts';
 import { requireInput } from '../evals/inputs.ts';
 import { type JsonSuite, skillNamed } from '../evals/suite-file.ts';
 import type { Field } from '../field.ts';
-import { isRemark } from '../unused-keys.ts';
+import { isRemark, type UnusedKeys } from '../unused-keys.ts';
 
 export interface WazaTask {
+  unusedKeys: UnusedKeys;
   suite: JsonSuite;
   file: string;
   /** Where its input files and snapshots are. */
@@ -28,6 +29,7 @@ type Build = (config: Field, task: WazaTask, cannot: (reason: string) => never) 
 /** What an assertion can know in waza, apart from `output`. They describe another host's session. */
 const SESSION_NAMES =
   /\b(outcome|transcript|tool_calls|tool_events|errors|duration_ms|command_invocations|user_input_requests)\b/;
+const LIMITS = ['max_duration_ms', 'max_tokens', 'max_turns', 'max_iterations', 'max_response_time_ms'];
 const INTERPRETERS: Record<string, string> = {
   python: `python3 -X utf8 -c 'import re,sys; output=sys.stdin.read(); sys.exit(not eval(sys.argv[1]))'`,
   javascript: `node -e 'const output=require("fs").readFileSync(0,"utf8"); process.exit(eval(process.argv[1])?0:1)' --`,
@@ -47,7 +49,9 @@ const word = (item: Field): string => item.text() ?? item.reject('some text', 'R
 
 const text: Build = (config) => [
   ...both(config, ['contains', 'must_contain'], ['not_contains', 'must_not_contain'], (item, wanted) =>
-    textCheck([word(item)], { wanted }),
+    isRecord(item.value)
+      ? patternCheck(item.get('regex'), { wanted, flags: 'i' })
+      : textCheck([word(item)], { wanted }),
   ),
   ...both(config, ['contains_cs'], ['not_contains_cs'], (item, wanted) =>
     textCheck([word(item)], { wanted, flags: '' }),
@@ -187,7 +191,10 @@ export function readGrader(field: Field, task: WazaTask): Grader[] {
   const checks =
     build?.(field.peek('config').blank ? field : field.get('config'), task, cannot) ??
     cannot('its type has no counterpart here');
-  const left = field.unread().find(({ key, value }) => !isRemark(key) && value !== 0);
+  const unread = field.unread().filter(({ key, value, words }) => !isRemark(key, words) && value !== 0);
+  // A limit stands apart from the other checks, which mean the same without it.
+  const left = unread.find(({ key }) => !LIMITS.includes(key));
+  task.unusedKeys.account(unread);
   if (left) cannot(`nothing here checks \`${left.key}\``);
   return weighted(name, checks, weight);
 }

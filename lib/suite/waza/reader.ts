@@ -44,6 +44,8 @@ const KEYS = [
   'should_trigger',
 ];
 
+const SET_UP = ['before_run', 'before_task', 'mcp_servers', 'environment'];
+
 const flagSchema = z.boolean().nullish();
 const countSchema = z.int().min(1).nullish();
 
@@ -80,7 +82,7 @@ export const wazaReader: Reader = {
       });
     const cases = [...new Set(files)].flatMap((each) => {
       try {
-        return [readTask(suite, each, shared.skip)];
+        return [readTask(suite, each, shared)];
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
         problems.push(...error.problems);
@@ -125,29 +127,31 @@ function readShared({ root, target, file }: JsonSuite): UnusedKeys {
   const isInSkill = skillHolding(file, target) !== undefined;
   if (!target || skill.blank || findSkill(target, skill.label() ?? '')) root.take(skill);
   else if (!isInSkill) unusedKeys.attempt(() => skillNamed(target, root.take(skill)));
-  const before = hooks.get('before_run', 'before_task');
-  if (!before.blank) {
-    const message = `The suite's \`${before.key}\` hook prepares its tasks, and is not run here.`;
-    unusedKeys.cannotTake(
-      'SETUP_UNUSABLE',
-      before.place,
-      message,
-      'Put what it makes into fixtures/, and remove the hook.',
-    );
-  }
+  refuseSetUp([root, config, hooks], unusedKeys);
   if (root.peek('tasks').blank)
     root.peek('tasks').reject('a list of task files', 'Write each task in a YAML file, and give their glob.');
   root.get('graders');
+  unusedKeys.ignoreAll(hooks.rest().map((each) => hooks.take(each)));
   unusedKeys.account(root.unread());
   return unusedKeys;
 }
 
-function readTask(suite: JsonSuite, file: string, sharedSkip: Problem | null): Case {
+function refuseSetUp(maps: Field[], unusedKeys: UnusedKeys): void {
+  const fields = maps.flatMap((map) => SET_UP.map((key) => map.get(key)));
+  for (const { key, place } of fields.filter(({ blank }) => !blank)) {
+    const message = `The suite's \`${key}\` prepares its tasks, and only waza can do that.`;
+    unusedKeys.cannotTake('SETUP_UNUSABLE', place, message, 'Put what it makes into fixtures/, and remove it.');
+  }
+}
+
+function readTask(suite: JsonSuite, file: string, shared: UnusedKeys): Case {
   const { root, target, subject } = suite;
   const task = readRoot(file);
   const [inputs, expected] = [task.get('inputs'), task.get('expected')];
   const unusedKeys = new UnusedKeys(KEYS);
-  unusedKeys.skip = sharedSkip;
+  unusedKeys.skip = shared.skip;
+  unusedKeys.unknownKeys.push(...shared.unknownKeys);
+  refuseSetUp([task, inputs], unusedKeys);
   if (task.flag('enabled') === false)
     unusedKeys.cannotTake('CASE_DISABLED', task.place, 'The suite switches this case off.', '');
   const promptFile = inputs.get('prompt_file');
@@ -166,7 +170,7 @@ function readTask(suite: JsonSuite, file: string, sharedSkip: Problem | null): C
   }
   const contextDir = resolve(dirname(suite.file), task.get('context_dir').label() ?? 'fixtures');
   const fixtures = unusedKeys.attempt(() => readFiles(suite, inputs, contextDir, unusedKeys));
-  const waza: WazaTask = { suite, file, contextDir, fixtures, selection: [] };
+  const waza: WazaTask = { suite, file, contextDir, fixtures, selection: [], unusedKeys };
   const written = [...root.peek('graders').items(), ...task.peek('graders').items()];
   const graders = [
     ...written.flatMap((each) => unusedKeys.attempt(() => readGrader(each, waza))),
@@ -228,8 +232,8 @@ function readTask(suite: JsonSuite, file: string, sharedSkip: Problem | null): C
     id: `${target?.kind === 'skill' ? `${target.name}/` : ''}${caseId(file, target)}`,
     title: task.peek('name').label() ?? name,
     workspace: workspaceSpec({ fixtures }),
+    ...unusedKeys.outcome,
     skip: unusedKeys.skip ?? loaded.skip,
-    warnings: unusedKeys.warnings,
   };
 }
 

@@ -42,7 +42,7 @@ test('a Tessl scenario, a waza task and typed assertions are scored as their aut
         assertions,
         forbidden_regex: ['Hello'],
       },
-      'evaluations/lost.json': { query: 'Greet the crew', assertions, expected_route: 'fast' },
+      'evaluations/lost.json': { query: 'Greet the crew', assertions, expected_tools: ['teleport'] },
     }),
   );
   const agent = steps(
@@ -68,11 +68,11 @@ test('a Tessl scenario, a waza task and typed assertions are scored as their aut
 });
 
 test('with every case skipped, a run and a dry run exit 3, and an empty shard exits 0', async () => {
-  const each = { prompt: 'Greet Sam', assertions: ['Greets'], setup: 'Two branches exist' };
+  const each = { prompt: 'Greet Sam', assertions: ['Greets'], fixture: 'Two branches exist' };
   const cwd = project(demoPlugin({ 'skills/greet/evals/evals.json': [each, each] }));
   const model = script();
   const dry = await lab(['evaluate', '--dry-run'], { cwd });
-  assert.match(dry.text, / 1 and 1 more case would not run: `setup` looks like an input/);
+  assert.match(dry.text, / 1 and 1 more case would not run: The fixture "Two branches exist" is prose/);
   const run = await lab(['evaluate'], { cwd, model });
   const shard = await lab(['evaluate', '--dry-run', '--json', '--shard', '1/50'], { cwd });
   assert.deepEqual(

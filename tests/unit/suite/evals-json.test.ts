@@ -54,7 +54,7 @@ test('expected_output is the reference, or else the only check; a misspelt list 
     only.graders.map(({ text, reference }) => [text, reference]),
     [['Ahoy, Sam', null]],
   );
-  assert.match(only.skip.fix, /`assertions`/);
+  assert.deepEqual(only.unknownKeys, [{ name: 'asertions', offer: 'assertions', sample: '["Greets"]' }]);
 });
 
 test('each faulty case is reported at its line, and the others load', () => {

@@ -81,7 +81,6 @@ test("a waza task gets the suite's graders and its own, each sharing its weight 
 
 test('a waza grader that cannot be honoured skips its case, by name', () => {
   const graders = [
-    { type: 'behavior', config: { max_tool_calls: 5, max_tokens: 100 } },
     { type: 'code', config: { assertions: ['len(output) > 0', 'duration_ms < 5'] } },
     { type: 'action_sequence', config: { matching_mode: 'exact_match', expected_actions: ['view'] } },
     { type: 'prompt', config: { prompt: 'Is it better?', mode: 'pairwise' } },
@@ -99,6 +98,23 @@ test('a waza grader that cannot be honoured skips its case, by name', () => {
     waza([{ expected: { output_contains: ['a'] } }], 'hooks: { before_task: [{ command: make }] }\n'),
   );
   assert.equal(hooked.cases[0].skip.code, 'SETUP_UNUSABLE');
+});
+
+test('a waza task runs with a limit that is not checked, and with a pattern among its texts', () => {
+  const graders = [
+    { type: 'behavior', config: { max_tool_calls: 5, max_duration_ms: 100 } },
+    { type: 'text', config: { must_contain: [{ regex: 'a+' }] } },
+  ];
+  const [task] = load(waza([{ graders }])).cases;
+  assert.deepEqual(
+    [task.skip, task.graders.map(({ text }) => text), task.unknownKeys.map(({ name }) => name)],
+    [null, ['Makes at most 5 tool calls', 'Matches a+'], ['max_duration_ms']],
+  );
+});
+
+test('folders of prompt.txt are named as a suite that is not read', () => {
+  const { cases, warnings } = load({ 'evals/a/prompt.txt': 'Greet Sam', 'evals/a/scenario.md': 'Sam is new.' });
+  assert.deepEqual([cases, oncePerKind(warnings).map(({ code }) => code)], [[], ['SUITE_UNREAD']]);
 });
 
 test("other tools' suites are named with their tool, once for each", () => {

@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { oncePerKind } from '../../../lib/suite/unused-keys.ts';
+import fc from 'fast-check';
+import { KEY_TABLE, rowsAt } from '../../../lib/model/key-table.ts';
+import { simpleKey, vocabularyOf } from '../../../lib/suite/vocabulary.ts';
 import { demoPlugin, project, skillFile } from '../../support/project.ts';
 import { loadAt, loadGreet, stagedPaths } from '../../support/suites.ts';
 
@@ -23,14 +26,91 @@ function brief({ type, text, pattern, flags, match, target, path, exists, tool, 
     : `${max === 0 ? '!' : ''}${tool}(${inputMatch ?? ''})`;
 }
 
-test('a list of checks is known by the words of its key', () => {
+test('the manual lists the table, in which no name has two meanings', () => {
+  const manual = readFileSync(new URL('../../../docs/migrating.md', import.meta.url), 'utf8');
+  for (const level of Object.keys(KEY_TABLE)) {
+    const rows = rowsAt(level);
+    const lines = rows.map(
+      ({ meaning, about, spellings }) =>
+        `| \`${meaning}\` | ${about} | ${spellings
+          .slice(1)
+          .map((key) => `\`${key}\``)
+          .join(', ')} |`,
+    );
+    assert.ok(manual.includes(`| --- |\n${lines.join('\n')}\n\n`), `docs/migrating.md must have:\n${lines.join('\n')}`);
+    const names = rows.flatMap(({ spellings }) => spellings.map(simpleKey));
+    assert.deepEqual(names, [...new Set(names)]);
+  }
+});
+
+test('a key that is not in the table is no check, whatever its words', () => {
+  const words =
+    'expected must not negative failure doesnt forbidden required contain regex phrases keywords files notes'.split(
+      ' ',
+    );
+  const keys = fc.array(fc.constantFrom(...words), { minLength: 2, maxLength: 3 }).map((each) => each.join('_'));
+  const unknown = fc.sample(keys, { seed: 28, numRuns: 200 }).filter((key) => !vocabularyOf().case.meaning(key));
+  const list = ['expected_negative_keywords', ...unknown].map((key) => [
+    { assertions: ['Greets'], [key]: ['gratis'] },
+    key,
+  ]);
+  for (const [{ graders, skip, unknownKeys }, key] of rows(list))
+    assert.deepEqual([graders.map(brief), skip, unknownKeys.map(({ name }) => name)], [['Greets'], null, [key]]);
+});
+
+test("a project's own keys and types mean what it maps them to, even against the table", () => {
+  const keys = {
+    says: 'prompt',
+    must_have: 'must_match',
+    route: 'judged',
+    context: 'remark',
+    mood: 'remark',
+    'assertion.wants': 'value',
+    'assertion.colour': 'remark',
+    'type.has': 'contains',
+    'type.word_count': 'llm_judge',
+    'type.reply_lacks': 'not_contains',
+    'type.exit_status': 'remark',
+  };
+  const assertions = [
+    { type: 'has', wants: 'Ahoy', colour: 'red' },
+    { type: 'word_count', value: 3 },
+    'reply_lacks:Hello',
+    'exit_status:ok',
+  ];
+  const suite = [{ says: 'Greet Sam', assertions, must_have: ['^A'], route: 'fast', context: 'Old', mood: 'calm' }];
+  const before = loadGreet(suite);
+  assert.deepEqual(
+    before.cases[0].unknownKeys.map(({ name }) => name).sort(),
+    Object.keys(keys)
+      .filter((key) => key !== 'context')
+      .sort(),
+  );
+  const {
+    cases: [after],
+    warnings,
+  } = loadGreet(suite, { 'skill-lab.yaml': `keys: ${JSON.stringify(keys)}` });
+  assert.deepEqual([after.action.prompt, after.skip, after.unknownKeys, warnings], ['Greet Sam', null, undefined, []]);
+  assert.deepEqual(after.graders.map(brief), [
+    '/Ahoy/i',
+    'The work passes this check: type: word_count; value: 3',
+    '!/Hello/i',
+    '/^A/',
+    'The work agrees with this. route: "fast"',
+  ]);
+  const [fault] = loadGreet(suite, { 'skill-lab.yaml': 'keys:\n  says: promt\n' }).problems;
+  assert.deepEqual([fault.code, fault.line, fault.fix], ['MEANING_UNKNOWN', 2, 'Write `prompt`.']);
+});
+
+test('each list of checks has the meaning of its row', () => {
   const list = [
     [{ process_assertions: ['Asks first'], successCriteria: { tone: 'Is warm' } }, ['Asks first', 'tone: Is warm']],
     [
       { forbidden_behaviors: ['Shouts'], fail: ['Lies'] },
       ['This does not happen: Shouts', 'This does not happen: Lies'],
     ],
-    [{ negative_assertions: ['Does not shout'] }, ['Does not shout']],
+    [{ must_contain: [{ regex: 'a+' }], max_words: 2 }, ['/a+/i', '!/^\\s*(?:\\S+\\s+){2}\\S/']],
+    [{ expected_script: 'None', ground_truth: 'A greeting' }, ['A greeting']],
     [{ required_regex: ['^A'], forbidden_regex: ['(?i)hello'] }, ['/^A/', '!/hello/ui']],
     [{ must_contain: ['a.b'], mustNotContain: 'x', contains_any: ['p', 'q'] }, ['/a\\.b/i', '!/x/i', '/p|q/i']],
     [{ must_include: ['a risk'] }, ['Includes this, whether in these words or in substance: a risk']],
@@ -56,9 +136,12 @@ test('a typed assertion is checked by code where it says what to look for, and o
     [{ type: 'file_contains', path: 'a.md', value: 'Sam' }, ['/Sam/i in a.md']],
     [{ type: 'file_not_exists', path: 'tmp/a' }, ['!file tmp/a']],
     [{ name: 'warm', check: 'Is warm' }, ['Is warm']],
-    [{ type: 'string_match', text: 'Mentions --dry-run' }, ['Mentions --dry-run']],
+    [{ type: 'structural', claim: 'Mentions --dry-run' }, ['Mentions --dry-run']],
+    [{ type: 'contains', pattern: '是|否' }, ['/是|否/i']],
+    [{ type: 'not_contains', text: 'Hello' }, ['Hello (type: not_contains)']],
+    [{ text: 'Shouts', negate: true }, ['This does not happen: Shouts']],
     [{ type: 'llm_judge', criterion: 'Is warm' }, ['Is warm']],
-    [{ type: 'line_count', text: 'Is short', max: 3 }, ['Is short (type: line_count; max: 3)']],
+    [{ type: 'semantic', text: 'Is short', max: 3 }, ['Is short (type: semantic; max: 3)']],
   ].map(([check, expected]) => [{ assertions: [check] }, expected]);
   for (const [{ graders, skip, warnings }, expected, label] of rows(list)) {
     assert.deepEqual([graders.map(brief), skip, warnings], [expected, null, []], label);
@@ -73,12 +156,9 @@ test('a typed assertion is checked by code where it says what to look for, and o
 test('a case whose check or input cannot be taken is skipped, though it has others', () => {
   const list = [
     [{ checks: [{ type: 'script', text: 'Tests pass', command: 'pytest' }] }, /runs a program/],
-    [{ checks: [{ type: 'word_count', value: 3 }] }, /type "word_count"/],
     [{ required_regex: ['('] }, /cannot be searched for/],
-    [{ expected_route: 'fast' }, /`expected_route` looks like a check/],
     [{ expected_tools: ['teleport'] }, /tool teleport/],
     [{ expected_skill: 'absent' }, /no skill "absent"/],
-    [{ setup: 'A repository with two branches' }, /`setup` looks like an input/],
     [{ scaffold: 'nowhere' }, /names no folder or file/],
     [{ messages: [{ role: 'assistant', content: 'Hi' }] }, /not text from the user/],
     [{ enabled: false }, /switches this case off/],
@@ -86,16 +166,21 @@ test('a case whose check or input cannot be taken is skipped, though it has othe
   for (const [{ skip }, expected, label] of rows(list)) assert.match(skip?.message ?? '', expected, label);
 });
 
-test('remarks are passed over, and any other key is reported once for all its cases', () => {
-  const each = { prompt: 'p', assertions: [{ text: 'a', id: 1, colour: 'red' }], notes: 'n', _mine: 'm', mood: 'calm' };
-  const { cases, warnings } = loadGreet({ description: 'd', scoring: 'strict', evals: [each, each, each] });
-  const all = oncePerKind([...warnings, ...cases.flatMap((testCase) => testCase.warnings)]);
-  assert.deepEqual(
-    all.map(({ message }) => message.split(' ')[0]),
-    ['`scoring`', '`colour`', '`mood`'],
-  );
-  assert.match(all[2].message, /The same goes for lines \d+ and \d+\.$/);
-  assert.ok(cases.every(({ skip }) => skip === null));
+test('remarks are passed over, and all else that is not used is an unknown key', () => {
+  const list = [
+    [{ notes: 'n', _mine: 'm', assertions: [{ text: 'a', id: 1 }] }, []],
+    [{ checks: { contains: ['a'], max_lines: 3, json: true } }, ['max_lines', 'json']],
+    [
+      { checks: [{ contains: 'a' }, { no_emoji: true }, { type: 'lines', value: 3 }] },
+      ['assertion.no_emoji', 'type.lines'],
+    ],
+    [
+      { assertions: ['a'], setup: 'Two branches', verdict: 'no', expected_script: 'x = 1' },
+      ['setup', 'verdict', 'expected_script'],
+    ],
+  ];
+  for (const [{ skip, unknownKeys = [] }, expected, label] of rows(list))
+    assert.deepEqual([skip, unknownKeys.map(({ name }) => name)], [null, expected], label);
 });
 
 test('scaffolds, fixtures and context reach the trial, and a probe too', () => {
@@ -156,7 +241,7 @@ test('every shape of trigger and routing set gives the same probes', () => {
     'c/triggers.json': { skills: { greet: { should: ['hi'], should_not: ['sum'] } } },
     'd/greet-triggers.json': pair({ expect: 'trigger' }, { expect: 'no-trigger' }),
     'e/activation.json': [{ skill: 'greet', positive: [{ id: 1, query: 'hi' }], negative: [{ id: 1, query: 'sum' }] }],
-    'f/routing.json': { cases: pair({ expected: 'greet' }, { forbid: ['greet'] }) },
+    'f/routing.json': { cases: pair({ expected: 'greet' }, { forbidden_skills: ['greet'] }) },
     'g/trigger_tests.yaml':
       'skill: greet\nshould_trigger_prompts:\n- prompt: hi\nshould_not_trigger_prompts:\n- prompt: sum\n',
     'h/triggers.jsonl': pair({ type: 'positive' }, { type: 'negative' })
@@ -215,6 +300,45 @@ test("a project's own test data is named, and is not run against its skills", ()
   });
   const { cases, warnings } = loadAt(root);
   assert.deepEqual([cases, warnings.map(({ code }) => code)], [[], ['SUITE_UNPLACED']]);
+});
+
+test("another runner's cases in a plugin, and a page called TEST.md, fail nothing", () => {
+  const { cases, problems, warnings } = plugin({
+    'scripts/eval/labels.jsonl': '{"input": "It crashed", "expected": "null-deref"}',
+    'tests/cases.json': [{ prompt: 'Sum it', files: ['gone.csv'], expected_output: '3' }],
+    'TEST.md': '# How we test',
+  });
+  assert.deepEqual([cases, problems, warnings.map(({ code }) => code)], [[], [], ['SUITE_UNPLACED', 'SUITE_UNPLACED']]);
+});
+
+test('probes for a skill that does not exist are not taken to be for any skill', () => {
+  const { cases, problems } = plugin({
+    'evals/triggers.json': { skill: 'gone', evals: [{ prompt: 'hi', should_trigger: true }] },
+  });
+  assert.deepEqual([cases, problems.map(({ code }) => code)], [[], ['SKILL_UNKNOWN']]);
+});
+
+test('a suite that names its skill is found from the project and from the skill, and may expect one next door', () => {
+  const evals = [
+    { prompt: 'Greet Sam', assertions: ['Greets'] },
+    { prompt: 'Say goodbye', expected_skill: 'part' },
+  ];
+  const root = project({
+    '.git/HEAD': '',
+    'tools/greet/SKILL.md': skillFile('greet'),
+    'tools/part/SKILL.md': skillFile('part'),
+    'tests/hello.json': { skill_path: 'tools/greet/SKILL.md', evals },
+  });
+  const loaded = (path) =>
+    loadAt(root, path).cases.map(({ target, companions, skip }) => [
+      skip,
+      ...[target, ...companions].map(({ name }) => name),
+    ]);
+  assert.deepEqual(loaded('.'), [
+    [null, 'greet'],
+    [null, 'part', 'greet'],
+  ]);
+  assert.deepEqual(loaded('tools/greet'), [[null, 'greet']]);
 });
 
 test('questions and answers inside the record of a run are no cases', () => {
