@@ -1785,3 +1785,20 @@ shell-in-code-span:
       description: Tidies a folder.
       ---
       BODY_MARK Write `` !`node --version` `` to run a command.
+
+shell-with-variables:
+  note: commands that only read, in a branch that depends on a variable
+  probe: slash
+  verdict: broken
+  warnings: [SHELL_NOT_ALLOWED]
+  files:
+    skills/tidy/SKILL.md: |
+      ---
+      name: tidy
+      description: Tidies a folder.
+      ---
+      BODY_MARK
+      ```!
+      HERE="${CLAUDE_SKILL_DIR}"
+      if [ -r "${NOTES:-}" ]; then cat "$NOTES"; else cat "$HERE/SKILL.md"; fi
+      ```

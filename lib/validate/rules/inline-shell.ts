@@ -18,7 +18,7 @@ export function checkInlineShell(source: DefinitionFile, { allowedTools, ownCode
   for (const match of ownCode.length > 0 ? source.body.matchAll(INLINE_SHELL) : []) {
     const command = (match[1] ?? match[2] ?? '').replace(/^\s*#.*$/gm, '').trim();
     // Inside a longer span of code it is only shown.
-    if (/``\s*$/.test(source.body.slice(source.body.lastIndexOf('\n', match.index), match.index))) continue;
+    if (/``\s*$/.test(source.body.slice(source.body.lastIndexOf('\n', match.index) + 1, match.index))) continue;
     const refusal = whyRefused(command, allowedTools);
     const [cause, fix] = refusal ?? whyFails(command, source) ?? [];
     if (!cause || !fix) continue;
