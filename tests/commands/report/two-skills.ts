@@ -19,6 +19,7 @@ const MET_UNAIDED = [
   [0.6, 0.8, 0.8, 0.8],
   [1, 1, 0.6, 0.4],
 ];
+const CHECKS = 5;
 const LOST = ['2 0', '2 3', '9 1', '15 2'];
 const REJECTED = (id) =>
   `400 {"type":"error","error":{"type":"invalid_request_error","message":"The request is too large."},"request_id":"${id}"}`;
@@ -46,7 +47,7 @@ export function twoSkills(winner, prompts) {
       if (LOST.includes(`${index} ${slot}`))
         return { failure: { ...failure('api', REJECTED(request_id)), from_api: true, request_id } };
       const share = (index < MET.length ? MET[index] : MET_UNAIDED[index % MET_UNAIDED.length])[slot];
-      const met = judged.criteria.slice(0, Math.round(share * judged.criteria.length)).map(({ text }) => text);
+      const met = judged.criteria.filter(({ id }) => id.slice(1) <= Math.round(share * CHECKS)).map(({ text }) => text);
       return verdicts(judged, (text) => (met.includes(text) ? 'PASS' : 'FAIL'));
     },
   };

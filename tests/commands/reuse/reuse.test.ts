@@ -27,7 +27,7 @@ test('only what an edit could have reached is paid for again', async (t) => {
   const forecast = async (...args) =>
     (await lab(['evaluate', '--dry-run', '--json', ...args], { cwd, model })).json.forecast;
   const first = await run();
-  assert.deepEqual(first.requests, [6, 4]);
+  assert.deepEqual(first.requests, [6, 2]);
 
   await t.test('nothing, when nothing changed, even in a checkout at another path', async () => {
     const { trials, reused, judge_calls, cost_usd } = await forecast();
@@ -41,9 +41,9 @@ test('only what an edit could have reached is paid for again', async (t) => {
 
   await t.test('the judge alone after a grader is edited, and --regrade makes no trial', async () => {
     write(cwd, ahoyCase('greet', 'greet Ann', judgedBy('It is warm.')));
-    assert.equal((await forecast()).judge_calls, 4);
+    assert.equal((await forecast()).judge_calls, 2);
     const { requests, cases, code } = await run('--regrade', '--runs', '2');
-    assert.deepEqual([requests, cases.greet.arms.with.measured, code], [[0, 4], 1, 3]);
+    assert.deepEqual([requests, cases.greet.arms.with.measured, code], [[0, 2], 1, 3]);
   });
 
   await t.test("one case's one arm after a skill's body is edited, at the cost that was forecast", async () => {
@@ -57,7 +57,7 @@ test('only what an edit could have reached is paid for again', async (t) => {
       },
     ]);
     const { requests, card, cases, text } = await run();
-    assert.deepEqual([requests, card.totals.reused], [[2, 2], 3]);
+    assert.deepEqual([requests, card.totals.reused], [[2, 1], 3]);
     assert.equal(cases.greet.arms.with.rerun_reason, 'skills/greet/SKILL.md changed');
     assert.match(text, /1 trial to run again: skills\/greet\/SKILL.md changed/);
     assert.match(expected.basis, /earlier trials/);
