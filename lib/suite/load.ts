@@ -14,8 +14,10 @@ import { peek } from './peek.ts';
 import { lintPrompt } from './prompt-lint.ts';
 import type { Loaded, ReadContext } from './reader.ts';
 import { withoutRepeats } from './repeats.ts';
+import { withRecordedFacts } from './skill-sentences.ts';
 import { strayFiles } from './stray-files.ts';
 import { lintText } from './text-lint.ts';
+import { withToolsChecked } from './tool-names.ts';
 import { unknownKeyMessages } from './unknown-keys.ts';
 import { checkReadable, withUnsearched } from './unreadable.ts';
 
@@ -92,7 +94,7 @@ function isOfSkills(file: string, { cases, problems }: Loaded, skills: string[])
 
 export function readSuite({ file, reader, parts = [] }: SuiteFile, context: ReadContext): Loaded {
   try {
-    return withLint(checkReadable(reader.read(file, context, suitesBelow)), file, parts);
+    return withLint(withToolsChecked(checkReadable(reader.read(file, context, suitesBelow)), parts), file, parts);
   } catch (error) {
     if (error instanceof UserError) return { cases: [], problems: error.problems };
     if (!isSystemError(error)) throw error;
@@ -104,7 +106,9 @@ function withLint(loaded: Loaded, file: string, parts: string[]): Loaded {
   if (loaded.cases.length === 0) return loaded;
   return {
     ...loaded,
-    cases: loaded.cases.map((each) => ({ ...each, warnings: [...each.warnings, ...lintPrompt(each, parts)] })),
+    cases: loaded.cases
+      .map(withRecordedFacts)
+      .map((each) => ({ ...each, warnings: [...each.warnings, ...lintPrompt(each, parts)] })),
     warnings: [...(loaded.warnings ?? []), ...[file, ...parts].flatMap(lintText)],
   };
 }
