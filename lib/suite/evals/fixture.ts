@@ -13,7 +13,7 @@ import type { JsonSuite } from './suite-file.ts';
 const SETUP = '_setup.sh';
 const CLONE = /^(a |the )?repo(sitory)?[\s_-]+clone\.?$/i;
 const NOTHING = /^(none|empty)\.?$/i;
-/** Where a fixture that is given by its bare name may be, beside the suite or in the skill. */
+/** Where a fixture that is given by its bare name may be, beside the suite, in the skill or one folder up. */
 const HOMES = ['scaffolds', 'templates', 'workspaces', 'projects', 'repos'];
 
 /**
@@ -40,7 +40,8 @@ export function readFixtures(
   const fixtures: Fixture[] = cloned ? [...cloneOf(suite)] : [];
   let setup: WorkspaceSpec['setup'] = null;
   for (const layer of paths) {
-    const homes = [dirname(suite.file), suite.home].flatMap((folder) => HOMES.map((name) => join(folder, name)));
+    const near = [dirname(suite.file), suite.home, dirname(dirname(suite.file))];
+    const homes = near.flatMap((folder) => HOMES.map((name) => join(folder, name)));
     const path = findInput(suite, layer, fixtureRoot ? [fixtureRoot] : [], homes);
     if (!path) notFound(layer, unusedKeys);
     else if (!isDirectory(path)) files.push(layer);

@@ -44,10 +44,11 @@ export function findInput(
   const shared = suiteFolderOf(suite.file) ?? folder;
   const repository = repositoryOf(suite);
   const bases = [...first, suite.home, folder, join(folder, 'files'), join(folder, 'fixtures'), repository];
-  const base = [...bases, suite.target?.root ?? [], shared, join(shared, 'fixtures'), ...last]
+  const paths = [...bases, suite.target?.root ?? [], shared, join(shared, 'fixtures'), ...last]
     .flat()
-    .find((each) => existsSync(resolve(each, given)));
-  const path = base && resolve(base, given);
+    .map((each) => resolve(each, given));
+  // Some authors add this ending, so that their own tools pass over the file.
+  const path = [...paths, ...paths.map((each) => `${each}.fixture`)].find(existsSync);
   if (!path || [repository, suite.target?.root ?? folder].some((root) => isWithin(root, realPath(path)))) return path;
   const message = `${excerpt(given, 80)} lies outside the repository or plugin.`;
   return refuse('INPUT_OUTSIDE', field.place, message, 'Copy it into evals/files/.');

@@ -83,6 +83,41 @@ const ROWS = [
   ],
   ['a folder to be made', demoPlugin(asking('Create a service in ./shop-api.')), []],
   ['a file to be made', demoPlugin({ ...asking('Write `menu.pdf`.'), 'skills/greet/evals/menu.pdf': 'A' }), []],
+  [
+    'an input kept under another ending',
+    demoPlugin({ ...asking('Mend it.', { files: ['oven.py'] }), 'skills/greet/evals/oven.py.fixture': 'A' }),
+    [],
+  ],
+  ['an input that is nowhere', demoPlugin(asking('Mend it.', { files: ['oven.py'] })), ['INPUT_MISSING']],
+  [
+    'a scaffold one folder up',
+    demoPlugin({
+      'evals/greet/evals.json': { evals: [{ prompt: 'Greet.', assertions: ['Greets'], scaffold: 'bakery' }] },
+      'evals/scaffolds/bakery/a.txt': 'A',
+    }),
+    [],
+  ],
+  [
+    'a data file beside a suite',
+    demoPlugin({
+      ...asking('Greet.'),
+      'skills/greet/evals/ground_truth/run_1.json': { prompt: 'Greet.', expected: { loaves: 2 }, oven: 3 },
+    }),
+    [],
+  ],
+  [
+    'the skill next door',
+    {
+      'skills/bake/SKILL.md': skillFile('bake'),
+      'skills/fry/SKILL.md': skillFile('fry'),
+      'skills/bake/evals/routing.json': [
+        { prompt: 'Fry an egg.', expected_skill: 'fry' },
+        { prompt: 'Sing.', expected_skill: 'none' },
+      ],
+    },
+    [],
+  ],
+  ['settings of CI', demoPlugin({ 'ci/eval-settings.yaml': 'task: lint\nshould_fail: false\n' }), []],
   ['an empty suite', demoPlugin({ 'skills/greet/evals/evals.json': [] }), []],
   ["a case of the author's runner", demoPlugin({ 'evals/run.sh': '', 'evals/cases/rye/prompt.md': 'Bake.' }), []],
   ['a case with no grader', demoPlugin({ 'evals/rye/prompt.md': 'Bake.' }), ['GRADER_MISSING']],
