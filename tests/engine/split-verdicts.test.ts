@@ -77,6 +77,14 @@ test('a further vote that fails leaves the trial unknown, and the next run asks 
   assert.deepEqual([second.said, second.calls], ['p: p:fpp p:', 1]);
 });
 
+test('a limit that leaves no room for a further vote gives no verdict, and names one that would', async () => {
+  const { run } = judged('p', 'f!pp', 'p');
+  await run();
+  const { card, calls } = await run({ maxCostUsd: 0.000001 });
+  assert.deepEqual([card.stop_reason, card.cases[0].verdict, calls], ['budget_exhausted', null, 0]);
+  assert.ok(card.stop.needed_usd > 0);
+});
+
 test('with --votes 3 every verdict has had its majority, and nothing is asked again', async () => {
   const { said, calls } = await judged('pp', 'ff', 'pp').run({ votes: 3 });
   assert.deepEqual([said, calls], ['p:pp f:ff p:pp', 6]);
