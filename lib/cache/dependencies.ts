@@ -36,7 +36,7 @@ export function reachedBy(change: Change, trial: Trial): RerunReason | undefined
     opened.some((each) => each === '.' || `${path}/`.toLowerCase().startsWith(`${each}/`.toLowerCase()));
   const wasUsed = (path: string): boolean => {
     const [was, is] = [before[path], after[path]];
-    if (read.has(path) || left.has(was?.hash ?? '') || was?.head !== is?.head) return true;
+    if (read.has(path) || (was && left.has(was.hash)) || was?.head !== is?.head) return true;
     if (reads.kind === 'unknown' && wasNamed(path)) return true;
     if (was?.head) return bodies.includes(path) && was.body !== is?.body;
     return start_up.files?.includes(path) ?? CONFIGURATION.test(path);

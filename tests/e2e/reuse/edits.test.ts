@@ -54,6 +54,9 @@ test("access times tell a hook's and a script's reads from the host's own", asyn
     [['bump a skill that a script reads'], 'script'],
     [['edit data/hooked.md'], 'quiet script'],
   ]);
+  await costs({ host: 'claude', code: 'none', recorder: 'access-times', cases: ['quiet'] }, [
+    [['add or remove a data file'], ''],
+  ]);
 });
 
 test("on Codex too, where a skill's policy counts", async () => {
