@@ -100,7 +100,9 @@ test('where code was edited, a case that used an ignored build is not compared, 
   assert.equal(prose.card.comparison.paired, 2);
 
   write(cwd, build('Ahoy!'));
-  assert.deepEqual([(await run('--changed')).code, (await run('--changed', '--min-delta', '-1')).code], [0, 1]);
+  const sound = await run('--changed', '--case', 'greet0', '--runs', '1');
+  assert.deepEqual([sound.code, sound.card.cost_usd], [0, 0.01], 'its trial is not paid for again');
+  assert.equal((await run('--changed', '--min-delta', '-1')).code, 1);
 
   write(cwd, build('Hm'));
   for (const flags of [['--against', 'HEAD'], ['--changed']]) {
