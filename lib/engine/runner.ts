@@ -8,6 +8,7 @@ import { isSystemError } from '../model/problem.ts';
 import { failure, type Trial, type TrialRecord } from '../model/trial.ts';
 import type { Budget } from './budget.ts';
 import { type GradingContext, gradeStored } from './grading.ts';
+import { Lanes } from './lanes.ts';
 import { type Finished, resolveSplits } from './split-verdicts.ts';
 import type { StopPolicy } from './stop-policy.ts';
 import { labelOf, type RunEvent, type Task } from './task.ts';
@@ -39,9 +40,11 @@ export class Runner {
   readonly #parts: RunnerParts;
   /** Grading has a limit of its own, so that the judge never takes a trial's place. */
   readonly #grading: Throttle;
+  readonly #lanes: Lanes;
 
   constructor(parts: RunnerParts) {
     this.#parts = parts;
+    this.#lanes = new Lanes(parts.sessions);
     this.estimates = new Estimates(parts.lookup.scripted);
     this.#grading = new Throttle(GRADING_PER_TRIAL * parts.sessions.concurrency);
   }
@@ -75,7 +78,7 @@ export class Runner {
 
   /** Money is set aside from a trial's start until it is graded. Another trial may start as soon as it has ended. */
   async #obtain(task: Task): Promise<GradedTrial> {
-    const { budget, sessions, lookup, grading, onUse } = this.#parts;
+    const { budget, lookup, grading, onUse } = this.#parts;
     const { repeat, storedId } = task;
     if (!storedId && lookup.reuse === 'regrade')
       return notRun(repeat, 'There is no stored trial to grade again. Run without --regrade.');
@@ -91,7 +94,7 @@ export class Runner {
       });
     };
     try {
-      const id = await (storedId ? start() : sessions.run(start));
+      const id = await (storedId ? start() : this.#lanes.run(task.testCase.planned, task.keyed.arm, start));
       if (!id) return notRun(repeat, `The run stopped before this trial${storedId ? ' was graded' : ''}.`);
       const graded = await this.#grading.run(() => gradeStored(task, id, grading));
       if (graded.judgeCalls > 0 && graded.judgeCostUsd !== null)

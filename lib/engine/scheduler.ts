@@ -33,7 +33,7 @@ export class Scheduler {
   async fill(cases: KeyedCase[], runsFor: RunsFor, judgePrompt: string | undefined): Promise<void> {
     const needed = cases.flatMap((testCase) => this.#tasksOnOneVersion(testCase, runsFor, judgePrompt));
     await this.#checkArmsLoad(needed);
-    // By repeat first, so that arms alternate in time and a stopped run has something for every case.
+    // By repeat first, so that a case's arms alternate in time.
     const tasks = needed.filter(({ testCase }) => !this.#faults.has(testCase)).sort((a, b) => a.repeat - b.repeat);
     this.#emit({ type: 'queued', trials: tasks.length });
     const waiting = new Set(

@@ -17,6 +17,11 @@ export class Throttle {
     return this.#limit.concurrency;
   }
 
+  /** More is running than a rate limit has left room for. */
+  get isOverLimit(): boolean {
+    return this.#limit.activeCount > this.concurrency;
+  }
+
   run<T>(work: () => Promise<T>): Promise<T> {
     return this.#limit(work);
   }

@@ -1,4 +1,6 @@
+import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import type { KeyedArm } from '../cache/keyed-case.ts';
 import type { Lookup } from '../cache/lookup.ts';
 import { isOutput } from '../grade/evidence.ts';
 import { namedIn } from '../grade/mentions.ts';
@@ -12,9 +14,10 @@ import { unlessUsual } from '../model/host.ts';
 import type { RunOptions } from '../model/options.ts';
 import { UserError } from '../model/problem.ts';
 import { failure, type HostResult, type StoredFile, type TrialRecord } from '../model/trial.ts';
+import { ownCodeByFolder } from '../plan/own-code.ts';
 import type { Pool } from '../store/pool.ts';
 import { discardTree } from '../system/files.ts';
-import { isDirectory } from '../system/paths.ts';
+import { isDirectory, statOf } from '../system/paths.ts';
 import { optionVariables } from '../target/user-config.ts';
 import { capture, captureOutside, listOutside, withChanges } from '../workspace/capture.ts';
 import { plainEnvironment } from '../workspace/environment.ts';
@@ -43,12 +46,25 @@ export interface TrialContext extends Pick<ConnectContext, 'callerEnv' | 'instal
   observations: Pick<Observations, 'recordsReads'>;
 }
 
+/** The emptied workspaces of an arm's earlier trials. A trial at the same paths sends the same request, which the API has cached. */
+const vacated = new WeakMap<KeyedArm, Workspace[]>();
+
+/** Code that runs outside the sandbox could keep state under a path's name, so its paths are never used again. */
+function vacate(workspace: Workspace, { keyed, testCase }: Task, { placement, isolation }: TrialContext): void {
+  discardTree(workspace.folder);
+  if (placement.keepWorkspace) return;
+  const own = [workspace.folder, workspace.root, `${workspace.folder}.work`];
+  own.forEach(discardTree);
+  const isConfined = isolation.sandbox && ownCodeByFolder({ cases: [testCase.planned] }, true).size === 0;
+  if (isConfined && !own.some(statOf)) vacated.set(keyed, [...(vacated.get(keyed) ?? []), workspace]);
+}
+
 /** Makes one attempt at a trial: a fresh workspace, the case's action, and all that it left behind. */
 export async function attemptTrial(task: Task, context: TrialContext, onRateLimit: () => void): Promise<TrialRecord> {
   const { host, pool, scratch, placement, callerEnv, signal } = context;
   const { action, workspace: spec } = task.testCase.planned.case;
   const { plugin } = task.keyed.arm;
-  const workspace = newWorkspace(spec, placement, scratch);
+  const workspace = vacated.get(task.keyed)?.pop() ?? newWorkspace(spec, placement, scratch);
   const startedAt = new Date();
   let hostResult: HostResult;
   let files: StoredFile[] = [];
@@ -56,6 +72,7 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
   let staged: TrialRecord['staged'];
   let seen: Omit<Seen, 'transcript' | 'startUp'> = { opens: null };
   try {
+    mkdirSync(workspace.folder, { recursive: true });
     const env = isHookTest(action.kind)
       ? hookEnvironment(callerEnv, workspace, ACTIONS[action.kind].runsIn === 'shell')
       : plainEnvironment(callerEnv, workspace.folder);
@@ -64,9 +81,10 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
     if (spec.setup && needsModel(action.kind) && !workspace.inPlace) staged = await describeStaged(workspace);
     const outsideBefore = listOutside(workspace);
     const start = performance.now();
-    const { opens = null, ranCode, codeFromMs, ...found } = await perform(task, workspace, context, onRateLimit);
+    const session = await perform(task, workspace, context, onRateLimit);
+    const { opens = null, ranCode, codeFromMs, waitedMs = 0, ...found } = session;
     [hostResult, seen] = [found, { opens, ranCode, codeFromMs }];
-    durationMs = Math.round(performance.now() - start);
+    durationMs = Math.round(performance.now() - start - waitedMs);
     files = withChanges(before, capture(workspace, pool, host.workspaceFolders));
     if (needsModel(action.kind)) {
       const { stream = null } = hostResult;
@@ -79,8 +97,7 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
     if (!(error instanceof UserError)) throw error;
     hostResult = { failure: failure(signal.aborted ? 'not-run' : 'setup', error.message) };
   } finally {
-    discardTree(workspace.folder);
-    if (!placement.keepWorkspace) discardTree(workspace.root);
+    vacate(workspace, task, context);
   }
   const record: TrialRecord = {
     format_version: 1,

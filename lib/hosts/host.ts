@@ -113,6 +113,8 @@ export interface SessionResult extends HostResult {
   ranCode?: boolean;
   /** By the clock of the trial's files, a time before which only the host can have opened a plugin's. */
   codeFromMs?: number;
+  /** How long it was held back before it started, which is no part of its time. */
+  waitedMs?: number;
 }
 
 /** One session to be held, in a workspace that has been laid out. */

@@ -1,7 +1,8 @@
 // Why something happened, as data. Code decides by a reason's kind, and `describeReason` has its words.
 
 import * as z from 'zod';
-import type { RunOptions } from './options.ts';
+import type { Options } from './option-table.ts';
+import { toFlags } from './request.ts';
 import { describeRerun, isRerunReason, rerunReasonSchema } from './rerun-reason.ts';
 
 /** Something that we kept from a trial, and that its author did not mean it to go without. */
@@ -115,10 +116,8 @@ export function withoutTools(tools: string[]): string {
   return `Pass --disallow-tools ${tools.join(',')} to measure without, or use a machine without that policy.`;
 }
 
-export type Grant = Partial<Pick<RunOptions, 'allowTools' | 'allowDomains' | 'allowSockets' | 'sandbox'>>;
-
 /** The options that lift these restrictions. Without the sandbox, Bash needs no grant of a host or a socket. */
-export function grantFor(restrictions: Restriction[]): Grant {
+export function grantFor(restrictions: Restriction[]): Options {
   const tools = new Set(restrictions.flatMap((each) => (each.kind === 'tool-denied' ? each.tool : [])));
   const domains = new Set(restrictions.flatMap((each) => (each.kind === 'domain-denied' ? each.domain : [])));
   const kinds = restrictions.map(({ kind }) => kind);
@@ -127,18 +126,9 @@ export function grantFor(restrictions: Restriction[]): Grant {
     return { allowTools, sandbox: false };
   return {
     allowTools,
-    allowDomains: domains.size > 0 ? [...domains] : undefined,
+    allowDomain: domains.size > 0 ? [...domains] : undefined,
     allowSockets: kinds.includes('socket-denied') || undefined,
   };
-}
-
-export function grantFlags({ allowTools, allowDomains = [], allowSockets, sandbox }: Grant): string[] {
-  return [
-    ...(allowTools ? ['--allow-tools', allowTools.join(',')] : []),
-    ...allowDomains.flatMap((domain) => ['--allow-domain', domain]),
-    ...(allowSockets ? ['--allow-sockets'] : []),
-    ...(sandbox === false ? ['--no-sandbox'] : []),
-  ];
 }
 
 function whatWasRefused(restriction: Restriction): string {
@@ -170,6 +160,6 @@ export function listOfSome(all: string[]): string {
 }
 
 export function describeRestrictions(restrictions: Restriction[]): string {
-  const flags = grantFlags(grantFor(restrictions)).join(' ');
+  const flags = toFlags(grantFor(restrictions)).join(' ');
   return `It fell short after it was refused ${listOfSome(restrictions.map(whatWasRefused))}. Pass ${flags}.`;
 }

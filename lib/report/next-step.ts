@@ -126,8 +126,7 @@ const restricted: Rule = ({ card }) => {
   const trials = card.complete ? [] : card.cases.flatMap(trialsOf);
   const refused = trials.flatMap(({ hampered, restrictions }) => (hampered && restrictions) || []);
   if (refused.length === 0) return null;
-  const { allowDomains, ...others } = grantFor(refused);
-  const grant = addedTo(requestOf(card), { ...others, allowDomain: allowDomains });
+  const grant = addedTo(requestOf(card), grantFor(refused));
   const lines = fileLines(grant).map((line) => `\`${line}\``);
   const keep = lines.length > 0 ? ` To grant it in every run, put ${listed(lines)} in ${PROJECT_FILE}.` : '';
   return step(`Run it again with what was refused.${keep}`, evaluateCommand(card, grant));

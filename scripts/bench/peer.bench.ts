@@ -1,13 +1,15 @@
 // Skill Lab, `claude plugin eval` and bare `claude -p` do the same work in turn, against one scripted model.
-// Usage: npm run bench [-- peer [requests] [reuse] [wall] [cpu] [--repeats N] [--skills N]]
+// Usage: npm run bench [-- peer [requests] [input] [reuse] [wall] [cpu] [--repeats N] [--skills N]]
 // With no part named, all are run. Counts of requests hold on a busy machine, and times do not.
 import assert from 'node:assert/strict';
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { sum } from '../../lib/stats/summary.ts';
 import { isolatedEnv, laterClaude, pinnedClaude, SKILL_LAB } from '../harness.ts';
 import type { Benchmark } from './main.ts';
 import { type Measured, measure, met, middle, printTable } from './measure.ts';
+import { inputBills } from './prompt-cache.ts';
 import {
   type Files,
   hookedSkills,
@@ -22,7 +24,7 @@ import {
   writeFiles,
 } from './reference.ts';
 
-type Sample = Measured & { agent: number; requests: number };
+type Sample = Measured & { agent: number; requests: number; weightedKb: number };
 type Row = [work: string, builtIn: string, ours: string, target: string, met: string];
 
 const MODELS = ['--model', 'sonnet', '--judge-model', 'sonnet'];
@@ -69,10 +71,12 @@ class Project {
   async #run(command: string, args: string[]): Promise<Sample> {
     const { counts, url } = this.#model;
     const before = { ...counts };
+    this.#model.requests.length = 0;
     const measured = await measure(command, args, { cwd: this.plugin, env: isolatedEnv(this.#root, url) });
     assert.equal(measured.code, 0, `${command} failed:\n${measured.stdout.slice(-1500)}\n${measured.stderr}`);
     const agent = counts.agent - before.agent;
-    return { ...measured, agent, requests: agent + counts.judge - before.judge };
+    const weightedKb = sum(inputBills(this.#model.requests).map(({ weighted }) => weighted)) / 1000;
+    return { ...measured, agent, requests: agent + counts.judge - before.judge, weightedKb };
   }
 }
 
@@ -91,7 +95,7 @@ async function requestRows({ project }: Bench): Promise<Row[]> {
     return [work, String(theirs), String(ours), most > 0 ? `at most ${most}` : '0', met(ours <= most)];
   };
   return [
-    await row('Requests, first run', {}, 'requests', 48),
+    await row('Requests, first run', {}, 'requests', 39),
     await row('Requests, nothing changed', {}, 'requests', 0),
     await row('Agent requests after editing a grader', styleGrader('announce-fair', 'It is loud.'), 'agent', 0),
     await row("Agent requests after editing the skill's body", skill('announce', 'Cry "Hear ye".'), 'agent', 12),
@@ -104,6 +108,20 @@ const SKILL_EDIT = { ...scriptedSkill('announce0', 'Cry "Hear ye".'), ...manifes
 function shareRow(work: string, theirs: number, ours: number, most: number, show: (value: number) => string): Row {
   const target = most > 0 ? `at most ${most} of its` : '0';
   return [work, show(theirs), `${show(ours)} (${(ours / theirs).toFixed(3)})`, target, met(ours <= most * theirs)];
+}
+
+/** Each tool at its defaults. A reply takes 1.5 s to begin, and until then no other request can read what it caches. */
+async function inputRows({ project, model }: Bench): Promise<Row[]> {
+  const rows: Row[] = [];
+  model.latencyMs = 1500;
+  for (const flags of [[], ['--allow-tools', 'Bash']]) {
+    const both = project();
+    const [theirs, ours] = [await both.builtIn(...flags), await both.ours(...flags)];
+    const work = `Input weighted by cache prices, first run${flags.length > 0 ? ', with Bash granted' : ''}`;
+    rows.push(shareRow(work, theirs.weightedKb, ours.weightedKb, 0.45, (kb) => `${Math.round(kb)} kB`));
+  }
+  model.latencyMs = 0;
+  return rows;
 }
 
 /** The built-in stores nothing and so does the same work whatever has changed. It is run once for all the rows. */
@@ -154,7 +172,7 @@ async function wallRows({ project, model, repeats = 1 }: Bench): Promise<Row[]> 
     return [work, `${theirs.toFixed(1)} s`, shown, `at most ${most} of its`, met(ours <= most * theirs)];
   };
   return [
-    row('Wall time at 1 s latency, both at -j 2', 0, 0.6),
+    row('Wall time at 1 s latency, both at -j 2', 0, 0.55),
     row('The same, each at its defaults', 1, 0.2),
     row('The same at -j 2, nothing changed', 2, 0.03),
   ];
@@ -176,7 +194,7 @@ async function cpuRows({ project, repeats = 5 }: Bench): Promise<Row[]> {
   ];
 }
 
-const PARTS = { requests: requestRows, reuse: reuseRows, wall: wallRows, cpu: cpuRows };
+const PARTS = { requests: requestRows, input: inputRows, reuse: reuseRows, wall: wallRows, cpu: cpuRows };
 
 export const benchmark: Benchmark = async (folder, args) => {
   const { values, positionals } = parseArgs({

@@ -5,6 +5,7 @@ import { readJudgeRequest } from '../../lib/grade/judge-prompt.ts';
 import { type ScriptedReply, startScriptedModel } from '../../lib/llm/scripted-model.ts';
 import type { ModelRequest } from '../../lib/llm/scripted-request.ts';
 import { writeAtomic } from '../../lib/system/files.ts';
+import { type RecordedRequest, recorded } from './prompt-cache.ts';
 
 export type Files = Record<string, string>;
 
@@ -104,6 +105,7 @@ export interface ReferenceModel {
   latencyMs: number;
   /** Requests so far. */
   counts: { agent: number; judge: number };
+  requests: RecordedRequest[];
   close(): Promise<void>;
 }
 
@@ -136,12 +138,12 @@ function judgeReply({ prompt, schema }: ModelRequest): ScriptedReply {
 
 /** It uses a skill when that is listed and asked for, and as a judge it passes the replies that follow the skill. */
 export async function referenceModel(): Promise<ReferenceModel> {
-  const state = { latencyMs: 0, counts: { agent: 0, judge: 0 } };
-  const server = await startScriptedModel(async (request) => {
+  const state = { latencyMs: 0, counts: { agent: 0, judge: 0 }, requests: [] as RecordedRequest[] };
+  const respond = recorded(state.requests, async (request) => {
     const role = request.body.tools?.length && !request.schema ? 'agent' : 'judge';
     state.counts[role]++;
     await sleep(state.latencyMs);
     return role === 'agent' ? agentReply(request) : judgeReply(request);
   });
-  return Object.assign(state, server);
+  return Object.assign(state, await startScriptedModel(respond));
 }

@@ -10,6 +10,7 @@ import { converse } from './conversation.ts';
 import { type Credentials, readCredentials, scriptedCredentials } from './credentials.ts';
 import type { Claude } from './environment.ts';
 import type { ManagedPolicy } from './events.ts';
+import { FirstReplies } from './first-reply.ts';
 import { holdClaude, type Program } from './hold.ts';
 import { findClaude } from './locate.ts';
 import { confirmLogin, sharedConfigWarning } from './login.ts';
@@ -49,6 +50,7 @@ export async function connectToClaude(
     (held ??= holdClaude(findClaude(options.program, callerEnv), callerEnv, newFolder));
   const reached = context.needsModel ? await reachModel(await program(), options, context) : null;
   const asker = new Asker();
+  const firstReplies = new FirstReplies();
   /** By a model's full id. */
   const efforts = new Map<string, string | null>();
   /** What the first session reported. Every later one is held to it. */
@@ -119,7 +121,12 @@ export async function connectToClaude(
     presented: ({ model, folder, copies }) =>
       sentText(claude(), { folder, model, pluginDirs: copies.map(({ pluginDir }) => pluginDir), signal }),
     async run(request) {
-      if (usesModel(request.planned)) return (await converse(claude(), request, options.pluginCache)).hostResult;
+      const { planned, model, arm } = request;
+      if (usesModel(planned))
+        return firstReplies.inTurn(JSON.stringify([model, planned.grants, arm.agent]), async (onReply, waitedMs) => ({
+          ...(await converse(claude(), request, options.pluginCache, onReply)).hostResult,
+          waitedMs,
+        }));
       return (await import('./wired-hook.ts')).wireHook(
         { ...(await program()), callerEnv, version: first?.claude.version },
         request,

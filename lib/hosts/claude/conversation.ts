@@ -8,6 +8,7 @@ import { hamperedBy } from '../../model/reason.ts';
 import { toolCalls } from '../../model/transcript.ts';
 import { type Failure, failure, type SkillUse, type Trial } from '../../model/trial.ts';
 import { copyFile } from '../../system/files.ts';
+import { hashOf } from '../../system/hash.ts';
 import { isFile } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
 import { optionValues } from '../../target/user-config.ts';
@@ -41,6 +42,7 @@ export async function converse(
   claude: Claude,
   request: TrialRequest,
   pluginCache?: string,
+  onReply?: () => void,
 ): Promise<{ hostResult: SessionResult; observer: Observer }> {
   const { planned, action, arm, model, workspace, target, others, isolation } = request;
   const { folder, cwd } = workspace;
@@ -84,6 +86,7 @@ export async function converse(
       checkInit,
       onLine: request.onLine,
       onRateLimit: request.onRateLimit,
+      onReply,
     },
   );
 
@@ -133,7 +136,10 @@ function fileToChange({ call }: Conversation, cwd: string): string | undefined {
   return access?.writes && isFile(access.path) ? access.path : undefined;
 }
 
-function flagsFor({ planned, arm, action, workspace: { folder } }: TrialRequest, sandboxed: boolean): SessionFlags {
+function flagsFor(
+  { planned, arm, action, workspace: { folder, root } }: TrialRequest,
+  sandboxed: boolean,
+): SessionFlags {
   const addDir = copyReadable(planned.case.workspace, folder);
   // Claude Code writes beside the session that it resumes, so it gets a copy.
   const resume = action.historyFile && join(folder, 'history', basename(action.historyFile));
@@ -145,6 +151,8 @@ function flagsFor({ planned, arm, action, workspace: { folder } }: TrialRequest,
     appendSystemPrompt: [correction, action.appendSystemPrompt].filter(Boolean).join('\n\n'),
     appendSubagentSystemPrompt: correction,
     resume,
+    // The sandbox's notice holds the session's id, so a new one would keep a repeat out of the prompt cache.
+    sessionId: resume ? null : hashOf(root).replace(/(.{8})(.{4}).(.{3}).(.{3})(.{12})/, '$1-$2-4$3-8$4-$5'),
     addDir,
     effort: planned.settings.effort,
     debugFile: realServersIn(arm, action).length > 0 ? serverLogIn(folder) : null,

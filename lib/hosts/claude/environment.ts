@@ -47,6 +47,8 @@ export function claudeEnvironment({ credentials, callerEnv }: Claude, root: stri
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: '1',
     CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
+    // A subscription would ask for the one-hour cache, which costs more to write.
+    CLAUDE_CODE_PROMPT_CACHE_TTL: '5m',
     ENABLE_CLAUDEAI_MCP_SERVERS: 'false',
   };
 }

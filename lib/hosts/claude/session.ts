@@ -53,6 +53,8 @@ export interface SessionSpec {
   /** Called for each piece of a reply as it arrives. */
   onPiece?: () => void;
   onRateLimit?: () => void;
+  /** Called once a reply of the model's has begun, and perhaps again. */
+  onReply?: () => void;
 }
 
 export interface SessionFlags {
@@ -65,6 +67,7 @@ export interface SessionFlags {
   appendSubagentSystemPrompt?: string | null;
   mcpConfig?: string | null;
   resume?: string | null;
+  sessionId?: string | null;
   addDir?: string[];
 }
 
@@ -199,6 +202,7 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
       waits.see(event);
       if (event.kind === 'init') fault ??= versionFault(claude, event) ?? spec.checkInit?.(event) ?? null;
       if (event.kind === 'api_retry' && event.error_status === 429) spec.onRateLimit?.();
+      if (event.kind === 'stream_event' || event.kind === 'api_retry') spec.onReply?.();
       if (event.kind === 'rate_limit_event' && event.rate_limit_info.isUsingOverage) claude.onExtraUsage?.();
       if (fault) child.stop();
       if (event.kind === 'result' && (event.is_error || spec.guard?.stopped)) background.end();
