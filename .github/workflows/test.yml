@@ -67,6 +67,8 @@ jobs:
         run: |
           brew install tmux
           echo "CHROMIUM=/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" >>"$GITHUB_ENV"
+      - name: Prove that the files a trial reads are recorded
+        run: npm run test:host -- reuse/recorder
       - if: env.NEWEST != 'true'
         run: npm test && npm run test:host
       - name: Test against the newest Claude Code

@@ -71,7 +71,7 @@ test('the cost limit holds with four slots, and the hint finishes the run from a
   const { code, card } = await evaluate(`${cwd} moved`, model, resumeFlags(more));
   assert.deepEqual(
     [code, card.run_id, model.agentRequests.length, model.judgeRequests.length],
-    [0, tiny.card.run_id, 4, 8],
+    [0, tiny.card.run_id, 4, 4],
   );
   const trials = card.cases.map(({ arms }) => arms.with.trials[0]);
   const [{ cost_usd, judge_cost_usd }] = trials.filter((trial) => trial.judge_cost_usd > 0);
