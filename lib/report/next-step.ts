@@ -1,6 +1,6 @@
 import { isProbe, isWork, withoutProbes } from '../model/actions.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
-import { decidingCases, lossesIn } from '../model/comparison.ts';
+import { decidingCases, lossesIn, untestedIn } from '../model/comparison.ts';
 import { hostIdOf, unlessUsual } from '../model/host.ts';
 import { fileLines } from '../model/option-schema.ts';
 import { grantFor, type Setback } from '../model/reason.ts';
@@ -62,6 +62,11 @@ const failedGate: Rule = (run) => {
 const untested: Rule = ({ card }) => {
   if (card.cases.length > 0) return null;
   if (card.shard) return { text: 'Merge this shard with the others.', command: null, cases: [] };
+  if (card.not_run?.length) {
+    const [part] = untestedIn(card);
+    if (part) return { text: `Write a case that tests ${part.name}, then evaluate again.`, command: null, cases: [] };
+    return step('Nothing is needed. To run every case all the same:', evaluateCommand(card, { changed: undefined }));
+  }
   const { fix, command = null } = card.warnings.find(({ code }) => code === 'NO_TESTS') ?? {};
   const text = command ? 'Write a starter suite.' : (fix ?? 'Write a case, then evaluate again.');
   return { text, command, cases: [] };
@@ -237,7 +242,7 @@ const noGain: Rule = ({ card, skills }) => {
 };
 
 const uncompared: Rule = ({ card }) => {
-  const canCompare = !card.comparison && card.cases.some(({ action }) => isWork(action));
+  const canCompare = !card.comparison && !card.decision.staging && card.cases.some(({ action }) => isWork(action));
   return canCompare && !requestOf(card).options.ablation
     ? step(
         'To learn whether it helps, run the same cases without it too.',
