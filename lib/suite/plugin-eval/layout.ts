@@ -11,14 +11,15 @@ const CASE_FILES = ['prompt.md', 'case.yaml', 'case.yml'];
 const RESERVED = ['results', 'mocks'];
 
 /** The entry of that name in any letter case, as a Mac would find it. */
-export function entryIn(folder: string, name: string): string | undefined {
-  const names = listIfReadable(folder).map((entry) => entry.name);
+export function entryIn(folder: string, name: string, entries = listIfReadable(folder)): string | undefined {
+  const names = entries.map((entry) => entry.name);
   const found = names.includes(name) ? name : names.find((each) => each.toLowerCase() === name);
   return found && join(folder, found);
 }
 
 function caseFileIn(folder: string): string | undefined {
-  return CASE_FILES.map((name) => entryIn(folder, name)).find((file) => file && isFile(file));
+  const entries = listIfReadable(folder);
+  return CASE_FILES.map((name) => entryIn(folder, name, entries)).find((file) => file && isFile(file));
 }
 
 export function staysInside(path: string): boolean {
@@ -77,10 +78,9 @@ function hasOwnRunner(suite: string, dir: string): boolean {
 }
 
 function hasSignsOfCase(dir: string): boolean {
+  if (entryIn(dir, 'graders')) return true;
   const yaml = entryIn(dir, 'case.yaml');
-  return Boolean(
-    entryIn(dir, 'graders') || (yaml && (entryIn(dir, 'prompt.md') || suiteFolder(dir) || namesSchema(yaml))),
-  );
+  return Boolean(yaml && (entryIn(dir, 'prompt.md') || suiteFolder(dir) || namesSchema(yaml)));
 }
 
 function namesSchema(file: string): boolean {
@@ -114,9 +114,10 @@ export function wholeCase(path: string): string {
 /** The other files that make up a case. */
 export function partsOfCase(file: string): string[] {
   const dir = dirname(file);
-  const graders = entryIn(dir, 'graders');
+  const entries = listIfReadable(dir);
+  const graders = entryIn(dir, 'graders', entries);
   const pages = graders ? listIfReadable(graders).map(({ name }) => join(graders, name)) : [];
-  return [entryIn(dir, 'case.yaml') ?? file, ...pages.filter((page) => /\.md$/i.test(page))].filter(
+  return [entryIn(dir, 'case.yaml', entries) ?? file, ...pages.filter((page) => /\.md$/i.test(page))].filter(
     (each) => each !== file,
   );
 }

@@ -127,6 +127,7 @@ function readShared({ root, target, file }: JsonSuite): UnusedKeys {
   const isInSkill = skillHolding(file, target) !== undefined;
   if (!target || skill.blank || findSkill(target, skill.label() ?? '')) root.take(skill);
   else if (!isInSkill) unusedKeys.attempt(() => skillNamed(target, root.take(skill)));
+  else unusedKeys.ignoreAll([root.take(skill)]);
   refuseSetUp([root, config, hooks], unusedKeys);
   if (root.peek('tasks').blank)
     root.peek('tasks').reject('a list of task files', 'Write each task in a YAML file, and give their glob.');
