@@ -48,7 +48,7 @@ const OF_CASE = {
   forbidden_skills: ['Skills that must not fire', 'unexpected_skills excluded_skills not_skills should_not_route_to must_not_select also_should_not_trigger'],
   skip: ['True skips the case, as does `"enabled": false`', 'disabled'],
   remark: ['Measures nothing, on an assertion too. So does a key that begins with `_`, `$` or `x_`',
-    'id name slug title tags tag category categories labels label type kind group area domain difficulty complexity priority split language lang twin',
+    'id name slug title tags tag category categories labels label type kind group area domain difficulty complexity priority confidence split language lang twin',
     'eval_id eval_name test_id test_name case_id scenario scenario_type description summary note notes comment comments rationale reason reasoning why',
     'purpose goal intent focus explanation source author license plugin version schema_version schema meta metadata date created updated status',
     'trap traps failure_mode baseline_without_skill with_skill_expected passed evidence'],
