@@ -11,6 +11,7 @@ import { ignoredNote } from '../report/validation-summary.ts';
 import type { Suites } from '../suite/load.ts';
 import { OTHER_TOOL } from '../suite/other-tools.ts';
 import { isResultFolder } from '../suite/passed-over.ts';
+import { peek } from '../suite/peek.ts';
 import { SUITE_FILES } from '../suite/readers.ts';
 import { SUITE_UNREAD } from '../suite/stray-files.ts';
 import { oncePerKind } from '../suite/unused-keys.ts';
@@ -70,11 +71,12 @@ function problemsInScope({ cases, problems }: Suites, { skills }: RunOptions, ta
   return problems.filter(({ file }) => {
     if (!file || files.has(file)) return true;
     const near = targets.forSuite(dirname(file))?.skills ?? [];
-    // It is about the skill that holds it or that its path names, and else about any of its plugin's.
+    // It is about the skill that holds it, that its path or its text names, or that is its plugin's only one.
     const holder = near.filter(({ dir }) => dir && isWithin(dir, file));
     const named =
       holder.length > 0 ? holder : near.filter(({ name }) => dirname(file).split(sep).slice(-2).includes(name));
-    return (named.length > 0 ? named : near).some((skill) => chosen.has(skill.file));
+    const mentioned = near.filter(({ name }) => near.length === 1 || peek(file).includes(name));
+    return (named.length > 0 ? named : mentioned).some((skill) => chosen.has(skill.file));
   });
 }
 

@@ -10,7 +10,6 @@ import { linkedCopies } from '../target/linked-copies.ts';
 import { mirrorOf, type Targets } from '../target/locate.ts';
 import { projectRoot } from '../target/project-root.ts';
 import { findSuites, type SuiteFile, suitesBelow } from './discover.ts';
-import { peek } from './peek.ts';
 import { lintPrompt } from './prompt-lint.ts';
 import type { Loaded, ReadContext } from './reader.ts';
 import { withoutRepeats } from './repeats.ts';
@@ -65,7 +64,6 @@ export function loadSuites(paths: string[], targets: Targets, options?: RunOptio
       for (const each of wanted) cases.add(each);
       if (wanted.length === 0 && !scope.holds(suite.file)) continue;
       for (const each of loaded.warnings ?? []) warnings.add(each);
-      if (!isOfSkills(suite.file, loaded, options?.skills ?? [])) continue;
       // Several suites may share one faulty file.
       for (const each of loaded.problems) problems.set(JSON.stringify(each), each);
     }
@@ -83,13 +81,6 @@ export function loadSuites(paths: string[], targets: Targets, options?: RunOptio
     warnings: [...warnings, ...repeats, ...strays, ...unknownKeyMessages(kept)],
     paths: [...owned],
   };
-}
-
-/** With `--skill`, a file's faults count only if it may be about one of those skills. */
-function isOfSkills(file: string, { cases, problems }: Loaded, skills: string[]): boolean {
-  if (skills.length === 0 || problems.length === 0) return true;
-  const words = [file, peek(file), ...cases.map(({ subject }) => subject.name)].join('\n');
-  return skills.some((name) => words.includes(name.replace(/^.*[:/]|[*?[].*/g, '')));
 }
 
 export function readSuite({ file, reader, parts = [] }: SuiteFile, context: ReadContext): Loaded {

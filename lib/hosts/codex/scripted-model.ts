@@ -12,6 +12,9 @@ import {
   WAIT,
 } from './scripted-request.ts';
 
+/** `items` are sent as they are, for what only this API has, such as reasoning. */
+type Reply = (ScriptedReply & { items?: object[] }) | string;
+
 function refuse(response: ServerResponse, { status, message, headers }: NonNullable<ScriptedReply['error']>): void {
   // Claude Code takes a 429 that may not be retried for a usage limit, and Codex one of this type.
   const isLimit = status === 429 && (headers?.['x-should-retry'] === 'false' || /usage limit/i.test(message ?? ''));
@@ -40,7 +43,7 @@ function itemsOf(reply: ScriptedReply, request: ModelRequest, body: ResponsesBod
 
 /** A Responses API on loopback, whose replies come from a function. The real Codex accepts it. */
 export function startResponsesModel(
-  respond: (request: ModelRequest) => ScriptedReply | string | Promise<ScriptedReply | string>,
+  respond: (request: ModelRequest) => Reply | Promise<Reply>,
 ): Promise<ScriptedModel> {
   return serveOnLoopback(refuse, async (incoming, response, id) => {
     response.setHeader('x-request-id', `req_${id}`);
@@ -49,11 +52,10 @@ export function startResponsesModel(
     if (!incoming.url?.split('?')[0]?.endsWith('/responses')) return refuse(response, { status: 404 });
     const body = responsesBodySchema.parse(await json(incoming));
     const request = describeResponsesRequest(body, incoming.headers);
-    const waits = mustWait(body);
-    const given = waits ? {} : await respond(request);
-    const reply: ScriptedReply = typeof given === 'string' ? { say: given } : given;
+    const given = mustWait(body) ? { items: [{ ...WAIT, call_id: `call_${id}` }] } : await respond(request);
+    const reply = typeof given === 'string' ? { say: given } : given;
     if (reply.error) return refuse(response, reply.error);
-    const items = waits ? [{ ...WAIT, call_id: `call_${id}` }] : itemsOf(reply, request, body, id);
+    const items = reply.items ?? itemsOf(reply, request, body, id);
     // About four bytes to a token.
     const { input_tokens = JSON.stringify(body).length >> 2, output_tokens = JSON.stringify(items).length >> 2 } =
       reply.usage ?? {};

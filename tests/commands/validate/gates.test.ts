@@ -114,14 +114,15 @@ test('under --skill, a suite that does not load fails the run only if it may be 
   const sound = { evals: [{ id: 1, prompt: 'Greet.', assertions: ['Greets'] }] };
   const base = { 'skills/greet/SKILL.md': skillFile('greet'), 'skills/bake/SKILL.md': skillFile('bake') };
   const files = under('demo', demoPlugin({ ...base, 'skills/greet/evals/evals.json': sound }));
-  for (const [faulty, code] of [
+  for (const [faulty, code, text = 'Bake.'] of [
     ['tools/evals/rye/prompt.md', 0],
     ['demo/skills/bake/evals/rye/prompt.md', 0],
     ['demo/evals/bake/rye/prompt.md', 0],
-    ['demo/evals/rye/prompt.md', 2],
+    ['demo/evals/rye/prompt.md', 0],
+    ['demo/evals/rye/prompt.md', 2, 'Please greet.'],
     ['demo/tests/greet/test.md', 2],
   ]) {
-    const cwd = project({ ...files, [faulty]: 'Bake.' });
+    const cwd = project({ ...files, [faulty]: text });
     assert.equal((await lab(['evaluate', '--skill', 'greet', '--dry-run'], { cwd })).code, code, faulty);
     assert.equal((await lab(['evaluate', '--dry-run'], { cwd })).code, 2, faulty);
   }

@@ -36,7 +36,7 @@ test('a run on two models is killed, resumed, listed, reported and pruned as one
   assert.ok(fits(json), JSON.stringify(fits.errors));
   assert.match(read(cwd, 'out/j.xml'), /name="demo on haiku".*name="demo on opus"/s);
   assert.match(read(cwd, 'out/s.md'), /^\| Skill \| haiku \| opus \|$/m);
-  const [, link] = /href="([^"]+opus\/report\.html)/.exec(read(cwd, 'out/r.html'));
+  const [, link] = /href="([^"]+opus-\w+\/report\.html)/.exec(read(cwd, 'out/r.html'));
   assert.ok(existsSync(join(cwd, 'out', decodeURIComponent(link))));
 
   const ids = [json, ...json.models].map(({ run_id }) => run_id);
