@@ -62,7 +62,7 @@ export function settle(votes: Verdict[]): Verdict {
   const median = votes.toSorted((a, b) => RANK.indexOf(a.result) - RANK.indexOf(b.result))[(votes.length - 1) >> 1];
   if (!median) throw new Error('The judge was given no vote to cast.');
   const chosen = votes.find(({ result, unverified }) => result === median.result && !unverified) ?? median;
-  return votes.length > 1 ? { ...chosen, votes: votes.map(({ result }) => result) } : chosen;
+  return { ...chosen, votes: votes.map(({ result }) => result) };
 }
 
 /** An outage may pass, but what was cut from the evidence will be cut again. */

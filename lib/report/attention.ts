@@ -185,7 +185,7 @@ export function attentionFor(
 function splitVotes(result: CaseResult): string[] {
   const verdicts = trialsOf(result).flatMap((trial) => trial.verdicts);
   return result.graders.flatMap(({ name, text }) => {
-    const voted = verdicts.filter(({ grader, votes }) => grader === name && votes);
+    const voted = verdicts.filter(({ grader, votes }) => grader === name && (votes?.length ?? 0) > 1);
     const split = voted.filter(({ votes }) => new Set(votes).size > 1).length;
     return split > 0 ? [`${name} in ${split} of ${plural(voted.length, 'trial')} (${excerpt(text, 80)})`] : [];
   });
