@@ -17,7 +17,8 @@ const SEED = Number(process.env.SEED ?? 1);
 async function findingsIn(root) {
   const { findings } = await validate([root], { host: 'codex', suites: 'none' });
   const placeOf = ({ file, line }) => `${relativePath(join(root, SKILLS), file)}:${line}`;
-  return findings.map((each) => `${each.severity} ${each.code} ${placeOf(each)}`).sort();
+  const places = (each) => [each, ...(each.others ?? [])].map((at) => `${each.severity} ${each.code} ${placeOf(at)}`);
+  return findings.flatMap(places).sort();
 }
 
 for (const [name, texts] of Object.entries({ studied: STUDIED, later: UNSEEN, generated: generated(SEED, 1000) })) {

@@ -101,7 +101,11 @@ test('the predicted listing of 600 generated skills is what Claude Code sends', 
 
   // Whatever the model is not told of is either hidden on purpose or reported.
   const { findings } = await validate([join(cwd, 'fresh')]);
-  const broken = new Set(findings.filter(({ impact }) => impact === 'broken').map((each) => each.file));
+  const broken = new Set(
+    findings
+      .filter(({ impact }) => impact === 'broken')
+      .flatMap((each) => [each, ...(each.others ?? [])].map(({ file }) => file)),
+  );
   const silent = outcomes.filter(
     ({ text, sent: line }, index) =>
       !line && !text.includes('invocation: yes') && !broken.has(join(cwd, `fresh/skills/s${index}/SKILL.md`)),
