@@ -1690,7 +1690,8 @@ timeout-milliseconds:
   warnings: [HOOK_TIMEOUT_LONG]
   files:
     hooks/hooks.json:
-      hooks: { PreToolUse: [{ hooks: [{ type: command, timeout: 1000, command: 'touch "$MARK"; sleep 3; rm "$MARK"' }] }] }
+      hooks:
+        { PreToolUse: [{ hooks: [{ type: command, timeout: 1000, command: 'touch "$MARK"; sleep 3; rm "$MARK"' }] }] }
 
 timeout-seconds:
   note: a timeout of 1 does
@@ -1706,7 +1707,21 @@ stdin-fields:
   verdict: works
   files:
     hooks/hooks.json:
-      hooks: { PostToolUse: [{ hooks: [{ type: command, command: 'in=$(cat); case $in in *\"tool_result\"*|*\"tool_output\"*) ;; *\"tool_response\"*) touch "$MARK";; esac' }] }] }
+      hooks:
+        {
+          PostToolUse:
+            [
+              {
+                hooks:
+                  [
+                    {
+                      type: command,
+                      command: 'in=$(cat); case $in in *\"tool_result\"*|*\"tool_output\"*) ;; *\"tool_response\"*) touch "$MARK";; esac',
+                    },
+                  ],
+              },
+            ],
+        }
 
 stdin-prompt:
   note: a hook gets prompt, and no user_prompt
@@ -1714,7 +1729,21 @@ stdin-prompt:
   verdict: works
   files:
     hooks/hooks.json:
-      hooks: { UserPromptSubmit: [{ hooks: [{ type: command, command: 'in=$(cat); case $in in *\"user_prompt\"*) ;; *\"prompt\"*) touch "$MARK";; esac' }] }] }
+      hooks:
+        {
+          UserPromptSubmit:
+            [
+              {
+                hooks:
+                  [
+                    {
+                      type: command,
+                      command: 'in=$(cat); case $in in *\"user_prompt\"*) ;; *\"prompt\"*) touch "$MARK";; esac',
+                    },
+                  ],
+              },
+            ],
+        }
 
 hooks-beside-empty:
   note: hooks.json in the root, beside an empty hooks/hooks.json
