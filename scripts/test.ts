@@ -7,6 +7,8 @@ import { runProcess } from '../lib/system/process.ts';
 import { ROOT } from './harness.ts';
 
 const NODE_FLAGS = ['--import', 'tsx', '--test-reporter=spec'];
+/** Tests wait as well as work, so there is one more than there are cores. */
+const PROCESSES = availableParallelism() + 1;
 
 const words = process.argv.slice(2).filter((word) => word !== '--host');
 const onHosts = (file: string): boolean => file.startsWith('tests/e2e/');
@@ -18,9 +20,9 @@ const files = walkFiles(join(ROOT, 'tests'))
   .filter((file) => file.endsWith('.test.ts') && isChosen(file));
 if (files.length === 0) throw new Error(`No test file matches ${words.join(' or ')}.`);
 
-/** Loading the source takes longer than most of these files do, so they share one process for each core. */
+/** Loading the source takes longer than most of these files do, so they share a few processes. */
 async function runTogether(): Promise<boolean> {
-  const count = Math.min(availableParallelism(), files.length);
+  const count = Math.min(PROCESSES, files.length);
   const shares = Array.from({ length: count }, (_, share) => files.filter((_file, index) => index % count === share));
   const results = await Promise.all(
     shares.map((share) =>
@@ -35,9 +37,8 @@ async function runTogether(): Promise<boolean> {
   return results.every(({ code }) => code === 0);
 }
 
-/** These wait for hosts as well as work, so there is one more than there are cores. */
 function runApart(): boolean {
-  const flags = [...NODE_FLAGS, '--test', `--test-concurrency=${availableParallelism() + 1}`];
+  const flags = [...NODE_FLAGS, '--test', `--test-concurrency=${PROCESSES}`];
   return spawnSync(process.execPath, [...flags, ...files], { cwd: ROOT, stdio: 'inherit' }).status === 0;
 }
 

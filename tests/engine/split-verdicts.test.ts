@@ -23,7 +23,8 @@ function judged(...votes) {
     const { card, paid } = await lab.evaluate({ runs: votes.length, concurrency: 1, ...options });
     const { trials } = card.cases[0].arms.with;
     const said = trials.map(
-      ({ verdicts: [, each] }) => `${each?.result[0]}:${each?.votes?.map(([at]) => at).join('') ?? ''}`,
+      ({ verdicts: [, each] }) =>
+        `${each?.result[0]}:${each?.votes?.length > 1 ? each.votes.map(([at]) => at).join('') : ''}`,
     );
     return { card, trials, said: said.join(' '), calls: paid[1] };
   };
