@@ -79,7 +79,8 @@ for (const [name, flags] of [
       ),
     });
     const { code, card } = await evaluateAsUser(ONE_TEST, model, { flags });
-    assert.deepEqual([code, card.warnings], [0, []]);
+    const warnings = card.warnings.map((each) => each.code);
+    assert.deepEqual([code, warnings], [0, name === 'oldest' ? ['READS_NOT_RECORDED'] : []]);
     assert.match(model.agentRequests.at(-1).toolResults[0], /^in 1$/m);
   });
 
