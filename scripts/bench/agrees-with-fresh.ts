@@ -103,18 +103,23 @@ export async function tryChanges(scenario: Scenario, folder: string, check = tru
 
   try {
     const store = join(folder, 'store');
-    const stored = new Map((await evaluate(store)).map(({ name, did }) => [name, did]));
+    const first = await evaluate(store);
+    const stored = new Map(first.map(({ name, did }) => [name, did]));
+    // A change that is undone brings an older trial back.
+    const byTrial = new Map(first.map(({ arm, did }) => [arm.trials[0]?.id, did]));
     const results: Round[] = [];
     for (const changes of scenario.rounds) {
       for (const name of changes) (NARROW[name] ?? WIDE[name] ?? assert.fail(name))(world);
       const round: Round = { changes, reused: [], paid: {}, stale: [], needless: [] };
       for (const { name, arm, did } of await evaluate(store)) {
+        const id = arm.trials[0]?.id;
         if (arm.reused > 0) round.reused.push(name);
         else {
           round.paid[name] = arm.rerun_reason;
           if (stored.get(name) === did) round.needless.push(name);
-          stored.set(name, did);
+          byTrial.set(id, did);
         }
+        stored.set(name, byTrial.get(id) ?? assert.fail(`${name} has a trial that no run made.`));
       }
       const only = round.reused.flatMap((name) => ['--case', name]);
       const afresh = check && only.length > 0 ? await evaluate(join(folder, 'afresh'), '--fresh', ...only) : [];
