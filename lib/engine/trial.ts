@@ -47,7 +47,7 @@ export interface TrialContext extends Pick<ConnectContext, 'callerEnv' | 'instal
 }
 
 /** The emptied workspaces of an arm's earlier trials. A trial at the same paths sends the same request, which the API has cached. */
-const vacated = new WeakMap<KeyedArm, Workspace[]>();
+const vacated = new WeakMap<KeyedArm, Workspace[] | null>();
 
 /** Code that runs outside the sandbox could keep state under a path's name, so its paths are never used again. */
 function vacate(workspace: Workspace, { keyed, testCase }: Task, { placement, isolation }: TrialContext): void {
@@ -55,8 +55,12 @@ function vacate(workspace: Workspace, { keyed, testCase }: Task, { placement, is
   if (placement.keepWorkspace) return;
   const own = [workspace.folder, workspace.root, `${workspace.folder}.work`];
   own.forEach(discardTree);
-  const isConfined = isolation.sandbox && ownCodeByFolder({ cases: [testCase.planned] }, true).size === 0;
-  if (isConfined && !own.some(statOf)) vacated.set(keyed, [...(vacated.get(keyed) ?? []), workspace]);
+  // Asked once for each arm, since it reads the fixtures.
+  if (!vacated.has(keyed)) {
+    const isConfined = isolation.sandbox && ownCodeByFolder({ cases: [testCase.planned] }, true).size === 0;
+    vacated.set(keyed, isConfined ? [] : null);
+  }
+  if (!own.some(statOf)) vacated.get(keyed)?.push(workspace);
 }
 
 /** Makes one attempt at a trial: a fresh workspace, the case's action, and all that it left behind. */
