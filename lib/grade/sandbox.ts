@@ -14,7 +14,8 @@ import { homeOf } from '../system/caller.ts';
 import { readStart } from '../system/files.ts';
 import { installRoot } from '../system/install.ts';
 import { ancestors, isDirectory, isWithin, outermost, realPath, statOf } from '../system/paths.ts';
-import { type Env, findProgram, type ProcessOptions, type ProcessResult, runProcess } from '../system/process.ts';
+import { type Env, type ProcessOptions, type ProcessResult, runProcess } from '../system/process.ts';
+import { missingSandboxPrograms } from '../system/sandbox-programs.ts';
 import { excerpt } from '../system/text.ts';
 import type { Evidence, GradeContext } from './evidence.ts';
 
@@ -41,9 +42,8 @@ function besideCase({ file, target }: Case, suitePaths: string[]): string[] {
 
 /** Says before anything is paid for that the cases' command graders could not run. */
 export function graderSandboxMissing(cases: Case[], callerEnv: Env): Problem[] {
-  const needed =
-    process.platform === 'linux' && cases.some(({ graders }) => graders.some(({ type }) => type === 'command'));
-  if (!needed || ['bwrap', 'socat'].every((name) => findProgram(name, callerEnv))) return [];
+  const needed = cases.some(({ graders }) => graders.some(({ type }) => type === 'command'));
+  if (!needed || missingSandboxPrograms(callerEnv).length === 0) return [];
   const message = 'Command graders run in a sandbox, and there is none, so their cases will get no verdict.';
   return [problem('GRADER_SANDBOX_UNAVAILABLE', null, message, 'Install bubblewrap and socat, or pass --no-sandbox.')];
 }

@@ -1,5 +1,6 @@
 import { type Problem, problem, refuse } from '../../model/problem.ts';
-import { type Env, findProgram, runProcess } from '../../system/process.ts';
+import { type Env, runProcess } from '../../system/process.ts';
+import { missingSandboxPrograms } from '../../system/sandbox-programs.ts';
 import { excerpt } from '../../system/text.ts';
 
 const WAY_ROUND = 'or pass --no-sandbox to run Bash unconfined.';
@@ -17,7 +18,7 @@ export function unavailable(cause: string, fix: string): Problem {
 export function sandboxMissing(callerEnv: Env): Problem | null {
   if (process.platform === 'darwin') return null;
   if (process.platform !== 'linux') return unavailable('Claude Code has no sandbox on this platform', 'Use WSL 2');
-  const missing = ['bwrap', 'socat'].filter((name) => !findProgram(name, callerEnv));
+  const missing = missingSandboxPrograms(callerEnv);
   if (missing.length === 0) return null;
   return unavailable(`the sandbox needs ${missing.join(' and ')}`, 'Install the packages bubblewrap and socat');
 }
