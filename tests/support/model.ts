@@ -51,3 +51,17 @@ export async function scriptedModel(t, { host = 'claude', ...replies } = {}) {
   else t.after(() => server.close());
   return Object.assign(model, { url: server.url });
 }
+
+/** A judge's reply in which each criterion passes, unless `entryFor(its text)` says otherwise. */
+export const answer = (judged, entryFor) => ({
+  json: {
+    criteria: judged.criteria.map(({ id, text }) => ({
+      id,
+      reasoning: 'Scripted.',
+      basis: 'quote',
+      result: 'PASS',
+      ...entryFor(text),
+    })),
+    notes: '',
+  },
+});

@@ -3,21 +3,8 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { splitEvidence } from '../../../lib/grade/long-evidence.ts';
 import { evaluate, lab } from '../../support/in-process.ts';
-import { script } from '../../support/model.ts';
+import { answer, script } from '../../support/model.ts';
 import { demoPlugin, project, rubric } from '../../support/project.ts';
-
-const answer = (judged, entryFor) => ({
-  json: {
-    criteria: judged.criteria.map(({ id, text }) => ({
-      id,
-      reasoning: 'Scripted.',
-      basis: 'quote',
-      result: 'PASS',
-      ...entryFor(text),
-    })),
-    notes: '',
-  },
-});
 
 test('a pass on a quote that is not in the trial is asked again, then unverified, and the case is not PASS on it', async () => {
   const names = ['invented', 'task', 'recovers', 'loose', 'absent'];

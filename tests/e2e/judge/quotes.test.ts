@@ -1,21 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { evaluate } from '../../support/lab.ts';
-import { scriptedModel, steps } from '../../support/model.ts';
+import { answer, scriptedModel, steps } from '../../support/model.ts';
 import { demoPlugin, project, rubric } from '../../support/project.ts';
-
-const answer = (judged, entryFor) => ({
-  json: {
-    criteria: judged.criteria.map(({ id, text }) => ({
-      id,
-      reasoning: 'Scripted.',
-      basis: 'quote',
-      result: 'PASS',
-      ...entryFor(text),
-    })),
-    notes: '',
-  },
-});
 
 test("evidence longer than the judge's context is read in parts, and the decision rests on a checked quote", async (t) => {
   const cwd = project(demoPlugin({ 'evals/a/test.md': rubric('Write it', ['PASS: Has the needle']) }));
