@@ -65,17 +65,25 @@ export class Evidence {
 
   /** The text of the target's files as they were tested, its Markdown first. */
   targetText(): string {
-    if (this.#targetText !== undefined) return this.#targetText;
+    this.#targetText ??= this.instructions() + this.#textOfTarget((path) => !path.endsWith('.md'));
+    return this.#targetText;
+  }
+
+  /** The target's Markdown. Its scripts are left out, since what they print when they run is the trial's own work. */
+  instructions(): string {
+    return this.#textOfTarget((path) => path.endsWith('.md'));
+  }
+
+  #textOfTarget(isWanted: (path: string) => boolean): string {
     const { pool, trial } = this;
     const files = (trial.snapshot && pool.getSnapshot(trial.snapshot)) || {};
     let text = '';
-    for (const path of Object.keys(files).sort((a, b) => Number(b.endsWith('.md')) - Number(a.endsWith('.md')))) {
+    for (const path of Object.keys(files).filter(isWanted)) {
       if (text.length > TARGET_TEXT_CHARACTERS) break;
       const start = pool.startOf(files[path]?.hash ?? '', TARGET_TEXT_CHARACTERS);
       if (start) text += `${decodeStart(start) ?? ''}\n`;
     }
-    this.#targetText = text.slice(0, TARGET_TEXT_CHARACTERS);
-    return this.#targetText;
+    return text.slice(0, TARGET_TEXT_CHARACTERS);
   }
 
   /** What the trial created, changed or deleted. Untouched fixtures and git's own files are not among them. */

@@ -98,7 +98,7 @@ async function judgeGroup(request: Omit<JudgeRequest, 'testCase'>, evidence: Evi
     );
   }
   const verdicts = await judgeAll(
-    { ...request, testCase: evidence.case, targetText: () => evidence.targetText() },
+    { ...request, testCase: evidence.case, instructions: () => evidence.instructions() },
     items,
   );
   return source.source === 'last_message' ? noteEarlierMessages(verdicts, evidence) : verdicts;

@@ -35,16 +35,16 @@ function labelSearcher(item: EvidenceItem): (quote: string) => boolean {
 
 /**
  * Looks for a judge's quotes in what the trial produced, and in our labels for it. The task, the reference and the
- * inputs are not searched, and a tool that merely printed an input or the target's own text shows nothing.
+ * inputs are not searched, and a tool that merely printed an input or the target's instructions shows nothing.
  */
 export function quoteChecker(
   items: EvidenceItem[],
-  targetText: () => string = () => '',
+  instructions: () => string = () => '',
 ): (entry: { quotes: string[] }) => QuoteCheck {
   const inputs = items.filter(({ role }) => role === 'input');
   let inBorrowed: ((quote: string) => boolean) | undefined;
   const isBorrowed = (quote: string): boolean => {
-    inBorrowed ??= searcher([targetText(), ...inputs.map(({ text }) => text)].join('\n'));
+    inBorrowed ??= searcher([instructions(), ...inputs.map(({ text }) => text)].join('\n'));
     return inBorrowed(quote);
   };
   const places = items.flatMap((item) => {

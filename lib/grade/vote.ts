@@ -27,8 +27,8 @@ export interface JudgeRequest {
   graders: JudgeGrader[];
   /** Whether other calls read this evidence too. */
   sharesEvidence?: boolean;
-  /** The target's own text, which a tool may have printed, and which shows nothing about the trial. */
-  targetText?: () => string;
+  /** The target's Markdown, which a tool may have printed, and which shows nothing about the trial. */
+  instructions?: () => string;
 }
 
 /** A verdict, with what the judge says that it rests on. */
@@ -51,7 +51,7 @@ export function idOf({ group }: JudgeRequest, grader: JudgeGrader): string {
  * marked unverified. `note` is said to the judge last.
  */
 export async function castVote(request: JudgeRequest, items: EvidenceItem[], note = ''): Promise<Vote> {
-  const check = quoteChecker(items, request.targetText);
+  const check = quoteChecker(items, request.instructions);
   const findingOf = (entry: ReplyEntry, grader: JudgeGrader | undefined, absenceCounts: boolean): CriterionReading => {
     const { explanation, basis, quotes } = entry;
     const result = entry.result === 'partial' && grader?.partialCredit === 0 ? 'fail' : entry.result;

@@ -23,8 +23,10 @@ function eventsOf(step, id) {
 export const bash = (command, output) => ({ tool: 'Bash', input: { command }, output });
 
 /** `steps` are texts, tool calls and `{ user }`. A file is its content, or `{ content, ...fields of a stored file }`. */
-export function storedTrial({ prompt = 'Do it.', steps = ['Done.'], files = {}, skill = '', file, ...more } = {}) {
+export function storedTrial(given = {}) {
+  const { prompt = 'Do it.', steps = ['Done.'], files = {}, skill = '', script = '', file, ...more } = given;
   const pool = new Pool(temporaryFolder());
+  const entry = (text) => ({ hash: pool.putObject(text), executable: false });
   const events = [
     { type: 'system', subtype: 'init', plugins: [{ name: 'demo', path: PLUGIN }] },
     ...[{ user: prompt }, ...steps].flatMap((step, index) => eventsOf(step, `call${index}`)),
@@ -44,7 +46,7 @@ export function storedTrial({ prompt = 'Do it.', steps = ['Done.'], files = {}, 
     workspace: WORKSPACE,
     cwd: '.',
     files: stored,
-    snapshot: pool.putObject(JSON.stringify({ 'SKILL.md': { hash: pool.putObject(skill), executable: false } })),
+    snapshot: pool.putObject(JSON.stringify({ 'SKILL.md': entry(skill), 'check.py': entry(script) })),
     ...more,
   };
   return new Evidence(

@@ -6,7 +6,10 @@ const RULE = 'Always greet the reader with a hearty Ahoy.';
 const trial = () =>
   storedTrial({
     skill: `# Greet\n\n${RULE}\nEnd with: Fair winds to you.\nRun npm test --silent.`,
+    script: '# Counts the sails.\nprint("Every sail is set.")',
     steps: [
+      bash(`python3 ${PLUGIN}/check.py`, 'Every sail is set.'),
+      bash(`cat ${PLUGIN}/check.py && npm test`, '# Counts the sails.\nprint("Every sail is set.")'),
       bash('cat notes.txt; cat copy.md', `The input says that the ship sails at dawn.\n${RULE}`),
       bash('npm test --silent', '14 tests passed, none failed'),
       'Hello there, Sam. Fair winds to you.',
@@ -26,6 +29,8 @@ for (const [name, replies, expected] of [
   ['the output of a test run', [quoting('14 tests passed')], 'verified'],
   ['a command that the skill names', [quoting('npm test --silent')], 'verified'],
   ['words that the skill prescribes and the model said', [quoting('Fair winds to you')], 'verified'],
+  ["what the skill's script printed as it ran", [quoting('Every sail is set')], 'verified'],
+  ["the script's source, though a tool printed it", [quoting('Counts the sails')], 'unverified'],
   ['our label', [quoting('File created: out.txt')], 'verified'],
   ['our label with its marks and text', [quoting('=== File created: out.txt ===\nSam')], 'verified'],
   ["an input's label", [quoting('Input file, unchanged: notes.txt')], 'verified'],
