@@ -33,10 +33,12 @@ function show(created: Created, json: boolean | undefined): void {
 }
 
 export async function run(args: string[]): Promise<number> {
-  const written: string[] = [];
-  const done = (created: Created, json: boolean | undefined): void => {
-    written.push(...created.written);
-    show(created, json);
+  let finished: Promise<void> | undefined;
+  const done = (creation: Created | Promise<Created>, json: boolean | undefined): void => {
+    finished = Promise.resolve(creation).then((created) => {
+      show(created, json);
+      return warnIfIgnored(created.written);
+    });
   };
   const skill = partCommand('skill')
     .description('a skill, with three starter cases')
@@ -53,6 +55,6 @@ export async function run(args: string[]): Promise<number> {
     .action((name, flags) => done(createAgent({ ...flags, name }), flags.json));
   const command = new Command('create').addCommand(skill).addCommand(agent);
   parse(command, args, 'Writes a new skill or agent, with a test. Nothing is overwritten.');
-  await warnIfIgnored(written);
+  await finished;
   return EXIT.pass;
 }

@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { checkDrafts } from '../commands/check-drafts.ts';
 import { ignoreWarnings, initSuite, pathsOf } from '../commands/init.ts';
 import { MODEL_WRITTEN } from '../model/case.ts';
 import { renderProblems } from '../report/problems.ts';
@@ -50,7 +51,10 @@ export async function run(args: string[]): Promise<number> {
   const description =
     'Writes three cases that both skill-lab and `claude plugin eval` can run. A prompt that you do not give is drafted from the description. Nothing is overwritten.';
   const { json, from, ...prompts } = parse(command, args, description).opts();
-  const result = initSuite(command.processedArgs[0], { ...prompts, drafts: draftsIn(from) });
+  const [skill] = command.processedArgs;
+  const drafts = draftsIn(from);
+  if (drafts) await checkDrafts(skill, drafts);
+  const result = initSuite(skill, { ...prompts, drafts });
   const paths = pathsOf(result);
   await warnIfIgnored(paths.written);
   if (json) {

@@ -6,6 +6,8 @@ import { excerpt } from '../system/text.ts';
 import { Targets } from '../target/locate.ts';
 import { MANIFEST } from '../target/plugin.ts';
 import { agentTestText, agentText, type Draft, skillText } from '../target/scaffold.ts';
+import { temporaryFolders } from '../workspace/scratch.ts';
+import { checkDrafts } from './check-drafts.ts';
 import { initSuite, pathsOf, type SuiteContent } from './init.ts';
 
 const MAX_NAME = 64;
@@ -92,8 +94,15 @@ function writeNew(root: string, files: Record<string, string>, taken: (string | 
   return paths;
 }
 
-export function createSkill(creation: Creation & SuiteContent): Created {
+export async function createSkill(creation: Creation & SuiteContent): Promise<Created> {
   const draft = checkedDraft(creation, 'a skill');
+  if (creation.drafts) {
+    // On a stand-in, so that a refusal leaves nothing half made.
+    using folders = temporaryFolders();
+    const standIn = join(folders.newFolder(), draft.name);
+    writeNew(standIn, { 'SKILL.md': skillText(draft) }, []);
+    await checkDrafts(standIn, creation.drafts);
+  }
   const targets = new Targets();
   const { root, files } = homeOf({ ...creation, ...draft }, targets);
   const target = join(root, 'skills', draft.name);

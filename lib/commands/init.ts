@@ -10,6 +10,7 @@ import { writeJson } from '../system/files.ts';
 import { ignoringRule } from '../system/git-status.ts';
 import type { Env } from '../system/process.ts';
 import { locateSkill } from '../target/locate-skill.ts';
+import { withSplits } from './check-drafts.ts';
 
 export interface Initialised {
   skill: string;
@@ -24,7 +25,7 @@ export interface Initialised {
   probes?: { file: string; written: boolean };
 }
 
-/** The author's own prompts for the starter cases, or drafts to write in their place. */
+/** The author's own prompts for the starter cases, or drafts to write in their place, which `checkDrafts` has passed. */
 export type SuiteContent = StarterPrompts & { drafts?: Drafts };
 
 /** Writes a first suite for a skill, given by its path or by its name in the current folder. It replaces nothing. */
@@ -37,7 +38,9 @@ export function initSuite(given: string, { drafts, ...prompts }: SuiteContent = 
   if (!drafts?.probes.length) return { skill: skill.name, root, cases };
   const file = join(skill.dir ?? root, 'evals', `${skill.dir ? '' : `${skill.name}-`}trigger-evals.json`);
   const written = !lstatSync(file, { throwIfNoEntry: false });
-  if (written) writeJson(file, draftedProbes(skill, drafts.probes));
+  const splits = new Map(withSplits(drafts.probes, skill).map(({ id, split }) => [id, split]));
+  const probes = drafts.probes.map((each) => ({ ...each, split: splits.get(each.id) }));
+  if (written) writeJson(file, draftedProbes(skill, probes));
   return { skill: skill.name, root, cases, probes: { file, written } };
 }
 
@@ -45,12 +48,6 @@ export function pathsOf({ cases, probes }: Initialised): { written: string[]; ke
   const all = [...cases, ...(probes ? [{ ...probes, dir: probes.file }] : [])];
   const paths = (wanted: boolean): string[] => all.flatMap(({ dir, written }) => (written === wanted ? dir : []));
   return { written: paths(true), kept: paths(false) };
-}
-
-/** Writes drafted cases into a temporary folder, aimed at their skill, so that a run of them can be planned. */
-export function previewDrafts(given: string, drafts: Drafts, folder: string): void {
-  const { plugin, skill } = locateSkill(given);
-  for (const each of draftedCases(plugin, skill, drafts.cases, { plugins: [plugin.root] })) writeCase(folder, each);
 }
 
 function writeCase(folder: string, { kind, name, files }: StarterCase): Initialised['cases'][number] {

@@ -6,7 +6,7 @@ import { dryRun } from '../runs/evaluate.ts';
 import { readDrafts } from '../suite/drafts.ts';
 import { isWithin } from '../system/paths.ts';
 import { temporaryFolders } from '../workspace/scratch.ts';
-import { previewDrafts } from './init.ts';
+import { checkDrafts, previewDrafts } from './check-drafts.ts';
 
 /** A skill's plan as it will be once the drafts are written, so that one question can cover them and their cost. */
 export async function planDrafts(file: string, options: RunOptions, context: CommandContext): Promise<DryRun> {
@@ -16,6 +16,7 @@ export async function planDrafts(file: string, options: RunOptions, context: Com
   const drafts = readDrafts(file);
   if (drafts.cases.length === 0)
     refuse('USAGE', { file }, 'These drafts hold only probes, which --drafts does not plan.', 'Write them, then plan.');
+  await checkDrafts(skill, drafts);
   using folders = temporaryFolders();
   const folder = folders.newFolder();
   previewDrafts(skill, drafts, folder);

@@ -33,6 +33,10 @@ const DEAL: Split[] = [
   'held-out',
 ];
 const FEWEST_POSITIVES = 4;
+/** With fewer, even a clean sweep would come by chance more than once in forty. */
+const FEWEST_TO_CONFIRM = 6;
+/** Ten of them are held out, which leaves room for some that pass already. */
+export const ENOUGH_PROBES = 20;
 
 /** Keeps each split that the author gave, and deals out the rest by a hash, for each role apart. */
 export function splitProbes(probes: Unsplit[], skill: string): TuneProbe[] {
@@ -62,6 +66,17 @@ export function countUnits(probes: TuneProbe[]): number {
   return new Set(probes.map(({ unit }) => unit)).size;
 }
 
+/** What keeps the held-out probes among these from confirming a gain. */
+export function heldOutLimits(probes: TuneProbe[]): string[] {
+  const heldOut = probes.filter(({ split }) => split === 'held-out');
+  const positives = countUnits(heldOut.filter(({ role }) => role === 'positive'));
+  return [
+    positives < FEWEST_TO_CONFIRM &&
+      `Only ${plural(positives, 'held-out probe')} should trigger the skill. Confirming a gain takes at least ${FEWEST_TO_CONFIRM} that improve, so add more.`,
+    positives === countUnits(heldOut) && 'No held-out probe checks for false matches. Add near misses.',
+  ].filter((note) => note !== false);
+}
+
 function checkEnough(probes: TuneProbe[], skill: string): void {
   const positives = probes.filter(({ role }) => role === 'positive');
   const count = countUnits(positives);
@@ -70,7 +85,7 @@ function checkEnough(probes: TuneProbe[], skill: string): void {
       'TOO_FEW_PROBES',
       null,
       `${skill} has ${plural(count, 'probe')} that should trigger it (twins count once): too few to split into training, validation and held-out.`,
-      `Add at least ${FEWEST_POSITIVES - count} more to evals/routing.json or evals/trigger-evals.json. About 20, with as many near misses, can confirm a gain.`,
+      `Add at least ${FEWEST_POSITIVES - count} more to evals/routing.json or evals/trigger-evals.json. About ${ENOUGH_PROBES}, with as many near misses, can confirm a gain.`,
     );
   }
   const empty = SPLITS.find((split) => !positives.some((probe) => probe.split === split));

@@ -1,6 +1,8 @@
 import * as z from 'zod';
-import { checked, parseJson } from '../system/documents.ts';
+import type { Place } from '../model/problem.ts';
+import { checked, type Document, type KeyPath, parseJson } from '../system/documents.ts';
 import { readText } from '../system/text.ts';
+import { staysInside } from './plugin-eval/layout.ts';
 
 const words = z.string().trim().min(1);
 const name = z
@@ -11,32 +13,48 @@ const name = z
     'expected lower-case words joined by hyphens that say what the case is about, such as doubled-rows',
   );
 
-const caseSchema = z.strictObject({
-  name,
-  /** The skill must stay out of a `control`. */
-  kind: z.enum(['direct', 'symptom', 'control']).default('direct'),
-  prompt: words,
-  expect: z.array(words).min(1),
-  /** The file to grade, in place of the reply. */
-  file: words.optional(),
-  /** Tools that the task needs beyond reading. */
-  tools: z.array(words).default([]),
-});
+const areDistinct = (names: string[]): boolean => new Set(names).size === names.length;
+const isInputPath = (path: string): boolean => staysInside(path) && !/(^|\/)(\.git(\/|$)|\.?$)|\0/i.test(path);
+
+/** A grader of `claude plugin eval` that runs no program. That format's reader checks its other keys. */
+const checkSchema = z.looseObject({ name, type: z.enum(['regex', 'file_exists', 'tool_used', 'tool_order']) });
+
+const caseSchema = z
+  .strictObject({
+    name,
+    /** The skill must stay out of a `control`. */
+    kind: z.enum(['direct', 'symptom', 'control']).default('direct'),
+    prompt: words,
+    /** What the trial starts with: each file's text, by its path. */
+    files: z
+      .record(z.string(), z.string())
+      .refine((all) => Object.keys(all).every(isInputPath), 'expected relative paths of files, without `..` or `.git`')
+      .default({}),
+    checks: z
+      .array(checkSchema)
+      .refine((all) => areDistinct(all.map((each) => each.name)), 'expected each name once')
+      .default([]),
+    /** For the judge. */
+    expect: z.array(words).default([]),
+    /** The file to grade, in place of the reply. */
+    file: words.optional(),
+    /** Tools that the task needs beyond reading. */
+    tools: z.array(words).default([]),
+  })
+  .refine(({ checks, expect }) => checks.length + expect.length > 0, 'expected something in `checks` or `expect`');
 export type DraftCase = z.infer<typeof caseSchema>;
 
 const probeSchema = z.strictObject({
   id: name,
   prompt: words,
   should_trigger: z.boolean(),
-  split: z.enum(['train', 'validation', 'held-out']),
+  split: z.enum(['train', 'validation', 'held-out']).optional(),
   tags: z.array(words).default([]),
   language: words.optional(),
   twin: name.optional(),
   rationale: words,
 });
 export type DraftProbe = z.infer<typeof probeSchema>;
-
-const areDistinct = (names: string[]): boolean => new Set(names).size === names.length;
 
 const draftsSchema = z
   .strictObject({
@@ -54,11 +72,16 @@ const draftsSchema = z
       .default([]),
   })
   .refine(({ cases, probes }) => cases.length + probes.length > 0, 'expected at least one case or probe');
-export type Drafts = z.infer<typeof draftsSchema>;
+export type Drafts = z.infer<typeof draftsSchema> & { placeOf(...path: KeyPath): Place };
 
 const KEYS = [draftsSchema, caseSchema, probeSchema].flatMap(({ shape }) => Object.keys(shape));
 
 /** What a model proposes to test. It is no suite: `init` turns it into one. */
 export function readDrafts(file: string): Drafts {
-  return checked(draftsSchema, parseJson(readText(file), file), [], KEYS);
+  return draftsOf(parseJson(readText(file), file));
+}
+
+export function draftsOf(document: Document): Drafts {
+  const placeOf = (...path: KeyPath): Place => ({ file: document.file, line: document.lineOf(path) });
+  return { ...checked(draftsSchema, document, [], KEYS), placeOf };
 }

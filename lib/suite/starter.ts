@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import { MODEL_WRITTEN } from '../model/case.ts';
 import { leadingCommand, type Plugin, type Skill } from '../model/plugin.ts';
+import { caseYaml, INPUTS_FOLDER } from './case-yaml.ts';
 import type { DraftCase, DraftProbe } from './drafts.ts';
 
 /** The author's own requests. One that is left out is drafted from the skill's description. */
@@ -62,17 +63,27 @@ export function starterCases(plugin: Plugin, skill: Skill, prompts: StarterPromp
 
 /** Drafts, in the starter's format. `header` adds to the frontmatter of each. */
 export function draftedCases(plugin: Plugin, skill: Skill, drafts: DraftCase[], header = {}): StarterCase[] {
-  return drafts.map(({ expect, file, ...draft }) => {
-    const focus = file ? { focus: { source: 'file', path: file } } : {};
-    const graders = expect.map((text, index) => [graderName(text, index), markdown({ type: 'llm', ...focus }, text)]);
-    const tools = [...draft.tools, ...(file ? ['Write'] : [])];
-    const limits = tools.length > 0 ? { max_turns: TURNS_WITH_TOOLS } : {};
-    return caseFrom(plugin, skill, {
+  return drafts.map(({ checks, expect, file, files, ...draft }) => {
+    const work = file && { source: 'file', path: file };
+    const graders = [
+      // The prefix keeps a check from taking the place of another grader.
+      ...checks.map(({ name, ...check }) => [
+        `check-${name}`,
+        markdown(check.type === 'regex' ? { ...check, target: check.target ?? work } : check),
+      ]),
+      ...expect.map((text, index) => [graderName(text, index), markdown({ type: 'llm', focus: work }, text)]),
+    ];
+    const inputs = Object.entries(files).map(([path, text]) => [`${INPUTS_FOLDER}/${path}`, text]);
+    const tools = [...draft.tools, ...(file ? ['Write', ...(inputs.length > 0 ? ['Edit'] : [])] : [])];
+    const limits = tools.length + inputs.length > 0 ? { max_turns: TURNS_WITH_TOOLS } : {};
+    const made = caseFrom(plugin, skill, {
       ...draft,
       tools,
       header: { ...limits, ...header },
       graders: Object.fromEntries(graders),
     });
+    Object.assign(made.files, caseYaml(made.name, inputs.length > 0), Object.fromEntries(inputs));
+    return made;
   });
 }
 

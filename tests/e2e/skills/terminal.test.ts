@@ -78,7 +78,7 @@ test('from /evaluate on a skill with no suite, a score takes 8 turns, one questi
     ];
     yield { calls: reads.map(readTool) };
     const texts = session.turns.at(-1).toolResults.join('\n');
-    const [example] = jsonBlocks(texts)[0].cases;
+    const [, example] = jsonBlocks(texts)[0].cases;
     const draft = {
       ...example,
       name: 'welcome-aboard',
