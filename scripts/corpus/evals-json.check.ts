@@ -6,7 +6,7 @@ import type { Respond } from '../../lib/llm/scripted-model.ts';
 import type { ModelRequest } from '../../lib/llm/scripted-request.ts';
 import { copyTree, walkFiles } from '../../lib/system/files.ts';
 import type { CorpusCheck } from './main.ts';
-import { checkHabits, evaluateWith } from './scripted-run.ts';
+import { evaluateWithHabits } from './scripted-run.ts';
 
 const SOURCES = { advisors: 15, marketingskills: 31, 'cc-skills-golang': 64 };
 /** Of two paragraphs, so that a reply can come in two text blocks. */
@@ -72,8 +72,7 @@ export const check: CorpusCheck = async (corpus, folder) => {
     const judged = request.schema && readJudgeRequest(request.prompt);
     return judged ? { json: judge(judged) } : reply(request);
   };
-  const run = { folder, cwd, flags: ['--runs', '1'] };
-  const card = await evaluateWith(model, run);
+  const { card, habits } = await evaluateWithHabits(model, { folder, cwd, flags: ['--runs', '1'] });
 
   assert.deepEqual([card.cases.length, card.problems, leaks], [written.length, [], []]);
   for (const { skill, body, name, prompt, assertions } of written) {
@@ -93,5 +92,5 @@ export const check: CorpusCheck = async (corpus, folder) => {
     assert.ok(!baselines.some((text) => text.includes(body) || text.includes('advisors:')), `${label}: aided baseline`);
   }
   const assertions = written.reduce((total, each) => total + each.assertions, 0);
-  return `${written.length} cases with ${assertions} assertions ran in both arms against a scripted model; each skill's body reached it in \`with\` and never in \`without\`, and no expected output or trap did; ${await checkHabits(card, model, run)}`;
+  return `${written.length} cases with ${assertions} assertions ran in both arms against a scripted model; each skill's body reached it in \`with\` and never in \`without\`, and no expected output or trap did; ${habits}`;
 };

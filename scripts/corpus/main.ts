@@ -28,7 +28,9 @@ for (const name of names) {
   const folder = realPath(mkdtempSync(join(tmpdir(), 'lab-corpus-')));
   try {
     const { check }: { check: CorpusCheck } = await import(`./${name}`);
-    console.log(`ok    ${name}: ${await check(corpus, folder)}`);
+    const began = Date.now();
+    const measured = await check(corpus, folder);
+    console.log(`ok    ${name} (${Math.round((Date.now() - began) / 1000)} s): ${measured}`);
   } catch (error) {
     failed++;
     console.log(`FAIL  ${name}:`, error);

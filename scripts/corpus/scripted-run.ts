@@ -38,23 +38,12 @@ export function judgingByEvidence(respond: Respond, answer: (judged: JudgeMessag
   };
 }
 
-/** Repeats the run that gave `tidy`, with real models' habits added to its model. Every case must end as it did. */
-export async function checkHabits(tidy: Scorecard, respond: Respond, run: Run): Promise<string> {
+/** The same, with real models' habits added to the model. None of them may move a score. */
+export async function evaluateWithHabits(respond: Respond, run: Run): Promise<{ card: Scorecard; habits: string }> {
   const model = withHabits(respond);
   const card = await evaluateWith(model, run);
-  const outcomes = ({ cases }: Scorecard): string[] =>
-    cases.map(
-      ({ id, status, verdict, arms }) => `${id}: ${status} ${verdict} ${arms.with.score} ${arms.without?.score}`,
-    );
-  const [expected, found] = [outcomes(tidy), outcomes(card)];
-  const changed = expected.flatMap((each, index) => (each === found[index] ? [] : `${each}\n  became ${found[index]}`));
   const { answers, commits, failures } = model.tally;
-  assert.ok(
-    changed.length === 0,
-    `Habits changed ${changed.length} of ${expected.length} cases:\n${changed.join('\n')}`,
-  );
-  assert.deepEqual([...new Set(failures)], []);
-  assert.ok(answers >= tidy.cases.length && commits > 0, `Only ${answers} answers and ${commits} commits had habits.`);
-  assert.deepEqual([card.complete, card.overall_score], [tidy.complete, tidy.overall_score]);
-  return `the same with real models' habits (${answers} answers, ${commits} commits)`;
+  assert.deepEqual([[...new Set(failures)], card.complete], [[], true]);
+  assert.ok(answers >= card.cases.length && commits > 0, `Only ${answers} answers and ${commits} commits had habits.`);
+  return { card, habits: `the model had real models' habits (${answers} answers, ${commits} commits)` };
 }

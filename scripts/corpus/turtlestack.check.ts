@@ -3,7 +3,7 @@ import { respondBy } from '../../lib/runs/model-script.ts';
 import type { CorpusCheck } from './main.ts';
 import { recordedScore } from './recordings.ts';
 import { stageReplay } from './replay.ts';
-import { checkHabits, evaluateWith, judgingByEvidence } from './scripted-run.ts';
+import { evaluateWithHabits, judgingByEvidence } from './scripted-run.ts';
 
 /** Runs a whole marketplace in one `evaluate`, replaying what each `result.md` recorded. */
 export const check: CorpusCheck = async (corpus, folder) => {
@@ -13,8 +13,7 @@ export const check: CorpusCheck = async (corpus, folder) => {
     assert.ok(typeof reply === 'string', 'No recording fits the task.');
     return reply;
   });
-  const run = { folder, cwd, flags: [] };
-  const card = await evaluateWith(model, run);
+  const { card, habits } = await evaluateWithHabits(model, { folder, cwd, flags: [] });
 
   assert.equal(recordings.length, 72);
   assert.equal(card.cases.length, 72);
@@ -27,5 +26,5 @@ export const check: CorpusCheck = async (corpus, folder) => {
   }
   const criteria = recordings.flatMap(({ rows }) => rows).length;
   const { passed, partial, failed } = card.totals;
-  return `72 replayed tests with ${criteria} criteria, each scoring what its rows add up to (${passed} PASS, ${partial} PARTIAL, ${failed} FAIL); ${await checkHabits(card, model, run)}`;
+  return `72 replayed tests with ${criteria} criteria, each scoring what its rows add up to (${passed} PASS, ${partial} PARTIAL, ${failed} FAIL); ${habits}`;
 };
