@@ -27,6 +27,10 @@ const GROUPS: Record<string, Record<string, Entry>> = {
     'run-hook-test': { summary: 'run one hook-test.md', load: () => import('./compat/run-hook-test.ts') },
   },
   'Read results': {
+    status: {
+      summary: 'list each skill, its last result, and whether that stands',
+      load: () => import('./cli/status.ts'),
+    },
     report: { summary: 'show a run or one of its cases, or merge shards', load: () => import('./cli/report.ts') },
     compare: { summary: 'say whether one run is better than another', load: () => import('./compat/compare.ts') },
     review: { summary: "get a model's opinion of a run's outputs", load: () => import('./cli/review.ts') },

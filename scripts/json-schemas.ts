@@ -14,11 +14,13 @@ import { FILE_KEYS, PROJECT_KEYS, schemaFor } from '../lib/model/option-schema.t
 import { problemSchema } from '../lib/model/problem.ts';
 import { routingSchema } from '../lib/model/routing.ts';
 import { criterionSchema, scorecardSchema } from '../lib/model/scorecard.ts';
+import { statusSchema } from '../lib/model/status.ts';
 
 const PUBLISHED = {
   scorecard: { schema: scorecardSchema, title: 'What `skill-lab evaluate --json` prints' },
   'dry-run': { schema: dryRunSchema, title: 'What `skill-lab evaluate --dry-run --json` prints' },
   models: { schema: groupResultSchema, title: 'What `skill-lab evaluate --models a,b --json` prints' },
+  status: { schema: statusSchema, title: 'What `skill-lab status --json` prints' },
   validation: { schema: validationSchema, title: 'What `skill-lab validate --json` prints' },
 };
 

@@ -99,7 +99,7 @@ function scopeOf(
 }
 
 /** The files of the skills and agents that a case names. */
-function namedFiles({ target, subject, selection, action }: Case): string[] {
+export function namedFiles({ target, subject, selection, action }: Case): string[] {
   if (!target || action.kind === 'hook-call') return [];
   const skills = [
     ...(subject.kind === 'skill' ? [subject.name] : []),

@@ -79,6 +79,11 @@ export function excerpt(text: string, length = 120): string {
   return cut ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
 }
 
+/** No tokenizer of today's models is public, and English takes about four bytes a token. */
+export function estimatedTokens(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / 4);
+}
+
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : nouns}`;
 }

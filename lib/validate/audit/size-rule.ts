@@ -1,17 +1,16 @@
-import { excerpt, plural } from '../../system/text.ts';
+import { estimatedTokens, excerpt, plural } from '../../system/text.ts';
 import type { Line, Page, Section } from './page.ts';
 import { type Rule, settled, suspected } from './rule.ts';
 
 /** The sizes that the Agent Skills specification advises a SKILL.md to stay under. */
 const MOST_LINES = 500;
 const MOST_TOKENS = 5000;
-const BYTES_PER_TOKEN = 4;
 const SECTIONS_NAMED = 3;
 /** Headings of material that is looked up, and not followed on every use. */
 const LOOKED_UP = /example|reference|troubleshoot|appendix|template|faq|glossary|advanced|edge case|pattern/i;
 
 function tokensIn(lines: Line[]): number {
-  return Math.ceil(Buffer.byteLength(lines.map(({ text }) => text).join('\n')) / BYTES_PER_TOKEN);
+  return estimatedTokens(lines.map(({ text }) => text).join('\n'));
 }
 
 /** The sections that are likeliest to be needed only at times: those that are looked up or mostly code, then the largest. */

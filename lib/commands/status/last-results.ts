@@ -1,0 +1,95 @@
+// Which stored results speak for a skill.
+
+import { type Case, idPrefix, ownId } from '../../model/case.ts';
+import type { CaseResult } from '../../model/case-result.ts';
+import type { Manifest } from '../../model/manifest.ts';
+import type { Options } from '../../model/option-table.ts';
+import type { Agent, Plugin, Skill } from '../../model/plugin.ts';
+import { fromRunOptions, optionsWhere } from '../../model/request.ts';
+import type { Scorecard } from '../../model/scorecard.ts';
+import { caseIdentity } from '../../score/comparable.ts';
+import { distinctTrials } from '../../score/pairs.ts';
+import type { Store } from '../../store/store.ts';
+
+export interface LastResult {
+  run: Scorecard;
+  result: CaseResult;
+}
+
+/** The results that some cases have under one set of flags, the newest first. */
+interface Results {
+  /** As they were typed for the newest. */
+  flags: Options;
+  byCase: Map<Case, LastResult>;
+}
+
+/** A skill or agent, with its cases and their last results. */
+export interface Tested {
+  plugin: Plugin;
+  part: Skill | Agent;
+  cases: Case[];
+  last?: Results;
+}
+
+/**
+ * For each list of cases, their last results. A mean over two models would describe neither, so all are from runs that
+ * were set up alike: in the way that measured the most of them, and of those the latest.
+ */
+export function lastResults(lists: Case[][], store: Store): (Results | undefined)[] {
+  const all = lists.map((cases) => ({ cases, bySetUp: new Map<string, Results>() }));
+  for (const folder of store.runs()) {
+    const manifest = folder.tryManifest();
+    if (manifest?.workflow !== 'evaluate' || manifest.scripted) continue;
+    const flags = typedFlags(manifest);
+    const setUp = JSON.stringify([
+      optionsWhere(flags, ({ shapes }, name) => name !== 'ablation' && ['trials', 'verdicts'].includes(shapes)),
+      manifest.options.model,
+      String(manifest.options.ablation) === 'skill',
+    ]);
+    // A scorecard can be large, so it is read only if it may have a result that is still wanted.
+    const ids = new Set(manifest.case_ids);
+    const mayHave = (each: Case): boolean => ids.size === 0 || idsOf(each).some((id) => ids.has(id));
+    const open = all.filter(
+      ({ cases, bySetUp }) =>
+        ![...bySetUp.values()].some(({ byCase }) => byCase.size === cases.length) &&
+        cases.some((each) => mayHave(each) && !bySetUp.get(setUp)?.byCase.has(each)),
+    );
+    const run = open.length > 0 && folder.tryScorecard();
+    if (!run) continue;
+    const measured = new Map(run.cases.filter(({ verdict }) => verdict).map((each) => [caseIdentity(each), each]));
+    for (const { cases, bySetUp } of open) {
+      const { byCase } = bySetUp.get(setUp) ?? { byCase: new Map<Case, LastResult>() };
+      for (const each of cases) {
+        const result = measured.get(caseIdentity({ ...each, target: each.target?.name ?? null }));
+        const later = byCase.get(each)?.result;
+        if (result && (!later || isFuller(result, later))) byCase.set(each, { run, result });
+      }
+      if (byCase.size > 0) bySetUp.set(setUp, { flags: bySetUp.get(setUp)?.flags ?? flags, byCase });
+    }
+  }
+  return all.map(({ bySetUp }) => [...bySetUp.values()].sort((a, b) => b.byCase.size - a.byCase.size)[0]);
+}
+
+/** The flags that say how a run measured, and not which cases or against what. The project file is read anew. */
+function typedFlags({ options }: Manifest): Options {
+  const leftOut = ['against', 'minDelta', 'maxRuns', 'models', 'maxCostUsd', ...(options.projectFile?.used ?? [])];
+  return optionsWhere(
+    fromRunOptions('evaluate', options).options,
+    ({ shapes, once }, name) => !once && !leftOut.includes(name) && (shapes !== 'cases' || name === 'evalDir'),
+  );
+}
+
+/** Its id in a run of its target alone, and in a run of several. */
+function idsOf({ id, target, format }: Case): string[] {
+  const own = ownId(id, target?.name ?? null, format);
+  return [own, idPrefix(target?.name ?? null, format) + own];
+}
+
+/** Whether the later result only showed some of the earlier one's trials again, as a quick look at one case does. */
+function isFuller(earlier: CaseResult, later: CaseResult): boolean {
+  const scored = (result: CaseResult): string[] => distinctTrials(result).map(({ id, score }) => `${id} ${score}`);
+  const [had, has] = [scored(earlier), scored(later)];
+  return (
+    earlier.fingerprint === later.fingerprint && had.length > has.length && has.every((each) => had.includes(each))
+  );
+}

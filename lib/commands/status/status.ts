@@ -1,0 +1,133 @@
+import { needsModel, totalled } from '../../model/actions.ts';
+import { type Case, DEFAULT_SETTINGS } from '../../model/case.ts';
+import type { Options } from '../../model/option-table.ts';
+import type { RunOptions } from '../../model/options.ts';
+import { refuse } from '../../model/problem.ts';
+import { optionsWhere, toRunOptions } from '../../model/request.ts';
+import type { Status, StatusRow } from '../../model/status.ts';
+import type { CommandContext } from '../../runs/context.ts';
+import { namedFiles } from '../../runs/package-gates.ts';
+import { attribute } from '../../score/attribution.ts';
+import { estimateOf } from '../../score/estimate.ts';
+import { pairOf } from '../../score/pairs.ts';
+import { groupBy, known, mean } from '../../stats/summary.ts';
+import { loadSuites, type Suites } from '../../suite/load.ts';
+import { isResultFolder } from '../../suite/passed-over.ts';
+import { displayPath, relocated } from '../../system/paths.ts';
+import { estimatedTokens } from '../../system/text.ts';
+import { fitListing, listingBudget, listingEntry, listingOf } from '../../target/listing.ts';
+import { ownAgents, Targets } from '../../target/locate.ts';
+import { definitionOf } from '../../target/plugin.ts';
+import { resolveRequest } from '../../target/project-file.ts';
+import { survey } from '../../validate/survey.ts';
+import { existingPaths } from '../../validate/validate.ts';
+import { type LastResult, lastResults, type Tested } from './last-results.ts';
+import { nextStep } from './next.ts';
+import { type Doubt, doubtsAbout } from './standing.ts';
+
+export async function statusOf(given: string[], context: CommandContext): Promise<Status> {
+  const paths = existingPaths(given.length > 0 ? given : ['.']);
+  const optionsWith = (flags: Options): RunOptions => toRunOptions(resolveRequest('evaluate', { ...flags, paths }));
+  const [targets, options] = [new Targets(), optionsWith({})];
+  const suites = loadSuites(paths, targets, options);
+  const runnable = suites.cases.filter(({ action, skip }) => needsModel(action.kind) && !skip);
+  const parts = partsIn(paths, runnable, suites, targets);
+  const results = lastResults(
+    parts.map(({ cases }) => cases),
+    context.store,
+  );
+  const tested = parts.map((each, index): Tested => ({ ...each, last: results[index] }));
+
+  // Each result is judged under the flags of its own run, so that only a change since then makes it stale.
+  const doubts = new Map<Tested, Doubt[]>();
+  const measured = tested.filter(({ last }) => last);
+  for (const alike of groupBy(measured, ({ last }) => JSON.stringify(last?.flags))) {
+    const flags = alike[0].last?.flags ?? {};
+    const own = optionsWith(flags);
+    const readsAlike = Object.keys(optionsWhere(flags, (_, name) => READ_BY_SUITES.includes(name))).length === 0;
+    const ids = new Set(alike.flatMap(({ cases }) => cases.map(({ id }) => id)));
+    const loaded = readsAlike ? suites : loadSuites(paths, targets, own);
+    const cases = loaded.cases.filter(({ id }) => ids.has(id));
+    const byId = new Map(alike.flatMap(({ last }) => [...(last?.byCase ?? [])].map(([{ id }, each]) => [id, each])));
+    const found = await doubtsAbout({ ...loaded, cases }, byId, { options: own, targets }, context);
+    const doubtOf = ({ id, name }: Case): Doubt | [] =>
+      found.has(id) ? (found.get(id) ?? []) : { reason: `${name} is not in the suite of its last run` };
+    for (const each of alike) doubts.set(each, each.cases.flatMap(doubtOf));
+  }
+
+  const rows = tested.map((each) => ({ ...each, row: rowOf(each, doubts.get(each) ?? []) }));
+  const model = options.model ?? DEFAULT_SETTINGS.model;
+  const { dropped, ...fit } = fitListing(
+    listingOf(...new Set(parts.map(({ plugin }) => plugin))),
+    listingBudget(model),
+  );
+  const isPredicted = !context.hostFor(options).mayOmitDescriptions;
+  return {
+    format_version: 1,
+    skills: rows.map(({ row }) => row),
+    other_cases: runnable.filter((each) => namedFiles(each).length === 0).length,
+    listing: isPredicted ? { model, ...fit, names_only: dropped.map(({ name }) => name) } : null,
+    problems: relocated(suites.problems, context.cwd),
+    next: nextStep(rows, suites.problems, paths, context.store),
+  };
+}
+
+const READ_BY_SUITES = ['evalDir', 'scaffold', 'mocks', 'allowRealServers'];
+
+function partsIn(paths: string[], cases: Case[], suites: Suites, targets: Targets): Tested[] {
+  const owned = new Set(suites.paths);
+  const { plugins, holds } = survey(paths, targets, (folder) => owned.has(folder) || isResultFolder(folder));
+  const byFile = new Map<string, Case[]>();
+  for (const each of cases)
+    for (const file of new Set(namedFiles(each))) byFile.set(file, [...(byFile.get(file) ?? []), each]);
+  const parts = [...new Set([...plugins, ...cases.flatMap(({ target }) => target ?? [])])].flatMap((plugin) =>
+    [...plugin.skills, ...ownAgents(plugin)].map((part) => ({ plugin, part, cases: byFile.get(part.file) ?? [] })),
+  );
+  const held = parts.filter(({ part }) => holds(part.file));
+  // The path of a suite stands for what it tests.
+  const shown = held.length > 0 ? held : parts.filter((each) => each.cases.length > 0);
+  const fix = 'Give a skill, agent, plugin or marketplace, or a folder above them.';
+  return shown.length > 0
+    ? shown
+    : refuse('NO_SKILLS', { file: paths[0] ?? '.' }, 'There is no skill or agent here.', fix);
+}
+
+function rowOf({ plugin, part, cases, last }: Tested, doubts: Doubt[]): StatusRow {
+  const found = [...(last?.byCase.values() ?? [])];
+  const counted = totalled(cases.map((each) => ({ each, action: each.action.kind }))).flatMap(({ each }) => {
+    const result = last?.byCase.get(each)?.result;
+    return result ? { result, wantsBaseline: each.settings.baseline } : [];
+  });
+  const doubt = doubts.find(({ unverified }) => !unverified) ?? doubts[0];
+  const isSkill = 'dir' in part;
+  return {
+    name: part.name,
+    kind: isSkill ? 'skill' : 'agent',
+    target: plugin.name,
+    path: displayPath((isSkill && part.dir) || part.file),
+    state: cases.length === 0 ? 'untested' : !last ? 'never-run' : doubt ? 'stale' : 'current',
+    reason: doubt?.reason ?? null,
+    unverified: doubt?.unverified ?? false,
+    cases: cases.length,
+    measured: found.length,
+    passed: found.filter(({ result }) => result.verdict === 'PASS').length,
+    score: mean(known(counted.map(({ result }) => result.arms.with.score))),
+    ...gainOf(counted),
+    model: found[0]?.result.model ?? null,
+    run_id: found[0]?.run.run_id ?? null,
+    description_tokens: estimatedTokens((isSkill ? listingEntry(plugin, part)?.line : part.description) ?? ''),
+    body_tokens: estimatedTokens(definitionOf(part).body.trim()),
+  };
+}
+
+/** None where a case's last run left its baseline out, since a gain on the others alone could pass for the skill's. */
+function gainOf(
+  counted: (Pick<LastResult, 'result'> & { wantsBaseline: boolean })[],
+): Pick<StatusRow, 'gain' | 'gain_interval'> {
+  const results = counted.flatMap(({ result, wantsBaseline }) => (wantsBaseline || result.arms.without ? result : []));
+  const pairs = results.flatMap((each) => pairOf(each, 'without') ?? []);
+  if (pairs.length === 0 || pairs.length < results.length || attribute(pairs, null).findings.includes('never-fired'))
+    return { gain: null, gain_interval: null };
+  const { delta, interval } = estimateOf(results, 'without', { alpha: 0.05, minDelta: null });
+  return { gain: delta, gain_interval: interval };
+}

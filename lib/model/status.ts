@@ -1,0 +1,49 @@
+import * as z from 'zod';
+import { intervalSchema } from './case-result.ts';
+import { problemSchema } from './problem.ts';
+
+export const statusRowSchema = z.object({
+  name: z.string(),
+  kind: z.enum(['skill', 'agent']),
+  /** Its plugin. */
+  target: z.string(),
+  /** From the folder in which the command ran. */
+  path: z.string(),
+  /** `current` only where every case has a result whose trials `evaluate` would reuse, and grade as it did. */
+  state: z.enum(['current', 'stale', 'never-run', 'untested']),
+  /** Why it is stale. */
+  reason: z.string().nullable(),
+  /** It is stale only in that nothing short of a run can show that it stands. */
+  unverified: z.boolean(),
+  /** Its cases, probes included; those of them that have a result; and those that passed. */
+  cases: z.number().int(),
+  measured: z.number().int(),
+  passed: z.number().int(),
+  /** The mean of each case's last result. Probes count only where it has nothing else. */
+  score: z.number().nullable(),
+  /** Over the arm without it, with its 95% interval. Null unless that arm ran and the skill loaded. */
+  gain: z.number().nullable(),
+  gain_interval: intervalSchema.nullable(),
+  model: z.string().nullable(),
+  /** The newest run that any of its results is from. */
+  run_id: z.string().nullable(),
+  /** Estimates. The description is what the model is told in every conversation, and so is 0 for a hidden skill. */
+  description_tokens: z.number().int(),
+  body_tokens: z.number().int(),
+});
+export type StatusRow = z.infer<typeof statusRowSchema>;
+
+export const statusSchema = z.object({
+  format_version: z.literal(1),
+  skills: z.array(statusRowSchema),
+  /** Cases that name no skill or agent, and so are in no row. */
+  other_cases: z.number().int(),
+  /** The listing of all these skills with the host's own, in characters. Null for a host whose listing is not predicted. */
+  listing: z
+    .object({ model: z.string(), characters: z.number(), budget: z.number(), names_only: z.array(z.string()) })
+    .nullable(),
+  /** What stopped a case from loading. */
+  problems: z.array(problemSchema),
+  next: z.object({ text: z.string(), command: z.string().nullable() }),
+});
+export type Status = z.infer<typeof statusSchema>;
