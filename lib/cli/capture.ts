@@ -25,14 +25,15 @@ function expectation(text: string, earlier: string[] | undefined): string[] {
 export async function run(args: string[]): Promise<number> {
   const turn = wholeNumberIn(1, 100_000);
   const command = new Command('capture')
-    .argument('<conversation>', "`latest` or an id in Claude Code's history for this folder, or a history file")
+    .argument('<conversation>', "`latest` for this folder, an id in Claude Code's history, or a history file")
     .requiredOption('--name <name>', "the case's name", caseName)
-    .requiredOption('--expect <text...>', 'what should have happened; each text is one check', expectation)
+    .option('--expect <text...>', 'what should have happened; each text is one check. Needed to write', expectation)
     .option('--plugin <dir>', 'the plugin or skill that gets the case (default: the one that was used)', absolute)
     .option('--skill <name>', 'the skill that should have done the work (default: the last that loaded)')
     .option('--unwanted', 'the skill should not have loaded')
     .option('--from <turn>', 'the first of your turns to keep', turn)
     .option('--to <turn>', 'the last to keep: the one whose reply went wrong', turn)
+    .option('--include <glob>', "more files to copy, from the conversation's folder; repeatable", repeated)
     .option('--dry-run', 'list what would be copied, and write nothing')
     .option('--json', 'print JSON');
   const description =

@@ -39,7 +39,7 @@ export function renderCapture(result: Capture, cwd: string, terminal: Terminal):
       wrap(terminal, 'A turn that corrects the model gives the answer away. End the case before it with --to.'),
     written
       ? `Read it before you commit it. To see it fail:\n\n  ${inert(`skill-lab evaluate ${shellQuote(dir)}${grant}`)}`
-      : 'Nothing was written.',
+      : `Nothing was written.${result.expect.length > 0 ? '' : ' To write it, add --expect and what should have happened.'}`,
   ];
   return blocks.filter(Boolean).join('\n\n');
 }

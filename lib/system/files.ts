@@ -159,12 +159,12 @@ export function tryReadJson(file: string): unknown {
   }
 }
 
-/** At most the first `bytes` of a file. */
-export function readStart(file: string, bytes: number): Buffer {
+/** At most the first `bytes` of a file, or of what follows `position`. */
+export function readStart(file: string, bytes: number, position = 0): Buffer {
   const buffer = Buffer.allocUnsafe(Math.min(bytes, statOf(file)?.size ?? 0));
   const fd = openSync(fromCwd(file), 'r');
   try {
-    return buffer.subarray(0, readSync(fd, buffer));
+    return buffer.subarray(0, readSync(fd, buffer, { position }));
   } finally {
     closeSync(fd);
   }

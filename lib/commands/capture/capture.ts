@@ -19,7 +19,9 @@ import { type Subject, subjectOf } from './subject.ts';
 
 export interface CaptureRequest {
   name: string;
-  expect: string[];
+  /** With none, nothing is written. */
+  expect?: string[];
+  include?: string[];
   plugin?: string;
   skill?: string;
   /** The skill should not have loaded. */
@@ -41,7 +43,7 @@ export async function capture(
   const turns = chosenTurns(conversation, request);
   const subject = subjectOf(conversation, turns, request, cwd);
   const { plugin, skill } = subject;
-  if (request.unwanted && (!skill || subject.typed)) {
+  if (request.unwanted && (!skill || subject.how !== 'chosen')) {
     const message = 'The model chose no skill in these turns, so there is none that it should have left alone.';
     refuse('SKILL_UNKNOWN', null, message, 'Leave out --unwanted.');
   }
@@ -57,13 +59,15 @@ export async function capture(
     ...plugin.skills.map(({ file }) => file),
     ...skillFolders.filter((each) => !isWithin(each, conversation.cwd)),
   ];
-  const { files, leftOut } = await inputsOf(turns, conversation.cwd, provided, env);
+  const instructions = conversation.turns.slice(0, request.to).flatMap((turn) => turn.instructions);
+  const { include = [], expect: statements = [] } = request;
+  const { files, leftOut } = await inputsOf({ turns, instructions, cwd: conversation.cwd, include, provided }, env);
   const typed = conversation.turns.flatMap((turn) => [turn.text, ...turn.answers.flatMap(Object.values)]);
-  const withoutSecrets = await secretRemover([...typed.map(String), ...request.expect].map(plainText), env);
+  const withoutSecrets = await secretRemover([...typed.map(String), ...statements].map(plainText), env);
   const { messages, answers, gaps } = dialogueOf(turns, conversation.cwd, withoutSecrets);
   const used = new Set(turns.flatMap(({ tools }) => tools));
   const tools = [...WORK_TOOLS, ...WEB_TOOLS].filter((tool) => used.has(tool));
-  const expect = request.expect.map((text) => withoutSecrets(plainText(text)));
+  const expect = statements.map((text) => withoutSecrets(plainText(text)));
   const pages = capturedFiles({
     name: request.name,
     prompt: messages[0] ?? '',
@@ -71,17 +75,18 @@ export async function capture(
     answers,
     expect,
     judgesWork: WORK_TOOLS.some((tool) => used.has(tool)),
-    // A typed command makes no Skill call, and a hidden skill has no other way in.
-    choice: skill && !subject.typed && !skill.hidden ? { skill, wanted: !request.unwanted } : null,
+    // A typed or preloaded skill makes no Skill call, and a hidden skill has no other way in.
+    choice: skill && subject.how === 'chosen' && !skill.hidden ? { skill, wanted: !request.unwanted } : null,
     hasInputs: files.length > 0,
     header: headerOf(turns, subject, tools),
   });
   const rule = await ignoringRule(join(dir, 'prompt.md'), env);
-  if (!request.dryRun) writeCase(dir, pages, files);
+  const written = !request.dryRun && expect.length > 0;
+  if (written) writeCase(dir, pages, files);
   return {
     conversation: { id: conversation.id, file: conversation.file },
     dir,
-    written: !request.dryRun,
+    written,
     target: plugin.name,
     skill: skill?.name ?? null,
     turns: conversation.turns.map((turn, index) => ({
@@ -143,8 +148,8 @@ function surroundings(turns: PastTurn[], { plugin }: Subject, used: Set<string>)
   return [
     ...others.map(({ name }) => `The skill ${name}, which is not part of ${plugin.name}.`),
     ...servers.map((name) => `The MCP server ${name}: give the case a mock of it.`),
-    ...(['Bash', 'Grep', 'Glob'].some((tool) => used.has(tool))
-      ? ['The rest of the folder and its git history, which commands or searches may have seen.']
+    ...(used.has('Bash')
+      ? ['The rest of the folder and its git history, which commands may have read. --include adds files.']
       : []),
     ...(WEB_TOOLS.some((tool) => used.has(tool)) ? ['The web as it then was.'] : []),
   ];

@@ -32,7 +32,8 @@ export function contentAtStart(path: string, events: FileEvent[], turns: PastTur
   if (isCommandsWork) return { reason: 'a command made or changed it, and no earlier content is recorded' };
 
   const firstChange = events.findIndex(({ kind }) => kind !== 'read');
-  const recorded = events.slice(0, firstChange + 1 || undefined).find(({ content }) => content !== null)?.content;
+  let recorded: string | Buffer | null = null;
+  for (const { content } of events.slice(0, firstChange + 1 || undefined)) recorded ??= content();
   if (typeof recorded === 'string') return { content: savedLike(recorded, today) };
   // The history's copy of a large picture is a smaller one.
   if (today && changedAt <= start) return { content: today };
@@ -48,6 +49,14 @@ export function contentAtStart(path: string, events: FileEvent[], turns: PastTur
   const isLastChange = changedAt <= (events.findLast(({ kind }) => kind !== 'read')?.at ?? 0);
   const note = isLastChange ? undefined : "today's file with the conversation's edits undone: later changes remain";
   return { content: savedLike(undone, today), note };
+}
+
+/** For a file that the user asked for, of which nothing earlier is known. */
+export function contentToday(path: string): Found | null {
+  const isFit = isReadable(path) && (statOf(path)?.size ?? 0) <= MAX_FILE_BYTES;
+  return isFit
+    ? { content: readFileSync(path), note: 'as it is today: it has changed since the conversation began' }
+    : null;
 }
 
 /** A later change hides a command's own from the file's time, but its words may still show it. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { PastConversation, PastTurn } from '../../model/past-conversation.ts';
+import type { PastConversation, PastTurn, SkillLoad } from '../../model/past-conversation.ts';
 import { findSkill, type Plugin, type Skill } from '../../model/plugin.ts';
 import { refuse } from '../../model/problem.ts';
 import { isDirectory, isWithin, realPath } from '../../system/paths.ts';
@@ -10,8 +10,8 @@ export interface Subject {
   plugin: Plugin;
   /** Null where none of the plugin's skills loaded, and the user named none. */
   skill: Skill | null;
-  /** Whether the user called the skill by its command. */
-  typed: boolean;
+  /** How it loaded, or should have. */
+  how: SkillLoad['how'];
 }
 
 /** The plugin that gets the case, and its skill: the one that the user names, or else the last that loaded. */
@@ -49,5 +49,10 @@ export function subjectOf(
       wanted.skill ? `${plugin.name} has no skill "${excerpt(wanted.skill, 80)}".` : 'No skill loaded in these turns.',
       `Give --skill one of: ${excerpt(plugin.skills.map(({ name }) => name).join(', '), 300)}.`,
     );
-  return { plugin, skill, typed: loaded.some(({ name, typed }) => typed && findSkill(plugin, name) === skill) };
+  const ways = loaded.filter(({ name }) => findSkill(plugin, name) === skill).map(({ how }) => how);
+  return {
+    plugin,
+    skill,
+    how: (['typed', 'chosen', 'preloaded'] as const).find((how) => ways.includes(how)) ?? 'chosen',
+  };
 }

@@ -1,18 +1,17 @@
-import { basename, dirname, join, posix, resolve } from 'node:path';
-import picomatch from 'picomatch';
+import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { type Case, conversation, DEFAULT_SETTINGS, type Fixture, makeCase, workspaceSpec } from '../../model/case.ts';
 import type { Grader } from '../../model/grader.ts';
 import { findSkill } from '../../model/plugin.ts';
 import { type Problem, problem, refuse, UserError } from '../../model/problem.ts';
-import { walkFiles } from '../../system/files.ts';
-import { isDirectory, relativePath } from '../../system/paths.ts';
+import { isDirectory } from '../../system/paths.ts';
 import { readText } from '../../system/text.ts';
 import { scoredAlone, textCheck } from '../checks.ts';
 import { destination, filesToStage, requireInput } from '../evals/inputs.ts';
 import { type JsonSuite, openSuite, readRoot, skillNamed } from '../evals/suite-file.ts';
 import type { Field } from '../field.ts';
-import { isResultFile, isTop, NEVER_SEARCHED, suiteFolderOf } from '../passed-over.ts';
+import { filesMatching } from '../matching.ts';
+import { isResultFile, isTop, suiteFolderOf } from '../passed-over.ts';
 import { peek } from '../peek.ts';
 import { probeCase } from '../probes/probe.ts';
 import { caseId, type Reader, skillHolding } from '../reader.ts';
@@ -94,13 +93,7 @@ export const wazaReader: Reader = {
 };
 
 function matching(file: string, glob: string): string[] {
-  const { base, isGlob } = picomatch.scan(glob);
-  const start = resolve(dirname(file), isGlob ? base : posix.dirname(glob));
-  const fits = picomatch(posix.normalize(glob));
-  const found = isDirectory(start)
-    ? walkFiles(start, { skip: (_, name) => NEVER_SEARCHED.has(name), onUnreadable: () => {} })
-    : [];
-  return found.map(({ path }) => path).filter((path) => path !== file && fits(relativePath(dirname(file), path)));
+  return filesMatching(dirname(file), glob).filter((path) => path !== file);
 }
 
 function partsOf(file: string): string[] {

@@ -25,16 +25,30 @@ const INPUTS = {
   'mentioned.txt': 'at\n',
   'data/by subagent.txt': 'sub\n',
   'data/shell.csv': 'a,b\n',
+  'notes/by grep.txt': 'needle\n',
+  'notes/by search.txt': 'thread\n',
+  'notes/by name.ini': 'name\n',
+  'CLAUDE.md': 'Be brief. See @style/words.md\n',
+  'style/words.md': 'Plain words.\n',
+  'data/CLAUDE.md': 'Data is in rows.\n',
   'dot.png': Buffer.from(PNG, 'base64'),
 };
 const cwd = project({
-  ...under('kit', demoPlugin({ 'skills/greet/style.md': 'Be warm.' })),
+  ...under(
+    'kit',
+    demoPlugin({
+      'skills/greet/style.md': 'Be warm.',
+      'skills/apart/SKILL.md': '---\nname: apart\ndescription: Works alone.\ncontext: fork\n---\nSUBTASK\n',
+      'agents/host.md': '---\nname: host\ndescription: Hosts.\nskills: [greet]\n---\nWelcome them.\n',
+    }),
+  ),
+  'notes/unseen.txt': 'hay\n',
   ...INPUTS,
   'config.yml': `host: db\ntoken: ${TOKEN}\n`,
   '.env': 'A=private-value\n',
   '.gitignore': '*.log\n',
   'debug.log': 'ignored-value\n',
-  'CLAUDE.md': 'Be brief.\n',
+  'CLAUDE.local.md': 'private-value\n',
   '../outside.txt': 'outside-value\n',
 });
 const caller = { cwd, env: envFor(cwd) };
@@ -69,6 +83,9 @@ before(async () => {
         call('Write', 'replaced.txt', { content: 'new\n' }),
         call('Write', 'made.txt', { content: 'output\n' }),
         { tool: 'Bash', input: { command: 'cat data/shell.csv > copy.csv' } },
+        { tool: 'Bash', input: { command: 'grep -rn needle notes' } },
+        { tool: 'Grep', input: { pattern: 'thread', path: 'notes' } },
+        { tool: 'Glob', input: { pattern: '**/*.ini' } },
       ],
     },
     { calls: ['edited.txt', 'made.txt', 'copy.csv'].map((path) => call('Read', path)) },
@@ -92,7 +109,7 @@ before(async () => {
           : (replies.shift() ?? 'Done.'),
     },
   );
-  const args = ['--plugin-dir', join(cwd, 'kit')];
+  const args = ['--plugin-dir', join(cwd, 'kit'), '--allowedTools=Grep,Glob'];
   const picture = { type: 'image', source: { type: 'base64', media_type: 'image/png', data: PNG } };
   const messages = [
     '/demo:greet Sam <b> & #1: see @mentioned.txt',
@@ -139,7 +156,7 @@ test("a real conversation gives the user's side, and the files as they then were
     },
   );
   assert.doesNotMatch(allText(result.dir) + JSON.stringify(result), /ghp_|(private|ignored|outside)-value/);
-  for (const gap of [/CLAUDE\.md/, /pasted image/, /compacted/, /secret in your words/, /rest of the folder/])
+  for (const gap of [/CLAUDE\.local\.md/, /pasted image/, /compacted/, /secret in your words/, /rest of the folder/])
     assert.match(result.not_reproduced.join('\n'), gap);
   assert.deepEqual(result.allow_tools, ['Write', 'Edit', 'Bash']);
 });
@@ -155,6 +172,7 @@ test('a later part of it starts from the files as they were by then', async () =
     [false, false, true, false],
   );
   assert.equal(read(result.dir, 'files/edited.txt'), 'one\n2\n');
+  assert.equal(read(result.dir, 'files/style/words.md'), 'Plain words.\n');
   assert.ok(existsSync(join(result.dir, 'graders/fires.md')));
 });
 
@@ -192,4 +210,30 @@ test('a damaged history, a taken name and a wrong choice are refused, and nothin
   assert.equal(code, 3);
   assert.match(text, /cut\.jsonl:\d+.*cut short\. Nothing was written/);
   assert.equal(allText(cwd), before);
+});
+
+test('a skill is found however it loaded, and must be chosen only if it was', async (t) => {
+  const task = { description: 'Host', prompt: 'SUBTASK', subagent_type: 'demo:host', run_in_background: false };
+  const replies = [{ tool: 'Agent', input: task }, 'Done.', { tool: 'Skill', input: { skill: 'demo:apart' } }];
+  const agent = ({ prompt }) => (prompt.includes('SUBTASK') ? 'Seen.' : (replies.shift() ?? 'Done.'));
+  const options = { cwd, model: await scriptedModel(t, { agent }), args: ['--plugin-dir', join(cwd, 'kit')] };
+  const { id } = await converse(['Ask the host', 'Work alone', '/apart now'], options);
+  const { turns } = pastConversation(id, caller);
+  assert.deepEqual(
+    turns.map(({ skills }) => skills.map(({ name, how, dir }) => [name, how, dir])),
+    [
+      [['greet', 'preloaded', join(cwd, 'kit/skills/greet')]],
+      [['demo:apart', 'chosen', join(cwd, 'kit/skills/apart')]],
+      [['demo:apart', 'typed', join(cwd, 'kit/skills/apart')]],
+    ],
+  );
+  assert.ok(turns.every(({ scripted }) => scripted));
+  for (const [index, wanted] of [
+    ['greet', false],
+    ['apart', true],
+    ['apart', false],
+  ].entries()) {
+    const { skill, dir } = await captured(`way-${index}`, { from: index + 1, to: index + 1 }, id);
+    assert.deepEqual([skill, existsSync(join(dir, 'graders/fires.md'))], wanted);
+  }
 });

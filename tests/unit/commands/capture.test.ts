@@ -20,7 +20,9 @@ const EMPTY = {
   skills: [],
   tools: [],
   commands: [],
+  listings: [],
   files: [],
+  instructions: [],
   gaps: [],
 };
 
@@ -96,7 +98,7 @@ test(
   NEEDS_SHELL,
   async () => {
     const cwd = project(demoPlugin({ 'data/.in put.csv': 'a,b\n' }));
-    const turn = { text: 'Sum "data/.in put.csv".', skills: [{ name: 'demo:greet', typed: false, dir: null }] };
+    const turn = { text: 'Sum "data/.in put.csv".', skills: [{ name: 'demo:greet', how: 'chosen', dir: null }] };
     const { dir, workspace, selection } = await captured(cwd, [turn], { name: 'sum', unwanted: true });
     assert.deepEqual([workspace.setup, workspace.fixtures], [null, [{ from: join(dir, 'files'), to: '.' }]]);
     assert.deepEqual(selection, [{ expect: 'quiet', skills: ['greet'] }]);

@@ -1,6 +1,6 @@
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Caller } from '../../../model/caller.ts';
-import type { PastConversation, PastTurn } from '../../../model/past-conversation.ts';
+import type { History, PastConversation, PastTurn } from '../../../model/past-conversation.ts';
 import { refuse } from '../../../model/problem.ts';
 import { homeOf } from '../../../system/caller.ts';
 import { listIfReadable, walkFiles } from '../../../system/files.ts';
@@ -15,11 +15,24 @@ const NAME_LENGTH = 200;
 const CAPTURE_SKILL = 'plugin-curator:capture';
 const CAPTURE_COMMAND = /\bskill-lab["']? +capture\b/;
 
-/** Reads a conversation from the user's own history: `latest`, an id or its beginning, or a file. */
-export function readConversation(given: string, { cwd, env }: Caller): PastConversation {
+/** The user's own history. Nothing is read until `read` is called. */
+export function historyOf({ env }: Caller): History {
   const config = env.CLAUDE_CONFIG_DIR || join(homeOf(env), '.claude');
+  const projects = join(config, 'projects');
   const isLive = (file: string): boolean => idOf(file) === env.CLAUDE_CODE_SESSION_ID;
-  const read = (file: string): PastConversation => conversationIn(file, isLive(file), config);
+  const files = listIfReadable(projects)
+    .flatMap(({ name }) => listIfReadable(join(projects, name)).map((entry) => join(projects, name, entry.name)))
+    .filter((file) => file.endsWith('.jsonl'))
+    .map((file) => ({ file, rank: isLive(file) ? Number.MAX_VALUE : (statOf(file)?.mtimeMs ?? 0) }))
+    .sort((a, b) => b.rank - a.rank)
+    .map(({ file }) => file);
+  return { folder: projects, files, isLive, read: (file) => conversationIn(file, isLive(file), config) };
+}
+
+/** Reads a conversation from the user's own history: `latest`, an id or its beginning, or a file. */
+export function readConversation(given: string, caller: Caller): PastConversation {
+  const { cwd } = caller;
+  const { folder: projects, files: all, isLive, read } = historyOf(caller);
   if (given !== 'latest' && isFile(resolve(cwd, given))) return withTurns(read(resolve(cwd, given)));
   if (/[\\/]|\.jsonl$/.test(given))
     refuse('FILE_MISSING', { file: resolve(cwd, given) }, 'There is no such file.', 'Check the path.');
@@ -27,21 +40,24 @@ export function readConversation(given: string, { cwd, env }: Caller): PastConve
   // A shell may have moved below the folder in which its conversation began.
   const here = realPath(cwd);
   const top = repositoryRoot(here) ?? here;
-  const files = ancestors(here)
-    .flatMap((folder) => historiesOf(folder, config).filter((file) => isWithin(top, folder) || isLive(file)))
-    .map((file) => ({ file, rank: isLive(file) ? Number.MAX_VALUE : (statOf(file)?.mtimeMs ?? 0) }))
-    .sort((a, b) => b.rank - a.rank)
-    .map(({ file }) => file);
-  if (given !== 'latest') return withTurns(read(fileWithId(given, files)));
+  const files = all.filter((file) =>
+    ancestors(here).some((folder) => isHistoryOf(folder, file) && (isWithin(top, folder) || isLive(file))),
+  );
+  if (given !== 'latest') return withTurns(read(fileWithId(given, all, files)));
+  // A hook or a script may have called `claude -p` here since the person's conversation.
+  let scripted: PastConversation | undefined;
   for (const file of files) {
     const conversation = read(file);
     // Two folders can have one history, since its name keeps only letters and digits.
-    if (conversation.turns.length > 0 && isWithin(realPath(conversation.cwd), here)) return conversation;
+    if (conversation.turns.length === 0 || !isWithin(realPath(conversation.cwd), here)) continue;
+    if (isLive(file) || conversation.turns.some((turn) => !turn.scripted)) return conversation;
+    scripted ??= conversation;
   }
+  if (scripted) return scripted;
   return refuse(
     'HISTORY_MISSING',
     null,
-    `Claude Code has kept no conversation for this folder in ${join(config, 'projects')}.`,
+    `Claude Code has kept no conversation for this folder in ${projects}.`,
     'Run this in the folder where the conversation took place, or give its .jsonl file.',
   );
 }
@@ -50,38 +66,36 @@ function idOf(file: string): string {
   return basename(file, '.jsonl');
 }
 
-function historiesOf(folder: string, config: string): string[] {
-  const projects = join(config, 'projects');
-  const wanted = folder.replace(/[^a-zA-Z0-9]/g, '-').slice(0, NAME_LENGTH);
-  return listIfReadable(projects)
-    .filter(({ name }) => name.slice(0, NAME_LENGTH) === wanted)
-    .flatMap(({ name }) => listIfReadable(join(projects, name)).map((entry) => join(projects, name, entry.name)))
-    .filter((file) => file.endsWith('.jsonl'));
+function isHistoryOf(folder: string, file: string): boolean {
+  return basename(dirname(file)).slice(0, NAME_LENGTH) === folder.replace(/[^a-zA-Z0-9]/g, '-').slice(0, NAME_LENGTH);
 }
 
-function fileWithId(given: string, files: string[]): string {
-  const [match, ...others] = files.filter((file) => idOf(file).startsWith(given));
+function fileWithId(given: string, all: string[], files: string[]): string {
+  const withId = (among: string[]): string[] => among.filter((file) => idOf(file).startsWith(given));
+  const [match, ...others] = withId(withId(files).length > 0 ? files : all);
   if (match && others.length === 0) return match;
   const choices = (match ? [match, ...others] : files).slice(0, 5).map(idOf);
   return refuse(
     'HISTORY_MISSING',
     null,
-    `${match ? 'More than one' : 'No'} conversation of this folder has an id that begins with "${excerpt(given, 60)}".`,
+    `${match ? 'More than one' : 'No'} conversation has an id that begins with "${excerpt(given, 60)}".`,
     choices.length > 0 ? `The latest are ${choices.join(', ')}.` : 'Run this in the folder where it took place.',
   );
 }
 
 function conversationIn(file: string, live: boolean, config: string): PastConversation {
-  const history = readRecords(file, live);
   const subagents = walkFiles(join(file.replace(/\.jsonl$/, ''), 'subagents'))
     .filter(({ path }) => /^agent-.*\.jsonl$/.test(basename(path)))
-    .map(({ path }) => readRecords(path, live).records);
+    .map(({ path }) => readRecords(path, live));
+  const { cwd, turns, allTurns } = turnsOf(readRecords(file, live), subagents);
   return {
     id: idOf(file),
     file,
-    cwd: history.records[0]?.cwd ?? '',
+    cwd,
     installedPlugins: join(config, 'plugins'),
-    turns: turnsOf(history, subagents).filter((turn) => !asksForCapture(turn)),
+    personalSkills: join(config, 'skills'),
+    turns: turns.filter((turn) => !asksForCapture(turn)),
+    allTurns,
   };
 }
 

@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { refuse } from '../../../model/problem.ts';
-import { decodeText } from '../../../system/text.ts';
+import { fileLines } from '../../../system/file-lines.ts';
 
 const text = z.string().optional();
 const fields = z.record(z.string(), z.unknown());
@@ -34,50 +33,58 @@ const recordSchema = z.object({
   isSidechain: z.boolean().optional(),
   isMeta: z.boolean().optional(),
   isCompactSummary: z.boolean().optional(),
+  entrypoint: text,
+  origin: z.object({ kind: text }).optional().catch(undefined),
+  agentId: text,
+  sourceToolUseID: text,
   requestedModel: text,
   message: z.object({ id: text, content: contentSchema }).optional(),
   toolUseResult: z.unknown().optional(),
   attachment: fields.optional(),
 });
-export type HistoryRecord = z.infer<typeof recordSchema>;
+/** `again` reads it once more, for those who keep nothing large of it. */
+export type HistoryRecord = z.infer<typeof recordSchema> & { again: () => HistoryRecord };
+const KNOWN = new Set<string>(recordSchema.shape.type.options);
 
 /** Claude Code adds kinds of record with each version. Of those, only their place in the chain matters. */
 const linkSchema = z.object({ type: z.string(), uuid: text, parentUuid: z.string().nullish() });
 
-export interface History {
-  /** In the order in which they were written. */
-  records: HistoryRecord[];
-  /** The id of the record that each one follows, or null for a first one. */
-  parents: Map<string, string | null>;
+export interface Link {
+  id: string;
+  /** The id of the record that it follows, or null for a first one. */
+  parent: string | null;
+  record?: HistoryRecord;
 }
 
-/** Reads one history file. The last line of a `live` one may still be half written. */
-export function readRecords(file: string, live: boolean): History {
-  const bytes = readFileSync(file);
-  const lines = (decodeText(bytes) ?? bytes.toString()).split('\n');
-  const history: History = { records: [], parents: new Map() };
-  for (const [index, line] of lines.entries()) {
-    if (line.trim() === '') continue;
-    const damaged = (cause: string): never =>
-      refuse(
-        'HISTORY_DAMAGED',
-        { file, line: index + 1 },
-        `This is not a whole Claude Code history: ${cause}. Nothing was written.`,
-        'Remove the line from a copy of the file and capture the copy, or choose another conversation.',
-      );
-    const value = parsed(line);
-    const isLast = index === lines.length - 1;
+/** Reads one history file as a stream. The last line of a `live` one may still be half written. */
+export function* readRecords(file: string, live: boolean): Generator<Link> {
+  const seen = new Set<string>();
+  let line = 0;
+  const damaged = (cause: string): never =>
+    refuse(
+      'HISTORY_DAMAGED',
+      { file, line },
+      `This is not a whole Claude Code history: ${cause}. Nothing was written.`,
+      'Remove the line from a copy of the file and capture the copy, or choose another conversation.',
+    );
+  for (const { text, isLast, again } of fileLines(file)) {
+    line++;
+    if (text.trim() === '') continue;
+    const value = parsed(text);
     if (value === undefined && isLast && live) break;
-    if (value === undefined) damaged(isLast && index > 0 ? 'its last line is cut short' : 'the line is not JSON');
+    if (value === undefined) damaged(isLast && line > 1 ? 'its last line is cut short' : 'the line is not JSON');
     const link = linkSchema.safeParse(value).data ?? damaged('the line is not one of its records');
-    const isKnown = recordSchema.shape.type.safeParse(link.type).success;
-    const record = isKnown ? recordSchema.safeParse(value) : undefined;
-    if (record?.error) damaged(`the record has no valid \`${record.error.issues[0]?.path.join('.')}\``);
-    if (!link.uuid || history.parents.has(link.uuid)) continue;
-    history.parents.set(link.uuid, link.parentUuid ?? record?.data?.logicalParentUuid ?? null);
-    if (record?.data) history.records.push(record.data);
+    const known = KNOWN.has(link.type) ? recordSchema.safeParse(value) : undefined;
+    if (known?.error) damaged(`the record has no valid \`${known.error.issues[0]?.path.join('.')}\``);
+    if (!link.uuid || seen.has(link.uuid)) continue;
+    seen.add(link.uuid);
+    const record = known?.data && rereadable(known.data, again);
+    yield { id: link.uuid, parent: link.parentUuid ?? record?.logicalParentUuid ?? null, record };
   }
-  return history;
+}
+
+function rereadable(record: z.infer<typeof recordSchema>, line: () => string): HistoryRecord {
+  return Object.assign(record, { again: () => rereadable(recordSchema.parse(JSON.parse(line())), line) });
 }
 
 function parsed(line: string): unknown {
@@ -88,8 +95,9 @@ function parsed(line: string): unknown {
   }
 }
 
-/** The text of a message's or a tool result's content. */
-export function textOf(content: unknown): string {
-  const blocks = contentSchema.safeParse(content).data ?? [];
-  return blocks.flatMap((block) => block.text ?? []).join('\n');
+/** The text that the model got as the result of a call. */
+export function outputOf({ message }: HistoryRecord, call: string | undefined): string {
+  const content = message?.content.find(({ tool_use_id }) => tool_use_id === call)?.content;
+  if (typeof content === 'string') return content;
+  return (contentSchema.safeParse(content).data ?? []).flatMap((block) => block.text ?? []).join('\n');
 }

@@ -1,6 +1,6 @@
-import type { PastTurn } from '../../../model/past-conversation.ts';
+import type { PastConversation, PastTurn } from '../../../model/past-conversation.ts';
 import { addRecord, type Calls } from './events.ts';
-import { type Block, contentSchema, type History, type HistoryRecord } from './records.ts';
+import { type Block, contentSchema, type HistoryRecord, type Link } from './records.ts';
 
 /** What Claude Code writes in the user's name: its own commands, their output, and notices. */
 const NOT_TYPED =
@@ -10,37 +10,44 @@ const SKILL_COMMAND =
 
 /**
  * The turns that lead to the end of a history. A rewind leaves the abandoned turns in the file, on a branch of their own.
- * `subagents` holds the records of each subagent.
+ * `subagents` holds the records of each subagent. No record is kept.
  */
-export function turnsOf({ records, parents }: History, subagents: HistoryRecord[][]): PastTurn[] {
-  const started = new Map(records.map((record) => [record.uuid, !record.isSidechain && turnStartedBy(record)]));
+export function turnsOf(
+  links: Iterable<Link>,
+  subagents: Iterable<Link>[],
+): Pick<PastConversation, 'cwd' | 'turns' | 'allTurns'> {
   // The results of parallel calls are off the main chain, so a record belongs to the nearest message above it.
   const owners = new Map<string, PastTurn | undefined>();
   const earlier = new Map<PastTurn, PastTurn | undefined>();
+  const calls: Calls = new Map();
   let latest: PastTurn | undefined;
-  for (const [id, parent] of parents) {
+  let cwd: string | undefined;
+  for (const { id, parent, record } of links) {
+    cwd ??= record?.cwd;
     const isLost = parent !== null && !owners.has(parent);
     const above = parent === null ? undefined : isLost ? latest : owners.get(parent);
-    const turn = started.get(id);
-    if (turn) earlier.set(turn, above);
-    owners.set(id, turn || above);
-    latest = turn || above || latest;
+    const started = record && !record.isSidechain && turnStartedBy(record);
+    if (started) earlier.set(started, above);
+    const turn = started || above;
+    owners.set(id, turn);
+    latest = turn ?? latest;
     if (isLost) latest?.gaps.push('The history lacks some of its records, so a turn or a file may be missing.');
+    if (turn && record) addRecord(turn, record, calls);
   }
 
-  const calls: Calls = new Map();
-  for (const record of records) {
-    const turn = owners.get(record.uuid);
-    if (turn) addRecord(turn, record, calls);
-  }
+  const allTurns = [...earlier.keys()];
   for (const own of subagents) {
-    const turn = [...earlier.keys()].findLast(({ at }) => at <= (own[0]?.timestamp ?? 0));
-    if (turn) for (const record of own) addRecord(turn, record, calls);
+    let turn: PastTurn | undefined;
+    for (const { record } of own) {
+      if (!record) continue;
+      turn ??= allTurns.findLast(({ at }) => at <= record.timestamp);
+      if (turn) addRecord(turn, record, calls);
+    }
   }
 
   const turns: PastTurn[] = [];
-  for (let turn = latest; turn; turn = earlier.get(turn)) turns.unshift(turn);
-  return turns;
+  for (let turn = latest; turn; turn = earlier.get(turn)) turns.push(turn);
+  return { cwd: cwd ?? '', turns: turns.reverse(), allTurns };
 }
 
 function typedBlocks({ type, isMeta, isCompactSummary, message, attachment }: HistoryRecord): Block[] {
@@ -53,20 +60,26 @@ function typedBlocks({ type, isMeta, isCompactSummary, message, attachment }: Hi
 
 function turnStartedBy(record: HistoryRecord): PastTurn | null {
   const blocks = typedBlocks(record);
+  if (blocks.length === 0) return null;
   const typed = blocks.flatMap(({ text }) => (text === undefined || NOT_TYPED.test(text) ? [] : text)).join('\n');
   const hasAttachment = blocks.some(({ type }) => type !== 'text');
   if (typed.trim() === '' && !hasAttachment) return null;
   const [, command, args = ''] = SKILL_COMMAND.exec(typed) ?? [];
   return {
+    id: record.uuid,
     text: command ? `/${command} ${args}`.trim() : typed.trim() || '[Image]',
     at: record.timestamp,
+    scripted: record.origin?.kind !== 'human' && /^sdk/.test(record.entrypoint ?? ''),
+    interrupted: false,
     model: null,
     steps: 0,
     answers: [],
-    skills: command ? [{ name: command, typed: true, dir: null }] : [],
+    skills: command ? [{ id: record.uuid, name: command, how: 'typed', dir: null }] : [],
     tools: [],
     commands: [],
+    listings: [],
     files: [],
+    instructions: [],
     gaps: [
       ...(hasAttachment ? ["A pasted image or document: a case's messages are text."] : []),
       ...(record.attachment ? ['A message typed while the model was at work: the case sends it afterwards.'] : []),
