@@ -34,6 +34,7 @@ export async function run(args: string[]): Promise<number> {
     .option('--from <turn>', 'the first of your turns to keep', turn)
     .option('--to <turn>', 'the last to keep: the one whose reply went wrong', turn)
     .option('--include <glob>', "more files to copy, from the conversation's folder; repeatable", repeated)
+    .option('--siblings <file>', 'drafts of other tasks with the same fault, to write as held-out cases', absolute)
     .option('--dry-run', 'list what would be copied, and write nothing')
     .option('--json', 'print JSON');
   const description =

@@ -15,7 +15,9 @@ export interface Capture {
   files: { path: string; bytes: number; note?: string }[];
   left_out: { path: string; reason: string }[];
   not_reproduced: string[];
-  /** The tools that a run of the case needs `--allow-tools` for. */
+  /** The folders of the cases that were drafted beside it. */
+  siblings: string[];
+  /** The tools that a run of these cases needs `--allow-tools` for. */
   allow_tools: string[];
   warnings: string[];
 }

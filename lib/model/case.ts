@@ -220,3 +220,5 @@ export function promptOf(each: Case): string {
 
 /** The tag that tells a generated test from one that a person has written or checked. */
 export const MODEL_WRITTEN = 'model-written';
+/** The tag that gives a case this `split`, in a format that has no key for it. */
+export const HELD_OUT = 'held-out';

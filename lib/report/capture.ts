@@ -5,7 +5,7 @@ import { inert, type Terminal, wrap } from './terminal-text.ts';
 
 export function renderCapture(result: Capture, cwd: string, terminal: Terminal): string {
   const { written, turns, skill, target, allow_tools } = result;
-  const dir = displayPath(result.dir, cwd);
+  const [dir, siblings] = [displayPath(result.dir, cwd), result.siblings.map((each) => displayPath(each, cwd))];
   const list = (title: string, items: string[]): string | false =>
     items.length > 0 && [title, ...items.map((item) => wrap(terminal, item, 2, 4))].join('\n');
   const about = skill ? `the skill ${skill}` : target;
@@ -33,12 +33,13 @@ export function renderCapture(result: Capture, cwd: string, terminal: Terminal):
       result.left_out.map(({ path, reason }) => `${path}: ${reason}`),
     ),
     list('Not reproduced', result.not_reproduced),
+    list('Siblings, tagged model-written and held-out', siblings),
     ...result.warnings.map((warning) => wrap(terminal, warning)),
     turns.filter(({ kept }) => kept).length > 1 &&
       !written &&
       wrap(terminal, 'A turn that corrects the model gives the answer away. End the case before it with --to.'),
     written
-      ? `Read it before you commit it. To see it fail:\n\n  ${inert(`skill-lab evaluate ${shellQuote(dir)}${grant}`)}`
+      ? `Read it before you commit it. To see it fail:\n\n  ${inert(`skill-lab evaluate ${[dir, ...siblings].map(shellQuote).join(' ')}${grant}`)}`
       : `Nothing was written.${result.expect.length > 0 ? '' : ' To write it, add --expect and what should have happened.'}`,
   ];
   return blocks.filter(Boolean).join('\n\n');

@@ -1,13 +1,6 @@
-import { stringify } from 'yaml';
 import type { Skill } from '../model/plugin.ts';
+import { caseYaml } from './case-yaml.ts';
 import { markdown, namePattern } from './starter.ts';
-
-export const INPUTS_FOLDER = 'files';
-const SCRIPT = 'stage.sh';
-const STAGE = `#!/bin/bash
-# For \`claude plugin eval --scaffold\`. Skill Lab copies the folder itself, and does not run this.
-cp -R "$(dirname "$0")/${INPUTS_FOLDER}/." .
-`;
 
 /** A case made from a conversation. */
 export interface CapturedCase {
@@ -38,13 +31,8 @@ export function capturedFiles(captured: CapturedCase): Record<string, string> {
     else files['graders/stays-quiet.md'] = markdown({ ...call, min: 0, max: 0, arm: 'both' });
   }
   const ours = {
-    ...(hasInputs ? { files: INPUTS_FOLDER } : {}),
     ...(Object.keys(answers).length > 0 ? { answers } : {}),
     ...(turns.length > 0 ? { turns } : {}),
   };
-  if (hasInputs) files[SCRIPT] = STAGE;
-  const context = hasInputs ? { context: { scaffold_script: SCRIPT } } : {};
-  if (Object.keys(ours).length > 0)
-    files['case.yaml'] = stringify({ schema_version: '1.1', name, ...context, skill_lab: ours }, { lineWidth: 0 });
-  return files;
+  return { ...files, ...caseYaml(name, hasInputs, ours) };
 }

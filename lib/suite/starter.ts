@@ -15,6 +15,8 @@ export interface StarterPrompts {
 export interface StarterCase {
   kind: keyof StarterPrompts;
   name: string;
+  /** Those that it needs beyond reading. */
+  tools: string[];
   /** By their paths in the case's folder. */
   files: Record<string, string>;
 }
@@ -109,12 +111,14 @@ function caseFrom(
   const positive = isTyped ? {} : { fires: markdown(call) };
   const selection = isControl ? { 'stays-quiet': markdown({ ...call, min: 0, max: 0, arm: 'both' }) } : positive;
   const allowed_tools = [...new Set(['Read', 'Glob', 'Grep', 'Skill', ...tools])];
-  const page = markdown({ ...header, tags: [skill.name, kind, MODEL_WRITTEN], allowed_tools }, command + prompt);
+  const tags = [skill.name, kind, MODEL_WRITTEN, header.tags ?? []].flat();
+  const page = markdown({ ...header, tags, allowed_tools }, command + prompt);
   const checks = Object.entries({ ...graders, ...selection }).map(([each, text]) => [`graders/${each}.md`, text]);
   const prefix = `${skill.name.replace(/[^\w-]/g, '-')}-`;
   return {
     kind,
     name: name.startsWith(prefix) ? name : prefix + name,
+    tools,
     files: { 'prompt.md': page, ...Object.fromEntries(checks) },
   };
 }

@@ -6,7 +6,8 @@ import type { PastConversation, PastTurn } from '../../model/past-conversation.t
 import { findSkill } from '../../model/plugin.ts';
 import { refuse } from '../../model/problem.ts';
 import { sum } from '../../stats/summary.ts';
-import { capturedFiles, INPUTS_FOLDER } from '../../suite/captured.ts';
+import { capturedFiles } from '../../suite/captured.ts';
+import { INPUTS_FOLDER } from '../../suite/case-yaml.ts';
 import { evalDirOf } from '../../suite/plugin-eval/layout.ts';
 import { removeTree } from '../../system/files.ts';
 import { ignoringRule } from '../../system/git-status.ts';
@@ -15,6 +16,7 @@ import { plural } from '../../system/text.ts';
 import { dialogueOf, plainText } from './dialogue.ts';
 import { type InputFile, inputsOf } from './files.ts';
 import { secretRemover } from './secrets.ts';
+import { siblingsOf } from './siblings.ts';
 import { type Subject, subjectOf } from './subject.ts';
 
 export interface CaptureRequest {
@@ -22,6 +24,8 @@ export interface CaptureRequest {
   /** With none, nothing is written. */
   expect?: string[];
   include?: string[];
+  /** A file of drafts. */
+  siblings?: string;
   plugin?: string;
   skill?: string;
   /** The skill should not have loaded. */
@@ -68,6 +72,7 @@ export async function capture(
   const used = new Set(turns.flatMap(({ tools }) => tools));
   const tools = [...WORK_TOOLS, ...WEB_TOOLS].filter((tool) => used.has(tool));
   const expect = statements.map((text) => withoutSecrets(plainText(text)));
+  const header = headerOf(turns, subject, tools);
   const pages = capturedFiles({
     name: request.name,
     prompt: messages[0] ?? '',
@@ -78,11 +83,23 @@ export async function capture(
     // A typed or preloaded skill makes no Skill call, and a hidden skill has no other way in.
     choice: skill && subject.how === 'chosen' && !skill.hidden ? { skill, wanted: !request.unwanted } : null,
     hasInputs: files.length > 0,
-    header: headerOf(turns, subject, tools),
+    header,
   });
+  const isInstructions = ({ path }: InputFile): boolean =>
+    instructions.some((each) => each.path === join(conversation.cwd, path));
+  const original = {
+    ...request,
+    prompt: messages[0] ?? '',
+    files,
+    instructions: files.filter(isInstructions),
+    model: header.model,
+  };
+  const drafted = request.siblings ? await siblingsOf(request.siblings, original, subject) : [];
+  const siblings = drafted.map((each) => ({ ...each, dir: caseFolder(root, each.name, dir) }));
   const rule = await ignoringRule(join(dir, 'prompt.md'), env);
   const written = !request.dryRun && expect.length > 0;
   if (written) writeCase(dir, pages, files);
+  if (written) for (const each of siblings) writeCase(each.dir, each.files, []);
   return {
     conversation: { id: conversation.id, file: conversation.file },
     dir,
@@ -101,7 +118,8 @@ export async function capture(
     not_reproduced: [
       ...new Set([...turns.flatMap((turn) => turn.gaps), ...gaps, ...surroundings(turns, subject, used)]),
     ],
-    allow_tools: tools,
+    siblings: siblings.map((each) => each.dir),
+    allow_tools: [...new Set([...tools, ...siblings.flatMap((each) => each.tools)])],
     warnings: [
       ...(skill ? [] : [`No skill of ${plugin.name} loaded. If one should have, name it with --skill.`]),
       ...(rule ? [`The rule "${rule.pattern}" in ${rule.file} makes git ignore the case.`] : []),
@@ -115,10 +133,10 @@ function chosenTurns({ turns }: PastConversation, { from = 1, to = turns.length 
   return refuse('TURNS_INVALID', null, message, 'See their numbers with --dry-run alone.');
 }
 
-function caseFolder(root: string, name: string): string {
+function caseFolder(root: string, name: string, taken?: string): string {
   const dir = join(evalDirOf(root), name);
-  if (lstatSync(dir, { throwIfNoEntry: false }))
-    refuse('CASE_EXISTS', { file: dir }, 'This already exists, and is left as it is.', 'Choose another --name.');
+  if (dir === taken || lstatSync(dir, { throwIfNoEntry: false }))
+    refuse('CASE_EXISTS', { file: dir }, 'This already exists, and is left as it is.', 'Choose another name.');
   if (!isWithin(realPath(root), realPath(dir)))
     refuse(
       'LINK_OUTSIDE',
@@ -130,7 +148,11 @@ function caseFolder(root: string, name: string): string {
 }
 
 /** The limits leave room for a fixed skill to do more than the conversation did, within what the format allows. */
-function headerOf(turns: PastTurn[], { skill }: Subject, tools: string[]): Record<string, unknown> {
+function headerOf(
+  turns: PastTurn[],
+  { skill }: Subject,
+  tools: string[],
+): Record<string, unknown> & { model?: string } {
   return {
     description: 'Captured from a conversation that went wrong.',
     tags: [skill?.name ?? [], 'captured'].flat(),

@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import { conversation, DEFAULT_SETTINGS, makeCase } from '../../model/case.ts';
+import { conversation, DEFAULT_SETTINGS, HELD_OUT, makeCase } from '../../model/case.ts';
 import type { Grader } from '../../model/grader.ts';
 import type { MockServer } from '../../model/mock.ts';
 import { refuse } from '../../model/problem.ts';
@@ -114,6 +114,7 @@ function readCase(file: string, context: ReadContext): Loaded {
     file,
     scenario: fields.description ?? null,
     tags: fields.tags ?? [],
+    split: fields.tags?.includes(HELD_OUT) ? HELD_OUT : null,
     language: graders.find((grader) => grader.type === 'language')?.expect ?? null,
     group,
     target,

@@ -1,12 +1,14 @@
 import assert from 'node:assert/strict';
-import { readFileSync, utimesSync } from 'node:fs';
+import { existsSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { capture } from '../../../lib/commands/capture/capture.ts';
 import { pastConversation } from '../../../lib/runs/hosts.ts';
+import { loadSuites } from '../../../lib/suite/load.ts';
 import { git } from '../../../lib/system/git.ts';
+import { Targets } from '../../../lib/target/locate.ts';
 import { MadeHistory } from '../../../scripts/made-history.ts';
-import { demoPlugin, project, temporaryFolder, write } from '../../support/project.ts';
+import { demoPlugin, project, read, temporaryFolder, write } from '../../support/project.ts';
 
 function setUp(files = {}) {
   const [cwd, home] = [project(demoPlugin(files)), temporaryFolder()];
@@ -91,4 +93,57 @@ test('a picture that is gone comes from its line in the history, and only --expe
   assert.equal((await captured()).written, false);
   const { dir } = await captured({ expect: ['Right.'] });
   assert.ok(readFileSync(join(dir, 'files/shot.png')).equals(picture));
+});
+
+test('siblings are held out, load the skill as the case does, and are refused as twins before anything is written', async () => {
+  const { cwd, home, captured } = setUp({
+    'guests.csv': 'Sam,Captain\n',
+    'CLAUDE.md': 'Be brief.\n',
+    'evals/greet-taken/notes.txt': '',
+  });
+  const instructions = {
+    type: 'instructions',
+    files: [{ path: join(cwd, 'CLAUDE.md'), type: 'Project', content: 'Be brief.' }],
+  };
+  const command =
+    '<command-message>demo:greet</command-message><command-name>/demo:greet</command-name><command-args>guests.csv</command-args>';
+  const talk = new MadeHistory(home, cwd).say(command).record('user', [], { attachment: instructions });
+  utimesSync(talk.record('assistant', [], { requestedModel: 'claude-haiku-4-5' }).file, 4e9, 4e9);
+  const draft = (name, text) => ({
+    name,
+    prompt: 'Welcome them',
+    files: { 'list.csv': text },
+    expect: ['Uses the title.'],
+  });
+  const withSiblings = (...cases) => {
+    write(home, { 'drafts.json': { cases } });
+    return captured({ expect: ['Right.'], siblings: join(home, 'drafts.json') });
+  };
+  const [cook, mate] = [draft('cook', 'Ann,Cook'), { ...draft('mate', 'Bo,Mate'), file: 'card.txt' }];
+  for (const [code, ...cases] of [
+    ['DRAFT_IS_TWIN', draft('again', 'sam,captain')],
+    ['DRAFT_IS_TWIN', cook, draft('again', 'Ann,Cook\n')],
+    ['DRAFT_COPIES_SKILL', { ...cook, prompt: 'Begin the greeting with "Ahoy".' }],
+    ['CASE_EXISTS', cook, draft('taken', 'Cy,Pilot')],
+  ])
+    await assert.rejects(withSiblings(...cases), ({ problems }) => problems[0].code === code);
+  assert.ok(!existsSync(join(cwd, 'evals/case')));
+
+  const { dir, siblings, allow_tools } = await withSiblings(cook, mate);
+  assert.deepEqual([allow_tools, read(siblings[0], 'files/CLAUDE.md')], [['Write', 'Edit'], 'Be brief.\n']);
+  const { cases } = loadSuites([dir, ...siblings], new Targets());
+  assert.deepEqual(
+    cases.map(({ name, split, tags, action, settings }) => [
+      name,
+      split,
+      tags.includes('model-written'),
+      action.prompt,
+      settings.model,
+    ]),
+    [
+      ['case', null, false, '/demo:greet guests.csv', 'claude-haiku-4-5'],
+      ['greet-cook', 'held-out', true, '/demo:greet Welcome them', 'claude-haiku-4-5'],
+      ['greet-mate', 'held-out', true, '/demo:greet Welcome them', 'claude-haiku-4-5'],
+    ],
+  );
 });
