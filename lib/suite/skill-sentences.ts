@@ -76,11 +76,12 @@ function factOf({ name, path, not }: Record<string, string | undefined>, testCas
   return { type: 'selection', expect: not ? 'quiet' : 'fire', skills: [skill.name] };
 }
 
-/** A page that the skill brings for the model to read, by its path or its name alone. */
+/** A page that the skill brings for the model to read, by its path or its name alone. A sample has the name of a user's file. */
 function pagesIn(dir: string, path: string): string[] {
   if (!/\.(md|txt)$/.test(path) || /(^|\/)(skill|readme)\.md$/.test(path)) return [];
   return walkFiles(dir, { skip: (each) => NEVER_SEARCHED.has(basename(each)) || basename(each) === 'evals' })
     .filter(({ relative }) => `/${relative}`.toLowerCase().endsWith(`/${posix.normalize(path)}`))
+    .filter(({ relative }) => path.includes('/') || !/(^|\/)(examples?|samples?|templates?|assets)\//.test(relative))
     .map((file) => file.path);
 }
 

@@ -9,11 +9,8 @@ export class CaseKeys {
   readonly maps: Field[];
 
   constructor(entry: Field) {
-    const nested = entry.unclaimed(entry.words.case.keys('expected', 'assertions', 'inputs')).filter(holdsKeys);
     this.entry = entry;
-    this.maps = [entry, ...nested.map((map) => entry.take(map))];
-    // Each is looked into, so that a key which nobody asks for is reported.
-    for (const map of nested) map.get('_');
+    this.maps = [entry, ...mapsIn(entry, 'expected', 'assertions', 'inputs')];
   }
 
   /** The first key of that meaning that is still to be read and whose value `fits`; an absent field if there is none. */
@@ -40,6 +37,13 @@ export class CaseKeys {
       }),
     );
   }
+}
+
+function mapsIn(outer: Field, ...meanings: Meaning<''>[]): Field[] {
+  const nested = outer.unclaimed(outer.words.case.keys(...meanings)).filter(holdsKeys);
+  // Each is looked into, so that a key which nobody asks for is reported.
+  for (const map of nested) outer.take(map).get('_');
+  return nested.flatMap((map) => [map, ...mapsIn(map, 'inputs')]);
 }
 
 /** A lone `{"text": "…"}` under `assertions` is one check, and `{"tone": "Is warm"}` is a list of named ones. */

@@ -7,7 +7,7 @@ import { warnOfHidden } from '../probes/probe.ts';
 import { isRoutingTable, readRouting } from '../probes/routing.ts';
 import { type Loaded, type Reader, skillHolding } from '../reader.ts';
 import { findConfig } from './config.ts';
-import { type Entry, entriesIn } from './entries.ts';
+import { type Entry, entriesIn, hasExpectation, isCase } from './entries.ts';
 import { caseReader } from './read-case.ts';
 import { holdsCases, isNamedAsSuite, ownedByFamily } from './recognise.ts';
 import { type JsonSuite, openSuite, readCases } from './suite-file.ts';
@@ -23,6 +23,11 @@ export const evalsJsonReader: Reader = {
     const suite = openSuite(file, context, suitesBelow);
     if (isRoutingTable(suite.root)) return readRouting(suite);
     const entries = entriesIn(suite.root);
+    if (entries.length === 0 && !suite.isProbeSet && suite.root.rest().some(hasNoPrompts)) {
+      const message = 'Nothing that this file lists has a prompt, so it is left to its own runner.';
+      const fix = 'If these are cases, give each a `prompt`, or map the key that holds it in skill-lab.yaml.';
+      return { cases: [], problems: [], warnings: [problem('SUITE_UNREAD', { file }, message, fix)] };
+    }
     const isGuess = !isNamedAsSuite(file);
     if (isGuess && !isAmongSuites(suite) && !isForSkill(suite, entries)) return notOurs(file);
     const config = findConfig(suite);
@@ -40,6 +45,12 @@ export const evalsJsonReader: Reader = {
     };
   },
 };
+
+/** A list of tests of some other kind, such as commands to run. */
+function hasNoPrompts(list: Field): boolean {
+  const items = Array.isArray(list.value) ? list.items() : [];
+  return items.some((each) => each.keys().length > 0) && !items.some((each) => isCase(each) || hasExpectation(each));
+}
 
 /** Whether it lies where a target keeps its suites. Elsewhere it may be test data for a program or a model. */
 function isAmongSuites({ file, target }: JsonSuite): boolean {

@@ -9,6 +9,7 @@ import { displayPath, isDirectory, isWithin, realPath } from '../../system/paths
 import { excerpt } from '../../system/text.ts';
 import type { Field } from '../field.ts';
 import { NEVER_SEARCHED, suiteFolderOf } from '../passed-over.ts';
+import { isRemark } from '../unused-keys.ts';
 import { folderAbove, type JsonSuite } from './suite-file.ts';
 
 export interface Inputs {
@@ -79,6 +80,19 @@ export function filesToStage(suite: JsonSuite, from: string, to: string): Fixtur
   return walkFiles(from, { skip }).map(({ path, relative }) => ({ from: path, to: posix.join(to, relative) }));
 }
 
+const CONTENT = ['content', 'contents'];
+const SOURCE = ['src', 'source', 'from'];
+const PATH = ['path', 'dest', 'to', 'filename', 'file', 'name'];
+
+const isByPath = (map: Field): boolean => !map.blank && map.keys().every((key) => /[./]/.test(key));
+
+/** Whether a value names files and says nothing else. Any other map tells the suite's own runner how to make them. */
+export function namesFiles(field: Field): boolean {
+  if (!isRecord(field.value) || isByPath(field)) return true;
+  const own = field.unclaimed([...CONTENT, ...SOURCE, ...PATH]).map(({ key }) => key);
+  return own.length > 0 && field.keys().every((key) => own.includes(key) || isRemark(key, field.words));
+}
+
 /** Reads lists of paths, `{path, content}` and `{src, dest}`, and maps from path to content. `asMeant` may correct a content. */
 export function readInputs(
   suite: JsonSuite,
@@ -93,14 +107,13 @@ export function readInputs(
   };
   const named: { field: Field; files: Fixture[] }[] = [];
   const placed = entries.flatMap((each): Fixture[] => {
-    const [content, source] = [each.get('content', 'contents'), each.get('src', 'source', 'from')];
-    const path = isRecord(each.value) ? each.get('path', 'dest', 'to', 'filename', 'file', 'name') : each;
+    const [content, source] = [each.get(...CONTENT), each.get(...SOURCE)];
+    const path = isRecord(each.value) ? each.get(...PATH) : each;
     if ((content.value ?? null) !== null) return inline(destination(path, path.text()), content);
     if (!source.blank && !path.blank)
       return filesToStage(suite, requireInput(suite, source), destination(path, path.text()));
-    const isByPath =
-      path.value === undefined && source.blank && !each.blank && each.keys().every((key) => /[./]/.test(key));
-    if (isByPath) return each.rest().flatMap((file) => inline(destination(file, file.key), each.take(file)));
+    if (path.value === undefined && isByPath(each))
+      return each.rest().flatMap((file) => inline(destination(file, file.key), each.take(file)));
     const field = source.blank ? path : source;
     named.push({ field, files: filesToStage(suite, requireInput(suite, field), '.') });
     return [];

@@ -93,10 +93,15 @@ export function readSelection(suite: JsonSuite, keys: CaseKeys, entry: Entry, un
         target ? ((findSkill(target, name) ?? (nextDoor && findSkill(nextDoor, name)))?.name ?? []) : name,
       );
   const isRouting = isProbeSet || entry.field.label() !== null;
+  // To name a skill is to expect it only where there is no other, and no key is left that may say otherwise.
+  const mayTell = ({ key, words, blank }: Field): boolean =>
+    !blank && (words.case.meaning(key) ?? 'should_trigger') === 'should_trigger';
+  const isSole = named && named.items().length < 2 && !keys.maps.some((map) => map.rest().some(mayTell));
+  const byName = isSole ? (isNone(named) ? 'none' : 'fire') : null;
   return {
     about: (named?.label() && !isNone(named) ? resolve(named) : null) ?? listed ?? byHeading ?? null,
     fires,
-    implied: entry.expect ?? (isRouting ? (label ?? (named && (isNone(named) ? 'none' : 'fire'))) : null),
+    implied: entry.expect ?? (isRouting ? (label ?? byName) : null),
     // A request that this skill must leave alone may name the skill, of any plugin, that should take it.
     expected:
       expected.value === undefined || expected.value === ''

@@ -6,7 +6,7 @@ import type { Field } from '../field.ts';
 import type { UnusedKeys } from '../unused-keys.ts';
 import type { CaseKeys } from './case-keys.ts';
 import { readFixtures } from './fixture.ts';
-import { findInput, readInputs } from './inputs.ts';
+import { findInput, namesFiles, readInputs } from './inputs.ts';
 import { type JsonSuite, promptMissing } from './suite-file.ts';
 
 /** All that a trial is given. */
@@ -30,7 +30,9 @@ export function readSetting(
   const isText = ({ value }: Field): boolean => typeof value === 'string' || typeof value === 'number';
   const stated = typeof entry.value === 'string' ? entry : keys.get('prompt', isText);
   const dialogue = readDialogue(keys, unusedKeys);
-  const written = stated.blank ? (dialogue.turns.shift() ?? withoutPrompt(entry, unusedKeys)) : String(stated.value);
+  const written = stated.blank
+    ? (dialogue.turns.shift() ?? withoutPrompt(entry, stated, unusedKeys))
+    : String(stated.value);
   const orFileWide = (own: Field, key: string): Field => (own.value === undefined ? suite.root.get(key) : own);
 
   const context = keys.named(
@@ -45,7 +47,9 @@ export function readSetting(
     .map(contextText)
     .filter((text) => !SAYS_PURPOSE.test(text));
 
-  const layers = keys.takeEach((field, meaning) => (meaning === 'fixture' ? [field] : null));
+  const layers = keys.takeEach((field, meaning) =>
+    meaning === 'fixture' && field.items().every(namesFiles) ? [field] : null,
+  );
   const staged = readFixtures(suite, layers, fixtureRoot, unusedKeys);
   const lists = [orFileWide(keys.get('files'), 'files'), ...contextFiles, ...staged.files];
   const inputs = readInputs(suite, lists, [...said, written.trim()].join('\n\n'));
@@ -60,20 +64,19 @@ export function readSetting(
 }
 
 /** An unknown key may hold the prompt, and is listed with the others only if its case loads. */
-function withoutPrompt(entry: Field, unusedKeys: UnusedKeys): string {
+function withoutPrompt(entry: Field, stated: Field, unusedKeys: UnusedKeys): string {
+  // A case for an empty `input` is meant, where an empty `prompt` is one that is yet to be written.
+  const isMeant = stated.key === 'input';
   const mayHoldIt = entry
     .rest()
     .some(
       ({ key, value }) =>
         !entry.words.case.meaning(key) && /\S\s+\S/.test(JSON.stringify(value)) && !closest(key, ['prompt']),
     );
-  if (!mayHoldIt || entry.peek('prompt', 'task').value !== undefined) promptMissing(entry);
-  unusedKeys.cannotTake(
-    'PROMPT_MISSING',
-    entry.place,
-    'The case has no prompt.',
-    'Map the key that holds it to `prompt`.',
-  );
+  if (!(isMeant || mayHoldIt) || entry.peek('prompt', 'task').value !== undefined) promptMissing(entry);
+  const fix = 'Map the key that holds it to `prompt`.';
+  if (isMeant) unusedKeys.cannotTake('PROMPT_EMPTY', stated.place, 'An empty message cannot be sent.', '');
+  else unusedKeys.cannotTake('PROMPT_MISSING', entry.place, 'The case has no prompt.', fix);
   return '';
 }
 

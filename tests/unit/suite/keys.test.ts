@@ -347,3 +347,40 @@ test('questions and answers inside the record of a run are no cases', () => {
   assert.equal(load({ answers }).length, 1);
   assert.deepEqual(load({ duration_ms: 6083, answers }), []);
 });
+
+test('a probe expects the skill that it names only where nothing else may be meant', () => {
+  const expected = (fields, keys) => {
+    const root = project(
+      demoPlugin({
+        'skills/wave/SKILL.md': skillFile('wave'),
+        'evals/routing-tests.json': { cases: [{ prompt: 'Wave to Sam', ...fields }] },
+        ...(keys && { 'skill-lab.yaml': `keys:\n  ${keys}\n` }),
+      }),
+    );
+    const [{ skip, selection }] = loadAt(root).cases;
+    return skip?.code ?? selection.map(({ expect, skills }) => `${expect} ${skills}`).join();
+  };
+  assert.equal(expected({ skill: 'greet' }), 'fire greet');
+  assert.equal(expected({ skills: ['greet', 'wave'] }), 'CHECKS_MISSING');
+  assert.equal(expected({ skill: 'greet', winner: 'wave' }), 'CHECKS_MISSING');
+  assert.equal(expected({ skill: 'greet', expected_activation: 'wave' }), 'CHECKS_MISSING');
+  assert.equal(expected({ skills: ['greet', 'wave'], winner: 'wave' }, 'winner: expected_skill'), 'fire wave');
+});
+
+test('a fixture that says how to make its files is an unknown key, and maps may lie within maps', () => {
+  const evals = [
+    { prompt: 'Greet Sam', assertions: ['Is warm'], fixture: { path: 'evals/files/hall', digest: 'abc' } },
+    { prompt: 'Greet Kim', choice: { alone: { expected_skill: 'greet' } }, fixture: { status: 'planned' } },
+  ];
+  const files = { 'skills/greet/evals/files/hall/guests.txt': 'Sam' };
+  const unmapped = loadGreet({ evals }, files);
+  assert.deepEqual(unmapped.problems, []);
+  assert.deepEqual(
+    unmapped.cases.map(({ unknownKeys }) => unknownKeys.map(({ name }) => name)),
+    [['fixture'], ['choice', 'fixture']],
+  );
+  const mapping = 'keys: {fixture: inputs, path: fixture, digest: remark, choice: inputs, alone: inputs}';
+  const [staged, probe] = loadGreet({ evals }, { ...files, 'skill-lab.yaml': mapping }).cases;
+  assert.deepEqual([stagedPaths(staged), staged.unknownKeys], [['guests.txt'], undefined]);
+  assert.deepEqual([probe.selection, probe.unknownKeys], [[{ expect: 'fire', skills: ['greet'] }], undefined]);
+});

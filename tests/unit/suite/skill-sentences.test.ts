@@ -7,6 +7,7 @@ import { loadGreet } from '../../support/suites.ts';
 const FILES = {
   'skills/greet/references/Tone.md': 'Be warm.',
   'skills/greet/references/notes.md': 'Notes.',
+  'skills/greet/examples/guests.md': "A sample of the user's list.",
   'skills/greet/evals/notes.md': 'An input of the same name.',
   'skills/code-review/SKILL.md': skillFile('code-review'),
 };
@@ -45,6 +46,7 @@ const READINGS = {
     'The model consulted `Tone.md`',
     'references/Tone.md is read',
   ],
+  'read skills/greet/examples/guests.md': ['Reads examples/guests.md'],
   'unread skills/greet/references/Tone.md': ['Does not read the file references/Tone.md'],
   'fire greet, and more': [
     'Loads the greet skill and replies in French',
@@ -68,6 +70,7 @@ const READINGS = {
     'Loads the farewell skill',
     'Reads CLAUDE.md',
     'Reads notes.md',
+    'Reads guests.md before it greets',
     'Mentions references/Tone.md',
   ],
 };
