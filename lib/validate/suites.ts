@@ -6,7 +6,11 @@ import type { Targets } from '../target/locate.ts';
 import type { ErrorUnder, RuleViolation } from './rules/table.ts';
 
 /** Notes on what a run would leave out. They are no fault of a file, and `evaluate` gives them. */
-const OF_A_RUN = /^(FILE_UNUSED|TOOL_NOT_GRANTED|INPUT_WITHHELD|CASE_REPEATED|SUITE_(OF_OTHER_TOOL|UNPLACED|UNREAD))$/;
+const OF_A_RUN =
+  `CASE_DISABLED CASE_REPEATED CHECK_NEEDS_SKILL FILE_UNUSED INPUT_WITHHELD KEY_IGNORED PROBE_SLASH PROMPT_EMPTY
+  SUITE_OF_OTHER_TOOL SUITE_UNPLACED SUITE_UNREAD TOOL_NOT_GRANTED`.split(/\s+/);
+/** What a case seems to lack may stand under a key that is not mapped yet, and that has a finding of its own. */
+const UNTIL_MAPPED = ['CHECKS_MISSING', 'PROMPT_MISSING'];
 
 export interface SuiteFaults {
   faults: RuleViolation[];
@@ -44,18 +48,25 @@ export async function checkSuites(
       file: each.file ?? paths[0] ?? '',
       line: each.line ?? 1,
       errorUnder,
-      ...(/^(SKILL_UNKNOWN|INPUT_MISSING)$/.test(each.code) && each.file && { cause: each.file }),
+      cause: causeOf(each),
     }));
   const warnings = [
-    ...cases.flatMap(({ skip, warnings }) => [...(skip ? [skip] : []), ...warnings]),
+    ...cases.flatMap(({ skip, warnings, unknownKeys }) =>
+      skip && !(unknownKeys && UNTIL_MAPPED.includes(skip.code)) ? [skip, ...warnings] : warnings,
+    ),
     ...(loaded.warnings ?? []),
-  ].filter(({ code }) => !OF_A_RUN.test(code));
+  ].filter(({ code }) => !OF_A_RUN.includes(code));
   const others = (list: Problem[]): Problem[] => list.filter(({ file }) => !misshapen.has(file));
   return {
     faults: [...asFaults([...shapes, ...others(problems)], 'default'), ...asFaults(others(warnings), 'never')],
     files: [...files],
     cases: cases.length,
   };
+}
+
+/** One mistake is one finding, in whichever cases of a list it is made. */
+function causeOf({ code, file, message, fix }: Problem): string {
+  return (/^(SKILL_UNKNOWN|INPUT_MISSING)$/.test(code) && file) || message.replace(/\[\d+\]/g, '') + fix;
 }
 
 /** The readers are loaded on demand, since the shape rules need none. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { toolName } from '../../model/tools.ts';
 import { isRecord } from '../../system/documents.ts';
 import { closest } from '../../system/text.ts';
 import { booleanField, listField, readDefinition, textField } from '../../target/header.ts';
@@ -68,7 +69,8 @@ function misspelling(source: DefinitionFile, key: string, known: string[]): Rule
   if (!meant || meant in fields || meant === 'description') return [];
   // A short word one letter from a key, such as `mode` or `content`, is as likely a key of another tool's.
   const isSure = letters(key) === letters(meant) || (borrowed ? role === 'agent' : meant.length > 9);
-  if (!isSure && !borrowed) return [];
+  // So is a list with none of Claude Code's tools.
+  if (!isSure && !(borrowed && listField(fields[key]).some((rule) => isTool(toolName(rule))))) return [];
   const usual = BOOLEAN_DEFAULTS.get(meant);
   const isLost = !UNUSED_KEYS.includes(meant) && (usual === undefined || booleanField(fields[key], usual) !== usual);
   const message = `Claude Code ignores \`${key}\`${meant === 'tools' ? ', so the agent gets every tool' : ''}.`;
@@ -123,7 +125,7 @@ function checkModel(source: DefinitionFile, model: string): RuleViolation[] {
 }
 
 function checkTools(source: DefinitionFile, key: string, rules: string[]): RuleViolation[] {
-  const names = rules.map((rule) => rule.replace(/\(.*/s, ''));
+  const names = rules.map(toolName);
   const unknown = [...new Set(names.filter((name) => !isTool(name)))];
   if (unknown.length === 0) return [];
   const meant = unknown.flatMap((name) => meantTool(name) ?? []);

@@ -1,5 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import type { Agent, Plugin, Skill } from '../../model/plugin.ts';
+import { isResultFolder } from '../../suite/passed-over.ts';
 import { listIfReadable, walkFiles } from '../../system/files.ts';
 import { isDirectory, isFile, outermost, relativePath, statOf } from '../../system/paths.ts';
 import { readDefinition } from '../../target/header.ts';
@@ -29,7 +30,7 @@ export function unloadedSkills(
   const loaded = new Set(plugin.skills.map(({ dir }) => dir));
   const others = listIfReadable(folder)
     .map(({ name }) => join(folder, name))
-    .filter((path) => !loaded.has(path) && !loaded.has(folder) && !/^[._]/.test(basename(path)));
+    .filter((path) => !loaded.has(path) && !loaded.has(folder) && !isSetAside(path));
   return others.flatMap((path) => {
     const notLoaded = (message: string, fix: string): RuleViolation[] => [
       fault('SKILL_NOT_LOADED', { file: path }, message, fix),
@@ -58,6 +59,11 @@ export function unloadedSkills(
     if (below.length === 0) return misnamedDefinition(plugin, path, host);
     return below.filter((dir) => !loaded.has(dir) && !isCheckedApart(dir)).map((dir) => nested(plugin, dir));
   });
+}
+
+/** What such a folder holds is not meant to load. */
+function isSetAside(path: string): boolean {
+  return /^[._]|^archived?$/.test(basename(path)) || isResultFolder(path);
 }
 
 /** Where git cannot make links, it writes the link's target into a file. */

@@ -15,9 +15,11 @@ const OWN_FILE = /`(?:\.\/)?((?:references?|scripts|assets)\/[\w./-]+\.\w+)`/g;
 const NOT_A_FILE = /^([a-z][\w+.-]*:|[#/~]|www\.)|[{}<>[\]$*…]|\.\.\./i;
 /** Code that is there to be run. Any other language shows a sample of some file. */
 const COMMANDS = /^\s*[`~]+\s*(!|(ba|z)?sh|shell|console|powershell)?\s*\n/;
-/** Words by which a line shows that its path is made up, may be absent, or is yet to be written. */
-const SAMPLE =
-  /\b(examples?:|for example|e\.g\.|such as|creates?|generates?|writes?|saves?|if [\w -]{0,40}(exists|present|available)|optional)(?!\w)|path\/to\b/i;
+/** Words by which a line shows that its path is made up, or is yet to be written. */
+const SAMPLE = /\b(examples?:|for example|e\.g\.|such as|creates?|generates?|writes?|saves?)(?!\w)|path\/to\b/i;
+/** Words by which a line, or the one that leads into its block, allows for a file's absence. */
+const OPTIONAL = /\b(if [\w -]{0,40}(exists?|present|available)|optional)\b/i;
+const LEAD_IN = /^(.*):\n\n?(?:.+\n)*.*$(?![\s\S])/m;
 const SENDS_THERE = /\b(read|see|load|follow|consult|refer to|run)\b[\s:*]*$/i;
 
 interface Reference {
@@ -39,7 +41,8 @@ export function checkLinks(source: DefinitionFile, install?: Install): RuleViola
       const place = () => placeInBody(source, offset);
       if (exists) return install?.check(path, place) ?? [];
       const line = body.slice(body.lastIndexOf('\n', offset) + 1).split('\n', 1)[0] ?? '';
-      if (SAMPLE.test(line) || install?.isIgnored(path)) return [];
+      const leadIn = LEAD_IN.exec(body.slice(Math.max(0, offset - 1000), offset))?.[1] ?? '';
+      if (SAMPLE.test(line) || OPTIONAL.test(`${leadIn}\n${line}`) || install?.isIgnored(path)) return [];
       const found = fault(
         'LINK_MISSING',
         place(),
@@ -81,6 +84,9 @@ function variablePaths({ file, body, owner }: DefinitionFile): Reference[] {
     )
       return [];
     const path = join(variable === 'SKILL_DIR' ? dirname(file) : owner.root, below.replace(/(?<!\.)\.$/, ''));
+    // What lies around a skill that no manifest packs depends on where it is installed.
+    if (variable === 'SKILL_DIR' && below.startsWith('/..') && owner.kind !== 'project' && !hasManifest(owner.root))
+      return [];
     // A skill with a manifest of its own is also installed as a plugin by itself.
     if (hasManifest(dirname(file)) && existsSync(join(dirname(file), below))) return [];
     // A skill that teaches how to write a plugin shows the paths of the reader's.
@@ -99,7 +105,7 @@ function ownFiles({ file, body, role, owner }: DefinitionFile): Reference[] {
     if (existsSync(path)) return { shown, offset, path };
     const before = text.slice(text.lastIndexOf('\n', offset) + 1, offset);
     const paragraph = text.slice(Math.max(0, text.lastIndexOf('\n\n', offset)), offset);
-    const isListed = /^\s*([-*|]|\d+\.)\s*\**$/.test(before) && !SAMPLE.test(paragraph);
+    const isListed = /^\s*([-*|]|\d+\.)\s*\**$/.test(before) && !SAMPLE.test(paragraph) && !OPTIONAL.test(paragraph);
     const isOwn = isDirectory(join(dir, shown.split('/')[0] ?? '')) && (isListed || SENDS_THERE.test(before));
     const top = repositoryRoot(dir) ?? owner.root;
     const others = [

@@ -109,11 +109,12 @@ export function checkManifest(document: Document, root: string): RuleViolation[]
   }
   for (const { key, kind, message, fix } of pathFaults(manifest, root)) {
     const impact = kind === 'empty' ? 'portability' : 'broken';
-    faults.push(
+    const found =
       kind === 'invalid'
         ? refused(key, message, fix)
-        : fault('MANIFEST_PATH_MISSING', placeIn(document, key), message, fix, impact),
-    );
+        : fault('MANIFEST_PATH_MISSING', placeIn(document, key), message, fix, impact);
+    // The paths of one list are written in one way.
+    faults.push({ ...found, cause: root + message.replace(/"\.[^"]*"/, '') });
   }
   return faults;
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Plugin, Skill } from '../../model/plugin.ts';
 import { isRecord } from '../../system/documents.ts';
 import { ENTRY_LIMIT, listingEntry } from '../../target/listing.ts';
@@ -53,8 +53,8 @@ function checkName(source: DefinitionFile, { alias }: Skill, dir: string, canIgn
   const place = placeOfKey(source, 'name');
   if (!alias) return [fault('NAME_MISSING', place, 'There is no name.', `Add \`name: ${folder}\`.`)];
   const faults: RuleViolation[] = [];
-  // How the skills of one folder are named is one decision.
-  const cause = dirname(dir);
+  // How an author names skills is one decision.
+  const cause = 'naming';
   if (alias.length > NAME_LIMIT || !/^[a-z0-9]+(-[a-z0-9]+)*$/.test(alias)) {
     const message = `The name "${alias}" is not 1 to ${NAME_LIMIT} lower-case letters, digits and single inner hyphens.`;
     faults.push({

@@ -12,6 +12,7 @@ const fenced = (language, code) => `\`\`\`${language}\n${code}\n\`\`\``;
 const asking = (prompt, more = {}) => ({
   'skills/greet/evals/evals.json': { evals: [{ id: 1, prompt, assertions: ['Answers'], ...more }] },
 });
+const suite = (content) => demoPlugin({ 'skills/greet/evals/evals.json': content });
 const hookTest = (stdin) => ({
   'hooks/check.sh': '#!/bin/sh\n',
   'tests/a/hook-test.md': `---\nkind: hook\nhook: hooks/check.sh\n---\n\n## Stdin\n\n${stdin}\n\n## Assertions\n\n- exit 0\n`,
@@ -33,6 +34,7 @@ const catalogue = Object.fromEntries(
   ]),
 );
 const ROOT = `\${CLAUDE_PLUGIN_ROOT}`;
+const SKILL_DIR = `\${CLAUDE_SKILL_DIR}`;
 
 // Each look-alike stands beside the fault that it resembles.
 const ROWS = [
@@ -160,6 +162,60 @@ const ROWS = [
     },
     [],
   ],
+  ['files that may be absent', saying('If the notes exist, load them:\n\n- [A](a.md)\n- [B](b.md)'), []],
+  ['a file after those', saying('If the notes exist, load them:\n\n- [A](a.md)\n\nSee [B](b.md).'), ['LINK_MISSING']],
+  [
+    'a path around a loose skill',
+    { 'skills/a/SKILL.md': skillFile('a', { body: `Edit ${SKILL_DIR}/../../settings.json` }) },
+    [],
+  ],
+  ['a path around the skill of a plugin', saying(`Read ${SKILL_DIR}/../../rules.md`), ['LINK_MISSING']],
+  ["another host's tools", { 'a/SKILL.md': skillFile('a', { extra: 'tools: [fs_read, shell]' }) }, []],
+  ['our tools under its key', { 'a/SKILL.md': skillFile('a', { extra: 'tools: [Read]' }) }, ['KEY_MISSPELT']],
+  [
+    'an archive and a snapshot',
+    saying('Greet.', {
+      'skills/archive/a/SKILL.md': skillFile('a'),
+      'skills/greet-workspace/skill-snapshot/SKILL.md': skillFile('greet'),
+    }),
+    [],
+  ],
+  ['a group of skills', saying('Greet.', { 'skills/bread/a/SKILL.md': skillFile('a') }), ['SKILL_NOT_LOADED']],
+  [
+    'one mistake in each path of a list',
+    saying('Greet.', {
+      'skills/a/SKILL.md': skillFile('a'),
+      '.claude-plugin/plugin.json': { name: 'demo', skills: ['./skills/a/SKILL.md', './skills/greet/SKILL.md'] },
+    }),
+    ['MANIFEST_PATH_MISSING'],
+  ],
+  [
+    'one way of naming, in two folders',
+    { 'one/a/SKILL.md': skillFile('acme-a'), 'two/b/SKILL.md': skillFile('acme-b') },
+    ['NAME_DIR_MISMATCH'],
+  ],
+  [
+    'one mistake in each case of a suite',
+    suite({ evals: ['A', 'B'].map((prompt) => ({ prompt, assertions: [false] })) }),
+    ['VALUE_INVALID'],
+  ],
+  [
+    'what a run leaves out',
+    suite({
+      made_by: 'a script',
+      evals: [
+        { prompt: '/greet Sam', should_trigger: true },
+        { input: '', assertions: ['Asks for a name'] },
+        { prompt: 'Greet Sam', assertions: ['Uses the greet skill to welcome Sam', 'Is warm'] },
+      ],
+    }),
+    [],
+  ],
+  ['a prompt that is left empty', suite({ evals: [{ prompt: '', assertions: ['Is warm'] }] }), ['VALUE_INVALID']],
+  ['checks under an unknown key', suite({ evals: [{ prompt: 'Hi', hopes: ['Is warm'] }] }), ['KEYS_UNMAPPED']],
+  ['no checks at all', suite({ evals: [{ prompt: 'Hi' }] }), ['CHECKS_MISSING']],
+  ['tests of a script', suite({ tests: [{ cmd: 'sh greet.sh', outcome: 'exits 0' }] }), []],
+  ['cases with a misspelt prompt', suite({ tests: [{ promt: 'Hi', assertions: ['Is warm'] }] }), ['CASES_MISSING']],
 ];
 
 for (const [name, files, expected] of ROWS) {
