@@ -74,7 +74,7 @@ export const improveAttemptSchema = proposalSchema.extend({
   /** Its mean score on the training cases; null if it was not tried. This chose the winner, so it flatters it. */
   train: z.number().nullable(),
   rejection: rejectionSchema.nullable(),
-  /** The passing cases that seemed broken, and whose drop did not hold in fresh trials. */
+  /** The cases that scored lower with it in fresh trials, by no more than chance explains. */
   cleared: ids,
 });
 
@@ -89,7 +89,7 @@ export const confirmationSchema = z.object({
   delta: z.number().nullable(),
   interval: intervalSchema.nullable(),
   p_value: z.number().nullable(),
-  /** The trials of each case and version that should settle an inconclusive test. */
+  /** Null, since staging follows a lean by itself. A stored result may have a number. */
   runs_needed: z.number().int().nullable(),
 });
 
@@ -97,7 +97,7 @@ export const improveResultSchema = z.object({
   verdict: searchVerdictSchema,
   /** Why the verdict is `none`. */
   reason: z.enum(['no-failing-case', 'not-loaded', 'all-rejected', 'not-confirmed']).nullable(),
-  /** The edits on offer: null unless the verdict is `better` or `inconclusive`. */
+  /** The edits on offer: null unless the verdict is `better`, or fresh trials proved the fix of an only case. */
   edits: z.array(editSchema).nullable(),
   explanation: z.string().nullable(),
   /** The current version's mean score on the training cases. */

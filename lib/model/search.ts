@@ -2,7 +2,7 @@
 
 import * as z from 'zod';
 import { dryRunSchema } from './dry-run.ts';
-import { notAppliedSchema } from './reason.ts';
+import { notAppliedSchema, type Restriction } from './reason.ts';
 import { stopSchema } from './scorecard.ts';
 
 export const searchSettingsSchema = z.object({
@@ -36,12 +36,15 @@ export function rejection<const Why>(reason: Why, message = '', testCase: string
   return { reason, message, case: testCase };
 }
 
-/** What `--dry-run --json` prints, and what a search announces. It assumes that every round is used and nothing is reused. */
+/** What `--dry-run --json` prints, and what a search announces. */
 export const searchPlanSchema = z.object({
   skill: z.string(),
+  /** These three are the most: every round is used, and every comparison runs to its limit. */
   candidates: z.number().int(),
   trials: z.number().int(),
   cost_usd: z.number().nullable(),
+  likely_trials: z.number().int(),
+  likely_cost_usd: z.number().nullable(),
   basis: z.string(),
   payer: z.string().nullable(),
   /** What would limit the result. */
@@ -60,7 +63,7 @@ export const searchOutcomeSchema = z.object({
   skill: z.string(),
   file: z.string(),
   scripted: z.boolean(),
-  /** The change on offer: null unless the verdict is `better` or `inconclusive`. */
+  /** The change on offer: null unless fresh trials proved it. */
   diff: z.string().nullable(),
   applied: z.boolean(),
   /** The first note says it in words. */
@@ -78,4 +81,6 @@ export type SearchOutcome = z.infer<typeof searchOutcomeSchema>;
 export interface Cause {
   message: string;
   from_api: boolean;
+  /** What its trials were refused, which a grant would settle. */
+  refused?: Restriction[];
 }

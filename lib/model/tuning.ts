@@ -31,8 +31,16 @@ export const attemptSchema = z.object({
   validation: z.number().nullable(),
   rejection: z
     .object({
-      reason: z.enum(['too-long', 'unusable', 'invalid', 'repeated', 'takes-sibling', 'fires-on-negative']),
-      /** The probe on which it fired. */
+      reason: z.enum([
+        'too-long',
+        'unusable',
+        'invalid',
+        'repeated',
+        'takes-sibling',
+        'fires-on-negative',
+        'breaks-case',
+      ]),
+      /** The probe that it got wrong. */
       prompt: z.string().nullable(),
       /** What `validate` found. */
       message: z.string().optional(),
@@ -49,7 +57,7 @@ export const tuneResultSchema = z.object({
   verdict: searchVerdictSchema,
   /** Why there is no better description. */
   reason: z.enum(['no-training-miss', 'flat', 'no-gain', 'not-confirmed']).nullable(),
-  /** The description on offer: null unless the verdict is `better` or `inconclusive`. */
+  /** The description on offer: null unless the verdict is `better`. */
   description: z.string().nullable(),
   attempts: z.array(attemptSchema),
   /** The chosen attempt on probes that played no part in the search. */

@@ -49,13 +49,14 @@ export function evaluateCommand(card: Asked, changes: Options = {}): string | nu
 export function resumeCommand(
   card: Asked & Pick<Scorecard, 'run_id' | 'stop'>,
   command = requestOf(card).command,
+  grant: Options = {},
 ): string {
   const { store, maxCostUsd, regrade } = requestOf(card).options;
   const limit = { maxCostUsd: card.stop?.needed_usd || maxCostUsd };
   // Resumed, a run that only regrades would make none of the trials that it lacks.
   const isResumable = OPTIONS.resume.commands.some((each) => each === command) && !(regrade && !card.stop);
   const anew = isResumable ? null : evaluateCommand(card, limit);
-  return anew ?? printRequest({ command, options: { resume: card.run_id, store, ...limit } });
+  return anew ?? printRequest({ command, options: { resume: card.run_id, store, ...limit, ...grant } });
 }
 
 /** Null where that search would refuse to start. */

@@ -55,21 +55,21 @@ function conclusion(result: Improvement): string {
     return `There is no failing case${which}, so there is nothing to improve: ${passing} ${passing === 1 ? 'passes' : 'pass'}. Add a case that it gets wrong.`;
   }
   if (!confirmation) return 'No better version found: every candidate was rejected.';
-  const { attempt, held_out, delta, interval, runs_needed } = confirmation;
+  const { attempt, held_out, delta, interval } = confirmation;
   const name = versionLabel(attempt + 1);
+  if (result.attempts[attempt]?.rejection) return `No better version found: fresh trials rejected ${name}.`;
   const where = held_out
     ? `the ${plural(confirmation.cases.length, 'held-out case')}`
     : 'the case that it was made for';
-  const span = interval ? ` (95% interval ${points(interval[0])} to ${points(interval[1])})` : '';
+  const span = interval ? ` (likely ${points(interval[0])} to ${points(interval[1])})` : '';
   const change = `${points(delta)} points${span}`;
   if (verdict === 'better')
     return `Better. ${name} gains on ${where}: ${change}, in fresh trials of both versions. That is shown for these cases, and no others.`;
   if (verdict === 'none')
     return `No better version found. In fresh trials, ${name} did not gain on ${where}: ${change}.`;
-  if (!held_out)
+  if (!held_out && result.edits)
     return `Inconclusive. The fix is shown only on ${where}: ${change} in fresh trials. None could be held out, so add another case that fails in the same way.`;
-  const more = runs_needed ? `--runs ${runs_needed}, or more failing cases,` : 'More failing cases';
-  return `Inconclusive. ${name} gains on ${where}, but chance could explain it: ${change}. ${more} should settle it.`;
+  return `Inconclusive. ${name} gains on ${where}, but chance could explain it: ${change}. More failing cases, or a higher --runs, should settle it.`;
 }
 
 function confirmationTable({ confirmation, names }: Improvement, terminal: Terminal): string | null {
@@ -92,9 +92,7 @@ function attemptsText(result: Improvement, terminal: Terminal): string {
     const about = rejection?.case ? ` The case is ${namesOf([rejection.case], result)}.` : '';
     const said = edits.length === 0 && explanation ? ` The proposer says: ${excerpt(explanation, 400)}` : '';
     const rechecked =
-      cleared.length > 0
-        ? ` ${namesOf(cleared, result)} seemed broken, but the drop did not hold in fresh trials.`
-        : '';
+      cleared.length > 0 ? ` ${namesOf(cleared, result)} scored lower, but chance could explain that.` : '';
     const guarded = result.cases?.guards.length ? 'broke no passing case.' : 'had no passing case to guard against it.';
     const fate = rejection ? `is rejected. ${rejection.message}${about}${said}` : `${guarded}${rechecked}`;
     return wrap(terminal, `${versionLabel(index + 1)}${score} ${fate}`, 0, 2);

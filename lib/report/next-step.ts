@@ -3,7 +3,8 @@ import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import { decidingCases, lossesIn, untestedIn } from '../model/comparison.ts';
 import { hostIdOf, unlessUsual } from '../model/host.ts';
 import { fileLines } from '../model/option-schema.ts';
-import { grantFor, type Setback } from '../model/reason.ts';
+import type { Options } from '../model/option-table.ts';
+import { grantFor, type Restriction, type Setback } from '../model/reason.ts';
 import { addedTo } from '../model/request.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { known } from '../stats/summary.ts';
@@ -127,14 +128,22 @@ const untestedEdit: Rule = ({ card }) => {
     : null;
 };
 
+/** The options that grant what was refused, and the sentence that says how to keep them, if the project's file can. */
+export function grantAdvice(card: Scorecard, refused: Restriction[]): { grant: Options; keep: string[] } {
+  const grant = addedTo(requestOf(card), grantFor(refused));
+  const lines = fileLines(grant).map((line) => `\`${line}\``);
+  return {
+    grant,
+    keep: lines.length > 0 ? [`To grant it in every run, put ${listed(lines)} in ${PROJECT_FILE}.`] : [],
+  };
+}
+
 const restricted: Rule = ({ card }) => {
   const trials = card.complete ? [] : card.cases.flatMap(trialsOf);
   const refused = trials.flatMap(({ hampered, restrictions }) => (hampered && restrictions) || []);
   if (refused.length === 0) return null;
-  const grant = addedTo(requestOf(card), grantFor(refused));
-  const lines = fileLines(grant).map((line) => `\`${line}\``);
-  const keep = lines.length > 0 ? ` To grant it in every run, put ${listed(lines)} in ${PROJECT_FILE}.` : '';
-  return step(`Run it again with what was refused.${keep}`, evaluateCommand(card, grant));
+  const { grant, keep } = grantAdvice(card, refused);
+  return step(['Run it again with what was refused.', ...keep].join(' '), evaluateCommand(card, grant));
 };
 
 /** An older record has no tag. */

@@ -7,13 +7,14 @@ import { inert, paint, type Terminal, verbatim, wrap } from './terminal-text.ts'
 
 /** `task` is such as "tune greet on 12 probes". */
 export function renderSearchPlan(task: string, plan: SearchPlan, terminal: Terminal): string {
-  const { cost_usd, basis } = plan;
+  const { cost_usd, likely_cost_usd, basis } = plan;
+  const price = `Likely ${dollars(likely_cost_usd)}, at most about ${dollars(cost_usd)}`;
   const cost =
     cost_usd === 0
       ? `Free: ${basis}.`
-      : `${cost_usd === null ? 'Cost unknown' : `Up to about ${dollars(cost_usd)}`} (${basis}), paid by ${plan.payer}.`;
-  const size = `at most ${plural(plan.candidates, 'candidate')} and ${plural(plan.trials, 'trial')}`;
-  const lines = [`Plan: ${task}, with ${size}. ${cost}`, ...plan.notes].map((line) => wrap(terminal, line));
+      : `${cost_usd === null ? 'Cost unknown' : price} (${basis}), paid by ${plan.payer}.`;
+  const size = `likely ${plural(plan.likely_trials, 'trial')}, at most ${plan.trials} with ${plural(plan.candidates, 'candidate')}`;
+  const lines = [`Plan: ${task}: ${size}. ${cost}`, ...plan.notes].map((line) => wrap(terminal, line));
   const untrusted = renderOwnCode(plan.own_code.filter(({ trusted }) => !trusted));
   return [untrusted, lines.join('\n')].filter(Boolean).join('\n\n');
 }

@@ -20,6 +20,7 @@ const REJECTIONS: Record<TuneRejection, string> = {
   repeated: 'it was tried already',
   'takes-sibling': "it takes a sibling's request",
   'fires-on-negative': 'it fires on a negative',
+  'breaks-case': 'it does worse on a held-out probe',
 };
 
 function splitsText({ train, validation, held_out }: TunePlan['probes']): string {
@@ -83,10 +84,10 @@ function heldOutText({ held_out }: Tuning, terminal: Terminal): string | null {
   return `${rates}\n${wrap(terminal, change)}`;
 }
 
-function conclusion({ verdict, reason, stop, held_out }: Tuning): string {
+function conclusion({ verdict, reason, stop, held_out, attempts }: Tuning): string {
   const name = label(held_out?.attempt ?? 0);
   if (verdict === 'better') return `${name} is better, with no new false match.`;
   if (verdict === 'inconclusive')
-    return `Inconclusive. ${name} did worse on no held-out probe, but too few changed to rule out chance. Add probes to settle it.`;
+    return `Inconclusive. ${name} did worse on no held-out probe, but too few changed to rule out chance. Add probes to settle it. Its wording: ${attempts[held_out?.attempt ?? 0]?.description}`;
   return reason ? `No better description found. ${REASONS[reason]}` : `Stopped early, with no result. ${stop?.message}`;
 }

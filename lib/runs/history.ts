@@ -1,11 +1,12 @@
 import { totalled } from '../model/actions.ts';
 import type { CaseResult } from '../model/case-result.ts';
+import type { Experiment } from '../model/experiment.ts';
 import type { Manifest } from '../model/manifest.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import type { TrendPoint } from '../model/trial-view.ts';
 import { type ComparedResult, type Conditions, caseIdentity, counterparts, unlikenesses } from '../score/comparable.ts';
 import { known, mean } from '../stats/summary.ts';
-import type { RunFolder } from '../store/store.ts';
+import type { RunFolder, Store } from '../store/store.ts';
 
 const RUNS_SEARCHED = 20;
 const TREND_RUNS = 12;
@@ -20,6 +21,18 @@ export function* otherRuns(run: RunFolder, most = RUNS_SEARCHED): Generator<{ fo
     const card = folder.tryScorecard();
     if (card) yield { folder, card };
   }
+}
+
+/** The last result of each of these cases that has one. Its target may have changed since, so it serves only a forecast. */
+export function lastResults({ cases }: Experiment, scripted: boolean, store: Store): CaseResult[] {
+  const wanted = new Set(cases.map((each) => each.case.id));
+  return store
+    .runs()
+    .slice(0, RUNS_SEARCHED)
+    .flatMap((folder) => {
+      const card = wanted.size > 0 ? folder.tryScorecard() : null;
+      return card?.scripted === scripted ? card.cases.filter(({ id, verdict }) => verdict && wanted.delete(id)) : [];
+    });
 }
 
 /** Gives each case its verdict in the last earlier run that measured it, or the reason why that is not comparable. */

@@ -26,9 +26,13 @@ function askedRuns({ runs, projectFile }: Plan['options']): number | undefined {
 }
 
 /** A staged run starts with one trial of each case, unless their own verdicts count too. */
+export function firstRound(options: Plan['options']): number | null {
+  return options.threshold === undefined ? (askedRuns(options) ?? 1) : null;
+}
+
 export function staged(plan: Plan): Plan {
   const { staging, experiment, options } = plan;
-  const first = options.threshold === undefined ? (askedRuns(options) ?? 1) : null;
+  const first = firstRound(options);
   return staging ? Object.freeze({ ...plan, experiment: withFirstRound(experiment, first, options.maxRuns) }) : plan;
 }
 

@@ -45,13 +45,17 @@ export function editedParts(edits: Edit[], cases: Case[]): Staging['edited'] {
   });
 }
 
-/** Gives each case that has an old arm the trials that it starts with. A hard check must hold in all of a case's own. */
-export function withFirstRound(experiment: Experiment, first: number | null, most = Infinity): Experiment {
+/** The trials that a case starts with. A hard check must hold in all of its own. */
+export function firstTrials({ settings, case: { graders } }: PlannedCase, first: number | null): number {
+  return first === null || graders.some(({ hard }) => hard) ? settings.runs : first;
+}
+
+/** Gives each case that has an old arm the trials that it starts with. */
+export function withFirstRound(experiment: Experiment, first: number | null, most = Infinity, least = 1): Experiment {
   const cases = experiment.cases.map((planned) => {
     if (!hasOldArm(planned)) return planned;
-    const { settings, case: testCase } = planned;
-    const runs = first === null || testCase.graders.some(({ hard }) => hard) ? settings.runs : first;
-    return Object.freeze({ ...planned, settings: Object.freeze({ ...settings, runs: Math.min(runs, most) }) });
+    const runs = Math.min(most, Math.max(least, firstTrials(planned, first)));
+    return Object.freeze({ ...planned, settings: Object.freeze({ ...planned.settings, runs }) });
   });
   return Object.freeze({ ...experiment, cases: Object.freeze(cases) });
 }

@@ -44,6 +44,7 @@ export interface SearchKind<T extends KindTypes> {
   load(subject: Subject, settings: T['settings'], context: CommandContext): Promise<Search<T>>;
   /** The findings of `validate` that neither stop the search nor reject a candidate. */
   tolerates(violation: RuleViolation): boolean;
+  /** Null unless fresh trials proved it, since `--apply` writes whatever is on offer. */
   offerOf(finding: T['finding']): T['edits'] | null;
   /** Makes the edits on offer to the files as they are now, unless those have changed since the search. */
   changesFor(

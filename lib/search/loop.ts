@@ -2,6 +2,7 @@
 
 import type { CaseResult } from '../model/case-result.ts';
 import { type Cause, type Rejection, rejection } from '../model/search.ts';
+import type { Judgement } from './judgement.ts';
 
 /** Ends a search that cannot go on. What it has paid for is kept for `--resume`. */
 export class Stopped extends Error {
@@ -17,16 +18,22 @@ export class Stopped extends Error {
 export interface Candidate {
   /** Equal for equal text. */
   id: string;
-  measure(ids: string[], purpose: 'training' | 'guarding'): Promise<CaseResult[]>;
-  /** With the current version as the `old` arm, in trials that serve this purpose alone. */
-  compare(ids: string[], purpose: 'recheck' | 'confirmation', leastRuns: number): Promise<CaseResult[]>;
+  measure(ids: string[]): Promise<CaseResult[]>;
+  /** Judges it against the current version, in staged trials that serve this purpose alone. */
+  compare(ids: string[], purpose: 'guarding' | 'confirmation', rules?: StagingRules): Promise<Judgement>;
+}
+
+/** What `--runs` and `--min-delta` would ask of `evaluate --against`. */
+export interface StagingRules {
+  leastRuns?: number;
+  minDelta?: number;
 }
 
 export interface Assessment<Why> {
   rejection: Rejection<Why | 'repeated' | 'invalid'> | null;
   /** Empty if it was not tried. */
   results: CaseResult[];
-  /** The passing cases that seemed broken, and whose drop did not hold. */
+  /** The cases that scored lower with it, by no more than chance explains. */
   cleared?: string[];
   /** Why its trials could not tell. */
   cause?: Cause;
@@ -43,8 +50,8 @@ export interface Conclusion<Finding> {
   cause?: Cause;
 }
 
-/** The winner as the `with` arm and the current version as `old`, in trials that played no part in choosing it. */
-export type FreshTrials = (ids: string[], leastRuns: number) => Promise<CaseResult[]>;
+/** Judges the winner in trials that played no part in choosing it. */
+export type FreshTrials = (ids: string[], rules?: StagingRules) => Promise<Judgement>;
 
 /** The decisions of one kind of search. What counts as a win, and the test that shows it, are its own. */
 export interface Strategy<Proposal, Why, Finding, Attempts = Attempt<Proposal, Why>[]> {
@@ -82,7 +89,7 @@ export async function searchLoop<Proposal, Why, Finding>(
     const index = strategy.choose(attempts);
     const winner = attempts[index]?.candidate;
     if (!winner) return strategy.withoutWinner(attempts);
-    return await strategy.confirm(attempts, index, (ids, leastRuns) => winner.compare(ids, 'confirmation', leastRuns));
+    return await strategy.confirm(attempts, index, (ids, rules) => winner.compare(ids, 'confirmation', rules));
   } catch (error) {
     if (error instanceof Stopped) return { finding: strategy.unfinished(attempts), cause: error.why };
     throw error;

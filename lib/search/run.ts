@@ -1,8 +1,10 @@
+import { HEADROOM } from '../engine/lab.ts';
 import type { RunOptions } from '../model/options.ts';
 import { type Problem, refuse } from '../model/problem.ts';
 import type { SearchPlan, SearchSettings } from '../model/search.ts';
 import { readVariables, stillKnown } from '../plan/variables.ts';
 import { resumeCommand } from '../report/commands.ts';
+import { grantAdvice } from '../report/next-step.ts';
 import { type CommandContext, inStoreOf, type Listener } from '../runs/context.ts';
 import { writeOutputs } from '../runs/outputs.ts';
 import { type OpenRun, scoreRun, startRun } from '../runs/run.ts';
@@ -17,8 +19,9 @@ import type { KindOutcome, KindState, KindTypes, Search, SearchKind } from './ki
 import { loadSubject, type Subject } from './load.ts';
 import { type Conclusion, Stopped, searchLoop } from './loop.ts';
 import { proposerOn } from './proposer.ts';
+import { whyUnknown } from './scores.ts';
 import { readOutcome, readState, resumeState, writeState } from './state.ts';
-import { candidateFor, measure } from './trials.ts';
+import { candidateFor, resultsOf } from './trials.ts';
 
 export interface SearchRequest<Settings extends SearchSettings> {
   settings: Settings;
@@ -97,9 +100,15 @@ export async function runSearch<T extends KindTypes>(
 
   const { reason, message } = lab.stop ?? { reason: 'error' as const, message: cause?.message ?? '' };
   const needed =
-    lab.stop?.needed_usd !== undefined && forecast.cost_usd !== null
-      ? { needed_usd: Math.ceil(scorecard.known_cost_usd + forecast.cost_usd) }
+    lab.stop?.needed_usd !== undefined && forecast.likely_cost_usd !== null
+      ? {
+          needed_usd: Math.ceil(
+            Math.max(lab.stop.needed_usd, scorecard.known_cost_usd + HEADROOM * forecast.likely_cost_usd),
+          ),
+        }
       : {};
+  const { refused = [] } = cause ?? whyUnknown(scorecard.cases.filter(({ verdict }) => verdict === null));
+  const { grant, keep } = grantAdvice(scorecard, refused);
   const stop = finding.verdict ? null : { reason, message, from_api: cause?.from_api ?? false, ...needed };
   const outcome: KindOutcome<T> = {
     format_version: 1,
@@ -112,8 +121,8 @@ export async function runSearch<T extends KindTypes>(
     applied: false,
     not_applied_tag: null,
     stop,
-    resume_command: resumeCommand({ ...scorecard, stop }, plan.workflow),
-    notes: search.notes(state, scorecard),
+    resume_command: resumeCommand({ ...scorecard, stop }, plan.workflow, stop ? grant : {}),
+    notes: [...search.notes(state, scorecard), ...keep],
     cost_usd: scorecard.cost_usd,
   };
   return folder.write(`${kind.name}.json`, request.apply && edits !== null ? apply(outcome, changes, cwd) : outcome);
@@ -123,7 +132,7 @@ async function searchIn<T extends KindTypes>(open: OpenRun, loaded: Loaded<T>): 
   const { lab, folder } = open;
   const { kind, search, state } = loaded;
   try {
-    const steps = search.begin(await measure(lab, search.plan.experiment), state, folder.pool());
+    const steps = search.begin(resultsOf(await lab.measure(search.plan.experiment)), state, folder.pool());
     return await searchLoop(steps, {
       async propose(earlier) {
         const stored = state.proposals[earlier.length];

@@ -34,6 +34,7 @@ export function whyUnknown(results: CaseResult[]): Cause {
   const unknown = results.flatMap(({ arms }) => [...arms.with.trials, ...(arms.old?.trials ?? [])]).filter(isUnknown);
   const failures = unknown.flatMap(({ failure }) => failure ?? []);
   const failure = failures.find(({ kind }) => kind !== 'not-run') ?? failures[0];
-  if (failure) return stopCause(failure);
-  return { message: unknown[0]?.hampered ?? results.find(({ reason }) => reason)?.reason ?? '', from_api: false };
+  const message = unknown[0]?.hampered ?? results.find(({ reason }) => reason)?.reason ?? '';
+  const refused = unknown.flatMap(({ hampered, restrictions }) => (hampered && restrictions) || []);
+  return { ...(failure ? stopCause(failure) : { message, from_api: false }), refused };
 }

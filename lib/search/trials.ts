@@ -1,26 +1,34 @@
-import type { Lab } from '../engine/lab.ts';
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
-import { type Arm, type Experiment, inCacheNamespace, type PlannedCase } from '../model/experiment.ts';
+import { type Arm, type Experiment, inCacheNamespace } from '../model/experiment.ts';
+import type { Measurement } from '../model/measurement.ts';
 import { type Rejection, rejection } from '../model/search.ts';
 import { WITH } from '../plan/arms.ts';
+import { firstRound } from '../runs/rounds.ts';
 import type { OpenRun } from '../runs/run.ts';
+import { measureStaged, withFirstRound } from '../runs/staging.ts';
 import { caseResult } from '../score/case-result.ts';
+import type { StagedDecision } from '../score/staging.ts';
+import { lookSizes } from '../stats/looks.ts';
+import { MOST_TRIALS } from '../stats/staging.ts';
 import { hashOf, hashValue } from '../system/hash.ts';
 import type { FileChange } from './apply.ts';
+import { judgementOf } from './judgement.ts';
 import type { KindTypes, Search } from './kind.ts';
 import type { Subject } from './load.ts';
-import { type Candidate, Stopped } from './loop.ts';
+import { type Candidate, type StagingRules, Stopped } from './loop.ts';
 import { whyUnknown } from './scores.ts';
 
 /** It is no baseline to the plan, which would then score a case's graders otherwise than in the other measurements. */
 const CURRENT: Arm = { ...WITH, name: 'old' };
 
-export async function measure(
-  lab: Lab,
-  experiment: Experiment,
-  runsFor?: (planned: PlannedCase) => number,
-): Promise<CaseResult[]> {
-  const { cases, stop } = await lab.measure(experiment, runsFor);
+/** With no skill named as edited, all the cases that a search asks about are tested together, and both ways. */
+export function decisionFor({ minDelta }: StagingRules): StagedDecision {
+  const looks = lookSizes(1, MOST_TRIALS.case).length;
+  return { min_delta: minDelta ?? null, max_runs: null, looks, thresholds: false, staging: { edited: [], shards: 1 } };
+}
+
+/** Throws `Stopped` unless the trials ran. */
+export function resultsOf({ cases, stop }: Measurement): CaseResult[] {
   const results = cases.map((each) => caseResult(each, ''));
   const blocked = cases.find((each) => each.blocked)?.blocked;
   if (blocked) throw new Stopped({ message: blocked.reason, from_api: false });
@@ -52,15 +60,14 @@ export function candidateFor<T extends KindTypes>(
     );
   return {
     id: hashValue(changes.map(({ file, after }) => [file, hashOf(after)])),
-    measure(ids, purpose) {
-      const experiment = experimentOf(ids, [arm]);
-      // The trials that choose a winner flatter it, so they are kept from every evaluation.
-      return measure(lab, purpose === 'training' ? inCacheNamespace(experiment, purpose) : experiment);
-    },
-    compare(ids, purpose, leastRuns) {
+    // The trials that choose a winner flatter it, so each purpose has its own, and no evaluation sees them.
+    measure: async (ids) => resultsOf(await lab.measure(inCacheNamespace(experimentOf(ids, [arm]), 'training'))),
+    async compare(ids, purpose, rules = {}) {
       // The run's id keeps them from other searches, and lets this one find them again when it is resumed.
-      const experiment = inCacheNamespace(experimentOf(ids, [arm, CURRENT]), `${purpose} ${folder.id}`);
-      return measure(lab, experiment, ({ settings }) => Math.max(settings.runs, leastRuns));
+      const both = inCacheNamespace(experimentOf(ids, [arm, CURRENT]), `${purpose} ${folder.id}`);
+      const experiment = withFirstRound(both, firstRound(search.plan.options), Infinity, rules.leastRuns);
+      const decision = decisionFor(rules);
+      return judgementOf(resultsOf(await measureStaged(lab, experiment, decision)), decision);
     },
   };
 }

@@ -1,11 +1,12 @@
 // Runs tune's own splits and decisions against routers on which no description has any effect.
 
-import type { ArmResult } from '../../lib/model/case-result.ts';
+import type { TrialResult } from '../../lib/model/case-result.ts';
 import { splitProbes, type TuneProbe, type Unsplit } from '../../lib/plan/probe-splits.ts';
 import { type Candidate, searchLoop } from '../../lib/search/loop.ts';
 import { tuneStrategy } from '../../lib/search/tune/strategy.ts';
 import { hashValue } from '../../lib/system/hash.ts';
 import { armOf, caseOf, trialOf } from '../simulate/cases.ts';
+import { madeUpCandidate } from '../simulate/improve.ts';
 
 const RUNS = 3;
 const ROUNDS = 3;
@@ -32,27 +33,28 @@ export function probesOf(counts: Partial<Record<TuneProbe['role'], number>>): Un
   );
 }
 
-type Firing = (description: string, probe: TuneProbe) => number;
+type Firing = (description: string, probe: TuneProbe, repeat: number) => boolean;
 
-const FIRED = trialOf('', 1, { skills: [{ name: 'skill', own: true, via: 'tool', loaded: true, position: 0 }] });
-const QUIET = trialOf('', 1);
+const FIRED = [{ name: 'skill', own: true, via: 'tool' as const, loaded: true, position: 0 }];
 
-/** The strategy and the candidates of a search in which `firing` gives the share of trials that load the skill. */
+/** The strategy and the candidates of a search in which `firing` says whether a trial loads the skill. */
 export function madeUpSearch(probes: TuneProbe[], firing: Firing, rounds: number, isByAuthor = false) {
-  const arm = (description: string, probe: TuneProbe): ArmResult => {
-    const fired = Math.round(firing(description, probe) * RUNS);
-    return armOf(Array.from({ length: RUNS }, (_, index) => (index < fired ? FIRED : QUIET)));
+  const byId = new Map(probes.map((each) => [each.id, each]));
+  let made = 0;
+  const draw = (description: string, id: string, repeat: number): TrialResult => {
+    const probe = byId.get(id);
+    const fired = probe !== undefined && firing(description, probe, repeat);
+    return trialOf(String(made++), Number(fired === (probe?.role === 'positive')), { skills: fired ? FIRED : [] });
   };
-  const named = (ids: string[]): TuneProbe[] => probes.filter(({ id }) => ids.includes(id));
-  const prepare = (id: string): Candidate => ({
-    id,
-    measure: async (ids) => named(ids).map((each) => caseOf(each.id, { with: arm(id, each) })),
-    compare: async (ids) =>
-      named(ids).map((each) => caseOf(each.id, { old: arm('current', each), with: arm(id, each) })),
-  });
+  const prepare = (description: string): Candidate =>
+    madeUpCandidate(description, RUNS, (id, version, repeat) =>
+      draw(version === 'old' ? 'current' : description, id, repeat),
+    );
   const current = probes
     .filter(({ split }) => split !== 'held-out')
-    .map((each) => caseOf(each.id, { with: arm('current', each) }));
+    .map(({ id }) =>
+      caseOf(id, { with: armOf(Array.from({ length: RUNS }, (_, repeat) => draw('current', id, repeat))) }),
+    );
   const strategy = tuneStrategy({ skill: 'skill', description: 'current', current, probes, rounds, isByAuthor });
   return { strategy, prepare };
 }
@@ -61,11 +63,9 @@ export async function randomSearches({ router, positives, guards, searches }: Si
   const probes = splitProbes(probesOf({ positive: positives, negative: guards }), 'skill');
   const counts = { better: 0, inconclusive: 0, confirmations: 0 };
   for (let seed = 0; seed < searches; seed++) {
-    const firing = (description: string, { id, role }: TuneProbe): number => {
-      if (router === 'no false match' && role !== 'positive') return 0;
-      const digits = [...hashValue([seed, description, id]).slice(0, router === 'each trial' ? RUNS : 1)];
-      return digits.filter((digit) => digit < '8').length / digits.length;
-    };
+    const firing: Firing = (description, { id, role }, repeat) =>
+      (router !== 'no false match' || role === 'positive') &&
+      hashValue([seed, description, id]).charAt(router === 'each trial' ? repeat : 0) < '8';
     const { strategy, prepare } = madeUpSearch(probes, firing, ROUNDS);
     const { finding } = await searchLoop(strategy, { prepare, propose: async ({ length }) => `candidate ${length}` });
     const { verdict, held_out } = finding;

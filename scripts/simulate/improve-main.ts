@@ -1,63 +1,86 @@
 // Usage: npm run simulate:improve [-- repeats]   How often `improve` is wrong, where the truth is known.
-import { alike, type SearchCell, type SearchRates, simulateSearches } from './improve.ts';
+import { average } from '../../lib/stats/summary.ts';
+import { alike, simulateSearches } from './improve.ts';
 import { SCORES, type Task } from './worlds.ts';
 
-type Named = SearchCell & { name: string };
-
-const repeats = Number(process.argv[2] ?? 200);
+const repeats = Number(process.argv[2] ?? 300);
 if (!Number.isInteger(repeats) || repeats < 1) {
   console.error('Give the number of searches to simulate in each cell, such as 1000.');
   process.exit(3);
 }
 
-function cellsOf(suites: [name: string, tasks: Task[]][], runs: number[]): Named[] {
-  return suites.flatMap(([suite, tasks]) =>
-    SCORES.flatMap((scores) =>
-      runs.map((each) => ({ name: `${suite}; ${scores}; ${each} trials`, tasks, scores, runs: each })),
-    ),
-  );
+interface Claim {
+  title: string;
+  suites: Record<string, Task[]>;
+  /** The trials that each case asks for. */
+  runs?: number[];
+  rate: 'offered' | 'broke';
+  worst: 'highest' | 'lowest';
+  /** Without one, the figure is only reported. */
+  bound?: number;
 }
 
-const measured = new Map<Named, SearchRates>();
+const fixed = alike(4, 0.2, 0.9);
+const idle = [1, 4, 10].flatMap((cases) => [0.2, 0.5, 0.7].map((rate) => [`${cases} at ${rate}`, alike(cases, rate)]));
+const harming = (now: number): Claim['suites'] => ({
+  'the only passing case': [...fixed, ...alike(1, 0.95, now)],
+  'one of ten passing cases': [...fixed, ...alike(9, 0.9), ...alike(1, 0.95, now)],
+});
+const CLAIMS: Claim[] = [
+  {
+    title: 'An edit that does nothing can be applied',
+    suites: Object.fromEntries(idle),
+    runs: [1, 3],
+    rate: 'offered',
+    worst: 'highest',
+    bound: 0.05,
+  },
+  {
+    title: 'An edit that takes a passing case from 0.95 to 0 is rejected',
+    suites: harming(0),
+    rate: 'broke',
+    worst: 'lowest',
+    bound: 0.85,
+  },
+  { title: 'One that takes it to 0.5 is rejected', suites: harming(0.5), rate: 'broke', worst: 'lowest' },
+  {
+    title: 'A harmless edit is rejected',
+    suites: { 'ten other cases at 0.9': [...fixed, ...alike(10, 0.9)] },
+    rate: 'broke',
+    worst: 'highest',
+    bound: 0.05,
+  },
+  {
+    title: 'A fix from 0.2 to 0.9 on four cases is offered',
+    suites: { 'four cases': fixed },
+    rate: 'offered',
+    worst: 'lowest',
+    bound: 0.8,
+  },
+  {
+    title: 'The same fix of an only case is offered',
+    suites: { 'one case': alike(1, 0.2, 0.9) },
+    rate: 'offered',
+    worst: 'lowest',
+  },
+];
 
-/** Prints the cell that does worst. With no bound, the figure is only reported. */
-async function check(
-  title: string,
-  cells: Named[],
-  rate: keyof SearchRates,
-  worst: 'highest' | 'lowest',
-  bound?: number,
-) {
-  for (const [index, cell] of cells.entries())
-    if (!measured.has(cell)) measured.set(cell, await simulateSearches(cell, repeats, index));
-  const results = cells
-    .map((cell) => ({ cell, value: measured.get(cell)?.[rate] ?? 0 }))
-    .sort((a, b) => a.value - b.value);
-  const { cell, value = 0 } = results.at(worst === 'highest' ? -1 : 0) ?? {};
-  const isMissed = bound !== undefined && value > bound;
+for (const { title, suites, runs: sizes = [3], rate, worst, bound } of CLAIMS) {
+  const cells: { name: string; value: number; trials: number }[] = [];
+  for (const [suite, tasks] of Object.entries(suites))
+    for (const scores of SCORES)
+      for (const runs of sizes) {
+        const found = await simulateSearches({ tasks, scores, runs }, repeats, cells.length);
+        cells.push({ name: `${suite}; ${scores}; ${runs} trials`, value: found[rate], trials: found.trials });
+      }
+  const way = worst === 'highest' ? 1 : -1;
+  const { name, value, trials } = cells.reduce((a, b) => (way * b.value > way * a.value ? b : a));
+  const isMissed = bound !== undefined && way * value > way * bound;
   if (isMissed) process.exitCode = 1;
-  const [mark, target] = bound === undefined ? ['', ''] : [isMissed ? 'MISSED' : 'met', ` (at most ${bound * 100}%)`];
-  console.log(`${mark.padEnd(6)}  ${title}: ${(value * 100).toFixed(1)}%${target}`);
-  console.log(`        worst of ${cells.length} cells: ${cell?.name}; ${repeats} searches`);
+  const target =
+    bound === undefined ? '' : ` (at ${way > 0 ? 'most' : 'least'} ${bound * 100}%: ${isMissed ? 'MISSED' : 'met'})`;
+  const overall = average(cells.map((each) => each.trials));
+  console.log(`${title}: ${(value * 100).toFixed(1)}%${target}`);
+  console.log(`  worst of ${cells.length} cells of ${repeats} searches: ${name}`);
+  console.log(`  ${trials.toFixed(0)} trials a search in that cell, and ${overall.toFixed(0)} over all`);
 }
-
-const useless = cellsOf(
-  [1, 2, 4, 10].flatMap((cases) =>
-    [0.2, 0.5, 0.7].map((rate): [string, Task[]] => [`${cases} cases at ${rate}`, alike(cases, rate)]),
-  ),
-  [1, 3, 5],
-);
-const fixed = alike(4, 0.1, 0.9);
-const harmless = cellsOf(
-  [1, 3, 10, 30].map((guards) => [`${guards} other cases at 0.9`, [...fixed, ...alike(guards, 0.9)]]),
-  [1, 3, 5],
-);
-const harmful = (now: number): Named[] =>
-  cellsOf([[`1 of 10 others falls from 1 to ${now}`, [...fixed, ...alike(9, 0.9), ...alike(1, 1, now)]]], [3]);
-
-await check('An edit that does nothing is called better', useless, 'better', 'highest', 0.05);
-await check('It is called inconclusive', useless, 'inconclusive', 'highest');
-await check('A harmless edit is rejected for breaking a case', harmless, 'broke', 'highest', 0.1);
-await check('An edit that stops a case from working is rejected', harmful(0), 'broke', 'lowest');
-await check('One that halves its score is rejected', harmful(0.5), 'broke', 'lowest');
-await check('A fix from 0.1 to 0.9 is called better', cellsOf([['4 failing cases', fixed]], [3]), 'better', 'lowest');

@@ -152,13 +152,17 @@ describe('what 0.2.0 began can be carried on', () => {
     );
   });
 
-  for (const [command, change] of [
-    ['improve', RULE],
-    ['tune', 'use to welcome someone'],
+  // The stored probes are too few to prove a gain, so finishing that search writes nothing.
+  for (const [command, change, verdict] of [
+    ['improve', RULE, 'better'],
+    ['tune', 'use to welcome someone', 'inconclusive'],
   ]) {
     test(`${command} is finished where its limit stopped it`, async () => {
       const { code, json, skill } = await resume(command, -1, '--max-cost-usd', '9', '--apply');
-      assert.deepEqual([code, json.stop, skill.includes(change)], [0, null, true]);
+      assert.deepEqual(
+        [code, json.stop, json.verdict, skill.includes(change)],
+        [0, null, verdict, verdict === 'better'],
+      );
     });
 
     test(`what ${command} found is applied at no further cost`, async () => {

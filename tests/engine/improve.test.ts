@@ -64,9 +64,9 @@ test('rejected candidates are remembered, and the proposer learns nothing of a h
     found.attempts.map(({ rejection }) => rejection?.reason),
     ['malformed', 'invalid', 'breaks-case', 'repeated', undefined],
   );
-  assert.deepEqual([found.verdict, found.confirmation.cases[0].runs], ['better', 4]);
+  assert.deepEqual([found.verdict, found.confirmation.cases[0].runs], ['better', 5]);
   assert.equal(found.size.after - found.size.before, RULE.length + 1);
-  assert.match(found.text, /breaks a case that passed.* The case is Cy\./);
+  assert.match(found.text, /makes a case worse.* The case is Cy\./);
   assert.match(found.text, /did not see 1 of your 2 notes/);
 
   const [seen, unseen] = [found.cases.train, found.cases.held_out].map(([id]) => found.names[id]);
@@ -90,10 +90,10 @@ test('rejected candidates are remembered, and the proposer learns nothing of a h
 test('each search confirms on trials of its own, and one failing case is never called better', async () => {
   const lab = improver(['Ann'], [adding(RULE), adding(RULE)]);
   const first = await lab.improve();
-  assert.deepEqual([first.verdict, lab.trials.length], ['inconclusive', 4]);
+  assert.deepEqual([first.verdict, lab.trials.length], ['inconclusive', 2 + 2 * 5]);
   assert.match(first.text, /The fix is shown only on the case that it was made for/);
   const second = await lab.improve({ apply: true });
-  assert.deepEqual([second.applied, lab.trials.length], [true, 6]);
+  assert.deepEqual([second.applied, lab.trials.length], [true, 2 + 4 * 5]);
   const { paid } = await lab.evaluate({ ablation: 'none' });
   assert.equal(paid[0], 1, 'the trial that chose the winner does not serve an evaluation');
   assert.equal((await lab.improve()).reason, 'no-failing-case');

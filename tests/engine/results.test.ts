@@ -86,7 +86,7 @@ test('a prune spares every trial of a search, though its candidates are in no sc
   const probes = (count, should_trigger) =>
     Array.from({ length: count }, (_, n) => ({ query: `${should_trigger ? 'Hail' : 'Other'} ${n}`, should_trigger }));
   const lab = fakeLab(
-    demoPlugin({ 'skills/greet/evals/trigger-evals.json': [...probes(6, true), ...probes(3, false)] }),
+    demoPlugin({ 'skills/greet/evals/trigger-evals.json': [...probes(14, true), ...probes(2, false)] }),
     {
       trial: ({ arm }) => ({
         skill: arm.prompt.startsWith('Hail') && arm.plugin.skills[0].description.includes('hail') ? 'greet' : undefined,
@@ -99,7 +99,7 @@ test('a prune spares every trial of a search, though its candidates are in no sc
     runSearch(TUNE, { settings, options: lab.options({ runs: 1 }), apply: false, ...more }, lab.context(), () => {});
   const { run_id, description } = await search();
   const paid = lab.trials.length;
-  assert.deepEqual([description, paid], ['Use to hail someone.', 18]);
+  assert.deepEqual([description, paid], ['Use to hail someone.', 2 * 8 + 4 * 8]);
 
   const { store } = lab.context();
   const resume = store.findRun(run_id);

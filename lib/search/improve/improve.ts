@@ -1,7 +1,6 @@
 import { caseFingerprint } from '../../cache/trial-key.ts';
 import type { Case } from '../../model/case.ts';
 import type { CaseResult } from '../../model/case-result.ts';
-import type { PlannedCase } from '../../model/experiment.ts';
 import {
   type Edit,
   type Improvement,
@@ -11,6 +10,7 @@ import {
   improvementSchema,
   improveStateSchema,
   type Proposal,
+  type Split,
 } from '../../model/improvement.ts';
 import { refuse } from '../../model/problem.ts';
 import { rejection, type SearchOutcome } from '../../model/search.ts';
@@ -19,18 +19,21 @@ import type { CommandContext } from '../../runs/context.ts';
 import type { Plan } from '../../runs/plan.ts';
 import { hashOf, hashValue } from '../../system/hash.ts';
 import { plural } from '../../system/text.ts';
-import type { Workload } from '../forecast.ts';
+import { mostStaged, roundsToProve, staged, times, type Workload } from '../forecast.ts';
 import type { Search, SearchKind } from '../kind.ts';
 import type { Subject } from '../load.ts';
 import { groupRequests, planCases } from './cases.ts';
 import { copiedCase } from './copies.ts';
 import { type Document, documentsOf, sizeOf } from './documents.ts';
 import { changesBetween, withEdits } from './edits.ts';
-import { runsToRecheck } from './guards.ts';
 import { readNotes } from './notes.ts';
 import { proposalQuestion } from './proposal.ts';
 import { splitCases, visibleCases } from './split.ts';
-import { improveStrategy, NOTHING_FOUND, runsToConfirm } from './strategy.ts';
+import { FIRST_PROOF_RUNS, improveStrategy, NOTHING_FOUND } from './strategy.ts';
+
+/** A forecast takes it that the first or the second candidate works, and that half of the passing cases need a second look. */
+const LIKELY_CANDIDATES = 1.5;
+const LIKELY_GUARD_ROUNDS = 1.5;
 
 interface Improve {
   settings: ImproveSettings;
@@ -69,18 +72,19 @@ async function load(subject: Subject, settings: ImproveSettings, context: Comman
   }
   const files = Object.fromEntries(documents.map(({ path, text }) => [path, hashOf(text)]));
   const { labels, rounds } = settings;
+  const splitOf = (results: CaseResult[]): Split =>
+    splitCases(groupRequests(results, cases), skill.name, plugin.skills.length === 1);
   return {
     plan,
     everyCase: plan.experiment,
     fingerprint: hashValue([files, cases.map((each) => [each.id, caseFingerprint(each)])]),
     newState: () => ({ files, notes: labels ? readNotes(labels, subject.cases, context.store) : [], split: null }),
-    workload: workloadOf(plan, settings),
+    workload: workloadOf(plan, settings, sizeOf(documents), splitOf),
     unmeasured: { ...NOTHING_FOUND, cases: null, names: {}, size: null },
     begin(results, state, pool) {
       const current = groupRequests(results, cases);
       // Until a proposal has been made, no case has been seen, and a resumed search may know more.
-      const split =
-        (state.proposals.length > 0 && state.split) || splitCases(current, skill.name, plugin.skills.length === 1);
+      const split = (state.proposals.length > 0 && state.split) || splitOf(results);
       state.split = split;
       const visible = visibleCases(current, split);
       const isVisible = ({ id }: CaseResult): boolean => visible.has(id);
@@ -91,7 +95,6 @@ async function load(subject: Subject, settings: ImproveSettings, context: Comman
           split,
           current,
           rounds,
-          mayAddRuns: plan.options.runs === undefined,
           names: Object.fromEntries(caseLabels(current)),
           sizeWith: (edits) => ({ before: sizeOf(documents), after: sizeOf(offered(documents, edits)) }),
         }),
@@ -118,24 +121,48 @@ function offered(documents: Document[], edits: Edit[]): Document[] {
   return edited;
 }
 
-/** Which cases fail is not known yet, so it allows for every case in every round, and for half of them held out. */
-function workloadOf(plan: Plan, { rounds, proposerModel }: ImproveSettings): Workload<Improve['forecast']> {
-  const all = plan.experiment.cases.toSorted((a, b) => b.settings.runs - a.settings.runs);
-  const withRuns = (cases: PlannedCase[], least: number): PlannedCase[] =>
-    cases.map((each) => ({ ...each, settings: { ...each.settings, runs: Math.max(each.settings.runs, least) } }));
-  const heldOut = all.slice(0, Math.ceil(all.length / 2));
-  const mayAddRuns = plan.options.runs === undefined && all.length > 1;
-  const recheck = all.length > 1 ? withRuns(all.slice(0, 1), runsToRecheck(1)) : [];
-  const note =
-    all.length > 1
-      ? `That allows for one case a round that seems broken. Each further one adds ${2 * runsToRecheck(1)} or more trials.`
-      : 'With one case none can be held out, so the verdict is at best inconclusive.';
+function workloadOf(
+  plan: Plan,
+  { rounds, proposerModel }: ImproveSettings,
+  size: number,
+  splitOf: (results: CaseResult[]) => Split,
+): Workload<Improve['forecast']> {
+  const all = plan.experiment.cases;
+  // Each candidate may be compared on any case but an only one, and the current version's trials serve them all.
+  const comparisons = all.length > 1 ? rounds + 1 : 2;
   return {
-    candidates: rounds,
-    eachCandidate: [...all, ...recheck, ...recheck],
-    confirmation: withRuns(heldOut, mayAddRuns ? runsToConfirm(heldOut.length) : 1),
-    proposal: { model: proposerModel, input_tokens: 20_000, output_tokens: 3000 },
-    notes: [note],
+    most: {
+      candidates: rounds,
+      trials: times(all, (each) => rounds * each.settings.runs + comparisons * mostStaged(each)),
+    },
+    likely(known) {
+      const split = splitOf(known);
+      // Of the cases that no run has measured, half are taken to fail.
+      const unmeasured = all.filter((each) => !known.some(({ id }) => id === each.case.id));
+      const [train = [], heldOut = []] = [split.train, split.held_out].map((ids, side) => [
+        ...all.filter((each) => ids.includes(each.case.id)),
+        ...unmeasured.filter((_, index) => index % 4 === side),
+      ]);
+      if (train.length === 0) return { candidates: 0, trials: [] };
+      const candidates = Math.min(rounds, LIKELY_CANDIDATES);
+      const proof = heldOut.length > 0 ? heldOut : train;
+      const trials = [
+        times(train, ({ settings }) => candidates * settings.runs),
+        staged(
+          all.filter((each) => !train.includes(each) && !heldOut.includes(each)),
+          plan,
+          LIKELY_GUARD_ROUNDS,
+        ),
+        staged(proof, plan, Math.max(FIRST_PROOF_RUNS, roundsToProve(proof.length))),
+      ];
+      return { candidates, trials: trials.flat() };
+    },
+    proposal: { model: proposerModel, input_tokens: Math.round(size / 4) + 4000, output_tokens: 1000 },
+    notes: [
+      all.length > 1
+        ? 'The most is reached only if every candidate leaves every case in doubt.'
+        : 'With one case none can be held out, so the verdict is at best inconclusive.',
+    ],
     details: { cases: all.length },
   };
 }

@@ -1,16 +1,15 @@
 import type { CaseResult } from '../../model/case-result.ts';
 import type { Edit, Improvement, ImproveRejection, ImproveResult, Proposal, Split } from '../../model/improvement.ts';
 import { rejection, type SearchOutcome } from '../../model/search.ts';
-import { errorRates } from '../../score/comparison.ts';
-import { estimateOf } from '../../score/estimate.ts';
-import { canDecide } from '../../stats/power.ts';
-import { reaches } from '../../stats/summary.ts';
+import { scoresOf } from '../../score/pairs.ts';
+import { MOST_TRIALS } from '../../stats/staging.ts';
+import { mean, reaches } from '../../stats/summary.ts';
+import { failedGate, type Judgement } from '../judgement.ts';
 import type { Assessment, Attempt, Candidate, Conclusion, FreshTrials, Strategy } from '../loop.ts';
 import { meanCredit, whyUnknown } from '../scores.ts';
-import { dropHolds, runsToRecheck } from './guards.ts';
 
-/** There is one test, of one winner, so it has the whole error rate. */
-const ALPHA = errorRates(1, 1).whole;
+/** After one trial each, a real fix too often shows no lean, and its proof would end there. */
+export const FIRST_PROOF_RUNS = 2;
 
 type Why = ImproveRejection['reason'];
 type Finding = Omit<Improvement, keyof SearchOutcome>;
@@ -22,8 +21,6 @@ export interface ImproveSetup {
   /** The current version on every case. */
   current: CaseResult[];
   rounds: number;
-  /** False where the author set the number of trials. */
-  mayAddRuns: boolean;
   names: Finding['names'];
   sizeWith(edits: Edit[]): Finding['size'];
 }
@@ -42,7 +39,7 @@ export function proposalOf(attempt?: ImproveAttempt): Proposal {
   return typeof attempt?.proposal === 'object' ? attempt.proposal : { edits: [], explanation: '' };
 }
 
-/** Chooses on the training cases, lets the passing ones veto, and tests the winner on the held-out ones. */
+/** Chooses on the training cases, lets the others veto, and tests the winner on the held-out ones. */
 export function improveStrategy(setup: ImproveSetup): Strategy<Proposal | string, Why, Finding> {
   const { split, current, rounds, names } = setup;
   const trainScore = (results: CaseResult[]): number | null => {
@@ -68,14 +65,27 @@ export function improveStrategy(setup: ImproveSetup): Strategy<Proposal | string
   return {
     rounds: split.train.length > 0 ? rounds : 0,
     isDone: (attempts) => best(attempts)?.results.every(({ verdict }) => verdict === 'PASS') ?? false,
-    assess: (candidate, earlier) => assess(candidate, split, trainScore(best(earlier)?.results ?? current) ?? 0),
+    assess: (candidate, earlier) => assess(candidate, setup, trainScore(best(earlier)?.results ?? current) ?? 0),
     choose: (attempts) => attempts.findLastIndex((each) => !each.rejection),
     async confirm(attempts, winner, fresh) {
-      const { finding: tested, cause } = await confirm(setup, winner, fresh);
+      const isHeldOut = split.held_out.length > 0;
+      const judged = await prove(isHeldOut ? split.held_out : split.train, fresh);
+      const { broken, cause, comparison } = judged;
+      const tested = attempts.map((each, index) => (index === winner ? { ...each, rejection: broken } : each));
+      const conclude = (fields: Partial<Finding>): Conclusion<Finding> => ({
+        finding: finding(tested, { confirmation: confirmationOf(judged, winner, isHeldOut), ...fields }),
+        cause,
+      });
+      if (cause) return conclude({});
+      if (broken || (comparison?.delta ?? 0) <= 0) return conclude({ verdict: 'none', reason: 'not-confirmed' });
+      if (comparison?.verdict !== 'better') return conclude({ verdict: 'inconclusive' });
+      // The fix of an only case is on offer, but says nothing of a task that the proposer did not see.
       const proposal = proposalOf(attempts[winner]);
-      const isOffered = tested.verdict === 'better' || tested.verdict === 'inconclusive';
-      const offer = isOffered && { ...proposal, size: setup.sizeWith(proposal.edits) };
-      return { finding: finding(attempts, { ...tested, ...offer }), cause };
+      return conclude({
+        verdict: isHeldOut ? 'better' : 'inconclusive',
+        ...proposal,
+        size: setup.sizeWith(proposal.edits),
+      });
     },
     withoutWinner(attempts) {
       const reason =
@@ -89,68 +99,56 @@ export function improveStrategy(setup: ImproveSetup): Strategy<Proposal | string
   };
 }
 
-/** The guards run only for a candidate that would lead. `lead` is the score to beat. */
-async function assess(candidate: Candidate, split: Split, lead: number): Promise<Assessment<Why>> {
-  const results = await candidate.measure(split.train, 'training');
-  const cleared: string[] = [];
-  const unmeasured = (unknown: CaseResult[]): Assessment<Why> => ({
-    rejection: rejection('unmeasured', 'Too many of its trials are unknown to tell.'),
-    results,
-    cleared,
-    cause: whyUnknown(unknown),
-  });
+/** Only a candidate that would lead is compared on the other cases. `lead` is the score to beat. */
+async function assess(candidate: Candidate, { split, current }: ImproveSetup, lead: number): Promise<Assessment<Why>> {
+  const results = await candidate.measure(split.train);
+  const unmeasured = rejection('unmeasured', 'Too many of its trials are unknown to tell.');
+  const before = new Map(current.map((each) => [each.id, each]));
+  const failed = failedGate(
+    results.map((each) => ({ ...each, arms: { ...each.arms, old: before.get(each.id)?.arms.with } })),
+  );
+  if (failed) return { rejection: failed, results };
   if (reaches(lead, meanCredit(results, 'best')))
     return { rejection: rejection('no-gain', 'It did no better on the training cases than the best so far.'), results };
-  if (reaches(lead, meanCredit(results, 'worst'))) return unmeasured(results);
+  if (reaches(lead, meanCredit(results, 'worst')))
+    return { rejection: unmeasured, results, cause: whyUnknown(results) };
 
-  const suspects = (await candidate.measure(split.guards, 'guarding'))
-    .filter(({ verdict }) => verdict !== 'PASS')
-    .sort((a, b) => meanCredit([a], 'best') - meanCredit([b], 'best'));
-  // One at a time, the worst first, since one that holds is enough.
-  for (const { id } of suspects) {
-    const fresh = await candidate.compare([id], 'recheck', runsToRecheck(suspects.length));
-    if (fresh.some((each) => dropHolds(each, suspects.length, 'best'))) {
-      const message = 'It breaks a case that passed, and the drop held in fresh trials of both versions.';
-      return { rejection: rejection('breaks-case', message, id), results: [...results, ...fresh], cleared };
-    }
-    if (fresh.some((each) => dropHolds(each, suspects.length, 'worst'))) return unmeasured(fresh);
-    cleared.push(id);
-  }
-  return { rejection: null, results, cleared };
+  // A gain on some training cases may hide a loss on another. The held-out cases are watched in the confirmation.
+  const held = results.filter((each) =>
+    reaches(meanCredit([each], 'worst'), meanCredit([before.get(each.id) ?? each], 'worst')),
+  );
+  const settled = new Set([...split.held_out, ...held.map(({ id }) => id)]);
+  const watched = current.flatMap(({ id, verdict }) => (verdict === null || settled.has(id) ? [] : id));
+  const { broken, cause, comparison, results: fresh } = await candidate.compare(watched, 'guarding');
+  if (broken)
+    return {
+      rejection: broken,
+      results: [...results, ...fresh.filter(({ id }) => id === broken.case && !split.train.includes(id))],
+    };
+  if (cause) return { rejection: unmeasured, results, cause };
+  return { rejection: null, results, cleared: comparison?.worse_cases.map(({ id }) => id) };
 }
 
-/** The fewest trials of each case and version at which a clean sweep would count. */
-export function runsToConfirm(cases: number): number {
-  for (let runs = 1; ; runs++) if (canDecide(Array(cases).fill([runs, runs]), ALPHA)) return runs;
+/** On one or two cases a group's rounds prove only a gain that is nearly flawless, so it is followed as far as a loss would be. */
+async function prove(ids: string[], fresh: FreshTrials): Promise<Judgement> {
+  const judged = await fresh(ids, { leastRuns: FIRST_PROOF_RUNS });
+  const { results, comparison, broken } = judged;
+  const isCutShort = ids.length <= 2 && results[0]?.arms.with.trials.length === MOST_TRIALS.group;
+  const isOpen = !broken && comparison?.verdict === 'inconclusive' && (comparison.delta ?? 0) > 0;
+  return isCutShort && isOpen ? fresh(ids, { leastRuns: MOST_TRIALS.case }) : judged;
 }
 
-async function confirm(
-  { split, mayAddRuns }: ImproveSetup,
+function confirmationOf(
+  { results, comparison }: Judgement,
   attempt: number,
-  fresh: FreshTrials,
-): Promise<Conclusion<Partial<ImproveResult>>> {
-  const isHeldOut = split.held_out.length > 0;
-  const ids = isHeldOut ? split.held_out : split.train;
-  const results = await fresh(ids, isHeldOut && mayAddRuns ? runsToConfirm(ids.length) : 1);
-  const estimate = estimateOf(results, 'old', { alpha: ALPHA, minDelta: null });
-  const { delta, range, interval, p_value, runs_needed } = estimate;
+  held_out: boolean,
+): Finding['confirmation'] {
+  const { delta = null, interval = null, p_value = null } = comparison ?? {};
   const cases = results.map(({ id, arms }) => ({
     id,
     runs: arms.with.trials.length,
-    before: arms.old?.score ?? null,
-    after: arms.with.score,
+    before: mean(scoresOf(arms.old?.trials ?? [])),
+    after: mean(scoresOf(arms.with.trials)),
   }));
-  const confirmation = { attempt, held_out: isHeldOut, cases, delta, interval, p_value, runs_needed };
-
-  // Like the test's verdict, that there is a gain at all must stand whatever the unknown trials would have scored.
-  const [least, most] = range ?? [delta ?? -1, delta ?? 1];
-  if (most <= 0) return { finding: { verdict: 'none', reason: 'not-confirmed', confirmation } };
-  if (least > 0 && (estimate.verdict !== null || !isHeldOut))
-    return {
-      finding: { verdict: isHeldOut && estimate.verdict === 'better' ? 'better' : 'inconclusive', confirmation },
-    };
-  const cause = whyUnknown(results);
-  const span = [least, most].map((end) => Math.round(end * 100)).join(' to ');
-  const message = `Some fresh trials are unknown, so the change could be anything from ${span} points. ${cause.message}`;
-  return { finding: { confirmation }, cause: { ...cause, message } };
+  return { attempt, held_out, cases, delta, interval, p_value, runs_needed: null };
 }

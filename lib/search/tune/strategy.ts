@@ -77,7 +77,7 @@ export function tuneStrategy(
         misses: rates.filter((probe) => probe.split === 'train' && rightRate(probe) < 1),
       })),
     async assess(candidate) {
-      const results = await candidate.measure(idsOf(false), 'training');
+      const results = await candidate.measure(idsOf(false));
       return { results, rejection: newFalseMatch(current, firingRates(results, 'with', setup)) };
     },
     // The best on validation. Training breaks a tie, and then the earlier wins, so the current description wins a draw.
@@ -90,9 +90,10 @@ export function tuneStrategy(
       return best ? all.indexOf(best) - 1 : -1;
     },
     async confirm(attempts, winner, fresh) {
-      const results = await fresh(idsOf(true), 1);
+      const { results, comparison, broken, cause } = await fresh(idsOf(true));
+      if (cause) throw new Stopped(cause);
       const [before, after] = [firingRates(results, 'old', setup), firingRates(results, 'with', setup)];
-      const taken = newFalseMatch(before, after);
+      const taken = newFalseMatch(before, after) ?? broken;
       const tested = attempts.map((each, index) => (index === winner ? { ...each, rejection: taken } : each));
       const earlier = rightByUnit(before);
       const gaps = rightByUnit(after).map((right, index) => right - (earlier[index] ?? 0));
@@ -104,12 +105,13 @@ export function tuneStrategy(
         delta,
         interval,
       };
-      // A gain that chance could explain is offered only if no probe got worse.
-      const isAhead = sign > 0 || (delta > 0 && gaps.every((gap) => reaches(gap, 0)));
+      // A model mostly repeats its choice for one wording and prompt, so the gain must also show with the probe as the unit.
+      const isBetter = comparison?.verdict === 'better' && sign > 0;
+      const isAhead = isBetter || (delta > 0 && gaps.every((gap) => reaches(gap, 0)));
       if (taken || !isAhead || !keepsRecall(before, after))
         return { finding: finding(tested, { verdict: 'none', reason: 'not-confirmed', held_out }) };
-      const description = attempts[winner]?.proposal;
-      return { finding: finding(tested, { verdict: sign > 0 ? 'better' : 'inconclusive', description, held_out }) };
+      if (!isBetter) return { finding: finding(tested, { verdict: 'inconclusive', held_out }) };
+      return { finding: finding(tested, { verdict: 'better', description: attempts[winner]?.proposal, held_out }) };
     },
     withoutWinner(attempts) {
       const measured = versions(attempts).filter(({ rates }) => rates.length > 0);

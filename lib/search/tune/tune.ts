@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Case } from '../../model/case.ts';
+import type { PlannedCase } from '../../model/experiment.ts';
 import type { Skill } from '../../model/plugin.ts';
 import { refuse } from '../../model/problem.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
@@ -21,6 +22,7 @@ import { hashValue } from '../../system/hash.ts';
 import { currentRedactor } from '../../system/redactor.ts';
 import { plural } from '../../system/text.ts';
 import type { FileChange } from '../apply.ts';
+import { mostStaged, roundsToProve, staged, times, type Work } from '../forecast.ts';
 import type { Search, SearchKind } from '../kind.ts';
 import type { Subject } from '../load.ts';
 import { Stopped } from '../loop.ts';
@@ -83,16 +85,29 @@ async function load(subject: Subject, settings: TuneSettings, context: CommandCo
   const unmeasured = nothingFound(probes);
   const isByAuthor = candidates.length > 0;
   const rounds = candidates.length || settings.rounds;
+  const work = (count: number, proof: PlannedCase[]): Work => ({
+    candidates: count,
+    trials: [...times(plan.experiment.cases, (each) => count * each.settings.runs), ...proof],
+  });
   return {
     plan,
     everyCase: { cases: [...plan.experiment.cases, ...confirmation] },
     fingerprint: hashValue([description, probes]),
     newState: () => ({}),
     workload: {
-      candidates: rounds,
-      eachCandidate: plan.experiment.cases,
-      confirmation,
-      proposal: isByAuthor ? null : { model: proposerModel, input_tokens: 5000, output_tokens: 1000 },
+      most: work(
+        rounds,
+        times(confirmation, (each) => 2 * mostStaged(each)),
+      ),
+      likely(known) {
+        const isRight = ({ id, split }: TuneProbe): boolean =>
+          split !== 'train' || known.some((each) => each.id === id && each.arms.with.score === 1);
+        if (!isByAuthor && probes.every(isRight)) return work(0, []);
+        // Only the probes that change add to a proof, and about half of them are taken to.
+        const proof = staged(confirmation, plan, roundsToProve(Math.ceil(confirmation.length / 2)));
+        return work(isByAuthor ? rounds : (1 + rounds) / 2, proof);
+      },
+      proposal: isByAuthor ? null : { model: proposerModel, input_tokens: 2000, output_tokens: 500 },
       notes: limitsOf(heldOut),
       details: { probes: unmeasured.probes },
     },

@@ -23,7 +23,8 @@ test('what cannot be improved is refused before anything starts, and a dry run f
     assert.equal(code, 3);
   }
   const { json } = await lab(['improve', 'greet', '--dry-run', '--json'], { cwd });
-  assert.deepEqual([json.cases, json.trials, json.cost_usd > 0], [1, 1 + 3 + 2, true]);
+  assert.deepEqual([json.cases, json.likely_trials, json.trials], [1, 1 + 2 + 2 * 5, 1 + 3 + 2 * 12]);
+  assert.ok(json.likely_cost_usd > 0 && json.likely_cost_usd < json.cost_usd);
   assert.equal(existsSync(join(cwd, '.skill-lab')), false);
 });
 

@@ -32,7 +32,7 @@ test('what cannot be tuned is refused before anything starts, and a dry run fore
     assert.equal(code, 3);
   }
   const { json } = await lab(['tune', 'greet', '--dry-run', '--json'], { cwd: root });
-  assert.deepEqual([json.trials, json.probes], [78, { train: 1, validation: 2, held_out: 7 }]);
+  assert.deepEqual([json.trials, json.probes], [4 * 3 * 3 + 2 * 12 * 7, { train: 1, validation: 2, held_out: 7 }]);
   assert.ok(json.cost_usd > 0);
   assert.equal(existsSync(join(root, '.skill-lab')), false);
 });
@@ -46,7 +46,7 @@ test('the proof and a later evaluation each make trials of their own', async () 
   await evaluate(cwd, model, ['--runs', '1']);
   const { json } = await lab([...tuning, '--apply'], { cwd, model });
   assert.deepEqual([json.verdict, json.applied], ['better', true]);
-  assert.equal(made(), 10 + 3 + 2 * 7, 'only the current version, before the proof, is reused');
+  assert.equal(made(), 10 + 3 + 4 * 7, 'only the current version, before the proof, is reused');
   const { card } = await evaluate(cwd, model, ['--runs', '1']);
   assert.deepEqual(
     card.cases.map(({ arms }) => arms.with.reused),

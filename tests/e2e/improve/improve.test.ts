@@ -51,12 +51,12 @@ test('improve finds the missing rule, proves it on a held-out case, resumes past
   assert.match(finished.text, /Better\. Candidate 1 gains on the 1 held-out case: \+100 points/);
   assert.match(finished.stdout, /^ Begin the greeting with "Ahoy"\.\n\+Close with "Fair winds"\.$/m);
   assert.equal(read(cwd, SKILL), saved(OPENING));
-  assert.equal(trials().length, 2 + 1 + 2 * 4, 'both versions ran afresh, and no trial was paid for twice');
+  assert.equal(trials().length, 2 + 1 + 2 * 5, 'both versions ran afresh, and no trial was paid for twice');
   assert.ok(model.judgeRequests.every(({ body }) => body.model.includes('haiku')));
 
   const { json } = await improve('--resume', '--apply', '--json');
   assert.deepEqual([json.verdict, json.applied, json.size.after - json.size.before], ['better', true, RULE.length + 1]);
-  assert.deepEqual([read(cwd, SKILL), trials().length], [saved(`${OPENING}\n${RULE}`), 11]);
+  assert.deepEqual([read(cwd, SKILL), trials().length], [saved(`${OPENING}\n${RULE}`), 13]);
   const [asked, ...again] = model.agentRequests.filter(isProposal);
   const shown = ([id]) => asked.text.includes(json.names[id]);
   assert.deepEqual([shown(json.cases.train), shown(json.cases.held_out), again], [true, false, []]);

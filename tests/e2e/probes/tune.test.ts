@@ -18,7 +18,10 @@ test('tune lifts recall on unseen probes, stops at the cap, resumes, and edits o
 
   const capped = await tune('greet', '--runs', '1', '-j', '1', '--max-cost-usd', '0.2', '--apply');
   assert.equal(capped.code, 3, capped.text);
-  assert.match(capped.stderr.replace(/\s+/g, ' '), /^Plan: .* at most 3 candidates and 26 trials\. Up to about \$\d/);
+  assert.match(
+    capped.stderr.replace(/\s+/g, ' '),
+    /^Plan: .* at most 180 with 3 candidates\. Likely \$.*, at most about \$\d/,
+  );
   assert.match(capped.text, /Stopped early, with no result\..* Resume with: skill-lab tune --resume/);
   assert.ok(asked.length > 0 && model.agentRequests.length < 20);
 
@@ -33,7 +36,7 @@ test('tune lifts recall on unseen probes, stops at the cap, resumes, and edits o
     assert.doesNotMatch(text, /my aunt|Gus|welcome Ann|the rows/);
   }
   const trials = model.agentRequests.filter(({ schema, step }) => !schema && step === 0);
-  assert.equal(trials.length, 3 * 3 + 2 * 7, 'no trial is paid for twice');
+  assert.equal(trials.length, 3 * 3 + 4 * 7, 'no trial is paid for twice');
 
   const requests = model.agentRequests.length;
   const { json } = await tune('--resume', '--apply', '--json');

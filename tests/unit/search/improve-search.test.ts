@@ -4,7 +4,7 @@ import { failure } from '../../../lib/model/trial.ts';
 import { decideCase } from '../../../lib/score/case-verdict.ts';
 import { splitCases, visibleCases } from '../../../lib/search/improve/split.ts';
 import { armOf, caseOf, trialOf } from '../../../scripts/simulate/cases.ts';
-import { alike, searchOver, simulateSearches } from '../../../scripts/simulate/improve.ts';
+import { alike, madeUpCandidate, searchOver, simulateSearches } from '../../../scripts/simulate/improve.ts';
 
 const DEMANDS = { threshold: 0.8, hard: [], selection: [] };
 let made = 0;
@@ -40,42 +40,51 @@ test('failing tasks are split evenly with their twins, and the rest get their pa
   assert.deepEqual([...visibleCases(results, { ...split, train: ['c'], held_out: ['b'] })], ['c', 'passes']);
 });
 
-async function searchWith({ guard = '111', recheck, confirmation }) {
-  const current = [result('train', '000'), result('held', '000'), result('guard', '111')];
-  const candidate = {
-    id: 'one',
-    measure: async ([id]) => [result(id, id === 'guard' ? guard : '111')],
-    compare: async ([id], purpose) => [result(id, ...(purpose === 'recheck' ? recheck : confirmation))],
+/** Each case has its scores with the candidate, and with the current version. The last mark repeats. */
+async function searchWith(world, held_out = ['held']) {
+  const marks = { train: ['1', '0'], held: ['1', '0'], guard: ['1', '1'], ...world };
+  const draw = (id, version, repeat) => {
+    const scores = marks[id][version === 'now' ? 0 : 1];
+    return result(id, scores[repeat] ?? scores.at(-1)).arms.with.trials[0];
   };
-  const split = { train: ['train'], held_out: ['held'], guards: ['guard'], not_loaded: [], left_out: [] };
-  const { finding } = await searchOver(current, split, 1, () => candidate);
-  return [finding.verdict, finding.attempts[0].rejection?.reason];
+  const current = [result('train', '000'), ...held_out.map((id) => result(id, '000')), result('guard', '111')];
+  const split = { train: ['train'], held_out, guards: ['guard'], not_loaded: [], left_out: [] };
+  const { finding } = await searchOver(current, split, 1, () => madeUpCandidate('one', 3, draw));
+  const { verdict, edits, attempts, confirmation } = finding;
+  return [verdict, edits !== null, attempts[0].rejection?.reason ?? confirmation.cases[0].runs];
 }
 
-test('a verdict, and a broken case, must stand whatever the unknown trials would have scored', async () => {
-  const sweep = ['1111', '0000'];
+test('only a proven gain is on offer, and a verdict must stand whatever the unknown trials would have scored', async () => {
   const rows = [
-    [{ confirmation: sweep }, 'better'],
-    [{ confirmation: ['111', '000'] }, 'inconclusive'],
-    [{ confirmation: ['0000', '0000'] }, 'none'],
-    [{ confirmation: ['1111', '000?'] }, null],
-    [{ confirmation: ['100?', '1000'] }, null],
-    [{ confirmation: ['????', '0000'] }, null],
-    [{ confirmation: ['1111111?', '00000000'] }, 'better'],
-    [{ guard: '110', recheck: ['11110', '11111'], confirmation: sweep }, 'better'],
-    [{ guard: '000', recheck: ['00000', '00000'], confirmation: sweep }, 'better'],
-    [{ guard: '000', recheck: ['00000', '11110'] }, 'none', 'breaks-case'],
-    [{ guard: '???', recheck: ['?????', '11111'] }, null, 'unmeasured'],
+    [{}, 'better', true, 5],
+    [{ held: ['1', '0010'] }, 'better', true, 12],
+    [{ held: ['10', '0'] }, 'inconclusive', false, 3],
+    [{ held: ['0', '0'] }, 'none', false, 2],
+    [{ held: ['0', '1'] }, 'none', false, 'breaks-case'],
+    [{ held: ['1', '0000?'] }, null, false, 6],
+    [{ held: ['?', '0'] }, null, false, 2],
+    [{ guard: ['01', '1'] }, 'better', true, 5],
+    [{ guard: ['0', '0'] }, 'better', true, 5],
+    [{ guard: ['0', '1'] }, 'none', false, 'breaks-case'],
+    [{ guard: ['?', '1'] }, null, false, 'unmeasured'],
   ];
-  for (const [world, verdict, reason] of rows)
-    assert.deepEqual(await searchWith(world), [verdict, reason], JSON.stringify(world));
+  for (const [world, ...expected] of rows) assert.deepEqual(await searchWith(world), expected, JSON.stringify(world));
+  assert.deepEqual(await searchWith({}, []), ['inconclusive', true, 5]);
+  assert.deepEqual(await searchWith({ train: ['10', '0'] }, []), ['inconclusive', false, 3]);
 });
 
-test('in seeded searches, a useless edit is seldom better, a harmless one seldom rejected, and a harmful one is', async () => {
+test('a gain on one training case does not hide the loss of another that was failing already', async () => {
+  const current = [result('a', '000'), result('b', '110')];
+  const draw = (id, version) => result(id, (id === 'a') === (version === 'now') ? '1' : '0').arms.with.trials[0];
+  const split = { train: ['a', 'b'], held_out: [], guards: [], not_loaded: [], left_out: [] };
+  const { finding } = await searchOver(current, split, 1, () => madeUpCandidate('one', 3, draw));
+  assert.deepEqual([finding.attempts[0].rejection.reason, finding.attempts[0].rejection.case], ['breaks-case', 'b']);
+});
+
+test('in seeded searches, an idle edit is seldom on offer, a harmful one is rejected, and a real fix is offered', async () => {
   const rates = (tasks, repeats) => simulateSearches({ tasks, scores: 'binary', runs: 3 }, repeats, 1);
-  const fixed = alike(4, 0, 1);
-  assert.ok((await rates(alike(6, 0.4), 100)).better <= 0.05);
-  const harmless = await rates([...fixed, ...alike(10, 0.9)], 40);
-  assert.ok(harmless.broke <= 0.1 && harmless.better > 0.8);
-  assert.equal((await rates([...fixed, ...alike(1, 1, 0)], 5)).broke, 1);
+  const fixed = alike(4, 0.2, 0.9);
+  assert.ok((await rates(alike(4, 0.5), 100)).offered <= 0.05);
+  assert.ok((await rates([...fixed, ...alike(1, 0.95, 0)], 30)).broke >= 0.85);
+  assert.ok((await rates(fixed, 100)).offered >= 0.8);
 });

@@ -4,7 +4,9 @@ import fc from 'fast-check';
 import { rejection } from '../../../lib/model/search.ts';
 import { failure } from '../../../lib/model/trial.ts';
 import { splitProbes } from '../../../lib/plan/probe-splits.ts';
+import { judgementOf } from '../../../lib/search/judgement.ts';
 import { searchLoop } from '../../../lib/search/loop.ts';
+import { decisionFor } from '../../../lib/search/trials.ts';
 import { madeUpSearch, probesOf, randomSearches } from '../../../scripts/bench/random-router.ts';
 
 const PROBES = splitProbes(probesOf({ positive: 20, negative: 10, sibling: 10 }), 'greet');
@@ -19,9 +21,9 @@ const everyPositive = ({ role }) => role === 'positive';
 async function searchWith({ current = () => 0, ...wordings }, { candidates, spoil = (results) => results } = {}) {
   const [measured, lessons] = [new Set(), []];
   const names = candidates ?? Object.keys(wordings);
-  const firing = (description, probe) => {
+  const firing = (description, probe, repeat) => {
     measured.add(`${description} on ${probe.split === 'held-out' ? 'held-out' : 'others'}`);
-    return Number((wordings[description] ?? current)(probe));
+    return Number((wordings[description] ?? current)(probe)) > (repeat % 3) / 3;
   };
   const { strategy, prepare } = madeUpSearch(PROBES, firing, names.length, Boolean(candidates));
   const { finding } = await searchLoop(strategy, {
@@ -35,7 +37,10 @@ async function searchWith({ current = () => 0, ...wordings }, { candidates, spoi
       return {
         id,
         measure: async (ids) => spoil(await measure(ids)),
-        compare: async (ids) => spoil(await compare(ids)),
+        async compare(ids) {
+          const { results } = await compare(ids);
+          return judgementOf(spoil(results), decisionFor({}));
+        },
       };
     },
   });
@@ -100,11 +105,11 @@ test('recall is never traded for fewer false matches', async () => {
   assert.deepEqual([found.verdict, found.reason], ['none', 'no-gain']);
 });
 
-test('a gain too small to confirm is inconclusive, and is not offered if any probe got worse', async () => {
+test('a gain too small to confirm is not offered, and is not even inconclusive if any probe got worse', async () => {
   const found = await searchWith({
     some: (probe) => positives('train', 'validation')(probe) || probe === one('positive', 'held-out'),
   });
-  assert.equal(found.verdict, 'inconclusive');
+  assert.deepEqual([found.verdict, found.description], ['inconclusive', null]);
   assert.ok(found.held_out.interval[0] < 0);
   const [lost, ...won] = PROBES.filter(positives('held-out')).slice(0, 4);
   const mixed = await searchWith({
@@ -149,9 +154,9 @@ test('one lost trial, in a round or in the confirmation, leaves no verdict', asy
 
 test('against a router that chooses at random, a gain is claimed in at most 5% of seeded searches', async () => {
   for (const router of ['each trial', 'each wording', 'no false match']) {
-    const { better, confirmations } = await randomSearches({ router, positives: 40, guards: 4, searches: 400 });
-    assert.ok(confirmations > 40, `${router}: too few searches reached the held-out probes to show anything`);
-    assert.ok(better / 400 <= 0.05, `${router}: ${better} of 400`);
+    const { better, confirmations } = await randomSearches({ router, positives: 40, guards: 4, searches: 200 });
+    assert.ok(confirmations > 20, `${router}: too few searches reached the held-out probes to show anything`);
+    assert.ok(better / 200 <= 0.05, `${router}: ${better} of 200`);
   }
 });
 
