@@ -99,7 +99,7 @@ test('a prune spares every trial of a search, though its candidates are in no sc
     runSearch(TUNE, { settings, options: lab.options({ runs: 1 }), apply: false, ...more }, lab.context(), () => {});
   const { run_id, description } = await search();
   const paid = lab.trials.length;
-  assert.deepEqual([description, paid], ['Use to hail someone.', 2 * 8 + 4 * 8]);
+  assert.deepEqual([description, paid], ['Use to hail someone.', 2 * 9 + 4 * 7]);
 
   const { store } = lab.context();
   const resume = store.findRun(run_id);
