@@ -323,6 +323,16 @@ export type Scorecard = {
       likely_cause: string | null;
       minimal_fix: string | null;
       retest_method: string | null;
+      check?: {
+        expect: string;
+        case: string | null;
+        prompt: string | null;
+        files: Array<{
+          path: string;
+          content: string;
+        }>;
+        file: string | null;
+      } | null;
       unverified: string | null;
     }>;
     review_points: Array<string>;

@@ -15,6 +15,7 @@ const GROUPS: Record<string, Record<string, Entry>> = {
     init: { summary: 'write three starter cases for a skill', load: () => import('./cli/init.ts') },
     capture: { summary: 'make a case from a conversation that went wrong', load: () => import('./cli/capture.ts') },
     create: { summary: 'write a new skill or agent, with tests', load: () => import('./cli/create.ts') },
+    'map-keys': { summary: "say what a suite's own keys mean", load: () => import('./cli/map-keys.ts') },
   },
   'Check files, for free': {
     validate: { summary: 'find what Claude Code or Codex would fail to load', load: () => import('./cli/validate.ts') },

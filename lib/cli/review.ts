@@ -1,8 +1,9 @@
 import { Command, Option } from '@commander-js/extra-typings';
+import { addCheck } from '../commands/review/add-check.ts';
 import type { ReviewForecast } from '../commands/review/ask.ts';
 import { foldReview, prepareReview } from '../commands/review/review.ts';
 import { refuse } from '../model/problem.ts';
-import type { Review } from '../model/review.ts';
+import { checkOf, type Review } from '../model/review.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { readVariables, stillKnown } from '../plan/variables.ts';
 import { dollars, percent } from '../report/format.ts';
@@ -12,10 +13,11 @@ import { inert, type Terminal, wrap } from '../report/terminal-text.ts';
 import { writeScorecard } from '../runs/outputs.ts';
 import { Store } from '../store/store.ts';
 import { currentCaller } from '../system/caller.ts';
-import { displayPath } from '../system/paths.ts';
+import { displayPath, shellQuote } from '../system/paths.ts';
 import { plural } from '../system/text.ts';
 import { withContext } from './context.ts';
 import { EXIT } from './exit-code.ts';
+import { pathLines, warnIfIgnored } from './init.ts';
 import { print, printJson, tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 
@@ -31,6 +33,12 @@ export async function run(args: string[]): Promise<number> {
     )
     .option('--fold', "check the evaluator's reply, and add its criteria to the run's scorecard")
     .option('--from <file>', 'the reply for --fold (default: the file named when the packet was written)')
+    .addOption(
+      new Option('--add-check <finding>', 'write the check that the review proposed for a finding').conflicts([
+        'ask',
+        'fold',
+      ]),
+    )
     .option('--store <dir>', 'where trials and runs are kept (default: .skill-lab at the project root)')
     .option('--json', 'print JSON');
   const parsed = parse(
@@ -46,8 +54,19 @@ export async function run(args: string[]): Promise<number> {
   // A review may quote a file that was kept out of the store for the secret in it.
   readVariables(stillKnown(folder.tryManifest()?.options.env ?? [], env), env);
   const terminal = terminalOf('stdout');
+  if (flags.addCheck !== undefined) {
+    const paths = await addCheck(folder, flags.addCheck);
+    await warnIfIgnored(paths.written);
+    if (flags.json) printJson(paths);
+    else print([...pathLines(paths), 'A model wrote it, so read it. The next `evaluate` measures it.'].join('\n'));
+    return EXIT.pass;
+  }
   const show = ({ scorecard, review }: { scorecard: Scorecard; review: Review }, notes: string[] = []): number => {
-    const closing = [...notes, `Scorecard: ${inert(displayPath(folder.path('scorecard.json')))}`];
+    const offers = review.opinions.filter(checkOf).map(({ criterion_id }) => {
+      const words = [folder.id, '--add-check', criterion_id, ...(flags.store ? ['--store', flags.store] : [])];
+      return `To add a proposed check: skill-lab review ${inert(words.map(shellQuote).join(' '))}`;
+    });
+    const closing = [...offers, ...notes, `Scorecard: ${inert(displayPath(folder.path('scorecard.json')))}`];
     if (flags.json) printJson(scorecard);
     else print(`${renderAttention(reviewList(review), terminal)}\n\n${closing.join('\n')}`);
     return EXIT.pass;

@@ -10,6 +10,17 @@ const evidenceSchema = z.object({
 });
 export type ReviewEvidence = z.infer<typeof evidenceSchema>;
 
+/** A sentence for the judge: one more check of an existing `case`, or the only one of a new case with this `prompt`. */
+const proposedCheckSchema = z.object({
+  expect: z.string(),
+  case: z.string().nullable().default(null),
+  prompt: z.string().nullable().default(null),
+  files: z.array(z.object({ path: z.string(), content: z.string() })).default([]),
+  /** The file to grade, in place of the reply. */
+  file: z.string().nullable().default(null),
+});
+export type ProposedCheck = z.infer<typeof proposedCheckSchema>;
+
 const opinionSchema = z.object({
   criterion_id: z.string().min(1),
   score: z.number().min(0).max(1),
@@ -25,6 +36,7 @@ const opinionSchema = z.object({
   likely_cause: z.string().nullable().default(null),
   minimal_fix: z.string().nullable().default(null),
   retest_method: z.string().nullable().default(null),
+  check: proposedCheckSchema.nullish(),
 });
 export type Opinion = z.infer<typeof opinionSchema>;
 
@@ -48,6 +60,11 @@ const checkedOpinionSchema = opinionSchema.extend({
   unverified: z.string().nullable(),
 });
 export type CheckedOpinion = z.infer<typeof checkedOpinionSchema>;
+
+/** Only a fault whose evidence stands is worth a check. */
+export function checkOf({ check, passed, unverified }: CheckedOpinion): ProposedCheck | null {
+  return !passed && !unverified && check?.expect.trim() && (check.case || check.prompt) ? check : null;
+}
 
 /** A model's opinions of a skill. They are part of no score, verdict or gate. */
 export const reviewSchema = z.object({

@@ -4,6 +4,7 @@ import { hostName } from '../model/host.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { measuredTrials } from '../score/case-result.ts';
 import { remarksOf, withId } from '../score/gates.ts';
+import { isIdle } from '../score/idle.ts';
 import { known, median, reaches } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { attemptsOf, describeRestricted, ownModelsOf, questionsOf } from './conditions.ts';
@@ -153,7 +154,14 @@ export function attentionFor(
       'Never loaded, so the score says nothing of the skill',
       say((each) => isUnused(each) && [`the ${each.subject.kind} was used in no trial`], loaded),
     ),
-    byName('No gain, since it passes as well without', namesOnly(say(({ no_gain }) => no_gain && ['no gain'], loaded))),
+    byName(
+      'Easy case, with no gain since it passes as well without',
+      namesOnly(say(({ no_gain }) => no_gain && ['no gain'], loaded)),
+    ),
+    byName(
+      'Idle skill, which loaded and missed the same checks as no skill',
+      namesOnly(say((each) => isIdle(each) && ['no gain'])),
+    ),
     byName(
       'Stopped by the turn cap',
       say((each) => inTrials(each, ({ ending }) => (ending === 'turn-cap' ? ['graded on unfinished work'] : []))),

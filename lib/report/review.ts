@@ -1,4 +1,4 @@
-import type { CheckedOpinion, Review } from '../model/review.ts';
+import { type CheckedOpinion, checkOf, type Review } from '../model/review.ts';
 import type { Attention, Item } from './items.ts';
 
 const SHORTFALLS_IN_SHORT = 2;
@@ -9,9 +9,11 @@ function opinionItem(each: CheckedOpinion): Item {
     const words = quote || (type === 'quote' ? summary : undefined);
     return [reference, words === undefined ? summary : `"${words}"`].filter(Boolean).join(': ');
   });
+  const check = checkOf(each);
   const advice = [
     each.likely_cause && `Likely cause: ${each.likely_cause}`,
     each.minimal_fix && `Smallest fix: ${each.minimal_fix}`,
+    check && `Proposed check, for ${check.case || `a new case, "${check.prompt}"`}: ${check.expect}`,
   ];
   const details = each.unverified ? [`Not counted. ${each.unverified}`] : each.passed ? [] : [...evidence, ...advice];
   return {

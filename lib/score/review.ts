@@ -4,7 +4,7 @@ import type { Criterion, Scorecard } from '../model/scorecard.ts';
 const PREFIX = 'review:';
 
 /** An opinion is never a gate, and one without evidence has no score. */
-function criterionOf({ criterion_id, score, passed, severity, ...rest }: CheckedOpinion): Criterion {
+function criterionOf({ criterion_id, score, passed, severity, check: _check, ...rest }: CheckedOpinion): Criterion {
   return {
     criterion_id: PREFIX + criterion_id,
     score: rest.unverified ? null : score,

@@ -1,14 +1,15 @@
 // skill-lab.yaml. It arrives with a clone, so it is read as a stranger's file: nothing in it may act as the user unasked.
 
 import { lstatSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
+import { dirname, join, resolve, sep } from 'node:path';
+import { isMap, type ParsedNode, parseDocument, YAMLMap } from 'yaml';
 import { levelOf, rowsAt } from '../model/key-table.ts';
 import { FILE_KEYS, type Key, optionsFrom, PROJECT_KEYS, schemaFor } from '../model/option-schema.ts';
 import type { Options } from '../model/option-table.ts';
-import { problem, refuse, UserError } from '../model/problem.ts';
+import { type Place, problem, refuse, UserError } from '../model/problem.ts';
 import { mapPaths, optionsWhere, type Request } from '../model/request.ts';
-import { checked, type Document, parseYaml } from '../system/documents.ts';
-import { listFolder } from '../system/files.ts';
+import { checked, parseYaml } from '../system/documents.ts';
+import { listFolder, writeAtomic } from '../system/files.ts';
 import { absolute, ancestors, isDirectory, isFile, isWithin, realPath, statOf } from '../system/paths.ts';
 import { closest, excerpt, readText } from '../system/text.ts';
 import { PROJECT_FILE, projectRoot } from './project-root.ts';
@@ -44,15 +45,34 @@ export function readProjectFile(folder?: string): ProjectFile | undefined {
   const options = mapPaths(optionsFrom(values, FILE_KEYS), (each) => resolve(root, each));
   // No git ref begins with a dot.
   if (options.against?.startsWith('.')) options.against = resolve(root, options.against);
+  const placeOf = (name: string): Place => ({ file: path, line: document.lineOf(['keys', name]) });
   return {
     path,
     options,
-    keys: values.keys === undefined ? undefined : meaningsIn(document, PROJECT_KEYS.keys.parse(values.keys) ?? {}),
+    keys: values.keys === undefined ? undefined : meaningsIn(PROJECT_KEYS.keys.parse(values.keys) ?? {}, placeOf),
   };
 }
 
+/** Adds to `keys:` in the file of the project that holds a path, and keeps its other lines and its comments. Gives the file. */
+export function writeKeys(given: string, keys: Record<string, string>): string {
+  const folder = isDirectory(given) ? given : dirname(given);
+  if (!isDirectory(folder)) refuse('PATH_MISSING', { file: folder }, 'There is no such folder.', 'Correct the path.');
+  const root = projectRoot(folder);
+  const file = join(root, PROJECT_FILE);
+  if (!staysInProject(file, root))
+    refuse('PROJECT_FILE_REFUSED', { file }, 'This is a link that leaves the project.', 'Add the lines by hand.');
+  meaningsIn(keys, () => null);
+  // Reading it first refuses a file that is faulty already.
+  const document = parseDocument<ParsedNode | YAMLMap>(readProjectFile(root) ? readText(file) : '');
+  if (!isMap(document.contents)) document.contents = new YAMLMap();
+  if (!isMap(document.get('keys'))) document.set('keys', new YAMLMap());
+  for (const [name, meaning] of Object.entries(keys)) document.setIn(['keys', name], meaning);
+  writeAtomic(file, document.toString({ lineWidth: 0, flowCollectionPadding: false }));
+  return file;
+}
+
 /** Any spelling of a meaning stands for it. */
-function meaningsIn({ file, lineOf }: Document, keys: Record<string, string>): Record<string, string> {
+function meaningsIn(keys: Record<string, string>, placeOf: (name: string) => Place | null): Record<string, string> {
   const entries = Object.entries(keys).map(([name, given]) => {
     const rows = rowsAt(levelOf(name));
     const row = rows.find(({ spellings }) => spellings.includes(given));
@@ -61,7 +81,7 @@ function meaningsIn({ file, lineOf }: Document, keys: Record<string, string>): R
     const meant = closest(given, meanings);
     const fix = meant ? `Write \`${meant}\`.` : `Write one of: ${meanings.join(', ')}.`;
     const message = `\`${excerpt(name, 60)}\` is mapped to \`${excerpt(given, 60)}\`, which is no meaning that it can have.`;
-    return refuse('MEANING_UNKNOWN', { file, line: lineOf(['keys', name]) }, message, fix);
+    return refuse('MEANING_UNKNOWN', placeOf(name), message, fix);
   });
   return Object.fromEntries(entries);
 }

@@ -63,6 +63,7 @@ async function caseShelf(result: CaseResult, index: number, pool: Pool): Promise
       '',
       `Prompt: ${excerpt(arms.with.prompt, 4000)}`,
       '',
+      ...(result.format === 'plugin-eval' ? ['A check can be added to this case.', ''] : []),
     ],
   };
   for (const [name, arm] of result.action === 'conversation' ? Object.entries(arms) : []) {

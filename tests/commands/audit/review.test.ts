@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { dirname } from 'node:path';
 import { test } from 'node:test';
+import { ahoyCase } from '../../support/cases.ts';
 import { evaluate, lab } from '../../support/in-process.ts';
 import { script, steps, verdicts } from '../../support/model.ts';
 import { allText, demoPlugin, project, read, rubric, skillFile, write } from '../../support/project.ts';
@@ -135,4 +136,42 @@ test('only a run about one sound skill is reviewed', async () => {
 
   write(cwd, { 'skills/sound/SKILL.md': `\n${skillFile('sound')}` });
   assert.match((await after('skills/sound')).reason, /a hard gate failed/);
+});
+
+test("a finding's check is added in one step, to its case or as a new one, and the next run measures it", async () => {
+  const cwd = project(demoPlugin({ ...TEST, ...ahoyCase('hi', '/demo:greet Sam') }));
+  const judge = (judged) =>
+    verdicts(judged, () => (JSON.stringify(judged.criteria).includes('Bows') ? 'FAIL' : 'PASS'));
+  const model = script({ agent: () => 'Ahoy, Sam.', judge });
+  const flags = ['--runs', '1', '--ablation', 'none'];
+  await evaluate(cwd, model, flags);
+  const finding = (id, check, evidence = AHOY) => opinion(id, false, evidence, { check: { expect: 'Bows', ...check } });
+  const findings = [
+    finding('output-quality', { case: 'evals/hi' }),
+    finding('../Test Coverage', { prompt: 'Greet crew.txt', files: [{ path: 'crew.txt', content: 'Ann' }] }),
+    finding('copied', { prompt: 'Begin the greeting with Ahoy' }),
+    finding('other-format', { case: 'tests/hello' }),
+    finding('invented', { case: 'evals/hi' }, [quote('skill/SKILL.md', 'Always bow')]),
+  ];
+  const { stdout } = await (await review(cwd)).fold(findings, {}, []);
+  assert.match(stdout, /Proposed check, for evals\/hi: Bows.*skill-lab review \S+ --add-check output-quality$/ms);
+  assert.doesNotMatch(stdout, /--add-check invented/);
+
+  const add = (id) => lab(['review', '--add-check', id], { cwd });
+  assert.match((await add('output-quality')).stdout, /^Wrote evals\/hi\/graders\/review-output-quality.*model-written/);
+  assert.match((await add('output-quality')).stdout, /^Kept/);
+  assert.match((await add('../Test Coverage')).stdout, /^Wrote evals\/greet-review-test-coverage/);
+  assert.match((await add('copied')).stderr, /repeats\s+the\s+skill/);
+  assert.match((await add('other-format')).stderr, /Add this to a case yourself: Bows/);
+  assert.match((await add('invented')).stderr, /Choose from: output-quality/);
+
+  const { card } = await evaluate(cwd, model, flags);
+  const bowing = card.cases.filter(({ graders }) => graders.some(({ text }) => text === 'Bows'));
+  assert.deepEqual(
+    bowing.map(({ verdict, arms }) => [verdict === 'PASS', arms.with.reused]),
+    [
+      [false, 0],
+      [false, 1],
+    ],
+  );
 });
