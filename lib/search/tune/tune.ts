@@ -15,12 +15,11 @@ import {
   tuningSchema,
 } from '../../model/tuning.ts';
 import { WITH } from '../../plan/arms.ts';
-import { countUnits, splitProbes, type TuneProbe } from '../../plan/probe-splits.ts';
+import { heldOutLimits, splitProbes, type TuneProbe } from '../../plan/probe-splits.ts';
 import { distinct, probesFor, unsplit } from '../../plan/tune-probes.ts';
 import type { CommandContext } from '../../runs/context.ts';
 import { hashValue } from '../../system/hash.ts';
 import { currentRedactor } from '../../system/redactor.ts';
-import { plural } from '../../system/text.ts';
 import type { FileChange } from '../apply.ts';
 import { mostStaged, roundsToProve, staged, times, type Work } from '../forecast.ts';
 import type { Search, SearchKind } from '../kind.ts';
@@ -31,9 +30,6 @@ import { oneLine, withDescription } from './edit.ts';
 import { proposalQuestion } from './proposal.ts';
 import { nothingFound, tuneStrategy } from './strategy.ts';
 import { refuseUnlistedDescriptions } from './unlisted.ts';
-
-/** With fewer, even a clean sweep would come by chance more than once in forty. */
-const FEWEST_TO_CONFIRM = 6;
 
 interface Tune {
   settings: TuneSettings;
@@ -108,7 +104,7 @@ async function load(subject: Subject, settings: TuneSettings, context: CommandCo
         return work(isByAuthor ? rounds : (1 + rounds) / 2, proof);
       },
       proposal: isByAuthor ? null : { model: proposerModel, input_tokens: 2000, output_tokens: 500 },
-      notes: limitsOf(heldOut),
+      notes: heldOutLimits(probes),
       details: { probes: unmeasured.probes },
     },
     checkHost: () => refuseUnlistedDescriptions(plan, context),
@@ -141,15 +137,6 @@ async function load(subject: Subject, settings: TuneSettings, context: CommandCo
 function changesTo({ file }: Skill, before: Buffer, description: string): FileChange[] {
   const after = withDescription(before, description);
   return after ? [{ file, before, after }] : [];
-}
-
-function limitsOf(heldOut: TuneProbe[]): string[] {
-  const positives = countUnits(heldOut.filter(({ role }) => role === 'positive'));
-  return [
-    positives < FEWEST_TO_CONFIRM &&
-      `Only ${plural(positives, 'held-out probe')} should trigger the skill. Confirming a gain takes at least ${FEWEST_TO_CONFIRM} that improve, so add more.`,
-    positives === countUnits(heldOut) && 'No held-out probe checks for false matches. Add near misses.',
-  ].filter((note) => note !== false);
 }
 
 function checkTunable(skill: Skill, content: Buffer, { candidates, maxChars }: TuneSettings): void {
