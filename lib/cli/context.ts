@@ -59,7 +59,7 @@ export async function withContext(
       ...quietContext(flags),
       signal: interrupt.signal,
       listener: {
-        onPlan: (plan) => (plan.cases.length > 0 ? tell(renderForecast(plan, terminalOf('stderr'))) : undefined),
+        onPlan: tellPlan,
         onEvent: (event, progress) => view.show(event, progress),
         confirmTrust: askTrust,
       },
@@ -73,6 +73,12 @@ export async function withContext(
     view.clear();
     for (const name of SIGNALS) signals?.off(name, onSignal);
   }
+}
+
+function tellPlan(plan: DryRun): void {
+  // The report says this one, and it is no reason to stop a run.
+  const warnings = plan.warnings.filter(({ code }) => code !== 'AGAINST_SAME_VERSION');
+  if (plan.cases.length > 0) tell(renderForecast({ ...plan, warnings }, terminalOf('stderr')));
 }
 
 async function askTrust(ownCode: DryRun['own_code']): Promise<boolean> {

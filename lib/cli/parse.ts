@@ -15,7 +15,7 @@ export function parse<C extends CommandUnknownOpts>(command: C, args: string[], 
 
 /** Writes out each flag given by an unambiguous prefix, as the two test runners have always allowed. */
 export function expandPrefixes(command: CommandUnknownOpts, args: string[], preferred: string[]): string[] {
-  const all = command.options.flatMap(({ long }) => long ?? []);
+  const all = ['--help', ...command.options.flatMap(({ long }) => long ?? [])];
   return args.map((arg) => {
     const [, flag, value = ''] = /^(--[\w-]+)(=.*)?$/s.exec(arg) ?? [];
     if (!flag || all.includes(flag)) return arg;

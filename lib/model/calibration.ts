@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { intervalSchema } from './case-result.ts';
+import { comparisonVerdictSchema } from './comparison.ts';
 
 const rateSchema = z.object({
   hits: z.number().int(),
@@ -12,7 +13,7 @@ export type Proportion = z.infer<typeof rateSchema>;
 const deltaSchema = z.object({
   delta: z.number().nullable(),
   interval: intervalSchema.nullable(),
-  verdict: z.string().nullable(),
+  verdict: comparisonVerdictSchema.nullable(),
 });
 
 export const DECOY_NAMES = ['empty', 'off-topic', 'placeholders'] as const;

@@ -13,6 +13,8 @@ export interface Row {
   /** Without it there is no flag, only a key in the project file. */
   help?: string;
   short?: string;
+  /** `--help` shows it. The rest are left to `--help-all`. */
+  everyday?: true;
   group: string;
   commands: readonly string[];
   /**
@@ -81,15 +83,15 @@ const output = { group: 'Output:', shapes: 'call', commands: EVALUATE, local: tr
 
 // biome-ignore format: a row's facts on one line, and its help on the next
 export const OPTIONS = {
-  case: { ...cases, value: texts, arg: '<glob>', stored: 'cases', commands: ['evaluate', 'improve'],
+  case: { ...cases, everyday: true, value: texts, arg: '<glob>', stored: 'cases', commands: ['evaluate', 'improve'],
     help: 'by name or id; repeatable' },
   scenario: { ...cases, value: texts, arg: '<slug>', stored: 'scenarios',
     help: 'by the slug of a case in evals.json; repeatable' },
   tag: { ...cases, value: texts, arg: '<tag...>', stored: 'tags', commands: MEASURES,
     help: 'by tag' },
-  skill: { ...cases, value: texts, arg: '<name>', stored: 'skills',
+  skill: { ...cases, everyday: true, value: texts, arg: '<name>', stored: 'skills',
     help: 'by the skill or agent under test; repeatable' },
-  changed: { ...cases, value: yesNo,
+  changed: { ...cases, everyday: true, value: yesNo,
     help: 'those that your edit can reach, against the old version (default: where the branch began)' },
   shard: { ...cases, value: shard, arg: '<i/n>', file: 'never', local: true, once: true,
     help: 'a stable share of the cases, for a CI matrix' },
@@ -97,14 +99,14 @@ export const OPTIONS = {
     help: "keep a skill's cases in one shard, as --against does" },
   suite: { ...cases, value: texts, arg: '<path>', path: 'read', commands: ['improve'],
     help: 'a suite or case (default: all in the plugin); repeatable' },
-  probes: { ...cases, value: texts, arg: '<path>', path: 'read', commands: ['tune'],
+  probes: { ...cases, everyday: true, value: texts, arg: '<path>', path: 'read', commands: ['tune'],
     help: 'a probe file or folder (default: all in the plugin); repeatable' },
 
-  against: { ...amount, value: text, arg: '<ref|dir>', local: true,
+  against: { ...amount, everyday: true, value: text, arg: '<ref|dir>', local: true,
     help: "run the target's old version too: at a git ref, or in a folder" },
   minDelta: { ...amount, value: number(-1, 1), arg: '<-1..1>', commands: ['evaluate', 'compare'],
     help: '0.1 demands a gain of 10 points, and -0.1 rules out a loss of more than 10; `worse` fails either way' },
-  runs: { ...amount, value: whole(1, 1000), arg: '<n>', commands: MEASURES,
+  runs: { ...amount, everyday: true, value: whole(1, 1000), arg: '<n>', commands: MEASURES,
     help: "trials per case and arm (default: the case's own); with --against, the fewest" },
   maxRuns: { ...amount, value: whole(1, 1000), arg: '<n>',
     help: 'add trials, up to n, until the comparison is settled (with --against: 12)' },
@@ -112,7 +114,7 @@ export const OPTIONS = {
     help: 'the agent program (default: claude)' },
   models: { ...amount, value: models, arg: '<a,b,…>', split: /[^\s,]([^,]*[^\s,])?/g,
     help: 'run on each of these, side by side; codex:MODEL or claude:MODEL names a host' },
-  model: { ...amount, value: text, arg: '<model>', shapes: 'trials', commands: [...TRIALS, 'validate'],
+  model: { ...amount, everyday: true, value: text, arg: '<model>', shapes: 'trials', commands: [...TRIALS, 'validate'],
     help: 'the model under test' },
   judgeModel: { ...grading, value: text, arg: '<model>', commands: ['evaluate', 'improve', 'run-test'],
     help: 'the model that grades; codex:MODEL or claude:MODEL names its host' },
@@ -130,17 +132,17 @@ export const OPTIONS = {
   keepGoing: { ...grading, value: yesNo,
     help: 'run the trials of a broken skill or plugin too' },
 
-  rounds: { ...search, value: whole(1, 50), arg: '<n>',
+  rounds: { ...search, everyday: true, value: whole(1, 50), arg: '<n>',
     help: 'the most candidates to ask for (default: 3)' },
   proposerModel: { ...search, value: text, arg: '<model>',
     help: 'the model that writes them (default: sonnet)' },
-  labels: { ...search, value: text, arg: '<file>', path: 'read', commands: ['improve'],
+  labels: { ...search, everyday: true, value: text, arg: '<file>', path: 'read', commands: ['improve'],
     help: 'your notes on cases and trials, for the model that proposes edits' },
-  candidate: { ...search, value: texts, arg: '<text>', stored: 'candidates', file: 'never', commands: ['tune'],
+  candidate: { ...search, everyday: true, value: texts, arg: '<text>', stored: 'candidates', file: 'never', commands: ['tune'],
     help: 'test your own description, and ask the model for none; repeatable' },
   maxChars: { ...search, value: whole(1, LONGEST_LISTED), arg: '<n>', commands: ['tune'],
     help: 'the longest description to try (default: 600)' },
-  apply: { ...search, value: yesNo, shapes: 'call', file: 'never',
+  apply: { ...search, everyday: true, value: yesNo, shapes: 'call', file: 'never',
     help: 'write the change that is found into the skill' },
 
   allowTools: { ...grants, value: texts, arg: '<tools...>', split: TOOL_RULE, file: 'trust',
@@ -189,13 +191,13 @@ export const OPTIONS = {
   outputDir: { ...pluginEval, value: text, arg: '<dir>', path: 'write', shapes: 'place', once: true,
     help: 'write aggregate-result.json there' },
 
-  dryRun: { ...call, value: yesNo,
+  dryRun: { ...call, everyday: true, value: yesNo,
     help: 'check everything and print the plan; start nothing' },
   drafts: { ...call, value: text, arg: '<file>', path: 'read', commands: EVALUATE,
     help: 'with --dry-run: plan the cases that `init --from` would write for the skill' },
   concurrency: { ...cost, value: whole(1, 1000), arg: '<n>', short: '-j',
     help: 'trials at once (default: 4)' },
-  maxCostUsd: { ...cost, value: number(0, 1_000_000), arg: '<usd>', commands: [...MEASURES, 'calibrate'],
+  maxCostUsd: { ...cost, everyday: true, value: number(0, 1_000_000), arg: '<usd>', commands: [...MEASURES, 'calibrate'],
     help: 'stop at this cost; the run can be resumed' },
   fresh: { ...cost, value: yesNo, shapes: 'amount', file: 'never', once: true,
     help: 'reuse no stored trial' },
@@ -203,7 +205,7 @@ export const OPTIONS = {
     help: 'keep the cases that ran on an earlier patch release of the host' },
   regrade: { ...cost, value: yesNo, shapes: 'amount', file: 'never', once: true, commands: EVALUATE,
     help: 'grade stored trials only' },
-  resume: { ...call, value: z.union([text, yesNo]), arg: '[run]',
+  resume: { ...call, everyday: true, value: z.union([text, yesNo]), arg: '[run]',
     help: 'finish a run with the options it began with (default: the latest)' },
 
   verbose: { ...output, value: yesNo,

@@ -1,7 +1,7 @@
 import type { Calibration, Proportion } from '../model/calibration.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { REHEARSAL_NOTICE } from './answer.ts';
-import { dollars, NO_VALUE, percent, points } from './format.ts';
+import { dollars, gain, NO_VALUE, percent } from './format.ts';
 import { inert, paint, type Terminal, table, wrap } from './terminal-text.ts';
 
 export function renderCalibration(found: Calibration, names: Map<string, string>, terminal: Terminal): string {
@@ -53,9 +53,7 @@ function agreementTable({ agreement }: Calibration, terminal: Terminal): string 
 
 function deltaLines({ first, second }: NonNullable<Calibration['delta']>): string[] {
   const line = (name: string, { delta, interval, verdict }: typeof first): string =>
-    delta === null
-      ? `${name}: not measured`
-      : `${name}: ${points(delta)} points${interval ? ` (${points(interval[0])} to ${points(interval[1])})` : ''}, ${verdict}`;
+    delta === null ? `${name}: not measured` : `${name}: ${verdict} (${gain({ delta, interval, verdict })})`;
   const differ = first.verdict !== second.verdict;
   return [
     line('first', first),

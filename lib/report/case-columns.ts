@@ -1,6 +1,6 @@
 import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import { caseCostText, NO_VALUE, percent } from './format.ts';
+import { caseCostText, caseScore, NO_VALUE, percent } from './format.ts';
 import { loadingOf } from './loading.ts';
 
 /** The table of cases that the terminal and the Markdown share. */
@@ -17,9 +17,10 @@ export function resultOf({ verdict, status, arms }: CaseResult): string {
 }
 
 /** A case with no verdict shows how low and how high its unknown trials could take it. */
-function score({ verdict, arms: { with: arm } }: CaseResult): string {
-  if (verdict || arm.score === null || !arm.range) return percent(verdict && arm.score);
-  return `${percent(arm.range[0]).slice(0, -1)}-${percent(arm.range[1])}`;
+function score(result: CaseResult): string {
+  const { score, range } = result.arms.with;
+  if (result.verdict) return caseScore(result);
+  return score === null || !range ? NO_VALUE : `${percent(range[0]).slice(0, -1)}-${percent(range[1])}`;
 }
 
 function loaded(result: CaseResult): string {

@@ -3,7 +3,7 @@ import { caseNames } from '../model/case-name.ts';
 import type { CaseResult, Interval } from '../model/case-result.ts';
 import type { Estimate, SkillComparison } from '../model/comparison.ts';
 import { distinctTrials } from '../score/pairs.ts';
-import { known, sum, sumOrUnknown } from '../stats/summary.ts';
+import { known, reaches, sum, sumOrUnknown } from '../stats/summary.ts';
 import { excerpt } from '../system/text.ts';
 
 export const NO_VALUE = '–';
@@ -22,17 +22,26 @@ export function points(delta: number | null | undefined): string {
   return rounded > 0 ? `+${rounded}` : String(rounded + 0);
 }
 
+/** A proven difference leaves 0 out, so neither it nor an end of its range is rounded to 0. */
+export function pointsFor(verdict: Estimate['verdict'] | undefined, delta: number | null): string {
+  if (delta === null) return NO_VALUE;
+  return points(verdict === 'better' ? Math.max(0.01, delta) : verdict === 'worse' ? Math.min(-0.01, delta) : delta);
+}
+
 /** The ends of an interval, in points. */
-export function span(interval: Interval | null): string {
-  return interval ? interval.map(points).join(' to ') : NO_VALUE;
+export function span(interval: Interval | null, verdict?: Estimate['verdict']): string {
+  return interval ? interval.map((end) => pointsFor(verdict, end)).join(' to ') : NO_VALUE;
 }
 
 /** Such as "+41 points; likely +22 to +58". */
 export function gain({ delta, interval, verdict }: Pick<Estimate, 'delta' | 'interval' | 'verdict'>): string {
-  // A proven difference's range leaves 0 out, though it may round to it.
-  const zero = verdict === 'worse' ? 'just under 0' : verdict === 'better' ? 'just over 0' : '0';
-  const ends = interval?.map(points).map((end) => (end === '0' ? zero : end));
-  return `${points(delta)} points; likely ${ends?.join(' to ') ?? NO_VALUE}`;
+  return `${pointsFor(verdict, delta)} points; likely ${span(interval, verdict)}`;
+}
+
+/** A score that falls short of its threshold is not rounded up to it. */
+export function caseScore({ arms: { with: arm }, threshold }: CaseResult): string {
+  const isShort = arm.score !== null && !reaches(arm.score, threshold);
+  return percent(isShort ? Math.min(arm.score ?? 0, (Math.round(100 * threshold) - 1) / 100) : arm.score);
 }
 
 export function dollars(costUsd: number | null): string {

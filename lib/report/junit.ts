@@ -16,7 +16,7 @@ import { sum } from '../stats/summary.ts';
 import { REHEARSAL_NOTICE } from './answer.ts';
 import { untestedSentence } from './edit-answer.ts';
 import { bothScores, skillStatement } from './estimate-text.ts';
-import { caseDuration, percent } from './format.ts';
+import { caseDuration, caseScore, percent } from './format.ts';
 import { leadingSentence, skillLabel, skillSummary } from './leading-sentence.ts';
 import { missesOf } from './shortfalls.ts';
 import { errorsOf } from './unmeasured.ts';
@@ -50,7 +50,7 @@ function caseTest(result: CaseResult, decides: boolean, comparison: Comparison |
   const failedInFull = decides && verdict === 'FAIL' && arms.with.errors === 0;
   if (errors.length > 0 && !failedInFull)
     return { ...test, outcome: 'error', message: errors[0] ?? '', details: errors };
-  const message = `${verdict}: ${percent(arms.with.score)}, and ${percent(threshold)} passes. ${reason ?? ''}`.trim();
+  const message = `${verdict}: ${caseScore(result)}, and ${percent(threshold)} passes. ${reason ?? ''}`.trim();
   return { ...test, outcome: decides && verdict !== 'PASS' ? 'failure' : 'passed', message, details: missesOf(result) };
 }
 

@@ -61,9 +61,10 @@ function sizeOf({ cases, models, forecast: { trials, reused, to_check, judge_cal
   return `${parts.filter(Boolean).join(', ')}.`;
 }
 
-function costOf({ payer, judge_payer, forecast }: DryRun): string {
+function costOf({ payer, judge_payer, forecast, sensitivity, scripted }: DryRun): string {
   const { cost_usd, least_cost_usd, to_check, duration_ms, basis } = forecast;
-  if (cost_usd === 0) return `Free: ${basis}.`;
+  if (cost_usd === 0)
+    return `${sensitivity?.most_added_trials && !scripted ? 'The first round is free' : 'Free'}: ${basis}.`;
   const source = `(${basis}), paid by ${payer}${judge_payer ? `, and the judge by ${judge_payer}` : ''}.`;
   if (cost_usd === null) return `Cost unknown ${source}`;
   const most = `${dollars(cost_usd)}${duration_ms ? ` and ${duration(duration_ms)}` : ''}`;

@@ -8,7 +8,7 @@ import { totalsOf } from '../score/scorecard.ts';
 import { groupBy } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { bothScores, type EstimateKind, neverLoaded, type Statement, skillStatement, textOf } from './estimate-text.ts';
-import { gain, percent, subjectLabel } from './format.ts';
+import { caseScore, gain, percent, subjectLabel } from './format.ts';
 import { assistantName } from './host-words.ts';
 import { type Loading, loadingOf, wantsItsSubject, whatHappenedInstead } from './loading.ts';
 
@@ -32,7 +32,7 @@ export interface SkillAnswer extends Statement<SkillKind> {
   cases: string[];
   score: number | null;
   baseline: number | null;
-  /** The difference and its likely range. Null for a skill that never loaded, to which none is put down. */
+  /** The difference and its likely range. Null for a skill that never loaded, or that is worse in a case but not in the mean. */
   delta: number | null;
   interval: Interval | null;
   loading: Loading | null;
@@ -63,6 +63,7 @@ export function skillAnswers(card: Scorecard): SkillAnswer[] {
             ];
       const caveat = caveats.filter(Boolean).join(' ') || null;
       const isNews = ['better', 'worse', 'suspected'].includes(statement.kind);
+      const mean = unused || (statement.kind === 'worse' && compared?.verdict !== 'worse') ? undefined : compared;
       return {
         ...statement,
         label: subjectLabel({ target, subject, probes }, several),
@@ -75,8 +76,8 @@ export function skillAnswers(card: Scorecard): SkillAnswer[] {
         cases: cases.map(({ id }) => id),
         score: compared?.score.with ?? totalsOf(cases).mean,
         baseline: compared?.score.baseline ?? null,
-        delta: unused ? null : (compared?.delta ?? null),
-        interval: unused ? null : (compared?.interval ?? null),
+        delta: mean?.delta ?? null,
+        interval: mean?.interval ?? null,
         loading,
         compared,
       };
@@ -160,7 +161,7 @@ function ownStatement(
       ? `${passed} of ${plural(cases.length, noun)} passed, ${errors > 0 ? `and ${errors} could not be decided` : `with a mean score of ${percent(mean)}`}`
       : range
         ? `the unknown trials leave its score anywhere from ${range.map(percent).join(' to ')}`
-        : `${percent(mean)} in ${plural(measured, 'trial')}${likely}`;
+        : `${caseScore(cases[0])} in ${plural(measured, 'trial')}${likely}`;
   if (passed === cases.length) return { kind: 'passes', tone: 'good', result: 'Passes', detail };
   if (passed + errors === cases.length) return { kind: 'unknown', tone: 'warn', result: 'No verdict', detail };
   const tone = cases.some(({ verdict }) => verdict === 'FAIL') ? 'bad' : 'warn';

@@ -110,12 +110,6 @@ function differences(older: Scorecard, newer: Scorecard, matches: Match[]): Prob
     ...matches.flatMap(({ unlike }) => unlike.map(({ reason }) => reason)),
     ...matches.flatMap(updateOf),
   ]);
-  return [...reasons].map((reason) =>
-    problem(
-      'RUNS_DIFFER',
-      null,
-      `T${reason.slice(1)}.`,
-      'A difference in scores may come from that, and not from an edit.',
-    ),
-  );
+  const caution = 'A difference in scores may come from that, and not from an edit.';
+  return [...reasons].map((reason) => problem('RUNS_DIFFER', null, `Between the two runs, ${reason}.`, caution));
 }

@@ -4,7 +4,7 @@
 import assert from 'node:assert/strict';
 import { EventEmitter } from 'node:events';
 import { test } from 'node:test';
-import { lab } from '../support/in-process.ts';
+import { lab, wholeHelp } from '../support/in-process.ts';
 import { script, verdicts } from '../support/model.ts';
 import { exampleReplies, RELEASED, testPrograms } from '../support/programs.ts';
 import { demoPlugin, project, rubric } from '../support/project.ts';
@@ -20,7 +20,7 @@ test('each command keeps its flags, and each flag takes a value if it did', asyn
   for (const [command, flags] of Object.entries(RELEASED.flags)) {
     let help = '';
     for (const words of command === 'create' ? [['skill'], ['agent']] : [[]])
-      help += (await lab([command, ...words, '--help'], { cwd })).stdout;
+      help += await wholeHelp([command, ...words], cwd);
     for (const flag of flags.split(', ')) {
       const [name, value] = flag.split(' ');
       const takes = value === undefined ? '(?! <)' : value.startsWith('[') ? ' \\[' : ' [<[]';

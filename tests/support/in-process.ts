@@ -39,3 +39,9 @@ export async function lab(args, { cwd, model, env, ...more }) {
 export async function evaluate(cwd, model, args = [], env = {}) {
   return withCases(await lab(['evaluate', ...args, '--json'], { cwd, model, env }));
 }
+
+/** A command's help, with every flag. */
+export async function wholeHelp(words, cwd) {
+  const { stdout } = await lab([...words, '--help'], { cwd });
+  return stdout.includes('--help-all') ? (await lab([...words, '--help-all'], { cwd })).stdout : stdout;
+}

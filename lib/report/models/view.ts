@@ -8,7 +8,7 @@ import { parseModelName } from '../../model/model-name.ts';
 import { groupBy, sum } from '../../stats/summary.ts';
 import { plural } from '../../system/text.ts';
 import type { NextStep, Tone } from '../answer.ts';
-import { caseLabels, dollars, duration, listed, NO_VALUE, percent, points, span } from '../format.ts';
+import { caseLabels, caseScore, dollars, duration, listed, NO_VALUE, percent, pointsFor, span } from '../format.ts';
 import { costText } from '../host-words.ts';
 import { nextStepOf, notesOf } from './next.ts';
 import { skillLines } from './sentences.ts';
@@ -104,13 +104,18 @@ function linesOf({ label: name, cells, cases, cheapest, probes }: ModelRow, isOl
     ...line('Effect', ({ effect }) => effect && EFFECTS[effect]),
     ...line(probes ? 'Right choice' : hasBaseline ? (isOld ? 'Now' : 'With it') : 'Score', (cell) => score(cell.score)),
     ...line(isOld ? 'Before' : 'Without', (cell) => score(cell.baseline_score)),
-    ...line('Difference', ({ delta, interval }) => interval && points(delta)),
-    ...line('Likely', ({ interval }) => interval && span(interval)),
+    ...line('Difference', ({ delta, interval, effect }) => interval && pointsFor(verdictFor(effect), delta)),
+    ...line('Likely', ({ interval, effect }) => interval && span(interval, verdictFor(effect))),
     ...line('Cost a trial', (cell) => {
       const text = trialCost(cell);
       return text ? { text, tone: cell.model === cheapest ? 'good' : undefined } : null;
     }),
   ];
+}
+
+function verdictFor(effect: ModelCell['effect']): 'better' | 'worse' | null {
+  if (effect === 'helps' || effect === 'better') return 'better';
+  return effect === 'hurts' || effect === 'worse' ? 'worse' : null;
 }
 
 /** A trial on a small model costs a fraction of a cent, so two digits are kept. */
@@ -120,8 +125,7 @@ function trialCost({ cost_usd, tokens }: ModelCell): string | null {
 }
 
 function caseCell(result: CaseResult | undefined): Cell {
-  if (result?.verdict)
-    return { text: `${result.verdict} ${percent(result.arms.with.score)}`, tone: TONES[result.verdict] };
+  if (result?.verdict) return { text: `${result.verdict} ${caseScore(result)}`, tone: TONES[result.verdict] };
   return { text: result?.arms.with.trials.some(({ id }) => id) ? 'No verdict' : 'Not run' };
 }
 

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { parse } from 'yaml';
 import { listFolder } from '../../../lib/system/files.ts';
 import { ROOT } from '../../../scripts/harness.ts';
-import { lab } from '../../support/in-process.ts';
+import { lab, wholeHelp } from '../../support/in-process.ts';
 import { bin } from '../../support/lab.ts';
 import { blocksOf, flagsIn, nodesOf, PAGES, rowsOf, textOf } from '../../support/manual.ts';
 import { project, read } from '../../support/project.ts';
@@ -66,11 +66,21 @@ test("the CI page shows the example workflows, and the action's inputs and outpu
   assert.deepEqual(sorted(documented), sorted(Object.keys({ ...inputs, ...outputs })));
 });
 
+test('--help shows the ten flags that most people need, and says how to see the rest', async () => {
+  const { stdout, code } = await lab(['evaluate', '--help'], { cwd: project() });
+  assert.deepEqual(
+    [code, stdout.match(/(?<=^ {2})--[a-z-]+/gm).join(' ')],
+    [0, '--case --skill --changed --against --runs --model --dry-run --max-cost-usd --resume --json --help-all'],
+  );
+});
+
 test('each command has the flags that the manual gives it, and no page names any other', async () => {
   const cwd = project();
-  const help = async (...words) => (await lab([...words, '--help'], { cwd })).stdout;
+  const help = (...words) => wholeHelp(words, cwd);
   const optionsIn = (text) =>
-    [...text.matchAll(/^ {2}(?:-\w, )?(--[a-z-]+)/gm)].map(([, flag]) => flag).filter((flag) => flag !== '--help');
+    [...text.matchAll(/^ {2}(?:-\w, )?(--[a-z-]+)/gm)]
+      .map(([, flag]) => flag)
+      .filter((flag) => !flag.startsWith('--help'));
   const sections = new Map(
     read(ROOT, 'docs/commands.md')
       .split(/^### /m)
@@ -80,7 +90,7 @@ test('each command has the flags that the manual gives it, and no page names any
 
   const commands = [...(await help()).matchAll(/^ {2}([a-z-]+) {2}/gm)].map(([, name]) => name);
   assert.ok(commands.includes('evaluate'));
-  const known = new Set(optionsIn((await bin('skill-lab-eval', ['--help'], { cwd })).stdout));
+  const known = new Set(['--help-all', ...optionsIn((await bin('skill-lab-eval', ['--help'], { cwd })).stdout)]);
   for (const command of commands) {
     const texts = command === 'create' ? [help(command, 'skill'), help(command, 'agent')] : [help(command)];
     const real = (await Promise.all(texts)).flatMap(optionsIn);
