@@ -80,5 +80,6 @@ export interface History {
   /** The one that is going on, then the latest first. */
   files: string[];
   isLive(file: string): boolean;
-  read(file: string): PastConversation;
+  /** A `brief` one has its turns and their skills, and not what other tools did. */
+  read(file: string, options?: { brief?: boolean }): PastConversation;
 }

@@ -30,8 +30,23 @@ export const statusRowSchema = z.object({
   /** Estimates. The description is what the model is told in every conversation, and so is 0 for a hidden skill. */
   description_tokens: z.number().int(),
   body_tokens: z.number().int(),
+  /** With `--usage`, how often a skill loaded in the user's own conversations. */
+  uses: z.number().int().optional(),
 });
 export type StatusRow = z.infer<typeof statusRowSchema>;
+
+const usageSchema = z.object({
+  /** How many were read, of every folder, and when the first began. */
+  conversations: z.number().int(),
+  since: z.string().nullable(),
+  /** Files that are damaged or cannot be read, and so are not counted. */
+  unreadable: z.array(z.string()),
+  /** The conversations in which the user stopped a turn that had loaded the skill, the latest first. */
+  interrupted: z.array(
+    z.object({ skill: z.string(), target: z.string(), conversation: z.string(), at: z.string(), command: z.string() }),
+  ),
+});
+export type Usage = z.infer<typeof usageSchema>;
 
 export const statusSchema = z.object({
   format_version: z.literal(1),
@@ -44,6 +59,7 @@ export const statusSchema = z.object({
     .nullable(),
   /** What stopped a case from loading. */
   problems: z.array(problemSchema),
+  usage: usageSchema.optional(),
   next: z.object({ text: z.string(), command: z.string().nullable() }),
 });
 export type Status = z.infer<typeof statusSchema>;

@@ -6,6 +6,7 @@ import { literal, markdownTable } from './markdown-text.ts';
 import { type Column, paint, type Style, type Terminal, table, verbatim, wrap } from './terminal-text.ts';
 
 const REASONS_SHOWN = 5;
+const INTERRUPTIONS_SHOWN = 10;
 const NAMES_SHOWN = 4;
 const STYLES: Record<StatusRow['state'], Style | undefined> = {
   current: 'green',
@@ -17,7 +18,7 @@ const STYLES: Record<StatusRow['state'], Style | undefined> = {
 const count = (value: number): string => value.toLocaleString('en');
 const stateOf = ({ state, unverified }: StatusRow): string => (unverified ? 'unverified' : state.replace('-', ' '));
 
-function columnsOf({ skills }: Status): [Column<StatusRow>, ...Column<StatusRow>[]] {
+function columnsOf({ skills, usage }: Status): [Column<StatusRow>, ...Column<StatusRow>[]] {
   const several = new Set(skills.map(({ target }) => target)).size > 1;
   const right = (title: string, text: (row: StatusRow) => string): Column<StatusRow> => ({ title, text, right: true });
   return [
@@ -32,12 +33,13 @@ function columnsOf({ skills }: Status): [Column<StatusRow>, ...Column<StatusRow>
     { title: 'State', text: stateOf, style: ({ state }) => STYLES[state] },
     right('Desc.', (row) => count(row.description_tokens)),
     right('Body', (row) => count(row.body_tokens)),
+    ...(usage ? [right('Uses', ({ uses }) => (uses === undefined ? NO_VALUE : count(uses)))] : []),
   ];
 }
 
 /** What the table's figures are. */
 function legend(status: Status): string {
-  const { skills } = status;
+  const { skills, usage } = status;
   const models = groupBy(
     skills.filter(({ model }) => model),
     ({ model }) => model ?? '',
@@ -47,6 +49,9 @@ function legend(status: Status): string {
     on.length > 0 && `Scores are on ${listed(on)}.`,
     skills.some(({ gain }) => gain !== null) && 'Gains are in points, with their likely range.',
     `Desc. and Body are estimated tokens: the descriptions take ${count(sum(skills.map((row) => row.description_tokens)))} in every conversation.`,
+    usage &&
+      `Uses are in the ${plural(usage.conversations, 'conversation')} that Claude Code has kept${usage.since ? `, since ${usage.since.slice(0, 10)}` : ''}.`,
+    usage?.unreadable.length && `${usage.unreadable.length} more could not be read: --json names them.`,
   ]
     .filter(Boolean)
     .join(' ');
@@ -76,10 +81,27 @@ export function renderStatus(status: Status, terminal: Terminal): string {
     table(terminal, columnsOf(status), skills),
     '',
     ...notes.flatMap((note) => (note ? wrap(terminal, note, 0, 2) : [])),
+    ...interruptions(status, terminal),
     '',
     paint(terminal, 'bold', wrap(terminal, `Next: ${next.text}`, 0, 2)),
     ...(next.command ? [`  ${verbatim(next.command)}`] : []),
   ].join('\n');
+}
+
+function interruptions({ usage }: Status, terminal: Terminal): string[] {
+  const all = usage?.interrupted ?? [];
+  if (all.length === 0) return [];
+  const rest = all.length > INTERRUPTIONS_SHOWN ? ` These are the latest of ${all.length}, and --json has all.` : '';
+  return [
+    '',
+    wrap(terminal, `You interrupted these. Each command shows the case that the turn would make.${rest}`, 0, 2),
+    ...all
+      .slice(0, INTERRUPTIONS_SHOWN)
+      .flatMap(({ skill, at, command }) => [
+        wrap(terminal, `${skill}, ${at.slice(0, 10)}`, 2),
+        `    ${verbatim(command)}`,
+      ]),
+  ];
 }
 
 export function renderStatusMarkdown(status: Status): string {

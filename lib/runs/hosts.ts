@@ -1,5 +1,5 @@
 import { ADAPTERS } from '../hosts/adapters.ts';
-import { readConversation } from '../hosts/claude/history/conversation.ts';
+import { historyOf, readConversation } from '../hosts/claude/history/conversation.ts';
 import type { Host } from '../hosts/host.ts';
 import { hostIdOf } from '../model/host.ts';
 import type { RunOptions } from '../model/options.ts';
@@ -17,3 +17,4 @@ export function hostFor(options: Partial<RunOptions>, callerEnv: Env, pluginCach
 
 /** A conversation from the user's own history. Only Claude Code's can be read. */
 export const pastConversation = readConversation;
+export const userHistory = historyOf;

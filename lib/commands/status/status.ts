@@ -2,6 +2,7 @@ import { needsModel, totalled } from '../../model/actions.ts';
 import { type Case, DEFAULT_SETTINGS } from '../../model/case.ts';
 import type { Options } from '../../model/option-table.ts';
 import type { RunOptions } from '../../model/options.ts';
+import type { History } from '../../model/past-conversation.ts';
 import { refuse } from '../../model/problem.ts';
 import { optionsWhere, toRunOptions } from '../../model/request.ts';
 import type { Status, StatusRow } from '../../model/status.ts';
@@ -24,8 +25,9 @@ import { existingPaths } from '../../validate/validate.ts';
 import { type LastResult, lastResults, type Tested } from './last-results.ts';
 import { nextStep } from './next.ts';
 import { type Doubt, doubtsAbout } from './standing.ts';
+import { usageOf } from './usage.ts';
 
-export async function statusOf(given: string[], context: CommandContext): Promise<Status> {
+export async function statusOf(given: string[], context: CommandContext, history?: History): Promise<Status> {
   const paths = existingPaths(given.length > 0 ? given : ['.']);
   const optionsWith = (flags: Options): RunOptions => toRunOptions(resolveRequest('evaluate', { ...flags, paths }));
   const [targets, options] = [new Targets(), optionsWith({})];
@@ -55,6 +57,7 @@ export async function statusOf(given: string[], context: CommandContext): Promis
     for (const each of alike) doubts.set(each, each.cases.flatMap(doubtOf));
   }
 
+  const used = history && usageOf(parts, history);
   const rows = tested.map((each) => ({ ...each, row: rowOf(each, doubts.get(each) ?? []) }));
   const model = options.model ?? DEFAULT_SETTINGS.model;
   const { dropped, ...fit } = fitListing(
@@ -64,10 +67,11 @@ export async function statusOf(given: string[], context: CommandContext): Promis
   const isPredicted = !context.hostFor(options).mayOmitDescriptions;
   return {
     format_version: 1,
-    skills: rows.map(({ row }) => row),
+    skills: rows.map(({ row, part }) => (used && row.kind === 'skill' ? { ...row, uses: used.uses.get(part) } : row)),
     other_cases: runnable.filter((each) => namedFiles(each).length === 0).length,
     listing: isPredicted ? { model, ...fit, names_only: dropped.map(({ name }) => name) } : null,
     problems: relocated(suites.problems, context.cwd),
+    usage: used?.usage,
     next: nextStep(rows, suites.problems, paths, context.store),
   };
 }

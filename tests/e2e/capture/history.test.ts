@@ -228,6 +228,14 @@ test('a skill is found however it loaded, and must be chosen only if it was', as
     ],
   );
   assert.ok(turns.every(({ scripted }) => scripted));
+  await converse(['Go on'], { ...options, args: [...options.args, '--resume', id, '--fork-session'] });
+  const { skills } = (await lab(['status', 'kit', '--usage', '--json'], { cwd })).json;
+  // The conversation of the other tests typed `greet` once.
+  assert.deepEqual(Object.fromEntries(skills.map(({ name, uses }) => [name, uses])), {
+    apart: 2,
+    greet: 2,
+    host: undefined,
+  });
   for (const [index, wanted] of [
     ['greet', false],
     ['apart', true],

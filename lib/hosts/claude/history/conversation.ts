@@ -26,7 +26,12 @@ export function historyOf({ env }: Caller): History {
     .map((file) => ({ file, rank: isLive(file) ? Number.MAX_VALUE : (statOf(file)?.mtimeMs ?? 0) }))
     .sort((a, b) => b.rank - a.rank)
     .map(({ file }) => file);
-  return { folder: projects, files, isLive, read: (file) => conversationIn(file, isLive(file), config) };
+  return {
+    folder: projects,
+    files,
+    isLive,
+    read: (file, { brief = false } = {}) => conversationIn(file, isLive(file), config, brief),
+  };
 }
 
 /** Reads a conversation from the user's own history: `latest`, an id or its beginning, or a file. */
@@ -83,11 +88,11 @@ function fileWithId(given: string, all: string[], files: string[]): string {
   );
 }
 
-function conversationIn(file: string, live: boolean, config: string): PastConversation {
+function conversationIn(file: string, live: boolean, config: string, brief: boolean): PastConversation {
   const subagents = walkFiles(join(file.replace(/\.jsonl$/, ''), 'subagents'))
     .filter(({ path }) => /^agent-.*\.jsonl$/.test(basename(path)))
     .map(({ path }) => readRecords(path, live));
-  const { cwd, turns, allTurns } = turnsOf(readRecords(file, live), subagents);
+  const { cwd, turns, allTurns } = turnsOf(readRecords(file, live), subagents, brief);
   return {
     id: idOf(file),
     file,

@@ -15,13 +15,13 @@ const INTERRUPTED = '[Request interrupted';
 const LISTS_FILES = ['Bash', 'Grep', 'Glob'];
 
 /** Adds to a turn what one of its records shows. */
-export function addRecord(turn: PastTurn, record: HistoryRecord, calls: Calls): void {
+export function addRecord(turn: PastTurn, record: HistoryRecord, calls: Calls, brief: boolean): void {
   const blocks = record.message?.content ?? [];
   if (record.type === 'assistant') {
     if (!record.isSidechain) turn.steps++;
     if (!record.isSidechain) turn.model ??= record.requestedModel ?? null;
     for (const block of blocks.filter(({ type }) => type === 'tool_use')) {
-      calls.set(block.id, block);
+      if (!brief || block.name === 'Skill') calls.set(block.id, block);
       // A command that is still running has no result yet.
       if (block.name === 'Bash')
         turn.commands.push({ command: String(block.input?.command), cwd: record.cwd, endedAt: record.timestamp });

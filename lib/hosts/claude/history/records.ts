@@ -56,9 +56,8 @@ export interface Link {
   record?: HistoryRecord;
 }
 
-/** Reads one history file as a stream. The last line of a `live` one may still be half written. */
+/** Reads one history file as a stream, in which a record may recur. The last line of a `live` one may still be half written. */
 export function* readRecords(file: string, live: boolean): Generator<Link> {
-  const seen = new Set<string>();
   let line = 0;
   const damaged = (cause: string): never =>
     refuse(
@@ -76,8 +75,7 @@ export function* readRecords(file: string, live: boolean): Generator<Link> {
     const link = linkSchema.safeParse(value).data ?? damaged('the line is not one of its records');
     const known = KNOWN.has(link.type) ? recordSchema.safeParse(value) : undefined;
     if (known?.error) damaged(`the record has no valid \`${known.error.issues[0]?.path.join('.')}\``);
-    if (!link.uuid || seen.has(link.uuid)) continue;
-    seen.add(link.uuid);
+    if (!link.uuid) continue;
     const record = known?.data && rereadable(known.data, again);
     yield { id: link.uuid, parent: link.parentUuid ?? record?.logicalParentUuid ?? null, record };
   }

@@ -15,6 +15,7 @@ const SKILL_COMMAND =
 export function turnsOf(
   links: Iterable<Link>,
   subagents: Iterable<Link>[],
+  brief: boolean,
 ): Pick<PastConversation, 'cwd' | 'turns' | 'allTurns'> {
   // The results of parallel calls are off the main chain, so a record belongs to the nearest message above it.
   const owners = new Map<string, PastTurn | undefined>();
@@ -23,6 +24,7 @@ export function turnsOf(
   let latest: PastTurn | undefined;
   let cwd: string | undefined;
   for (const { id, parent, record } of links) {
+    if (owners.has(id)) continue;
     cwd ??= record?.cwd;
     const isLost = parent !== null && !owners.has(parent);
     const above = parent === null ? undefined : isLost ? latest : owners.get(parent);
@@ -32,16 +34,18 @@ export function turnsOf(
     owners.set(id, turn);
     latest = turn ?? latest;
     if (isLost) latest?.gaps.push('The history lacks some of its records, so a turn or a file may be missing.');
-    if (turn && record) addRecord(turn, record, calls);
+    if (turn && record) addRecord(turn, record, calls, brief);
   }
 
   const allTurns = [...earlier.keys()];
   for (const own of subagents) {
     let turn: PastTurn | undefined;
-    for (const { record } of own) {
-      if (!record) continue;
+    const seen = new Set<string>();
+    for (const { id, record } of own) {
+      if (!record || seen.has(id)) continue;
+      seen.add(id);
       turn ??= allTurns.findLast(({ at }) => at <= record.timestamp);
-      if (turn) addRecord(turn, record, calls);
+      if (turn) addRecord(turn, record, calls, brief);
     }
   }
 
