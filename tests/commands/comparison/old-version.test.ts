@@ -61,7 +61,16 @@ test('against another branch, an edited plugin whose version is unchanged gets a
   };
   git(cwd, 'checkout', '-qb', 'work');
   const warned = [await isWarned({ 'README.md': 'x' }), await isWarned(BROKEN), await isWarned({}, 'HEAD')];
+  const { text } = await evaluate(cwd, script(OBEDIENT), ['--against', 'main']);
+  assert.equal(text.match(/version is still/g).length, 1);
   assert.deepEqual([...warned, await isWarned(manifest('1.0.1'))], [false, true, false, false]);
+});
+
+test('a staged run whose first round is stored is not called free', async () => {
+  const cwd = write(commit(project(demoPlugin(tests('greet', 1)))), BROKEN);
+  const run = () => evaluate(cwd, script(OBEDIENT), ['--against', 'HEAD', '--runs', '3']);
+  await run();
+  assert.match((await run()).text, /The first round is free: the store has\s+it\s+all/);
 });
 
 test('an edit to a server that a mock stood in for is named as untested', async () => {
