@@ -37,6 +37,26 @@ export function refuse(code: string, place: Place | null, message: string, fix: 
   throw new UserError(problem(code, place, message, fix));
 }
 
+/** What `work` gives, or what `otherwise` makes of its faults. Any other error is a bug, and is thrown on. */
+export function unlessRefused<T, U>(work: () => T, otherwise: (problems: Problem[]) => U): T | U {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof UserError) return otherwise(error.problems);
+    throw error;
+  }
+}
+
+/** Gathers faults, so that one does not hide the next. Undefined where the work was refused. */
+export function gathering<T>(problems: Problem[], work: () => T): T | undefined {
+  return unlessRefused(work, (found) => void problems.push(...found));
+}
+
+/** What `work` gives, or `fallback` where its faults are reported elsewhere, or do not matter. */
+export function orElse<T, U>(work: () => T, fallback: U): T | U {
+  return unlessRefused(work, () => fallback);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

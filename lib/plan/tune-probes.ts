@@ -1,8 +1,9 @@
 // Which cases bear on a skill's description, and how.
+
 import { isProbe } from '../model/actions.ts';
 import { type Case, promptOf } from '../model/case.ts';
 import type { Skill } from '../model/plugin.ts';
-import { refuse, UserError } from '../model/problem.ts';
+import { orElse, refuse } from '../model/problem.ts';
 import { probeCase } from '../suite/probes/probe.ts';
 import { splitProbes, type TuneProbe, type Unsplit } from './probe-splits.ts';
 
@@ -13,25 +14,17 @@ export function probesFor(cases: Case[], skill: Skill): Case[] {
 /** Whether these cases of the skill's plugin hold enough probes for a search. */
 export function canTune(cases: Case[], skill: Skill): boolean {
   if (skill.hidden || !skill.description) return false;
-  try {
-    splitProbes(
-      distinct(probesFor(cases, skill), skill).flatMap((each) => unsplit(each, skill)),
-      skill.name,
-    );
-    return true;
-  } catch (error) {
-    if (error instanceof UserError) return false;
-    throw error;
-  }
+  const probes = (): Unsplit[] => distinct(probesFor(cases, skill), skill).flatMap((each) => unsplit(each, skill));
+  return orElse(() => splitProbes(probes(), skill.name), null) !== null;
 }
 
 /** A conversation in which no skill may fire serves as a probe too. */
 function asProbe(testCase: Case): Case[] {
   if (isProbe(testCase.action.kind)) return [testCase];
   if (!testCase.selection.some(({ expect, skills }) => expect === 'quiet' && skills.length === 0)) return [];
-  const { name, format, tags, language, split, group, file, target, workspace, skip } = testCase;
+  const { name, format, tags, language, split, group, file, workspace, skip } = testCase;
   const labels = { name, format, tags, language, split, group, key: null, place: () => ({ file }) };
-  const probe = probeCase({ ...labels, prompt: promptOf(testCase), expect: 'quiet', skill: null }, file, target);
+  const probe = probeCase(testCase, { ...labels, prompt: promptOf(testCase), expect: 'quiet', skill: null });
   return [{ ...probe, workspace, skip: skip ?? probe.skip }];
 }
 

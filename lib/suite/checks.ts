@@ -78,10 +78,8 @@ export function patternCheck(field: Field, search: Search): RegexGrader {
       : { pattern: source, flags: '' };
     const flags = [...new Set(compiled.flags + inline + (search.flags ?? ''))].join('');
     withinRegexLimit(() => new RegExp(compiled.pattern, flags).test(''));
-    return searchFor(`${search.wanted ? 'Matches' : 'Does not match'} ${written}`, compiled.pattern, {
-      ...search,
-      flags,
-    });
+    const words = `${search.wanted ? 'Matches' : 'Does not match'} ${written}`;
+    return searchFor(words, compiled.pattern, { ...search, flags });
   } catch (error) {
     const message = `The pattern ${excerpt(written, 60)} cannot be searched for: ${messageOf(error).replace(/^.*: /s, '')}.`;
     return refuse('REGEX_INVALID', field.place, message, 'Correct it.');
@@ -104,21 +102,22 @@ export function toolCheck(field: Field, wanted: boolean): ToolUsedGrader {
   const tool = known ?? (name.startsWith('mcp__') ? name : null);
   if (!tool) {
     const message = `A check names the tool ${excerpt(name, 40)}, which Claude Code does not have.`;
-    refuse(
-      'TOOL_UNKNOWN',
-      field.place,
-      message,
-      `Name one of ${Object.keys(TOOL_NAMES).join(', ')}, or mcp__SERVER__TOOL.`,
-    );
+    const fix = `Name one of ${Object.keys(TOOL_NAMES).join(', ')}, or mcp__SERVER__TOOL.`;
+    refuse('TOOL_UNKNOWN', field.place, message, fix);
   }
-  const base = { ...graderBase(`${wanted ? 'Calls' : 'Does not call'} ${tool}`), withOnly: tool === 'Skill' };
+  const counted = countCalls(`${wanted ? 'Calls' : 'Does not call'} ${tool}`, tool, wanted ? null : 0);
+  return { ...counted, withOnly: tool === 'Skill' };
+}
+
+/** At least one call, or else at most `max`. */
+export function countCalls(text: string, tool: string, max: number | null = null): ToolUsedGrader {
   return {
     type: 'tool_used',
-    ...base,
+    ...graderBase(text),
     tool,
     inputMatch: null,
-    min: wanted ? 1 : 0,
-    max: wanted ? null : 0,
+    min: max === null ? 1 : 0,
+    max,
     outcome: null,
   };
 }

@@ -27,20 +27,18 @@ export interface Found {
   unsearched: Problem[];
   /** The files that no reader claims. */
   unclaimed: string[];
-}
-
-/** The suite files at or below a path. */
-export function findSuites(path: string): Found {
-  return search(path);
+  /** The folders in which other tools have left results. */
+  results: string[];
 }
 
 /** The files and folders of every suite at or below a path, and the results that other tools have left there. */
 export function suitesBelow(path: string): string[] {
-  const { suites, results } = search(path);
+  const { suites, results } = findSuites(path);
   return [...suites.flatMap(({ file, reader }) => [file, ...reader.owns(file)]), ...results];
 }
 
-function search(path: string): Found & { results: string[] } {
+/** The suite files at or below a path. */
+export function findSuites(path: string): Found {
   const unsearched: Problem[] = [];
   const onUnreadable = (problem: Problem): void => void unsearched.push(problem);
   const results: string[] = [];

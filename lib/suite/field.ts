@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type * as z from 'zod';
 import { type Place, refuse } from '../model/problem.ts';
-import { checked, type Document, isRecord, type KeyPath, keyName, valueAt } from '../system/documents.ts';
+import { checked, type Document, isRecord, type KeyPath, keyName, placeIn, valueAt } from '../system/documents.ts';
 import { excerpt } from '../system/text.ts';
 import { readProjectFile } from '../target/project-file.ts';
 import { simpleKey, type Vocabulary, vocabularyOf } from './vocabulary.ts';
@@ -49,7 +49,7 @@ export class Field {
   }
 
   get place(): Place {
-    return { file: this.#document.file, line: this.#document.lineOf(this.#path) };
+    return placeIn(this.#document, ...this.#path);
   }
 
   /** What keys mean in the project that holds the file. */
@@ -90,16 +90,17 @@ export class Field {
 
   /** Stands for a key that is not there. */
   absent(key: string): Field {
-    return new Field(
-      { file: this.#document.file, lineOf: this.#document.lineOf, value: undefined },
-      [...this.#path, key],
-      this.#reading,
-    );
+    return new Field({ ...this.#document, value: undefined }, [...this.#path, key], this.#reading);
   }
 
   /** Peeks, and takes what it finds. */
   get(...names: string[]): Field {
     return this.take(this.peek(...names));
+  }
+
+  /** Gets a key, as a list. */
+  list(...names: string[]): Field[] {
+    return this.get(...names).items();
   }
 
   /** Takes the key only if it is true or false, so that any other value is reported. */

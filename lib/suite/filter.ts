@@ -30,6 +30,12 @@ const FILTERS: Filter[] = [
   },
 ];
 
+/** A filter's value is a name as it stands, or a glob. */
+export function patternTest(pattern: string): (value: string) => boolean {
+  const glob = picomatch(pattern || '\0', { dot: true });
+  return (value) => value === pattern || glob(value);
+}
+
 /**
  * Keeps the cases that meet any value of every filter. A value that matches nothing is an error, which comes with
  * the faults of `unloaded` cases, since it may have meant one of them.
@@ -37,12 +43,10 @@ const FILTERS: Filter[] = [
 export function filterCases(cases: Case[], filters: Filters, unloaded: Problem[] = []): Case[] {
   const problems: Problem[] = [];
   let kept = cases;
-  for (const { key, flag, valuesOf, aliasesOf = valuesOf } of FILTERS.filter(
-    (filter) => filters[filter.key].length > 0,
-  )) {
+  for (const { key, flag, valuesOf, aliasesOf = valuesOf } of FILTERS) {
+    if (filters[key].length === 0) continue;
     const tests = filters[key].map((pattern) => {
-      const glob = picomatch(pattern || '\0', { dot: true });
-      const fits = (value: string): boolean => value === pattern || glob(value);
+      const fits = patternTest(pattern);
       const candidates = cases.some((each) => valuesOf(each).some(fits)) ? valuesOf : aliasesOf;
       return { pattern, matches: (each: Case) => candidates(each).some(fits) };
     });
@@ -52,14 +56,8 @@ export function filterCases(cases: Case[], filters: Filters, unloaded: Problem[]
           ? [...caseNames(cases.map(named)).values()]
           : [...new Set(cases.flatMap((each) => (key === 'tags' ? each.tags : valuesOf(each).slice(0, 1))))];
       const list = choices.slice(0, 12).join(', ') + (choices.length > 12 ? ', …' : '');
-      problems.push(
-        problem(
-          'FILTER_EMPTY',
-          null,
-          `${flag} ${pattern} matches no case.`,
-          list ? `Choose from: ${list}.` : 'Drop the flag.',
-        ),
-      );
+      const fix = list ? `Choose from: ${list}.` : 'Drop the flag.';
+      problems.push(problem('FILTER_EMPTY', null, `${flag} ${pattern} matches no case.`, fix));
     }
     kept = kept.filter((each) => tests.some(({ matches }) => matches(each)));
   }

@@ -1,5 +1,6 @@
 import { DECISIONS_BY_EVENT, type HookCheck, type HookStream, type JsonExpectation } from '../model/hook.ts';
 import { messageOf, type Place, refuse } from '../model/problem.ts';
+import { tryParseJson } from '../system/documents.ts';
 import { excerpt } from '../system/text.ts';
 import { knownEvent } from './hook-events.ts';
 import { fromPython } from './python-regex.ts';
@@ -132,25 +133,16 @@ function decisionCheck([word = '']: (string | undefined)[], place: Place, { even
     refuse('DECISION_UNKNOWN', place, `What Claude Code decides on ${event} is not known.`, fix);
   }
   const decision = possible.find((each) => each === word.toLowerCase());
-  if (!decision)
-    refuse(
-      'DECISION_UNKNOWN',
-      place,
-      `A ${event} hook cannot decide "${word}".`,
-      `Use one of: ${possible.join(', ')}.`,
-    );
+  const fix = `Use one of: ${possible.join(', ')}.`;
+  if (!decision) refuse('DECISION_UNKNOWN', place, `A ${event} hook cannot decide "${word}".`, fix);
   return { check: 'decision', event, decision };
 }
 
 /** Claude Code does not report SessionEnd hooks, and we answer its permission requests ourselves. */
 function wiredEvent(event: string, place: Place): string {
   if (event !== 'SessionEnd' && event !== 'PermissionRequest') return event;
-  return refuse(
-    'EVENT_UNSEEN',
-    place,
-    `A wired test cannot see a ${event} hook.`,
-    'Test it directly, with `hook:` and `## Stdin`.',
-  );
+  const fix = 'Test it directly, with `hook:` and `## Stdin`.';
+  return refuse('EVENT_UNSEEN', place, `A wired test cannot see a ${event} hook.`, fix);
 }
 
 function regexOf(pattern: string, place: Place): { pattern: string; flags: string } {
@@ -175,13 +167,7 @@ function jsonPath(text: string, place: Place): (string | number)[] {
 
 /** A value is JSON, or else a string without its quotes. */
 function expectation([value, text, not]: (string | undefined)[]): JsonExpectation {
-  const parsed = (source: string): unknown => {
-    try {
-      return JSON.parse(source);
-    } catch {
-      return source;
-    }
-  };
+  const parsed = (source: string): unknown => (source === 'null' ? null : (tryParseJson(source) ?? source));
   if (value !== undefined) return { equals: parsed(value) };
   return text === undefined ? { exists: !not } : { contains: text.startsWith('"') ? String(parsed(text)) : text };
 }

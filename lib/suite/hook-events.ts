@@ -1,6 +1,6 @@
 import { HOOK_EVENTS } from '../model/hook.ts';
 import { type Place, type Problem, problem, refuse } from '../model/problem.ts';
-import { isRecord } from '../system/documents.ts';
+import { tryParseJson, valueAt } from '../system/documents.ts';
 import { closest, excerpt } from '../system/text.ts';
 import { findSection, unfenced } from './sections.ts';
 import type { TestFile } from './test-file.ts';
@@ -16,10 +16,8 @@ export function knownEvent(name: string, place: Place): string {
 export function statedEvent(file: string, test: TestFile): string | null {
   const field = test.fields.get('event');
   if (field) return knownEvent(field.value, { file, line: field.line });
-  const section = findSection(test, 'stdin');
-  const name = inputIn(unfenced(section)).hook_event_name;
-  const line = section?.lines.find(({ text }) => text.includes('hook_event_name'))?.number;
-  return typeof name === 'string' ? knownEvent(name, { file, line }) : null;
+  const { value, line } = inputField(test, 'hook_event_name');
+  return typeof value === 'string' ? knownEvent(value, { file, line }) : null;
 }
 
 /** Names that authors expect in a hook's input, each with the one that Claude Code sends. */
@@ -31,22 +29,17 @@ const SENT_AS = new Map([
 
 /** A hook that reads such a field passes its test, and does nothing in a session. */
 export function unsentFields(file: string, test: TestFile): Problem[] {
-  const section = findSection(test, 'stdin');
-  const input = inputIn(unfenced(section));
   return [...SENT_AS].flatMap(([key, sent]) => {
-    if (!(key in input)) return [];
-    const line = section?.lines.find(({ text }) => text.includes(`"${key}"`))?.number;
+    const { value, line } = inputField(test, key);
+    if (value === undefined) return [];
     const fix = `Write "${sent}", here and in the hook.`;
     return problem('HOOK_FIELD_NOT_SENT', { file, line }, `Claude Code never sends a hook "${key}".`, fix);
   });
 }
 
 /** A test may well feed its hook something that is not JSON. */
-function inputIn(stdin: string): Record<string, unknown> {
-  try {
-    const input: unknown = JSON.parse(stdin);
-    return isRecord(input) ? input : {};
-  } catch {
-    return {};
-  }
+function inputField(test: TestFile, key: string): { value: unknown; line?: number } {
+  const section = findSection(test, 'stdin');
+  const line = section?.lines.find(({ text }) => text.includes(`"${key}"`))?.number;
+  return { value: valueAt(tryParseJson(unfenced(section)), [key]), line };
 }

@@ -1,20 +1,21 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { DEFAULT_SETTINGS, makeCase, workspaceSpec } from '../model/case.ts';
 import type { Grader } from '../model/grader.ts';
 import type { HookCall } from '../model/hook.ts';
 import type { Plugin } from '../model/plugin.ts';
-import { type Problem, problem, refuse, UserError } from '../model/problem.ts';
+import { gathering, type Problem, refuse, UserError } from '../model/problem.ts';
 import { currentCaller } from '../system/caller.ts';
 import { repositoryRoot } from '../system/git.ts';
 import { isFile, relativePath } from '../system/paths.ts';
 import { withinProject } from '../target/locate.ts';
+import { graderBase } from './checks.ts';
 import { type CheckContext, parseCheck, validAssertions } from './hook-checks.ts';
 import { hookCommand, wiredCommand } from './hook-command.ts';
 import { statedEvent, unsentFields } from './hook-events.ts';
 import { isWired, readWiring } from './hook-wiring.ts';
-import { caseId, type ReadContext, type Reader } from './reader.ts';
-import { findSection, titleOf, unfenced } from './sections.ts';
-import { ownedByTest, readTestFile, type TestFile, unreadParts } from './test-file.ts';
+import type { ReadContext, Reader } from './reader.ts';
+import { findSection, unfenced } from './sections.ts';
+import { identityOf, ownedByTest, readTestFile, type TestFile, unreadParts } from './test-file.ts';
 
 const FIELDS = ['kind', 'hook', 'event'];
 const SECTIONS = ['stdin', 'tool call', 'prompt', 'setup', 'env', 'assertions'];
@@ -34,7 +35,11 @@ export const hookTestReader: Reader = {
   read(file, context) {
     const dir = dirname(file);
     const test = readTestFile(file);
-    checkKind(file, test);
+    const kind = test.fields.get('kind');
+    if (kind?.value.toLowerCase() !== 'hook') {
+      const fix = 'Add that line between `---` lines at the top.';
+      refuse('HOOK_KIND', { file, line: kind?.line ?? 1 }, 'The frontmatter does not say `kind: hook`.', fix);
+    }
     const wired = isWired(file, test);
     const aim = findAim(file, test, wired, context);
     const { target, pluginRoot, script } = aim;
@@ -54,12 +59,8 @@ export const hookTestReader: Reader = {
             expand,
           };
     const loaded = makeCase({
-      id: caseId(dir, target),
-      name: basename(dir),
-      title: titleOf(test) ?? basename(dir),
+      ...identityOf(file, test, target),
       format: 'hook-test',
-      file,
-      target,
       subject: { kind: 'hook', name: script ? relativePath(pluginRoot, script.path) : (target?.name ?? basename(dir)) },
       action: { ...action, env },
       workspace: workspaceSpec({ git: 'none', setup: setup ? { script: setup } : null }),
@@ -72,7 +73,6 @@ export const hookTestReader: Reader = {
         allOrNothing: true,
         timeoutSeconds: wired ? 60 : 30,
       },
-      resultFile: join(dir, 'result.md'),
       warnings: [...unreadParts(file, test, FIELDS, SECTIONS), ...unsentFields(file, test)],
     });
     return { cases: [loaded], problems: [] };
@@ -85,34 +85,13 @@ function directCall(
   { target, pluginRoot }: Aim,
   stated: string | null,
 ): HookCall {
-  const command = hookCommand(script.path, target);
+  const [command, stdin] = [hookCommand(script.path, target), unfenced(findSection(test, 'stdin'))];
   const wired = target && wiredCommand(script.path, target);
   const [wiredTo, ...others] = new Set(
     target?.hooks.filter((hook) => hook.command === wired).map(({ event }) => event),
   );
   const event = stated ?? (others.length === 0 ? (wiredTo ?? null) : null);
-  return {
-    kind: 'hook-call',
-    label: script.label,
-    command,
-    event,
-    pluginRoot,
-    stdin: unfenced(findSection(test, 'stdin')),
-    env: {},
-  };
-}
-
-function checkKind(file: string, test: TestFile): void {
-  const kind = test.fields.get('kind');
-  if (kind?.value.toLowerCase() !== 'hook') {
-    const place = { file, line: kind?.line ?? 1 };
-    refuse(
-      'HOOK_KIND',
-      place,
-      'The frontmatter does not say `kind: hook`.',
-      'Add that line between `---` lines at the top.',
-    );
-  }
+  return { kind: 'hook-call', label: script.label, command, event, pluginRoot, stdin, env: {} };
 }
 
 function findAim(file: string, test: TestFile, wired: boolean, context: ReadContext): Aim {
@@ -123,12 +102,8 @@ function findAim(file: string, test: TestFile, wired: boolean, context: ReadCont
     return { target, pluginRoot: target?.root ?? dirname(file), repoRoot, script: null };
   }
   if (!hook?.value) {
-    refuse(
-      'HOOK_MISSING',
-      { file, line: 1 },
-      'The test names no hook.',
-      "Add `hook: <path from the repository's root>`, or a `## Tool call` or `## Prompt` for a wired test.",
-    );
+    const fix = "Add `hook: <path from the repository's root>`, or a `## Tool call` or `## Prompt` for a wired test.";
+    refuse('HOOK_MISSING', { file, line: 1 }, 'The test names no hook.', fix);
   }
   const roots = context.repoRoot ? [context.repoRoot] : [...withinProject(dirname(file)), currentCaller().cwd];
   const repoRoot = roots.find((root) => isFile(resolve(root, hook.value)));
@@ -143,18 +118,11 @@ function findAim(file: string, test: TestFile, wired: boolean, context: ReadCont
 }
 
 function readEnv(test: TestFile, expand: (text: string) => string): Record<string, string> {
-  const lines = (findSection(test, 'env')?.lines ?? []).map((line) => line.text.trim());
-  return Object.fromEntries(
-    lines
-      .filter((text) => !text.startsWith('#') && text.indexOf('=') > 0)
-      .map((text) => [
-        text
-          .slice(0, text.indexOf('='))
-          .replace(/^[-*]\s+/, '')
-          .trim(),
-        expand(text.slice(text.indexOf('=') + 1).trim()),
-      ]),
-  );
+  const pairs = (findSection(test, 'env')?.lines ?? []).flatMap(({ text }) => {
+    const [, name, value = ''] = /^([^#=][^=]*)=(.*)$/s.exec(text.trim()) ?? [];
+    return name ? [[name.replace(/^[-*]\s+/, '').trim(), expand(value.trim())]] : [];
+  });
+  return Object.fromEntries(pairs);
 }
 
 function readAssertions(file: string, test: TestFile, context: CheckContext): Grader[] {
@@ -164,33 +132,11 @@ function readAssertions(file: string, test: TestFile, context: CheckContext): Gr
   for (const line of section?.lines ?? []) {
     const text = line.text.trim().replace(/^[-*+•]\s*(\[[ xX]\]\s*)?/, '');
     if (text === '' || /^(```|~~~)/.test(text)) continue;
-    try {
-      const check = parseCheck(text, { file, line: line.number }, context);
-      graders.push({
-        type: 'hook',
-        name: `a${graders.length + 1}`,
-        text,
-        weight: 1,
-        hard: false,
-        withOnly: false,
-        ...check,
-      });
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      problems.push(...error.problems);
-    }
-  }
-  if (graders.length + problems.length === 0) {
-    const place = { file, line: section?.heading.number ?? 1 };
-    problems.push(
-      problem(
-        'ASSERTIONS_MISSING',
-        place,
-        'The test has nothing under `## Assertions`.',
-        validAssertions(context.kind),
-      ),
-    );
+    const check = gathering(problems, () => parseCheck(text, { file, line: line.number }, context));
+    if (check) graders.push({ type: 'hook', ...graderBase(text, `a${graders.length + 1}`), ...check });
   }
   if (problems.length > 0) throw new UserError(...problems.slice(0, 20));
-  return graders;
+  if (graders.length > 0) return graders;
+  const place = { file, line: section?.heading.number ?? 1 };
+  refuse('ASSERTIONS_MISSING', place, 'The test has nothing under `## Assertions`.', validAssertions(context.kind));
 }

@@ -30,14 +30,8 @@ export function lintPrompt(testCase: Case, parts: string[]): Problem[] {
   const lint: Problem[] = [];
   if (placeholder) {
     const message = `The prompt has ${placeholder}, which nothing replaces, so the model sees it as written.`;
-    lint.push(
-      problem(
-        'PROMPT_PLACEHOLDER',
-        placeOf(placeholder),
-        message,
-        'Write the value out. Files are in the working directory.',
-      ),
-    );
+    const fix = 'Write the value out. Files are in the working directory.';
+    lint.push(problem('PROMPT_PLACEHOLDER', placeOf(placeholder), message, fix));
   }
   const unstaged = unstagedFile(testCase, prose, prose === prompt) ?? unstagedFolder(testCase, prose);
   if (unstaged) {
@@ -52,11 +46,8 @@ function unstagedFolder({ workspace, action }: Case, prose: string): { path: str
   const path = match?.[1];
   if (!match || !path || action.kind === 'probe' || workspace.setup || workspace.readable.length > 0) return null;
   const isStaged = workspace.fixtures.some(({ to }) => to === '.' || isWithin(path, to));
-  const sentence =
-    prose
-      .slice(0, match.index)
-      .split(/[.!?\n]\s/)
-      .at(-1) ?? '';
+  const sentences = prose.slice(0, match.index).split(/[.!?\n]\s/);
+  const sentence = sentences.at(-1) ?? '';
   const isMade = /\b(write|create|save|generate|scaffold|put|build|make|set up|init\w*|new)\b/i.test(sentence);
   return isStaged || isMade ? null : { path, exists: false };
 }
@@ -83,11 +74,8 @@ function unstagedFile(
   for (const match of matches) {
     const path = posix.normalize(match[1] ?? '');
     if (isStaged(path) || /^(readme|result|prompt|task|test)\.md$/i.test(basename(path))) continue;
-    if (
-      WRITES.test(prose.slice(Math.max(0, match.index - 30), match.index)) &&
-      !/\b(from|for|of|on)\b[^.]{0,8}$/.test(prose.slice(0, match.index))
-    )
-      continue;
+    const before = prose.slice(Math.max(0, match.index - 30), match.index);
+    if (WRITES.test(before) && !/\b(from|for|of|on)\b[^.]{0,8}$/.test(before)) continue;
     const exists = bases.some(
       (base) => resolve(base, path) !== file && isWithin(suite, resolve(base, path)) && isFile(resolve(base, path)),
     );
@@ -95,10 +83,7 @@ function unstagedFile(
     // A probe is decided before any file is opened, and a skill brings its own files.
     if (action.kind === 'probe' || (skill && isFile(join(skill, path)))) continue;
     const isAskedFor =
-      quotesNothing &&
-      workspace.fixtures.length === 0 &&
-      DATA_OR_CODE.test(path) &&
-      READS.test(prose.slice(Math.max(0, match.index - 30), match.index));
+      quotesNothing && workspace.fixtures.length === 0 && DATA_OR_CODE.test(path) && READS.test(before);
     if (isAskedFor || /^evals\/(fixtures|files)\//.test(path)) return { path, exists };
   }
   return null;

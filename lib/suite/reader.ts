@@ -49,6 +49,11 @@ export function skillHolding(file: string, target: Plugin | null): Skill | undef
   return target?.skills.find(({ dir }) => dir && file.startsWith(dir + sep));
 }
 
+/** Every loose skill has its suite at the same path, so there the id begins with the skill's name. */
+export function idInSkill(path: string, target: Plugin | null): string {
+  return `${target?.kind === 'skill' ? `${target.name}/` : ''}${caseId(path, target)}`;
+}
+
 /** A case's id: its path from the marketplace or target that holds it, so that it is the same from any folder. */
 export function caseId(path: string, target: Plugin | null): string {
   const mirror = mirrorOf(path, 'examples', 'plugins');

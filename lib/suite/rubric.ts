@@ -11,13 +11,13 @@ import type { Grader, Source } from '../model/grader.ts';
 import { findAgent, findSkill, leadingCommand, type Plugin } from '../model/plugin.ts';
 import { type Problem, problem, refuse, UserError } from '../model/problem.ts';
 import { isDirectory, isFile } from '../system/paths.ts';
-import { excerpt, readText } from '../system/text.ts';
+import { excerpt } from '../system/text.ts';
 import { readCriteria } from './criteria.ts';
 import { readDialogue } from './dialogue.ts';
 import { peek } from './peek.ts';
-import { caseId, type Reader } from './reader.ts';
-import { findSection, textOf, titleOf } from './sections.ts';
-import { ownedByTest, pathBelowTarget, readTestFile, type TestFile, unreadParts } from './test-file.ts';
+import type { Reader } from './reader.ts';
+import { findSection, textOf } from './sections.ts';
+import { identityOf, ownedByTest, pathBelowTarget, readTestFile, type TestFile, unreadParts } from './test-file.ts';
 
 const FIELDS = ['target-model', 'judge-model', 'effort', 'skill', 'agent', 'delegates-to'];
 const CRITERIA_SECTIONS = ['criteria', 'output expectations'];
@@ -51,13 +51,9 @@ export const rubricReader: Reader = {
     const subject = findSubject(file, test, prompt, target);
     const fixtures = join(dir, 'fixtures');
     const loaded = makeCase({
-      id: caseId(dir, target),
-      name: basename(dir),
-      title: titleOf(test) ?? basename(dir),
+      ...identityOf(file, test, target),
       format: 'test-md',
-      file,
       scenario: scenarioOf(test),
-      target,
       subject,
       action: conversation({ prompt, ...agentRole(test, subject), ...readDialogue(file, test) }),
       workspace: workspaceSpec({
@@ -76,7 +72,6 @@ export const rubricReader: Reader = {
         effort: test.fields.get('effort')?.value || null,
         judgeModel: test.fields.get('judge-model')?.value || DEFAULT_SETTINGS.judgeModel,
       },
-      resultFile: join(dir, 'result.md'),
       warnings: [
         ...outsidePaths(file, test),
         ...listed.flatMap(({ ignored }) => ignored),
@@ -94,11 +89,7 @@ function isPluginContent(file: string): boolean {
     basename(folder),
   );
   if (!isOfPages && !isFile(join(folder, 'SKILL.md'))) return false;
-  try {
-    return !(isOfPages ? /^##\s+prompt\s*$/im : /^#+\s+(prompt|criteria)\s*$/im).test(readText(file));
-  } catch {
-    return true;
-  }
+  return !(isOfPages ? /^##\s+prompt\s*$/im : /^#+\s+(prompt|criteria)\s*$/im).test(peek(file));
 }
 
 /** The prefix is a ceiling on the points, not an expected result. */

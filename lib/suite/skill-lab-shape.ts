@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { type Problem, problem, UserError } from '../model/problem.ts';
-import { type Document, isRecord, type KeyPath, parseJson, valueAt } from '../system/documents.ts';
+import { gathering, type Place, type Problem, problem } from '../model/problem.ts';
+import { isRecord, type KeyPath, parseJson, valueAt } from '../system/documents.ts';
 import { isFile } from '../system/paths.ts';
 import { excerpt, readText } from '../system/text.ts';
 
@@ -58,13 +58,9 @@ export function checkShapes(dir: string): ShapeCheck[] {
 }
 
 function checkFile(file: string, kind: ShapeCheck['kind']): Problem[] {
-  let document: Document;
-  try {
-    document = parseJson(readText(file), file);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return error.problems.map((each) => ({ ...each, code: 'EVAL_INVALID_JSON' }));
-  }
+  const faults: Problem[] = [];
+  const document = gathering(faults, () => parseJson(readText(file), file));
+  if (!document) return faults.map((each) => ({ ...each, code: 'EVAL_INVALID_JSON' }));
   const { value } = document;
   const whole = (code: string, message: string): Problem[] => [
     problem(code, { file, line: 1 }, message, 'Write {"cases": […]}, with at least one case.'),
@@ -80,11 +76,7 @@ function checkFile(file: string, kind: ShapeCheck['kind']): Problem[] {
   return checkCases(cases, kind, (...path) => ({ file, line: document.lineOf([...base, ...path]) }));
 }
 
-function checkCases(
-  cases: unknown[],
-  kind: ShapeCheck['kind'],
-  at: (...path: KeyPath) => { file: string; line: number },
-): Problem[] {
+function checkCases(cases: unknown[], kind: ShapeCheck['kind'], at: (...path: KeyPath) => Place): Problem[] {
   const objects = [...cases.entries()].flatMap(([index, entry]) => (isRecord(entry) ? [{ index, entry }] : []));
   const label = ({ id }: Record<string, unknown>): string => (isWords(id) ? excerpt(String(id)) : '<missing-id>');
   const seen = new Set<unknown>();
@@ -94,36 +86,20 @@ function checkCases(
     seen.add(entry.id);
   }
   return [
-    ...[...cases.keys()]
-      .filter((index) => !isRecord(cases[index]))
-      .map((index) =>
-        problem(
-          'EVAL_CASE_NOT_OBJECT',
-          at(index),
-          `The case at index ${index} is not an object.`,
-          'Write it as {"id": "…", "prompt": "…", …}.',
-        ),
-      ),
-    ...[...repeated]
-      .sort(([a], [b]) => (a < b ? -1 : 1))
-      .map(([id, index]) =>
-        problem(
-          'EVAL_DUPLICATE_ID',
-          at(index, 'id'),
-          `The id ${excerpt(id)} is used more than once.`,
-          'Give each case its own.',
-        ),
-      ),
-    ...objects
-      .filter(({ entry }) => entry.split != null && !SPLITS.includes(entry.split))
-      .map(({ index, entry }) =>
-        problem(
-          'EVAL_SPLIT_INVALID',
-          at(index, 'split'),
-          `The case ${label(entry)} has the split ${excerpt(JSON.stringify(entry.split))}.`,
-          'Use train, validation or held-out.',
-        ),
-      ),
+    ...cases.flatMap((entry, index) => {
+      const message = `The case at index ${index} is not an object.`;
+      const fix = 'Write it as {"id": "…", "prompt": "…", …}.';
+      return isRecord(entry) ? [] : problem('EVAL_CASE_NOT_OBJECT', at(index), message, fix);
+    }),
+    ...[...repeated.keys()].sort().map((id) => {
+      const message = `The id ${excerpt(id)} is used more than once.`;
+      return problem('EVAL_DUPLICATE_ID', at(repeated.get(id) ?? 0, 'id'), message, 'Give each case its own.');
+    }),
+    ...objects.flatMap(({ index, entry }) => {
+      if (entry.split == null || SPLITS.includes(entry.split)) return [];
+      const message = `The case ${label(entry)} has the split ${excerpt(JSON.stringify(entry.split))}.`;
+      return problem('EVAL_SPLIT_INVALID', at(index, 'split'), message, 'Use train, validation or held-out.');
+    }),
     ...objects.flatMap(({ index, entry }) => {
       const unmet = RULES[kind].filter(([key, , fits]) => !fits(valueAt(entry, key.split('.'))));
       const [first] = unmet;

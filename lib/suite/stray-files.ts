@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import type { Case } from '../model/case.ts';
-import { type Problem, problem, UserError } from '../model/problem.ts';
+import { gathering, type Problem, problem } from '../model/problem.ts';
 import { ancestors, isDirectory, isFile } from '../system/paths.ts';
 import { DATA_FILE, readData } from './data-file.ts';
 import type { SuiteFile } from './discover.ts';
@@ -68,22 +68,14 @@ export function strayFiles(unclaimed: string[], suites: SuiteFile[], cases: Case
     const isPromptOfCase = mayBeSuite(file) && /^prompt\.txt$/i.test(basename(file)) && !beside.has(dirname(file));
     if (isPromptOfCase || (mayBe && mayBeSuite(file) && ASKS.test(text) && EXPECTS.test(text))) {
       const message = 'This looks like a suite, in no format that Skill Lab runs.';
-      return syntaxFaults(file) ?? [problem(SUITE_UNREAD, { file }, message, DRAFT_CASES)];
+      const faults: Problem[] = [];
+      if (DATA_FILE.test(file)) gathering(faults, () => readData(file));
+      return faults.length > 0 ? faults : [problem(SUITE_UNREAD, { file }, message, DRAFT_CASES)];
     }
     if (!beside.has(dirname(file)) || isShared(dirname(file))) return [];
     const fix = 'If it is an input, name it in a case or move it to the fixtures. Notes can go in a README.';
     return [problem('FILE_UNUSED', { file }, 'This file lies beside a suite, and no case uses it.', fix)];
   });
-}
-
-function syntaxFaults(file: string): Problem[] | null {
-  try {
-    if (DATA_FILE.test(file)) readData(file);
-    return null;
-  } catch (error) {
-    if (error instanceof UserError) return error.problems;
-    throw error;
-  }
 }
 
 /** A folder that holds more than a suite. */

@@ -12,7 +12,7 @@ import type { Field } from './field.ts';
 import { isResultFile, isTop, suiteFolderOf } from './passed-over.ts';
 import { peek } from './peek.ts';
 import { skillAround } from './probes/probe.ts';
-import { caseId, type Reader } from './reader.ts';
+import { idInSkill, type Reader } from './reader.ts';
 import { UnusedKeys } from './unused-keys.ts';
 
 /** Folders beside the task that are given to the trial without being named. */
@@ -36,8 +36,8 @@ export const tesslReader: Reader = {
     const suite = openSuite(file, context, suitesBelow);
     const { root, target } = suite;
     const task = join(dir, 'task.md');
-    const prompt = isFile(task) ? readText(task).trim() : '';
-    if (!prompt)
+    const prompt =
+      (isFile(task) && readText(task).trim()) ||
       refuse(
         'PROMPT_MISSING',
         { file, line: 1 },
@@ -57,16 +57,12 @@ export const tesslReader: Reader = {
     const workspace = readWorkspace(suite, settings, prompt, unusedKeys);
     unusedKeys.account([...root.unread(), ...settings.unread()]);
     if (!graders.some(({ weight }) => weight > 0)) {
-      unusedKeys.cannotTake(
-        'CHECKS_MISSING',
-        list.place,
-        'No criterion is worth a point, so the case cannot pass.',
-        'Raise a `max_score`.',
-      );
+      const message = 'No criterion is worth a point, so the case cannot pass.';
+      unusedKeys.cannotTake('CHECKS_MISSING', list.place, message, 'Raise a `max_score`.');
     }
     const skill = skillAround(file, target);
     const loaded = makeCase({
-      id: `${target?.kind === 'skill' ? `${target.name}/` : ''}${caseId(dir, target)}`,
+      id: idInSkill(dir, target),
       name: basename(dir),
       title: settings.peek('description').label() ?? /^#\s+(.+)/.exec(prompt)?.[1] ?? basename(dir),
       format: 'tessl',
@@ -105,7 +101,7 @@ function readWorkspace(suite: JsonSuite, settings: Field, prompt: string, unused
   const stated = settings.get('fixtures');
   const installed = (
     Array.isArray(stated.value) ? stated.items() : stated.rest().map((each) => stated.take(each))
-  ).concat(settings.get('fixture').items());
+  ).concat(settings.list('fixture'));
   const sources = new Map<string, string>();
   unusedKeys.attempt(() => {
     for (const fixture of installed) {
@@ -121,7 +117,7 @@ function readWorkspace(suite: JsonSuite, settings: Field, prompt: string, unused
         /^\.?\/?$/.test(to.text() ?? '') ? '.' : destination(to, to.text()?.replace(/\/$/, '') ?? ''),
       );
     }
-    for (const path of settings.get('include').items().map(find)) sources.set(path, placeOf(path));
+    for (const path of settings.list('include').map(find)) sources.set(path, placeOf(path));
     return [];
   });
   const implied = INPUT_FOLDERS.map((name) => join(dir, name)).filter(
@@ -134,16 +130,7 @@ function readWorkspace(suite: JsonSuite, settings: Field, prompt: string, unused
   const [script, ...others] = scripts.blank
     ? [join(dir, 'setup.sh')].filter(isFile)
     : unusedKeys.attempt(() => scripts.items().map(find));
-  if (others.length > 0) {
-    unusedKeys.cannotTake(
-      'SETUP_SEVERAL',
-      scripts.place,
-      'The scenario has several set-up scripts, and a case runs one.',
-      'Join them.',
-    );
-  }
-  return workspaceSpec({
-    fixtures,
-    setup: script ? { file: script } : null,
-  });
+  const several = 'The scenario has several set-up scripts, and a case runs one.';
+  if (others.length > 0) unusedKeys.cannotTake('SETUP_SEVERAL', scripts.place, several, 'Join them.');
+  return workspaceSpec({ fixtures, setup: script ? { file: script } : null });
 }

@@ -1,11 +1,13 @@
 import { basename, dirname, join, sep } from 'node:path';
+import type { Case } from '../model/case.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
 import { splitFrontmatter } from '../system/frontmatter.ts';
 import { isDirectory, isFile, isWithin, relativePath } from '../system/paths.ts';
 import { closest, excerpt, readText } from '../system/text.ts';
 import { mirrorOf } from '../target/locate.ts';
-import { findSection, type Outline, outline, textOf } from './sections.ts';
+import { caseId } from './reader.ts';
+import { findSection, type Outline, outline, textOf, titleOf } from './sections.ts';
 import { isRemark, UnusedKeys } from './unused-keys.ts';
 
 /** What `test.md` and `hook-test.md` have in common. */
@@ -13,6 +15,8 @@ export interface TestFile extends Outline {
   /** By key in lower case, with hyphens. */
   fields: Map<string, { value: string; line: number }>;
 }
+
+type Identity = Pick<Case, 'id' | 'name' | 'title' | 'file' | 'target' | 'resultFile'>;
 
 export function readTestFile(file: string): TestFile {
   const { header, headerLine, body, bodyLine } = splitFrontmatter(readText(file), file);
@@ -42,6 +46,19 @@ function parseFields(header: string, file: string, firstLine: number): TestFile[
   return fields;
 }
 
+/** A test is known by its folder, and its result is written there. */
+export function identityOf(file: string, test: TestFile, target: Plugin | null): Identity {
+  const [dir, name] = [dirname(file), basename(dirname(file))];
+  return {
+    id: caseId(dir, target),
+    name,
+    title: titleOf(test) ?? name,
+    file,
+    target,
+    resultFile: join(dir, 'result.md'),
+  };
+}
+
 /** The test's whole folder, unless that folder also holds the target or other tests. */
 export function ownedByTest(file: string): string[] {
   const dir = dirname(file);
@@ -65,7 +82,7 @@ export function unreadParts(file: string, test: TestFile, fields: string[], sect
   const unusedKeys = new UnusedKeys(fields);
   for (const [key, { line }] of test.fields) {
     if (key === 'model' && fields.includes('target-model')) {
-      unusedKeys.warnings.push(problem('KEY_UNKNOWN', { file, line }, '`model` is ignored.', 'Write `target-model`.'));
+      unusedKeys.warn('KEY_UNKNOWN', { file, line }, '`model` is ignored.', 'Write `target-model`.');
     } else if (!fields.includes(key)) unusedKeys.ignore(key, { file, line });
   }
   const dropped = test.sections.flatMap((section, index) => {

@@ -1,5 +1,5 @@
 import { isMap, isScalar, LineCounter, parseDocument, visit } from 'yaml';
-import { type Problem, problem, UserError } from '../model/problem.ts';
+import { orElse, type Problem, problem } from '../model/problem.ts';
 import { splitFrontmatter } from '../system/frontmatter.ts';
 import { excerpt } from '../system/text.ts';
 import { readData } from './data-file.ts';
@@ -14,16 +14,13 @@ export function lintText(file: string): Problem[] {
   // The frontmatter of a test.md is not YAML, and a task.md has none.
   if (/(test|task)\.md$|\.txt$/i.test(file)) return [];
   const text = peek(file);
-  try {
+  return orElse(() => {
     if (/\.json$/i.test(file)) return [...duplicateKeys(file), ...controlsIn(text, file, 1)];
     if (/\.jsonl$/i.test(file)) return controlsIn(text, file, 1);
     if (/\.ya?ml$/i.test(file)) return lintYaml(text, file, 1);
     const { header, headerLine } = splitFrontmatter(text, file);
     return lintYaml(header ?? '', file, headerLine);
-  } catch (error) {
-    if (error instanceof UserError) return [];
-    throw error;
-  }
+  }, []);
 }
 
 function duplicateKeys(file: string): Problem[] {

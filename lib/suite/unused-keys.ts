@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type { Case } from '../model/case.ts';
 import type { Level, UnknownKey } from '../model/key-table.ts';
-import { type Place, type Problem, problem, UserError } from '../model/problem.ts';
+import { type Place, type Problem, problem, unlessRefused } from '../model/problem.ts';
 import { ancestors, isWithin, relativePath } from '../system/paths.ts';
 import { closest, excerpt } from '../system/text.ts';
 import { type Field, snakeCase } from './field.ts';
@@ -37,21 +37,22 @@ export class UnusedKeys {
 
   /** Skips the case, and gives an empty list, where `read` refuses. */
   attempt<T>(read: () => T): T | [] {
-    try {
-      return read();
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      this.skip ??= error.problems[0] ?? null;
+    return unlessRefused(read, ([first = null]): [] => {
+      this.skip ??= first;
       return [];
-    }
+    });
+  }
+
+  warn(code: string, place: Place, message: string, fix: string): void {
+    this.warnings.push(problem(code, place, message, fix));
   }
 
   /** Reports a key that has no effect, unless it is a remark. */
   ignore(key: string, place: Place): void {
     if (isRemark(key)) return;
     const message = `\`${excerpt(key, 60)}\` is not read, and has no effect.`;
-    const spelling = this.#spelling(key);
-    this.warnings.push(problem(spelling ? 'KEY_UNKNOWN' : 'KEY_IGNORED', place, message, spelling ?? AS_REMARK));
+    const meant = this.#meant(key);
+    this.warn(meant ? 'KEY_UNKNOWN' : 'KEY_IGNORED', place, message, meant ? `Did you mean \`${meant}\`?` : AS_REMARK);
   }
 
   ignoreAll(fields: Field[]): void {
@@ -84,11 +85,6 @@ export class UnusedKeys {
   #meant(key: string): string | undefined {
     const meant = closest(key, this.#known);
     return meant === snakeCase(key) ? undefined : meant;
-  }
-
-  #spelling(key: string): string | undefined {
-    const meant = this.#meant(key);
-    return meant && `Did you mean \`${meant}\`?`;
   }
 }
 

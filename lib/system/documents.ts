@@ -1,5 +1,6 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document as YamlDocument } from 'yaml';
 import type * as z from 'zod';
+import type { Place } from '../model/problem.ts';
 import { messageOf, type Problem, problem, refuse, UserError } from '../model/problem.ts';
 import { type DuplicateKey, lineIn, outlineJson } from './json-outline.ts';
 import { closest, excerpt } from './text.ts';
@@ -121,6 +122,19 @@ function describeIssue(issue: z.core.$ZodIssue, document: Document, path: KeyPat
   const shown = JSON.stringify(found).slice(0, 60);
   const expected = issue.message.replace(/^Invalid (input|option): /, '').replace(/, received \w+$/, '');
   return [problem('VALUE_INVALID', at(path), `${name} is ${shown}: ${expected}.`, 'Correct the value.')];
+}
+
+export function placeIn(document: Document, ...path: KeyPath): Place {
+  return { file: document.file, line: document.lineOf(path) };
+}
+
+/** For text that need not be JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }
 
 export function keyName(path: KeyPath): string {

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { Grader } from '../../model/grader.ts';
 import type { Meaning } from '../../model/key-table.ts';
 import { isRecord } from '../../system/documents.ts';
-import { fileCheck, graderBase, literal, patternCheck, REPLY, textCheck, toolCheck } from '../checks.ts';
+import { countCalls, fileCheck, graderBase, literal, patternCheck, REPLY, textCheck, toolCheck } from '../checks.ts';
 import { type Field, snakeCase } from '../field.ts';
 import { type CheckContext, isOneCheck, judged, readCheck } from './check.ts';
 
@@ -84,10 +84,10 @@ export const CHECK_LISTS: Partial<Record<Meaning<''>, ReadList>> = {
   expected_tools: each((item) => toolCheck(item, true)),
   forbidden_tools: each((item) => toolCheck(item, false)),
   expected_script: each((_, path) => {
-    // The script is the skill's, so a baseline is not marked down for leaving it out.
-    const base = { ...graderBase(`Runs ${path}`), withOnly: true, min: 1, max: null, outcome: null };
     if (/^none$/i.test(path)) return [];
-    return /\s/.test(path) ? null : { type: 'tool_used', ...base, tool: 'Bash', inputMatch: literal(basename(path)) };
+    if (/\s/.test(path)) return null;
+    // The script is the skill's, so a baseline is not marked down for leaving it out.
+    return { ...countCalls(`Runs ${path}`, 'Bash'), withOnly: true, inputMatch: literal(basename(path)) };
   }),
 };
 

@@ -39,15 +39,9 @@ export function judged(text: string, { evidence, reference }: CheckContext, want
 
 /** Whether a map is one check, and not several by name. */
 export function isOneCheck(field: Field): boolean {
-  return (
-    !field.peek(...keysOf(field, 'text', 'type')).blank &&
-    !field
-      .rest()
-      .some(
-        ({ key, value }) =>
-          Array.isArray(value) && !field.words.assertion.meaning(key) && field.words.case.meaning(key) !== 'remark',
-      )
-  );
+  const isOtherList = ({ key, value, words }: Field): boolean =>
+    Array.isArray(value) && !words.assertion.meaning(key) && words.case.meaning(key) !== 'remark';
+  return !field.peek(...keysOf(field, 'text', 'type')).blank && !field.rest().some(isOtherList);
 }
 
 /** Reads one entry of a list of checks: a sentence, or a map. A check that code can decide is not given to the judge. */
@@ -73,10 +67,8 @@ export function readCheck(check: Field, context: CheckContext, asked = true): Gr
     coded?.map((grader) => (sentence ? { ...grader, text: `${sentence} (${grader.text})` } : grader)) ??
     byJudge(check, sentence, stated, context, wanted === (type !== 'forbidden_behavior'));
   const left = check.rest().filter(({ blank }) => !blank);
-  const isUnknown = context.unusedKeys.account(
-    left.map((each) => check.take(each)),
-    'assertion.',
-  );
+  for (const each of left) check.take(each);
+  const isUnknown = context.unusedKeys.account(left, 'assertion.');
   const isRemark = left.some(({ key }) => words.assertion.meaning(key) === 'remark');
   if (graders.length === 0 && !stated && !isUnknown && !isRemark) notASentence(check);
   return graders.map((grader) => ({ ...grader, hard, weight: weight / graders.length }));

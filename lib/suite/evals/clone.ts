@@ -6,7 +6,6 @@ import { ancestors, isWithin, realPath } from '../../system/paths.ts';
 import { isPrivateFile } from '../../system/private-files.ts';
 import { PROJECT_FILE } from '../../target/project-root.ts';
 import { NEVER_SEARCHED } from '../passed-over.ts';
-import { repositoryOf } from './inputs.ts';
 import type { JsonSuite } from './suite-file.ts';
 import { sourceTest } from './target-source.ts';
 
@@ -23,7 +22,7 @@ export function cloneOf(suite: JsonSuite): Fixture[] {
 }
 
 function listRepository(suite: JsonSuite): Fixture[] {
-  const root = repositoryOf(suite);
+  const root = suite.repository();
   const suites = new Set([...suite.suitesBelow(root), join(root, PROJECT_FILE)]);
   const isIgnored = ignoreTest(root);
   const isSource = suite.target ? sourceTest(suite.target, root) : () => false;

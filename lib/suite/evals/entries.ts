@@ -21,6 +21,9 @@ export interface Entry {
 
 type Above = Pick<Entry, 'expect' | 'skill' | 'heading' | 'isSkillHeading' | 'isInResult'>;
 
+/** What holds for an entry with nothing above it. */
+export const AT_TOP: Above = { expect: null, skill: null, heading: null, isSkillHeading: false, isInResult: false };
+
 const MAX_DEPTH = 4;
 /** What a runner adds to a case when it writes down the outcome. */
 const RESULT_KEY =
@@ -31,15 +34,14 @@ const RESULT_KEY =
  * should fire. It takes the keys that lead to them.
  */
 export function entriesIn(root: Field): Entry[] {
-  const above = { expect: null, skill: null, heading: null, isSkillHeading: false, isInResult: false };
-  if (Array.isArray(root.value)) return fromList(root, above, 0);
+  if (Array.isArray(root.value)) return fromList(root, AT_TOP, 0);
   const main = root.peek(...root.words.case.keys('evals'));
   if (Array.isArray(main.value) && !main.blank) {
-    return [...fromList(root.take(main), above, 1), ...fromMap(root, above, 0)];
+    return [...fromList(root.take(main), AT_TOP, 1), ...fromMap(root, AT_TOP, 0)];
   }
-  const single = isCase(root) && hasExpectation(root) ? [{ field: root, ...above, list: null }] : [];
+  const single = isCase(root) && hasExpectation(root) ? [{ field: root, ...AT_TOP, list: null }] : [];
   // A file's `task` or `text` may only describe the lists below it.
-  const listed = single.length > 0 && !root.peek('prompt', 'query', 'question').blank ? [] : fromMap(root, above, 0);
+  const listed = single.length > 0 && !root.peek('prompt', 'query', 'question').blank ? [] : fromMap(root, AT_TOP, 0);
   return listed.length > 0 ? listed : single;
 }
 

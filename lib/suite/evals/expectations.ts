@@ -1,6 +1,7 @@
 import type { Subject } from '../../model/case.ts';
 import type { Grader } from '../../model/grader.ts';
-import { UserError } from '../../model/problem.ts';
+import type { Problem } from '../../model/problem.ts';
+import { UserError, unlessRefused } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { yesOrNo } from '../checks.ts';
 import { type Field, simpleKey } from '../field.ts';
@@ -36,12 +37,9 @@ export function readExpectations(keys: CaseKeys, context: ExpectationContext): G
   const usual = USUAL.filter((key) => words.case.meaning(key) === 'assertions').flatMap((key) =>
     readUsual(keys.named([key]), checking),
   );
+  const expect = keys.get('expected', ({ key }) => key === 'expect');
   const prose = [
-    ...readProse(
-      keys.get('expected', ({ key }) => key === 'expect'),
-      'expect',
-      context,
-    ),
+    ...readProse(expect, 'expect', context),
     ...readProse(keys.get('result_shape'), 'result_shape', context),
   ];
   let isDescribed = usual.length + prose.length > 0;
@@ -66,18 +64,12 @@ export function readExpectations(keys: CaseKeys, context: ExpectationContext): G
 /** A malformed entry is a fault of the file. One that is well formed and cannot be honoured only skips its case. */
 function readUsual(list: Field, context: CheckContext): Grader[] {
   const named = isRecord(list.value) ? CHECK_LISTS.assertions?.(list, context) : null;
-  return (
-    named ??
-    list.items().flatMap((check) => {
-      try {
-        return readCheck(check, context);
-      } catch (error) {
-        if (!(error instanceof UserError) || error.problems[0]?.code === 'VALUE_INVALID') throw error;
-        context.unusedKeys.skip ??= error.problems[0] ?? null;
-        return [];
-      }
-    })
-  );
+  const skipped = (problems: Problem[]): [] => {
+    if (problems[0]?.code === 'VALUE_INVALID') throw new UserError(...problems);
+    context.unusedKeys.skip ??= problems[0] ?? null;
+    return [];
+  };
+  return named ?? list.items().flatMap((check) => unlessRefused(() => readCheck(check, context), skipped));
 }
 
 /** The dialect in which one file covers a plugin, and prose says which skill fires and what it does. */

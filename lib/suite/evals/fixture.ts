@@ -61,19 +61,12 @@ function notFound(layer: Field, unusedKeys: UnusedKeys): void {
     const fix = 'Name a folder or file under evals/fixtures/, or under the `fixture_root` in config.yaml.';
     // Under another key, the word may mean something to the suite's own runner.
     if (simpleKey(layer.key) === 'fixture') refuse('FIXTURE_MISSING', layer.place, message, fix);
-    unusedKeys.cannotTake(
-      'FIXTURE_MISSING',
-      layer.place,
-      `\`${layer.key}\` is ${text}, which names no folder or file.`,
-      fix,
-    );
-    return;
+    const unknown = `\`${layer.key}\` is ${text}, which names no folder or file.`;
+    unusedKeys.cannotTake('FIXTURE_MISSING', layer.place, unknown, fix);
+  } else {
+    const value = /clone/i.test(text) ? '["repo clone", "NAME"]' : '"NAME"';
+    const message = `The fixture "${text}" is prose, which cannot be staged.`;
+    const fix = `Put its files, or a ${SETUP} that makes the state, in evals/fixtures/NAME/, and write "fixture": ${value}.`;
+    unusedKeys.cannotTake('FIXTURE_PROSE', layer.place, message, fix);
   }
-  const value = /clone/i.test(text) ? '["repo clone", "NAME"]' : '"NAME"';
-  unusedKeys.cannotTake(
-    'FIXTURE_PROSE',
-    layer.place,
-    `The fixture "${text}" is prose, which cannot be staged.`,
-    `Put its files, or a ${SETUP} that makes the state, in evals/fixtures/NAME/, and write "fixture": ${value}.`,
-  );
 }

@@ -4,32 +4,18 @@ import type { Fixture } from '../../model/case.ts';
 import { type Problem, problem, refuse } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { walkFiles } from '../../system/files.ts';
-import { repositoryRoot } from '../../system/git.ts';
 import { displayPath, isDirectory, isWithin, realPath } from '../../system/paths.ts';
 import { excerpt } from '../../system/text.ts';
 import type { Field } from '../field.ts';
 import { NEVER_SEARCHED, suiteFolderOf } from '../passed-over.ts';
 import { isRemark } from '../unused-keys.ts';
-import { folderAbove, type JsonSuite } from './suite-file.ts';
+import type { JsonSuite } from './suite-file.ts';
 
 export interface Inputs {
   fixtures: Fixture[];
   /** The prompt, followed by the names of any inputs that it does not mention. */
   prompt: string;
   warnings: Problem[];
-}
-
-const repositories = new WeakMap<JsonSuite, string>();
-
-/** The repository that holds a suite; without one, its target. */
-export function repositoryOf(suite: JsonSuite): string {
-  const { file, target } = suite;
-  const root =
-    repositories.get(suite) ??
-    repositoryRoot(dirname(file)) ??
-    (target && isWithin(target.root, file) ? target.root : folderAbove(file));
-  repositories.set(suite, root);
-  return root;
 }
 
 /** Finds a path that a suite names. A suite cannot have a file from elsewhere on the machine sent to a model. */
@@ -43,7 +29,7 @@ export function findInput(
   const folder = dirname(suite.file);
   // Cases that have a file each may share the fixtures of the folder above.
   const shared = suiteFolderOf(suite.file) ?? folder;
-  const repository = repositoryOf(suite);
+  const repository = suite.repository();
   const bases = [...first, suite.home, folder, join(folder, 'files'), join(folder, 'fixtures'), repository];
   const paths = [...bases, suite.target?.root ?? [], shared, join(shared, 'fixtures'), ...last]
     .flat()
@@ -74,7 +60,7 @@ export function filesToStage(suite: JsonSuite, from: string, to: string): Fixtur
     ...(isWithin(from, suite.file) ? suite.suitesBelow(from) : []),
   ]);
   if (!isDirectory(from)) return withheld.has(realPath(from)) ? [] : [{ from, to }];
-  const repository = repositoryOf(suite);
+  const repository = suite.repository();
   const skip = (path: string, name: string): boolean =>
     NEVER_SEARCHED.has(name) || withheld.has(realPath(path)) || !isWithin(repository, realPath(path));
   return walkFiles(from, { skip }).map(({ path, relative }) => ({ from: path, to: posix.join(to, relative) }));

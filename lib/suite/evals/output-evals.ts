@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { type Case, conversation, makeCase, workspaceSpec } from '../../model/case.ts';
-import { problem, UserError } from '../../model/problem.ts';
+import { gathering, type Problem, problem, UserError } from '../../model/problem.ts';
 import type { Field } from '../field.ts';
 import { peek } from '../peek.ts';
 import type { Reader } from '../reader.ts';
@@ -63,13 +63,9 @@ function readCase(suite: JsonSuite, entry: Field, identity: Identity, unusedKeys
   unusedKeys.skip ??= blocking ?? null;
   // In this format `expected_output` only describes the case, and an assertion's other keys only qualify it.
   entry.get('expected_output');
-  const unread = entry.unread();
-  const ofAssertions = entry
-    .get('assertions')
-    .unread()
-    .map(({ name }) => name);
-  unusedKeys.account(unread.filter(({ name }) => !ofAssertions.includes(name)));
-  unusedKeys.ignoreAll(unread.filter(({ name }) => ofAssertions.includes(name)));
+  const list = entry.get('assertions');
+  unusedKeys.account(entry.unread(new Set([list.value])));
+  unusedKeys.ignoreAll(list.unread());
   return makeCase({
     ...identity,
     format: 'output-evals',
@@ -94,19 +90,13 @@ function readCase(suite: JsonSuite, entry: Field, identity: Identity, unusedKeys
 /** Throws the faults of all of them together. */
 function readAssertions(suite: JsonSuite, list: Field, breaks: LineBreaks): ReturnType<typeof readAssertion>[] {
   const names = new Set<string>();
-  const errors: UserError[] = [];
+  const problems: Problem[] = [];
   const assertions = list.items().flatMap((field, index) => {
     const id = field.get('id').label() ?? `a${index + 1}`;
     const name = names.has(id) ? `${id}~${index + 1}` : id;
     names.add(name);
-    try {
-      return errors.length < 20 ? [readAssertion(field, name, suite, breaks)] : [];
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      errors.push(error);
-      return [];
-    }
+    return (problems.length < 20 && gathering(problems, () => readAssertion(field, name, suite, breaks))) || [];
   });
-  if (errors.length > 0) throw new UserError(...errors.flatMap(({ problems }) => problems));
+  if (problems.length > 0) throw new UserError(...problems);
   return assertions;
 }

@@ -1,7 +1,8 @@
 import { basename, dirname, join } from 'node:path';
-import { UserError } from '../../model/problem.ts';
+import { unlessRefused } from '../../model/problem.ts';
 import { isFile } from '../../system/paths.ts';
 import { DATA_FILE } from '../data-file.ts';
+import type { Field } from '../field.ts';
 import { isResultFile, mayBeSuite, suiteFolderOf } from '../passed-over.ts';
 import { peek } from '../peek.ts';
 import { isRoutingTable } from '../probes/routing.ts';
@@ -27,30 +28,25 @@ export function holdsCases(file: string): boolean {
   if (mustBeSuite(file)) return true;
   const isEvalsJson = basename(file).toLowerCase() === 'evals.json';
   if (!(isEvalsJson || mayBeSuite(file)) || isResultFile(file)) return false;
-  try {
-    const root = readRoot(file);
-    if (isRoutingTable(root)) return true;
-    const entries = entriesIn(root).slice(0, 100);
-    if (entries.some(({ field, isInResult }) => isInResult || isResult(field))) return false;
-    return entries.some(({ field, expect, skill }) =>
-      typeof field.value === 'string'
-        ? // A lone list of `triggers` is a skill's keywords.
-          skill !== null || expect === 'quiet' || (expect !== null && !/^triggers?$/i.test(field.key))
-        : isCase(field) &&
-          (expect !== null ||
-            skill !== null ||
-            hasExpectation(field) ||
-            ((isEvalsJson || !root.peek('skill_name', 'skill', 'skill_path').blank) &&
-              !field.peek('prompt', 'task').blank)),
-    );
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return (
-      /\.json$/i.test(file) &&
-      /["“](prompts?|query|question)["”]\s*:/.test(peek(file)) &&
-      /should_trigger|assertions|expect/.test(peek(file))
-    );
-  }
+  const seemsTo = (): boolean =>
+    /\.json$/i.test(file) &&
+    /["“](prompts?|query|question)["”]\s*:/.test(peek(file)) &&
+    /should_trigger|assertions|expect/.test(peek(file));
+  return unlessRefused(() => hasCases(readRoot(file), isEvalsJson), seemsTo);
+}
+
+function hasCases(root: Field, isEvalsJson: boolean): boolean {
+  if (isRoutingTable(root)) return true;
+  const entries = entriesIn(root).slice(0, 100);
+  if (entries.some(({ field, isInResult }) => isInResult || isResult(field))) return false;
+  const isOfSkill = isEvalsJson || !root.peek('skill_name', 'skill', 'skill_path').blank;
+  return entries.some(({ field, expect, skill }) => {
+    // A lone list of `triggers` is a skill's keywords.
+    if (typeof field.value === 'string')
+      return skill || expect === 'quiet' || (expect && !/^triggers?$/i.test(field.key));
+    const isTask = isOfSkill && !field.peek('prompt', 'task').blank;
+    return isCase(field) && (expect || skill || hasExpectation(field) || isTask);
+  });
 }
 
 export function ownedByFamily(file: string): string[] {

@@ -2,11 +2,13 @@ import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Case, Subject } from '../../model/case.ts';
 import { findSkill, type Plugin } from '../../model/plugin.ts';
-import { type Problem, problem, refuse, UserError } from '../../model/problem.ts';
+import { gathering, type Problem, problem, refuse } from '../../model/problem.ts';
+import { repositoryRoot } from '../../system/git.ts';
+import { isWithin } from '../../system/paths.ts';
 import { closest, excerpt } from '../../system/text.ts';
 import { readData } from '../data-file.ts';
 import { Field, simpleKey } from '../field.ts';
-import { caseId, type Loaded, type ReadContext, type SuitesBelow, skillHolding } from '../reader.ts';
+import { idInSkill, type Loaded, type ReadContext, type SuitesBelow, skillHolding } from '../reader.ts';
 import { targetWith } from '../skills-nearby.ts';
 import { UnusedKeys } from '../unused-keys.ts';
 import type { Entry } from './entries.ts';
@@ -22,6 +24,8 @@ export interface JsonSuite {
   /** Its name or folder says that it is about triggering or routing. */
   isProbeSet: boolean;
   suitesBelow: SuitesBelow;
+  /** The repository that holds it; without one, its target. */
+  repository(): string;
   /** The target, anywhere in the project, that has all these skills. */
   targetWith(...skills: string[]): Plugin | undefined;
 }
@@ -39,7 +43,7 @@ export function isInEvalsFolder(file: string): boolean {
 }
 
 /** The folder that holds the file, or its `evals/`. */
-export function folderAbove(file: string): string {
+function folderAbove(file: string): string {
   return isInEvalsFolder(file) ? dirname(dirname(file)) : dirname(file);
 }
 
@@ -58,12 +62,8 @@ export function statedSkill(root: Field): string | null {
   return root.peek('skill_name', ...keys).label() ?? (path ? basename(path) : null);
 }
 
-export function openSuite(
-  file: string,
-  context: ReadContext,
-  suitesBelow: SuitesBelow,
-  root = readRoot(file),
-): JsonSuite {
+export function openSuite(file: string, context: ReadContext, suitesBelow: SuitesBelow): JsonSuite {
+  const root = readRoot(file);
   const above = folderAbove(file);
   const named = root.peek('skill_name', 'skill');
   const name = statedSkill(root);
@@ -85,7 +85,11 @@ export function openSuite(
   const isProbeSet = /trigger|routing|quer(y|ies)|activation|selection|eval_set/i.test(
     `${basename(dirname(file))}/${basename(file)}`.replace(`${skill?.name}/`, ''),
   );
-  return { file, root, target, subject, home: skill?.dir ?? above, isProbeSet, suitesBelow, targetWith: nearby };
+  let top: string | undefined;
+  const repository = (): string =>
+    (top ??= repositoryRoot(dirname(file)) ?? (target && isWithin(target.root, file) ? target.root : above));
+  const home = skill?.dir ?? above;
+  return { file, root, target, subject, home, isProbeSet, suitesBelow, repository, targetWith: nearby };
 }
 
 export function skillNamed(target: Plugin, field: Field): Plugin['skills'][number] {
@@ -104,44 +108,34 @@ export function readCases(
   entries: Entry[],
   readCase: (entry: Entry, index: number) => Case | Case[],
 ): Loaded {
-  const { root } = suite;
-  const isEmptyList = ({ value }: Field): boolean => Array.isArray(value) && value.length === 0;
-  // A file that waits for its first case has no fault.
-  if (
-    !suite.isProbeSet &&
-    entries.length === 0 &&
-    [root, root.peek(...root.words.case.keys('evals'))].some(isEmptyList)
-  )
-    return { cases: [], problems: [] };
+  const { file, root, isProbeSet } = suite;
   if (entries.length === 0) {
-    const fix = 'Give a list of cases, each with a `prompt`, under `evals` or `cases`.';
-    refuse(
-      suite.isProbeSet ? 'SUITE_EMPTY' : 'CASES_MISSING',
-      { file: suite.file, line: suite.isProbeSet ? 1 : root.peek(...root.words.case.keys('evals')).place.line },
+    const list = root.peek(...root.words.case.keys('evals'));
+    const [message, fix] = [
       'The file has no list of cases.',
-      fix,
-    );
+      'Give a list of cases, each with a `prompt`, under `evals` or `cases`.',
+    ];
+    if (isProbeSet) refuse('SUITE_EMPTY', { file, line: 1 }, message, fix);
+    // A file that waits for its first case has no fault.
+    if ([root, list].some(({ value, blank }) => Array.isArray(value) && blank)) return { cases: [], problems: [] };
+    refuse('CASES_MISSING', list.place, message, fix);
   }
   const cases: Case[] = [];
   const problems: Problem[] = [];
   for (const [index, entry] of entries.entries()) {
-    try {
+    const found: Problem[] = [];
+    gathering(found, () => {
       const isRequest = typeof entry.field.value === 'string' && (entry.expect !== null || entry.skill !== null);
-      if (!isRequest && entry.field.keys().length === 0) {
+      if (!isRequest && entry.field.keys().length === 0)
         entry.field.reject('a case', 'Write it as `{"prompt": "…", "assertions": […]}`.');
-      }
       cases.push(...[readCase(entry, index)].flat());
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      // A fault of the whole file is met in each of its cases.
-      problems.push(...error.problems.filter((each) => !isDeepStrictEqual(each, problems.at(-1))));
-    }
+    });
+    // A fault of the whole file is met in each of its cases.
+    problems.push(...found.filter((each) => !isDeepStrictEqual(each, problems.at(-1))));
     if (problems.length >= MAX_PROBLEMS) {
       const message = `After ${problems.length} faults, the rest of the file was not read.`;
-      return {
-        cases,
-        problems: [...problems, problem('TOO_MANY_FAULTS', entry.field.place, message, 'Fix these first.')],
-      };
+      problems.push(problem('TOO_MANY_FAULTS', entry.field.place, message, 'Fix these first.'));
+      return { cases, problems };
     }
   }
   const stated = root.peek('skill').label() ?? '';
@@ -154,13 +148,9 @@ export function readCases(
 }
 
 /** Names the cases of one file. A repeated name gets a number, and a warning. */
-export function identities({
-  file,
-  target,
-  root,
-}: JsonSuite): (entry: Field, index: number, unusedKeys: UnusedKeys) => Identity {
-  // Every loose skill has its suite at the same path, so there the id begins with the skill's name.
-  const path = `${target?.kind === 'skill' ? `${target.name}/` : ''}${caseId(file, target)}`;
+export function identities(suite: JsonSuite): (entry: Field, index: number, unusedKeys: UnusedKeys) => Identity {
+  const { file, target, root } = suite;
+  const path = idInSkill(file, target);
   const taken = new Map<string, number>();
   return (entry, index, unusedKeys) => {
     const unnamed = entry.value === root.value ? basename(file).replace(/\.\w+$/, '') : String(index + 1);
@@ -169,16 +159,11 @@ export function identities({
     taken.set(label, serial);
     if (serial > 1) {
       const message = `An earlier case is called "${excerpt(label, 60)}" too, so this one's name ends in ~${serial}.`;
-      unusedKeys.warnings.push(problem('CASE_NAME_REPEATED', entry.place, message, 'Give it a name of its own.'));
+      unusedKeys.warn('CASE_NAME_REPEATED', entry.place, message, 'Give it a name of its own.');
     }
     const name = serial === 1 ? label : `${label}~${serial}`;
-    return {
-      id: `${path}#${name}`,
-      name,
-      file,
-      target,
-      tags: ['tags', 'category'].flatMap((key) => entry.get(key).labels()),
-    };
+    const tags = ['tags', 'category'].flatMap((key) => entry.get(key).labels());
+    return { id: `${path}#${name}`, name, file, target, tags };
   };
 }
 

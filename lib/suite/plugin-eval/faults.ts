@@ -1,5 +1,5 @@
-import { type Place, type Problem, problem, UserError } from '../../model/problem.ts';
-import { type Document, type KeyPath, parseYaml } from '../../system/documents.ts';
+import { gathering, type Place, type Problem, problem } from '../../model/problem.ts';
+import { type Document, parseYaml } from '../../system/documents.ts';
 import { splitFrontmatter } from '../../system/frontmatter.ts';
 import { readText } from '../../system/text.ts';
 import { UnusedKeys } from '../unused-keys.ts';
@@ -21,18 +21,8 @@ export class Faults {
 
   /** Undefined where the work was refused. */
   attempt<T>(work: () => T): T | undefined {
-    try {
-      return work();
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      this.problems.push(...error.problems);
-      return undefined;
-    }
+    return gathering(this.problems, work);
   }
-}
-
-export function placeIn(document: Document, ...path: KeyPath): Place {
-  return { file: document.file, line: document.lineOf(path) };
 }
 
 export interface Page {

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
 import type { Place } from '../../model/problem.ts';
-import { checked, type Document, isRecord, parseYaml, valueAt } from '../../system/documents.ts';
+import { checked, type Document, isRecord, parseYaml, placeIn, valueAt } from '../../system/documents.ts';
 import { closest, readText } from '../../system/text.ts';
-import { type Faults, placeIn, readPage } from './faults.ts';
+import { type Faults, readPage } from './faults.ts';
 import { entryIn } from './layout.ts';
 
 const words = z.array(z.string());

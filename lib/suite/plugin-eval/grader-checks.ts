@@ -13,6 +13,10 @@ export function sourceOf(grader: Grader): Source | undefined {
   return grader.type === 'judge' ? grader.evidence : 'target' in grader ? grader.target : undefined;
 }
 
+export function sourceKey({ type }: Grader): string {
+  return type === 'judge' ? 'focus' : 'target';
+}
+
 /** Each tool that a grader names, with the key that names it. */
 export function callsOf(grader: Grader): { call: CallPattern; key: string[] }[] {
   if (grader.type === 'tool_used') return [{ call: grader, key: [] }];
@@ -31,28 +35,21 @@ export function checkGrader(grader: Grader, { placeOf }: Entry, faults: Faults):
       : faults.stop('GRADER_NEVER_PASSES', placeOf(key), `${grader.name} can never pass: ${why}.`, fix);
   const source = sourceOf(grader);
   if (source?.source === 'file' && (!staysInside(source.path) || source.path.includes('*'))) {
-    const key = grader.type === 'judge' ? 'focus' : 'target';
-    settled(
-      false,
-      key,
-      `${source.path} is not one file in the workspace`,
-      'Give a relative path, without `..` or `*`.',
-    );
+    const why = `${source.path} is not one file in the workspace`;
+    settled(false, sourceKey(grader), why, 'Give a relative path, without `..` or `*`.');
   }
   for (const { call, key } of callsOf(grader)) {
     if (call.inputMatch !== null) matchesAnything(call.inputMatch, '', placeOf(...key, 'input_match'), faults);
   }
   if (grader.type === 'json_schema') checkSchema(grader.schema, placeOf('schema'), settled, faults);
   if (grader.type === 'regex') checkRegex(grader, placeOf('pattern'), settled, faults);
-  if (grader.type === 'tool_used' && grader.max !== null && grader.min > grader.max)
-    settled(
-      false,
-      'max',
-      `\`min\` is ${grader.min} and \`max\` is ${grader.max}`,
-      `Write \`min: ${grader.max}\`, or raise \`max\`.`,
-    );
-  if (grader.type === 'tool_used' && grader.min === 0 && grader.max === null)
-    settled(true, 'min', 'it accepts any number of calls', 'To forbid the call, add `max: 0`.');
+  if (grader.type === 'tool_used') {
+    const { min, max } = grader;
+    if (max !== null && min > max)
+      settled(false, 'max', `\`min\` is ${min} and \`max\` is ${max}`, `Write \`min: ${max}\`, or raise \`max\`.`);
+    if (min === 0 && max === null)
+      settled(true, 'min', 'it accepts any number of calls', 'To forbid the call, add `max: 0`.');
+  }
   if (grader.type === 'tool_order' && grader.before.tool === grader.after.tool) {
     if (grader.after.inputMatch === null || grader.after.inputMatch === grader.before.inputMatch)
       settled(false, 'after', 'every call that fits `before` fits `after` too', 'Tell them apart with `input_match`.');
@@ -75,12 +72,8 @@ function checkSchema(schema: unknown, place: Place, settled: Settled, faults: Fa
     compileSchema(schema);
     if (schema === false) settled(false, 'schema', 'nothing fits the schema `false`', 'Describe the value.');
   } catch (error) {
-    faults.stop(
-      'SCHEMA_INVALID',
-      place,
-      `It is not a valid JSON Schema: ${messageOf(error).slice(0, 300)}.`,
-      'Correct it.',
-    );
+    const message = `It is not a valid JSON Schema: ${messageOf(error).slice(0, 300)}.`;
+    faults.stop('SCHEMA_INVALID', place, message, 'Correct it.');
   }
 }
 

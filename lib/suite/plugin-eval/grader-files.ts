@@ -1,11 +1,11 @@
 import { basename, join } from 'node:path';
 import * as z from 'zod';
 import type { Place } from '../../model/problem.ts';
-import { checked, type Document, isRecord, type KeyPath, valueAt } from '../../system/documents.ts';
+import { checked, type Document, isRecord, type KeyPath, placeIn, valueAt } from '../../system/documents.ts';
 import { listFolder } from '../../system/files.ts';
 import { isFile } from '../../system/paths.ts';
-import { readText } from '../../system/text.ts';
-import { type Faults, placeIn, readPage } from './faults.ts';
+import { peek } from '../peek.ts';
+import { type Faults, readPage } from './faults.ts';
 import { BODY_KEY, GRADER_SCHEMAS, type GraderType, OUR_KEYS, OUR_TYPES, type Written } from './grader-schemas.ts';
 import { entryIn } from './layout.ts';
 
@@ -33,22 +33,15 @@ export function readEntries(dir: string, yaml: Document | undefined, faults: Fau
   const entries = [...listed('graders'), ...filed, ...listed('skill_lab', 'graders')];
 
   const none = entries.length === 0 && faults.problems.length === before;
+  const ignored = (how: 'stop' | 'warn', file: string, why: string, fix: string): void =>
+    faults[how]('GRADER_IGNORED', { file, line: 1 }, `${why}, so it is not a grader.`, fix);
   for (const file of bare.filter((each) => none || !/^readme/i.test(basename(each)))) {
     const fix = 'To have a judge apply its text, begin it with the three lines `---`, `type: llm` and `---`.';
-    faults[none ? 'stop' : 'warn'](
-      'GRADER_IGNORED',
-      { file, line: 1 },
-      'It has no frontmatter, so it is not a grader.',
-      fix,
-    );
+    ignored(none ? 'stop' : 'warn', file, 'It has no frontmatter', fix);
   }
-  for (const file of files.filter((each) => !/\.md$/i.test(each) && isFile(each) && looksLikeGrader(each))) {
-    faults.warn(
-      'GRADER_IGNORED',
-      { file, line: 1 },
-      'Its name does not end in .md, so it is not a grader.',
-      'Rename it.',
-    );
+  for (const file of files.filter((each) => !/\.md$/i.test(each) && isFile(each))) {
+    if (/^type *: *\S/m.test(peek(file).slice(0, 2000)))
+      ignored('warn', file, 'Its name does not end in .md', 'Rename it.');
   }
   const names = new Set<string>();
   for (const { written, placeOf } of entries) {
@@ -57,14 +50,6 @@ export function readEntries(dir: string, yaml: Document | undefined, faults: Fau
     names.add(written.name);
   }
   return entries;
-}
-
-function looksLikeGrader(file: string): boolean {
-  try {
-    return /^type *: *\S/m.test(readText(file).slice(0, 2000));
-  } catch {
-    return false;
-  }
 }
 
 function readGraderFile(file: string, bare: string[], faults: Faults): Entry | undefined {
@@ -77,12 +62,8 @@ function readGraderFile(file: string, bare: string[], faults: Faults): Entry | u
   const key = BODY_KEY[given.type];
   const fromBody = key && body && !(key in given) ? key : undefined;
   if (key === 'criteria' && body && !fromBody) {
-    faults.warn(
-      'GRADER_BODY_IGNORED',
-      bodyPlace,
-      'The judge is given `criteria`, and not this text.',
-      'Keep one of the two.',
-    );
+    const message = 'The judge is given `criteria`, and not this text.';
+    faults.warn('GRADER_BODY_IGNORED', bodyPlace, message, 'Keep one of the two.');
   }
   const value = { name: basename(file).slice(0, -3), ...given, ...(fromBody ? { [fromBody]: body } : {}) };
   const lineOf = (path: KeyPath): number => (fromBody && path[0] === fromBody && bodyPlace.line) || header.lineOf(path);

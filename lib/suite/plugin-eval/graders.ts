@@ -54,14 +54,8 @@ export function toGrader({ written, placeOf }: Entry, dir: string): Grader {
           : Number(written.match.slice(6));
       const how =
         typeof match === 'number' ? `has exactly ${match} of` : match === 'contains' ? 'matches' : 'does not match';
-      return {
-        ...base(`${sourceName(target)} ${how} /${pattern}/${flags}`),
-        type: 'regex',
-        target,
-        pattern,
-        flags,
-        match,
-      };
+      const text = `${sourceName(target)} ${how} /${pattern}/${flags}`;
+      return { ...base(text), type: 'regex', target, pattern, flags, match };
     }
     case 'tool_used': {
       const { min, max, outcome = null } = written;
@@ -84,13 +78,10 @@ export function toGrader({ written, placeOf }: Entry, dir: string): Grader {
       const text = `The work is no worse than the reference, judged by this: ${written.criteria}`;
       return { ...base(text), type: 'judge', evidence: { source: 'trace' }, partialCredit: 0, reference };
     }
-    case 'command':
-      return {
-        ...base(`\`${written.run}\` succeeds`),
-        type: 'command',
-        run: written.run,
-        timeoutSeconds: written.timeout_seconds,
-      };
+    case 'command': {
+      const { run, timeout_seconds: timeoutSeconds } = written;
+      return { ...base(`\`${run}\` succeeds`), type: 'command', run, timeoutSeconds };
+    }
     case 'json_schema': {
       const { schema: given, target = LAST_MESSAGE } = written;
       const schema = typeof given === 'string' ? readSchema(pathInCase(dir, given, placeOf('schema'))) : given;
@@ -99,13 +90,8 @@ export function toGrader({ written, placeOf }: Entry, dir: string): Grader {
     }
     case 'language': {
       const { expect, target = LAST_MESSAGE } = written;
-      return {
-        ...base(`The prose of ${sourceName(target)} is in "${expect}"`),
-        type: 'language',
-        target,
-        expect,
-        ...(!written.target && { wholeAnswer: true }),
-      };
+      const text = `The prose of ${sourceName(target)} is in "${expect}"`;
+      return { ...base(text), type: 'language', target, expect, ...(!written.target && { wholeAnswer: true }) };
     }
   }
 }

@@ -2,9 +2,9 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { isRecord } from '../../system/documents.ts';
 import { listIfReadable, tryReadJson } from '../../system/files.ts';
 import { isDirectory, isFile, isWithin } from '../../system/paths.ts';
-import { readText } from '../../system/text.ts';
 import { withinProject } from '../../target/locate.ts';
 import { MANIFEST } from '../../target/plugin.ts';
+import { peek } from '../peek.ts';
 
 const CASE_FILE = /^(prompt\.md|case\.ya?ml)$/i;
 const CASE_FILES = ['prompt.md', 'case.yaml', 'case.yml'];
@@ -80,20 +80,7 @@ function hasOwnRunner(suite: string, dir: string): boolean {
 function hasSignsOfCase(dir: string): boolean {
   if (entryIn(dir, 'graders')) return true;
   const yaml = entryIn(dir, 'case.yaml');
-  return Boolean(yaml && (entryIn(dir, 'prompt.md') || suiteFolder(dir) || namesSchema(yaml)));
-}
-
-function namesSchema(file: string): boolean {
-  return /^\s*schema_version\s*:/m.test(textOrNothing(file));
-}
-
-/** For a glance at a file whose faults are reported when it is read in earnest. */
-export function textOrNothing(file: string): string {
-  try {
-    return readText(file);
-  } catch {
-    return '';
-  }
+  return Boolean(yaml && (entryIn(dir, 'prompt.md') || suiteFolder(dir) || /^\s*schema_version\s*:/m.test(peek(yaml))));
 }
 
 /** The whole eval directory. For a case that stands elsewhere, its folder, and the mocks and results above it. */

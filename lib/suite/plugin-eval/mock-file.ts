@@ -2,9 +2,9 @@ import { basename, posix } from 'node:path';
 import * as z from 'zod';
 import { type Expectation, type MockTool, PATH_PLACEHOLDER, PLACEHOLDER } from '../../model/mock.ts';
 import { messageOf, type Place, refuse } from '../../model/problem.ts';
-import { checked } from '../../system/documents.ts';
+import { checked, placeIn } from '../../system/documents.ts';
 import { readText } from '../../system/text.ts';
-import { type Page, placeIn, readPage } from './faults.ts';
+import { type Page, readPage } from './faults.ts';
 
 const TYPES = ['string', 'number', 'boolean', 'array', 'object'];
 const NAME = /^[\w-]+$/;
@@ -30,13 +30,8 @@ export type MockBehaviour = Omit<MockTool, 'description' | 'inputSchema'>;
 /** Reads `<tool>.md`, or `_server.md` with its several tools. `folder` holds the server's files by relative path. */
 export function readMockFile(file: string, folder: Map<string, string>): MockBehaviour[] {
   const stem = basename(file).slice(0, -3);
-  if (!NAME.test(stem))
-    refuse(
-      'MOCK_INVALID',
-      { file },
-      `${stem} is not a tool's name.`,
-      'Name the file with letters, digits, _ and - only.',
-    );
+  const naming = 'Name the file with letters, digits, _ and - only.';
+  if (!NAME.test(stem)) refuse('MOCK_INVALID', { file }, `${stem} is not a tool's name.`, naming);
   const page = readPage(file);
   const { header, body } = page;
   const keys = Object.keys(serverSchema.shape);
@@ -76,12 +71,8 @@ function expectation(value: z.infer<typeof expected>, place: Place): Expectation
   try {
     new RegExp(pattern, flags).test('');
   } catch (error) {
-    refuse(
-      'REGEX_INVALID',
-      place,
-      `${messageOf(error).slice(0, 300)}.`,
-      'Correct it. To expect this very text, put it in a list.',
-    );
+    const fix = 'Correct it. To expect this very text, put it in a list.';
+    refuse('REGEX_INVALID', place, `${messageOf(error).slice(0, 300)}.`, fix);
   }
   return { kind: 'pattern', pattern, flags };
 }
@@ -97,12 +88,8 @@ function insertedFiles({ body, bodyPlace }: Page, folder: Map<string, string>): 
     const fitting = [...folder].filter(([path]) => fits(path, literals));
     if (fitting.length > 0) return fitting;
     const line = (bodyPlace.line ?? 1) + body.slice(0, index).split('\n').length - 1;
-    return refuse(
-      'FILE_MISSING',
-      { ...bodyPlace, line },
-      `No file in the mock's folder fits ${template}.`,
-      'Add it, or correct the path.',
-    );
+    const message = `No file in the mock's folder fits ${template}.`;
+    return refuse('FILE_MISSING', { ...bodyPlace, line }, message, 'Add it, or correct the path.');
   });
   return Object.fromEntries(found.map(([path, file]) => [path, readText(file)]));
 }

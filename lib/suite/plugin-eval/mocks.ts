@@ -34,6 +34,7 @@ export function readMocks(folders: string[], plugins: Plugin[], faults: Faults):
       .filter(({ kind }) => kind === 'mcp')
       .map(({ name }) => ({ short: serverId(name), full: `plugin:${plugin.name}:${name}` })),
   );
+  const shortNames = declared.map(({ short }) => short);
   const links = folders.flatMap((folder) => linksOut(folder, leadsOutOfSuite(dirname(folder), plugins[0] ?? null)));
   if (links.length > 0) {
     faults.problems.push(...links.map(linkProblem));
@@ -53,19 +54,9 @@ export function readMocks(folders: string[], plugins: Plugin[], faults: Faults):
       faults.warn('MOCK_EMPTY', place, 'This folder mocks no tool.', 'Add a <tool>.md for each tool.');
     const shadows =
       declared.find(({ short, full }) => short === serverId(name) || serverId(full) === name)?.full ?? null;
-    const meant =
-      !shadows &&
-      closest(
-        name,
-        declared.map(({ short }) => short),
-      );
-    if (meant)
-      faults.warn(
-        'MOCK_STANDALONE',
-        place,
-        `The plugin has no server ${name}, so this mock is a server of its own, in both arms.`,
-        `To stand in for ${meant}, give the folder that name.`,
-      );
+    const meant = !shadows && closest(name, shortNames);
+    const alone = `The plugin has no server ${name}, so this mock is a server of its own, in both arms.`;
+    if (meant) faults.warn('MOCK_STANDALONE', place, alone, `To stand in for ${meant}, give the folder that name.`);
     return tools.length > 0 ? [{ name, id: serverId(shadows ?? name), shadows, tools }] : [];
   });
 }

@@ -4,6 +4,7 @@ import type { Grader } from '../../model/grader.ts';
 import type { MockServer } from '../../model/mock.ts';
 import { refuse } from '../../model/problem.ts';
 import { closest } from '../../system/text.ts';
+import { scoredAlone } from '../checks.ts';
 import { caseId, type Loaded, type ReadContext, type Reader } from '../reader.ts';
 import { Faults } from './faults.ts';
 import { readFields } from './fields.ts';
@@ -15,7 +16,7 @@ import { isAskedFor, isFilteredOut } from './scope.ts';
 import { isSkillGrader, selectionOf, subjectOf } from './selection.ts';
 import { agentOf, envOf, historyOf, pluginsOf, workspaceOf } from './setting.ts';
 import { checkManifest, groupOf, mocksOf } from './suite-wide.ts';
-import { ToolChecks } from './tool-checks.ts';
+import { checkTools, checkWanted } from './tool-checks.ts';
 
 /** The cases of `claude plugin eval`: a folder with prompt.md, case.yaml or both. */
 export const pluginEvalReader: Reader = {
@@ -43,24 +44,16 @@ function readCase(file: string, context: ReadContext): Loaded {
   const dir = dirname(file);
   if (!isAskedFor(dir, context)) return { cases: [], problems: [] };
   const meant = misspeltCaseFile(file);
-  if (meant)
-    refuse(
-      'CASE_FILE_MISNAMED',
-      { file },
-      `The folder has graders/ and no ${meant}, so it is not run.`,
-      `Rename this file to ${meant}.`,
-    );
+  const orphan = `The folder has graders/ and no ${meant}, so it is not run.`;
+  if (meant) refuse('CASE_FILE_MISNAMED', { file }, orphan, `Rename this file to ${meant}.`);
   const faults = new Faults();
+  const lacks = (code: string, what: string, fix: string): void =>
+    faults.stop(code, { file, line: 1 }, `The case has no ${what}.`, fix);
   const files = readFields(dir, file, faults);
   const { fields } = files;
   const prompt = fields.prompt?.trim() ?? '';
   if (files.whole && !prompt)
-    faults.stop(
-      'PROMPT_MISSING',
-      { file, line: 1 },
-      'The case has no prompt.',
-      'Write it in prompt.md, or as `execution.prompt` in case.yaml.',
-    );
+    lacks('PROMPT_MISSING', 'prompt', 'Write it in prompt.md, or as `execution.prompt` in case.yaml.');
   const [target = null, ...companions] = pluginsOf(dir, files, context, faults);
   const workspace = workspaceOf(dir, files, context.options?.scaffold ?? true, faults);
   checkManifest(context, faults);
@@ -84,22 +77,17 @@ function readCase(file: string, context: ReadContext): Loaded {
       removed: fields.disallowed_tools ?? [],
     },
   });
-  const tools = new ToolChecks(action, target, context.options, faults);
-  tools.checkWanted((index) => files.placeOf('allowed_tools', index));
+  const trial = { action, target, flags: context.options, faults };
+  checkWanted(trial, (index) => files.placeOf('allowed_tools', index));
   const graded = readEntries(dir, files.yaml, faults).flatMap((entry) => {
     const before = faults.problems.length;
     const grader = faults.attempt(() => toGrader(entry, dir));
     if (grader) checkGrader(grader, entry, faults);
-    if (grader && faults.problems.length === before) tools.checkGrader(grader, entry);
+    if (grader && faults.problems.length === before) checkTools(trial, grader, entry);
     return grader ? [{ grader, entry }] : [];
   });
   if (graded.length === 0 && faults.problems.length === 0)
-    faults.stop(
-      'GRADER_MISSING',
-      { file, line: 1 },
-      'The case has no grader.',
-      'Add a file to graders/, or a `graders` list to case.yaml.',
-    );
+    lacks('GRADER_MISSING', 'grader', 'Add a file to graders/, or a `graders` list to case.yaml.');
   if (faults.problems.length > 0)
     return { cases: [], problems: isFilteredOut(dir, files, context) ? [] : faults.problems };
 
@@ -146,5 +134,5 @@ function withIndicators(graded: { grader: Grader; entry: Entry }[], mocks: MockS
     ...grader,
     withOnly: written.arm ? written.arm === 'with-only' : needsTarget(grader),
   }));
-  return marked.every(({ withOnly }) => withOnly) ? graded.map(({ grader }) => grader) : marked;
+  return scoredAlone(marked);
 }

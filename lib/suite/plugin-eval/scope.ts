@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
-import picomatch from 'picomatch';
 import { isDirectory, isWithin, realPath } from '../../system/paths.ts';
+import { patternTest } from '../filter.ts';
 import { caseId, type ReadContext } from '../reader.ts';
 import type { CaseFiles } from './fields.ts';
 import { evalDirOf, suiteFolder } from './layout.ts';
@@ -20,10 +20,7 @@ export function isAskedFor(dir: string, { target, options }: ReadContext): boole
 /** A broken case that `--case` or `--tag` leaves out does not fail the run. */
 export function isFilteredOut(dir: string, { fields, whole }: CaseFiles, { options, target }: ReadContext): boolean {
   const lacks = (patterns: string[] | undefined, values: string[]): boolean =>
-    Boolean(patterns?.length) &&
-    !patterns?.some((pattern) =>
-      values.some((value) => value === pattern || picomatch(pattern || '\0', { dot: true })(value)),
-    );
+    Boolean(patterns?.length) && !patterns?.some((pattern) => values.some(patternTest(pattern)));
   const tagsKnown = whole && !('tags' in fields && !fields.tags);
   const name = fields.name ?? basename(dir);
   // A report may put the plugin or the skill before the name, and a broken case's skill is not known.

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { type WorkspaceSpec, workspaceSpec } from '../../model/case.ts';
 import { findAgent, type Plugin } from '../../model/plugin.ts';
 import { type Place, refuse } from '../../model/problem.ts';
-import { isRecord } from '../../system/documents.ts';
+import { isRecord, tryParseJson } from '../../system/documents.ts';
 import { realPath } from '../../system/paths.ts';
 import { closest, readText } from '../../system/text.ts';
 import type { ReadContext } from '../reader.ts';
@@ -36,7 +36,7 @@ export function workspaceOf(
     faults.warn('SCAFFOLD_SKIPPED', place, `The case runs without ${script}.`, 'Drop --no-scaffold to run it.');
   const inputs = (path: string, at: Place): string[] => {
     const folder = faults.attempt(() => pathInCase(dir, path, at, 'folder'));
-    if (folder === dir || folder === resolve(dir, 'graders') || folder === resolve(dir, 'mocks'))
+    if (['.', 'graders', 'mocks'].some((each) => folder === resolve(dir, each)))
       faults.stop(
         'PATH_REVEALS',
         at,
@@ -57,24 +57,11 @@ export function workspaceOf(
 export function historyOf(dir: string, { fields, placeOf }: CaseFiles): string | null {
   if (!fields.history_file) return null;
   const file = pathInCase(dir, fields.history_file, placeOf('history_file'));
-  if (!readText(file).split('\n').some(isSessionRecord)) {
-    refuse(
-      'HISTORY_INVALID',
-      { file, line: 1 },
-      'This is not a Claude Code session: no line is a JSON record with `type`, `uuid` and `message`.',
-      'Copy a session from ~/.claude/projects/.',
-    );
-  }
-  return file;
-}
-
-function isSessionRecord(line: string): boolean {
-  try {
-    const record: unknown = JSON.parse(line);
-    return isRecord(record) && ['type', 'uuid', 'message'].every((key) => key in record);
-  } catch {
-    return false;
-  }
+  const isSessionRecord = (record: unknown): boolean =>
+    isRecord(record) && ['type', 'uuid', 'message'].every((key) => key in record);
+  if (readText(file).split('\n').map(tryParseJson).some(isSessionRecord)) return file;
+  const message = 'This is not a Claude Code session: no line is a JSON record with `type`, `uuid` and `message`.';
+  return refuse('HISTORY_INVALID', { file, line: 1 }, message, 'Copy a session from ~/.claude/projects/.');
 }
 
 export function envOf({ fields, placeOf }: CaseFiles, faults: Faults): Record<string, string> {

@@ -1,9 +1,10 @@
 import { basename, dirname } from 'node:path';
 import { walkFiles } from '../../system/files.ts';
 import { isWithin } from '../../system/paths.ts';
+import { peek } from '../peek.ts';
 import { Faults } from './faults.ts';
 import { readFields } from './fields.ts';
-import { isCaseFile, textOrNothing } from './layout.ts';
+import { isCaseFile } from './layout.ts';
 
 export interface Twins {
   /** By the case's folder. Cases that `twin` links all have the folder of the first of them. */
@@ -19,7 +20,7 @@ export function readTwins(suite: string): Twins {
     skip: (_, name) => name === 'node_modules' || name === '.git',
     onUnreadable: () => {},
   }).map(({ path }) => path);
-  const anyTwin = files.some((file) => /^case\.yaml$/i.test(basename(file)) && textOrNothing(file).includes('twin'));
+  const anyTwin = files.some((file) => /^case\.yaml$/i.test(basename(file)) && peek(file).includes('twin'));
   const cases = (anyTwin ? files.filter(isCaseFile) : []).map((file) => {
     const dir = dirname(file);
     const { name = basename(dir), twin } = readFields(dir, file, new Faults()).fields;

@@ -4,6 +4,7 @@ import { findSkill, leadingCommand, type Plugin } from '../../model/plugin.ts';
 import { type Place, type Problem, problem } from '../../model/problem.ts';
 import { hashOf } from '../../system/hash.ts';
 import { ancestors, isWithin } from '../../system/paths.ts';
+import { graderBase } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { caseId, skillHolding } from '../reader.ts';
 
@@ -19,7 +20,9 @@ const SPLIT_NAMES = {
 };
 
 /** One request, and the choice of skill that it should lead to. */
-export interface Probe extends Pick<Case, 'name' | 'format' | 'tags' | 'language' | 'split' | 'group'> {
+export interface Probe
+  extends Pick<Case, 'name' | 'format' | 'tags'>,
+    Partial<Pick<Case, 'language' | 'split' | 'group'>> {
   /** The author's id for it, if the format has one. */
   key: string | null;
   prompt: string;
@@ -32,7 +35,7 @@ export interface Probe extends Pick<Case, 'name' | 'format' | 'tags' | 'language
   place(): Place;
 }
 
-export function probeCase(probe: Probe, file: string, target: Plugin | null): Case {
+export function probeCase({ file, target }: Pick<Case, 'file' | 'target'>, probe: Probe): Case {
   const { key, prompt, expect, skill, others = [], place: _place, ...labels } = probe;
   const skills = skill ? [skill, ...others] : [];
   const names = skills.join(' or ');
@@ -52,7 +55,7 @@ export function probeCase(probe: Probe, file: string, target: Plugin | null): Ca
       // A subagent would go on working, and costing, after the choice.
       tools: { set: 'usual', granted: DEFAULT_TOOLS, wanted: [], removed: ['Agent'] },
     }),
-    graders: [{ type: 'selection', name: 'selection', text, weight: 1, hard: false, withOnly: false, expect, skills }],
+    graders: [{ type: 'selection', ...graderBase(text, 'selection'), expect, skills }],
     selection: [{ expect, skills }],
     settings: PROBE_SETTINGS,
     skip: slashProblem(probe),

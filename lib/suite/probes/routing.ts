@@ -3,6 +3,7 @@ import type { Case } from '../../model/case.ts';
 import { refuse } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { hashValue } from '../../system/hash.ts';
+import { AT_TOP } from '../evals/entries.ts';
 import { type JsonSuite, readCases, skillNamed } from '../evals/suite-file.ts';
 import type { Field } from '../field.ts';
 import type { Loaded } from '../reader.ts';
@@ -27,26 +28,14 @@ export function readRouting(suite: JsonSuite): Loaded {
     counts.set(stem, (counts.get(stem) ?? 0) + 1);
     return `${stem}-${counts.get(stem)}`;
   };
-  const fields = suite.root.get('cases').items();
-  const entries = fields.map((field) => ({
-    field,
-    expect: null,
-    skill: null,
-    heading: null,
-    isSkillHeading: false,
-    isInResult: false,
-    list: null,
-  }));
+  const fields = suite.root.list('cases');
+  const entries = fields.map((field) => ({ field, ...AT_TOP, list: null }));
   const loaded = readCases(suite, entries, ({ field }) => readEntry(suite, field, tags, nextName));
   return { ...loaded, cases: warnOfHidden(loaded.cases) };
 }
 
-function readEntry(
-  { file, target }: JsonSuite,
-  entry: Field,
-  fileTags: string[],
-  nextName: (stem: string) => string,
-): Case[] {
+function readEntry(suite: JsonSuite, entry: Field, fileTags: string[], nextName: (stem: string) => string): Case[] {
+  const { target } = suite;
   const named = entry.get('skill');
   const stated = named.as(wordsSchema.nullable());
   const skill = stated !== null && target ? skillNamed(target, named).name : stated;
@@ -62,22 +51,18 @@ function readEntry(
     prompts.map((prompt, position) => {
       // Lists of one length are taken to translate each other line by line.
       const twins = lists.filter(([, other]) => other.length === prompts.length).map(([, other]) => other[position]);
-      const probe = probeCase(
-        {
-          ...labels,
-          key: null,
-          name: nextName(`${skill ?? 'none'}-${language}`),
-          format: 'routing',
-          prompt,
-          expect: skill ? 'fire' : 'quiet',
-          skill,
-          language,
-          group: twins.length > 1 ? `twins-${hashValue([target?.name, twins[0]]).slice(0, 8)}` : null,
-          place: () => (byLanguage.peek(language).items()[position] ?? byLanguage).place,
-        },
-        file,
-        target,
-      );
+      const probe = probeCase(suite, {
+        ...labels,
+        key: null,
+        name: nextName(`${skill ?? 'none'}-${language}`),
+        format: 'routing',
+        prompt,
+        expect: skill ? 'fire' : 'quiet',
+        skill,
+        language,
+        group: twins.length > 1 ? `twins-${hashValue([target?.name, twins[0]]).slice(0, 8)}` : null,
+        place: () => (byLanguage.peek(language).items()[position] ?? byLanguage).place,
+      });
       return { ...probe, ...unusedKeys.outcome, skip: probe.skip };
     }),
   );

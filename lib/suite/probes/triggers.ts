@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Case } from '../../model/case.ts';
 import { findSkill } from '../../model/plugin.ts';
-import { problem, refuse } from '../../model/problem.ts';
+import { refuse } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { isCheckKey } from '../evals/check-lists.ts';
 import { type Entry, promptField } from '../evals/entries.ts';
@@ -41,14 +41,9 @@ export function probeReader(suite: JsonSuite, entries: Entry[]): (selection: Sel
   };
   const groupOf = ({ field }: Entry, id: string | null): string | null => {
     const twin = field.get('twin').label();
-    if (twin && !firstWithId.has(twin)) {
-      refuse(
-        'TWIN_UNKNOWN',
-        field.get('twin').place,
-        `No probe here has the id "${twin}".`,
-        'Name the probe that this translates.',
-      );
-    }
+    const fix = 'Name the probe that this translates.';
+    if (twin && !firstWithId.has(twin))
+      refuse('TWIN_UNKNOWN', field.get('twin').place, `No probe here has the id "${twin}".`, fix);
     const first = twin ? firstTwin(twin, (each) => twins[firstWithId.get(each) ?? -1]) : id && twinned.has(id) && id;
     return first ? `${caseId(file, target)}#${first}` : null;
   };
@@ -63,41 +58,32 @@ export function probeReader(suite: JsonSuite, entries: Entry[]): (selection: Sel
         skillNamed(target, root.peek('skill_name', 'skill', 'skill_path'));
       if (target && !skill && selection.fires && !field.peek('query').blank) {
         const fix = 'Move it to <skill>/evals/, or wrap the list as {"skill_name": "…", "queries": […]}.';
-        refuse(
-          'SKILL_UNKNOWN',
-          { file, line: 1 },
-          `Nothing says which skill of ${target.name} these queries test.`,
-          fix,
-        );
+        const message = `Nothing says which skill of ${target.name} these queries test.`;
+        refuse('SKILL_UNKNOWN', { file, line: 1 }, message, fix);
       }
       const key = keyOf(entry, index);
       const isNested = isRecord(field.peek('expected').value);
-      const probe = probeCase(
-        {
-          key,
-          name: key ?? `${skill ?? 'query'}-${rule.expect === 'fire' ? 'yes' : 'no'}-${index + 1}`,
-          format: selection.fires ? (isNested ? 'trigger-evals' : 'trigger-queries') : 'routing',
-          prompt: prompt === written.trim() ? written : prompt,
-          expect: rule.expect,
-          skill,
-          others,
-          language: field.get('language', 'lang').label(),
-          tags: [...fileTags, ...field.get('tags').labels()],
-          split: splitOf(field.get('split')) ?? SPLIT_BY_NAME.find(([name]) => name.test(basename(file)))?.[1] ?? null,
-          group: groupOf(entry, key),
-          place: () => (promptField(field).blank ? field : promptField(field)).place,
-        },
-        file,
-        target,
-      );
+      const probe = probeCase(suite, {
+        key,
+        name: key ?? `${skill ?? 'query'}-${rule.expect === 'fire' ? 'yes' : 'no'}-${index + 1}`,
+        format: selection.fires ? (isNested ? 'trigger-evals' : 'trigger-queries') : 'routing',
+        prompt: prompt === written.trim() ? written : prompt,
+        expect: rule.expect,
+        skill,
+        others,
+        language: field.get('language', 'lang').label(),
+        tags: [...fileTags, ...field.get('tags').labels()],
+        split: splitOf(field.get('split')) ?? SPLIT_BY_NAME.find(([name]) => name.test(basename(file)))?.[1] ?? null,
+        group: groupOf(entry, key),
+        place: () => (promptField(field).blank ? field : promptField(field)).place,
+      });
       if (turns.length > 0) unusedKeys.ignore('turns', field.place);
       const unread = field.unread();
       // In a trigger set, a check only explains the expected choice.
       const explaining = unread.filter((each) => suite.isProbeSet && isCheckKey(each));
       for (const { key, place } of explaining) {
         const message = `\`${key}\` is not checked, since a probe ends at the choice of skill.`;
-        const fix = 'To have the work graded too, give the case `assertions`.';
-        unusedKeys.warnings.push(problem('KEY_IGNORED', place, message, fix));
+        unusedKeys.warn('KEY_IGNORED', place, message, 'To have the work graded too, give the case `assertions`.');
       }
       unusedKeys.account(unread.filter((each) => !explaining.includes(each)));
       const skip = probe.skip ?? unusedKeys.skip;

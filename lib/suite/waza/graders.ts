@@ -5,7 +5,17 @@ import { refuse } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { relativePath, shellQuote } from '../../system/paths.ts';
 import { readText } from '../../system/text.ts';
-import { equalsCheck, fileCheck, graderBase, patternCheck, REPLY, textCheck, toolCheck, yesOrNo } from '../checks.ts';
+import {
+  countCalls,
+  equalsCheck,
+  fileCheck,
+  graderBase,
+  patternCheck,
+  REPLY,
+  textCheck,
+  toolCheck,
+  yesOrNo,
+} from '../checks.ts';
 import { readData } from '../data-file.ts';
 import { requireInput } from '../evals/inputs.ts';
 import { type JsonSuite, skillNamed } from '../evals/suite-file.ts';
@@ -35,16 +45,8 @@ const INTERPRETERS: Record<string, string> = {
   javascript: `node -e 'const output=require("fs").readFileSync(0,"utf8"); process.exit(eval(process.argv[1])?0:1)' --`,
 };
 
-const both = (config: Field, yes: string[], no: string[], make: (item: Field, wanted: boolean) => Grader): Grader[] => [
-  ...config
-    .get(...yes)
-    .items()
-    .map((item) => make(item, true)),
-  ...config
-    .get(...no)
-    .items()
-    .map((item) => make(item, false)),
-];
+const both = (config: Field, yes: string[], no: string[], make: (item: Field, wanted: boolean) => Grader): Grader[] =>
+  [yes, no].flatMap((keys) => config.list(...keys).map((item) => make(item, keys === yes)));
 const word = (item: Field): string => item.text() ?? item.reject('some text', 'Remove the empty entry.');
 
 const text: Build = (config) => [
@@ -70,8 +72,7 @@ const TYPES: Record<string, Build> = {
   file: (config, { fixtures }) => [
     ...both(config, ['must_exist'], ['must_not_exist'], (item, wanted) => fileCheck(word(item), wanted, fixtures)),
     ...config
-      .get('content_patterns')
-      .items()
+      .list('content_patterns')
       .flatMap((rule) =>
         both(rule, ['must_match'], ['must_not_match'], (item, wanted) =>
           patternCheck(item, { wanted, target: fileOf(rule) }),
@@ -79,21 +80,15 @@ const TYPES: Record<string, Build> = {
       ),
   ],
   diff: (config, { suite, contextDir }) =>
-    config
-      .get('expected_files')
-      .items()
-      .flatMap((rule) => {
-        const target = fileOf(rule);
-        const fragments = rule
-          .get('contains')
-          .texts()
-          .map((line) => textCheck([line.replace(/^[+-]/, '')], { wanted: !line.startsWith('-'), target, flags: '' }));
-        const snapshots = rule
-          .get('snapshot')
-          .items()
-          .map((path) => readText(requireInput(suite, path, [contextDir])));
-        return [...snapshots.map((content) => equalsCheck(content, { wanted: true, target })), ...fragments];
-      }),
+    config.list('expected_files').flatMap((rule) => {
+      const target = fileOf(rule);
+      const fragments = rule
+        .get('contains')
+        .texts()
+        .map((line) => textCheck([line.replace(/^[+-]/, '')], { wanted: !line.startsWith('-'), target, flags: '' }));
+      const snapshots = rule.list('snapshot').map((path) => readText(requireInput(suite, path, [contextDir])));
+      return [...snapshots.map((content) => equalsCheck(content, { wanted: true, target })), ...fragments];
+    }),
   prompt: (config, _, cannot) => {
     if (config.get('mode').label() === 'pairwise') cannot('it compares the two arms');
     // The judge is always a new session, on the run's model.
@@ -117,12 +112,8 @@ const TYPES: Record<string, Build> = {
       .map((assertion) => {
         const name = SESSION_NAMES.exec(assertion.replace(/"[^"]*"|'[^']*'/g, ''))?.[0];
         if (name) cannot(`it reads \`${name}\`, and only \`output\` is available`);
-        return {
-          type: 'command',
-          ...graderBase(assertion),
-          run: `${interpreter} ${shellQuote(assertion)}`,
-          timeoutSeconds: 30,
-        };
+        const run = `${interpreter} ${shellQuote(assertion)}`;
+        return { type: 'command', ...graderBase(assertion), run, timeoutSeconds: 30 };
       });
   },
   program: (config, { suite, file }) => {
@@ -140,10 +131,7 @@ const TYPES: Record<string, Build> = {
       toolCheck(isRecord(item.value) ? item.get('tool') : item, wanted),
     ),
   action_sequence: (config, _, cannot) => {
-    const calls = config
-      .get('expected_actions')
-      .items()
-      .map((item) => toolCheck(item, true));
+    const calls = config.list('expected_actions').map((item) => toolCheck(item, true));
     const mode = config.get('matching_mode').label();
     if (mode !== 'any_order_match' && !(mode === 'in_order_match' && calls.length === 1))
       cannot('it asks for an order of calls');
@@ -154,10 +142,7 @@ const TYPES: Record<string, Build> = {
   },
   skill_invocation: (config, { suite: { target }, selection }, cannot) => {
     const names = (key: string): string[] =>
-      config
-        .get(key)
-        .items()
-        .map((each) => (target ? skillNamed(target, each).name : word(each)));
+      config.list(key).map((each) => (target ? skillNamed(target, each).name : word(each)));
     const mode = config.get('mode').label() ?? 'any_order';
     const count = config.peek('required_skills').items().length;
     if (mode === 'exact_match' || config.flag('allow_extra') === false) cannot('it allows no other skill to be called');
@@ -170,8 +155,7 @@ const TYPES: Record<string, Build> = {
 
 /** In waza a limit of 0 is no limit. */
 function atMostCalls(max: number): Grader[] {
-  const base = graderBase(`Makes at most ${max} tool calls`);
-  return max > 0 ? [{ type: 'tool_used', ...base, tool: '*', inputMatch: null, min: 0, max, outcome: null }] : [];
+  return max > 0 ? [countCalls(`Makes at most ${max} tool calls`, '*', max)] : [];
 }
 
 /** One check for each thing that the grader asks, sharing its weight. It refuses a grader that it cannot honour in full. */

@@ -1,9 +1,10 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
+import type { SelectionRule } from '../../model/case.ts';
 import { type Case, conversation, DEFAULT_SETTINGS, type Fixture, makeCase, workspaceSpec } from '../../model/case.ts';
 import type { Grader } from '../../model/grader.ts';
 import { findSkill } from '../../model/plugin.ts';
-import { type Problem, problem, refuse, UserError } from '../../model/problem.ts';
+import { gathering, orElse, type Problem, problem, refuse } from '../../model/problem.ts';
 import { isDirectory } from '../../system/paths.ts';
 import { readText } from '../../system/text.ts';
 import { scoredAlone, textCheck } from '../checks.ts';
@@ -14,7 +15,7 @@ import { filesMatching } from '../matching.ts';
 import { isResultFile, isTop, suiteFolderOf } from '../passed-over.ts';
 import { peek } from '../peek.ts';
 import { probeCase } from '../probes/probe.ts';
-import { caseId, type Reader, skillHolding } from '../reader.ts';
+import { idInSkill, type Reader, skillHolding } from '../reader.ts';
 import { UnusedKeys } from '../unused-keys.ts';
 import { readGrader, type WazaTask, weighted } from './graders.ts';
 
@@ -63,31 +64,14 @@ export const wazaReader: Reader = {
     const { root } = suite;
     const shared = readShared(suite);
     const problems: Problem[] = [];
-    const files = root
-      .get('tasks')
-      .items()
-      .flatMap((glob) => {
-        const found = matching(file, glob.text() ?? '');
-        if (found.length === 0)
-          problems.push(
-            problem(
-              'CASES_MISSING',
-              glob.place,
-              `No file matches ${glob.text()}.`,
-              'Give a glob from the folder of this file.',
-            ),
-          );
-        return found;
-      });
-    const cases = [...new Set(files)].flatMap((each) => {
-      try {
-        return [readTask(suite, each, shared)];
-      } catch (error) {
-        if (!(error instanceof UserError)) throw error;
-        problems.push(...error.problems);
-        return [];
-      }
+    const files = root.list('tasks').flatMap((glob) => {
+      const found = matching(file, glob.text() ?? '');
+      const fix = 'Give a glob from the folder of this file.';
+      if (found.length === 0)
+        problems.push(problem('CASES_MISSING', glob.place, `No file matches ${glob.text()}.`, fix));
+      return found;
     });
+    const cases = [...new Set(files)].flatMap((each) => gathering(problems, () => readTask(suite, each, shared)) ?? []);
     return { cases, problems, warnings: shared.warnings };
   },
 };
@@ -97,15 +81,8 @@ function matching(file: string, glob: string): string[] {
 }
 
 function partsOf(file: string): string[] {
-  try {
-    return readRoot(file)
-      .peek('tasks')
-      .labels()
-      .flatMap((glob) => matching(file, glob));
-  } catch (error) {
-    if (error instanceof UserError) return [];
-    throw error;
-  }
+  const globs = orElse(() => readRoot(file).peek('tasks').labels(), []);
+  return globs.flatMap((glob) => matching(file, glob));
 }
 
 /** Accounts for the keys of `eval.yaml`. What its tasks need and cannot have skips them all. */
@@ -155,12 +132,8 @@ function readTask(suite: JsonSuite, file: string, shared: UnusedKeys): Case {
       : readText(requireInput(suite, promptFile, [dirname(file)])).trim()) ||
     refuse('PROMPT_MISSING', inputs.place, 'The task has no prompt.', 'Write it as `inputs.prompt`.');
   if (/\{\{\s*\.\w/.test(prompt)) {
-    unusedKeys.cannotTake(
-      'PROMPT_TEMPLATE',
-      inputs.place,
-      'The prompt is a template, which only waza fills in.',
-      'Write its values out.',
-    );
+    const message = 'The prompt is a template, which only waza fills in.';
+    unusedKeys.cannotTake('PROMPT_TEMPLATE', inputs.place, message, 'Write its values out.');
   }
   const contextDir = resolve(dirname(suite.file), task.get('context_dir').label() ?? 'fixtures');
   const fixtures = unusedKeys.attempt(() => readFiles(suite, inputs, contextDir, unusedKeys));
@@ -188,42 +161,20 @@ function readTask(suite: JsonSuite, file: string, shared: UnusedKeys): Case {
   unusedKeys.account(task.unread(new Set([own.value])));
   const [rule] = waza.selection;
   if (graders.length === 0 && !rule) {
-    unusedKeys.cannotTake(
-      'CHECKS_MISSING',
-      task.place,
-      'The task has no grader, so it cannot pass.',
-      'Add `expected.output_contains`, or a grader.',
-    );
+    const fix = 'Add `expected.output_contains`, or a grader.';
+    unusedKeys.cannotTake('CHECKS_MISSING', task.place, 'The task has no grader, so it cannot pass.', fix);
   }
-  const labels = { name, format: 'waza', tags, language: null, split: null, group: null };
+  const labels = { id: idInSkill(file, target), name, format: 'waza', tags, file, target };
+  const probe = ({ expect, skills }: SelectionRule): Case =>
+    probeCase(labels, { ...labels, key: name, prompt, expect, skill: skills[0] ?? null, place: () => inputs.place });
+  const action = conversation({ prompt, turns });
   const loaded =
     graders.length === 0 && rule
-      ? probeCase(
-          {
-            ...labels,
-            key: name,
-            prompt,
-            expect: rule.expect,
-            skill: rule.skills[0] ?? null,
-            place: () => inputs.place,
-          },
-          file,
-          target,
-        )
-      : makeCase({
-          ...labels,
-          id: '',
-          file,
-          target,
-          subject,
-          action: conversation({ prompt, turns }),
-          graders: named(graders),
-          selection: waza.selection,
-          settings,
-        });
+      ? probe(rule)
+      : makeCase({ ...labels, subject, action, graders: named(graders), selection: waza.selection, settings });
   return {
     ...loaded,
-    id: `${target?.kind === 'skill' ? `${target.name}/` : ''}${caseId(file, target)}`,
+    id: labels.id,
     title: task.peek('name').label() ?? name,
     workspace: workspaceSpec({ fixtures }),
     ...unusedKeys.outcome,
@@ -237,11 +188,10 @@ function readFiles(suite: JsonSuite, inputs: Field, contextDir: string, unusedKe
   const folder = context.peek('fixture');
   if (context.keys().some((key) => key !== 'fixture') || typeof context.value === 'string') {
     const fix = 'If the model needs it, put it in the prompt.';
-    unusedKeys.warnings.push(problem('KEY_IGNORED', context.place, '`inputs.context` is not sent to the model.', fix));
+    unusedKeys.warn('KEY_IGNORED', context.place, '`inputs.context` is not sent to the model.', fix);
   }
   const files = inputs
-    .get('files')
-    .items()
+    .list('files')
     .map((each) => [typeof each.value === 'string' ? each : each.get('path'), each.get('content')] as const);
   return [
     ...folder
@@ -259,14 +209,10 @@ function readFiles(suite: JsonSuite, inputs: Field, contextDir: string, unusedKe
 
 /** Of `expected`, waza grades only the three lists of text. The rest states the author's hopes. */
 function readExpected(expected: Field, unusedKeys: UnusedKeys): Grader[] {
-  const each = (key: string, wanted: boolean): Grader[] =>
-    weighted(
-      key,
-      expected
-        .get(key)
-        .texts()
-        .map((text) => textCheck([text], { wanted })),
-    );
+  const each = (key: string, wanted: boolean): Grader[] => {
+    const checks = expected.list(key).flatMap((item) => (item.blank ? [] : textCheck(item.texts(), { wanted })));
+    return weighted(key, checks);
+  };
   const any = expected.get('output_contains_any').texts();
   const graders = [
     ...each('output_contains', true),
@@ -276,7 +222,7 @@ function readExpected(expected: Field, unusedKeys: UnusedKeys): Grader[] {
   for (const field of ['outcomes', 'behavior', 'tool_calls'].map((key) => expected.get(key))) {
     if (field.items().every((item) => item.peek('type').label() === 'task_completed')) continue;
     const message = `\`expected.${field.key}\` is not checked, here or by waza.`;
-    unusedKeys.warnings.push(problem('KEY_IGNORED', field.place, message, 'To have it count, write it as a grader.'));
+    unusedKeys.warn('KEY_IGNORED', field.place, message, 'To have it count, write it as a grader.');
   }
   return graders;
 }
