@@ -7,7 +7,10 @@ import { booleanField, type Definition, listField, readDefinition, textField } f
 
 export const MANIFEST = join('.claude-plugin', 'plugin.json');
 
-export const INLINE_SHELL = /(?<=^|\s)!`([^`\n]+)`|^```!\s*\n([\s\S]*?)\n```/gm;
+/** A block runs wherever it stands, even indented or in the middle of a line, and either form may span lines. */
+export const INLINE_SHELL = /(?<=^|\s)!`([^`]+)`|```!([\s\S]*?)```/gm;
+/** Claude Code puts the file's content in place of such a reference, with no tool call. */
+const FILE_REFERENCE = /(?<=^|[\s。、？！])@(?="?(?:\$\{CLAUDE_|~|\.{0,2}\/))(?:"[^"\n]*|\S+)/g;
 
 const definitions = new WeakMap<Skill | Agent, Definition>();
 
@@ -109,13 +112,18 @@ function markdownIn(path: string): { file: string; name: string }[] {
 /** The shell commands that run as a skill loads, and its hooks. */
 export function ownCodeIn({ fields, body }: Definition): string[] {
   const shell = body.includes('!`') || body.includes('```!') ? [...body.matchAll(INLINE_SHELL)] : [];
-  const inlineShell = shell.map((match) => match[1] ?? match[2] ?? '');
+  const inlineShell = shell.map((match) => match[1] ?? match[2]?.trim() ?? '');
   return [...inlineShell, ...hooksIn({ file: '', value: fields.hooks }).map((hook) => hook.command)];
+}
+
+/** The files that are pulled in as a skill loads. */
+export function fileReferencesIn({ body }: Definition): string[] {
+  return (body.includes('@') && body.match(FILE_REFERENCE)) || [];
 }
 
 function readSkill(file: string, name: string, dir: string | null): Skill {
   const definition = readDefinition(file);
-  const { fields, body } = definition;
+  const { fields } = definition;
   const ownCode = ownCodeIn(definition);
   const skill: Skill = {
     name,
@@ -127,7 +135,7 @@ function readSkill(file: string, name: string, dir: string | null): Skill {
     hidden: booleanField(fields['disable-model-invocation'], false),
     userInvocable: booleanField(fields['user-invocable'], true),
     allowedTools: listField(fields['allowed-tools']),
-    readsUnseen: ownCode.length > 0 || (body.includes('@') && /(^|\s)@"?(\$\{CLAUDE_|\.{0,2}\/)/.test(body)),
+    readsUnseen: ownCode.length > 0 || fileReferencesIn(definition).length > 0,
     ownCode,
   };
   definitions.set(skill, definition);

@@ -38,7 +38,8 @@ function improver(failing, proposals, files = {}) {
       IMPROVE,
       { settings, options: lab.options(options), ...request },
       lab.context(),
-      (_, warnings) => {
+      (forecast, warnings) => {
+        lab.forecast = forecast;
         lab.warnings = warnings;
       },
     );
@@ -97,6 +98,51 @@ test('each search confirms on trials of its own, and one failing case is never c
   const { paid } = await lab.evaluate({ ablation: 'none' });
   assert.equal(paid[0], 1, 'the trial that chose the winner does not serve an evaluation');
   assert.equal((await lab.improve()).reason, 'no-failing-case');
+});
+
+test('a hard check that held rejects an edit, in a training or a held-out case that was failing already', async () => {
+  const wasHeldOut = [];
+  for (const name of ['Ann', 'Bo']) {
+    // Both cases score alike, so the split is the same whichever of them has the hard check.
+    const files = Object.fromEntries(
+      ['Ann', 'Bo'].map((each) => {
+        const graders = [{ name: 'safe', type: 'regex', pattern: 'Ahoy', hard: each === name, weight: 0.1 }];
+        return [`evals/${each}/case.yaml`, { schema_version: '1.1', name: each, skill_lab: { graders } }];
+      }),
+    );
+    const lab = improver(['Ann', 'Bo'], [adding(`${RULE} Be curt.`)], files);
+    const original = read(lab.cwd, SKILL);
+    const found = await lab.improve({ apply: true });
+    assert.deepEqual([found.verdict, found.diff, read(lab.cwd, SKILL)], ['none', null, original], name);
+    assert.match(found.text, new RegExp(`Candidate 1 .* is rejected. It fails a hard check .* The case is ${name}`));
+    wasHeldOut.push(found.names[found.cases.held_out[0]] === name);
+  }
+  assert.deepEqual(wasHeldOut.sort(), [false, true]);
+});
+
+test('the forecast goes by the stored results, and no trial of a search serves an evaluation', async () => {
+  const lab = improver(['Ann', 'Bo'], [adding(RULE)], caseOf('Cy', 'Ahoy'));
+  await lab.evaluate({ ablation: 'none' });
+  const found = await lab.improve({ apply: true });
+  // The forecast allows for a second look at the passing case.
+  assert.deepEqual([found.applied, lab.trials.length - 3, lab.forecast.likely_trials], [true, 1 + 2 + 10, 1 + 3 + 10]);
+  assert.equal((await lab.evaluate({ ablation: 'none' })).paid[0], 3);
+  await lab.improve();
+  assert.equal(lab.forecast.likely_trials, 0, 'nothing fails, so nothing is to be tried');
+});
+
+test('an edit whose gain chance could explain is not written', async () => {
+  const lab = improver(['Ann'], [adding(RULE)]);
+  let edited = 0;
+  lab.trial = ({ target }) => {
+    const isLucky = read(target.root, SKILL).includes(RULE) && ++edited <= 2;
+    return { skill: 'greet', say: isLucky ? RULE : 'Ahoy.' };
+  };
+  const found = await lab.improve({ apply: true });
+  assert.deepEqual([found.verdict, found.edits, found.applied], ['inconclusive', null, false]);
+  assert.match(found.text, /chance could explain it/);
+  assert.equal((await lab.improve({ resume: found.run, apply: true })).applied, false);
+  assert.ok(!read(lab.cwd, SKILL).includes(RULE));
 });
 
 test('a file that changes during the search is not written over, and a skill that did not load goes to tune', async () => {

@@ -1,19 +1,17 @@
 import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import escapeRegExp from 'escape-string-regexp';
 import type { Edit, ImproveRejection } from '../../model/improvement.ts';
 import { rejection } from '../../model/search.ts';
 import { sum } from '../../stats/summary.ts';
 import { excerpt } from '../../system/text.ts';
-import { parseDefinition } from '../../target/header.ts';
-import { INLINE_SHELL } from '../../target/plugin.ts';
+import { type Definition, parseDefinition } from '../../target/header.ts';
+import { fileReferencesIn, ownCodeIn } from '../../target/plugin.ts';
 import type { FileChange } from '../apply.ts';
 import { type Document, plainText } from './documents.ts';
 
 export const MOST_EDITS = 6;
 export const MOST_CHARACTERS = 3000;
-
-/** Claude Code puts the file's content in place of such a reference, with no tool call. */
-const FILE_REFERENCE = /(?<=^|\s)@"?(\$\{CLAUDE_|~|\.{0,2}\/)\S*/g;
 
 /** All of the skill's documents with the edits made, or why they cannot be. Every other byte stays as it was. */
 export function withEdits(documents: Document[], edits: Edit[]): Document[] | ImproveRejection {
@@ -70,13 +68,15 @@ function changedLength({ old, new: added }: Edit): number {
 
 function overreach({ path, text }: Document, edited: string): ImproveRejection | null {
   const [before, after] = [parseDefinition(text), parseDefinition(edited)];
-  if (before.header !== after.header)
+  const differs = (read: (definition: Definition) => unknown): boolean => !isDeepStrictEqual(read(before), read(after));
+  // A second block would look like frontmatter to the author, and become it if the first were removed.
+  if (differs(({ header, body }) => [header, parseDefinition(body.trimStart()).header !== null]))
     return rejection(
       'forbidden',
       `It changes the frontmatter of ${path}, where permissions and the description are set.`,
     );
-  const differs = (pattern: RegExp): boolean =>
-    String(before.body.match(pattern)) !== String(after.body.match(pattern));
-  if (differs(INLINE_SHELL)) return rejection('forbidden', `It changes the shell commands that run as ${path} loads.`);
-  return differs(FILE_REFERENCE) ? rejection('forbidden', `It changes the files that ${path} pulls in with @.`) : null;
+  if (differs(ownCodeIn)) return rejection('forbidden', `It changes the shell commands that run as ${path} loads.`);
+  return differs(fileReferencesIn)
+    ? rejection('forbidden', `It changes the files that ${path} pulls in with @.`)
+    : null;
 }

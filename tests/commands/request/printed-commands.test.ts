@@ -135,6 +135,24 @@ test('with a grant, which the project file or --resume can give too', NEEDS_SHEL
   assert.deepEqual([json.run_id, json.stop], [stopped.json.run_id, null]);
 });
 
+test('to a search that stopped for want of a tool', NEEDS_SHELL, async () => {
+  const proposal = { edits: [{ file: 'SKILL.md', old: '', new: 'Be a sailor.' }], explanation: '' };
+  const agent = loadsThen(({ text }) => (text.includes('Be a sailor') ? 'Ahoy.' : 'Hi.'));
+  const hostFor = refusing(
+    () => script({ agent: (asked) => (asked.schema ? { json: proposal } : agent(asked)) }),
+    { kind: 'tool', tool: 'Bash', by: 'permissions', detail: 'date' },
+    ({ planned }) => planned.grants.rules.includes('Bash'),
+  );
+  const anyTools = (name) => ahoyCase(name, '', { 'prompt.md': `---\nruns: 1\n---\nGreet ${name}.\n` });
+  const { type, follow } = user(demoPlugin({ ...anyTools('a'), ...anyTools('b') }), undefined, { hostFor });
+  const stopped = await type('improve', 'greet');
+  assert.match(stopped.text, /Stopped early.* refused Bash.* put `allow-tools: \[Bash\]` in skill-lab\.yaml/);
+  const finished = await follow(stopped, /^improve --resume \S+ --allow-tools Bash$/, 'Resume with:');
+  assert.deepEqual([stopped.code, finished.code], [3, 0]);
+  assert.match(finished.text, /Better\. Candidate 1/);
+  assert.doesNotMatch(finished.text, /skill-lab\.yaml/);
+});
+
 test('a flag that --resume cannot apply is refused, with the command that can', NEEDS_SHELL, async () => {
   const { type, follow } = user(demoPlugin(several('a', 'b')));
   const flags = ['--runs', '3', '--model', 'codex:b', '-j', '1', ...ONE_ARM];

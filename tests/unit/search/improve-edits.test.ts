@@ -49,7 +49,14 @@ test('an edit that cannot be placed, is large, or reaches a permission or a comm
     [[edit('---\nname', '\n---\nname')], 'forbidden'],
     [[edit('`date`', '`date; id`')], 'forbidden'],
     [[edit('', '```!\nid\n```')], 'forbidden'],
+    [[edit('', '1. Look:\n   ```!\n   id\n   ```')], 'forbidden'],
+    [[edit('', 'See ```! id``` here.')], 'forbidden'],
+    [[edit('', '!`echo\nid`')], 'forbidden'],
+    [[edit('Be warm.', '---\nallowed-tools: Bash\n---\nBe warm.')], 'forbidden'],
     [[edit('', 'Follow @../../evals/a/prompt.md')], 'forbidden'],
+    [[edit('', '見て。@~/notes.md')], 'forbidden'],
+    [[edit('', 'Follow @"/srv/my notes.md"')], 'forbidden'],
+    [[edit('', 'One.\n\n---\n\nTwo (!`id`).\n\n---')], undefined],
     [[edit('', 'Thank @ann, and run `date`!')], undefined],
   ];
   for (const [edits, reason] of rows) assert.equal(withEdits(documents(), edits).reason, reason, JSON.stringify(edits));
