@@ -9,7 +9,7 @@ import { type RecordedRequest, recorded } from './prompt-cache.ts';
 
 export type Files = Record<string, string>;
 
-const REPLY = 'Hear ye, the notice is posted.';
+export const REPLY = 'Hear ye, the notice is posted.';
 const MANIFEST = manifest('1.0.0');
 
 export function manifest(version: string): Files {
@@ -123,7 +123,7 @@ function agentReply({ prompt, skills, step, text, body, toolResults }: ModelRequ
 }
 
 /** Skill Lab's judge asks for JSON, and the built-in's for one word. */
-function judgeReply({ prompt, schema }: ModelRequest): ScriptedReply {
+export function judgeReply({ prompt, schema }: ModelRequest): ScriptedReply {
   const judged = schema && readJudgeRequest(prompt);
   const result = prompt.includes(REPLY) ? 'PASS' : 'FAIL';
   if (!judged) return { say: result };

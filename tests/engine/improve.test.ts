@@ -131,6 +131,17 @@ test('the forecast goes by the stored results, and no trial of a search serves a
   assert.equal(lab.forecast.likely_trials, 0, 'nothing fails, so nothing is to be tried');
 });
 
+test('a gain that one slip leaves open gets twelve trials, and none is paid for twice, even with --fresh', async () => {
+  const lab = improver(['Ann'], [adding(RULE)]);
+  let edited = 0;
+  lab.trial = ({ target }) => {
+    const works = read(target.root, SKILL).includes(RULE) && ++edited !== 4;
+    return { skill: 'greet', say: works ? RULE : 'Ahoy.' };
+  };
+  const { edits, confirmation } = await lab.improve({ options: { reuse: 'fresh' } });
+  assert.deepEqual([edits.length, confirmation.cases[0].runs, lab.trials.length], [1, 12, 2 + 2 * 12]);
+});
+
 test('an edit whose gain chance could explain is not written', async () => {
   const lab = improver(['Ann'], [adding(RULE)]);
   let edited = 0;

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { evaluate, lab } from '../../support/in-process.ts';
@@ -42,10 +42,13 @@ const tuning = ['tune', 'greet', '--candidate', WELCOMES, '--runs', '1', '--json
 
 test('the proof and a later evaluation each make trials of their own', async () => {
   const [cwd, model] = [plugin(), script({ agent: byListing })];
+  // A skill that is linked into its plugin is tuned like any other.
+  renameSync(join(cwd, 'skills/greet'), join(cwd, 'shared'));
+  symlinkSync('../shared', join(cwd, 'skills/greet'));
   const made = () => model.agentRequests.filter(({ step }) => step === 0).length;
   await evaluate(cwd, model, ['--runs', '1']);
   const { json } = await lab([...tuning, '--apply'], { cwd, model });
-  assert.deepEqual([json.verdict, json.applied], ['better', true]);
+  assert.deepEqual([json.verdict, read(cwd, 'shared/SKILL.md')], ['better', saved(JSON.stringify(WELCOMES))]);
   assert.equal(made(), 10 + 3 + 4 * 7, 'only the current version, before the proof, is reused');
   const { card } = await evaluate(cwd, model, ['--runs', '1']);
   assert.deepEqual(
