@@ -76,21 +76,12 @@ function nothingChecked(
   if (isListAsked || hasOwnPlugins || Object.values(parts).some(Boolean)) return null;
   const [marketplace] = found.marketplaces;
   if (marketplace) {
-    const place = { file: join(marketplace.root, MARKETPLACE) };
+    const message = 'None of the plugins of this marketplace is in this folder, so none was checked.';
     const fix = `Validate each plugin in its own repository. To check only the list, give the path of this file.`;
-    return fault(
-      'NOTHING_CHECKED',
-      place,
-      'None of the plugins of this marketplace is in this folder, so none was checked.',
-      fix,
-    );
+    return fault('NOTHING_CHECKED', { file: join(marketplace.root, MARKETPLACE) }, message, fix);
   }
-  return fault(
-    'NOTHING_CHECKED',
-    { file: paths[0] ?? '' },
-    'Nothing here belongs to a plugin, skill, agent or suite, so nothing was checked.',
-    WHAT_TO_GIVE,
-  );
+  const message = 'Nothing here belongs to a plugin, skill, agent or suite, so nothing was checked.';
+  return fault('NOTHING_CHECKED', { file: paths[0] ?? '' }, message, WHAT_TO_GIVE);
 }
 
 /** A path that holds nothing to check must not pass, and nor must a skill's folder that has only its suites. */

@@ -22,36 +22,26 @@ export interface CodexSkill {
 
 /** What Codex makes of a SKILL.md: a skill, or the one fault for which it drops it. */
 export function loadLikeCodex(file: string, owner: DefinitionFile['owner']): CodexSkill | RuleViolation {
-  const drop = (code: Code, line: number, cause: string, fix: string): RuleViolation =>
+  const drop = (code: Code, cause: string, fix: string, line: number | null = 1): RuleViolation =>
     fault(code, { file, line }, `${cause}. ${DROPPED}`, fix, 'broken');
   let bytes: Buffer;
   try {
     bytes = readFileSync(file);
   } catch (error) {
-    return drop('FILE_UNREADABLE', 1, `The file cannot be read: ${messageOf(error)}`, 'Check its permissions.');
+    return drop('FILE_UNREADABLE', `The file cannot be read: ${messageOf(error)}`, 'Check its permissions.');
   }
   if (lstatSync(file).isSymbolicLink())
-    return drop(
-      'SKILL_NOT_LOADED',
-      1,
-      'SKILL.md is a symbolic link',
-      "Link the skill's whole folder, or copy the file.",
-    );
+    return drop('SKILL_NOT_LOADED', 'SKILL.md is a symbolic link', "Link the skill's whole folder, or copy the file.");
   const text = bytes.toString().replaceAll('\r\n', '\n');
   if (!isUtf8(bytes))
-    return drop('FILE_ENCODING', lineAt(text, text.indexOf('\uFFFD')), 'The file is not UTF-8', 'Save it as UTF-8.');
+    return drop('FILE_ENCODING', 'The file is not UTF-8', 'Save it as UTF-8.', lineAt(text, text.indexOf('\uFFFD')));
   if (text.startsWith('\uFEFF'))
-    return drop('FILE_ENCODING', 1, 'The file begins with a byte-order mark', 'Save it as UTF-8 without one.');
+    return drop('FILE_ENCODING', 'The file begins with a byte-order mark', 'Save it as UTF-8 without one.');
 
   const parts = splitFrontmatter(text);
   if (parts === 'unclosed')
-    return drop(
-      'FRONTMATTER_UNCLOSED',
-      1,
-      'The frontmatter is not closed',
-      'End it with a line that holds only `---`.',
-    );
-  if (parts === 'missing') return drop('FRONTMATTER_MISSING', 1, ...whyMissing(text));
+    return drop('FRONTMATTER_UNCLOSED', 'The frontmatter is not closed', 'End it with a line that holds only `---`.');
+  if (parts === 'missing') return drop('FRONTMATTER_MISSING', ...whyMissing(text));
   if (parts.header.length > MOST_HEADER_CHARACTERS) {
     const message = `The frontmatter has over ${MOST_HEADER_CHARACTERS} characters, which is too long to check.`;
     return fault('FRONTMATTER_INVALID', { file }, message, 'Move the detail into the body.', 'portability');
@@ -59,7 +49,7 @@ export function loadLikeCodex(file: string, owner: DefinitionFile['owner']): Cod
   const read = readHeader(parts.header);
   if ('fault' in read) {
     const { message, line, fix = fixFor(parts.header.split('\n')[line - 1] ?? '') } = read.fault;
-    return drop('FRONTMATTER_INVALID', line + 1, `The frontmatter does not parse: ${message}`, fix);
+    return drop('FRONTMATTER_INVALID', `The frontmatter does not parse: ${message}`, fix, line + 1);
   }
 
   const sound = { fault: null, fatal: null, isUtf8: true, unreadable: null };
@@ -70,7 +60,7 @@ export function loadLikeCodex(file: string, owner: DefinitionFile['owner']): Cod
   const { length } = [...name];
   if (length <= NAME_LIMIT) return { name, description, source };
   const cause = `The name has ${length} characters, and the limit is ${NAME_LIMIT}`;
-  return drop('NAME_INVALID', placeOfKey(source, 'name').line ?? 1, cause, 'Give it a shorter `name`.');
+  return drop('NAME_INVALID', cause, 'Give it a shorter `name`.', placeOfKey(source, 'name').line);
 }
 
 function oneLine(value: unknown): string {

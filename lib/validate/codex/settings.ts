@@ -30,14 +30,16 @@ const settingsSchema = z.object({
     .nullish(),
 });
 
-/** Reads Codex's own settings for a skill. `unlisted` says that the model is not told of it. */
-export function readSettings(dir: string): { unlisted: boolean; faults: RuleViolation[] } {
+interface Settings {
+  /** The model is not told of the skill. */
+  unlisted: boolean;
+  faults: RuleViolation[];
+}
+
+/** Reads Codex's own settings for a skill. */
+export function readSettings(dir: string): Settings {
   const file = join(dir, SETTINGS_FILE);
-  const ignored = (
-    line: number,
-    cause: string,
-    fix = 'Correct that line.',
-  ): { unlisted: boolean; faults: RuleViolation[] } => {
+  const ignored = (line: number, cause: string, fix = 'Correct that line.'): Settings => {
     const message = `${cause}. Codex ignores the whole file, and loads the skill without it.`;
     return { unlisted: false, faults: [fault('SETTINGS_IGNORED', { file, line }, message, fix)] };
   };

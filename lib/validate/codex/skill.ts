@@ -3,7 +3,7 @@ import { excerpt } from '../../system/text.ts';
 import { booleanField } from '../../target/header.ts';
 import { INLINE_SHELL } from '../../target/plugin.ts';
 import { yamlCuts } from '../rules/description.ts';
-import { type DefinitionFile, lineAt, placeOfKey } from '../rules/source.ts';
+import { type DefinitionFile, placeInBody, placeOfKey } from '../rules/source.ts';
 import { fault, type RuleViolation } from '../rules/table.ts';
 import type { CodexSkill } from './load.ts';
 import { readSettings, SETTINGS_FILE } from './settings.ts';
@@ -82,11 +82,11 @@ function ignoredKeys(source: DefinitionFile): RuleViolation[] {
   return [fault('KEY_IGNORED', placeOfKey(source, keys[0]), message, fix, 'portability')];
 }
 
-function unreplaced({ file, text, body }: DefinitionFile): RuleViolation[] {
+function unreplaced(source: DefinitionFile): RuleViolation[] {
   return REPLACED.flatMap(([pattern, fix]) => {
-    const match = pattern.exec(body);
+    const match = pattern.exec(source.body);
     if (!match) return [];
-    const place = { file, line: lineAt(text, text.length - body.length + match.index) };
+    const place = placeInBody(source, match.index);
     return fault('TEXT_NOT_REPLACED', place, `Codex gives the model ${excerpt(match[0], 40)} as it is written.`, fix);
   });
 }

@@ -9,7 +9,7 @@ import type { Install } from './install.ts';
 import { checkSettings } from './keys.ts';
 import { checkLinks } from './links.ts';
 import { checkPreload } from './references.ts';
-import { type DefinitionFile, placeOfKey, withoutCode } from './source.ts';
+import { type DefinitionFile, faultsAt, withoutCode } from './source.ts';
 import { fault, inRuleOrder, type RuleViolation } from './table.ts';
 
 const IGNORED_IN_PLUGINS = ['permissionMode', 'mcpServers', 'hooks'];
@@ -32,11 +32,8 @@ export function checkAgent(owner: DefinitionFile['owner'], agent: Agent, install
     ...agent.preloadedSkills.flatMap((name) => checkPreload(source, name)),
     ...checkLinks(source, install),
   ];
-  if (!agent.description) {
-    faults.push(
-      missingDescription(source, inProject ? 'The agent is skipped.' : 'The model sees only a placeholder.', 'broken'),
-    );
-  }
+  const loss = inProject ? 'The agent is skipped.' : 'The model sees only a placeholder.';
+  if (!agent.description) faults.push(missingDescription(source, loss, 'broken'));
   if (inProject && !textField(source.fields.name)) {
     const fix = `Add \`name: ${basename(file, '.md')}\`.`;
     faults.push(fault('NAME_MISSING', { file }, 'There is no name, so the agent is skipped.', fix, 'broken'));
@@ -44,9 +41,7 @@ export function checkAgent(owner: DefinitionFile['owner'], agent: Agent, install
   for (const key of owner.kind === 'plugin' ? IGNORED_IN_PLUGINS : []) {
     if (!source.fields[key] || source.fields[key] === 'default') continue;
     const fix = 'Remove it, or keep the agent in .claude/agents/, where it applies.';
-    faults.push(
-      fault('KEY_IGNORED', placeOfKey(source, key), `Claude Code ignores \`${key}\` in a plugin's agent.`, fix),
-    );
+    faults.push(faultsAt(source)('KEY_IGNORED', key, `Claude Code ignores \`${key}\` in a plugin's agent.`, fix));
   }
   return inRuleOrder(faults);
 }

@@ -3,14 +3,10 @@ import { type DefinitionFile, keyOf, lineAt } from './source.ts';
 import { fault, type RuleViolation } from './table.ts';
 
 function consequence({ role, owner }: DefinitionFile): string {
-  if (role !== 'agent') {
-    return owner.kind === 'project'
-      ? 'Its description and settings are lost.'
-      : 'The model is never told of this skill.';
-  }
-  return owner.kind === 'project'
-    ? 'The agent is skipped.'
-    : 'The agent gets a placeholder description and every tool.';
+  const inProject = owner.kind === 'project';
+  if (role !== 'agent')
+    return inProject ? 'Its description and settings are lost.' : 'The model is never told of this skill.';
+  return inProject ? 'The agent is skipped.' : 'The agent gets a placeholder description and every tool.';
 }
 
 /** The one fault that hides the fields, or some of them. Other rules have nothing sound to go on until it is fixed. */
@@ -108,16 +104,8 @@ export function blemishes(source: DefinitionFile): RuleViolation[] {
   }
   const seen = new Set<string>();
   for (const [index, key] of (header ?? '').split('\n').map(keyOf).entries()) {
-    if (key && seen.has(key)) {
-      faults.push(
-        fault(
-          'KEY_DUPLICATE',
-          { file, line: index + 2 },
-          `\`${key}\` is given again, and the last value wins.`,
-          'Keep one.',
-        ),
-      );
-    }
+    const message = `\`${key}\` is given again, and the last value wins.`;
+    if (key && seen.has(key)) faults.push(fault('KEY_DUPLICATE', { file, line: index + 2 }, message, 'Keep one.'));
     if (key) seen.add(key);
   }
   if (!/\S/.test(body)) {

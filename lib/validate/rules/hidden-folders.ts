@@ -3,9 +3,8 @@ import type { Plugin } from '../../model/plugin.ts';
 import type { Document } from '../../system/documents.ts';
 import { isWithin, relativePath } from '../../system/paths.ts';
 import { plural } from '../../system/text.ts';
-import { placeIn } from './json-file.ts';
 import { definitionsIn, loadedFiles } from './misplaced.ts';
-import { fault, type RuleViolation } from './table.ts';
+import { faultsIn, type RuleViolation } from './table.ts';
 
 /** `agents` and `commands` in a manifest replace the default folder, where `skills` adds to it. */
 export function hiddenByManifest(plugin: Plugin, manifest: Document): RuleViolation[] {
@@ -24,12 +23,7 @@ export function hiddenByManifest(plugin: Plugin, manifest: Document): RuleViolat
       isEmptyList || loaded.some((file) => isWithin(folder, file)) || all.some((file) => names.has(basename(file)));
     const others = hidden.length > 1 ? ` and ${plural(hidden.length - 1, 'other')} are` : ' is';
     const message = `"${part}" replaces the folder ${part}/, so ${relativePath(plugin.root, first)}${others} not loaded.`;
-    return fault(
-      'MANIFEST_HIDES_FOLDER',
-      placeIn(manifest, part),
-      message,
-      `List each file that should load.`,
-      isChosen ? 'style' : 'broken',
-    );
+    const impact = isChosen ? 'style' : 'broken';
+    return faultsIn(manifest)('MANIFEST_HIDES_FOLDER', part, message, 'List each file that should load.', impact);
   });
 }

@@ -1,10 +1,9 @@
-import type { Place } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { closest } from '../../system/text.ts';
 import { launchesOf, launchOf, unquotedVariable } from './command-line.ts';
 import { TOOL_EVENTS } from './hook-matcher.ts';
 import { type Folders, scriptFault } from './script.ts';
-import { fault, type RuleViolation } from './table.ts';
+import type { FaultAt, RuleViolation } from './table.ts';
 
 const REQUIRED = new Map([
   ['command', ['command']],
@@ -39,20 +38,20 @@ export function handlerFault(handler: unknown): [key: string, message: string, f
     : null;
 }
 
-/** Why a handler that loads would not run. `at` gives the place of one of its keys. */
+/** Why a handler that loads would not run. */
 export function checkHandler(
   event: string,
   handler: Record<string, unknown>,
   folders: Folders,
-  at: (key: string) => Place,
+  at: FaultAt,
 ): RuleViolation[] {
   if (handler.if && !TOOL_EVENTS.includes(event)) {
     const message = `"if" is matched against a tool call, and ${event} has none, so the hook never runs.`;
-    return [fault('HOOK_CONDITION_INVALID', at('if'), message, 'Remove "if", and test the condition in the script.')];
+    return [at('HOOK_CONDITION_INVALID', 'if', message, 'Remove "if", and test the condition in the script.')];
   }
   if (typeof handler.if === 'string' && /^[\w\s]+[|,]|\)\s*(\|\|?|,|&&|or)\s*[A-Z]\w*(\(|$)/.test(handler.if)) {
     const message = '"if" takes one permission rule, and with several the hook never runs.';
-    return [fault('HOOK_CONDITION_INVALID', at('if'), message, 'Give each rule a handler of its own.')];
+    return [at('HOOK_CONDITION_INVALID', 'if', message, 'Give each rule a handler of its own.')];
   }
   if (handler.type !== 'command' || handler.shell === 'powershell') return [];
   const command = String(handler.command);
@@ -60,57 +59,42 @@ export function checkHandler(
   if (!Array.isArray(args) && command.includes('${user_config.')) {
     const message = 'Claude Code does not run a shell command that holds a user_config value.';
     const fix = 'Pass the value in "args", or read $CLAUDE_PLUGIN_OPTION_<KEY> in the script.';
-    return [fault('HOOK_VARIABLE_UNSET', at('command'), message, fix)];
+    return [at('HOOK_VARIABLE_UNSET', 'command', message, fix)];
   }
   const launches = Array.isArray(args) ? [launchOf([command, ...args.map(String)])] : launchesOf(command);
   const found = launches.map((launch) => launch && scriptFault(launch, folders, command)).find(Boolean);
   if (found) {
     const { code, cause, fix, isUnsure } = found;
     const message = `${cause} ${isUnsure ? 'The hook fails where that file is missing.' : 'The hook fails every time.'}`;
-    return [fault(code, at('command'), message, fix, isUnsure ? 'portability' : 'broken')];
+    return [at(code, 'command', message, fix, isUnsure ? 'portability' : 'broken')];
   }
   const variable = Array.isArray(args) ? undefined : unquotedVariable(command);
   if (!variable) return [];
   const message = `${variable} is not in quotes, so the hook fails for a user whose path has a space in it.`;
-  return [
-    fault(
-      'HOOK_VARIABLE_UNQUOTED',
-      at('command'),
-      message,
-      `Put double quotes around it. In JSON, write \\"${variable}\\".`,
-    ),
-  ];
+  const fix = `Put double quotes around it. In JSON, write \\"${variable}\\".`;
+  return [at('HOOK_VARIABLE_UNQUOTED', 'command', message, fix)];
 }
 
 /** Other tools count in milliseconds. A wait that is meant to be long is a round number of minutes or hours, such as 3600. */
-export function checkTimeout({ timeout }: Record<string, unknown>, at: (key: string) => Place): RuleViolation[] {
+export function checkTimeout({ timeout }: Record<string, unknown>, at: FaultAt): RuleViolation[] {
   if (typeof timeout !== 'number' || timeout % 1000 !== 0) return [];
   const time = timeout < 7200 ? `${Math.round(timeout / 60)} minutes` : `${Math.round(timeout / 3600)} hours`;
   const message = `"timeout" is in seconds, so ${timeout} lets a hook that hangs run for ${time}.`;
-  return [{ ...fault('HOOK_TIMEOUT_LONG', at('timeout'), message, `Write ${timeout / 1000}.`), cause: 'milliseconds' }];
+  return [{ ...at('HOOK_TIMEOUT_LONG', 'timeout', message, `Write ${timeout / 1000}.`), cause: 'milliseconds' }];
 }
 
 /** Keys of an entry and of its handlers that stand at the wrong level, or are misspelt. Claude Code ignores them. */
-export function ignoredKeys(
-  object: Record<string, unknown>,
-  level: 'entry' | 'handler',
-  at: (key: string) => Place,
-): RuleViolation[] {
+export function ignoredKeys(object: object, level: 'entry' | 'handler', at: FaultAt): RuleViolation[] {
   const handlerKeys = Object.keys(OPTIONAL);
   const [own, other] = level === 'entry' ? [['matcher'], handlerKeys] : [handlerKeys, ['matcher']];
+  const unused = own.filter((each) => each.length > 4 && !(each in object));
+  const move =
+    level === 'entry' ? 'Move it into the handler, beside "type".' : 'Move it up into the entry, beside "hooks".';
   return Object.keys(object).flatMap((key) => {
     const warn = (fix: string): RuleViolation =>
-      fault('KEY_IGNORED', at(key), `Claude Code ignores "${key}" here.`, fix, 'style');
-    if (other.includes(key))
-      return warn(
-        level === 'entry' ? 'Move it into the handler, beside "type".' : 'Move it up into the entry, beside "hooks".',
-      );
-    const meant = own.includes(key)
-      ? undefined
-      : closest(
-          key,
-          own.filter((each) => each.length > 4 && !(each in object)),
-        );
+      at('KEY_IGNORED', key, `Claude Code ignores "${key}" here.`, fix, 'style');
+    if (other.includes(key)) return warn(move);
+    const meant = own.includes(key) ? undefined : closest(key, unused);
     return meant ? warn(`Write "${meant}"${meant === 'timeout' ? ', in seconds' : ''}.`) : [];
   });
 }

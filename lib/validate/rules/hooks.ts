@@ -1,16 +1,17 @@
 import { dirname, join, resolve } from 'node:path';
 import { HOOK_EVENTS } from '../../model/hook.ts';
 import type { Plugin } from '../../model/plugin.ts';
+import { orElse } from '../../model/problem.ts';
 import { homeOf } from '../../system/caller.ts';
-import { type Document, isRecord, type KeyPath, parseYaml, valueAt } from '../../system/documents.ts';
+import { type Document, isRecord, type KeyPath, parseYaml, placeIn, valueAt } from '../../system/documents.ts';
 import { listIfReadable, tryReadJson } from '../../system/files.ts';
 import { isFile, realPath, statOf } from '../../system/paths.ts';
 import { closest } from '../../system/text.ts';
 import { hasManifest } from '../../target/plugin.ts';
 import { checkEvents, GUARDS, type HookOwner } from './hook-events.ts';
-import { isFault, placeIn, readConfiguration } from './json-file.ts';
-import { type DefinitionFile, placeOfKey } from './source.ts';
-import { fault, type RuleViolation, refusing } from './table.ts';
+import { isFault, readConfiguration } from './json-file.ts';
+import { type DefinitionFile, faultsAt, placeOfKey } from './source.ts';
+import { costing, fault, faultsIn, type RuleViolation, refusing } from './table.ts';
 
 const SHAPE = 'Use the shape {"hooks": {"Event": [{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]}}.';
 
@@ -24,11 +25,8 @@ export function checkHooks(plugin: Plugin, manifest: Document | null): RuleViola
   );
   const inline = entries.flatMap((each, index) => {
     if (!manifest || !isRecord(each)) return [];
-    const path = [
-      ...(Array.isArray(declared) ? ['hooks', index] : ['hooks']),
-      ...(isRecord(each.hooks) ? ['hooks'] : []),
-    ];
-    return checkEvents(manifest, path, owner);
+    const path = Array.isArray(declared) ? ['hooks', index] : ['hooks'];
+    return checkEvents(manifest, isRecord(each.hooks) ? [...path, 'hooks'] : path, owner);
   });
   // Beside hooks that do load, a second file is another tool's.
   const faults = [...[...files].filter(isFile).flatMap((file) => checkFile(file, owner)), ...inline];
@@ -38,7 +36,7 @@ export function checkHooks(plugin: Plugin, manifest: Document | null): RuleViola
 
 function checkFile(file: string, owner: HookOwner): RuleViolation[] {
   const document = readConfiguration(file, 'HOOKS_INVALID', 'refused');
-  if (isFault(document)) return [{ ...document, message: `${document.message} Every hook is lost.` }];
+  if (isFault(document)) return [costing(document, 'Every hook is lost.')];
   const top = isRecord(document.value) ? document.value : {};
   const outside = HOOK_EVENTS.filter((event) => event in top);
   if (outside.length > 0) {
@@ -50,17 +48,8 @@ function checkFile(file: string, owner: HookOwner): RuleViolation[] {
   if ('hooks' in top)
     return [refusing(fault('HOOKS_INVALID', placeIn(document, 'hooks'), '"hooks" is not an object of events.', SHAPE))];
   const isEmpty = Object.keys(top).every((key) => key === 'description') && isRecord(document.value);
-  return 'modules' in top
-    ? []
-    : [
-        fault(
-          'HOOKS_INVALID',
-          { file },
-          'There is no "hooks" object, so no hook loads.',
-          SHAPE,
-          isEmpty ? 'style' : 'broken',
-        ),
-      ];
+  const message = 'There is no "hooks" object, so no hook loads.';
+  return 'modules' in top ? [] : [fault('HOOKS_INVALID', { file }, message, SHAPE, isEmpty ? 'style' : 'broken')];
 }
 
 function misplacedHooks(root: string): RuleViolation[] {
@@ -93,18 +82,11 @@ function projectOf(claudeFolder: string): string | null {
 export function checkSettingsHooks(file: string): RuleViolation[] {
   if (statOf(file)?.size === 0) return [];
   const document = readConfiguration(file, 'HOOKS_INVALID', 'allowed');
-  if (isFault(document)) return [{ ...document, message: `${document.message} Claude Code ignores the file.` }];
+  if (isFault(document)) return [costing(document, 'Claude Code ignores the file.')];
   const hooks = valueAt(document.value, ['hooks']);
   if (isBlank(hooks)) return [];
-  if (!isRecord(hooks))
-    return [
-      fault(
-        'HOOKS_INVALID',
-        placeIn(document, 'hooks'),
-        '"hooks" is not an object of events, so no hook loads.',
-        SHAPE,
-      ),
-    ];
+  const message = '"hooks" is not an object of events, so no hook loads.';
+  if (!isRecord(hooks)) return [faultsIn(document)('HOOKS_INVALID', 'hooks', message, SHAPE)];
   const variables = Object.keys(valueAt(document.value, ['env']) ?? {});
   const folders = { plugin: [], project: projectOf(dirname(file)), variables };
   return checkEvents(document, ['hooks'], { folders, plugin: null, holder: 'other' });
@@ -119,32 +101,18 @@ export function checkFrontmatterHooks(source: DefinitionFile): RuleViolation[] {
     // A list of plain words is some other tool's setting.
     const impact = [fields.hooks].flat().some(isRecord) ? 'broken' : 'portability';
     return [
-      fault(
-        'HOOK_INVALID',
-        placeOfKey(source, 'hooks'),
-        '`hooks` is not a map of events, so no hook loads.',
-        fix,
-        impact,
-      ),
+      faultsAt(source)('HOOK_INVALID', 'hooks', '`hooks` is not a map of events, so no hook loads.', fix, impact),
     ];
   }
-  const lineOf = (path: KeyPath): number => {
-    try {
-      return parseYaml(header ?? '', file, 2).lineOf(path);
-    } catch {
-      // Claude Code accepts headers that a strict parser refuses.
-      return placeOfKey(source, 'hooks').line ?? 1;
-    }
-  };
+  // Claude Code accepts headers that a strict parser refuses.
+  const lineOf = (path: KeyPath): number =>
+    orElse(() => parseYaml(header ?? '', file, 2).lineOf(path), placeOfKey(source, 'hooks').line ?? 1);
   const skill = role === 'skill' ? dirname(file) : null;
   // Outside a plugin, CLAUDE_PLUGIN_ROOT is the skill's own folder. Without a manifest it may be installed either way.
   const roots = [owner.kind === 'plugin' && owner.root, !hasManifest(owner.root) && skill].filter(
     (each) => typeof each === 'string',
   );
   const folders = { plugin: roots, project: owner.kind === 'project' ? projectOf(owner.root) : null, skill };
-  return checkEvents({ file, value: fields, lineOf }, ['hooks'], {
-    folders,
-    plugin: owner,
-    holder: role === 'agent' ? 'agent' : 'other',
-  });
+  const holder = role === 'agent' ? 'agent' : 'other';
+  return checkEvents({ file, value: fields, lineOf }, ['hooks'], { folders, plugin: owner, holder });
 }

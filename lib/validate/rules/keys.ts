@@ -4,7 +4,7 @@ import { isRecord } from '../../system/documents.ts';
 import { closest } from '../../system/text.ts';
 import { booleanField, listField, readDefinition, textField } from '../../target/header.ts';
 import { missingPrefix } from './server-prefix.ts';
-import { type DefinitionFile, keyOf, placeOfKey } from './source.ts';
+import { type DefinitionFile, faultsAt, keyOf, placeOfKey } from './source.ts';
 import { fault, type RuleViolation } from './table.ts';
 import { isTool, meantTool } from './tools.ts';
 
@@ -80,22 +80,17 @@ function misspelling(source: DefinitionFile, key: string, known: string[]): Rule
 
 function checkValue(source: DefinitionFile, key: string, value: unknown): RuleViolation[] {
   if (value === null) return [];
+  const at = faultsAt(source);
   if (key === 'model') return checkModel(source, textField(value) ?? '');
   if (/tools$/i.test(key) && isRecord(value)) {
     const message = `\`${key}\` is a map, and Claude Code reads only a list${key === 'tools' ? ', so the agent gets no tools' : ''}.`;
     const impact = key === 'allowed-tools' || Object.keys(value).length === 0 ? 'portability' : 'broken';
-    return [
-      fault('VALUE_IGNORED', placeOfKey(source, key), message, `Write a list, as in \`${key}: Read, Grep\`.`, impact),
-    ];
+    return [at('VALUE_IGNORED', key, message, `Write a list, as in \`${key}: Read, Grep\`.`, impact)];
   }
   if (/tools$/i.test(key)) {
     const rules = listField(value);
-    const impact = key === 'allowed-tools' ? 'portability' : 'broken';
-    return [
-      ...checkTools(source, key, rules),
-      ...(key === 'tools' ? withheldTools(source, rules) : []),
-      ...missingPrefix(source.owner, rules.join(' '), () => placeOfKey(source, key), impact),
-    ];
+    const withheld = key === 'tools' ? withheldTools(source, rules) : [];
+    return [...checkTools(source, key, rules), ...withheld, ...missingPrefix(source.owner, rules.join(' '), at, key)];
   }
   const ignored = (fix: string, isSure: boolean): RuleViolation[] => {
     const message = `\`${key}\` is ${JSON.stringify(value).slice(0, 40)}, which Claude Code does not know.`;
@@ -158,8 +153,6 @@ function withheldTools(source: DefinitionFile, names: string[]): RuleViolation[]
   if (names.includes('MultiEdit') && !names.includes('Edit'))
     return warn('Claude Code has dropped MultiEdit, so the agent cannot edit a file.', 'Write Edit.');
   if (!names.includes('AskUserQuestion') || mayBeMainThread(source)) return [];
-  return warn(
-    'A subagent does not get AskUserQuestion, even where its tools list it.',
-    'Have it return its questions in its reply.',
-  );
+  const fix = 'Have it return its questions in its reply.';
+  return warn('A subagent does not get AskUserQuestion, even where its tools list it.', fix);
 }

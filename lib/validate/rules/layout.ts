@@ -9,13 +9,9 @@ import { fault, type RuleViolation } from './table.ts';
 
 export function missingSkillFile(dir: string, host = 'Claude Code'): RuleViolation {
   const other = listIfReadable(dir).find(({ name }) => name !== 'SKILL.md' && /^skills?\.md(\.txt)?$/i.test(name));
+  const fix = 'Create it, or give the folder that holds it.';
   if (!other)
-    return fault(
-      'MISSING_SKILL_MD',
-      { file: join(dir, 'SKILL.md') },
-      'There is no SKILL.md in this folder.',
-      'Create it, or give the folder that holds it.',
-    );
+    return fault('MISSING_SKILL_MD', { file: join(dir, 'SKILL.md') }, 'There is no SKILL.md in this folder.', fix);
   const message = `${host} looks for SKILL.md, in capitals, and does not load ${other.name}.`;
   return fault('MISSING_SKILL_MD', { file: join(dir, other.name) }, message, 'Rename it to SKILL.md.');
 }
@@ -32,26 +28,9 @@ export function unloadedSkills(
     .map(({ name }) => join(folder, name))
     .filter((path) => !loaded.has(path) && !loaded.has(folder) && !isSetAside(path));
   return others.flatMap((path) => {
-    const notLoaded = (message: string, fix: string): RuleViolation[] => [
-      fault('SKILL_NOT_LOADED', { file: path }, message, fix),
-    ];
-    if (!statOf(path))
-      return notLoaded(
-        'This link leads nowhere, so the skill is not loaded.',
-        'Point it at a folder that exists, or remove it.',
-      );
-    if (isFlattenedLink(path))
-      return notLoaded(
-        'This is a link that was checked out as a text file, so the skill is not loaded.',
-        'Restore the link, or move the skill here.',
-      );
     if (!isDirectory(path)) {
-      if (!path.endsWith('.md') || /^readme/i.test(basename(path)) || !readDefinition(path).fields.description)
-        return [];
-      return notLoaded(
-        'A single file under skills/ is not loaded.',
-        `Move it to skills/${basename(path, '.md')}/SKILL.md.`,
-      );
+      const [message, fix] = whyNoFolder(path) ?? [];
+      return message && fix ? [fault('SKILL_NOT_LOADED', { file: path }, message, fix)] : [];
     }
     const missing = missingSkillFile(path, host);
     if (statOf(missing.file)) return [missing];
@@ -66,12 +45,19 @@ function isSetAside(path: string): boolean {
   return /^[._]|^archived?$/.test(basename(path)) || isResultFolder(path);
 }
 
-/** Where git cannot make links, it writes the link's target into a file. */
-function isFlattenedLink(path: string): boolean {
+/** Null for a file under `skills/` that was never meant as a skill. */
+function whyNoFolder(path: string): [message: string, fix: string] | null {
   const stat = statOf(path);
-  if (!stat?.isFile() || stat.size > 300) return false;
-  const { text } = readDefinition(path);
-  return /^\.\.?\/.+$/.test(text) && holdsSkill(join(dirname(path), text));
+  if (!stat)
+    return ['This link leads nowhere, so the skill is not loaded.', 'Point it at a folder that exists, or remove it.'];
+  // Where git cannot make links, it writes the link's target into a file.
+  const target = stat.isFile() && stat.size <= 300 ? readDefinition(path).text : '';
+  if (/^\.\.?\/.+$/.test(target) && holdsSkill(join(dirname(path), target))) {
+    const fix = 'Restore the link, or move the skill here.';
+    return ['This is a link that was checked out as a text file, so the skill is not loaded.', fix];
+  }
+  if (!path.endsWith('.md') || /^readme/i.test(basename(path)) || !readDefinition(path).fields.description) return null;
+  return ['A single file under skills/ is not loaded.', `Move it to skills/${basename(path, '.md')}/SKILL.md.`];
 }
 
 /** A folder without a SKILL.md may only hold shared references, unless one of its files says that it is this skill. */
@@ -86,25 +72,14 @@ function misnamedDefinition({ kind, root }: Plugin, dir: string, host: string): 
     : 'Write a SKILL.md, with the name and description as its frontmatter.';
   // Without a manifest, the folder may be meant for another tool.
   const impact = kind === 'project' || hasManifest(root) ? 'broken' : 'portability';
-  return [
-    fault(
-      'SKILL_NOT_LOADED',
-      { file: join(dir, other) },
-      `${host} loads only SKILL.md, and not ${other}.`,
-      fix,
-      impact,
-    ),
-  ];
+  const message = `${host} loads only SKILL.md, and not ${other}.`;
+  return [fault('SKILL_NOT_LOADED', { file: join(dir, other) }, message, fix, impact)];
 }
 
 export function skillsBelow(folder: string): string[] {
-  const dirs = walkFiles(folder, {
-    skip: (_, name) => name === 'node_modules' || name.startsWith('.'),
-    onUnreadable: () => {},
-  })
-    .filter(({ path }) => basename(path) === 'SKILL.md')
-    .map(({ path }) => dirname(path));
-  return outermost(dirs);
+  const skip = (_: string, name: string): boolean => name === 'node_modules' || name.startsWith('.');
+  const files = walkFiles(folder, { skip, onUnreadable: () => {} });
+  return outermost(files.flatMap(({ path }) => (basename(path) === 'SKILL.md' ? dirname(path) : [])));
 }
 
 function nested({ root, kind, manifest }: Plugin, dir: string): RuleViolation {

@@ -43,12 +43,8 @@ export function checkLinks(source: DefinitionFile, install?: Install): RuleViola
       const line = body.slice(body.lastIndexOf('\n', offset) + 1).split('\n', 1)[0] ?? '';
       const leadIn = LEAD_IN.exec(body.slice(Math.max(0, offset - 1000), offset))?.[1] ?? '';
       if (SAMPLE.test(line) || OPTIONAL.test(`${leadIn}\n${line}`) || install?.isIgnored(path)) return [];
-      const found = fault(
-        'LINK_MISSING',
-        place(),
-        `There is no file at \`${shown}\`.`,
-        'Add the file, or correct the path.',
-      );
+      const message = `There is no file at \`${shown}\`.`;
+      const found = fault('LINK_MISSING', place(), message, 'Add the file, or correct the path.');
       // A folder that was moved or left out breaks every link into it.
       const absent = ancestors(path).findLast((each) => !existsSync(each)) ?? path;
       return { ...found, cause: relativePath(dirname(file), absent) };

@@ -1,13 +1,13 @@
 import { dirname, join, resolve } from 'node:path';
-import { isRecord, type KeyPath, valueAt } from '../../system/documents.ts';
+import { isRecord, type KeyPath, placeIn, valueAt } from '../../system/documents.ts';
 import { tryReadJson } from '../../system/files.ts';
 import { repositoryRoot } from '../../system/git.ts';
 import { isDirectory, isWithin } from '../../system/paths.ts';
 import { MARKETPLACE } from '../../target/dependencies.ts';
 import { MANIFEST } from '../../target/plugin.ts';
-import { isFault, placeIn, readConfiguration } from './json-file.ts';
+import { isFault, readConfiguration } from './json-file.ts';
 import { checkEntry } from './marketplace-entry.ts';
-import { fault, type RuleViolation } from './table.ts';
+import { fault, faultsIn, type RuleViolation } from './table.ts';
 
 /** What each kind of remote source must name. */
 const SOURCES = new Map([
@@ -42,21 +42,17 @@ export function ownPlugins(root: string): string[] {
 export function checkMarketplace(root: string): Marketplace {
   const document = readConfiguration(join(root, MARKETPLACE), 'MARKETPLACE_INVALID', 'allowed');
   if (isFault(document)) return { faults: [document], local: null };
-  const { name, owner, plugins, metadata } = isRecord(document.value)
-    ? document.value
-    : ({} as Record<string, unknown>);
+  const { name, owner, plugins, metadata }: Record<string, unknown> = isRecord(document.value) ? document.value : {};
   const faults: RuleViolation[] = [];
   const invalid = (path: KeyPath, message: string, fix: string): void => {
     faults.push(fault('MARKETPLACE_INVALID', placeIn(document, ...path), message, fix));
   };
   if (!isName(name))
     invalid(['name'], 'The marketplace needs a "name" without spaces.', 'Write one such as "my-tools".');
-  else if (RESERVED.includes(name) && !/anthropic/i.test(JSON.stringify(owner ?? '')))
-    invalid(
-      ['name'],
-      `The name "${name}" is reserved for Anthropic, so the marketplace cannot be added.`,
-      'Choose another.',
-    );
+  else if (RESERVED.includes(name) && !/anthropic/i.test(JSON.stringify(owner ?? ''))) {
+    const message = `The name "${name}" is reserved for Anthropic, so the marketplace cannot be added.`;
+    invalid(['name'], message, 'Choose another.');
+  }
   if (!isRecord(owner) || typeof owner.name !== 'string')
     invalid(['owner'], 'The marketplace has no "owner.name".', 'Add "owner": {"name": "…"}.');
   if (!Array.isArray(plugins)) {
@@ -85,31 +81,24 @@ export function checkMarketplace(root: string): Marketplace {
     } else if (typeof source !== 'string')
       invalid(at, 'The entry has no "source".', 'Give a path such as "./plugins/my-plugin".');
     else if (source.split('/').includes('..') || !(/^\.(\/|$)/.test(source) || pluginRoot)) {
-      invalid(
-        at,
-        `The source "${source}" must begin with "./" and stay inside the marketplace.`,
-        "Give the path from the marketplace's root.",
-      );
+      const message = `The source "${source}" must begin with "./" and stay inside the marketplace.`;
+      invalid(at, message, "Give the path from the marketplace's root.");
     } else {
+      const ofEntry = faultsIn(document, 'plugins', index);
       const folder = [resolve(root, source), resolve(root, pluginRoot ?? '.', source)].find(isDirectory);
-      if (folder) {
-        local.plugins.push(folder);
-        const paths = (...values: unknown[]): string[] =>
-          values.flat().flatMap((path) => (typeof path === 'string' ? resolve(folder, path) : []));
-        local.skills.push(...paths(entry.skills));
-        local.others.push(
-          ...paths(entry.agents, entry.commands).map((path) => (isDirectory(path) ? path : dirname(path))),
-        );
-        faults.push(...checkEntry(entry, folder, (key) => placeIn(document, 'plugins', index, key)));
-      } else
-        faults.push(
-          fault(
-            'MARKETPLACE_SOURCE_MISSING',
-            placeIn(document, ...at),
-            `There is no folder ${source}, so the plugin cannot be installed.`,
-            'Correct the path, or remove the entry.',
-          ),
-        );
+      if (!folder) {
+        const message = `There is no folder ${source}, so the plugin cannot be installed.`;
+        faults.push(ofEntry('MARKETPLACE_SOURCE_MISSING', 'source', message, 'Correct the path, or remove the entry.'));
+        continue;
+      }
+      const paths = (...values: unknown[]): string[] =>
+        values.flat().flatMap((path) => (typeof path === 'string' ? resolve(folder, path) : []));
+      local.plugins.push(folder);
+      local.skills.push(...paths(entry.skills));
+      local.others.push(
+        ...paths(entry.agents, entry.commands).map((path) => (isDirectory(path) ? path : dirname(path))),
+      );
+      faults.push(...checkEntry(entry, folder, ofEntry));
     }
   }
   return { faults, local };

@@ -25,6 +25,11 @@ export function misplacedParts(plugin: Plugin, isCheckedApart: (dir: string) => 
   ];
 }
 
+/** Unless it is sure, the file may be another tool's. */
+function misplaced(file: string, message: string, fix: string, isSure = false): RuleViolation {
+  return fault('PART_MISPLACED', { file }, message, fix, isSure ? 'broken' : 'portability');
+}
+
 export function loadedFiles({ skills, agents }: Plugin, part: Part): string[] {
   const parts = part === 'agents' ? agents : skills.filter(({ dir }) => (part === 'skills') === (dir !== null));
   return parts.map(({ file }) => file);
@@ -56,7 +61,7 @@ function misplacedFolders(plugin: Plugin, part: Part, isCheckedApart: (dir: stri
       : `Rename the folder to ${part}.`;
     // OpenCode's folders have the singular names, and may stand beside a plugin that is complete.
     const isSure = folder.startsWith('.') || plugin.kind === 'project' || all.size === 0;
-    return fault('PART_MISPLACED', { file }, message, fix, isSure ? 'broken' : 'portability');
+    return misplaced(file, message, fix, isSure);
   });
 }
 
@@ -67,11 +72,11 @@ function wrongExtensions(root: string): RuleViolation[] {
       if (isFile(join(root, part, right)) || !isFile(file) || !/^description:/m.test(readDefinition(file).text))
         return [];
       // Other tools and documentation sites have the other extensions.
-      const impact = /\.(txt|markdown)$/i.test(name) ? 'broken' : 'portability';
+      const isSure = /\.(txt|markdown)$/i.test(name);
       const fix = /\.ya?ml$/i.test(name)
         ? `Write ${right}, with the settings as its frontmatter.`
         : `Rename it to ${right}.`;
-      return fault('PART_MISPLACED', { file }, `Claude Code loads only .md files from ${part}/.`, fix, impact);
+      return misplaced(file, `Claude Code loads only .md files from ${part}/.`, fix, isSure);
     }),
   );
 }
@@ -80,20 +85,11 @@ function wrongExtensions(root: string): RuleViolation[] {
 function misplacedInProject(root: string): RuleViolation[] {
   if (hasManifest(dirname(root))) return [];
   const holds = (path: string, key: string): boolean => isRecord(valueAt(tryReadJson(join(root, path)), [key]));
-  const unread = (paths: string[], key: string, right: string): RuleViolation[] =>
-    holds(right, key)
-      ? []
-      : paths
-          .filter((path) => holds(path, key))
-          .map((path) =>
-            fault(
-              'PART_MISPLACED',
-              { file: join(root, path) },
-              'Claude Code does not read this file in a project.',
-              `Move "${key}" to ${join('.claude', right)}.`,
-              'portability',
-            ),
-          );
+  const unread = (paths: string[], key: string, right: string): RuleViolation[] => {
+    const files = holds(right, key) ? [] : paths.filter((path) => holds(path, key)).map((path) => join(root, path));
+    const fix = `Move "${key}" to ${join('.claude', right)}.`;
+    return files.map((file) => misplaced(file, 'Claude Code does not read this file in a project.', fix));
+  };
   return [
     ...unread(['hooks.json', 'hooks/hooks.json'], 'hooks', 'settings.json'),
     ...unread(['mcp.json', '.mcp.json'], 'mcpServers', '../.mcp.json'),
@@ -108,13 +104,7 @@ function misplacedServers({ root, servers, manifest }: Plugin): RuleViolation[] 
     // Other hosts do read an mcp.json in the root.
     const isOurs = path !== 'mcp.json' || JSON.stringify(value).includes('CLAUDE_PLUGIN_ROOT');
     const message = 'Claude Code does not read this file, so none of its servers load.';
-    return fault(
-      'PART_MISPLACED',
-      { file: join(root, path) },
-      message,
-      "Move it to .mcp.json in the plugin's root.",
-      isOurs ? 'broken' : 'portability',
-    );
+    return misplaced(join(root, path), message, "Move it to .mcp.json in the plugin's root.", isOurs);
   });
 }
 
@@ -131,23 +121,9 @@ function saysMore(root: string): boolean {
 function misplacedManifest(root: string): RuleViolation[] {
   const message =
     'Claude Code does not read this file, so the plugin is named after its folder and only the default folders load.';
-  return [
-    ...(saysMore(root) ? ['plugin.json'] : []),
-    'claude-plugin/plugin.json',
-    '.claude_plugin/plugin.json',
-    '.claude/plugin.json',
-  ]
-    .map((path) => join(root, path))
-    .filter(isFile)
-    .map((file) =>
-      fault(
-        'PART_MISPLACED',
-        { file },
-        message,
-        'For Claude Code, put it at .claude-plugin/plugin.json.',
-        'portability',
-      ),
-    );
+  const folders = [...(saysMore(root) ? ['.'] : []), 'claude-plugin', '.claude_plugin', '.claude'];
+  const files = folders.map((folder) => join(root, folder, 'plugin.json')).filter(isFile);
+  return files.map((file) => misplaced(file, message, 'For Claude Code, put it at .claude-plugin/plugin.json.'));
 }
 
 export function emptyPlugin({ root, manifest, skills, agents, hooks, servers }: Plugin): RuleViolation[] {

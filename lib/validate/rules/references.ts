@@ -7,7 +7,7 @@ import { textField } from '../../target/header.ts';
 import { withinProject } from '../../target/locate.ts';
 import { hasManifest, holdsSkill } from '../../target/plugin.ts';
 import { ownPlugins } from './marketplace.ts';
-import { type DefinitionFile, placeOfKey } from './source.ts';
+import { type DefinitionFile, faultsAt, placeOfKey } from './source.ts';
 import { fault, type RuleViolation } from './table.ts';
 
 const BUILT_IN_AGENTS = ['general-purpose', 'Explore', 'Plan', 'claude'];
@@ -18,30 +18,17 @@ export function checkPreload(source: DefinitionFile, given: string): RuleViolati
   const name = given.startsWith(`${owner.name}:`) ? given.slice(owner.name.length + 1) : given;
   const skill = owner.skills.find((each) => [each.name, each.alias].includes(name));
   const lost = (cause: string, fix: string, impact: Impact): RuleViolation[] => [
-    fault(
-      'SKILL_NOT_PRELOADED',
-      placeOfKey(source, 'skills'),
-      `${cause}, so the agent starts without it.`,
-      fix,
-      impact,
-    ),
+    faultsAt(source)('SKILL_NOT_PRELOADED', 'skills', `${cause}, so the agent starts without it.`, fix, impact),
   ];
   if (skill?.hidden) {
     const fix = 'Remove that setting, or have the agent read the file.';
     return lost(`The skill "${name}" has \`disable-model-invocation: true\``, fix, 'broken');
   }
   if (skill || name.includes(':') || isNeighbours(owner.root, given)) return [];
-  const isPath = name.includes('/');
-  const meant = closest(
-    basename(name.replace(/\/SKILL\.md$/, '')),
-    owner.skills.map((each) => each.name),
-  );
-  if (meant)
-    return lost(
-      `There is no skill named "${given}"`,
-      `Write \`${meant}\`.`,
-      isPath || name !== given ? 'broken' : 'portability',
-    );
+  const names = owner.skills.map((each) => each.name);
+  const meant = closest(basename(name.replace(/\/SKILL\.md$/, '')), names);
+  const impact = name.includes('/') || name !== given ? 'broken' : 'portability';
+  if (meant) return lost(`There is no skill named "${given}"`, `Write \`${meant}\`.`, impact);
   if (owner.kind !== 'plugin') return [];
   const fix = "Correct the name. If the skill is another plugin's, write `plugin:skill`.";
   return lost(`The plugin has no skill named "${given}"`, fix, 'portability');

@@ -1,6 +1,6 @@
-import { closeSync, existsSync, openSync, readSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { isExecutable } from '../../system/files.ts';
+import { isExecutable, isReadable, readStart } from '../../system/files.ts';
 import { isFile, relativePath } from '../../system/paths.ts';
 import type { Launch } from './command-line.ts';
 import type { Code } from './table.ts';
@@ -40,12 +40,8 @@ export function scriptFault(launch: Launch, folders: Folders, command: string): 
   const variable = braced ?? bare;
   if (folders.plugin.length > 0 && ONE_MACHINE.test(launch.script)) {
     const fix = `Begin the path with \${CLAUDE_PLUGIN_ROOT}, and write it with forward slashes.`;
-    return {
-      code: 'HOOK_SCRIPT_NOT_PORTABLE',
-      cause: `The path ${launch.script} exists only on some machines.`,
-      fix,
-      isUnsure: true,
-    };
+    const cause = `The path ${launch.script} exists only on some machines.`;
+    return { code: 'HOOK_SCRIPT_NOT_PORTABLE', cause, fix, isUnsure: true };
   }
   const isSet = variable && (command.includes(`${variable}=`) || folders.variables?.includes(variable));
   if (!path || isSet || /^[/~]|[$*?`{]/.test(path)) return null;
@@ -57,11 +53,8 @@ export function scriptFault(launch: Launch, folders: Folders, command: string): 
   if (variable === 'CLAUDE_PLUGIN_ROOT' && folders.plugin.length > 0) return fileFault(launch, folders.plugin, path);
   if (variable === 'CLAUDE_PROJECT_DIR') return projectFault(launch, folders, path);
   if (!LOOKS_LIKE_ROOT.test(variable)) return null;
-  return {
-    code: 'HOOK_VARIABLE_UNSET',
-    cause: `Claude Code does not set ${variable} here.`,
-    fix: rightPath(path, folders),
-  };
+  const cause = `Claude Code does not set ${variable} here.`;
+  return { code: 'HOOK_VARIABLE_UNSET', cause, fix: rightPath(path, folders) };
 }
 
 function rightPath(path: string, { plugin: [root], skill }: Folders): string {
@@ -99,19 +92,14 @@ function fileFault({ interpreter }: Launch, roots: string[], path: string): Scri
   if (!file) {
     // Node adds an extension by itself.
     if (interpreter && files.some((each) => existsSync(`${each}.js`))) return null;
-    const fix = 'Add it, or correct the path.';
-    return {
-      code: 'HOOK_SCRIPT_MISSING',
-      cause: `There is no file ${path}.`,
-      fix,
-      isUnsure: INSTALLED_LATER.test(path),
-    };
+    const [cause, fix] = [`There is no file ${path}.`, 'Add it, or correct the path.'];
+    return { code: 'HOOK_SCRIPT_MISSING', cause, fix, isUnsure: INSTALLED_LATER.test(path) };
   }
   if (!interpreter && process.platform !== 'win32' && !isExecutable(file)) {
     const fix = `Run \`chmod +x ${path}\`, and commit that.`;
     return { code: 'HOOK_SCRIPT_NOT_EXECUTABLE', cause: `${path} is not executable.`, fix };
   }
-  const start = isFile(file) ? opening(file) : '';
+  const start = isFile(file) && isReadable(file) ? readStart(file, 512).toString('latin1') : '';
   if (!interpreter && !start.startsWith('#!') && NOT_FOR_SHELL.test(path)) {
     const cause = `${path} does not begin with a #! line, so it is read as a shell script.`;
     return { code: 'HOOK_SCRIPT_NO_INTERPRETER', cause, fix: 'Add that line, or put the interpreter before the path.' };
@@ -120,16 +108,4 @@ function fileFault({ interpreter }: Launch, roots: string[], path: string): Scri
   if (!needsLf || !/^.*\r\n/.test(start)) return null;
   const fix = 'Save it with LF, and set `eol=lf` for it in .gitattributes.';
   return { code: 'HOOK_SCRIPT_CRLF', cause: `${path} has CRLF line ends.`, fix };
-}
-
-function opening(file: string): string {
-  try {
-    const bytes = Buffer.alloc(512);
-    const descriptor = openSync(file, 'r');
-    const length = readSync(descriptor, bytes);
-    closeSync(descriptor);
-    return bytes.toString('latin1', 0, length);
-  } catch {
-    return '';
-  }
 }

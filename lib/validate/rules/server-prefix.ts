@@ -1,13 +1,11 @@
-import type { Impact } from '../../model/finding.ts';
 import type { Plugin } from '../../model/plugin.ts';
-import type { Place } from '../../model/problem.ts';
 import { hasManifest } from '../../target/plugin.ts';
-import { fault, type RuleViolation } from './table.ts';
+import type { FaultAt, RuleViolation } from './table.ts';
 
 export type ServerOwner = Pick<Plugin, 'name' | 'servers' | 'root'>;
 
 /** Finds, in a matcher or a list of tools, a server of the plugin's own that is named as a user's server would be. */
-export function missingPrefix(plugin: ServerOwner, text: string, place: () => Place, impact: Impact): RuleViolation[] {
+export function missingPrefix(plugin: ServerOwner, text: string, at: FaultAt, key: string): RuleViolation[] {
   // Without a manifest, .mcp.json is as likely a project's, whose servers have no prefix.
   if (!text.includes('mcp__') || !hasManifest(plugin.root)) return [];
   const safe = (name: string): string => name.replace(/[^\w-]/g, '_');
@@ -19,6 +17,8 @@ export function missingPrefix(plugin: ServerOwner, text: string, place: () => Pl
       const isNamedShort = names.some((each) => each === short || each.startsWith(`${short}__`));
       if (!isNamedShort || text.includes('plugin_')) return [];
       const message = `The tools of the plugin's server "${name}" begin with ${full}, so ${short} matches none of them.`;
-      return fault('SERVER_PREFIX_MISSING', place(), message, `Write ${full} in its place.`, impact);
+      // A skill's list only spares the user a prompt.
+      const impact = key === 'allowed-tools' ? 'portability' : 'broken';
+      return at('SERVER_PREFIX_MISSING', key, message, `Write ${full} in its place.`, impact);
     });
 }

@@ -1,10 +1,11 @@
 import { join, resolve } from 'node:path';
-import { type Document, isRecord, type KeyPath, valueAt } from '../../system/documents.ts';
+import { type Document, isRecord, type KeyPath, placeIn, valueAt } from '../../system/documents.ts';
 import { isFile } from '../../system/paths.ts';
 import { launchOf } from './command-line.ts';
-import { isFault, placeIn, readConfiguration } from './json-file.ts';
+import { isFault, readConfiguration } from './json-file.ts';
+import type { ScriptFault } from './script.ts';
 import { scriptFault } from './script.ts';
-import { fault, type RuleViolation, refusing } from './table.ts';
+import { costing, fault, faultsIn, type RuleViolation, refusing } from './table.ts';
 
 const REMOTE_TYPES = ['http', 'streamable-http', 'sse', 'ws'];
 /** Other tools' words for the type. Any further one may be newer than we are. */
@@ -26,7 +27,7 @@ export function checkServers(root: string, manifest: Document | null): RuleViola
   const languages = join(root, '.lsp.json');
   const inFiles = [...new Set([...files, languages])].filter(isFile).flatMap((file) => {
     const document = readConfiguration(file, 'SERVERS_INVALID', file === languages ? 'allowed' : 'refused');
-    if (isFault(document)) return { ...document, message: `${document.message} None of its servers load.` };
+    if (isFault(document)) return costing(document, 'None of its servers load.');
     // Without a manifest, .mcp.json is as likely a project's, whose commands start in the project.
     if (file === languages || !manifest) return [];
     return checkEach(document, isRecord(valueAt(document.value, ['mcpServers'])) ? ['mcpServers'] : [], root, false);
@@ -47,20 +48,15 @@ function checkEach(document: Document, base: KeyPath, root: string, isInManifest
     const [key, message, fix] = malformed(name, server) ?? [];
     if (key !== undefined && message && fix) {
       const found = fault('SERVER_INVALID', placeIn(document, ...base, name, key), message, fix);
-      return isInManifest ? refusing(found) : { ...found, message: `${message} It does not load.` };
+      return isInManifest ? refusing(found) : costing(found, 'It does not load.');
     }
     if (!isRecord(server) || typeof server.command !== 'string' || REMOTE_TYPES.includes(String(server.type)))
       return [];
     const failure = startFailure(server.command, Array.isArray(server.args) ? server.args : [], root);
     if (!failure) return [];
     const text = `${failure.cause} The server "${name}" ${failure.isUnsure ? 'fails where that file is missing' : 'fails to start'}.`;
-    return fault(
-      'SERVER_CANNOT_START',
-      placeIn(document, ...base, name),
-      text,
-      failure.fix,
-      failure.isUnsure ? 'portability' : 'broken',
-    );
+    const impact = failure.isUnsure ? 'portability' : 'broken';
+    return faultsIn(document, ...base)('SERVER_CANNOT_START', name, text, failure.fix, impact);
   });
 }
 
@@ -68,11 +64,7 @@ function malformed(name: string, server: unknown): Malformed | null {
   const shape = 'Use the shape {"mcpServers": {"name": {"command": "…", "args": ["…"]}}}.';
   if (!isRecord(server)) return ['', `"${name}" is not an object.`, shape];
   const { type = 'stdio', command, url } = server;
-  const wrong = (key: string, message: string, fix: string): Malformed => [
-    key,
-    `The server "${name}" ${message}.`,
-    fix,
-  ];
+  const wrong = (key: string, what: string, fix: string): Malformed => [key, `The server "${name}" ${what}.`, fix];
   if (!command && !url && Object.values(server).some((each) => isRecord(each) && (each.command || each.url)))
     return ['', `"${name}" is read as one server, and not as a map of servers.`, shape];
   const meant = MEANT_TYPES.get(String(type));
@@ -95,16 +87,9 @@ function malformed(name: string, server: unknown): Malformed | null {
 }
 
 /** No shell reads a server's command, so it is one program, and only `${…}` is replaced. */
-function startFailure(
-  command: string,
-  args: string[],
-  root: string,
-): { cause: string; fix: string; isUnsure?: boolean } | null {
-  if (/^[\w.-]+ +\S/.test(command))
-    return {
-      cause: `"command" is the name of one program, and there is none called "${command}".`,
-      fix: 'Move the arguments to "args".',
-    };
+function startFailure(command: string, args: string[], root: string): Omit<ScriptFault, 'code'> | null {
+  const cause = `"command" is the name of one program, and there is none called "${command}".`;
+  if (/^[\w.-]+ +\S/.test(command)) return { cause, fix: 'Move the arguments to "args".' };
   const launch = launchOf([command, ...args]);
   if (launch?.script.startsWith('$CLAUDE_PLUGIN_ROOT'))
     return { cause: 'A variable without braces is not replaced here.', fix: `Write \${CLAUDE_PLUGIN_ROOT}.` };

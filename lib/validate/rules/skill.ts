@@ -13,7 +13,7 @@ import type { Install } from './install.ts';
 import { checkSettings, PORTABLE_KEYS } from './keys.ts';
 import { checkLinks } from './links.ts';
 import { checkForkAgent } from './references.ts';
-import { type DefinitionFile, placeOfKey } from './source.ts';
+import { type DefinitionFile, faultsAt, placeOfKey } from './source.ts';
 import { fault, inRuleOrder, type RuleViolation } from './table.ts';
 
 const NAME_LIMIT = 64;
@@ -57,10 +57,8 @@ function checkName(source: DefinitionFile, { alias }: Skill, dir: string, canIgn
   const cause = 'naming';
   if (alias.length > NAME_LIMIT || !/^[a-z0-9]+(-[a-z0-9]+)*$/.test(alias)) {
     const message = `The name "${alias}" is not 1 to ${NAME_LIMIT} lower-case letters, digits and single inner hyphens.`;
-    faults.push({
-      ...fault('NAME_INVALID', place, message, 'Rename the skill and its folder, as in `release-notes`.'),
-      cause,
-    });
+    const fix = 'Rename the skill and its folder, as in `release-notes`.';
+    faults.push({ ...fault('NAME_INVALID', place, message, fix), cause });
   }
   // Whoever clones a repository or installs a plugin chooses its folder's name.
   const isRoot = (): boolean => ['.git', '.claude-plugin'].some((marker) => existsSync(join(dir, marker)));
@@ -103,39 +101,29 @@ function listingCut(source: DefinitionFile, plugin: Plugin, skill: Skill): RuleV
   if (!entry?.cut) return [];
   const what = skill.whenToUse ? 'description and `when_to_use`' : 'description';
   const message = `The listing cuts the ${what} at ${ENTRY_LIMIT} characters, so the model never sees the last ${entry.cut}.`;
-  return [
-    fault('DESCRIPTION_CUT', placeOfKey(source, 'description'), message, 'Shorten it, and put the triggers first.'),
-  ];
+  return [faultsAt(source)('DESCRIPTION_CUT', 'description', message, 'Shorten it, and put the triggers first.')];
 }
 
 /** The agentskills.io specification, beyond the name and the description. */
 function checkPortable(source: DefinitionFile): RuleViolation[] {
-  const isText = (value: unknown): value is string => typeof value === 'string';
-  return Object.entries(source.fields)
-    .slice(0, MOST_KEYS)
-    .flatMap(([key, value]) => {
-      if (!PORTABLE_KEYS.includes(key)) {
-        const message = `\`${key}\` is not in the Agent Skills specification, so an upload to claude.ai or the API is refused.`;
-        return [fault('KEY_NOT_PORTABLE', placeOfKey(source, key), message, 'Remove it, or move it under `metadata`.')];
-      }
-      const wanted = (fits: boolean, shape: string): RuleViolation[] =>
-        fits
-          ? []
-          : [
-              fault(
-                'VALUE_NOT_PORTABLE',
-                placeOfKey(source, key),
-                `The specification wants ${shape} for \`${key}\`.`,
-                'Write it so.',
-              ),
-            ];
-      if (key === 'metadata') return wanted(isRecord(value) && Object.values(value).every(isText), 'a map of strings');
-      if (key === 'allowed-tools')
-        return wanted(isText(value) && !/,(?![^(]*\))/.test(value), 'one space-separated string');
-      if (key !== 'compatibility') return wanted(value === null || isText(value), 'a string');
-      return wanted(
-        isText(value) && value !== '' && [...value].length <= COMPATIBILITY_LIMIT,
-        `1 to ${COMPATIBILITY_LIMIT} characters`,
-      );
-    });
+  const [entries, at] = [Object.entries(source.fields).slice(0, MOST_KEYS), faultsAt(source)];
+  return entries.flatMap(([key, value]) => {
+    if (!PORTABLE_KEYS.includes(key)) {
+      const message = `\`${key}\` is not in the Agent Skills specification, so an upload to claude.ai or the API is refused.`;
+      return at('KEY_NOT_PORTABLE', key, message, 'Remove it, or move it under `metadata`.');
+    }
+    const [shape, fits] = portableShape(key, value);
+    return fits
+      ? []
+      : at('VALUE_NOT_PORTABLE', key, `The specification wants ${shape} for \`${key}\`.`, 'Write it so.');
+  });
+}
+
+function portableShape(key: string, value: unknown): [shape: string, fits: boolean] {
+  const isText = (each: unknown): each is string => typeof each === 'string';
+  if (key === 'metadata') return ['a map of strings', isRecord(value) && Object.values(value).every(isText)];
+  if (key === 'allowed-tools') return ['one space-separated string', isText(value) && !/,(?![^(]*\))/.test(value)];
+  if (key !== 'compatibility') return ['a string', value === null || isText(value)];
+  const fits = isText(value) && value !== '' && [...value].length <= COMPATIBILITY_LIMIT;
+  return [`1 to ${COMPATIBILITY_LIMIT} characters`, fits];
 }

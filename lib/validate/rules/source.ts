@@ -1,6 +1,7 @@
 import type { Plugin } from '../../model/plugin.ts';
 import type { Place } from '../../model/problem.ts';
 import type { Definition } from '../../target/header.ts';
+import { type FaultAt, fault } from './table.ts';
 
 /** A skill's or agent's file, as the rules see it. */
 export interface DefinitionFile extends Definition {
@@ -24,6 +25,10 @@ export function keyOf(line: string): string | undefined {
 /** Where a top-level key was last given, which is the one that counts; else the first line. */
 export function placeOfKey({ file, header }: DefinitionFile, key: string): Place {
   return { file, line: (header ?? '').split('\n').findLastIndex((line) => keyOf(line) === key) + 2 };
+}
+
+export function faultsAt(source: DefinitionFile): FaultAt {
+  return (code, key, ...rest) => fault(code, placeOfKey(source, String(key)), ...rest);
 }
 
 export function placeInBody({ file, text, body }: DefinitionFile, offset: number): Place {

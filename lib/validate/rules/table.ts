@@ -1,5 +1,6 @@
 import type { Finding, Impact, Profile } from '../../model/finding.ts';
 import type { Place } from '../../model/problem.ts';
+import { type Document, type KeyPath, placeIn } from '../../system/documents.ts';
 
 /**
  * When a finding that is not `broken` fails validation. `default`: unless the profile is `claude-code`.
@@ -96,8 +97,20 @@ export function fault(code: Code, place: Place, message: string, fix: string, im
   return { code, message, impact: impact ?? usual, file: place.file, line: place.line ?? 1, fix, errorUnder };
 }
 
+/** Makes faults at the keys of one document. Finding a line parses the file again, so it is done only for a fault. */
+export type FaultAt = (code: Code, key: PropertyKey, message: string, fix: string, impact?: Impact) => RuleViolation;
+
+export function faultsIn(document: Document, ...base: KeyPath): FaultAt {
+  return (code, key, ...rest) => fault(code, placeIn(document, ...base, key), ...rest);
+}
+
+/** Adds what the fault costs to its message. */
+export function costing(each: RuleViolation, loss: string): RuleViolation {
+  return { ...each, message: `${each.message} ${loss}` };
+}
+
 export function refusing(each: RuleViolation): RuleViolation {
-  return { ...each, message: `${each.message} Claude Code refuses the whole plugin.`, refusesPlugin: true };
+  return { ...costing(each, 'Claude Code refuses the whole plugin.'), refusesPlugin: true };
 }
 
 const ORDER = Object.keys(RULES);
@@ -114,14 +127,6 @@ export function underProfile(each: RuleViolation, profile: Profile): Finding | n
     impact === 'broken' || errorUnder === 'always' || (errorUnder !== 'never' && profile !== 'claude-code');
   const isOnlyForOthers = isError && impact !== 'broken' && profile === 'default' && code.startsWith('NAME_');
   const note = isOnlyForOthers ? ' Claude Code accepts this, and `--profile claude-code` makes it a warning.' : '';
-  return {
-    severity: isError ? 'error' : 'warning',
-    code,
-    message: message + note,
-    impact,
-    file,
-    line,
-    fix,
-    ...(others && { others }),
-  };
+  const severity = isError ? 'error' : 'warning';
+  return { severity, code, message: message + note, impact, file, line, fix, ...(others && { others }) };
 }
