@@ -17,8 +17,14 @@ export interface Change {
   paths: string[];
 }
 
+/** Every case of a target asks about the same two versions. */
+const changes = new WeakMap<Snapshot, Change>();
+
 export function changeBetween(before: Snapshot, after: Snapshot): Change {
-  return { before, after, paths: changedPaths(before, after) };
+  const known = changes.get(before);
+  const change = known?.after === after ? known : { before, after, paths: changedPaths(before, after) };
+  changes.set(before, change);
+  return change;
 }
 
 /** The first file of a change that a trial is known to depend on. It needs no host, and says nothing of the preflight. */

@@ -62,6 +62,8 @@ export interface Plugin {
   dependencies: string[];
   /** Further folders to which its links may lead. An old version links to today's ignored files. */
   mayLinkTo?: string[];
+  /** A skill in `root` that is not loaded, and whose files no trial gets. */
+  lacks?: Skill;
 }
 
 /** Finds the skill that a Skill call or slash command names, whether or not it has the plugin's prefix. */

@@ -24,6 +24,8 @@ export const statusRowSchema = z.object({
   /** Over the arm without it, with its 95% interval. Null unless that arm ran and the skill loaded. */
   gain: z.number().nullable(),
   gain_interval: intervalSchema.nullable(),
+  /** Some cases of the score had no such arm, and are not in the gain. */
+  gain_partial: z.boolean(),
   model: z.string().nullable(),
   /** The newest run that any of its results is from. */
   run_id: z.string().nullable(),

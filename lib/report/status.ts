@@ -27,9 +27,13 @@ function columnsOf({ skills, usage }: Status): [Column<StatusRow>, ...Column<Sta
       text: ({ name, target, kind }) =>
         `${several && target !== name ? `${target}/` : ''}${name}${kind === 'agent' ? ' (agent)' : ''}`,
     },
-    right('Passed', ({ cases, passed, measured }) => (cases ? `${measured ? passed : NO_VALUE}/${cases}` : NO_VALUE)),
+    right('Cases', ({ cases, measured }) =>
+      measured > 0 && measured < cases ? `${measured} of ${cases}` : `${cases}`,
+    ),
     right('Score', ({ score }) => percent(score)),
-    right('Gain', ({ gain, gain_interval: range }) => points(gain) + (range ? ` (${span(range)})` : '')),
+    right('Gain', (row) =>
+      row.gain_interval ? `${points(row.gain)} (${span(row.gain_interval)})${row.gain_partial ? '*' : ''}` : NO_VALUE,
+    ),
     { title: 'State', text: stateOf, style: ({ state }) => STYLES[state] },
     right('Desc.', (row) => count(row.description_tokens)),
     right('Body', (row) => count(row.body_tokens)),
@@ -48,6 +52,7 @@ function legend(status: Status): string {
   return [
     on.length > 0 && `Scores are on ${listed(on)}.`,
     skills.some(({ gain }) => gain !== null) && 'Gains are in points, with their likely range.',
+    skills.some((row) => row.gain_partial) && 'One with * is over only the cases that ran without the skill too.',
     `Desc. and Body are estimated tokens: the descriptions take ${count(sum(skills.map((row) => row.description_tokens)))} in every conversation.`,
     usage &&
       `Uses are in the ${plural(usage.conversations, 'conversation')} that Claude Code has kept${usage.since ? `, since ${usage.since.slice(0, 10)}` : ''}.`,

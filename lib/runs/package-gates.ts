@@ -5,8 +5,8 @@ import type { Blocked } from '../model/experiment.ts';
 import type { Validation } from '../model/finding.ts';
 import { hostIdOf } from '../model/host.ts';
 import type { RunOptions } from '../model/options.ts';
-import { findAgent, findSkill, leadingCommand } from '../model/plugin.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
+import { namedParts } from '../plan/own-skill.ts';
 import { ignoredNote } from '../report/validation-summary.ts';
 import type { Suites } from '../suite/load.ts';
 import { OTHER_TOOL } from '../suite/other-tools.ts';
@@ -98,20 +98,8 @@ function scopeOf(
   return { ...found, plugins: [...plugins], holds: (file) => aimed.has(file) || isManifest(file) || found.holds(file) };
 }
 
-/** The files of the skills and agents that a case names. */
-export function namedFiles({ target, subject, selection, action }: Case): string[] {
-  if (!target || action.kind === 'hook-call') return [];
-  const skills = [
-    ...(subject.kind === 'skill' ? [subject.name] : []),
-    ...selection.filter(({ expect }) => expect === 'fire').flatMap((rule) => rule.skills),
-    leadingCommand(action.prompt)?.name,
-  ].flatMap((name) => (name && findSkill(target, name)) || []);
-  const agents = [subject.kind === 'agent' && subject.name, action.agent].flatMap(
-    (name) => (name && findAgent(target, name)) || [],
-  );
-  const named = [...skills, ...agents];
-  const sole = subject.kind === 'plugin' && named.length === 0 && target.skills.length === 1 ? target.skills : [];
-  return [...named, ...sole].map(({ file }) => file);
+function namedFiles(testCase: Case): string[] {
+  return namedParts(testCase).map(({ file }) => file);
 }
 
 /** A case that names no part tests them all. */

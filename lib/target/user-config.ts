@@ -14,10 +14,11 @@ const optionSchema = z.object({
   max: z.number().catch(Infinity),
 });
 export type UserOption = z.infer<typeof optionSchema>;
+const optionsSchema = z.record(z.string(), optionSchema).catch({});
 
 /** By name. A malformed declaration is left to `validate`. */
 export function declaredOptions({ manifest }: Plugin): Map<string, UserOption> {
-  return new Map(Object.entries(z.record(z.string(), optionSchema).catch({}).parse(manifest.userConfig)));
+  return new Map(Object.entries(optionsSchema.parse(manifest.userConfig ?? {})));
 }
 
 export function splitOption(entry: string): [name: string, value: string | undefined] {

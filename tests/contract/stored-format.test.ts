@@ -15,7 +15,7 @@ import { ROOT } from '../../scripts/harness.ts';
 import { lab } from '../support/in-process.ts';
 import { script, verdicts } from '../support/model.ts';
 import { byListing } from '../support/probes.ts';
-import { project, read, write } from '../support/project.ts';
+import { demoPlugin, project, read, rubric, write } from '../support/project.ts';
 
 const STORES = join(ROOT, 'tests/stores');
 /** What `report` gave for each run, oldest first, in 0.2.0. */
@@ -197,4 +197,17 @@ describe('what 0.2.0 began can be carried on', () => {
     const { code, json } = await run(['audit', '--fold', dir, '--json']);
     assert.deepEqual([code, json.complete, json.overall_score], [0, true, 1]);
   });
+});
+
+test("status gives earlier releases' scores, from no rehearsal or search, and calls none current", async () => {
+  for (const [name, expected] of [
+    ['v1', ['never-run', 0, null]],
+    ['v1-paid', ['stale', 13, '20261225T131947Z-evaluate-release-kit']],
+    ['v1-0.2.0', ['stale', 3, '20270102T081423Z-evaluate-demo']],
+  ]) {
+    const { cwd, run } = checkout(name);
+    if (name === 'v1') write(cwd, demoPlugin({ 'tests/test.md': rubric('/greet Sam') }));
+    const [{ state, measured, run_id }] = (await run(['status', '--json'])).json.skills;
+    assert.deepEqual([state, measured, run_id], expected);
+  }
 });

@@ -1,13 +1,14 @@
 import { needsModel, totalled } from '../../model/actions.ts';
 import { type Case, DEFAULT_SETTINGS } from '../../model/case.ts';
+import type { CaseResult } from '../../model/case-result.ts';
 import type { Options } from '../../model/option-table.ts';
 import type { RunOptions } from '../../model/options.ts';
 import type { History } from '../../model/past-conversation.ts';
 import { refuse } from '../../model/problem.ts';
-import { optionsWhere, toRunOptions } from '../../model/request.ts';
+import { toRunOptions } from '../../model/request.ts';
 import type { Status, StatusRow } from '../../model/status.ts';
+import { namedParts } from '../../plan/own-skill.ts';
 import type { CommandContext } from '../../runs/context.ts';
-import { namedFiles } from '../../runs/package-gates.ts';
 import { attribute } from '../../score/attribution.ts';
 import { estimateOf } from '../../score/estimate.ts';
 import { pairOf } from '../../score/pairs.ts';
@@ -22,10 +23,13 @@ import { definitionOf } from '../../target/plugin.ts';
 import { resolveRequest } from '../../target/project-file.ts';
 import { survey } from '../../validate/survey.ts';
 import { existingPaths } from '../../validate/validate.ts';
-import { type LastResult, lastResults, type Tested } from './last-results.ts';
+import { lastResults, type Tested } from './last-results.ts';
 import { nextStep } from './next.ts';
 import { type Doubt, doubtsAbout } from './standing.ts';
 import { usageOf } from './usage.ts';
+
+/** The options that change what a suite's cases are. */
+const READ_BY_SUITES = ['evalDir', 'scaffold', 'mocks', 'allowRealServers'];
 
 export async function statusOf(given: string[], context: CommandContext, history?: History): Promise<Status> {
   const paths = existingPaths(given.length > 0 ? given : ['.']);
@@ -46,7 +50,7 @@ export async function statusOf(given: string[], context: CommandContext, history
   for (const alike of groupBy(measured, ({ last }) => JSON.stringify(last?.flags))) {
     const flags = alike[0].last?.flags ?? {};
     const own = optionsWith(flags);
-    const readsAlike = Object.keys(optionsWhere(flags, (_, name) => READ_BY_SUITES.includes(name))).length === 0;
+    const readsAlike = !READ_BY_SUITES.some((name) => name in flags);
     const ids = new Set(alike.flatMap(({ cases }) => cases.map(({ id }) => id)));
     const loaded = readsAlike ? suites : loadSuites(paths, targets, own);
     const cases = loaded.cases.filter(({ id }) => ids.has(id));
@@ -68,7 +72,7 @@ export async function statusOf(given: string[], context: CommandContext, history
   return {
     format_version: 1,
     skills: rows.map(({ row, part }) => (used && row.kind === 'skill' ? { ...row, uses: used.uses.get(part) } : row)),
-    other_cases: runnable.filter((each) => namedFiles(each).length === 0).length,
+    other_cases: runnable.filter((each) => namedParts(each).length === 0).length,
     listing: isPredicted ? { model, ...fit, names_only: dropped.map(({ name }) => name) } : null,
     problems: relocated(suites.problems, context.cwd),
     usage: used?.usage,
@@ -76,14 +80,12 @@ export async function statusOf(given: string[], context: CommandContext, history
   };
 }
 
-const READ_BY_SUITES = ['evalDir', 'scaffold', 'mocks', 'allowRealServers'];
-
 function partsIn(paths: string[], cases: Case[], suites: Suites, targets: Targets): Tested[] {
   const owned = new Set(suites.paths);
   const { plugins, holds } = survey(paths, targets, (folder) => owned.has(folder) || isResultFolder(folder));
   const byFile = new Map<string, Case[]>();
   for (const each of cases)
-    for (const file of new Set(namedFiles(each))) byFile.set(file, [...(byFile.get(file) ?? []), each]);
+    for (const { file } of namedParts(each)) byFile.set(file, [...(byFile.get(file) ?? []), each]);
   const parts = [...new Set([...plugins, ...cases.flatMap(({ target }) => target ?? [])])].flatMap((plugin) =>
     [...plugin.skills, ...ownAgents(plugin)].map((part) => ({ plugin, part, cases: byFile.get(part.file) ?? [] })),
   );
@@ -98,10 +100,8 @@ function partsIn(paths: string[], cases: Case[], suites: Suites, targets: Target
 
 function rowOf({ plugin, part, cases, last }: Tested, doubts: Doubt[]): StatusRow {
   const found = [...(last?.byCase.values() ?? [])];
-  const counted = totalled(cases.map((each) => ({ each, action: each.action.kind }))).flatMap(({ each }) => {
-    const result = last?.byCase.get(each)?.result;
-    return result ? { result, wantsBaseline: each.settings.baseline } : [];
-  });
+  const scored = totalled(cases.map((each) => ({ each, action: each.action.kind })));
+  const counted = scored.flatMap(({ each }) => last?.byCase.get(each)?.result ?? []);
   const doubt = doubts.find(({ unverified }) => !unverified) ?? doubts[0];
   const isSkill = 'dir' in part;
   return {
@@ -115,7 +115,7 @@ function rowOf({ plugin, part, cases, last }: Tested, doubts: Doubt[]): StatusRo
     cases: cases.length,
     measured: found.length,
     passed: found.filter(({ result }) => result.verdict === 'PASS').length,
-    score: mean(known(counted.map(({ result }) => result.arms.with.score))),
+    score: mean(known(counted.map(({ arms }) => arms.with.score))),
     ...gainOf(counted),
     model: found[0]?.result.model ?? null,
     run_id: found[0]?.run.run_id ?? null,
@@ -124,14 +124,9 @@ function rowOf({ plugin, part, cases, last }: Tested, doubts: Doubt[]): StatusRo
   };
 }
 
-/** None where a case's last run left its baseline out, since a gain on the others alone could pass for the skill's. */
-function gainOf(
-  counted: (Pick<LastResult, 'result'> & { wantsBaseline: boolean })[],
-): Pick<StatusRow, 'gain' | 'gain_interval'> {
-  const results = counted.flatMap(({ result, wantsBaseline }) => (wantsBaseline || result.arms.without ? result : []));
+function gainOf(results: CaseResult[]): Pick<StatusRow, 'gain' | 'gain_interval' | 'gain_partial'> {
   const pairs = results.flatMap((each) => pairOf(each, 'without') ?? []);
-  if (pairs.length === 0 || pairs.length < results.length || attribute(pairs, null).findings.includes('never-fired'))
-    return { gain: null, gain_interval: null };
-  const { delta, interval } = estimateOf(results, 'without', { alpha: 0.05, minDelta: null });
-  return { gain: delta, gain_interval: interval };
+  const isUnused = attribute(pairs, null).findings.includes('never-fired');
+  const { delta, interval } = estimateOf(isUnused ? [] : results, 'without', { alpha: 0.05, minDelta: null });
+  return { gain: delta, gain_interval: interval, gain_partial: delta !== null && pairs.length < results.length };
 }

@@ -117,6 +117,24 @@ test('a look at one case, another model, a dry run and an outage leave the row a
   assert.deepEqual((await status(cwd, '--json')).skills, skills);
 });
 
+test('a gain that leaves out a case of the score is marked, and a skill that never loaded has none', async () => {
+  const [cwd, model] = [project(FILES), obedient()];
+  await evaluate(cwd, model, ['--skill', 'greet']);
+  await evaluate(cwd, script(), ['--skill', 'wave']);
+  await evaluate(cwd, script({ agent: () => 'No.' }), [
+    '--skill',
+    'greet',
+    '--case',
+    '1',
+    '--fresh',
+    '--ablation',
+    'none',
+  ]);
+  const { stdout } = await status(cwd);
+  assert.match(stdout, /^greet +2 +50% +\+100 \(.*\)\* +current /m);
+  assert.match(stdout, /^wave +1 +0% +– +current /m);
+});
+
 test('one case of two does not make a skill current, and a rehearsal measures nothing', async () => {
   const [cwd, model] = [project({ ...FILES, 'script.yaml': 'replies: []\n' }), obedient()];
   const { card } = await evaluate(cwd, model, ['--skill', 'greet', '--case', '1', '--runs', '1']);
@@ -159,7 +177,7 @@ test('the overflow is that which validate predicts, and names stay text in the M
   assert.match(message, new RegExp(`about ${listing.characters} characters.* ${listing.names_only.length} of `));
   assert.match((await status(cwd)).stdout, /The descriptions overflow the listing/);
   const { stdout } = await status(cwd, '--markdown');
-  assert.ok(stdout.includes('| greet | –/2 | – | – | never run | 10 | 8 |'), stdout);
+  assert.ok(stdout.includes('| greet | 2 | – | – | never run | 10 | 8 |'), stdout);
   assert.ok(stdout.includes('| a\\|\\<b\\> |'), stdout);
 });
 
