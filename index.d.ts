@@ -641,6 +641,7 @@ export type Arm = {
   reused: number;
   fired: number;
   prompt: string;
+  lacks?: string;
   rerun_reason: string | null;
   rerun_reason_tag?: {
     kind: "key-changed";
@@ -833,6 +834,7 @@ export type Case = {
 
 export type Comparison = {
   baseline: "without" | "old";
+  keeps_plugin?: true;
   delta: number | null;
   range?: Interval;
   interval: Interval | null;
@@ -851,6 +853,10 @@ export type Comparison = {
     baseline: number | null;
   };
   cost_usd: {
+    with: number | null;
+    baseline: number | null;
+  };
+  cold_cost_usd?: {
     with: number | null;
     baseline: number | null;
   };
@@ -882,6 +888,10 @@ export type Comparison = {
       baseline: number | null;
     };
     cost_usd: {
+      with: number | null;
+      baseline: number | null;
+    };
+    cold_cost_usd?: {
       with: number | null;
       baseline: number | null;
     };
@@ -1243,5 +1253,6 @@ export type Trial = {
   turns: number | null;
   tokens: number | null;
   cost_usd: number | null;
+  cold_cost_usd?: number | null;
   judge_cost_usd: number | null;
 };

@@ -167,7 +167,7 @@ function withHistory(keyed: KeyedArm, planned: PlannedCase, lookup: Lookup): Key
   if (!usesModel(planned) || lookup.scripted) return keyed;
   const { pool } = lookup;
   const { arm, key, parts, stored } = keyed;
-  const isApart = arm.plugin !== null && arm.others.length !== planned.arms[0]?.others.length;
+  const isApart = arm.plugin && (arm.plugin.lacks || arm.others.length !== planned.arms[0]?.others.length);
   const lastSeenKey = hashValue([
     planned.case.target?.name,
     ownIdOf(planned.case),

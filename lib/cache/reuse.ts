@@ -66,7 +66,7 @@ export function repeatsUpTo(runs: number): number[] {
 
 /** Whether a trial was made for this arm. An old version's key also holds the trials of all the other versions. */
 export function ranAs({ plugin, isBaseline }: PlannedArm, { snapshot }: Trial, lookup: Lookup): boolean {
-  return !plugin || !isBaseline || snapshot === lookup.snapshotOf(plugin).id;
+  return !plugin || !isBaseline || plugin.lacks !== undefined || snapshot === lookup.snapshotOf(plugin).id;
 }
 
 /** The run's own trials come first, and then the newest. */

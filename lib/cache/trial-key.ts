@@ -48,6 +48,7 @@ export function trialKey(planned: PlannedCase, arm: PlannedArm, hostAndModel: Ho
     watched: isProbe(action.kind) ? planned.selection.flatMap(({ skills }) => skills) : undefined,
     agent: arm.agent,
     target: arm.plugin?.name ?? null,
+    lacks: arm.plugin?.lacks?.name,
     others: arm.others.map((other) => [lookup.snapshotOf(other).id, hashPackages(other, lookup)]),
     grants: {
       offered: grants.offered,

@@ -131,10 +131,8 @@ export class Scheduler {
         const fault = await this.#checkLoads(testCase.planned, arm);
         if (!fault || this.#faults.has(testCase)) return;
         const isOther = arm.plugin !== null && arm.plugin !== testCase.planned.case.target;
-        this.#faults.set(testCase, {
-          status: 'infra-error',
-          reason: isOther ? `In the ${arm.name} version: ${fault}` : fault,
-        });
+        const where = arm.plugin?.lacks ? `plugin less ${arm.plugin.lacks.name}` : `${arm.name} version`;
+        this.#faults.set(testCase, { status: 'infra-error', reason: isOther ? `In the ${where}: ${fault}` : fault });
       },
     );
     await Promise.all(checks);

@@ -132,7 +132,7 @@ export async function attemptTrial(task: Task, context: TrialContext, onRateLimi
     opened: [],
     staged,
     ...hostResult,
-    ...(context.scripted ? { cost_usd: 0 } : {}),
+    ...(context.scripted ? { cost_usd: 0, cold_cost_usd: 0 } : {}),
   };
   const startUp = record.stream && (await task.keyed.startUp());
   if (!plugin || !startUp) return record;

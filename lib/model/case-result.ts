@@ -54,6 +54,7 @@ export const trialResultSchema = z.object({
   turns: z.number().nullable(),
   tokens: z.number().nullable(),
   cost_usd: z.number().nullable(),
+  cold_cost_usd: trialSchema.shape.cold_cost_usd,
   judge_cost_usd: z.number().nullable(),
 });
 export type TrialResult = z.infer<typeof trialResultSchema>;
@@ -75,6 +76,8 @@ export const armResultSchema = z.object({
   fired: z.number().int(),
   /** The prompt as this arm got it. */
   prompt: z.string(),
+  /** Under `--ablation skill`, the one skill that this arm lacks. It has the rest of the plugin. */
+  lacks: z.string().optional(),
   /** Why stored trials could not be reused. */
   rerun_reason: z.string().nullable(),
   rerun_reason_tag: rerunReasonSchema.optional(),

@@ -94,6 +94,8 @@ export const estimateSchema = z.object({
   score: bothArmsSchema,
   /** Means per trial, without the judge. */
   cost_usd: bothArmsSchema,
+  /** As if each trial had found the prompt cache empty. Unlike `cost_usd`, it does not depend on their order. */
+  cold_cost_usd: bothArmsSchema.optional(),
   tokens: bothArmsSchema,
   duration_ms: bothArmsSchema,
 });
@@ -146,6 +148,8 @@ export type Loss = z.infer<typeof lossSchema>;
 /** Its own figures are over the workflow cases, or over the probes where the arms differ in nothing else. */
 export const comparisonSchema = z.object({
   baseline: z.enum(['without', 'old']),
+  /** The `without` arm is the same plugin, less each case's own skill. */
+  keeps_plugin: z.literal(true).optional(),
   ...estimateSchema.shape,
   /** What a build should do, going by the whole, each skill and each loss. Null where nothing was compared. */
   gate: z.enum(['passed', 'undecided', 'failed']).nullable(),

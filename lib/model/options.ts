@@ -24,7 +24,7 @@ export const runOptionsSchema = z.object({
   changed: z.boolean().optional(),
 
   runs: z.number().optional(),
-  ablation: z.enum(['none', 'with-without']).optional(),
+  ablation: z.enum(['none', 'with-without', 'skill']).optional(),
   /** A git ref, or a folder. */
   against: z.string().optional(),
   /** What that ref named when the run began. */

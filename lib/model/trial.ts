@@ -125,6 +125,8 @@ export const trialSchema = z.object({
   started_at: z.string(),
   duration_ms: z.number(),
   cost_usd: z.number().nullable(),
+  /** What the session would have cost had no other filled the prompt cache, and without the replies of agent mocks. */
+  cold_cost_usd: z.number().nullish(),
   tokens: z.number().nullable(),
   turns: z.number(),
   /** As the host reported it. Null for a model that takes none. */

@@ -1,8 +1,9 @@
 import { isProbe, needsModel } from '../model/actions.ts';
 import { type Case, promptOf } from '../model/case.ts';
 import type { Arm, PlannedArm } from '../model/experiment.ts';
-import type { Plugin } from '../model/plugin.ts';
+import type { Plugin, Skill } from '../model/plugin.ts';
 import type { Dependencies } from '../target/dependencies.ts';
+import { withoutSkill } from './own-skill.ts';
 import { requestTo } from './prompts.ts';
 
 export const WITH: Arm = { name: 'with', loads: 'current', withAlongside: true, isBaseline: false, fits: () => true };
@@ -31,22 +32,24 @@ export interface OtherPlugins {
   dependenciesOf(plugin: Plugin): Dependencies;
 }
 
-/** How a case is put to an arm; null if the arm has nothing to say of it. */
-export function planArm(arm: Arm, testCase: Case, otherPlugins: OtherPlugins): PlannedArm | null {
+/** How a case is put to an arm; null if the arm has nothing to say of it. Given `only`, the `without` arm lacks no more than that skill. */
+export function planArm(arm: Arm, testCase: Case, otherPlugins: OtherPlugins, only?: Skill): PlannedArm | null {
   const { name, isBaseline, loads } = arm;
   const { action, target, graders } = testCase;
   if (action.kind === 'hook-call' || !target) {
     const asWritten = { plugin: target, others: [], prompt: promptOf(testCase), turns: [], agent: null, graders };
     return loads === 'current' && arm.withAlongside ? { name, isBaseline, ...asWritten } : null;
   }
-  const plugin = loads === 'current' ? target : loads === 'nothing' ? null : loads.get(target);
+  const rest = only ? withoutSkill(target, only) : null;
+  const plugin = loads === 'current' ? target : loads === 'nothing' ? rest : loads.get(target);
   if (plugin === undefined) return null;
+  const beside = only && loads === 'nothing' ? target : plugin;
   const loaded = (withAlongside: boolean): Plugin[] =>
-    othersFor(plugin, target, withAlongside ? testCase.companions : [], withAlongside, otherPlugins);
+    othersFor(beside, target, withAlongside ? testCase.companions : [], withAlongside, otherPlugins);
   const others = loaded(arm.withAlongside);
   // With nobody to leave out, it would repeat the crowded arm.
   if (!arm.withAlongside && others.length === loaded(true).length) return null;
-  const scored = plugin ? graders : graders.filter(({ withOnly }) => !withOnly);
+  const scored = loads === 'nothing' ? graders.filter(({ withOnly }) => !withOnly) : graders;
   return { name, isBaseline, plugin, others, graders: scored, ...requestTo(plugin, target, testCase, action) };
 }
 

@@ -8,6 +8,7 @@ import type { RunOptions } from '../model/options.ts';
 import { projectGrants } from '../model/request.ts';
 import { type OtherPlugins, planArm } from './arms.ts';
 import { type GrantContext, grantsFor, type ToolFlags } from './grants.ts';
+import { ownSkill } from './own-skill.ts';
 import { unsetOptions } from './plugin-options.ts';
 import { selectionRules } from './prompts.ts';
 
@@ -43,7 +44,9 @@ function planCase(testCase: Case, arms: Arm[], context: PlanContext): PlannedCas
   const { action, settings: own } = testCase;
   // Where an old version is the baseline, a `without` arm runs only on request.
   const hasVersions = arms.some(({ isBaseline, loads }) => isBaseline && loads !== 'nothing');
-  const wantsBaseline = overrides.ablation ? overrides.ablation === 'with-without' : own.baseline && !hasVersions;
+  const only = overrides.ablation === 'skill' ? ownSkill(testCase) : undefined;
+  const isAsked = overrides.ablation === 'with-without' || only !== undefined;
+  const wantsBaseline = overrides.ablation ? isAsked : own.baseline && !hasVersions;
   const settings: PlannedCase['settings'] = {
     ...own,
     runs: overrides.runs ?? own.runs,
@@ -56,7 +59,9 @@ function planCase(testCase: Case, arms: Arm[], context: PlanContext): PlannedCas
     criteriaPerCall: overrides.criteriaPerCall ?? CRITERIA_PER_CALL,
     timeoutSeconds: overrides.timeoutSeconds ?? own.timeoutSeconds,
   };
-  const planned = arms.flatMap((arm) => (arm.fits(action.kind, settings) && planArm(arm, testCase, context)) || []);
+  const planned = arms.flatMap(
+    (arm) => (arm.fits(action.kind, settings) && planArm(arm, testCase, context, only)) || [],
+  );
   const whole: PlannedCase = {
     case: testCase,
     settings: Object.freeze(settings),

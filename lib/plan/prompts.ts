@@ -1,7 +1,7 @@
 import { isHookTest, isWork } from '../model/actions.ts';
 import { type Case, type Conversation, promptOf, type SelectionRule } from '../model/case.ts';
 import type { PlannedArm } from '../model/experiment.ts';
-import { findAgent, findSkill, leadingCommand, type Plugin } from '../model/plugin.ts';
+import { findAgent, findSkill, leadingCommand, type Plugin, type Skill } from '../model/plugin.ts';
 
 /** What is said to a version of the target, or to none. An arm is never given a command or an agent that it lacks. */
 export function requestTo(
@@ -10,15 +10,16 @@ export function requestTo(
   testCase: Case,
   action: Conversation,
 ): Pick<PlannedArm, 'prompt' | 'turns' | 'agent'> {
-  if (!plugin) {
-    const prompt = [action.baselinePrompt, plainWords(target, action.prompt)].filter(Boolean).join('\n\n');
-    return { prompt, turns: action.turns.map((turn) => plainWords(target, turn)), agent: null };
-  }
+  const isUnaided = !plugin || plugin.lacks;
+  const said = (text: string): string =>
+    isUnaided && !plugin?.skills.some((each) => each === typedSkill(target, text)) ? plainWords(target, text) : text;
   // Where today's version lacks the agent, that is a fault for the host to report.
-  const hasAgent = action.agent && (plugin === target || findAgent(plugin, action.agent));
-  const rest = { turns: action.turns, agent: hasAgent ? `${plugin.name}:${action.agent}` : null };
-  const command = leadingCommand(action.prompt);
-  const skill = command && findSkill(target, command.name);
+  const hasAgent = plugin && action.agent && (plugin === target || findAgent(plugin, action.agent));
+  const rest = { turns: action.turns.map(said), agent: hasAgent ? `${plugin.name}:${action.agent}` : null };
+  const [command, skill] = [leadingCommand(action.prompt), typedSkill(target, action.prompt)];
+  // A sibling's command is still there, and works only at the start of the prompt.
+  if (!plugin || (plugin.lacks && (!skill || skill === plugin.lacks)))
+    return { ...rest, prompt: [action.baselinePrompt, said(action.prompt)].filter(Boolean).join('\n\n') };
   if (!command || !skill) return { ...rest, prompt: promptWith(plugin, testCase, action) };
   const own = findSkill(plugin, skill.name) ?? findSkill(plugin, command.name);
   return { ...rest, prompt: own ? `/${plugin.name}:${own.name}${command.rest}` : plainWords(target, action.prompt) };
@@ -36,6 +37,11 @@ function promptWith(plugin: Plugin, testCase: Case, action: Conversation): strin
   const mustStayQuiet = testCase.selection.some(({ expect }) => expect === 'quiet');
   const invoke = subject?.hidden && subject.userInvocable && isWork(action.kind) && !mustStayQuiet;
   return invoke ? `/${plugin.name}:${subject.name} ${action.prompt}` : action.prompt;
+}
+
+function typedSkill(target: Plugin, text: string): Skill | undefined {
+  const command = leadingCommand(text);
+  return command ? findSkill(target, command.name) : undefined;
 }
 
 function plainWords(target: Plugin, prompt: string): string {

@@ -19,7 +19,7 @@ import {
 import { beyondTheseCases, type Tone } from './estimate-text.ts';
 import { caseLabels, duration, listed, percent } from './format.ts';
 import { costText, hostNote, inHost } from './host-words.ts';
-import { minDeltaSentence, oneSidedRefusals, overallSentence } from './leading-sentence.ts';
+import { baselineSentence, minDeltaSentence, oneSidedRefusals, overallSentence } from './leading-sentence.ts';
 import { type NextStep, nextStep } from './next-step.ts';
 import { type SkillAnswer, skillAnswers } from './skill-answer.ts';
 
@@ -86,6 +86,7 @@ export function answerOf(card: Scorecard): Answer {
     unloaded.size === 0 && beyondTheseCases(comparison),
     minDeltaSentence(comparison, card.decision.min_delta, unloaded.size > 0),
     oneSidedRefusals(comparison),
+    baselineSentence(comparison),
   ];
   return {
     title: titleOf(card),

@@ -35,6 +35,7 @@ export function leadingSentence(comparison: Comparison): string {
       (skill) => `${skills.length > 1 ? `${skillLabel(skill, comparison)}: ` : ''}${skillSummary(skill, comparison)}.`,
     ),
     overall,
+    baselineSentence(comparison),
     ...(unloaded.length === 0 ? [beyondTheseCases(comparison), moreRuns(comparison)] : []),
     leftOut(comparison),
     oneSidedRefusals(comparison),
@@ -52,6 +53,10 @@ export function overallSentence(comparison: Comparison, hasUnloaded: boolean): s
   if (comparison.losses && verdict !== 'worse' && verdict !== 'better') return null;
   const { result, detail } = statementOf(comparison, baseline);
   return `Over all ${plural(paired, others > 0 ? 'case' : 'probe')}, ${result.toLowerCase()}: ${detail}.`;
+}
+
+export function baselineSentence({ keeps_plugin }: Pick<Comparison, 'keeps_plugin'>): string | null {
+  return keeps_plugin ? '"Without" is the same plugin, less only the skill that each case tests.' : null;
 }
 
 export function oneSidedRefusals({ refused, baseline, paired }: Comparison): string | null {

@@ -2,6 +2,7 @@ import type { DryRun } from '../model/dry-run.ts';
 import type { Measurement } from '../model/measurement.ts';
 import type { RunOptions } from '../model/options.ts';
 import { usualArms } from '../plan/arms.ts';
+import { noOwnSkillWarning } from '../plan/own-skill.ts';
 import type { RunFolder } from '../store/store.ts';
 import { checkSchemas } from '../suite/check-schemas.ts';
 import { filterCases } from '../suite/filter.ts';
@@ -77,7 +78,11 @@ export async function planEvaluation(
     arms: usualArms(old?.byTarget),
     staging: edits ? { edited: edits.edited, shards: options.shard?.count ?? 1 } : undefined,
     staleBuilds: edits?.staleBuilds,
-    warnings: [...(edits?.warnings ?? []), ...(checked.warnings ?? [])],
+    warnings: [
+      ...(edits?.warnings ?? []),
+      ...(checked.warnings ?? []),
+      ...(options.ablation === 'skill' ? noOwnSkillWarning(cases) : []),
+    ],
   };
   const plan = await makePlan(checked.suites, request, context);
   // The project file's rules for a comparison are for the runs that have one.

@@ -14,7 +14,7 @@ import type { Plan } from './plan.ts';
 
 export async function provenanceOf({ experiment, options, host }: Plan, lab: Lab): Promise<Provenance> {
   const cases = experiment.cases.filter(({ blocked }) => !blocked);
-  const arms = cases.flatMap((planned) => planned.arms);
+  const arms = cases.flatMap((planned) => planned.arms).filter(({ plugin }) => !plugin?.lacks);
   const plugins = new Map(arms.flatMap(({ plugin, isBaseline }) => (plugin ? [[plugin, isBaseline] as const] : [])));
   const targets = [...plugins].map(async ([plugin, isOld]) => ({
     name: plugin.name,

@@ -41,6 +41,7 @@ function armResult({ arm, trials: graded, rerunReason }: MeasuredArm, planned: P
     reused: trials.filter(({ reused }) => reused).length,
     fired: trials.filter(({ fired, score }) => fired && score !== null).length,
     prompt: arm.prompt,
+    lacks: arm.plugin?.lacks?.name,
     rerun_reason: rerunReason && describeRerun(rerunReason),
     ...(rerunReason && { rerun_reason_tag: rerunReason }),
     trials,

@@ -86,6 +86,7 @@ export function compareCases(results: CaseResult[], decision: Decision = DEFAULT
   };
   return {
     baseline,
+    ...(baseline === 'without' && armed.some(({ arms }) => arms.without?.lacks) && { keeps_plugin: true }),
     ...whole,
     gate: gateOf([whole, ...skills], staged ?? {}, decision),
     skills,

@@ -54,6 +54,7 @@ export function estimateOf(cases: CaseResult[], baseline: Baseline, standard: St
     complete: pairs.length === cases.length && pairs.every(({ complete }) => complete) && inference.verdict !== null,
     score: perTrial(pairs, 'score'),
     cost_usd: perTrial(pairs, 'cost_usd'),
+    cold_cost_usd: perTrial(pairs, 'cold_cost_usd'),
     tokens: perTrial(pairs, 'tokens'),
     duration_ms: perTrial(pairs, 'duration_ms'),
   };
@@ -137,9 +138,9 @@ function onTasks(samples: Sample[], signOnCases: Difference['sign'], alpha: numb
 }
 
 /** Each case counts once, however many trials it has. One unknown figure makes the mean unknown. */
-function perTrial(pairs: Pair[], field: 'score' | 'cost_usd' | 'tokens' | 'duration_ms'): BothArms {
+function perTrial(pairs: Pair[], field: 'score' | 'cost_usd' | 'cold_cost_usd' | 'tokens' | 'duration_ms'): BothArms {
   const meanOf = (arms: TrialResult[][]): number | null =>
-    arms.some((trials) => trials.some((trial) => trial[field] === null))
+    arms.some((trials) => trials.some((trial) => typeof trial[field] !== 'number'))
       ? null
       : mean(arms.map((trials) => average(known(trials.map((trial) => trial[field])))));
   return { with: meanOf(pairs.map((pair) => pair.with)), baseline: meanOf(pairs.map((pair) => pair.baseline)) };

@@ -32,8 +32,9 @@ export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: Plan
     !isHookTest(planned.case.action.kind) &&
     (graded.empty || verdicts.some(({ result }) => result === 'fail' || result === 'partial'));
   const { restrictions } = graded;
-  // Without the plugin, a refusal stands. The gain says what that arm was refused.
-  const restricted = arm.plugin && restrictions.length > 0 ? describeRestrictions(restrictions) : undefined;
+  // Without the plugin or its skill, a refusal stands. The gain says what that arm was refused.
+  const restricted =
+    arm.plugin && !arm.plugin.lacks && restrictions.length > 0 ? describeRestrictions(restrictions) : undefined;
   return {
     id: trial?.id ?? null,
     repeat: graded.repeat,
@@ -62,6 +63,7 @@ export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: Plan
     turns: trial?.turns ?? null,
     tokens: trial?.tokens ?? null,
     cost_usd: trial?.cost_usd ?? null,
+    cold_cost_usd: trial?.cold_cost_usd,
     judge_cost_usd: graded.judgeCostUsd,
   };
 }

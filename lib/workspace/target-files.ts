@@ -20,7 +20,7 @@ export interface TargetFiles {
 }
 
 export function listTarget(plugin: Plugin, leftOut: string[]): TargetFiles {
-  const hidden = new Set(leftOut);
+  const hidden = new Set([...leftOut, ...filesOfLacking(plugin)]);
   const leadsOut = leadsOutOfTarget(plugin);
   const packages: string[] = [];
   const skip = (path: string, name: string, isLink: boolean): boolean => {
@@ -40,6 +40,13 @@ export function listTarget(plugin: Plugin, leftOut: string[]): TargetFiles {
     paths: files.map(({ relative }) => relative),
     packages: packages.map((path) => relativePath(plugin.root, path)),
   };
+}
+
+/** The folder of the skill that a plugin lacks, unless that is the plugin's own or holds another of its parts. */
+function filesOfLacking({ lacks, root, skills, agents }: Plugin): string[] {
+  if (!lacks) return [];
+  const { dir, file } = lacks;
+  return [dir && dir !== root && ![...skills, ...agents].some((each) => isWithin(dir, each.file)) ? dir : file];
 }
 
 /** Tells whether git ignores a file of the target, under its own path or the one that it links to. */

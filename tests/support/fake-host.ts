@@ -180,6 +180,7 @@ function act(given: FakeTrial | string, request: TrialRequest): HostResult {
   for (const step of steps) onLine(JSON.stringify(step));
   return {
     cost_usd: TRIAL_USD,
+    cold_cost_usd: rest.cost_usd === undefined ? TRIAL_USD : rest.cost_usd,
     turns: 1,
     replies: [reply],
     denials: denialsIn(toolCalls(steps), null, new Map()),

@@ -39,7 +39,9 @@ export function aggregateResult(card: Scorecard, input: AggregateInput): object 
     scripted: card.scripted,
     suite: {
       root: input.root,
-      ablation: card.cases.some(({ arms }) => arms.without) ? 'with-without' : 'none',
+      ablation: card.cases.some(({ arms }) => arms.without)
+        ? (card.request?.options.ablation ?? 'with-without')
+        : 'none',
       threshold: options.threshold ?? card.cases[0]?.threshold ?? 1,
       concurrency: options.concurrency,
       modelOverride: options.model,

@@ -86,7 +86,7 @@ export async function connectToClaude(
   const started = new Map<string, Promise<Preflight>>();
   /** What loads does not depend on the model, so one free start serves each set of plugins. */
   const start = (model: string, plugins: Plugin[]): Promise<Preflight> => {
-    const key = plugins.map(({ root }) => root).join('\0') || model;
+    const key = plugins.map(({ root, lacks }) => [root, lacks?.file]).join('\0') || model;
     const init =
       started.get(key) ??
       inNewFolder(plugins, (folder, pluginDirs) =>

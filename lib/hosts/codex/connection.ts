@@ -59,7 +59,7 @@ export async function connectToCodex(
   const started = new Map<string, Promise<Preflight & { folder: string }>>();
   /** One free start serves each set of plugins. */
   const start = (model: string, plugins: Plugin[], sandboxed: boolean): Promise<Preflight & { folder: string }> => {
-    const key = JSON.stringify([model, sandboxed, plugins.map(({ root }) => root)]);
+    const key = JSON.stringify([model, sandboxed, plugins.map(({ root, lacks }) => [root, lacks?.file])]);
     const run = async (folder: string) => {
       const skills = placeSkills(plugins.map((plugin) => install(plugin, folder)));
       const bare = { ...bareSession(folder, skills), model, signal };

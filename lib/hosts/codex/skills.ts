@@ -108,7 +108,10 @@ export function armFault(
   const needed = neededSkills(planned, plugin)
     .filter(({ dir }) => dir)
     .map((skill) => fullName(plugin, skill));
-  const dropped = [...needed, ...(invoked ? [invoked] : []), ...(all.some(isLoaded) ? [] : all)].find(
+  const { lacks } = plugin;
+  if (lacks && list.skills.some(({ name }) => [lacks.name, lacks.alias].includes(name.replace(`${plugin.name}:`, ''))))
+    return `Codex still loads ${lacks.name}, so there is nothing to compare.`;
+  const dropped = [...needed, ...(invoked ? [invoked] : []), ...(!lacks && all.some(isLoaded) ? [] : all)].find(
     (name) => !isLoaded(name),
   );
   if (!dropped) return null;

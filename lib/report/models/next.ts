@@ -8,6 +8,7 @@ import { answerOf, type NextStep } from '../answer.ts';
 import { requestOf } from '../commands.ts';
 import { editSentences } from '../edit-answer.ts';
 import { listed } from '../format.ts';
+import { baselineSentence } from '../leading-sentence.ts';
 
 const LONGEST_CAUSE = 300;
 const FAULTS_SHOWN = 6;
@@ -46,6 +47,7 @@ function troublesOf(card: Scorecard, labels: Map<string, string>): string[] {
     ...(comparison ? editSentences(comparison) : []).flatMap(({ text, tone }) =>
       tone === 'bad' || tone === 'warn' ? text : [],
     ),
+    ...[baselineSentence(comparison ?? {}) ?? []].flat(),
     ...unmeasured,
     ...(lost ? ['Some trials were not measured.'] : []),
     ...(bar ? [`The difference ${bar} below --min-delta.`] : []),
