@@ -20,7 +20,7 @@ import { stagedDifference } from '../workspace/staged-workspace.ts';
 import { type KeyParts, keyChange, keyParts } from './key-parts.ts';
 import type { Lookup } from './lookup.ts';
 import { findReusable, ranAs, type StoredTrials } from './reuse.ts';
-import type { CacheStatus, Observed } from './status.ts';
+import type { Observed } from './status.ts';
 import { type HostAndModel, ownIdOf, trialKey } from './trial-key.ts';
 import { otherVersions } from './updates.ts';
 
@@ -90,19 +90,6 @@ export async function keyCase(planned: PlannedCase, identify: Identify, lookup: 
   for (const [repeat, reason] of nearest?.stored.lost ?? [])
     if (isChangeOf('version', lost?.get(repeat))) lost?.set(repeat, reason);
   return today;
-}
-
-/**
- * Whether a case's stored result still stands for its target as it is today. With a dry run's lookup it starts no host
- * and none of the target's code. Null where the case has no stored result.
- */
-export function caseStatus({ planned, arms, older }: KeyedCase): CacheStatus | null {
-  const stored = (older?.allowed ? older.testCase.arms : arms)[0]?.stored;
-  const [reason] = stored?.lost.values() ?? [];
-  if (reason) return { is: 'miss', reason };
-  if (!stored || planned.blocked || stored.ids.size + stored.unverified.size === 0) return null;
-  const [needs = 'startUp'] = stored.needs;
-  return stored.unverified.size > 0 ? { is: 'unverified', needs } : { is: 'hit' };
 }
 
 function isWhole({ stored }: KeyedArm, { settings }: PlannedCase): boolean {

@@ -4,7 +4,7 @@ import { problemSchema } from './problem.ts';
 
 export const statusRowSchema = z.object({
   name: z.string(),
-  kind: z.enum(['skill', 'agent']),
+  kind: z.enum(['skill', 'agent', 'plugin']),
   /** Its plugin. */
   target: z.string(),
   /** From the folder in which the command ran. */
@@ -53,8 +53,8 @@ export type Usage = z.infer<typeof usageSchema>;
 export const statusSchema = z.object({
   format_version: z.literal(1),
   skills: z.array(statusRowSchema),
-  /** Cases that name no skill or agent, and so are in no row. */
-  other_cases: z.number().int(),
+  /** For each plugin that has them, the cases that name no skill or agent. */
+  plugins: z.array(statusRowSchema),
   /** The listing of all these skills with the host's own, in characters. Null for a host whose listing is not predicted. */
   listing: z
     .object({ model: z.string(), characters: z.number(), budget: z.number(), names_only: z.array(z.string()) })

@@ -18,14 +18,16 @@ const STYLES: Record<StatusRow['state'], Style | undefined> = {
 const count = (value: number): string => value.toLocaleString('en');
 const stateOf = ({ state, unverified }: StatusRow): string => (unverified ? 'unverified' : state.replace('-', ' '));
 
-function columnsOf({ skills, usage }: Status): [Column<StatusRow>, ...Column<StatusRow>[]] {
-  const several = new Set(skills.map(({ target }) => target)).size > 1;
+const rowsOf = ({ skills, plugins }: Status): StatusRow[] => [...skills, ...plugins];
+const SUFFIXES = { skill: '', agent: ' (agent)', plugin: ' (other cases)' };
+
+function columnsOf(status: Status): [Column<StatusRow>, ...Column<StatusRow>[]] {
+  const several = new Set(rowsOf(status).map(({ target }) => target)).size > 1;
   const right = (title: string, text: (row: StatusRow) => string): Column<StatusRow> => ({ title, text, right: true });
   return [
     {
       title: 'Skill',
-      text: ({ name, target, kind }) =>
-        `${several && target !== name ? `${target}/` : ''}${name}${kind === 'agent' ? ' (agent)' : ''}`,
+      text: ({ name, target, kind }) => `${several && target !== name ? `${target}/` : ''}${name}${SUFFIXES[kind]}`,
     },
     right('Cases', ({ cases, measured }) =>
       measured > 0 && measured < cases ? `${measured} of ${cases}` : `${cases}`,
@@ -35,15 +37,15 @@ function columnsOf({ skills, usage }: Status): [Column<StatusRow>, ...Column<Sta
       row.gain_interval ? `${points(row.gain)} (${span(row.gain_interval)})${row.gain_partial ? '*' : ''}` : NO_VALUE,
     ),
     { title: 'State', text: stateOf, style: ({ state }) => STYLES[state] },
-    right('Desc.', (row) => count(row.description_tokens)),
-    right('Body', (row) => count(row.body_tokens)),
-    ...(usage ? [right('Uses', ({ uses }) => (uses === undefined ? NO_VALUE : count(uses)))] : []),
+    right('Desc.', (row) => (row.kind === 'plugin' ? NO_VALUE : count(row.description_tokens))),
+    right('Body', (row) => (row.kind === 'plugin' ? NO_VALUE : count(row.body_tokens))),
+    ...(status.usage ? [right('Uses', ({ uses }) => (uses === undefined ? NO_VALUE : count(uses)))] : []),
   ];
 }
 
 /** What the table's figures are. */
 function legend(status: Status): string {
-  const { skills, usage } = status;
+  const [skills, { usage }] = [rowsOf(status), status];
   const models = groupBy(
     skills.filter(({ model }) => model),
     ({ model }) => model ?? '',
@@ -67,7 +69,7 @@ function namesOf(rows: StatusRow[], status: Status): string {
 }
 
 export function renderStatus(status: Status, terminal: Terminal): string {
-  const { skills, listing, other_cases: others, next } = status;
+  const [skills, { listing, next }] = [rowsOf(status), status];
   const stale = groupBy(
     skills.filter(({ reason }) => reason),
     ({ reason }) => reason ?? '',
@@ -78,7 +80,6 @@ export function renderStatus(status: Status, terminal: Terminal): string {
       .slice(0, REASONS_SHOWN)
       .map((rows) => `${namesOf(rows, status)}: ${stateOf(rows[0])}, as ${rows[0].reason}.`),
     stale.length > REASONS_SHOWN && `--json says why ${stale.slice(REASONS_SHOWN).flat().length} more are stale.`,
-    others > 0 && `In no row: ${plural(others, 'case')} naming no skill or agent.`,
     listing?.names_only.length &&
       `The descriptions overflow the listing: with the host's own skills they take about ${count(listing.characters)} characters, and ${listing.model} has ${count(listing.budget)}. Loaded together, ${plural(listing.names_only.length, 'skill')} would be listed by name alone: ${firstOf(listing.names_only, NAMES_SHOWN)}.`,
   ];
@@ -111,7 +112,7 @@ function interruptions({ usage }: Status, terminal: Terminal): string[] {
 
 export function renderStatusMarkdown(status: Status): string {
   const columns = columnsOf(status);
-  const rows = status.skills.map((row) => columns.map(({ text }) => text(row)));
+  const rows = rowsOf(status).map((row) => columns.map(({ text }) => text(row)));
   const titles = columns.map(({ title }) => title);
   return `${markdownTable(titles, rows, literal)}\n\n${literal(legend(status))}`;
 }

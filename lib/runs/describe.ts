@@ -68,10 +68,7 @@ export async function dryForecast(plan: Plan, store: Store, resumed?: RunFolder)
   return forecastOf(cases, plan.experiment.judgePrompt, lookup, plan.options.concurrency);
 }
 
-/**
- * A plan's cases with their stored trials, of which `caseStatus` says whether they stand. It may not start the host, so
- * it goes by the host's files and by earlier runs.
- */
+/** A plan's cases with their stored trials. It may not start the host, so it goes by the host's files and by earlier runs. */
 export async function storedCases(
   { experiment, options, isolation, host }: Plan,
   store: Store,

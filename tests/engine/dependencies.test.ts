@@ -2,9 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, linkSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { caseStatus } from '../../lib/cache/keyed-case.ts';
-import { storedCases } from '../../lib/runs/describe.ts';
-import { planEvaluation } from '../../lib/runs/evaluate.ts';
+import { statusOf } from '../../lib/commands/status/status.ts';
 import { ahoyCase } from '../support/cases.ts';
 import { fakeLab } from '../support/fake-lab.ts';
 import { NEEDS_SHELL } from '../support/platform.ts';
@@ -38,18 +36,18 @@ async function after(lab, edit, options = ONCE) {
 test('a trial stands while what it read stands, as a dry run can tell', NEEDS_SHELL, async () => {
   const lab = hookedLab();
   const status = async () => {
-    const plan = await planEvaluation(lab.options(ONCE), lab.context(), false, temporaryFolder);
-    return (await storedCases(plan, lab.context().store)).cases.map(caseStatus)[0];
+    const [{ state, unverified, reason }] = (await statusOf([lab.cwd], lab.context())).plugins;
+    return unverified ? 'unverified' : (reason ?? state);
   };
-  assert.equal(await status(), null);
+  assert.equal(await status(), 'never-run');
   await lab.evaluate(ONCE);
   write(lab.cwd, { 'README.md': 'Two.', 'skills/wave/SKILL.md': skillFile('wave', { body: 'Twice.' }) });
-  assert.deepEqual(await status(), { is: 'hit' });
+  assert.deepEqual(await status(), 'current');
   write(lab.cwd, { '.claude-plugin/plugin.json': { ...FILES['.claude-plugin/plugin.json'], version: '9.0.0' } });
-  assert.deepEqual([(await status()).is, (await lab.dryRun(ONCE)).forecast.to_check], ['unverified', 1]);
-  assert.deepEqual([await after(lab, {}), await status()], [[0, null], { is: 'hit' }]);
+  assert.deepEqual([await status(), (await lab.dryRun(ONCE)).forecast.to_check], ['unverified', 1]);
+  assert.deepEqual([await after(lab, {}), await status()], [[0, null], 'current']);
   write(lab.cwd, { 'terms.md': 'Two.' });
-  assert.deepEqual(await status(), { is: 'miss', reason: { kind: 'file-changed', path: 'terms.md' } });
+  assert.deepEqual(await status(), 'terms.md changed');
   assert.deepEqual(await after(lab, {}), [1, 'terms.md changed']);
   assert.match((await after(lab, { 'new.md': 'New.' }))[1], /^new.md changed in a way that a listing/);
 });

@@ -7,13 +7,15 @@ import type { Options } from '../../model/option-table.ts';
 import type { Agent, Plugin, Skill } from '../../model/plugin.ts';
 import { fromRunOptions, optionsWhere } from '../../model/request.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
+import { measuredTrials } from '../../score/case-result.ts';
 import { caseIdentity } from '../../score/comparable.ts';
-import { distinctTrials } from '../../score/pairs.ts';
 import type { Store } from '../../store/store.ts';
 
 export interface LastResult {
   run: Scorecard;
   result: CaseResult;
+  /** Where its run only reused trials, how much that run asked for. An earlier one that asked otherwise may have more. */
+  reusedIn?: string;
 }
 
 /** The results that some cases have under one set of flags, the newest first. */
@@ -26,7 +28,8 @@ interface Results {
 /** A skill or agent, with its cases and their last results. */
 export interface Tested {
   plugin: Plugin;
-  part: Skill | Agent;
+  /** Absent for the cases of a plugin that name no skill or agent. */
+  part?: Skill | Agent;
   cases: Case[];
   last?: Results;
 }
@@ -44,16 +47,19 @@ export function lastResults(lists: Case[][], store: Store): (Results | undefined
     const setUp = JSON.stringify([
       optionsWhere(flags, ({ shapes }, name) => name !== 'ablation' && ['trials', 'verdicts'].includes(shapes)),
       manifest.options.model,
-      String(manifest.options.ablation) === 'skill',
+      manifest.options.ablation === 'skill',
     ]);
+    const amount = JSON.stringify([manifest.options.runs, manifest.options.ablation, !manifest.options.against]);
     // A scorecard can be large, so it is read only if it may have a result that is still wanted.
     const ids = new Set(manifest.case_ids);
-    const mayHave = (each: Case): boolean => ids.size === 0 || idsOf(each).some((id) => ids.has(id));
-    const open = all.filter(
-      ({ cases, bySetUp }) =>
-        ![...bySetUp.values()].some(({ byCase }) => byCase.size === cases.length) &&
-        cases.some((each) => mayHave(each) && !bySetUp.get(setUp)?.byCase.has(each)),
-    );
+    const open = all.filter(({ cases, bySetUp }) => {
+      const isWhole = [...bySetUp.values()].some(({ byCase }) => byCase.size === cases.length);
+      return cases.some((each) => {
+        const later = bySetUp.get(setUp)?.byCase.get(each);
+        const isWanted = later ? (later.reusedIn ?? amount) !== amount : !isWhole;
+        return isWanted && (ids.size === 0 || idsOf(each).some((id) => ids.has(id)));
+      });
+    });
     const run = open.length > 0 && folder.tryScorecard();
     if (!run) continue;
     const measured = new Map(run.cases.filter(({ verdict }) => verdict).map((each) => [caseIdentity(each), each]));
@@ -61,8 +67,10 @@ export function lastResults(lists: Case[][], store: Store): (Results | undefined
       const { byCase } = bySetUp.get(setUp) ?? { byCase: new Map<Case, LastResult>() };
       for (const each of cases) {
         const result = measured.get(caseIdentity({ ...each, target: each.target?.name ?? null }));
-        const later = byCase.get(each)?.result;
-        if (result && (!later || isFuller(result, later))) byCase.set(each, { run, result });
+        const later = byCase.get(each);
+        if (!result) continue;
+        if (later && !isFuller(result, later.result)) later.reusedIn = undefined;
+        else byCase.set(each, { run, result, reusedIn: result.arms.with.reused > 0 ? amount : undefined });
       }
       if (byCase.size > 0) bySetUp.set(setUp, { flags: bySetUp.get(setUp)?.flags ?? flags, byCase });
     }
@@ -85,9 +93,10 @@ function idsOf({ id, target, format }: Case): string[] {
   return [own, idPrefix(target?.name ?? null, format) + own];
 }
 
-/** Whether the later result only showed some of the earlier one's trials again, as a quick look at one case does. */
+/** Whether the later result only showed some of the earlier one's trials again, as a look at one case or `--against` does. */
 function isFuller(earlier: CaseResult, later: CaseResult): boolean {
-  const scored = (result: CaseResult): string[] => distinctTrials(result).map(({ id, score }) => `${id} ${score}`);
+  const scored = ({ arms }: CaseResult): string[] =>
+    [arms.with, arms.without].flatMap(measuredTrials).map(({ id, score }) => `${id} ${score}`);
   const [had, has] = [scored(earlier), scored(later)];
   return (
     earlier.fingerprint === later.fingerprint && had.length > has.length && has.every((each) => had.includes(each))

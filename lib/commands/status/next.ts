@@ -1,6 +1,5 @@
 import type { Case } from '../../model/case.ts';
 import type { Options } from '../../model/option-table.ts';
-import type { Problem } from '../../model/problem.ts';
 import { isSame, mapPaths, toFlags } from '../../model/request.ts';
 import type { Status, StatusRow } from '../../model/status.ts';
 import { commandLine, printRequest } from '../../report/commands.ts';
@@ -9,12 +8,18 @@ import { storeOption } from '../../runs/request.ts';
 import type { Store } from '../../store/store.ts';
 import { displayPath } from '../../system/paths.ts';
 import { plural } from '../../system/text.ts';
+import { hasManifest } from '../../target/plugin.ts';
 import type { Tested } from './last-results.ts';
 
 type Row = Tested & { row: StatusRow };
 
 /** What is wrong comes before what is unknown, and what has cases before what has none. */
-export function nextStep(rows: Row[], problems: Problem[], given: string[], { root }: Store): Status['next'] {
+export function nextStep(
+  rows: Row[],
+  { problems, listing }: Pick<Status, 'problems' | 'listing'>,
+  given: string[],
+  { root }: Store,
+): Status['next'] {
   const [paths, store] = [given.map((path) => displayPath(path)), storeOption(root)];
   const first = (holds: (row: StatusRow, each: Row) => unknown): Row | undefined =>
     rows.find((each) => holds(each.row, each));
@@ -46,14 +51,20 @@ export function nextStep(rows: Row[], problems: Problem[], given: string[], { ro
   if (stale) return evaluate(stale, `Evaluate ${stale.row.name} again.`, 'No result stands. Evaluate again.');
   const unrun = first(({ state }) => state === 'never-run');
   if (unrun) return evaluate(unrun, `The cases of ${unrun.row.name} have never run.`, 'No case has run yet.');
-  const untested = first(({ state }, { part }) => state === 'untested' && 'dir' in part && part.dir);
+  // The plugins of a marketplace, and the skills of a collection with no manifest, may never be installed together.
+  const [only, other] = new Set(rows.map(({ plugin }) => plugin));
+  if (listing?.names_only.length && only && !other && (only.kind === 'project' || hasManifest(only.root))) {
+    const text = 'Shorten the descriptions, until the host lists them all.';
+    return { text, command: printRequest({ command: 'validate', options: { paths } }) };
+  }
+  const untested = first(({ state }, { part }) => state === 'untested' && part && 'dir' in part && part.dir);
   if (untested) return { text: `${untested.row.name} has no case.`, command: commandLine('init', untested.row.path) };
   const unsure = first(({ unverified }) => unverified);
   const check = 'Check whether the results stand. That is free if they do.';
   if (unsure) return evaluate(unsure, check, check);
   const bare = first(({ state }) => state === 'untested');
   return {
-    text: bare ? `Write a case for ${bare.row.name}.` : 'Nothing: every result stands, and passes.',
+    text: bare ? `Write a case for ${bare.row.name}.` : 'Nothing: every row is current, and passes.',
     command: null,
   };
 }
@@ -64,7 +75,8 @@ function choiceOf({ row, cases, plugin }: Row, rows: Row[]): Options {
     (subject.kind === row.kind && subject.name === row.name) ||
     selection.some(({ skills }) => skills.includes(row.name));
   const isShared = rows.some((other) => other.row !== row && other.row.name === row.name);
-  if (cases.every(isNamed)) return { skill: [isShared ? `${row.target}:${row.name}` : row.name] };
+  if (row.kind !== 'plugin' && cases.every(isNamed))
+    return { skill: [isShared ? `${row.target}:${row.name}` : row.name] };
   return row.kind === 'skill' && plugin.skills.length === 1
     ? { paths: [row.path] }
     : { case: cases.map(({ id }) => id) };

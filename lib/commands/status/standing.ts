@@ -1,7 +1,8 @@
 // Whether stored results still stand for today's files. It starts no host and none of the target's code.
 
 import { dirname } from 'node:path';
-import { caseStatus, type KeyedCase } from '../../cache/keyed-case.ts';
+import type { KeyedCase } from '../../cache/keyed-case.ts';
+import type { Observed } from '../../cache/status.ts';
 import { caseFingerprint } from '../../cache/trial-key.ts';
 import { JUDGE_VERSION } from '../../grade/judge-prompt.ts';
 import type { Case } from '../../model/case.ts';
@@ -59,26 +60,26 @@ function doubtAbout(keyed: KeyedCase, last: LastResult | undefined): Doubt | nul
   const fingerprint = caseFingerprint(planned.case);
   if (fingerprint !== result.fingerprint || planned.settings.threshold !== result.threshold)
     return { reason: `the case ${result.name} changed` };
-  const status = caseStatus(keyed);
-  if (status?.is === 'miss') return { reason: describeRerun(status.reason) };
   const [unlike] = unlikenesses(last, {
     run: { ...run, provenance: { ...run.provenance, judge_version: JUDGE_VERSION } },
     result: { ...result, model, judge_model: judgeModel },
   });
   if (unlike) return unlike;
-  // Today's files may have trials that are not this result's, as from a search or a run that was cut short.
+  // It is the result's own trials that must stand. The store may hold others: more repeats, or those of a search.
+  let needed: keyof Observed | undefined;
   for (const { arm, stored, lookUp } of (keyed.older?.allowed ? keyed.older.testCase : keyed).arms) {
     const trials = measuredTrials(result.arms[arm.name as keyof typeof result.arms]);
     const runs = Math.max(0, ...trials.map(({ repeat }) => repeat + 1));
-    const { ids, unverified, lost } = runs > planned.settings.runs ? lookUp(runs) : stored;
-    const gone = trials.find(({ id, repeat }) => id !== (ids.get(repeat) ?? unverified.get(repeat)));
-    const reason = gone && lost.get(gone.repeat);
-    if (gone)
+    const { ids, unverified, needs } = runs > planned.settings.runs ? lookUp(runs) : stored;
+    if (trials.some(({ id, repeat }) => id !== (ids.get(repeat) ?? unverified.get(repeat)))) {
+      const [reason] = stored.lost.values();
       return { reason: reason ? describeRerun(reason) : "its trials are not those of today's files and set-up" };
+    }
+    if (trials.some(({ repeat }) => unverified.has(repeat))) [needed] = needs;
   }
   const script = editedScript(planned.case, Date.parse(run.started_at));
   if (script) return { reason: `${displayPath(script)}, which a check may run, was saved since` };
-  return status?.is === 'unverified' ? { reason: UNVERIFIED[status.needs], unverified: true } : null;
+  return needed ? { reason: UNVERIFIED[needed], unverified: true } : null;
 }
 
 /** A command grader may run any file beside its case, and no hash of those is stored. */

@@ -38,11 +38,20 @@ export async function statusOf(given: string[], context: CommandContext, history
   const suites = loadSuites(paths, targets, options);
   const runnable = suites.cases.filter(({ action, skip }) => needsModel(action.kind) && !skip);
   const parts = partsIn(paths, runnable, suites, targets);
+  const unnamed = runnable.filter((each) => namedParts(each).length === 0);
+  const wholes = groupBy(unnamed, ({ target }) => target?.root ?? '').flatMap((cases) =>
+    cases[0].target ? { plugin: cases[0].target, cases } : [],
+  );
+  const all: Tested[] = [...parts, ...wholes];
+  if (all.length === 0) {
+    const fix = 'Give a skill, agent, plugin or marketplace, or a folder above them.';
+    refuse('NO_SKILLS', { file: paths[0] ?? '.' }, 'There is no skill or agent here.', fix);
+  }
   const results = lastResults(
-    parts.map(({ cases }) => cases),
+    all.map(({ cases }) => cases),
     context.store,
   );
-  const tested = parts.map((each, index): Tested => ({ ...each, last: results[index] }));
+  const tested = all.map((each, index): Tested => ({ ...each, last: results[index] }));
 
   // Each result is judged under the flags of its own run, so that only a change since then makes it stale.
   const doubts = new Map<Tested, Doubt[]>();
@@ -69,18 +78,21 @@ export async function statusOf(given: string[], context: CommandContext, history
     listingBudget(model),
   );
   const isPredicted = !context.hostFor(options).mayOmitDescriptions;
+  const listing = isPredicted ? { model, ...fit, names_only: dropped.map(({ name }) => name) } : null;
   return {
     format_version: 1,
-    skills: rows.map(({ row, part }) => (used && row.kind === 'skill' ? { ...row, uses: used.uses.get(part) } : row)),
-    other_cases: runnable.filter((each) => namedParts(each).length === 0).length,
-    listing: isPredicted ? { model, ...fit, names_only: dropped.map(({ name }) => name) } : null,
+    skills: rows.flatMap(({ row, part }) =>
+      !part ? [] : used && row.kind === 'skill' ? { ...row, uses: used.uses.get(part) } : row,
+    ),
+    plugins: rows.flatMap(({ row, part }) => (part ? [] : row)),
+    listing,
     problems: relocated(suites.problems, context.cwd),
     usage: used?.usage,
-    next: nextStep(rows, suites.problems, paths, context.store),
+    next: nextStep(rows, { problems: suites.problems, listing }, paths, context.store),
   };
 }
 
-function partsIn(paths: string[], cases: Case[], suites: Suites, targets: Targets): Tested[] {
+function partsIn(paths: string[], cases: Case[], suites: Suites, targets: Targets): Required<Omit<Tested, 'last'>>[] {
   const owned = new Set(suites.paths);
   const { plugins, holds } = survey(paths, targets, (folder) => owned.has(folder) || isResultFolder(folder));
   const byFile = new Map<string, Case[]>();
@@ -91,11 +103,7 @@ function partsIn(paths: string[], cases: Case[], suites: Suites, targets: Target
   );
   const held = parts.filter(({ part }) => holds(part.file));
   // The path of a suite stands for what it tests.
-  const shown = held.length > 0 ? held : parts.filter((each) => each.cases.length > 0);
-  const fix = 'Give a skill, agent, plugin or marketplace, or a folder above them.';
-  return shown.length > 0
-    ? shown
-    : refuse('NO_SKILLS', { file: paths[0] ?? '.' }, 'There is no skill or agent here.', fix);
+  return held.length > 0 ? held : parts.filter((each) => each.cases.length > 0);
 }
 
 function rowOf({ plugin, part, cases, last }: Tested, doubts: Doubt[]): StatusRow {
@@ -103,12 +111,12 @@ function rowOf({ plugin, part, cases, last }: Tested, doubts: Doubt[]): StatusRo
   const scored = totalled(cases.map((each) => ({ each, action: each.action.kind })));
   const counted = scored.flatMap(({ each }) => last?.byCase.get(each)?.result ?? []);
   const doubt = doubts.find(({ unverified }) => !unverified) ?? doubts[0];
-  const isSkill = 'dir' in part;
+  const isSkill = part && 'dir' in part;
   return {
-    name: part.name,
-    kind: isSkill ? 'skill' : 'agent',
+    name: (part ?? plugin).name,
+    kind: isSkill ? 'skill' : part ? 'agent' : 'plugin',
     target: plugin.name,
-    path: displayPath((isSkill && part.dir) || part.file),
+    path: displayPath((isSkill && part.dir) || (part?.file ?? plugin.root)),
     state: cases.length === 0 ? 'untested' : !last ? 'never-run' : doubt ? 'stale' : 'current',
     reason: doubt?.reason ?? null,
     unverified: doubt?.unverified ?? false,
@@ -119,8 +127,8 @@ function rowOf({ plugin, part, cases, last }: Tested, doubts: Doubt[]): StatusRo
     ...gainOf(counted),
     model: found[0]?.result.model ?? null,
     run_id: found[0]?.run.run_id ?? null,
-    description_tokens: estimatedTokens((isSkill ? listingEntry(plugin, part)?.line : part.description) ?? ''),
-    body_tokens: estimatedTokens(definitionOf(part).body.trim()),
+    description_tokens: estimatedTokens((isSkill ? listingEntry(plugin, part)?.line : part?.description) ?? ''),
+    body_tokens: part ? estimatedTokens(definitionOf(part).body.trim()) : 0,
   };
 }
 

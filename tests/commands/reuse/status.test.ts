@@ -3,6 +3,7 @@ import { existsSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { statusSchema } from '../../../lib/model/status.ts';
+import { ahoyCase } from '../../support/cases.ts';
 import { evaluate, lab } from '../../support/in-process.ts';
 import { script, steps } from '../../support/model.ts';
 import { allText, demoPlugin, project, read, skillFile, write } from '../../support/project.ts';
@@ -133,6 +134,27 @@ test('a gain that leaves out a case of the score is marked, and a skill that nev
   const { stdout } = await status(cwd);
   assert.match(stdout, /^greet +2 +50% +\+100 \(.*\)\* +current /m);
   assert.match(stdout, /^wave +1 +0% +– +current /m);
+});
+
+test('after a comparison with the old version, the edited skill is current and the other keeps its gain', async () => {
+  const [cwd, model] = [project(FILES), obedient()];
+  await evaluate(cwd, model);
+  const before = (await status(cwd, '--json')).rows;
+  write(cwd, { 'skills/wave/SKILL.md': skillFile('wave', { body: 'Just say "Bye".' }) });
+  const { card } = await evaluate(cwd, model, ['--against', project(FILES), '--max-runs', '2']);
+  const { greet, wave } = (await status(cwd, '--json')).rows;
+  assert.deepEqual(greet, before.greet);
+  assert.deepEqual([wave.state, wave.run_id, wave.gain], ['current', card.run_id, null]);
+});
+
+test("cases that name no skill have their plugin's row, and are in no skill's score", async () => {
+  const [cwd, model] = [project({ ...FILES, ...ahoyCase('any', 'Be nice') }), obedient()];
+  await evaluate(cwd, model, ['--skill', 'greet', '--skill', 'wave']);
+  const before = await status(cwd, '--json');
+  assert.equal(before.next.command, 'skill-lab evaluate --case evals/any');
+  await follow(before, cwd, model);
+  assert.deepEqual((await status(cwd, '--json')).skills, before.skills);
+  assert.match((await status(cwd)).stdout, /^demo \(other cases\) +1 +0% .* current +– +–$/m);
 });
 
 test('one case of two does not make a skill current, and a rehearsal measures nothing', async () => {
