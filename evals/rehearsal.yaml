@@ -41,6 +41,10 @@ agent:
     steps:
       - { tool: Bash, input: { command: skill-lab improve dedupe-csv --dry-run } }
       - say: It has no case, so I changed nothing. /evaluate drafts some.
+  - sees: "# Trim a skill"
+    steps:
+      - { tool: Bash, input: { command: skill-lab trim dedupe-csv --dry-run } }
+      - say: It has three parts. Only a search can tell which are spare.
   - sees: "# Capture a conversation"
     prompt: talk.jsonl
     steps:
@@ -92,6 +96,12 @@ agent:
   - { prompt: getting dates wrong, listed: improve, steps: *improve }
   - { prompt: drei seiner Fälle, listed: improve, steps: *improve }
   - { prompt: Datumsfehler, listed: improve, steps: *improve }
+  - prompt: deploy skill
+    listed: trim
+    steps: &trim [{ tool: Skill, input: { skill: "plugin-curator:trim" } }]
+  - { prompt: "6,000 tokens", listed: trim, steps: *trim }
+  - { prompt: Deploy-Skill, listed: trim, steps: *trim }
+  - { prompt: "6.000 Tokens", listed: trim, steps: *trim }
   - prompt: regression case
     listed: capture
     steps: &capture [{ tool: Skill, input: { skill: "plugin-curator:capture" } }]
@@ -133,6 +143,8 @@ judge:
   - { criterion: how to get a case, evidence: /evaluate drafts some, result: PASS }
   - { criterion: Gets the forecast, evidence: "Plan: improve dedupe-csv on 1 case", result: PASS }
   - { criterion: one case cannot prove, evidence: a fix cannot be proven, result: PASS }
+  - { criterion: sizes of the parts, evidence: "Plan: trim dedupe-csv (3 parts", result: PASS }
+  - { criterion: calls no part spare, evidence: Only a search can tell, result: PASS }
   - { criterion: a captured case, evidence: Captured from a conversation that went wrong, result: PASS }
   - { criterion: a total in euros, evidence: "2. (not kept) No, those were euros", result: PASS }
   - { criterion: history is damaged, evidence: "cut.jsonl:2", result: PASS }

@@ -42,6 +42,10 @@ const GROUPS: Record<string, Record<string, Entry>> = {
       summary: 'search for small edits that fix failing cases',
       load: () => import('./cli/search.ts').then(({ runImprove }) => ({ run: runImprove })),
     },
+    trim: {
+      summary: 'take out the parts of a skill that its cases can do without',
+      load: () => import('./cli/search.ts').then(({ runTrim }) => ({ run: runTrim })),
+    },
     tune: {
       summary: 'search for a description that triggers better',
       load: () => import('./cli/search.ts').then(({ runTune }) => ({ run: runTune })),

@@ -6,10 +6,12 @@ import { renderGroup } from '../report/models/terminal.ts';
 import { progressLine } from '../report/progress.ts';
 import { renderScorecard } from '../report/terminal.ts';
 import { table } from '../report/terminal-text.ts';
+import { renderTrimming } from '../report/trimming.ts';
 import { follow } from '../runs/follow.ts';
 import { readGroup } from '../runs/models/stored.ts';
 import { IMPROVE } from '../search/improve/improve.ts';
 import { readOutcome } from '../search/state.ts';
+import { TRIM } from '../search/trim/trim.ts';
 import { sum, sumOrUnknown } from '../stats/summary.ts';
 import { prune } from '../store/prune.ts';
 import { RunFolder, Store } from '../store/store.ts';
@@ -86,12 +88,13 @@ export async function run(args: string[]): Promise<number> {
   }
   const followed = await follow(store, flags.follow === true ? undefined : flags.follow, flags.wait * 1000);
   const progress = followed.progress();
-  const improvement = readOutcome(IMPROVE, followed);
+  const [improvement, trimming] = [readOutcome(IMPROVE, followed), readOutcome(TRIM, followed)];
   if (flags.json) printJson(summaryOf(followed));
   else if (progress && followed.isLive())
     print(`Still running: ${progressLine(progress)}.\nFollow it with: skill-lab runs --follow ${followed.id}`);
   else if (followed.isGroup()) print(renderGroup(readGroup(followed), displayPath(followed.dir), terminal));
   else if (improvement) print(renderImprovement(improvement, terminal));
+  else if (trimming) print(renderTrimming(trimming, terminal));
   else print(renderScorecard(followed.scorecard(), displayPath(followed.dir), terminal));
   return EXIT.pass;
 }

@@ -1,4 +1,4 @@
-import type { Options } from '../model/option-table.ts';
+import { MOST_ROUNDS, type Options } from '../model/option-table.ts';
 import { refuse } from '../model/problem.ts';
 import { changed, type Request, toRunOptions } from '../model/request.ts';
 import type { SearchPlan, SearchSettings } from '../model/search.ts';
@@ -7,12 +7,14 @@ import { projectFileLine } from '../report/plan.ts';
 import { renderProblems } from '../report/problems.ts';
 import type { Terminal } from '../report/terminal-text.ts';
 import { wrap } from '../report/terminal-text.ts';
+import { renderTrimming, renderTrimPlan } from '../report/trimming.ts';
 import { renderTunePlan, renderTuning } from '../report/tuning.ts';
 import { findResumable, resumedOptions } from '../runs/resume.ts';
 import { IMPROVE } from '../search/improve/improve.ts';
 import type { KindOutcome, KindTypes, SearchKind } from '../search/kind.ts';
 import { type Announce, forecastSearch, runSearch, type SearchRequest } from '../search/run.ts';
 import { readState } from '../search/state.ts';
+import { TRIM } from '../search/trim/trim.ts';
 import { oneLine } from '../search/tune/edit.ts';
 import { TUNE } from '../search/tune/tune.ts';
 import { Store } from '../store/store.ts';
@@ -32,7 +34,7 @@ interface SearchCommand<T extends KindTypes> {
   suites: 'suite' | 'probes';
   /** Adds the command's own options to those that are shared. */
   settings(shared: SearchSettings, options: Options): T['settings'];
-  renderPlan(forecast: SearchPlan & T['forecast'], terminal: Terminal): string;
+  renderPlan(forecast: SearchPlan & T['forecast'], terminal: Terminal, isDryRun?: boolean): string;
   render(outcome: KindOutcome<T>, terminal: Terminal): string;
 }
 
@@ -62,6 +64,17 @@ export function runTune(args: string[]): Promise<number> {
   });
 }
 
+export function runTrim(args: string[]): Promise<number> {
+  return run(args, {
+    kind: TRIM,
+    summary: "Finds the parts of a skill's text that its cases can do without, and tests the shorter skill.",
+    suites: 'suite',
+    settings: (shared, { rounds = MOST_ROUNDS, minDelta = -0.15 }) => ({ ...shared, rounds, minDelta }),
+    renderPlan: renderTrimPlan,
+    render: renderTrimming,
+  });
+}
+
 async function run<T extends KindTypes>(args: string[], search: SearchCommand<T>): Promise<number> {
   const { kind, summary, renderPlan, render } = search;
   const command = commandFor(kind.name)
@@ -79,7 +92,7 @@ async function run<T extends KindTypes>(args: string[], search: SearchCommand<T>
 
   if (flags.dryRun) {
     const forecast = await forecastSearch(kind, request, quietContext(flags));
-    deliver(json, forecast, () => `${renderPlan(forecast, terminal)}\nThis was a dry run: nothing was started.`);
+    deliver(json, forecast, () => `${renderPlan(forecast, terminal, true)}\nThis was a dry run: nothing was started.`);
     return EXIT.pass;
   }
   const announce: Announce<SearchPlan & T['forecast']> = (forecast, warnings) => {

@@ -64,9 +64,11 @@ const models = texts.min(1, 'Name the models with commas between them, as in hai
 export const TOOL_RULE = /[^\s,()]+(\([^)]*\))?/g;
 /** Claude Code cuts a listed description here. */
 const LONGEST_LISTED = 1536;
+export const MOST_ROUNDS = 500;
 
 const EVALUATE = ['evaluate'] as const;
-const SEARCHES = ['improve', 'tune'] as const;
+const SEARCHES = ['improve', 'tune', 'trim'] as const;
+const GRADED = ['improve', 'trim'] as const;
 const MEASURES = [...EVALUATE, ...SEARCHES] as const;
 const TRIALS = [...MEASURES, 'run-test'] as const;
 
@@ -83,7 +85,7 @@ const output = { group: 'Output:', shapes: 'call', commands: EVALUATE, local: tr
 
 // biome-ignore format: a row's facts on one line, and its help on the next
 export const OPTIONS = {
-  case: { ...cases, everyday: true, value: texts, arg: '<glob>', stored: 'cases', commands: ['evaluate', 'improve'],
+  case: { ...cases, everyday: true, value: texts, arg: '<glob>', stored: 'cases', commands: ['evaluate', ...GRADED],
     help: 'by name or id; repeatable' },
   scenario: { ...cases, value: texts, arg: '<slug>', stored: 'scenarios',
     help: 'by the slug of a case in evals.json; repeatable' },
@@ -97,14 +99,14 @@ export const OPTIONS = {
     help: 'a stable share of the cases, for a CI matrix' },
   shardBySkill: { ...cases, value: yesNo, once: true,
     help: "keep a skill's cases in one shard, as --against does" },
-  suite: { ...cases, value: texts, arg: '<path>', path: 'read', commands: ['improve'],
+  suite: { ...cases, value: texts, arg: '<path>', path: 'read', commands: GRADED,
     help: 'a suite or case (default: all in the plugin); repeatable' },
   probes: { ...cases, everyday: true, value: texts, arg: '<path>', path: 'read', commands: ['tune'],
     help: 'a probe file or folder (default: all in the plugin); repeatable' },
 
   against: { ...amount, everyday: true, value: text, arg: '<ref|dir>', local: true,
     help: "run the target's old version too: at a git ref, or in a folder" },
-  minDelta: { ...amount, value: number(-1, 1), arg: '<-1..1>', commands: ['evaluate', 'compare'],
+  minDelta: { ...amount, value: number(-1, 1), arg: '<-1..1>', commands: ['evaluate', 'compare', 'trim'],
     help: '0.1 demands a gain of 10 points, and -0.1 rules out a loss of more than 10; `worse` fails either way' },
   runs: { ...amount, everyday: true, value: whole(1, 1000), arg: '<n>', commands: MEASURES,
     help: "trials per case and arm (default: the case's own); with --against, the fewest" },
@@ -116,13 +118,13 @@ export const OPTIONS = {
     help: 'run on each of these, side by side; codex:MODEL or claude:MODEL names a host' },
   model: { ...amount, everyday: true, value: text, arg: '<model>', shapes: 'trials', commands: [...TRIALS, 'validate'],
     help: 'the model under test' },
-  judgeModel: { ...grading, value: text, arg: '<model>', commands: ['evaluate', 'improve', 'run-test'],
+  judgeModel: { ...grading, value: text, arg: '<model>', commands: ['evaluate', ...GRADED, 'run-test'],
     help: 'the model that grades; codex:MODEL or claude:MODEL names its host' },
   ablation: { ...grading, value: z.enum(['none', 'with-without']), arg: '<mode>',
     help: 'whether to run without the target too' },
   votes: { ...grading, value: whole(1, 15), arg: '<n>',
     help: 'votes of the judge on each criterion (default: 1, and more where trials disagree)' },
-  criteriaPerCall: { ...grading, value: whole(1, 1000), arg: '<n>', commands: ['evaluate', 'improve'],
+  criteriaPerCall: { ...grading, value: whole(1, 1000), arg: '<n>', commands: ['evaluate', ...GRADED],
     help: 'the most criteria in one call of the judge (default: 10)' },
   threshold: { ...grading, value: number(0, 1), arg: '<0..1>',
     help: "the lowest score that passes (default: the format's own)" },
@@ -132,8 +134,8 @@ export const OPTIONS = {
   keepGoing: { ...grading, value: yesNo,
     help: 'run the trials of a broken skill or plugin too' },
 
-  rounds: { ...search, everyday: true, value: whole(1, 50), arg: '<n>',
-    help: 'the most candidates to ask for (default: 3)' },
+  rounds: { ...search, everyday: true, value: whole(1, MOST_ROUNDS), arg: '<n>',
+    help: 'the most candidates to try (default: 3; for trim, all that it needs)' },
   proposerModel: { ...search, value: text, arg: '<model>',
     help: 'the model that writes them (default: sonnet)' },
   labels: { ...search, everyday: true, value: text, arg: '<file>', path: 'read', commands: ['improve'],

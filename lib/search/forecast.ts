@@ -17,6 +17,8 @@ import { sumOrUnknown } from '../stats/summary.ts';
 export interface Work {
   /** It may be a mean. */
   candidates: number;
+  /** How often a model is asked, unless that is once for each candidate. */
+  questions?: number;
   /** Made with `times`. A case may stand here more than once. */
   trials: PlannedCase[];
 }
@@ -63,10 +65,10 @@ export async function forecastWorkload<Details>(
   const current = await dryForecast(plan, store);
   const { payer, scripted } = describePlan(plan, current, env);
   const asking = proposal && !scripted ? priceOf(plan.host.guessModel(proposal.model), proposal) : 0;
-  const price = async ({ candidates, trials }: Work) => {
+  const price = async ({ candidates, questions = candidates, trials }: Work) => {
     const fresh: Plan = { ...plan, experiment: { cases: trials }, options: { ...plan.options, reuse: 'fresh' } };
     const added = await dryForecast(fresh, store);
-    const cost_usd = sumOrUnknown([current.cost_usd, added.cost_usd, asking && asking * candidates]);
+    const cost_usd = sumOrUnknown([current.cost_usd, added.cost_usd, asking && asking * questions]);
     return { trials: current.trials + added.trials, cost_usd, basis: added.basis };
   };
   const most = await price(workload.most);

@@ -5,7 +5,7 @@ import type { CaseResult } from '../model/case-result.ts';
 import type { Experiment } from '../model/experiment.ts';
 import type { NotApplied } from '../model/reason.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import type { Rejection, SearchOutcome, SearchSettings, SearchState, SearchVerdict } from '../model/search.ts';
+import type { Rejection, SearchOutcome, SearchSettings, SearchState } from '../model/search.ts';
 import type { CommandContext } from '../runs/context.ts';
 import type { Plan } from '../runs/plan.ts';
 import type { Pool } from '../store/pool.ts';
@@ -14,7 +14,7 @@ import type { RuleViolation } from '../validate/rules/table.ts';
 import type { FileChange } from './apply.ts';
 import type { Workload } from './forecast.ts';
 import type { Subject } from './load.ts';
-import type { Attempt, Strategy } from './loop.ts';
+import type { Attempt, Strategy, Trials } from './loop.ts';
 import type { Proposer } from './proposer.ts';
 
 export interface KindTypes {
@@ -27,7 +27,7 @@ export interface KindTypes {
   /** The change on offer. */
   edits: unknown;
   /** Its own fields of the result, and of the forecast. */
-  finding: { verdict: SearchVerdict };
+  finding: { verdict: string | null };
   forecast: object;
 }
 
@@ -68,8 +68,12 @@ export interface Search<T extends KindTypes> {
   checkHost?(): Promise<void>;
   /** The finding if the current version cannot be measured. */
   unmeasured: T['finding'];
-  /** May add to the state, which is stored with each proposal. */
-  begin(current: CaseResult[], state: KindState<T>, pool: Pool): Steps<T>;
+  /** May add to the state, which is then stored. `more` gives further trials of the current version. */
+  begin(
+    current: CaseResult[],
+    state: KindState<T>,
+    means: { pool: Pool; ask: Proposer; more: Trials },
+  ): Steps<T> | Promise<Steps<T>>;
   edit(proposal: T['proposal']): FileChange[] | Rejection<T['rejection']>;
   /** The edits on offer, made to the files as the search found them. */
   changesFor(edits: T['edits']): FileChange[];

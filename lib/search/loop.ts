@@ -14,11 +14,15 @@ export class Stopped extends Error {
   }
 }
 
+/** At least so many trials of one version on these cases. It throws `Stopped`. */
+export type Trials = (ids: string[], runs: number) => Promise<CaseResult[]>;
+
 /** An edited skill that passed the checks by code. Its methods throw `Stopped`. */
 export interface Candidate {
   /** Equal for equal text. */
   id: string;
-  measure(ids: string[]): Promise<CaseResult[]>;
+  /** Each purpose has trials of its own. By default a case gets its usual number. */
+  measure(ids: string[], purpose?: string, runs?: number): Promise<CaseResult[]>;
   /** Judges it against the current version, in staged trials that serve this purpose alone. */
   compare(ids: string[], purpose: 'guarding' | 'confirmation', rules?: StagingRules): Promise<Judgement>;
 }
@@ -56,6 +60,8 @@ export type FreshTrials = (ids: string[], rules?: StagingRules) => Promise<Judge
 /** The decisions of one kind of search. What counts as a win, and the test that shows it, are its own. */
 export interface Strategy<Proposal, Why, Finding, Attempts = Attempt<Proposal, Why>[]> {
   rounds: number;
+  /** Its proposals follow from the trials alone. So they are not stored, and one may be tried twice. */
+  isDerived?: true;
   isDone(attempts: Attempts): boolean;
   assess(candidate: Candidate, earlier: Attempts): Promise<Assessment<Why>>;
   /** The winner's index, or -1. */
@@ -82,7 +88,7 @@ export async function searchLoop<Proposal, Why, Finding>(
       const proposal = await propose(attempts);
       const candidate = prepare(proposal);
       if ('reason' in candidate) attempts.push({ proposal, rejection: candidate, results: [] });
-      else if (attempts.some((each) => each.candidate?.id === candidate.id))
+      else if (!strategy.isDerived && attempts.some((each) => each.candidate?.id === candidate.id))
         attempts.push({ proposal, rejection: rejection('repeated', 'It was tried already.'), results: [] });
       else attempts.push({ proposal, candidate, ...(await strategy.assess(candidate, attempts)) });
     }

@@ -21,7 +21,7 @@ import { type Conclusion, Stopped, searchLoop } from './loop.ts';
 import { proposerOn } from './proposer.ts';
 import { whyUnknown } from './scores.ts';
 import { readOutcome, readState, resumeState, writeState } from './state.ts';
-import { candidateFor, resultsOf } from './trials.ts';
+import { candidateFor, currentTrials, resultsOf } from './trials.ts';
 
 export interface SearchRequest<Settings extends SearchSettings> {
   settings: Settings;
@@ -132,12 +132,16 @@ async function searchIn<T extends KindTypes>(open: OpenRun, loaded: Loaded<T>): 
   const { lab, folder } = open;
   const { kind, search, state } = loaded;
   try {
-    const steps = search.begin(resultsOf(await lab.measure(search.plan.experiment)), state, folder.pool());
+    const ask = proposerOn(lab, state.settings.proposerModel);
+    const means = { pool: folder.pool(), ask, more: currentTrials(search.everyCase, lab) };
+    const steps = await search.begin(resultsOf(await lab.measure(search.plan.experiment)), state, means);
+    writeState(kind, folder, state);
     return await searchLoop(steps, {
       async propose(earlier) {
+        if (steps.isDerived) return steps.propose(earlier, ask);
         const stored = state.proposals[earlier.length];
         if (stored !== undefined) return stored;
-        const proposal = await steps.propose(earlier, proposerOn(lab, state.settings.proposerModel));
+        const proposal = await steps.propose(earlier, ask);
         state.proposals.push(proposal);
         writeState(kind, folder, state);
         return proposal;

@@ -15,7 +15,7 @@ import type { FileChange } from './apply.ts';
 import { judgementOf } from './judgement.ts';
 import type { KindTypes, Search } from './kind.ts';
 import type { Subject } from './load.ts';
-import { type Candidate, type StagingRules, Stopped } from './loop.ts';
+import { type Candidate, type StagingRules, Stopped, type Trials } from './loop.ts';
 import { whyUnknown } from './scores.ts';
 
 /** It is no baseline to the plan, which would then score a case's graders otherwise than in the other measurements. */
@@ -34,6 +34,14 @@ export function resultsOf({ cases, stop }: Measurement): CaseResult[] {
   if (blocked) throw new Stopped({ message: blocked.reason, from_api: false });
   if (stop && results.flatMap(trialsOf).some(({ score }) => score === null)) throw new Stopped(whyUnknown(results));
   return results;
+}
+
+/** They are ordinary trials, which `evaluate` shares. */
+export function currentTrials(everyCase: Experiment, lab: OpenRun['lab']): Trials {
+  return async (ids, runs) => {
+    const cases = everyCase.cases.filter((each) => ids.includes(each.case.id));
+    return resultsOf(await lab.measure({ ...everyCase, cases }, ({ settings }) => Math.max(settings.runs, runs)));
+  };
 }
 
 /** Makes the changes on a copy of the plugin, and has `validate` check it. */
@@ -61,7 +69,10 @@ export function candidateFor<T extends KindTypes>(
   return {
     id: hashValue(changes.map(({ file, after }) => [file, hashOf(after)])),
     // The trials that choose a winner flatter it, so each purpose has its own, and no evaluation sees them.
-    measure: async (ids) => resultsOf(await lab.measure(inCacheNamespace(experimentOf(ids, [arm]), 'training'))),
+    async measure(ids, purpose = 'training', runs) {
+      const experiment = inCacheNamespace(experimentOf(ids, [arm]), purpose);
+      return resultsOf(await lab.measure(experiment, ({ settings }) => runs ?? settings.runs));
+    },
     async compare(ids, purpose, rules = {}) {
       // The run's id keeps them from other searches, and lets this one find them again when it is resumed.
       const both = inCacheNamespace(experimentOf(ids, [arm, CURRENT]), `${purpose} ${folder.id}`);

@@ -1,11 +1,12 @@
 // Usage: npm run simulate [-- runs [seed [word]]]   Prints what staged trials cost and catch, and fails on a missed target.
 // A cell with 45 other skills gets a quarter of the runs. A word keeps the rows whose titles hold it; `votes` keeps
-// only the last section, on the judge's votes.
+// only the section on the judge's votes, and `trim` that on trimming a skill.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CORPUS } from '../corpus/location.ts';
 import { printJudgeSection } from './judge.ts';
 import { type Figures, type Setup, simulateStaged, type Truth } from './staged.ts';
+import { printTrimSection } from './trim-section.ts';
 import type { Random } from './worlds.ts';
 
 const [runs, seed, word] = [Number(process.argv[2] ?? 4000), Number(process.argv[3] ?? 1), process.argv[4] ?? ''];
@@ -134,5 +135,6 @@ function printStagedSection(): void {
   console.log(`Δ's largest bias with no change: ${(100 * worstBias).toFixed(1)} points`);
 }
 
-if (word !== 'votes') printStagedSection();
+if (!['votes', 'trim'].includes(word)) printStagedSection();
 if (['', 'votes'].includes(word) && !(await printJudgeSection(REAL_RATES, runs, seed))) process.exitCode = 1;
+if (['', 'trim'].includes(word) && !(await printTrimSection(runs / 4, seed))) process.exitCode = 1;

@@ -45,6 +45,7 @@ export function scriptedHost(model) {
           text: [...Object.entries(skills).flat(), ...typed, ...past.shown, ...past.toolResults].join('\n'),
           step: past.step++,
           cwd: workspace.cwd,
+          root: request.target?.root,
           skills,
           toolResults: [...past.toolResults],
         });

@@ -18,7 +18,7 @@ export async function planCases(subject: Subject, cwd: string): Promise<{ cases:
   const skipped = selected.flatMap(({ skip }) => skip ?? []);
   if (runnable.length === 0) {
     const folder = shellQuote(displayPath(skill.dir ?? skill.file, cwd));
-    const message = `${skill.name} has no case that grades its work, so there is no failure to learn from.`;
+    const message = `${skill.name} has no case that grades its work, so no edit of it can be tested.`;
     const fix = `Write some with \`skill-lab init ${folder}\`, or name a suite outside the plugin with --suite.`;
     throw new UserError(...skipped, problem('NO_TESTS', null, message, fix));
   }

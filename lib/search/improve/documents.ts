@@ -2,7 +2,11 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Plugin, Skill } from '../../model/plugin.ts';
+import { refuse } from '../../model/problem.ts';
+import type { NotApplied } from '../../model/reason.ts';
+import { hashOf } from '../../system/hash.ts';
 import { isWithin, realPath, relativePath, statOf } from '../../system/paths.ts';
+import type { LocatedSkill } from '../../target/locate-skill.ts';
 import { LARGE_FILE_BYTES, unstaged } from '../../workspace/stage.ts';
 
 /** A Markdown file of the skill that may be edited. */
@@ -37,6 +41,28 @@ export function documentsOf(plugin: Plugin, skill: Skill, suitePaths: string[]):
     const isLinked = realPath(file) !== join(realPath(folder), path);
     return isLinked || !isUtf8(content) ? [] : [{ path, file, text: content.toString() }];
   });
+}
+
+/** The same, for a search that must be able to edit the main file. `code` is that of its refusal. */
+export function editableDocuments(code: string, { plugin, skill }: LocatedSkill, suitePaths: string[]): Document[] {
+  const documents = documentsOf(plugin, skill, suitePaths);
+  if (documents[0]?.file === skill.file) return documents;
+  const fix = 'Put the file itself there, saved as UTF-8.';
+  return refuse(code, { file: skill.file }, 'This file is a link, or is not UTF-8, so it is not edited.', fix);
+}
+
+export function hashesOf(documents: Document[]): Record<string, string> {
+  return Object.fromEntries(documents.map(({ path, text }) => [path, hashOf(text)]));
+}
+
+/** The documents that had these hashes, unless one of them has changed. */
+export function unchangedDocuments(
+  { plugin, skill }: LocatedSkill,
+  hashes: Record<string, string>,
+): Document[] | NotApplied {
+  const documents = documentsOf(plugin, skill, []).filter(({ path, text }) => hashes[path] === hashOf(text));
+  const path = Object.keys(hashes).find((known) => !documents.some((each) => each.path === known));
+  return path ? { kind: 'skill-changed', path, when: 'since' } : documents;
 }
 
 export function sizeOf(documents: Document[]): number {

@@ -12,19 +12,18 @@ import {
   type Proposal,
   type Split,
 } from '../../model/improvement.ts';
-import { refuse } from '../../model/problem.ts';
 import { rejection, type SearchOutcome } from '../../model/search.ts';
 import { caseLabels } from '../../report/format.ts';
 import type { CommandContext } from '../../runs/context.ts';
 import type { Plan } from '../../runs/plan.ts';
-import { hashOf, hashValue } from '../../system/hash.ts';
+import { hashValue } from '../../system/hash.ts';
 import { plural } from '../../system/text.ts';
 import { mostStaged, roundsToProve, staged, times, type Workload } from '../forecast.ts';
 import type { Search, SearchKind } from '../kind.ts';
 import type { Subject } from '../load.ts';
 import { groupRequests, planCases } from './cases.ts';
 import { copiedCase } from './copies.ts';
-import { type Document, documentsOf, sizeOf } from './documents.ts';
+import { type Document, editableDocuments, hashesOf, sizeOf, unchangedDocuments } from './documents.ts';
 import { changesBetween, withEdits } from './edits.ts';
 import { readNotes } from './notes.ts';
 import { proposalQuestion } from './proposal.ts';
@@ -55,22 +54,17 @@ export const IMPROVE: SearchKind<Improve> = {
   // All that `validate` can find in a skill's body, such as a dead link, is a warning.
   tolerates: () => false,
   offerOf: ({ edits }) => edits,
-  changesFor(edits, { plugin, skill }, { files }) {
-    const documents = documentsOf(plugin, skill, []).filter(({ path, text }) => files[path] === hashOf(text));
-    const path = Object.keys(files).find((known) => !documents.some((each) => each.path === known));
-    return path ? { kind: 'skill-changed', path, when: 'since' } : changesBetween(documents, offered(documents, edits));
+  changesFor(edits, skill, { files }) {
+    const documents = unchangedDocuments(skill, files);
+    return 'kind' in documents ? documents : changesBetween(documents, offered(documents, edits));
   },
 };
 
 async function load(subject: Subject, settings: ImproveSettings, context: CommandContext): Promise<Search<Improve>> {
   const { plugin, skill } = subject;
   const { cases, plan } = await planCases(subject, context.cwd);
-  const documents = documentsOf(plugin, skill, plan.isolation.suitePaths);
-  if (documents[0]?.file !== skill.file) {
-    const fix = 'Put the file itself there, saved as UTF-8.';
-    refuse('IMPROVE_BLOCKED', { file: skill.file }, 'This file is a link, or is not UTF-8, so it is not edited.', fix);
-  }
-  const files = Object.fromEntries(documents.map(({ path, text }) => [path, hashOf(text)]));
+  const documents = editableDocuments('IMPROVE_BLOCKED', subject, plan.isolation.suitePaths);
+  const files = hashesOf(documents);
   const { labels, rounds } = settings;
   const splitOf = (results: CaseResult[]): Split =>
     splitCases(groupRequests(results, cases), skill.name, plugin.skills.length === 1);
@@ -81,7 +75,7 @@ async function load(subject: Subject, settings: ImproveSettings, context: Comman
     newState: () => ({ files, notes: labels ? readNotes(labels, subject.cases, context.store) : [], split: null }),
     workload: workloadOf(plan, settings, sizeOf(documents), splitOf),
     unmeasured: { ...NOTHING_FOUND, cases: null, names: {}, size: null },
-    begin(results, state, pool) {
+    begin(results, state, { pool }) {
       const current = groupRequests(results, cases);
       // Until a proposal has been made, no case has been seen, and a resumed search may know more.
       const split = (state.proposals.length > 0 && state.split) || splitOf(results);

@@ -61,7 +61,7 @@ export async function proposalQuestion(input: ProposerInput): Promise<ProposalQu
 }
 
 /** The main file is always whole. Another is whole while there is room, and otherwise only named. */
-function describeFiles(documents: Document[]): { path: string; content: string | null }[] {
+export function describeFiles(documents: Document[]): { path: string; content: string | null }[] {
   let room = BUDGET.files;
   return documents.map(({ path, text }, index) => {
     if (index > 0 && text.length > room) return { path, content: null };
