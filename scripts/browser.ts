@@ -1,4 +1,4 @@
-// Opens reports in the system's Chromium, for tests, benchmarks and the README's picture.
+// Opens reports in the system's Chromium or Firefox, for tests, benchmarks and the README's picture.
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { findProgram } from '../lib/system/process.ts';
@@ -17,19 +17,38 @@ export interface Browser {
   close(): Promise<void>;
 }
 
-export function findChromium(): string | undefined {
-  return (
-    process.env.CHROMIUM ||
-    ['chromium', 'chromium-browser', 'google-chrome'].map((name) => findProgram(name, process.env)).find(Boolean)
-  );
+/** Neither can look up a name or use a proxy, so neither reaches the network. */
+const BROWSERS = {
+  chromium: {
+    programs: ['chromium', 'chromium-browser', 'google-chrome'],
+    args: [
+      '--disable-gpu',
+      '--disable-quic',
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--no-proxy-server',
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    ],
+  },
+  // A stock build, over WebDriver BiDi. From 1.65 on, Playwright sends a command that Firefox ESR 153 lacks.
+  firefox: {
+    programs: ['firefox-esr', 'firefox'],
+    channel: 'moz-firefox',
+    firefoxUserPrefs: { 'network.dns.disabled': true, 'network.proxy.type': 0, 'network.trr.mode': 5 },
+  },
+};
+
+export type BrowserName = keyof typeof BROWSERS;
+
+export function findBrowser(name: BrowserName): string | undefined {
+  const found = BROWSERS[name].programs.map((program) => findProgram(program, process.env));
+  return process.env[name.toUpperCase()] || found.find(Boolean);
 }
 
-export function launchBrowser(): Promise<Browser> {
-  const executablePath = findChromium();
-  if (!executablePath) throw new Error('Chromium is not on PATH. Install it, or name it in CHROMIUM.');
-  const { chromium } = createRequire(join(ROOT, 'scripts', 'tools', 'package.json'))('playwright-core');
-  return chromium.launch({
-    executablePath,
-    args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'],
-  });
+export function launchBrowser(name: BrowserName = 'chromium'): Promise<Browser> {
+  const executablePath = findBrowser(name);
+  if (!executablePath) throw new Error(`${name} is not on PATH. Install it, or name it in ${name.toUpperCase()}.`);
+  const { programs: _programs, ...options } = BROWSERS[name];
+  const playwright = createRequire(join(ROOT, 'scripts', 'tools', 'package.json'))('playwright-core');
+  return playwright[name].launch({ executablePath, ...options });
 }
