@@ -1,3 +1,4 @@
+import type { StructuredPatchHunk } from 'diff';
 import type { Transcript } from './transcript.ts';
 import type { StoredFile } from './trial.ts';
 
@@ -28,6 +29,14 @@ export interface TrialView {
   generated: [string, number][];
   /** Where its raw stream is, from the store. */
   stream: string | null;
+}
+
+/** One file of an edit. */
+export interface FileDiff {
+  path: string;
+  change: 'added' | 'changed' | 'deleted';
+  /** The lines that differ, or a sentence that says why none are shown. */
+  changes: StructuredPatchHunk[] | string;
 }
 
 /** An earlier run of the same target, or this one. */

@@ -8,7 +8,7 @@ import { type ArmName, placedTrials, type Remark } from './items.ts';
 const IN_ARM: Record<ArmName, string> = {
   with: '',
   without: ' without it',
-  old: ' of the old version',
+  old: ' before the edit',
   alone: ' with no other plugin',
 };
 

@@ -85,10 +85,10 @@ function noLoss(comparison: Comparison): string | false {
   return `No loss found in ${plural(count, 'case')}${missed ? `, but ${missed}` : ''}.`;
 }
 
-/** The cases behind those sentences. */
-export function changesOf(comparison: Comparison): Change[] {
+/** The cases behind those sentences. Beyond `most` losses, the rest share a line. */
+export function changesOf(comparison: Comparison, most = LINES_SHOWN): Change[] {
   const told = [...lossesIn(comparison, 'proven'), ...lossesIn(comparison, 'suspected')];
-  const lost = told.slice(0, LINES_SHOWN).map(({ state, cases, trials, ...score }) => ({
+  const lost = told.slice(0, most).map(({ state, cases, trials, ...score }) => ({
     word: state === 'suspected' ? 'Suspected' : cases.length > 1 ? 'Worse together' : 'Broke',
     ids: cases,
     detail: ` (${bothScores({ score }, 'old')}, after ${plural(trials, 'trial')}${cases.length > 1 ? ' each' : ''})`,
@@ -99,7 +99,7 @@ export function changesOf(comparison: Comparison): Change[] {
   );
   return [
     ...lost,
-    { word: 'Also', ids: [...casesIn(told.slice(LINES_SHOWN))], detail: '' },
+    { word: 'Also', ids: [...casesIn(told.slice(most))], detail: '' },
     { word: 'Fixed', ids: comparison.fixed?.filter((id) => better.has(id)) ?? [], detail: '' },
   ].filter(({ ids }) => ids.length > 0);
 }

@@ -20,7 +20,7 @@ export function factsLine(card: Scorecard): string {
   const judges = distinct(card.cases.map(({ judge_model }) => judge_model));
   const olds = card.provenance.targets.filter(({ arm }) => arm === 'old');
   const old = distinct(olds.map(({ git_revision, version }) => git_revision?.slice(0, 8) ?? version));
-  return [judges && `Judged by ${judges}.`, thresholdSentence(card), old && `The old version is ${old}.`]
+  return [judges && `Judged by ${judges}.`, thresholdSentence(card), old && `Before is version ${old}.`]
     .filter(Boolean)
     .join(' ');
 }

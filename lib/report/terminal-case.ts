@@ -4,8 +4,8 @@ import type { TrialView } from '../model/trial-view.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { percent } from './format.ts';
 import { VERDICT_STYLES } from './terminal-table.ts';
-import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
-import { ARM_TITLES, armFacts, callSummary, cutsLine, stepText, trialFacts } from './trial-text.ts';
+import { inert, paint, type Terminal, wrap, wrapCode } from './terminal-text.ts';
+import { armFacts, callSummary, cutsLine, stepText, titledArms, trialFacts } from './trial-text.ts';
 
 const LINES_SHOWN = 20;
 const STEPS_SHOWN = 40;
@@ -22,18 +22,12 @@ export function renderCaseView(
     `${paint(terminal, VERDICT_STYLES[verdict ?? ''] ?? 'dim', verdict ?? status)}  ${inert(caseName)}`,
     reason && wrap(terminal, reason),
   ];
-  const arms = Object.entries(result.arms).flatMap(([name, arm]) => {
-    if (!arm) return [];
-    const title = wrap(
-      terminal,
-      `${ARM_TITLES[name as keyof CaseResult['arms']]}: ${armFacts(arm, result).join(', ')}`,
-      0,
-      2,
-    );
+  const arms = titledArms(result).map(({ title, arm }) => {
+    const facts = wrap(terminal, `${title}: ${armFacts(arm, result).join(', ')}`, 0, 2);
     const trials = arm.trials.flatMap((trial) =>
       trialLines(trial, result, trial.id ? views.get(trial.id) : undefined, terminal),
     );
-    return [[paint(terminal, 'bold', title), ...block(arm.prompt, '  > ', terminal), ...trials].join('\n')];
+    return [paint(terminal, 'bold', facts), ...block(arm.prompt, '  > ', terminal), ...trials].join('\n');
   });
   return [head.filter(Boolean).join('\n'), ...arms].join('\n\n');
 }
@@ -41,8 +35,8 @@ export function renderCaseView(
 /** Each line has a gutter, so that a trial's text cannot pass for the report's own. */
 function block(text: string, gutter: string, terminal: Terminal): string[] {
   const all = text.split('\n').filter((line) => line.trim());
-  const inner = { ...terminal, width: terminal.width - gutter.length };
-  const lines = all.slice(0, LINES_SHOWN).flatMap((line) => wrap(inner, excerpt(line, 600)).split('\n'));
+  const width = terminal.width - gutter.length;
+  const lines = all.slice(0, LINES_SHOWN).flatMap((line) => wrapCode(width, line.slice(0, 5000), 600));
   const more = all.length > LINES_SHOWN ? [`… ${plural(all.length - LINES_SHOWN, 'more line')}`] : [];
   return [...lines, ...more].map((line) => gutter + line);
 }

@@ -32,6 +32,14 @@ export function wrap(terminal: Terminal, text: string, indent = 0, hang = indent
   return lines.map((line, index) => ' '.repeat(index === 0 ? indent : hang) + line).join('\n');
 }
 
+/** One line of a text that may be code. It keeps its spacing, and what is wrapped keeps its indentation. */
+export function wrapCode(width: number, line: string, longest: number): string[] {
+  const spaced = verbatim(stripVTControlCharacters(line).replaceAll('\t', '    ').replace(/\s/g, ' '));
+  const indent = spaced.slice(0, Math.min(spaced.search(/\S|$/), width / 2));
+  const lines = wrapAnsi(cut(spaced.trim(), longest), width - indent.length).split('\n');
+  return lines.map((each) => indent + each);
+}
+
 /** Measuring emoji and wide scripts takes a tenth of a second to set up, which most tables can do without. */
 export function widthOf(text: string): number {
   return /^[ -~Δ–…·]*$/.test(text) ? text.length : stringWidth(text);

@@ -3,15 +3,20 @@ import type { ArmResult, CaseResult, TrialResult } from '../model/case-result.ts
 import type { HookRun, Step, ToolCall } from '../model/transcript.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { dollars, duration, percent, tokenCount } from './format.ts';
+import type { ArmName } from './items.ts';
 
 /** The words in which the HTML report and the terminal both tell what a trial did. */
 
-export const ARM_TITLES: Record<keyof CaseResult['arms'], string> = {
-  with: 'With the plugin',
-  without: 'Without it',
-  old: 'The old version',
-  alone: 'With no other plugin',
-};
+/** A case's arms, in the order in which they are read. */
+export function titledArms({ arms }: CaseResult): { name: ArmName; title: string; arm: ArmResult }[] {
+  const titles: [ArmName, string][] = [
+    ['old', 'Before'],
+    ['with', arms.old ? 'Now' : 'With the plugin'],
+    ['without', arms.old ? 'With no plugin' : 'Without it'],
+    ['alone', 'With no other plugin'],
+  ];
+  return titles.flatMap(([name, title]) => (arms[name] ? [{ name, title, arm: arms[name] }] : []));
+}
 
 export function armFacts(arm: ArmResult, { action }: CaseResult): string[] {
   const { score, interval, measured, errors, fired, trials, pass_k, rerun_reason } = arm;

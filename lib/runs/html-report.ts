@@ -2,13 +2,14 @@ import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { answerOf } from '../report/answer.ts';
 import { byScore } from '../report/format.ts';
-import { typicalTrial } from '../report/html/arms.ts';
+import { armsOf } from '../report/html/arms.ts';
 import { headingsOf, renderCase } from '../report/html/case.tsx';
 import { renderPage } from '../report/html/page.tsx';
 import { type CaseContent, FILES_SHOWN } from '../report/html/trial.tsx';
 import { HTML_REPORT, type RunFolder } from '../store/store.ts';
 import { writeAtomic } from '../system/files.ts';
 import { Attachments } from './attachments.ts';
+import { editOf } from './edit-view.ts';
 import { trendOf } from './history.ts';
 import { readTrialView } from './trial-views.ts';
 
@@ -37,18 +38,19 @@ export async function writeHtmlReport(card: Scorecard, run: RunFolder): Promise<
       for (const file of view?.files.slice(0, FILES_SHOWN) ?? [])
         content.attachments.set(file, await attachments.read(file));
     }
-    rendered.set(result, renderCase(result, headingOf(result), content));
+    // The markup is a chain of thousands of small strings, which the collector would have to carry. A copy is one piece.
+    rendered.set(result, Buffer.from(renderCase(result, headingOf(result), content)).toString());
   }
-  const page = renderPage(card, { answer, trend: trendOf(card, run), rendered, notices: attachments.notice() });
+  const [edit, trend] = [editOf(card, pool), trendOf(card, run)];
+  const page = renderPage(card, { answer, edit, trend, rendered, notices: attachments.notice() });
   writeAtomic(run.path(HTML_REPORT), page);
   return run.path(HTML_REPORT);
 }
 
 /** In each arm the trial that opens first, and then the worst. */
-function shownTrials({ arms }: CaseResult, perArm: number): string[] {
-  return Object.values(arms).flatMap((arm) => {
-    if (!arm) return [];
+function shownTrials(result: CaseResult, perArm: number): string[] {
+  return armsOf(result).flatMap(({ arm, first }) => {
     const worstFirst = arm.trials.toSorted((a, b) => (a.score ?? -1) - (b.score ?? -1));
-    return [...new Set([typicalTrial(arm), ...worstFirst])].slice(0, perArm).flatMap((trial) => trial?.id ?? []);
+    return [...new Set([first, ...worstFirst])].slice(0, perArm).flatMap((trial) => trial?.id ?? []);
   });
 }

@@ -1,24 +1,27 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { findChromium, launchBrowser } from '../../scripts/browser.ts';
+import { findBrowser, launchBrowser } from '../../scripts/browser.ts';
+import { ROOT } from '../../scripts/harness.ts';
 import { project } from './project.ts';
 
-export const skip = !findChromium() && !process.env.CI && 'Chromium is not installed';
+export const lacks = (name) => !findBrowser(name) && !process.env.CI && `${name} is not installed`;
+export const skip = lacks('chromium');
 
-let browser = null;
-after(async () => (await browser)?.close());
+const browsers = {};
+after(() => Promise.all(Object.values(browsers).map(async (each) => (await each).close())));
 
-/** Opens a file in the test file's one browser. The test fails if the page logs anything or asks for anything else. */
-export async function open(t, file, { hash = '', init, ...options } = {}) {
-  browser ??= launchBrowser();
-  const page = await (await browser).newPage(options);
+/** A test file starts each browser once. The test fails if the page logs anything or asks for anything but a report. */
+export async function open(t, file, { browser = 'chromium', hash = '', init, ...options } = {}) {
+  browsers[browser] ??= launchBrowser(browser);
+  const page = await (await browsers[browser]).newPage(options);
   const address = pathToFileURL(file).href;
   const faults = [];
   page.on('console', (message) => faults.push(message.text()));
   page.on('pageerror', (error) => faults.push(error.message));
-  page.on('request', (request) => request.url().startsWith(address) || faults.push(request.url()));
+  page.on('request', (request) => /^file:.*\/report\.html(#|$)/.test(request.url()) || faults.push(request.url()));
   t.after(async () => {
     await page.close();
     assert.deepEqual(faults, []);
@@ -39,6 +42,14 @@ export function overflowing(page) {
       return own.width > 0 && (own.left < outer.left - 1 || own.right > outer.right + 1);
     })
     .map((each) => each.outerHTML.slice(0, 120))`);
+}
+
+/** What breaks any of axe's default rules, in the page as it stands. A preview is the model's work, and is left out. */
+export async function violations(page) {
+  if (await page.evaluate('!window.axe'))
+    await page.evaluate(`${readFileSync(join(ROOT, 'scripts/tools/node_modules/axe-core/axe.min.js'), 'utf8')};0`);
+  return page.evaluate(`axe.run({ iframes: false, preload: false, resultTypes: ['violations'] }).then(({ violations }) =>
+    violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => id + ': ' + html.slice(0, 120))))`);
 }
 
 /** Presses a control that saves a file, and gives that file's path. */

@@ -23,12 +23,14 @@ const EVIDENCE = ['Hypothesis:', '8,200', 'Primary metric'];
 const REQUESTS = {
   'ab-testing': ['our homepage headline', 'the pricing page', 'a test that has run four days', 'a checkout button'],
   'ad-creative': ['a running shoe', 'a payroll product', 'a language course, in fifty variations', 'a bakery'],
+  seo: ['our blog', 'our shop'],
 };
+const VERBS = { 'ab-testing': 'Plan an experiment on', 'ad-creative': 'Write ads for', seo: 'Audit' };
 
 function suite(skill, count) {
   const evals = Array.from({ length: count }, (_, index) => ({
     id: index + 1,
-    prompt: `${skill === 'ab-testing' ? 'Plan an experiment on' : 'Write ads for'} ${REQUESTS[skill][index % 4]}. We have ${index + 2},000 visitors a day and a small budget, and the team wants an answer by the end of the month.`,
+    prompt: `${VERBS[skill]} ${REQUESTS[skill][index % 4]}. We have ${index + 2},000 visitors a day and a small budget, and the team wants an answer by the end of the month.`,
     expected_output: 'A plan.',
     assertions: ASSERTIONS,
   }));
@@ -110,25 +112,38 @@ export const routing = () =>
 const hookTest = (title, command, code) =>
   `---\nkind: hook\nhook: hooks/guard.sh\n---\n\n# ${title}\n\n## Stdin\n\n\`\`\`json\n${JSON.stringify({ hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: { command } })}\n\`\`\`\n\n## Assertions\n\n- exit ${code}\n`;
 
-export const hooks = () =>
-  evaluated(
-    {
-      'hooks/guard.sh': '#!/bin/sh\nif grep -q -e --force; then echo "Do not force a push." >&2; exit 2; fi\n',
-      'tests/hooks/guard/forced/hook-test.md': hookTest('A forced push is blocked', 'git push --force', 2),
-      'tests/hooks/guard/short/hook-test.md': hookTest('So is the short flag', 'git push -f', 2),
-    },
-    {},
-    { runs: undefined },
-  );
+export const HOOKS = {
+  'hooks/guard.sh': '#!/bin/sh\nif grep -q -e --force; then echo "Do not force a push." >&2; exit 2; fi\n',
+  'tests/hooks/guard/forced/hook-test.md': hookTest('A forced push is blocked', 'git push --force', 2),
+  'tests/hooks/guard/short/hook-test.md': hookTest('So is the short flag', 'git push -f', 2),
+};
 
-export async function edit() {
-  const lab = fakeLab(
-    { ...under('new', plugin(suite('ab-testing', 4))), ...under('old', plugin(suite('ab-testing', 4))) },
-    { judge },
-  );
-  write(lab.cwd, { 'new/skills/ab-testing/SKILL.md': skillFile('ab-testing', { body: 'Name the metric.' }) });
-  lab.trial = planner(({ arm }) => (arm.name === 'old' && /pricing|checkout/.test(arm.prompt) ? PLAIN : PLAN));
-  const options = { paths: [`${lab.cwd}/new`], against: `${lab.cwd}/old`, runs: 3, votes: 1 };
+const advice = (last) =>
+  `# Planning a test\n\nStart from a hypothesis that could turn out false.\n\nWork out how many visitors each variant needs before the test starts, say how long that will take, and ${last}.\n\nNever stop a test early.`;
+const BRIEF = 'One line\nand the next, with [the guide][g].  \nA hard break.\n\n[g]: https://example.com/guide\n';
+
+/** The edit to ab-testing breaks its second case, the one to ad-creative fixes both of its, and seo is not edited. */
+export async function edit(given = { runs: 5 }) {
+  const before = plugin({
+    ...suite('ab-testing', 3),
+    ...suite('ad-creative', 2),
+    ...suite('seo', 2),
+    'skills/ab-testing/SKILL.md': skillFile('ab-testing', { body: advice('name one primary metric') }),
+  });
+  const lab = fakeLab({ ...under('new', before), ...under('old', before) }, { judge });
+  write(lab.cwd, {
+    'new/skills/ab-testing/SKILL.md': skillFile('ab-testing', { body: advice('name <b>what to watch</b>') }),
+    'new/skills/ad-creative/SKILL.md': skillFile('ad-creative', { body: 'Body of ad-creative.\nGive a sample size.' }),
+  });
+  lab.trial = ({ arm }) => {
+    const isNow = arm.name === 'with';
+    if (/^Audit/.test(arm.prompt)) return { skill: 'seo', say: `${PLAN}\nAdd a sitemap.` };
+    if (/^Write ads/.test(arm.prompt)) return { skill: 'ad-creative', say: isNow ? PLAN : PLAIN };
+    if (!/pricing/.test(arm.prompt)) return { skill: 'ab-testing', say: PLAN };
+    const files = { 'brief.md': BRIEF, 'page.html': '<h1>Prices</h1><script>document.body.append("ran")</script>' };
+    return isNow ? { skill: 'ab-testing', say: WEAK, write: files } : { skill: 'ab-testing', say: PLAN };
+  };
+  const options = { paths: [`${lab.cwd}/new`], against: `${lab.cwd}/old`, votes: 1, ...given };
   return { lab, ...(await lab.evaluate(options)) };
 }
 

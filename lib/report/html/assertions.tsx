@@ -4,22 +4,24 @@ import type { ArmResult, CaseResult, GraderInfo, GraderResult } from '../../mode
 import { NO_VALUE, percent } from '../format.ts';
 import type { ArmName } from '../items.ts';
 import { trialAnchor, verdictAnchor } from './anchors.ts';
-import { type ArmView, armsOf } from './arms.ts';
+import type { ArmView } from './arms.ts';
 import { Term } from './terms.tsx';
+import { Check } from './verdicts.tsx';
 
 const SIGNS: Record<GraderResult['result'], string> = { pass: '✓', partial: '½', fail: '✗', skipped: '–', error: '?' };
 
-/** Each assertion against each arm, with one sign for each trial, which links to that verdict. */
-export function AssertionTable({
-  result,
-  anchor,
-  loaded,
-}: {
+interface Props {
   result: CaseResult;
   anchor: string;
+  arms: ArmView[];
+  flips: Map<string, number>;
   loaded: string;
-}): JSX.Element {
-  const arms = armsOf(result);
+}
+
+/** Each check against each arm, with one sign for each trial, which links to that verdict. Those that flipped come first. */
+export function AssertionTable(props: Props): JSX.Element {
+  const { result, arms, flips, loaded } = props;
+  const graders = result.graders.toSorted((a, b) => Number(flips.has(b.name)) - Number(flips.has(a.name)));
   const row = (title: JSX.Element | string, cell: (arm: ArmResult) => string): JSX.Element => (
     <tr>
       <th scope="row">{title}</th>
@@ -33,15 +35,15 @@ export function AssertionTable({
     <table class="assertions">
       <thead>
         <tr>
-          <th>Assertion</th>
+          <th>Check</th>
           {arms.map(({ title }) => (
             <th>{arms.length > 1 ? title : 'Result'}</th>
           ))}
         </tr>
       </thead>
       <tbody>
-        {result.graders.map((grader) => (
-          <AssertionRow grader={grader} arms={arms} anchor={anchor} />
+        {graders.map((grader) => (
+          <AssertionRow {...props} grader={grader} />
         ))}
       </tbody>
       <tfoot>
@@ -69,14 +71,15 @@ function loadedIn({ trials }: ArmResult): string {
   return known.length > 0 ? `${known.filter(({ fired }) => fired).length} of ${known.length}` : NO_VALUE;
 }
 
-function AssertionRow({ grader, arms, anchor }: { grader: GraderInfo; arms: ArmView[]; anchor: string }): JSX.Element {
-  const { text, name, weight, hard } = grader;
-  const asides = [text && text !== name && name, weight !== 1 && `weight ${weight}`].filter(Boolean);
+function AssertionRow({ grader, arms, anchor, flips }: Props & { grader: GraderInfo }): JSX.Element {
+  const { text, name, weight } = grader;
   return (
     <tr>
       <th scope="row">
-        {text || name} {asides.length > 0 && <span class="soft small">({asides.join(', ')})</span>}{' '}
-        {hard && <Term name="hard" />}
+        <Check {...grader} flipped={flips.has(name)} />{' '}
+        <span class="soft small">
+          {text && text !== name && <bdi>({name})</bdi>} {weight !== 1 && `weight ${weight}`}
+        </span>
       </th>
       {arms.map((each) => (
         <td>{signsOf(grader, each.name, each.arm, anchor)}</td>

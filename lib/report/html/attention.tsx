@@ -25,13 +25,13 @@ export function NeedsAttention({ card, next }: { card: Scorecard; next: NextStep
       <h2>What needs attention</h2>
       <div class="card attention">
         {lists.map(({ title, items }, index) => (
-          <details open={index === 0}>
+          <details id={`attention-${index + 1}`} open={index === 0}>
             <summary>
-              <Prose text={title} />
+              <Prose text={title} explained={false} />
             </summary>
             <Items items={items.slice(0, ITEMS_SHOWN)} />
             {items.length > ITEMS_SHOWN && (
-              <details>
+              <details id={`attention-${index + 1}-rest`}>
                 <summary class="soft">{items.length - ITEMS_SHOWN} more</summary>
                 <Items items={items.slice(ITEMS_SHOWN)} />
               </details>

@@ -3,7 +3,7 @@ import { isHookTest } from '../../model/actions.ts';
 import type { CaseResult } from '../../model/case-result.ts';
 import { caseCostText, percent } from '../format.ts';
 import { trialAnchor } from './anchors.ts';
-import { type ArmView, armsOf, typicalTrial } from './arms.ts';
+import { type ArmView, armsOf, flipsOf } from './arms.ts';
 import { AssertionTable } from './assertions.tsx';
 import { passageOf, Text } from './passage.tsx';
 import { Prose } from './prose.tsx';
@@ -19,7 +19,7 @@ interface Props {
 
 export function CaseBody(props: Props): JSX.Element {
   const { result, anchor, loaded, content } = props;
-  const arms = armsOf(result);
+  const [arms, flips] = [armsOf(result), flipsOf(result)];
   const onePrompt = arms.every(({ arm }) => arm.prompt === result.arms.with.prompt);
   const facts = isHookTest(result.action)
     ? ''
@@ -36,10 +36,10 @@ export function CaseBody(props: Props): JSX.Element {
           .filter(({ arm }) => arm.prompt)
           .map(({ title, arm }) => (
             <div>
-              <h4>
+              <h3 class="soft small">
                 {result.action === 'hook-call' ? 'Input' : 'Prompt'}
                 {!onePrompt && `: ${title}`}
-              </h4>
+              </h3>
               <Text
                 passage={passageOf(arm.prompt)}
                 limit={Math.max(2000, content.budget / 4)}
@@ -49,7 +49,7 @@ export function CaseBody(props: Props): JSX.Element {
           ))}
       </div>
       <div class="scroll">
-        <AssertionTable result={result} anchor={anchor} loaded={loaded} />
+        <AssertionTable result={result} anchor={anchor} arms={arms} flips={flips} loaded={loaded} />
       </div>
       {arms.length > 1 && (
         <div class="arm-switch">
@@ -62,7 +62,7 @@ export function CaseBody(props: Props): JSX.Element {
       )}
       <div class="arms">
         {arms.map((arm) => (
-          <Arm {...props} {...arm} alone={arms.length === 1} />
+          <Arm {...props} {...arm} flips={flips} alone={arms.length === 1} />
         ))}
       </div>
       <p class="soft small">
@@ -73,30 +73,24 @@ export function CaseBody(props: Props): JSX.Element {
   );
 }
 
-function Arm({ result, anchor, content, name, title, arm, alone }: Props & ArmView & { alone: boolean }): JSX.Element {
-  const first = typicalTrial(arm);
+function Arm(props: Props & ArmView & { flips: Map<string, number>; alone: boolean }): JSX.Element {
+  const { anchor, name, title, arm, first, alone } = props;
   return (
     <div class={name === 'with' ? 'arm shown' : 'arm'} data-arm={name}>
       <div class="arm-head">
         {!alone && <h3>{title}</h3>}
-        <nav class="tabs" aria-label={`Trials: ${title}`} hidden={alone && arm.trials.length === 1}>
+        <div class="tabs" hidden={alone && arm.trials.length === 1}>
           {arm.trials.map((trial) => (
             <a href={`#${trialAnchor(anchor, name, trial)}`} aria-current={trial === first}>
-              Trial {trial.repeat + 1} <b>{trial.score === null ? '?' : percent(trial.score)}</b>
+              {arm.trials.length > 3 ? '#' : 'Trial '}
+              {trial.repeat + 1} <b>{trial.score === null ? '?' : percent(trial.score)}</b>
             </a>
           ))}
-        </nav>
+        </div>
+        {arm.rerun_reason && <p class="soft small">Run again because {arm.rerun_reason}</p>}
       </div>
-      {arm.rerun_reason && <p class="soft small">Run again because {arm.rerun_reason}</p>}
       {arm.trials.map((trial) => (
-        <TrialPanel
-          result={result}
-          arm={arm}
-          trial={trial}
-          anchor={trialAnchor(anchor, name, trial)}
-          content={content}
-          shown={trial === first}
-        />
+        <TrialPanel {...props} trial={trial} anchor={trialAnchor(anchor, name, trial)} shown={trial === first} />
       ))}
     </div>
   );

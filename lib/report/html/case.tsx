@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { renderToString } from 'preact-render-to-string';
-import { type CaseResult, trialsOf } from '../../model/case-result.ts';
+import { type ArmResult, type CaseResult, trialsOf } from '../../model/case-result.ts';
 import { plural } from '../../system/text.ts';
 import type { Answer } from '../answer.ts';
 import { percent, promptHint } from '../format.ts';
@@ -58,7 +58,8 @@ function Row({ result, name, unused }: CaseHeading & { result: CaseResult }): JS
   const { verdict, arms, title } = result;
   const trials = trialsOf(result);
   const lost = trials.filter(({ score }) => score === null).length;
-  const baseline = arms.old ?? arms.without;
+  const scoreOf = (arm?: ArmResult, word = ''): JSX.Element | undefined =>
+    arm && <span>{[<b>{percent(arm.score)}</b>, word]}</span>;
   return (
     <summary>
       <Badge kind={verdict ?? 'unmeasured'} text={verdict ?? NO_VERDICT} />
@@ -72,15 +73,9 @@ function Row({ result, name, unused }: CaseHeading & { result: CaseResult }): JS
         {trials.some(({ reused }) => reused) && <Badge kind="plain" text="reused" />}
       </span>
       <span class="scores">
-        <span>
-          <b>{percent(arms.with.score)}</b>
-          {baseline && (arms.old ? ' now' : ' with')}
-        </span>
-        {baseline && (
-          <span>
-            <b>{percent(baseline.score)}</b> {arms.old ? 'before' : 'without'}
-          </span>
-        )}
+        {scoreOf(arms.old, ' before')}
+        {scoreOf(arms.with, arms.old ? ' now' : arms.without && ' with')}
+        {!arms.old && scoreOf(arms.without, ' without')}
       </span>
     </summary>
   );

@@ -27,8 +27,7 @@ export function ProducedFile({ file, attachment, passage, limit, open }: Props):
   const address = `data:${picture ?? 'application/octet-stream'};base64,${base64}`;
   const isHtml = base64 !== undefined && file.text !== null && /\.x?html?$/i.test(path);
   const text = passage.text !== '' && (
-    <div class="view">
-      {' '}
+    <div class="view" tabIndex={0}>
       <Text
         passage={passage}
         limit={limit}
@@ -40,17 +39,19 @@ export function ProducedFile({ file, attachment, passage, limit, open }: Props):
   return (
     <details class="file" open={open || passage.marks.length > 0} data-html={isHtml ? path : undefined}>
       <summary>
-        <code>{path}</code>{' '}
+        <code>
+          <bdi>{path}</bdi>
+        </code>{' '}
         <span class="soft">
           {change}
           {change !== 'deleted' && `, ${sizeText(size)}`}
-        </span>{' '}
-        {base64 !== undefined && (
-          <a class="save" download={posix.basename(path)} href={picture ? undefined : address}>
-            Save
-          </a>
-        )}
+        </span>
       </summary>
+      {base64 !== undefined && (
+        <a class="save" download={posix.basename(path)} href={picture ? undefined : address}>
+          Save
+        </a>
+      )}
       {notice && (
         <p class="notice">
           <Prose text={notice} />

@@ -1,8 +1,10 @@
 import type { JSX } from 'preact';
 import type { Scorecard } from '../../model/scorecard.ts';
+import type { FileDiff } from '../../model/trial-view.ts';
 import type { Answer, SkillAnswer, Tone } from '../answer.ts';
 import { reportCommand } from '../commands.ts';
 import type { Mention } from '../items.ts';
+import { Diff } from './diff.tsx';
 import { CaseLinks, Prose } from './prose.tsx';
 
 export const TONE_CLASSES: Record<Tone, string> = { good: 'pass', warn: 'partial', bad: 'fail', neutral: 'neutral' };
@@ -12,9 +14,10 @@ const TONES_FIRST: Tone[] = ['bad', 'warn', 'neutral', 'good'];
 const LINES_ABOVE_NEXT = { phone: 3, wide: 7 };
 
 /** The first screen. Every statement in it is the shared answer's. */
-export function Header({ card, answer }: { card: Scorecard; answer: Answer }): JSX.Element {
+export function Header({ card, answer, edit }: { card: Scorecard; answer: Answer; edit: FileDiff[] }): JSX.Element {
   const { title, rehearsal, headline, opening, notes, counts, next, names } = answer;
-  const told = answer.skills.filter(({ routine }) => !routine);
+  // The opening counts the cases that an edit did not reach.
+  const told = answer.skills.filter(({ routine, kind, caveat }) => !routine && (kind !== 'unchanged' || caveat));
   const skills = (told.length > 0 ? told : answer.skills).toSorted(
     (a, b) => TONES_FIRST.indexOf(a.tone) - TONES_FIRST.indexOf(b.tone),
   );
@@ -61,6 +64,7 @@ export function Header({ card, answer }: { card: Scorecard; answer: Answer }): J
           {detail}
         </div>
       ))}
+      {edit.length > 0 && [<h2>The edit</h2>, <Diff files={edit} />]}
       <div class={`card answer ${lines > LINES_ABOVE_NEXT.phone ? 'long' : ''}`}>
         {lines > LINES_ABOVE_NEXT.wide ? [closing, results] : [results, closing]}
       </div>

@@ -63,7 +63,7 @@ export function Text({
 }: {
   passage: Passage;
   limit: number;
-  kind?: 'said' | 'given' | 'diff';
+  kind?: 'said' | 'given' | 'diff' | 'call';
   /** The page's script renders it. Parsing thousands of replies here would take seconds, and most are never opened. */
   markdown?: boolean;
 }): JSX.Element {
@@ -94,7 +94,7 @@ export function Text({
     at = Math.max(from, end);
   }
   return (
-    <pre class={kind} data-markdown={markdown ? '' : undefined}>
+    <pre class={kind} data-markdown={markdown ? '' : undefined} tabIndex={kind === 'given' ? 0 : undefined}>
       {pieces}
       {between(at, text.length)}
     </pre>

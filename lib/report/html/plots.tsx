@@ -27,10 +27,9 @@ const CASES_PLOTTED = 40;
 
 function deltaRow({ arms, delta }: CaseResult): Pick<Row, 'value' | 'interval' | 'tone'> | null {
   if (delta === null) return null;
-  const [now, before] = [measuredTrials(arms.with), measuredTrials(arms.old ?? arms.without)];
-  const shared = now.every(({ id }) => before.some((each) => each.id === id));
+  const [now, before] = [measuredTrials(arms.with), measuredTrials(arms.without)];
   const [treated = [], control = []] = [now, before].map((trials) => known(trials.map(({ score }) => score)));
-  const interval = shared ? null : fixedDifference([{ treated, control, weight: 1 }], 0.05).interval;
+  const { interval } = fixedDifference([{ treated, control, weight: 1 }], 0.05);
   return {
     value: delta,
     interval,
@@ -44,11 +43,13 @@ function scoreRow({ verdict, arms }: CaseResult): Pick<Row, 'value' | 'interval'
     : null;
 }
 
-/** Δ for each skill and case where there is a baseline, and otherwise each case's score. */
+/** Δ for each skill and case against no plugin, and otherwise each case's score. */
 export function CasePlot({ card, answer }: { card: Scorecard; answer: Answer }): JSX.Element | null {
   const { comparison } = card;
+  // An edit's trials are staged, so a plain interval could deny a loss that is proven.
+  if (comparison?.baseline === 'old') return null;
   const headingOf = headingsOf(answer);
-  const plotted = card.cases.filter(({ action }) => isWork(action));
+  const plotted = card.cases.filter((result) => isWork(result.action));
   // A skill that was not used made no difference, whatever the scores were.
   const unused = comparison ? plotted.filter((result) => headingOf(result).unused) : [];
   const cases = plotted
@@ -67,11 +68,7 @@ export function CasePlot({ card, answer }: { card: Scorecard; answer: Answer }):
   const ticks = [low, (low + 1) / 2, 1];
   return (
     <section>
-      <h2>
-        {comparison
-          ? `The difference in points, against ${comparison.baseline === 'old' ? 'the old version' : 'no plugin'}`
-          : 'Scores'}
-      </h2>
+      <h2>{comparison ? 'The difference in points, against no plugin' : 'Scores'}</h2>
       <div class="card">
         <div class="plot">
           {rows.map(({ label, anchor, value, interval, tone }) => [

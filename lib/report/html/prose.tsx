@@ -38,8 +38,15 @@ function linkTo(mention: Mention): JSX.Element {
   return <a href={`#${trial ? trialAnchor(caseAnchor(mention), trial.arm, trial) : caseAnchor(mention)}`}>{name}</a>;
 }
 
+interface Props {
+  text: string;
+  about?: Mention[];
+  /** A term is a button, which cannot stand inside another control. */
+  explained?: boolean;
+}
+
 /** One of our own sentences, with the cases that it is `about` linked, its terms explained and its `code` set as code. */
-export function Prose({ text, about = [] }: { text: string; about?: Mention[] }): JSX.Element {
+export function Prose({ text, about = [], explained = true }: Props): JSX.Element {
   const pattern = namePattern(about);
   const term = (word: string): ComponentChild => <Term name={TERM_NAMES[word.toLowerCase()] ?? 'probe'}>{word}</Term>;
   const unlinked = new Map(about.map((each) => [each.name, each]));
@@ -49,7 +56,7 @@ export function Prose({ text, about = [] }: { text: string; about?: Mention[] })
     unlinked.delete(name);
     return mention ? linkTo(mention) : name;
   };
-  const withTerms = (rest: string): ComponentChild => split(rest, TERM, term, String);
+  const withTerms = (rest: string): ComponentChild => (explained ? split(rest, TERM, term, String) : rest);
   const withLinks = (rest: string): ComponentChild => split(rest, pattern, link, withTerms);
   return (
     <>

@@ -80,7 +80,7 @@ export function RoutingView({ routing }: { routing: Routing }): JSX.Element {
           {routing.unmeasured > 0 && `, and ${routing.unmeasured} were not measured`}.
           {crowding && ` Right alone: ${rateText(crowding.alone)}. Crowded: ${rateText(crowding.crowded)}.`}
         </p>
-        <div class="scroll tables">
+        <div class="scroll tables" tabIndex={0}>
           <Matrix {...routing} />
           <table>
             <caption>

@@ -1,7 +1,7 @@
 const BASE = `
 :root { color-scheme: light dark; --page: #f7f7f5; --card: #fff; --well: #f2f2ef; --ink: #1d2024; --soft: #5b616a; --line: #dcddd8;
   --pass: #15703b; --partial: #8a5a00; --fail: #b42323; --link: #1c56c0; --mark: #ffeeab; --added: #dcf3e2; --removed: #fbe2e0; --warned: #fbefd2;
-  --sans: system-ui, -apple-system, "Segoe UI", sans-serif; }
+  --sans: system-ui, -apple-system, "Segoe UI", sans-serif; --mono: ui-monospace, SFMono-Regular, Menlo, Consolas, monospace; }
 @media (prefers-color-scheme: dark) {
   :root { --page: #131518; --card: #1b1e22; --well: #262a30; --ink: #e6e8eb; --soft: #a2a9b3; --line: #363b42;
     --pass: #63ce8b; --partial: #e5b454; --fail: #ff8b82; --link: #8ab4ff; --mark: #574510; --added: #1c3a28; --removed: #482524; --warned: #3b3017; }
@@ -12,11 +12,10 @@ body { margin: 0 auto; max-width: 74rem; padding: 1.75rem 1rem 1rem; background:
 footer { margin: 2.5rem 0 2rem; }
 h1 { font-size: clamp(1.25rem, 3.6vw, 1.7rem); line-height: 1.25; margin: 0 0 .2rem; }
 h2 { font-size: 1.1rem; margin: 2rem 0 .6rem; }
-h3, h4 { font-size: .95rem; margin: 0; }
-h4 { color: var(--soft); font-size: .8rem; margin: .3rem 0; }
+h3 { font-size: .95rem; margin: 0; } header h2 { margin-top: 1rem; }
 p, ul { margin: .3rem 0; } ul { padding-left: 1.1rem; }
 a { color: var(--link); text-underline-offset: 2px; } :focus-visible { outline: 2px solid var(--link); outline-offset: 2px; }
-pre, code { font: .82rem/1.45 ui-monospace, SFMono-Regular, Menlo, Consolas, monospace; }
+pre, code { font: .82rem/1.45 var(--mono); }
 pre { background: var(--well); border-radius: 6px; margin: .3rem 0 .5rem; padding: .5rem .65rem; white-space: pre-wrap; }
 button, input, select, textarea { background: var(--card); border: 1px solid var(--line); border-radius: 6px; color: inherit; font: inherit; padding: .3rem .65rem; }
 button, summary { cursor: pointer; } button.primary { background: var(--link); border-color: var(--link); color: var(--card); font-weight: 600; }
@@ -62,41 +61,54 @@ svg .rule { stroke: var(--line); stroke-width: 1; } svg .zero { stroke: var(--so
 .review { bottom: .6rem; pointer-events: none; position: sticky; z-index: 2; }
 .review > div { align-items: start; background: var(--card); border: 1px solid var(--link); border-radius: 10px; box-shadow: 0 4px 20px #0003;
   display: flex; gap: 1rem; justify-content: space-between; margin-left: auto; max-width: 36rem; padding: .6rem .9rem; pointer-events: auto; width: fit-content; }
-.review button { flex: none; }
+.review button { flex: none; } .review ul { max-height: 35vh; overflow-y: auto; white-space: pre-line; }
+.patch { overflow: hidden; padding: 0; } .patch details + details { border-top: 1px solid var(--line); }
+.patch summary, .patch p { font-size: .85rem; margin: 0; padding: .4rem .8rem; } .patch :focus-visible { outline-offset: -2px; }
+.lines { font: .82rem/1.5 var(--mono); max-height: min(22rem, 50vh); overflow-y: auto; white-space: pre-wrap; }
+.hunk { border-top: 1px dashed var(--line); } .hunk > div { padding: 0 .6rem 0 7ch; } .hunk > [data-line] { text-indent: -7ch; }
+.hunk > ::before { color: var(--soft); content: attr(data-line); display: inline-block; padding-right: 1ch; text-align: right; text-indent: 0; width: 5ch; }
+.hunk :is(ins, del) { background: color-mix(in srgb, var(--pass) 28%, transparent); text-decoration: none; } .hunk del { background: color-mix(in srgb, var(--fail) 28%, transparent); }
 `;
 
 const CASES = `
 .filter { align-items: center; display: none; flex-wrap: wrap; gap: .5rem; margin-bottom: .6rem; } .js .filter { display: flex; }
 .filter [type=search] { flex: 1 1 16rem; min-width: 0; } .filter select { max-width: 100%; } .filter label { font-size: inherit; padding: .3rem .65rem; } .filter output:empty { display: none; }
-.case-list > h3 { margin: 1.2rem 0 .4rem; }
+.filter .noted:not(.offered, :has(:checked)) { display: none; }
+.case-list > :is(h3, summary) { font-size: .95rem; font-weight: 650; margin: 1rem 0 .4rem; }
+.case[open] > summary { background: var(--card); border-bottom: 1px solid var(--line); border-radius: 10px 10px 0 0; position: sticky; top: 0; z-index: 2; }
+.body * { scroll-margin-top: calc(var(--row, 4rem) + 3.5rem); } .body [id] { scroll-margin-top: 40vh; } .body .trial { scroll-margin-top: 62vh; }
+.body [popovertarget=term-flipped] { background: var(--warned); border-radius: 5px; font-weight: 650; padding: 0 .4rem; }
 .case { background: var(--card); border: 1px solid var(--line); border-radius: 10px; margin: .35rem 0; }
 .case.unmeasured { border-style: dashed; } .case[open] { margin-bottom: 1rem; }
 .case > summary { align-items: center; border-radius: 10px; display: grid; gap: 0 .7rem; grid-template-columns: .6rem 5rem minmax(0, 1fr) auto auto; padding: .5rem 1rem; }
 .case > summary:hover { background: var(--well); } .case > summary::-webkit-details-marker { display: none; }
 .case > summary::before { border: solid var(--soft); border-width: 0 1.5px 1.5px 0; content: ""; height: .4rem; rotate: -45deg; width: .4rem; } .case[open] > summary::before { rotate: 45deg; }
-.name { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; color: var(--soft); } .name b { color: var(--ink); margin-right: .3rem; } .case[open] .name { white-space: normal; } .case[open] .hint { display: none; }
+.name { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; color: var(--soft); } .name b { color: var(--ink); margin-right: .3rem; } .case[open] .name { -webkit-box-orient: vertical; -webkit-line-clamp: 2; display: -webkit-box; white-space: normal; }
 .flags { display: flex; flex-wrap: wrap; gap: .25rem; }
 .scores { color: var(--soft); display: flex; font-size: .85rem; font-variant-numeric: tabular-nums; gap: .7rem; white-space: nowrap; }
 .case-list:has(.scores > :nth-child(2)) .scores { min-width: 13.2rem; }
 .scores b { color: var(--ink); display: inline-block; font-size: .95rem; min-width: 2.9rem; text-align: right; }
-.body { border-top: 1px solid var(--line); padding: .7rem 1rem; } .reason { font-weight: 600; }
+.body { padding: .7rem 1rem; } .reason { font-weight: 600; }
 pre.said, pre.given { background: none; border-radius: 0; font: inherit; padding: 0; }
 pre.given { border-left: 3px solid var(--line); max-height: 14rem; overflow-y: auto; padding-left: .65rem; }
-.assertions { font-size: .9rem; margin: .4rem 0 1.2rem; min-width: min(100%, 46rem); } .assertions th:first-child { overflow-wrap: anywhere; padding-left: 0; }
-.assertions td { width: 10.5rem; } .assertions tfoot { color: var(--soft); font-size: .85rem; } .assertions tfoot tr:first-child > * { color: var(--ink); font-size: .9rem; font-weight: 650; }
+.assertions { font-size: .9rem; margin: .4rem 0 1.2rem; min-width: min(100%, 52rem); } .assertions th:first-child { overflow-wrap: anywhere; padding-left: 0; }
+.assertions td { width: 12rem; } .assertions tfoot { color: var(--soft); font-size: .85rem; } .assertions tfoot tr:first-child > * { color: var(--ink); font-size: .9rem; font-weight: 650; }
 .assertions tfoot tr > * { border: 0; padding-block: .2rem 0; }
 .sign { border-radius: 5px; display: inline-block; font-weight: 650; height: 1.5rem; line-height: 1.5rem; margin: 1px 3px 1px 0; text-align: center; text-decoration: none; width: 1.5rem; }
 .sign.pass { background: var(--added); } .sign.fail { background: var(--removed); } .sign.partial { background: var(--warned); }
 .sign.uncounted, .sign.skipped, .sign.error { background: var(--well); color: var(--soft); }
 .arms { display: grid; gap: 1.5rem; grid-auto-columns: minmax(0, 1fr); grid-auto-flow: column; } .arm-switch { display: none; }
-.arm-head { align-items: center; display: flex; flex-wrap: wrap; gap: .3rem .8rem; justify-content: space-between; }
-.arm, .trial { scroll-margin-top: 6rem; } .js .trial:not(.shown) { display: none; } :root:not(.js) .trial + .trial { border-top: 1px solid var(--line); margin-top: 1rem; }
+@media (width > 46rem) { .js .arm { display: grid; gap: 0; grid: subgrid / minmax(0, 1fr); grid-row: span 2; } .arms { row-gap: 0; } }
+.arm-head > p { width: 100%; } .arm-head { align-content: start; align-items: center; display: flex; flex-wrap: wrap; gap: .3rem .8rem; justify-content: space-between; }
+.js .trial:not(.shown) { display: none; } :root:not(.js) .trial + .trial { border-top: 1px solid var(--line); margin-top: 1rem; }
 .output { border: 1px solid var(--line); border-radius: 8px; margin: .4rem 0; padding: .6rem .85rem; } .view { clear: both; max-height: 32rem; overflow-y: auto; }
-.file > summary:only-child { cursor: default; list-style: none; } .file > .view { margin-top: .3rem; } * + .file { border-top: 1px solid var(--line); margin-top: .6rem; padding-top: .5rem; }
+.file { position: relative; } .file > summary { margin-right: 2.8rem; } .file > summary:only-child { cursor: default; list-style: none; } .file > .view { margin-top: .3rem; } * + .file { border-top: 1px solid var(--line); margin-top: .6rem; padding-top: .5rem; }
 .file img { background: #fff; border: 1px solid var(--line); display: block; margin: .4rem 0; max-width: 100%; }
-.save { float: right; font-size: .85rem; } .save:not([href]) { display: none; }
+.save { font-size: .85rem; position: absolute; right: 0; top: .1rem; } * + .file > .save { top: .6rem; } .save:not([href]) { display: none; }
 .view-switch { color: var(--soft); float: right; font-size: .75rem; margin: .25rem 0 .2rem .6rem; padding: .05rem .45rem; position: relative; }
 .preview iframe { background: #fff; border: 1px solid var(--line); border-radius: 6px; display: block; height: 20rem; width: 100%; }
+dialog[open] { background: var(--page); border: 0; display: flex; flex-direction: column; height: 100%; max-height: none; max-width: none; padding: 0; width: 100%; }
+dialog p { padding-inline: .5rem; } dialog iframe { background: #fff; border: 0; flex: 1; }
 .note textarea { display: block; field-sizing: content; font-size: .9rem; resize: vertical; width: 100%; }
 .verdicts { font-size: .9rem; list-style: none; margin: .6rem 0; padding: 0; }
 .verdicts li { align-items: baseline; border-radius: 6px; display: grid; gap: .6rem; grid-template-columns: 3.7rem minmax(0, 1fr); padding: .35rem 0; }
@@ -105,7 +117,7 @@ pre.given { border-left: 3px solid var(--line); max-height: 14rem; overflow-y: a
 .steps > summary { color: var(--soft); } .steps, .step { font-size: .9rem; margin: .3rem 0; } .steps > .step { margin-left: 1rem; }
 mark { background: var(--mark); border-radius: 2px; color: inherit; } mark.targeted, li.targeted, mark:target { outline: 2px solid var(--link); outline-offset: 2px; }
 .added { background: var(--added); } .removed { background: var(--removed); } .cut { color: var(--soft); font-style: italic; }
-.markdown { white-space: pre-line; } .markdown > div > :first-child { margin-top: 0; } .markdown :is(p, ul, ol) { margin: .45rem 0; } .markdown li > :is(p, ul, ol) { margin: .1rem 0; }
+.markdown.reply, .markdown .raw { white-space: pre-line; } .markdown > div > :first-child { margin-top: 0; } .markdown :is(p, ul, ol) { margin: .45rem 0; } .markdown li > :is(p, ul, ol) { margin: .1rem 0; }
 .markdown :is(h1, h2, h3, h4, h5, h6) { color: inherit; font-size: .95rem; margin: .8rem 0 .3rem; } .markdown h1 { font-size: 1.2rem; } .markdown h2 { font-size: 1.05rem; }
 .markdown :is(ul, ol) { padding-left: 1.5rem; } .markdown code { background: var(--well); border-radius: 4px; padding: .05rem .25rem; }
 .markdown blockquote { border-left: 3px solid var(--line); color: var(--soft); margin: .45rem 0; padding-left: .7rem; } .markdown hr { border: 0; border-top: 1px solid var(--line); }
@@ -122,7 +134,7 @@ const PHONE = `
   .case > summary > .badge { grid-area: 2 / 2; }
   .assertions td { width: 5.9rem; } .assertions tfoot td { font-size: .8rem; } .sign { margin-right: 2px; }
   .arms { gap: .6rem; grid-auto-flow: row; } .js .arm:not(.shown), .js .arm h3 { display: none; } .view { max-height: none; } .filter select { flex: 1; }
-  .js .arm-switch { background: var(--card); display: flex; gap: .3rem; padding: .4rem 0; position: sticky; top: 0; z-index: 1; }
+  .js .arm-switch { background: var(--card); display: flex; gap: .3rem; padding: .4rem 0; position: sticky; top: var(--row); z-index: 1; }
   .arm-switch button { flex: 1; font-size: .85rem; padding: .45rem .3rem; } .choices button { padding: .35rem .8rem; }
   input, select, .note textarea { font-size: 16px; }
 }

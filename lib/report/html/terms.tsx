@@ -12,6 +12,10 @@ const TERMS = {
     'The chance that k trials in a row all pass. It is low for a case that passes only some of the time.',
   ],
   hard: ['Hard', 'A hard check or gate must hold. If it fails, the run fails, however high the scores are.'],
+  flipped: [
+    'Flipped',
+    'The share of trials that meet this check moved by half or more between the versions. It shows where to look: with few trials it can be chance.',
+  ],
   interval: [
     'Interval',
     'The model answers differently each time, so a few trials give only an estimate. The true value is likely to lie in this range, which is made to hold it at least 95 times in 100. More trials narrow it.',

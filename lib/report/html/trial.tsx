@@ -28,6 +28,7 @@ interface Props {
   trial: TrialResult;
   anchor: string;
   content: CaseContent;
+  flips: Map<string, number>;
   shown: boolean;
 }
 
@@ -36,7 +37,7 @@ const FILES_OPEN = 5;
 const SHORTEST_PASSAGE = 300;
 
 /** What a trial produced comes first, then how it was graded, then how it got there. */
-export function TrialPanel({ result, arm, trial, anchor, content, shown }: Props): JSX.Element {
+export function TrialPanel({ result, arm, trial, anchor, content, flips, shown }: Props): JSX.Element {
   const view = trial.id ? content.views.get(trial.id) : undefined;
   // The opening message is the arm's prompt, which stands above its trials.
   const opening = view?.steps.find(({ kind }) => kind === 'user');
@@ -85,7 +86,7 @@ export function TrialPanel({ result, arm, trial, anchor, content, shown }: Props
       {(reply || files.length > 0) && (
         <div class="output">
           {reply && (
-            <div class="view">
+            <div class="view" tabIndex={0}>
               <Text passage={reply.passage} limit={share(files.length > 0 ? 0.35 : 0.75, 1)} kind="said" markdown />
             </div>
           )}
@@ -109,7 +110,7 @@ export function TrialPanel({ result, arm, trial, anchor, content, shown }: Props
       {trial.escapes.map((what) => (
         <p class="fail">Outside its bounds: {what}</p>
       ))}
-      <Verdicts trial={trial} graders={result.graders} anchor={anchor} quoteAnchors={quoteAnchors} />
+      <Verdicts trial={trial} graders={result.graders} flips={flips} anchor={anchor} quoteAnchors={quoteAnchors} />
       {cutsLine(trial).map((line) => (
         <p class="soft small">{line}</p>
       ))}
@@ -155,7 +156,7 @@ function StepView({ step, passage, limit }: { step: Step; passage: Passage; limi
         <code>{callSummary(step)}</code>{' '}
         {outcome && <Badge kind={outcome === 'error' ? 'fail' : 'plain'} text={outcome} />}
       </summary>
-      <Text passage={passage} limit={limit} />
+      <Text passage={passage} limit={limit} kind={step.kind === 'tool' ? 'call' : undefined} />
     </details>
   );
 }

@@ -8,6 +8,7 @@ import { Term } from './terms.tsx';
 interface Props {
   trial: TrialResult;
   graders: GraderInfo[];
+  flips: Map<string, number>;
   anchor: string;
   /** Where each quote is marked. */
   quoteAnchors: Map<string, string>;
@@ -25,7 +26,16 @@ export function Verdicts(props: Props): JSX.Element | null {
   );
 }
 
-function Verdict({ trial, verdict, graders, anchor, quoteAnchors }: Props & { verdict: GraderResult }): JSX.Element {
+export function Check({ text, name, hard, flipped }: Partial<GraderInfo> & { flipped: boolean }): JSX.Element {
+  return (
+    <>
+      <bdi class="criterion">{text || name}</bdi> {hard && <Term name="hard" />} {flipped && <Term name="flipped" />}
+    </>
+  );
+}
+
+function Verdict(props: Props & { verdict: GraderResult }): JSX.Element {
+  const { trial, verdict, graders, flips, anchor, quoteAnchors } = props;
   const { result, explanation, quotes = [], unverified, absence, votes, credit } = verdict;
   const grader = graders.find(({ name }) => name === verdict.grader);
   const notes = [
@@ -41,10 +51,10 @@ function Verdict({ trial, verdict, graders, anchor, quoteAnchors }: Props & { ve
     <li id={anchor} data-grader={judged ? verdict.grader : undefined} data-result={judged ? result : undefined}>
       <Badge kind={result} />
       <div>
-        <span class="criterion">{grader?.text || verdict.grader}</span> {grader?.hard && <Term name="hard" />}{' '}
+        <Check {...grader} name={verdict.grader} flipped={flips.has(verdict.grader)} />{' '}
         {unverified && <Term name="unverified" />}
         <div class="soft small">
-          {!repeated && explanation}
+          {judged ? <bdi>{explanation}</bdi> : !repeated && explanation}
           {notes.length > 0 && ` (${notes.join('; ')})`}
         </div>
         {quotes.map((quote) => (

@@ -1,11 +1,16 @@
 import type { JSX } from 'preact';
-import type { GroupResult } from '../../model/model-group.ts';
+import { isHookTest } from '../../model/actions.ts';
+import type { GroupResult, ModelRow } from '../../model/model-group.ts';
+import { reaches } from '../../stats/summary.ts';
+import { plural } from '../../system/text.ts';
 import { REHEARSAL_NOTICE } from '../answer.ts';
+import { reportCommand } from '../commands.ts';
+import { listed, percent } from '../format.ts';
 import { caseAnchor } from '../html/anchors.ts';
 import { renderFrame } from '../html/frame.tsx';
 import { TONE_CLASSES } from '../html/header.tsx';
 import { Prose } from '../html/prose.tsx';
-import { groupView, type Line } from './view.ts';
+import { type Cell, groupView, type Line } from './view.ts';
 
 /** With more than these, the next step would leave the first screen. */
 const SKILLS_ABOVE_NEXT = 3;
@@ -56,12 +61,35 @@ export function renderGroupPage(result: GroupResult, linkTo: (runId: string) => 
       </div>
     </div>
   ));
+  const opensThis = result.models.some(
+    ({ scorecard }) => view.next.command === reportCommand({ ...scorecard, run_id: result.run_id }, '--open'),
+  );
   const nextStep = (
     <div class="next">
       <b>Next:</b> <Prose text={view.next.text} />
-      {view.next.command && <pre>{view.next.command}</pre>}
+      {view.next.command && !opensThis && <pre>{view.next.command}</pre>}
     </div>
   );
+  const all = result.models.flatMap(({ scorecard }) => scorecard.cases);
+  const hookTests = new Set(all.flatMap(({ id, action }) => (isHookTest(action) ? id : [])));
+  const cases = (title: string, lines: typeof view.cases): JSX.Element[] | false =>
+    lines.length > 0 && [
+      <h2>{title}s</h2>,
+      <div class="card scroll by-model">
+        <table>
+          {head(title)}
+          {lines.map((line) => (
+            <tbody>
+              <Row line={line} links={links.map((link) => `${link}#${caseAnchor(line)}`)} />
+            </tbody>
+          ))}
+        </table>
+      </div>,
+    ];
+  const [ofHooks, others] = [
+    view.cases.filter(({ id }) => hookTests.has(id)),
+    view.cases.filter(({ id }) => !hookTests.has(id)),
+  ];
   const body = (
     <>
       <header>
@@ -82,27 +110,18 @@ export function renderGroupPage(result: GroupResult, linkTo: (runId: string) => 
         <div class="card scroll by-model">
           <table>
             {head('Skill')}
-            {view.table.map(([first, ...figures]) => (
+            {view.table.map(([first, ...figures], index) => (
               <tbody>
                 <Row line={first} kind="skill" />
-                {figures.map((line) => (
+                {[...passMark(result, result.skills[index]), ...figures].map((line) => (
                   <Row line={line} />
                 ))}
               </tbody>
             ))}
           </table>
         </div>
-        <h2>Cases</h2>
-        <div class="card scroll by-model">
-          <table>
-            {head('Case')}
-            {view.cases.map((line) => (
-              <tbody>
-                <Row line={line} links={links.map((link) => `${link}#${caseAnchor(line)}`)} />
-              </tbody>
-            ))}
-          </table>
-        </div>
+        {cases('Case', others)}
+        {cases('Hook test', ofHooks)}
       </main>
       <footer class="soft small">
         {[...view.facts, `Run ${result.run_id}`].map((fact) => (
@@ -112,6 +131,20 @@ export function renderGroupPage(result: GroupResult, linkTo: (runId: string) => 
     </>
   );
   return renderFrame(`${result.skill_name}: Skill Lab report${result.scripted ? ' (scripted)' : ''}`, body, OWN_STYLE);
+}
+
+/** Each case must reach its own mark, so a model's mean does not tell whether it is met. */
+function passMark({ models }: GroupResult, row: ModelRow | undefined): Line[] {
+  if (!row) return [];
+  const byModel = models.map(({ scorecard }) => scorecard.cases.filter(({ id }) => row.cases.includes(id)));
+  const marks = [...new Set(byModel.flat().map(({ threshold }) => threshold))].sort((a, b) => a - b);
+  const cells = byModel.map((cases): Cell => {
+    const decided = cases.filter(({ verdict }) => verdict);
+    const missed = decided.filter(({ arms, threshold }) => !reaches(arms.with.score ?? 0, threshold)).length;
+    if (missed > 0) return { text: `Missed in ${plural(missed, 'case')}`, tone: 'bad' };
+    return decided.length < row.cases.length ? { text: 'Unknown' } : { text: 'Met', tone: 'good' };
+  });
+  return [{ label: `Pass mark: ${listed(marks.map(percent))}`, cells }];
 }
 
 function Row({ line, kind, links }: { line: Line; kind?: string; links?: string[] }): JSX.Element {

@@ -3,10 +3,10 @@ import { listed } from '../format.ts';
 
 const EFFECTS: Record<NonNullable<ModelCell['effect']>, (models: string) => string> = {
   hurts: (models) => `Hurts on ${models}.`,
-  worse: (models) => `Worse than the old version on ${models}.`,
+  worse: (models) => `Worse than before on ${models}.`,
   'never-loaded': (models) => `Never loaded on ${models}.`,
   helps: (models) => `Helps on ${models}.`,
-  better: (models) => `Better than the old version on ${models}.`,
+  better: (models) => `Better than before on ${models}.`,
   'not-needed': (models) => `Not needed on ${models}: passes as well without it.`,
   inconclusive: (models) => `No clear effect on ${models}.`,
   unchanged: (models) => `Unchanged on ${models}.`,

@@ -3,18 +3,22 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { calibrate } from '../../../lib/commands/calibrate/calibrate.ts';
 import { answerOf } from '../../../lib/report/answer.ts';
 import { IMPROVE } from '../../../lib/search/improve/improve.ts';
 import { runSearch } from '../../../lib/search/run.ts';
-import { open, overflowing, saved, skip } from '../../support/browser.ts';
+import { lacks, open, overflowing, saved, skip, violations } from '../../support/browser.ts';
+import { fakeLab } from '../../support/fake-lab.ts';
 import { hostileText } from '../../support/hostile-text.ts';
 import { evaluate, lab, until } from '../../support/lab.ts';
 import { scriptedModel, steps } from '../../support/model.ts';
+import { ONCE, onModels, two } from '../../support/on-models.ts';
 import { demoPlugin, project, read, rubric, write } from '../../support/project.ts';
 import * as runs from '../../support/report-runs.ts';
+import { isSound, ON_AN_EDIT, ofCase, shownNames, USING } from './journeys.ts';
 
 const MARKUP = '</pre><script>document.title="owned"</script><img src="http://127.0.0.1:9/x"> \u001b[31mred';
 const NAME = '挨拶 <b>&';
@@ -134,7 +138,6 @@ test('a run is told in report.html and in the terminal', async (t) => {
 const WIDE = { width: 1280, height: 720 };
 const PHONE = { width: 390, height: 844 };
 const reportOf = ({ run }) => run.path('report.html');
-const shownNames = (page) => page.locator('.case:visible .name b').allTextContents();
 
 test('a run of two skills, one of which never loaded', { skip }, async (t) => {
   const made = await runs.neverLoaded();
@@ -207,13 +210,12 @@ test('a run of two skills, one of which never loaded', { skip }, async (t) => {
   await t.test("the author's verdicts and notes last, and calibrate and improve read them", async (t) => {
     const page = await open(t, reportOf(made));
     const note = 'Say "two weeks": always.\n# 二週間 \u2028 \\ <b>';
-    const ofCase = (name) => page.locator('.case', { has: page.locator('.name b', { hasText: RegExp(`^${name}$`) }) });
-    await ofCase('ad-creative 1').locator('> summary').click();
-    await ofCase('ad-creative 1').getByRole('textbox').first().fill('Of the other skill.');
+    await ofCase(page, 'ad-creative 1').locator('> summary').click();
+    await ofCase(page, 'ad-creative 1').getByRole('textbox').first().fill('Of the other skill.');
     const names = made.card.cases.flatMap(({ id, subject }) =>
       subject.name === 'ab-testing' ? answer.names.get(id) : [],
     );
-    const chosen = ofCase(names[0]);
+    const chosen = ofCase(page, names[0]);
     await chosen.locator('> summary').click();
     const choice = (arm, index, name) =>
       chosen
@@ -228,10 +230,9 @@ test('a run of two skills, one of which never loaded', { skip }, async (t) => {
     await chosen.getByRole('textbox').last().fill('Too vague.');
 
     await page.reload();
-    await chosen.locator('> summary').click();
     assert.equal(await choice('with', 1, 'Disagree').getAttribute('aria-pressed'), 'true');
     assert.equal(await chosen.getByRole('textbox').first().inputValue(), note);
-    assert.match(await page.locator('.review').innerText(), /^Your review: 3 verdicts, 3 notes\.\s+What/);
+    assert.match(await page.locator('.review').innerText(), /^Your review: 3 verdicts, 3 notes\.\s+The list/);
     const labels = await saved(page, page.getByRole('button', { name: 'Export' }));
 
     const { lab: fake } = made;
@@ -311,7 +312,7 @@ test('outputs are rendered, previewed and saved, and reach no server', { skip },
     assert.ok(copy.endsWith(name) && readFileSync(copy).equals(Buffer.from(content)), name);
   }
   await page.setViewportSize(PHONE);
-  assert.deepEqual(await overflowing(page), []);
+  await isSound(page);
   await page.locator('.assertions tbody tr').last().getByTitle('Trial 2: pass').click();
   await page.locator('li.targeted').getByRole('link').click();
   assert.match(await page.locator('.markdown mark.targeted:visible').textContent(), /^Primary metric/);
@@ -331,7 +332,7 @@ test('whatever a trial says stays text, in the source and in the rendered view',
       all.flatMap((each) => [each.localName, ...each.getAttributeNames().map((name) => `@${name}`)]),
     );
   const inert =
-    /^(div|p|span|u|em|strong|del|code|pre|blockquote|h[1-6r]|br|[ou]l|li|table|t(head|body|[rhd])|mark|@class|@start|@data-source)$/;
+    /^(div|p|span|u|em|strong|del|code|pre|blockquote|h[1-6r]|br|[ou]l|li|table|t(head|body|[rhd])|mark|@class|@start|@data-source|@aria-level|@tabindex)$/;
   assert.deepEqual(
     found.filter((name) => !inert.test(name)),
     [],
@@ -339,27 +340,61 @@ test('whatever a trial says stays text, in the source and in the rendered view',
   assert.ok(['u', 'code', 'table', 'li'].every((name) => found.includes(name)));
 });
 
-test('routing, hook and edit reports fit both widths, and explain their terms', { skip }, async (t) => {
-  for (const [make, terms] of [
-    [runs.routing, ['probes', 'Recall', 'Precision']],
-    [runs.hooks, []],
-    [runs.edit, ['pass^3', '95% interval']],
-  ]) {
-    const page = await open(t, reportOf(await make()), { viewport: WIDE });
-    await page.locator('.case > summary').first().click();
-    await page.locator('.assertions').waitFor();
-    for (const viewport of [WIDE, PHONE]) {
-      await page.setViewportSize(viewport);
-      assert.deepEqual(await overflowing(page), [], make.name);
-    }
-    const explained = await page.locator('.term').allTextContents();
-    assert.deepEqual(
-      terms.filter((term) => !explained.includes(term)),
-      [],
-    );
-    const dead = await page
-      .locator('a[href^="#"]')
-      .evaluateAll((links) => links.map(({ hash }) => hash).filter((hash) => !document.querySelector(hash)));
-    assert.deepEqual(dead, []);
-  }
+test('the check of accessibility can fail, and routing reports and dark colours pass it', { skip }, async (t) => {
+  const page = await open(t, reportOf(await runs.routing()), { viewport: PHONE, colorScheme: 'dark' });
+  await page.locator('.case > summary').first().click();
+  await page.locator('.assertions').waitFor();
+  await isSound(page);
+  const explained = await page.locator('.term').allTextContents();
+  assert.ok(['probes', 'Recall', 'Precision', '95% interval'].every((term) => explained.includes(term)));
+  const dead = await page
+    .locator('a[href^="#"]')
+    .evaluateAll((links) => links.map(({ hash }) => hash).filter((hash) => !document.querySelector(hash)));
+  assert.deepEqual(dead, []);
+  await page.evaluate(`document.querySelector('main').append(document.createElement('button'))`);
+  assert.deepEqual(await violations(page), ['button-name: <button></button>']);
 });
+
+const MODELS = ['<img src=x>|*a*', `arn:aws:bedrock:us-east-1:123456789012:inference-profile/${'x'.repeat(30)}`];
+
+/** Only the first model meets the pass mark. The run has hook tests too. */
+function twoModels() {
+  const trial = ({ model, arm }) => ({
+    skill: 'greet',
+    say: /arn/.test(model) && /two/.test(arm.prompt) ? 'Hi.' : 'Ahoy.',
+  });
+  return onModels(fakeLab({ ...two, ...runs.HOOKS }, { trial }), { ...ONCE, threshold: 0.8, models: MODELS });
+}
+
+let made = null;
+for (const [browser, input, viewport] of [
+  ['chromium', 'mouse', WIDE],
+  ['chromium', 'keyboard', PHONE],
+  ['firefox', 'mouse', PHONE],
+  ['firefox', 'keyboard', WIDE],
+]) {
+  test(`in ${browser}, by ${input}, ${viewport.width} pixels wide`, { skip: lacks(browser) }, async (t) => {
+    made ??= Promise.all([runs.edit(), twoModels()]);
+    const [edit, { result, folder }] = await made;
+    const use = USING[input];
+    const page = await open(t, reportOf(edit), { browser, viewport });
+    for (const [name, journey] of Object.entries(ON_AN_EDIT))
+      await t.test(name, () => journey(page, use, viewport === PHONE));
+
+    await t.test('the page of several models says who meets the pass mark, and hook tests stand apart', async () => {
+      await page.goto(pathToFileURL(folder.path('report.html')).href);
+      await isSound(page);
+      assert.deepEqual(await page.locator('thead').first().locator('a').allTextContents(), MODELS);
+      const mark = page.locator('tr', { hasText: 'Pass mark: 80%' }).first();
+      assert.deepEqual(await mark.locator('td').allTextContents(), ['Met', 'Missed in 1 case']);
+      assert.deepEqual(await page.locator('h2').allTextContents(), ['Skills', 'Cases', 'Hook tests']);
+      const { y, height } = await page.locator('.next').boundingBox();
+      assert.ok(y + height < viewport.height);
+      await use(page.getByRole('link', { name: 'FAIL 0%' }).first());
+      await page.locator('.case[open]', { hasText: 'Greet two.' }).waitFor();
+      assert.ok(page.url().includes(result.models[1].run_id));
+      const hookTests = page.locator('.case-list', { has: page.getByRole('heading', { name: 'Hook tests' }) });
+      assert.deepEqual((await shownNames(hookTests)).sort(), ['forced', 'short']);
+    });
+  });
+}

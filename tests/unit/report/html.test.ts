@@ -36,7 +36,9 @@ test('no text of a suite, a trial or the judge adds a tag or an attribute to the
     const attachments = new Map(view.files.map((file) => [file, { base64: '', notice: text, documentText: text }]));
     const content = { views: new Map([[id, view]]), attachments, budget: 10_000 };
     const rendered = new Map([[result, renderCase(result, headingsOf(answer)(result), content)]]);
-    const page = renderPage(own, { answer, trend: [], rendered, notices: [] }).split(SCRIPT).join('');
+    const hunk = { oldStart: 1, newStart: 1, lines: [` ${text}`, `+${text}`] };
+    const edit = [[hunk], text].map((changes) => ({ path: text, change: 'changed', changes }));
+    const page = renderPage(own, { answer, edit, trend: [], rendered, notices: [] }).split(SCRIPT).join('');
     // Our sentences gain these three where they hold a case's name or backticks, or a quote is found.
     return page
       .replace(/<(a href="#[\w-]+"|mark id="[\w-]+"|code|\/a|\/mark|\/code)>/g, '')

@@ -1,47 +1,51 @@
+import escapeRegExp from 'escape-string-regexp';
 import { all } from './dom.ts';
-import { textOf } from './packed.ts';
+import { saidIn } from './packed.ts';
+import { store } from './review.tsx';
 
-const fold = (text: string): string => text.normalize('NFC').toLowerCase().replace(/\s+/g, ' ');
-const texts = new Map<Element, string>();
+const form = document.querySelector<HTMLFormElement>('form.filter');
+const noted = form?.querySelector('label.noted input');
 
-function holds(testCase: Element, phrase: string): boolean {
-  const text = texts.get(testCase) ?? fold(textOf(testCase));
-  texts.set(testCase, text);
-  return text.includes(phrase);
+export function chosenFilter(): Record<string, string> {
+  return form ? Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value)])) : {};
 }
 
-const filterForm = (): HTMLFormElement | null => document.querySelector('form.filter');
-
-function apply(form: HTMLFormElement): void {
-  const chosen = new FormData(form);
-  const [result, skill] = [chosen.get('result'), chosen.get('skill')];
-  const phrase = fold(String(chosen.get('search'))).trim();
+function apply(): void {
+  const { result, skill, search = '', noted: onlyNoted } = chosenFilter();
+  // A pattern spares folding the case and the spacing of megabytes of text.
+  const words = search.normalize('NFC').trim().split(/\s+/).map(escapeRegExp).join('\\s+');
+  const phrase = words && new RegExp(words, 'iu');
+  const reviewed = new Set(store.entries().map((entry) => entry.case));
   const cases = all('.case');
   for (const each of cases)
     each.hidden = !(
       (!result || each.dataset.result === result) &&
       (!skill || each.dataset.skill === skill) &&
-      (!phrase || holds(each, phrase))
+      (!onlyNoted || reviewed.has(each.dataset.case ?? '')) &&
+      (!phrase || phrase.test(saidIn(each)))
     );
-  for (const list of all('.case-list')) list.hidden = !list.querySelector('.case:not([hidden])');
+  const isNarrowed = Boolean(result || skill || onlyNoted || phrase);
+  for (const list of all('.case-list')) {
+    list.hidden = !list.querySelector('.case:not([hidden])');
+    if (list instanceof HTMLDetailsElement) list.open = isNarrowed;
+  }
+  const count = form?.querySelector('output');
   const shown = cases.filter(({ hidden }) => !hidden).length;
-  const count = form.querySelector('output');
-  if (count) count.textContent = shown === cases.length ? '' : `${shown} of ${cases.length} shown`;
+  if (count) count.textContent = isNarrowed ? `${shown} of ${cases.length} shown` : '';
 }
 
-/** Shows all the cases of a skill, or all that there are. */
-export function resetFilter(skill = ''): void {
-  const form = filterForm();
-  if (!form) return;
-  form.reset();
-  const choice = form.querySelector('select');
-  if (choice) choice.value = skill;
-  apply(form);
+/** With nothing chosen, it shows every case. */
+export function setFilter(chosen: Record<string, string> = {}): void {
+  for (const field of all<HTMLInputElement>('.filter [name]')) {
+    const value = chosen[field.name] ?? '';
+    if (field.matches('[type=radio], [type=checkbox]')) field.checked = field.value === value;
+    else field.value = value;
+  }
+  apply();
 }
 
 export function startFilter(): void {
-  const form = filterForm();
-  form?.addEventListener('input', () => apply(form));
+  form?.addEventListener('input', apply);
   form?.addEventListener('submit', (event) => event.preventDefault());
-  for (const link of all('a[data-skill]')) link.addEventListener('click', () => resetFilter(link.dataset.skill));
+  store.watch(() => noted?.parentElement?.classList.toggle('offered', store.entries().length > 0));
 }

@@ -24,6 +24,19 @@ export function markdownView(text: string): ComponentChild {
   const sourceOf = ({ position }: Nodes): string => body.slice(position?.start.offset, position?.end.offset);
   const inside = (node: Nodes): ComponentChild[] => ('children' in node ? node.children.map(view) : []);
 
+  const definitionsIn = (node: Nodes): [string, string][] =>
+    node.type === 'definition'
+      ? [[node.identifier, node.url]]
+      : 'children' in node
+        ? node.children.flatMap(definitionsIn)
+        : [];
+  // The first definition of a label is the one that counts.
+  const addresses = new Map(definitionsIn(tree).reverse());
+  const link = (text: ComponentChild, address?: string): ComponentChild => [
+    <u>{text}</u>,
+    address && <span class="soft"> ({address})</span>,
+  ];
+
   const table = ({ children: [header, ...rows], align }: Table): ComponentChild => {
     const cells = (tag: string, row: Table['children'][number] | undefined): ComponentChild => (
       <tr>
@@ -31,7 +44,7 @@ export function markdownView(text: string): ComponentChild {
       </tr>
     );
     return (
-      <div class="scroll">
+      <div class="scroll" tabIndex={0}>
         <table>
           <thead>{cells('th', header)}</thead>
           <tbody>{rows.map((row) => cells('td', row))}</tbody>
@@ -54,23 +67,28 @@ export function markdownView(text: string): ComponentChild {
     if (tag) return h(tag, null, ...inside(node));
     switch (node.type) {
       case 'text':
-      case 'html':
         return node.value;
+      case 'html':
+        return <span class="raw">{node.value}</span>;
       case 'inlineCode':
         return <code>{node.value}</code>;
       case 'code':
         return <pre>{node.value}</pre>;
       case 'heading':
-        return h(`h${node.depth}`, null, inside(node));
+        // To a screen reader, an output's headings stand below the page's own.
+        return h(`h${node.depth}`, { 'aria-level': 4 }, inside(node));
       case 'list':
         return list(node);
       case 'table':
         return table(node);
-      case 'link': {
-        const isBare = !node.position || !sourceOf(node).startsWith('[');
-        return [<u>{inside(node)}</u>, !isBare && <span class="soft"> ({node.url})</span>];
-      }
+      case 'link':
+        return link(inside(node), node.position && sourceOf(node).startsWith('[') ? node.url : '');
+      case 'linkReference':
+        return link(inside(node), addresses.get(node.identifier));
+      case 'imageReference':
+        return <span class="soft">{`![${node.alt}](${addresses.get(node.identifier)})`}</span>;
       case 'definition':
+        return null;
       case 'footnoteDefinition':
         return <p class="soft">{sourceOf(node)}</p>;
       default:

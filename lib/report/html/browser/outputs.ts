@@ -22,7 +22,7 @@ function addView(source: HTMLElement, view: HTMLElement, name: string): void {
 
 /** Each side of a cut is parsed alone, since the cut may have taken the end of a code block. */
 function renderedMarkdown(source: HTMLElement): HTMLElement {
-  const view = create('div', { className: 'markdown' });
+  const view = create('div', { className: source.matches('.said') ? 'markdown reply' : 'markdown' });
   let text = '';
   const flush = (): void => {
     render(markdownView(text), view.appendChild(create('div')));
@@ -81,8 +81,8 @@ export function enhance(trial: HTMLElement): void {
 }
 
 /** Gives a quote as it can be seen: in the rendered text if it is there, and otherwise in the source, which it shows. */
-export function showMark(mark: Element): Element {
-  const twin = document.querySelector(`.markdown:not([hidden]) mark[data-source="${mark.id}"]`);
+export function showMark(mark: HTMLElement): HTMLElement {
+  const twin = document.querySelector<HTMLElement>(`.markdown:not([hidden]) mark[data-source="${mark.id}"]`);
   if (!twin && mark.parentElement) showSource.get(mark.parentElement)?.();
   return twin ?? mark;
 }

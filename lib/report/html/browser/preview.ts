@@ -33,10 +33,20 @@ export function previewOf(address: string, path: string): HTMLElement {
     WHOLE_DOCUMENT: true,
     FORBID_TAGS: ['form'],
   });
+  const caption = (action: string, onclick: () => void): HTMLElement => {
+    const line = create('p', { className: 'soft small' });
+    const button = create('button', { type: 'button', textContent: action, onclick });
+    line.append(button, ' Shown without its scripts, links and other files.');
+    return line;
+  };
+  const fillWindow = (): void => {
+    const dialog = create('dialog', { ariaLabel: frame.title, onclose: () => dialog.remove() });
+    const close = caption('Close', () => dialog.close());
+    // The copy has the same sandbox.
+    dialog.append(close, frame.cloneNode());
+    document.body.appendChild(dialog).showModal();
+  };
   const view = create('div', { className: 'preview' });
-  view.append(
-    frame,
-    create('p', { className: 'soft small', textContent: 'Shown without its scripts, links and other files.' }),
-  );
+  view.append(frame, caption('Fill the window', fillWindow));
   return view;
 }

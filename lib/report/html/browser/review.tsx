@@ -1,10 +1,11 @@
 import { type JSX, render } from 'preact';
 import { all, create } from './dom.ts';
+import { markupOf } from './packed.ts';
 import { type Entry, ReviewStore } from './review-store.ts';
 
 const FILE_NAME = 'labels.json';
 const bar = document.querySelector<HTMLElement>('.review');
-const store = new ReviewStore(bar?.dataset.run ?? '');
+export const store: ReviewStore = new ReviewStore(bar?.dataset.run ?? '');
 
 const counted = (count: number, noun: string): string[] =>
   count > 0 ? [`${count} ${noun}${count > 1 ? 's' : ''}`] : [];
@@ -12,6 +13,20 @@ const counted = (count: number, noun: string): string[] =>
 function exportEntries(): void {
   const file = new Blob([`${JSON.stringify(store.entries(), null, 2)}\n`], { type: 'application/json' });
   create('a', { href: URL.createObjectURL(file), download: FILE_NAME }).click();
+}
+
+/** Its link leads to the trial, and closes the list, which would cover that. */
+function Listed({ case: id, trial, criterion, label, note }: Entry): JSX.Element {
+  const testCase = all('.case').find(({ dataset }) => dataset.case === id);
+  const found = testCase && new RegExp(`<article id="([^"]+)"[^>]* data-trial="${trial}"`).exec(markupOf(testCase));
+  return (
+    <li>
+      <a href={`#${found?.[1] ?? testCase?.id}`} onClick={() => bar?.querySelector('details')?.removeAttribute('open')}>
+        {testCase?.querySelector('.name b')?.textContent ?? id}
+      </a>
+      : {note ?? `“${criterion}” should ${label}`}
+    </li>
+  );
 }
 
 function Bar(): JSX.Element | null {
@@ -29,7 +44,8 @@ function Bar(): JSX.Element | null {
           </span>
         )}
         <details>
-          <summary class="soft small">What to do with the file</summary>
+          <summary class="soft small">The list, and what to do with it</summary>
+          <ul class="small">{entries.map(Listed)}</ul>
           {labels > 0 && <pre>{`${bar?.dataset.calibrate} --labels ${FILE_NAME}`}</pre>}
           {notes > 0 && <pre>{`${bar?.dataset.improve} --labels ${FILE_NAME}`}</pre>}
         </details>
