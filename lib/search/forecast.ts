@@ -72,6 +72,8 @@ export async function forecastWorkload<Details>(
     return { trials: current.trials + added.trials, cost_usd, basis: added.basis };
   };
   const most = await price(workload.most);
+  // A case that is refused a tool has no verdict, so the search would pay for it and then leave it out.
+  const ungranted = plan.warnings.filter(({ code }) => code === 'TOOL_NOT_GRANTED');
   const likely = await price(workload.likely(lastResults(plan.experiment, scripted, store)));
   return {
     skill,
@@ -81,7 +83,7 @@ export async function forecastWorkload<Details>(
     likely_trials: likely.trials,
     likely_cost_usd: likely.cost_usd,
     payer,
-    notes,
+    notes: [...notes, ...new Set(ungranted.map(({ message, fix }) => `${message} ${fix}`))],
     own_code: ownCodeOf(everyCase, env, plan.options.sandbox),
   };
 }

@@ -14,7 +14,7 @@ const PERMISSION = /Do you want to (proceed|create|make this edit|overwrite|allo
  * Opens the pinned Claude Code in a terminal, as a user who has used it in this folder before: with this repository as
  * its plugin and the default permission mode. The terminal is a tmux server of the test's own, and ends with it.
  */
-export async function openTerminal(t, { cwd, model }) {
+export async function openTerminal(t, { cwd, model, args = [] }) {
   const env = { ...envFor(cwd, model), DISABLE_AUTOUPDATER: '1' };
   write(env.HOME, {
     '.claude.json': {
@@ -26,7 +26,7 @@ export async function openTerminal(t, { cwd, model }) {
   const socket = join(temporaryFolder(), 'tmux');
   const tmux = async (...args) =>
     (await promisify(execFile)('tmux', ['-u', '-f', '/dev/null', '-S', socket, ...args], { cwd, env })).stdout;
-  const claude = [pinnedClaude(), '--permission-mode', 'default', '--plugin-dir', ROOT];
+  const claude = [pinnedClaude(), '--permission-mode', 'default', '--plugin-dir', ROOT, ...args];
   await tmux('new-session', '-d', '-x', '160', '-y', '200', ...claude);
   const pid = Number(await tmux('display-message', '-p', '#{pane_pid}'));
   t.after(async () => {

@@ -93,6 +93,7 @@ export async function capture(
     files,
     instructions: files.filter(isInstructions),
     model: header.model,
+    tools,
   };
   const drafted = request.siblings ? await siblingsOf(request.siblings, original, subject) : [];
   const siblings = drafted.map((each) => ({ ...each, dir: caseFolder(root, each.name, dir) }));

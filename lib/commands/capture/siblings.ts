@@ -13,6 +13,7 @@ export interface Original {
   files: InputFile[];
   instructions: InputFile[];
   model?: string;
+  tools: string[];
   unwanted?: boolean;
 }
 
@@ -43,6 +44,7 @@ export async function siblingsOf(
   const cases = drafts.cases.map((each) => ({
     ...each,
     kind: original.unwanted ? 'control' : each.kind,
+    tools: [...original.tools, ...each.tools],
     files: { ...texts(original.instructions), ...each.files },
   }));
   // A skill that the model did not choose then is called by its command, or a sibling could fail for not choosing it.
