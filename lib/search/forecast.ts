@@ -33,6 +33,11 @@ export interface Workload<Details> {
   details: Details;
 }
 
+/** A search that ends at a fix is taken to find it in its first or second round. */
+export function likelyCandidates(rounds: number): number {
+  return Math.min(rounds, 1.5);
+}
+
 /** The cases with the number of trials that each gets, over all versions. */
 export function times(cases: readonly PlannedCase[], count: (planned: PlannedCase) => number): PlannedCase[] {
   return cases.map((each) => ({ ...each, settings: { ...each.settings, runs: Math.round(count(each)) } }));

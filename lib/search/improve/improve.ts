@@ -18,7 +18,7 @@ import type { CommandContext } from '../../runs/context.ts';
 import type { Plan } from '../../runs/plan.ts';
 import { hashValue } from '../../system/hash.ts';
 import { plural } from '../../system/text.ts';
-import { mostStaged, roundsToProve, staged, times, type Workload } from '../forecast.ts';
+import { likelyCandidates, mostStaged, roundsToProve, staged, times, type Workload } from '../forecast.ts';
 import type { Search, SearchKind } from '../kind.ts';
 import type { Subject } from '../load.ts';
 import { groupRequests, planCases } from './cases.ts';
@@ -30,8 +30,7 @@ import { proposalQuestion } from './proposal.ts';
 import { splitCases, visibleCases } from './split.ts';
 import { FIRST_PROOF_RUNS, improveStrategy, NOTHING_FOUND } from './strategy.ts';
 
-/** A forecast takes it that the first or the second candidate works, and that half of the passing cases need a second look. */
-const LIKELY_CANDIDATES = 1.5;
+/** A forecast takes it that half of the passing cases need a second look. */
 const LIKELY_GUARD_ROUNDS = 1.5;
 
 interface Improve {
@@ -138,7 +137,7 @@ function workloadOf(
         ...unmeasured.filter((_, index) => index % 4 === side),
       ]);
       if (train.length === 0) return { candidates: 0, trials: [] };
-      const candidates = Math.min(rounds, LIKELY_CANDIDATES);
+      const candidates = likelyCandidates(rounds);
       const proof = heldOut.length > 0 ? heldOut : train;
       const trials = [
         times(train, ({ settings }) => candidates * settings.runs),

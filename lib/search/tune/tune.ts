@@ -21,7 +21,7 @@ import type { CommandContext } from '../../runs/context.ts';
 import { hashValue } from '../../system/hash.ts';
 import { currentRedactor } from '../../system/redactor.ts';
 import type { FileChange } from '../apply.ts';
-import { mostStaged, roundsToProve, staged, times, type Work } from '../forecast.ts';
+import { likelyCandidates, mostStaged, roundsToProve, staged, times, type Work } from '../forecast.ts';
 import type { Search, SearchKind } from '../kind.ts';
 import type { Subject } from '../load.ts';
 import { Stopped } from '../loop.ts';
@@ -101,7 +101,7 @@ async function load(subject: Subject, settings: TuneSettings, context: CommandCo
         if (!isByAuthor && probes.every(isRight)) return work(0, []);
         // Only the probes that change add to a proof, and about half of them are taken to.
         const proof = staged(confirmation, plan, roundsToProve(Math.ceil(confirmation.length / 2)));
-        return work(isByAuthor ? rounds : (1 + rounds) / 2, proof);
+        return work(isByAuthor ? rounds : likelyCandidates(rounds), proof);
       },
       proposal: isByAuthor ? null : { model: proposerModel, input_tokens: 2000, output_tokens: 500 },
       notes: heldOutLimits(probes),
