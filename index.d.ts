@@ -63,8 +63,8 @@ export type EvaluateFlags = {
   model?: string;
   /** the model that grades; codex:MODEL or claude:MODEL names its host */
   judgeModel?: string;
-  /** whether to run without the target too */
-  ablation?: "none" | "with-without";
+  /** the baseline: no plugin, or with `skill` the plugin less each case's skill */
+  ablation?: "none" | "with-without" | "skill";
   /** votes of the judge on each criterion (default: 1, and more where trials disagree) */
   votes?: number;
   /** the most criteria in one call of the judge (default: 10) */

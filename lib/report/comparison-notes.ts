@@ -1,33 +1,16 @@
-import type { BothArms, Comparison, Estimate, GraderDelta, SkillComparison } from '../model/comparison.ts';
+import type { Comparison, GraderDelta, SkillComparison } from '../model/comparison.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { formatGraders } from '../score/attribution.ts';
 import { sum } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { bothScores } from './estimate-text.ts';
-import { dollars, duration, gain, percent, points } from './format.ts';
+import { gain, percent, points } from './format.ts';
 import { type Attention, type Item, itemAbout, namesOnly } from './items.ts';
 import { skillLabel } from './leading-sentence.ts';
 
 const GRADERS_SHOWN = 4;
 
-/** What a trial costs with the target and in the baseline. */
-export function priceSentence(estimate: Estimate, baseline: Comparison['baseline']): string | null {
-  const both = (arms: BothArms, show: (value: number) => string, unit = ''): string[] =>
-    arms.with === null || arms.baseline === null || arms.with + arms.baseline === 0
-      ? []
-      : [`${show(arms.with)} and ${show(arms.baseline)}${unit}`];
-  const cents = (usd: number): string => (usd >= 0.0005 && usd < 0.1 ? `$${usd.toFixed(3)}` : dollars(usd));
-  const thousands = (count: number): string => (count < 1000 ? count.toFixed(0) : `${(count / 1000).toFixed(1)}k`);
-  const parts = [
-    ...both(estimate.cost_usd, cents),
-    ...both(estimate.tokens, thousands, ' tokens'),
-    ...both(estimate.duration_ms, duration),
-  ];
-  const arms = baseline === 'old' ? 'now and before' : 'with it and without';
-  return parts.length > 0 && estimate.verdict !== 'unchanged' ? `One trial, ${arms}: ${parts.join('; ')}.` : null;
-}
-
-/** What a trial costs in each arm, and why the ranges are wider than usual. */
+/** Why the ranges are wider than usual. */
 export function comparisonFacts({ comparison, decision }: Pick<Scorecard, 'comparison' | 'decision'>): string[] {
   if (!comparison) return [];
   const tested = comparison.skills.filter(({ interval }) => interval).length;
@@ -36,8 +19,7 @@ export function comparisonFacts({ comparison, decision }: Pick<Scorecard, 'compa
     decision.looks > 1 && `the result was checked up to ${decision.looks} times`,
   ];
   const why = reasons.filter(Boolean).join(' and ');
-  const widened = why && tested > 0 && `The likely ranges of the differences are widened, since ${why}.`;
-  return [priceSentence(comparison, comparison.baseline), widened].flatMap((line) => line || []);
+  return why && tested > 0 ? [`The likely ranges of the differences are widened, since ${why}.`] : [];
 }
 
 function formatSentence({ findings, graders, delta }: SkillComparison): string[] {

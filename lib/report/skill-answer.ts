@@ -7,6 +7,7 @@ import { skillKey } from '../score/pairs.ts';
 import { totalsOf } from '../score/scorecard.ts';
 import { groupBy } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
+import { costInUse } from './cost-in-use.ts';
 import { bothScores, type EstimateKind, neverLoaded, type Statement, skillStatement, textOf } from './estimate-text.ts';
 import { caseScore, gain, percent, subjectLabel } from './format.ts';
 import { assistantName } from './host-words.ts';
@@ -22,7 +23,7 @@ export interface SkillAnswer extends Statement<SkillKind> {
   subject: CaseResult['subject'];
   target: string | null;
   probes: boolean;
-  /** The whole line, without the label: the result, its detail and any caveat. */
+  /** The whole line, without the label: the result, its detail, any caveat, and what a task costs in each arm. */
   text: string;
   /** What qualifies the result, such as a skill that seldom loaded. */
   caveat: string | null;
@@ -62,6 +63,8 @@ export function skillAnswers(card: Scorecard): SkillAnswer[] {
               refusedWithout(cases, compared, card),
             ];
       const caveat = caveats.filter(Boolean).join(' ') || null;
+      const cost = !unused && compared && card.comparison && costInUse(compared, card.comparison.baseline);
+      const more = [caveat, cost].filter(Boolean).join(' ');
       const isNews = ['better', 'worse', 'suspected'].includes(statement.kind);
       const mean = unused || (statement.kind === 'worse' && compared?.verdict !== 'worse') ? undefined : compared;
       return {
@@ -70,7 +73,7 @@ export function skillAnswers(card: Scorecard): SkillAnswer[] {
         subject,
         target,
         probes,
-        text: caveat ? `${textOf(statement)}. ${caveat}` : textOf(statement),
+        text: more ? `${textOf(statement)}. ${more}` : textOf(statement),
         caveat,
         routine: probes && !isNews && cases.every(({ verdict }) => verdict !== 'FAIL' && verdict !== 'PARTIAL'),
         cases: cases.map(({ id }) => id),

@@ -1,6 +1,7 @@
 import type { RunComparison, SkillComparison } from '../model/comparison.ts';
 import { REHEARSAL_NOTICE } from './answer.ts';
 import { comparisonFacts, comparisonLists } from './comparison-notes.ts';
+import { costInUse } from './cost-in-use.ts';
 import { changeLines, changesOf } from './edit-answer.ts';
 import { neverLoaded, skillStatement } from './estimate-text.ts';
 import { percent } from './format.ts';
@@ -41,6 +42,10 @@ export function renderRunComparison(result: RunComparison, names: Map<string, st
   const qualifiers = [
     ...changeLines(changesOf(comparison), names),
     minDeltaSentence(comparison, decision.min_delta, unloaded.size > 0),
+    ...comparison.skills.map((skill) => {
+      const cost = costInUse(skill, comparison.baseline);
+      return cost && comparison.skills.length > 1 ? `${skillLabel(skill, comparison)}. ${cost}` : cost;
+    }),
     ...comparisonFacts(result),
   ];
   return [

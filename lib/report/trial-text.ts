@@ -12,7 +12,7 @@ export function titledArms({ arms }: CaseResult): { name: ArmName; title: string
   const titles: [ArmName, string][] = [
     ['old', 'Before'],
     ['with', arms.old ? 'Now' : 'With the plugin'],
-    ['without', arms.old ? 'With no plugin' : 'Without it'],
+    ['without', arms.without?.lacks ? 'Without the skill' : arms.old ? 'With no plugin' : 'Without it'],
     ['alone', 'With no other plugin'],
   ];
   return titles.flatMap(([name, title]) => (arms[name] ? [{ name, title, arm: arms[name] }] : []));

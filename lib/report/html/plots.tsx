@@ -43,7 +43,7 @@ function scoreRow({ verdict, arms }: CaseResult): Pick<Row, 'value' | 'interval'
     : null;
 }
 
-/** Δ for each skill and case against no plugin, and otherwise each case's score. */
+/** Δ for each skill and case against the arm without it, and otherwise each case's score. */
 export function CasePlot({ card, answer }: { card: Scorecard; answer: Answer }): JSX.Element | null {
   const { comparison } = card;
   // An edit's trials are staged, so a plain interval could deny a loss that is proven.
@@ -65,10 +65,11 @@ export function CasePlot({ card, answer }: { card: Scorecard; answer: Answer }):
   const rows = [...skills, ...cases.slice(0, CASES_PLOTTED)];
   const [low, show] = comparison ? [-1, points] : [0, percent];
   const x = (value: number): string => `${((100 * (value - low)) / (1 - low)).toFixed(1)}%`;
+  const baseline = comparison?.keeps_plugin ? 'the plugin without that skill' : 'no plugin';
   const ticks = [low, (low + 1) / 2, 1];
   return (
     <section>
-      <h2>{comparison ? 'The difference in points, against no plugin' : 'Scores'}</h2>
+      <h2>{comparison ? `The difference in points, against ${baseline}` : 'Scores'}</h2>
       <div class="card">
         <div class="plot">
           {rows.map(({ label, anchor, value, interval, tone }) => [

@@ -200,6 +200,6 @@ test('a headline sums up many skills, and a gain does not hide a case that ran i
   assert.equal(headline.text, 'greet: helps. 3 others pass.');
   assert.match(
     skills.find(({ label }) => label === 'greet').text,
-    /^Helps: 100% .* 1 case with no baseline fell short\.$/,
+    /^Helps: 100% .* 1 case with no baseline fell short\. Per task: /,
   );
 });

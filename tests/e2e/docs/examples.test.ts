@@ -42,9 +42,12 @@ async function reader(t) {
   return { cwd, type };
 }
 
-/** What differs from one run to the next: a run's id, and the time that it took. */
+/** What differs from one run to the next: a run's id, the time that it took, and a task's cost, which has paths in it. */
 const steady = (text) =>
-  text.replace(/\d{8}T\d{6}Z(\S*)-[\da-f]{6}\b/g, 'ID$1').replace(/, (\d+m)?[\d.]+s$/gm, ', TIME');
+  text
+    .replace(/Per\s+task:[^;]*;[^;]*?(without|before)\./g, 'Per task: COST $1.')
+    .replace(/\d{8}T\d{6}Z(\S*)-[\da-f]{6}\b/g, 'ID$1')
+    .replace(/, (\d+m)?[\d.]+s$/gm, ', TIME');
 
 /** Whether a page shows this output exactly. A line that is only `…` stands for lines that the page leaves out. */
 function shows(shown, printed) {
