@@ -1,7 +1,9 @@
 // The content of folders that are too large to copy: installed packages, and what a plugin's option names.
+
 import { join, relative } from 'node:path';
 import * as z from 'zod';
 import type { Plugin } from '../model/plugin.ts';
+import { cached } from '../system/cached.ts';
 import { isExecutable, isReadable, walkFiles } from '../system/files.ts';
 import { hashOfFile, hashValue } from '../system/hash.ts';
 import { isFile, isWithin, realPath, statOf } from '../system/paths.ts';
@@ -51,10 +53,7 @@ function hashEntries(entries: Entry[], { pool, observe }: Lookup): string {
 }
 
 function once(lookup: Lookup, paths: string[], list: () => Entry[]): string {
-  const key = paths.join('\0');
-  const hash = lookup.contents.get(key) ?? hashEntries(list(), lookup);
-  lookup.contents.set(key, hash);
-  return hash;
+  return cached(lookup.contents, paths.join('\0'), () => hashEntries(list(), lookup));
 }
 
 export function hashPackages(plugin: Plugin, lookup: Lookup): string {

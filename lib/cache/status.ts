@@ -1,5 +1,6 @@
 // Whether a stored trial still stands. Those of one version stand or fall together, since keeping only the ones that
 // missed an edit would bias the arm's rate.
+
 import type { StagedWorkspace, StartUp } from '../model/dependencies.ts';
 import type { PlannedArm, PlannedCase } from '../model/experiment.ts';
 import type { Plugin } from '../model/plugin.ts';
@@ -7,6 +8,7 @@ import type { RerunReason } from '../model/rerun-reason.ts';
 import type { Trial } from '../model/trial.ts';
 import { groupBy } from '../stats/summary.ts';
 import { evidenceObjects } from '../store/contents.ts';
+import { cached } from '../system/cached.ts';
 import { currentRedactor } from '../system/redactor.ts';
 import { stagedDifference } from '../workspace/staged-workspace.ts';
 import { hashPackages } from './contents.ts';
@@ -48,14 +50,9 @@ export function worstOf(all: CacheStatus[]): CacheStatus {
 export function statusAmong(trials: Trial[], subject: Subject, lookup: Lookup): (trial: Trial) => CacheStatus {
   const { plugin } = subject.arm;
   const worked = trials.filter(isOwnWork);
-  const versionOf = ({ snapshot }: Trial): string => snapshot ?? '';
-  const known = new Map<string, CacheStatus>();
-  const ofVersion = (trial: Trial): CacheStatus => {
-    if (!plugin) return HIT;
-    const status = known.get(versionOf(trial)) ?? versionStatus(versionOf(trial), plugin, worked, subject, lookup);
-    known.set(versionOf(trial), status);
-    return status;
-  };
+  const known = new Map<string | null, CacheStatus>();
+  const ofVersion = ({ snapshot }: Trial): CacheStatus =>
+    plugin ? cached(known, snapshot, () => versionStatus(snapshot ?? '', plugin, worked, subject, lookup)) : HIT;
   const packagesOf = (trial: Trial): CacheStatus => {
     const hashes = worked.flatMap((each) => (isBeside(each, trial) && each.dependencies?.packages?.hash) || []);
     const stored = trial.dependencies?.packages?.hash ?? hashes[0];

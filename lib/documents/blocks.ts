@@ -56,7 +56,7 @@ export function chartText(chart: Element): string {
   const kinds = plots.flatMap((plot) => /^(.+)Chart$/.exec(plot.localName ?? '')?.[1] ?? []);
   const titles = descendants(chart, 'title').map((title) => plainText(title).trim());
   const rows = descendants(chart, 'ser')
-    .flatMap((cacheNamespace) => childrenOf(cacheNamespace))
+    .flatMap((series) => childrenOf(series))
     .filter((field) => /^(tx|cat|val|xVal|yVal)$/.test(field.localName ?? ''))
     .map((field) => {
       // A chart that no spreadsheet program has opened holds only the range of its cells.

@@ -5,6 +5,7 @@ export const MAX_XML_BYTES = 10_000_000;
 export const MAX_PARTS = 10_000;
 export const MAX_CELLS = 1_000_000;
 export const MAX_PAGES = 500;
+/** With more in one request, the API accepts only small ones. */
 export const MAX_PICTURES = 20;
 /** The Messages API takes 5 MB of base64 for one picture. */
 export const MAX_PICTURE_BYTES = 3_750_000;

@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import { messageOf } from '../model/problem.ts';
+import { attempt } from '../system/attempt.ts';
 import { decodeText, excerpt, plural } from '../system/text.ts';
 import type { Content, DocumentFormat, Extracted, Gap, Picture, Readable } from './content.ts';
 import { limitBytes, MAX_DOCUMENT_BYTES, MAX_PICTURES, Unreadable } from './limits.ts';
@@ -43,27 +44,14 @@ async function readDocument(bytes: Buffer, format: DocumentFormat): Promise<Cont
 
 /** A notebook as a person sees it. Checks by code read its JSON. Null for any other text, and for a broken notebook. */
 export function asNotebook(text: string, name: string): Readable | null {
-  try {
-    return /\.ipynb$/i.test(name) ? readable(readNotebook(text)) : null;
-  } catch {
-    return null;
-  }
+  return /\.ipynb$/i.test(name) ? (attempt(() => readable(readNotebook(text))) ?? null) : null;
 }
 
 function readable({ blocks, media, gaps = [], changes = [] }: Extracted): Readable {
   const distinct = media.filter((each, index) => media.findIndex((other) => other.equals(each)) === index);
-  const pictures = distinct.flatMap(showable).slice(0, MAX_PICTURES);
+  // One bad picture does not make a document's text unreadable.
+  const pictures = distinct.flatMap((bytes) => attempt(() => readPicture(bytes)) ?? []).slice(0, MAX_PICTURES);
   const left = distinct.length - pictures.length;
   const unshown: Gap[] = left > 0 ? [{ hides: 'pictures', what: `${plural(left, 'picture')} not shown` }] : [];
   return { text: blocks.filter((block) => block.trim()).join('\n\n'), pictures, gaps: [...gaps, ...unshown], changes };
-}
-
-/** One bad picture does not make a document's text unreadable. */
-function showable(bytes: Buffer): Picture[] {
-  try {
-    const picture = readPicture(bytes);
-    return picture ? [picture] : [];
-  } catch {
-    return [];
-  }
 }

@@ -1,11 +1,10 @@
+import { MAX_PICTURES } from '../documents/limits.ts';
 import { bytesOf, type EvidenceItem } from './evidence-item.ts';
 
 /** A smaller sample of a file says too little to be worth its heading. */
 const SMALLEST_SAMPLE_BYTES = 4000;
 /** Room for a sample's heading, and for the words that disclose its cut. */
 const NOTICE_BYTES = 500;
-/** With more pictures in one request, the API accepts only small ones. */
-const MAX_PICTURES = 20;
 /** A request may have 32 MB, and base64 adds a third. */
 const MAX_PICTURE_BYTES = 18_000_000;
 

@@ -1,4 +1,5 @@
 // Runs the code graders on made-up trials that did no work. Nothing is started, and nothing is paid for.
+
 import { readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Case, Conversation } from '../model/case.ts';
@@ -9,6 +10,7 @@ import type { Transcript } from '../model/transcript.ts';
 import type { StoredFile, Trial } from '../model/trial.ts';
 import { groupBy } from '../stats/summary.ts';
 import { Pool } from '../store/pool.ts';
+import { cached } from '../system/cached.ts';
 import { splitFrontmatter } from '../system/frontmatter.ts';
 import { isFile } from '../system/paths.ts';
 import { excerpt, MAX_FILE_BYTES, plural, readText } from '../system/text.ts';
@@ -91,11 +93,8 @@ class MadeUp extends Evidence {
 /** Finds the scored checks that pass on no work. One that something is absent is exempt, unless the case has no other kind. */
 export async function findEmptyChecks(cases: Case[]): Promise<EmptyCheck[]> {
   const texts = new Map<Skill, string>();
-  const textOf = (skill: Skill): string => {
-    const text = texts.get(skill) ?? splitFrontmatter(readText(skill.file), skill.file).body;
-    texts.set(skill, text);
-    return text;
-  };
+  const textOf = (skill: Skill): string =>
+    cached(texts, skill, () => splitFrontmatter(readText(skill.file), skill.file).body);
   const found: EmptyCheck[] = [];
   for (const testCase of cases) {
     const { action, graders, selection } = testCase;

@@ -1,5 +1,6 @@
 import { type Grader, type JudgeGrader, type Verdict, verdictOf } from '../model/grader.ts';
 import { messageOf } from '../model/problem.ts';
+import { groupBy } from '../stats/summary.ts';
 import { hashValue } from '../system/hash.ts';
 import { answerMessages, wholeAnswer } from './answer.ts';
 import type { Evidence, GradeContext } from './evidence.ts';
@@ -16,13 +17,10 @@ const NO_VERDICT: Verdict = { result: 'error', explanation: 'The judge gave no v
 
 /** Graders that share their evidence, and so can share a call of the judge. */
 export function judgeGroups(graders: Grader[]): JudgeGrader[][] {
-  const groups = new Map<string, JudgeGrader[]>();
-  for (const grader of graders) {
-    if (grader.type !== 'judge') continue;
-    const key = hashValue([grader.evidence, grader.reference, asksAboutSkill(grader.evidence, grader.text)]);
-    groups.set(key, [...(groups.get(key) ?? []), grader]);
-  }
-  return [...groups.values()];
+  const judged = graders.filter((grader) => grader.type === 'judge');
+  return groupBy(judged, ({ evidence, reference, text }) =>
+    hashValue([evidence, reference, asksAboutSkill(evidence, text)]),
+  );
 }
 
 /** Covers all that the judge is told about one criterion. Its name and weight are not among that, so editing them is free. */

@@ -14,8 +14,13 @@ import { homeOf } from '../system/caller.ts';
 import { readStart } from '../system/files.ts';
 import { installRoot } from '../system/install.ts';
 import { ancestors, isDirectory, isWithin, outermost, realPath, statOf } from '../system/paths.ts';
-import { type Env, type ProcessOptions, type ProcessResult, runProcess } from '../system/process.ts';
-import { missingSandboxPrograms } from '../system/sandbox-programs.ts';
+import {
+  type Env,
+  missingSandboxPrograms,
+  type ProcessOptions,
+  type ProcessResult,
+  runProcess,
+} from '../system/process.ts';
 import { excerpt } from '../system/text.ts';
 import type { Evidence, GradeContext } from './evidence.ts';
 

@@ -1,5 +1,6 @@
 import { type Source, type TextGrader, type Verdict, verdictOf } from '../model/grader.ts';
 import type { StoredFile } from '../model/trial.ts';
+import { attempt } from '../system/attempt.ts';
 import { answerMessages, wholeAnswer } from './answer.ts';
 import type { Evidence } from './evidence.ts';
 import { UNKNOWN_KIND } from './file-items.ts';
@@ -48,19 +49,11 @@ export async function gradeText(
   if (grader.wholeAnswer || target.source === 'output') return onAnswer();
   const verdict = check(evidence.lastMessage);
   if (wholeAnswer(messages) === evidence.lastMessage) return verdict;
+  // A pattern may run out of time on the longer text, which must not cost the verdict on the short one.
   const other = attempt(onAnswer);
   if (!other || other.result === verdict.result || other.result === 'skipped') return verdict;
   const note = `An earlier message would have made it ${other.result}, but last_message is only the last block of text.`;
   return { ...verdict, explanation: `${verdict.explanation} ${note}` };
-}
-
-/** A pattern may run out of time on the longer text, which must not cost the verdict on the short one. */
-function attempt(grade: () => Verdict): Verdict | null {
-  try {
-    return grade();
-  } catch {
-    return null;
-  }
 }
 
 async function sourceText(

@@ -1,7 +1,6 @@
-import { lstatSync } from 'node:fs';
 import { sep } from 'node:path';
 import picomatch from 'picomatch';
-import { isWithin, relativePath } from '../system/paths.ts';
+import { isWithin, lstatOf, relativePath } from '../system/paths.ts';
 import { kindOfOutside, type Objection } from './refusals.ts';
 
 /** Where a trial's file tools may write, on any host. */
@@ -30,7 +29,9 @@ export function whyNotWrite(path: string, rules: WriteRules): Objection | null {
   const holds = (folder: string): boolean => isWithin(folder, path);
   if (!writable.some(holds) || forbidden.some(holds))
     return unconfined ? OUTSIDE : { ...OUTSIDE, kind: kindOfOutside(path, hidden) };
-  if (isDanglingLink(path)) return { kind: 'outside', why: 'the path is a link to a file that does not exist.' };
+  // Links have been resolved as far as they can be, so one that is left leads nowhere.
+  if (lstatOf(path)?.isSymbolicLink())
+    return { kind: 'outside', why: 'the path is a link to a file that does not exist.' };
   // On macOS a file opens under any case of its name. Git runs outside the sandbox, so its configuration is obeyed.
   const lower = path.toLowerCase();
   const isObeyed = readOnly.some((each) => isWithin(each.toLowerCase(), lower)) || lower.split(sep).includes('.git');
@@ -44,13 +45,4 @@ function matchesAny(patterns: string[], cwd: string, path: string): boolean {
   return patterns.some((pattern) =>
     picomatch(pattern, { dot: true, basename: !pattern.includes('/') })(relativePath(cwd, path)),
   );
-}
-
-/** Of a path whose links have been resolved as far as they can be. */
-function isDanglingLink(path: string): boolean {
-  try {
-    return lstatSync(path).isSymbolicLink();
-  } catch {
-    return false;
-  }
 }

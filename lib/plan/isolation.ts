@@ -1,10 +1,11 @@
 // What a trial may read: the system and the user's toolchains, and nothing else of the home or the repository.
-import { readFileSync } from 'node:fs';
-import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { type Experiment, type Isolation, pluginsOf } from '../model/experiment.ts';
 import { homeOf } from '../system/caller.ts';
 import { listIfReadable } from '../system/files.ts';
 import { repositoryRoot } from '../system/git.ts';
+import { gitFolder } from '../system/git-ignore.ts';
 import { isDirectory, isFile, isWithin, outermost, realPath, statOf } from '../system/paths.ts';
 import type { Env } from '../system/process.ts';
 import { temporaryRoot } from '../workspace/scratch.ts';
@@ -53,10 +54,7 @@ export function hiddenAndToolchains(
 /** A worktree's history is in another folder, which its `.git` file names. */
 function repositoriesOf(path: string): string[] {
   const root = repositoryRoot(path);
-  if (!root) return [];
-  const pointer = join(root, '.git');
-  const history = isFile(pointer) && /^gitdir: (.+)/.exec(readFileSync(pointer, 'utf8'))?.[1];
-  return [root, ...(history ? [repositoryRoot(resolve(root, history)) ?? []].flat() : [])];
+  return root ? [root, repositoryRoot(gitFolder(root)) ?? root] : [];
 }
 
 /** Such as a `~/.aws` that is a link to another disk. */

@@ -16,6 +16,7 @@ import { type Verdict, verdictSchema } from '../model/grader.ts';
 import { type LastSeen, lastSeenSchema } from '../model/last-seen.ts';
 import { refuse } from '../model/problem.ts';
 import { type Snapshot, snapshotSchema, type Trial, type TrialRecord, trialSchema } from '../model/trial.ts';
+import { attempt } from '../system/attempt.ts';
 import { copyFile, listFolder, readStart, tryReadJson, writeAtomic } from '../system/files.ts';
 import { hashOf, hashOfFile, hashValue } from '../system/hash.ts';
 import { linesOf } from '../system/lines.ts';
@@ -250,12 +251,8 @@ export class Pool {
 /** The text of a compressed snapshot. Null for any other file. */
 function inflated(file: string, hash: string): Buffer | null {
   if (readStart(file, 2).toString('hex') !== '1f8b') return null;
-  try {
-    const content = gunzipSync(readFileSync(file), { maxOutputLength: SNAPSHOT_MAX_BYTES });
-    return hashOf(content) === hash ? content : null;
-  } catch {
-    return null;
-  }
+  const content = attempt(() => gunzipSync(readFileSync(file), { maxOutputLength: SNAPSHOT_MAX_BYTES }));
+  return content && hashOf(content) === hash ? content : null;
 }
 
 function trialHash(id: string): string {

@@ -1,7 +1,9 @@
 // git itself is not asked: a repository's settings can make it start a program, and loading a suite starts none.
+
 import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { cached } from './cached.ts';
 import { ancestors, isDirectory, isFile, isWithin, relativePath } from './paths.ts';
 import type { Env } from './process.ts';
 
@@ -20,7 +22,7 @@ export function globalIgnoreFile(env: Env): string | undefined {
 }
 
 /** A worktree's `.git` is a file, which leads to its own folder. */
-function gitFolder(root: string): string {
+export function gitFolder(root: string): string {
   return resolve(root, /^gitdir: (.+)/.exec(textOf(join(root, '.git')))?.[1] ?? '.git');
 }
 
@@ -50,8 +52,7 @@ export function ignoreTest(root: string, globalFile?: string): (path: string) =>
     const slash = isDirectory(path) ? '/' : '';
     // The nearest .gitignore that has a rule for the path decides.
     for (const folder of ancestors(dirname(path)).filter((each) => isWithin(root, each))) {
-      const own = rules.get(folder) ?? rulesOf(join(folder, '.gitignore'));
-      rules.set(folder, own);
+      const own = cached(rules, folder, () => rulesOf(join(folder, '.gitignore')));
       const { ignored, unignored } = own.test(relativePath(folder, path) + slash);
       if (ignored || unignored) return ignored;
     }
@@ -59,9 +60,7 @@ export function ignoreTest(root: string, globalFile?: string): (path: string) =>
   };
   const isIgnored = (path: string): boolean => {
     if (isWithin(path, root) || !isWithin(root, path)) return false;
-    const found = known.get(path) ?? (isIgnored(dirname(path)) || matches(path));
-    known.set(path, found);
-    return found;
+    return cached(known, path, () => isIgnored(dirname(path)) || matches(path));
   };
   return isIgnored;
 }

@@ -1,8 +1,10 @@
 // Node's own watcher reports no read, so inotify is called directly.
+
 import { closeSync, readSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, posix } from 'node:path';
 import { isSystemError } from '../model/problem.ts';
+import { attempt } from './attempt.ts';
 import { installRoot } from './install.ts';
 
 const NONBLOCK_AND_CLOEXEC = 0o4000 | 0o2000000;
@@ -29,11 +31,8 @@ function loadLibc(): NonNullable<typeof libc> {
  * That gives null if any open may have been missed.
  */
 export function countOpens(root: string, folders: string[]): () => Map<string, number> | null {
-  try {
-    libc ??= loadLibc();
-  } catch {
-    return () => null;
-  }
+  libc ??= attempt(loadLibc);
+  if (!libc) return () => null;
   const { init, watch } = libc;
   const fd = init(NONBLOCK_AND_CLOEXEC);
   if (fd < 0) return () => null;

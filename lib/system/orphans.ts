@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { attempt } from './attempt.ts';
 
 /** Every process that we start has a tag in this variable, and its descendants inherit it. */
 export const PROCESS_TAG_VARIABLE = 'SKILL_LAB_FAMILY';
@@ -12,13 +13,9 @@ export function endOrphans(tag: string): void {
   for (const pid of process.platform === 'linux' ? fromProc(tag) : fromPs(tag)) signal(pid, 'SIGKILL');
 }
 
-/** A negative id names a process group. */
+/** A negative id names a process group. It may have gone already. */
 export function signal(pid: number, name: NodeJS.Signals): void {
-  try {
-    process.kill(pid, name);
-  } catch {
-    // It has already gone.
-  }
+  attempt(() => process.kill(pid, name));
 }
 
 export function isAlive(pid: number): boolean {
@@ -36,16 +33,11 @@ function startTicks(pid: string): number {
 
 function fromProc(tag: string): number[] {
   const ownStart = startTicks('self');
-  const isOurs = (pid: string): boolean => {
-    try {
-      // A process older than this one cannot be ours, so its environment is not read.
-      return startTicks(pid) >= ownStart && readFileSync(`/proc/${pid}/environ`).includes(tag);
-    } catch {
-      return false;
-    }
-  };
+  // A process older than this one cannot be ours, so its environment is not read.
+  const isOurs = (pid: string): boolean =>
+    startTicks(pid) >= ownStart && readFileSync(`/proc/${pid}/environ`).includes(tag);
   return readdirSync('/proc')
-    .filter((name) => /^\d+$/.test(name) && isOurs(name))
+    .filter((name) => /^\d+$/.test(name) && attempt(() => isOurs(name)))
     .map(Number);
 }
 

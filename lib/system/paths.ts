@@ -1,5 +1,6 @@
-import { fstatSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { fstatSync, lstatSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { attempt } from './attempt.ts';
 import { currentCaller } from './caller.ts';
 
 /** The path by which Node finds what the caller means by one. A `..` is left for the file system, which follows links. */
@@ -12,21 +13,18 @@ export function absolute(path: string): string {
 }
 
 export function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(fromCwd(path), { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return attempt(() => statSync(fromCwd(path), { throwIfNoEntry: false }));
+}
+
+/** Of a link itself, and not of what it leads to. */
+export function lstatOf(path: string): Stats | undefined {
+  return attempt(() => lstatSync(fromCwd(path), { throwIfNoEntry: false }));
 }
 
 /** The file to which standard output (1) or error (2) is redirected, if any. Windows may refuse to say. */
 export function fileBehind(fd: number): Stats | undefined {
-  try {
-    const stat = fstatSync(fd);
-    return stat.isFile() ? stat : undefined;
-  } catch {
-    return undefined;
-  }
+  const stat = attempt(() => fstatSync(fd));
+  return stat?.isFile() ? stat : undefined;
 }
 
 export function isFile(path: string): boolean {

@@ -145,3 +145,8 @@ export function findProgram(name: string, env: Env): string | undefined {
     .flatMap((folder) => endings.map((ending) => fromCwd(join(folder, name + ending))))
     .find((file) => isFile(file) && (windows || isExecutable(file)));
 }
+
+/** The programs that a sandbox needs on Linux, and that are not installed. */
+export function missingSandboxPrograms(env: Env): string[] {
+  return process.platform === 'linux' ? ['bwrap', 'socat'].filter((name) => !findProgram(name, env)) : [];
+}

@@ -1,6 +1,8 @@
 // How the command's redactor is applied to structured data. The pool, `writeJson` and the terminal call these, so that
 // the rest of the program works with true values and need not think of secrets.
+
 import type { TrialRecord } from '../model/trial.ts';
+import { tryParseJson } from './attempt.ts';
 import { currentRedactor } from './redactor.ts';
 
 /** Fields whose values we or the host chose. A password such as "text" must not rewrite `"type":"text"`. */
@@ -53,12 +55,8 @@ function mapContent(value: unknown, change: Change, field = '', isFree = false):
 }
 
 function mapLine(line: string, change: (text: string) => string): string {
-  let event: unknown;
-  try {
-    event = JSON.parse(line);
-  } catch {
-    return change(line);
-  }
+  const event = tryParseJson(line);
+  if (event === undefined) return change(line);
   let touched = false;
   const mapped = mapContent(event, (text) => {
     const changed = change(text);

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { HookDecision } from '../model/hook.ts';
 import { type HookRun, started } from '../model/transcript.ts';
+import { tryParseJson } from '../system/attempt.ts';
 import { excerpt } from '../system/text.ts';
 
 /** On these, `continue: false` ends the turn, and a block has nothing left to act on. */
@@ -56,16 +57,8 @@ export function hookRuling(event: string, output: Pick<HookRun, 'exit' | 'stdout
 
 /** The words with which Claude Code tells the model of a block. */
 export function blockMessage({ stdout, stderr }: Pick<HookRun, 'stdout' | 'stderr'>): string {
-  const { data } = outputSchema.safeParse(jsonIn(stdout));
+  const { data } = outputSchema.safeParse(tryParseJson(stdout));
   return String(data?.hookSpecificOutput?.permissionDecisionReason ?? data?.reason ?? stderr);
-}
-
-function jsonIn(stdout: string): unknown {
-  try {
-    return JSON.parse(stdout);
-  } catch {
-    return undefined;
-  }
 }
 
 function none(reason: string): Ruling {
@@ -74,7 +67,7 @@ function none(reason: string): Ruling {
 
 /** Null where stdout does not try to decide anything. */
 function readOutput(event: string, stdout: string): Said | null {
-  const value = jsonIn(stdout);
+  const value = tryParseJson(stdout);
   if (value === undefined) {
     return /"(permissionD|d)ecision"/.test(stdout) ? none('stdout is ignored, as it is not one JSON object.') : null;
   }

@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import { groupBy } from '../stats/summary.ts';
 import { ancestors, realPath } from '../system/paths.ts';
 import type { Targets } from './locate.ts';
 import { hasManifest, holdsSkill } from './plugin.ts';
@@ -29,16 +30,8 @@ function realSkillAbove(file: string): string {
   return dir ? realPath(join(dir, 'SKILL.md')) : file;
 }
 
-function realPluginAbove(file: string, targets: Targets): string | null {
+/** Empty where there is none. */
+function realPluginAbove(file: string, targets: Targets): string {
   const root = targets.enclosing(dirname(file))?.root;
-  return root && hasManifest(root) ? realPath(root) : null;
-}
-
-function groupBy(paths: string[], keyOf: (path: string) => string | null): string[][] {
-  const groups = new Map<string | null, string[]>();
-  for (const path of paths) {
-    const key = keyOf(path);
-    groups.set(key, [...(groups.get(key) ?? []), path]);
-  }
-  return [...groups.values()];
+  return root && hasManifest(root) ? realPath(root) : '';
 }

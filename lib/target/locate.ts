@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import type { Agent, Plugin, TargetKind } from '../model/plugin.ts';
+import { cached } from '../system/cached.ts';
 import { homeOf } from '../system/caller.ts';
 import { listIfReadable } from '../system/files.ts';
 import { ancestors, isDirectory, isFile, isWithin } from '../system/paths.ts';
@@ -14,10 +15,7 @@ export class Targets {
   /** The plugin, skill or `.claude` folder that is exactly this folder. */
   at(folder: string): Plugin | null {
     const kind = kindOf(folder);
-    if (!kind) return null;
-    const plugin = this.#read.get(folder) ?? readPlugin(folder, kind);
-    this.#read.set(folder, plugin);
-    return plugin;
+    return kind && cached(this.#read, folder, () => readPlugin(folder, kind));
   }
 
   /** The nearest plugin or loose skill that holds a folder. A skill that a plugin loads is not loose. */

@@ -1,8 +1,9 @@
 // A sandbox's own /tmp is read-only, or empty again for each command. On Linux the whole host is started in a mount
 // namespace instead, where /tmp is a folder of the trial's that its commands, hooks and file tools share.
-import { lstatSync, mkdirSync, readlinkSync, writeFileSync } from 'node:fs';
+
+import { mkdirSync, readlinkSync, writeFileSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
-import { isSystemError } from '../model/problem.ts';
+import { attempt } from '../system/attempt.ts';
 import { listIfReadable } from '../system/files.ts';
 import { ancestors, isWithin, outermost, realPath, shellQuote, statOf } from '../system/paths.ts';
 import { type Env, findProgram, runProcess } from '../system/process.ts';
@@ -97,20 +98,11 @@ function follow(path: string, outside: (path: string) => string): string {
   let reached = '/';
   for (let links = 0, name = left.shift(); name !== undefined; name = left.shift()) {
     reached = join(reached, name);
-    const target = linkAt(outside(reached));
-    if (target === null) continue;
+    const target = attempt(() => readlinkSync(outside(reached)));
+    if (target === undefined) continue;
     if (++links > MOST_LINKS) return '/';
     reached = isAbsolute(target) ? '/' : dirname(reached);
     left.unshift(...target.split('/'));
   }
   return reached;
-}
-
-function linkAt(path: string): string | null {
-  try {
-    return lstatSync(path).isSymbolicLink() ? readlinkSync(path) : null;
-  } catch (error) {
-    if (!isSystemError(error)) throw error;
-    return null;
-  }
 }

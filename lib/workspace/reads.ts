@@ -1,10 +1,12 @@
 // Which files of a trial's copy of a plugin were opened, as the operating system saw it.
-import { lstatSync, type Stats, utimesSync } from 'node:fs';
+
+import { type Stats, utimesSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { RECORDERS, type Recorder } from '../model/dependencies.ts';
 import { currentCaller } from '../system/caller.ts';
 import { walkFiles } from '../system/files.ts';
 import { countOpens } from '../system/inotify.ts';
+import { lstatOf } from '../system/paths.ts';
 
 /** For each file, inotify tells how often it was opened, and its access time when it last was. */
 export type Opens = Map<string, { times: number; lastAtMs?: number }>;
@@ -70,11 +72,7 @@ function byAccessTimes(root: string, files: string[]): () => Opens {
 
 /** A trial may have removed the file, or locked its folder. */
 function statIn(root: string, path: string): Stats | undefined {
-  try {
-    return lstatSync(join(root, path));
-  } catch {
-    return undefined;
-  }
+  return lstatOf(join(root, path));
 }
 
 /**

@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Fixture, Setup, WorkspaceSpec } from '../model/case.ts';
 import type { RunOptions } from '../model/options.ts';
 import { refuse } from '../model/problem.ts';
+import { cached } from '../system/cached.ts';
 import { copyFile, copyTree, walkFiles } from '../system/files.ts';
 import { git, gitRevision } from '../system/git.ts';
 import { hashOf, hashOfFile } from '../system/hash.ts';
@@ -126,10 +127,8 @@ export function fixtureHash(file: Fixture): string {
 
 /** Made once per run and then copied, which spares each trial three git processes. */
 function repositoryTemplate(kind: Template, scratch: Scratch): Promise<string> {
-  const made = templates.get(scratch) ?? new Map<string, Promise<string>>();
-  const template = made.get(kind) ?? makeRepository(kind, scratch.newFolder());
-  templates.set(scratch, made.set(kind, template));
-  return template;
+  const made = cached(templates, scratch, () => new Map());
+  return cached(made, kind, () => makeRepository(kind, scratch.newFolder()));
 }
 
 async function runGit(folder: string, ...args: string[]): Promise<void> {

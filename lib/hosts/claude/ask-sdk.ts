@@ -5,6 +5,7 @@ import { type AskContext, type ModelReply, type Question, unfinishedReply } from
 import { family, priceOf } from '../../llm/prices.ts';
 import { messageOf } from '../../model/problem.ts';
 import { type Failure, failure } from '../../model/trial.ts';
+import { tryParseJson } from '../../system/attempt.ts';
 import { excerpt } from '../../system/text.ts';
 import { markedContent } from './cache-marks.ts';
 import { type Credentials, maxRetries } from './credentials.ts';
@@ -112,12 +113,9 @@ async function send(
     return { value: undefined, failure: failure('api', "The request filled the model's context window."), costUsd };
   // The route is sound, and the caller asks again as for any reply that does not fit.
   if (reason === 'schema_enforcement_failed') return { value: undefined, failure: null, costUsd };
-  try {
-    return { value: JSON.parse(text), failure: null, costUsd };
-  } catch {
-    // The API holds a reply to its schema, so something on the way has dropped that.
-    return { value: undefined, failure: null, costUsd, turnedAway: true };
-  }
+  const value = tryParseJson(text);
+  // The API holds a reply to its schema, so where it is no JSON, something on the way has dropped that.
+  return { value, failure: null, costUsd, ...(value === undefined && { turnedAway: true }) };
 }
 
 /** `waitS` is null where sending it again is pointless. */

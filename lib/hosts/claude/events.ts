@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { tryParseJson } from '../../system/attempt.ts';
 import { compiled } from '../../system/schemas.ts';
 
 /** The stream gains fields and event types with each release, so anything unexpected is read as absent. */
@@ -191,12 +192,7 @@ export type StreamEvent = { [K in Kind]: { kind: K } & z.infer<(typeof SCHEMAS)[
 
 /** Null for a line that is not JSON, or an event that we have no use for. */
 export function parseEvent(line: string): StreamEvent | null {
-  let raw: { type?: string; subtype?: string } | null;
-  try {
-    raw = JSON.parse(line);
-  } catch {
-    return null;
-  }
+  const raw = tryParseJson(line) as { type?: string; subtype?: string } | null | undefined;
   const kind = (raw?.type === 'system' ? raw.subtype : raw?.type) ?? '';
   if (!Object.hasOwn(SCHEMAS, kind)) return null;
   const parsed = compiled(SCHEMAS[kind as Kind]).safeParse(raw);

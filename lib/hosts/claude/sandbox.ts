@@ -1,6 +1,5 @@
 import { type Problem, problem, refuse } from '../../model/problem.ts';
-import { type Env, runProcess } from '../../system/process.ts';
-import { missingSandboxPrograms } from '../../system/sandbox-programs.ts';
+import { type Env, missingSandboxPrograms, runProcess } from '../../system/process.ts';
 import { excerpt } from '../../system/text.ts';
 
 const WAY_ROUND = 'or pass --no-sandbox to run Bash unconfined.';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { tryParseJson } from '../../system/attempt.ts';
 import { linesOf } from '../../system/lines.ts';
 import { type Exit, type ProcessOptions, startProcess } from '../../system/process.ts';
 
@@ -32,15 +33,6 @@ export interface AppServer {
 
 const LINGER_MS = 3000;
 
-function parseMessage(line: string): z.infer<typeof messageSchema> {
-  try {
-    return messageSchema.parse(JSON.parse(line));
-  } catch {
-    // A wrapper script may print lines of its own.
-    return {};
-  }
-}
-
 export function startAppServer(command: string, options: ProcessOptions, listener: Listener): AppServer {
   const child = startProcess(command, ['app-server'], options);
   const send = (message: unknown): void => child.write(`${JSON.stringify(message)}\n`);
@@ -49,7 +41,8 @@ export function startAppServer(command: string, options: ProcessOptions, listene
 
   const read = async (): Promise<void> => {
     for await (const line of linesOf(child.stdout)) {
-      const message = parseMessage(line);
+      // A wrapper script may print lines of its own.
+      const message = messageSchema.safeParse(tryParseJson(line)).data ?? {};
       const { id, method, params } = message;
       if (method === undefined) waiting.get(id)?.(message);
       else if (id === undefined) listener.onNotice(method, params);
@@ -66,10 +59,7 @@ export function startAppServer(command: string, options: ProcessOptions, listene
       return exit;
     },
   );
-  const gone = exited.then(
-    () => ({ error: { message: '' } }),
-    () => ({ error: { message: '' } }),
-  );
+  const gone = Promise.allSettled([exited]).then(() => ({ error: { message: '' } }));
 
   return {
     async request(method, params, answer) {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { AskContext, MessagePart, ModelReply, Question } from '../../llm/ask.ts';
+import { tryParseJson } from '../../system/attempt.ts';
 import { isRecord } from '../../system/documents.ts';
 import { removeTree } from '../../system/files.ts';
 import type { Codex } from './home.ts';
@@ -26,14 +27,10 @@ export function strictSchema(schema: z.ZodType): unknown {
 /** Codex does not check the reply. The caller does, against the question's own schema. */
 function valueIn(reply: string, schema: z.ZodType): unknown {
   const json = reply.trim().replace(/^```(?:json)?\n(.*)\n```$/s, '$1');
-  try {
-    const value: unknown = JSON.parse(json);
-    const withoutNulls = (_key: string, part: unknown): unknown =>
-      isRecord(part) ? Object.fromEntries(Object.entries(part).filter(([, each]) => each !== null)) : part;
-    return schema.safeParse(value).success ? value : JSON.parse(json, withoutNulls);
-  } catch {
-    return undefined;
-  }
+  const value = tryParseJson(json);
+  const withoutNulls = (_key: string, part: unknown): unknown =>
+    isRecord(part) ? Object.fromEntries(Object.entries(part).filter(([, each]) => each !== null)) : part;
+  return value === undefined || schema.safeParse(value).success ? value : JSON.parse(json, withoutNulls);
 }
 
 function inputOf(part: MessagePart): unknown {

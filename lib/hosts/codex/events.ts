@@ -33,7 +33,6 @@ export const hookInputSchema = z.object({
   cwd: z.string(),
   agent_id: text,
 });
-export type HookInput = z.infer<typeof hookInputSchema>;
 
 const turnErrorSchema = z.object({
   message: z.string(),
@@ -88,14 +87,6 @@ export type HookEvent = Extract<CodexEvent, { method: 'lab/hook' }>['params'];
 
 export function eventOf(message: unknown): CodexEvent | undefined {
   return eventSchema.safeParse(message).data;
-}
-
-export function parseEvent(line: string): CodexEvent | undefined {
-  try {
-    return eventOf(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
 }
 
 /** The text of a message, or of a call's result. */

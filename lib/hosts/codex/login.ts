@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { refuse } from '../../model/problem.ts';
+import { tryParseJson } from '../../system/attempt.ts';
 import type { Credentials } from './credentials.ts';
 
 /** Codex renews a token this near its end as it starts. */
@@ -14,11 +15,7 @@ export function refuseLoggedOut({ lacking }: Credentials): void {
 export function expiresSoon({ loginFile, secrets }: Credentials): boolean {
   const claims = loginFile && secrets.access_token?.split('.')[1];
   if (!claims) return false;
-  try {
-    const { exp } = z.object({ exp: z.number() }).parse(JSON.parse(Buffer.from(claims, 'base64url').toString()));
-    const leftMs = exp * 1000 - Date.now();
-    return leftMs > RENEWS_ITSELF_MS && leftMs < RENEW_WITHIN_MS;
-  } catch {
-    return false;
-  }
+  const token = z.object({ exp: z.number() }).safeParse(tryParseJson(Buffer.from(claims, 'base64url').toString()));
+  const leftMs = (token.data?.exp ?? 0) * 1000 - Date.now();
+  return leftMs > RENEWS_ITSELF_MS && leftMs < RENEW_WITHIN_MS;
 }

@@ -1,11 +1,12 @@
 import type { Message, Transcript } from '../../model/transcript.ts';
+import { tryParseJson } from '../../system/attempt.ts';
 import type { StreamContent } from '../host.ts';
 import { type NativeCall, translate } from './calls.ts';
 import {
   type CodexEvent,
+  eventOf,
   type HookEvent,
   type Item,
-  parseEvent,
   type RawItem,
   type Setting,
   type TurnError,
@@ -195,7 +196,7 @@ export class Observer {
 export async function readCodexStream(lines: AsyncIterable<string>): Promise<StreamContent> {
   const observer = new Observer();
   for await (const line of lines) {
-    const event = parseEvent(line);
+    const event = eventOf(tryParseJson(line));
     if (event) observer.see(event);
   }
   return { transcript: observer.transcript, pluginDirs: observer.setting.pluginDirs, dataDirs: [] };
