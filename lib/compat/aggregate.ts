@@ -5,7 +5,6 @@ import { buildScorecard } from '../score/scorecard.ts';
 import { checked, type Document, isRecord, parseJson, valueAt } from '../system/documents.ts';
 import { ownVersion } from '../system/install.ts';
 import { readText } from '../system/text.ts';
-import { criteriaOfFindings, FIX_FINDINGS_FIRST } from './findings.ts';
 
 const givenSchema = z.custom((value) => value != null, 'expected anything but null');
 const criteriaSchema = z
@@ -115,4 +114,35 @@ function emptyScorecard(): Scorecard {
     gates: [],
   });
   return { ...card, complete: true };
+}
+
+const FIX_FINDINGS_FIRST = 'Fix the package findings first, then evaluate again.';
+
+const EXPECTED = 'package validation passes';
+
+/** A finding from any version's report. */
+interface ReportedFinding {
+  code?: unknown;
+  severity?: unknown;
+  message?: unknown;
+}
+
+/** One criterion for each finding; for a clean package, one that passes. */
+function criteriaOfFindings(findings: ReportedFinding[]): Criterion[] {
+  if (findings.length === 0) {
+    const passed = { score: 1, passed: true, expected: EXPECTED, observed: 'no findings' };
+    return [{ criterion_id: 'PACKAGE_VALID', ...passed, evidence: ['PACKAGE_VALID'], severity: 'hard' }];
+  }
+  return findings.map(({ code, severity, message }) => {
+    const id = String(code || 'FINDING');
+    return {
+      criterion_id: id,
+      score: 0,
+      passed: false,
+      expected: EXPECTED,
+      observed: message ?? id,
+      evidence: [id],
+      severity: severity === 'error' ? 'hard' : severity === 'warning' ? 'quality' : 'info',
+    };
+  });
 }

@@ -9,8 +9,7 @@ import { runOptionsSchema } from '../model/options.ts';
 import { messageOf, UserError } from '../model/problem.ts';
 import { placeOf } from '../report/problems.ts';
 import { realPath } from '../system/paths.ts';
-import { runHookTest, type SingleTest } from './single-test.ts';
-import { resultPath, storedTrial, tellWorkspace } from './single-test-output.ts';
+import { resultPath, runHookTest, type SingleTest, storedTrial, tellWorkspace } from './single-test.ts';
 
 const OWN_FLAGS = [
   'test-dir',

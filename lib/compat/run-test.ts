@@ -16,8 +16,7 @@ import { absolute, isDirectory, realPath } from '../system/paths.ts';
 import { readText } from '../system/text.ts';
 import { resolveRequest } from '../target/project-file.ts';
 import { pointsOf } from './outputs/result-md.ts';
-import { runRubricTest, type SingleTest } from './single-test.ts';
-import { resultPath, tellWorkspace } from './single-test-output.ts';
+import { resultPath, runRubricTest, type SingleTest, tellWorkspace } from './single-test.ts';
 
 const OWN_FLAGS = [
   'test-dir',

@@ -1,9 +1,11 @@
 import { basename, join, sep } from 'node:path';
+import { tell } from '../cli/output.ts';
 import { installPlugins } from '../hosts/claude/marketplace.ts';
 import type { Case } from '../model/case.ts';
 import type { RunOptions } from '../model/options.ts';
 import { leadingCommand, type Plugin } from '../model/plugin.ts';
 import { refuse, UserError } from '../model/problem.ts';
+import type { Trial } from '../model/trial.ts';
 import type { CommandContext } from '../runs/context.ts';
 import { type FinishedRun, writeOutputs } from '../runs/outputs.ts';
 import { makePlan, type PlanRequest, pluginAt } from '../runs/plan.ts';
@@ -143,4 +145,21 @@ export async function runHookTest(
   const target = where.pluginDir ? targets.at(where.pluginDir) : null;
   const suites = loadOne(file, hookTestReader, { targets, target, ...where });
   return runOne(suites, { workflow: 'run-hook-test', options: { ...options, paths: [file] }, targets }, context);
+}
+
+export function storedTrial({ scorecard, run }: SingleTest): Trial | null {
+  const id = scorecard.cases[0]?.arms.with.trials[0]?.id;
+  return id ? run.pool().getTrial(id) : null;
+}
+
+export function tellWorkspace(test: SingleTest): void {
+  const trial = storedTrial(test);
+  if (trial) tell(`Workspace kept at ${trial.workspace}`);
+}
+
+/** The `result.md` that this run wrote, if it wrote one. */
+export function resultPath({ scorecard, case: testCase }: SingleTest, writeResult: boolean): string | null {
+  const failed = scorecard.warnings.find(({ code }) => code === 'RESULT_UNWRITABLE');
+  if (failed) tell(failed.message);
+  return writeResult && !scorecard.scripted && !failed ? testCase.resultFile : null;
 }

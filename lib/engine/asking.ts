@@ -1,8 +1,8 @@
 import { assumedUsd } from '../cache/estimates.ts';
 import type { Connection } from '../hosts/host.ts';
 import { type Ask, estimatedInputTokens, type ModelReply, type Question } from '../llm/ask.ts';
-import { inCacheOrder } from '../llm/cache-order.ts';
 import { priceOf } from '../llm/prices.ts';
+import { inCacheOrder } from '../llm/prompt-cache.ts';
 import { failure } from '../model/trial.ts';
 import { sum } from '../stats/summary.ts';
 import type { Budget } from './budget.ts';

@@ -12,33 +12,32 @@ const EXTRA_USAGE =
 
 export const NOTHING_SPENT: Spending = { known_cost_usd: 0, assumed_cost_usd: 0, cost_unknown: false };
 
+/** The run whose account it is. */
+export interface Payer {
+  /** What the run had spent before. */
+  opening?: Spending;
+  onPay?(spending: Spending): void;
+  /** By other runs under the same limit, none of which is at work while this one is. */
+  spentElsewhereUsd?(): number;
+  /** Whether this run or another has found the subscription on paid extra usage. */
+  isOnExtraUsage?(): boolean;
+}
+
 /** Keeps a run's account, and stops the run when its limit leaves no room. */
 export class Budget {
   spending: Spending;
   readonly #limitUsd: number;
   readonly #policy: StopPolicy;
-  readonly #onPay: (spending: Spending) => void;
-  readonly #spentElsewhereUsd: () => number;
-  readonly #isOnExtraUsage: () => boolean;
+  readonly #payer: Payer;
   readonly #inTurn = pLimit(1);
   readonly #held = new Set<Price>();
   #wake = (): void => {};
 
-  constructor(
-    limitUsd: number | undefined,
-    policy: StopPolicy,
-    opening = NOTHING_SPENT,
-    onPay = (_: Spending): void => {},
-    /** By other runs under the same limit, none of which is at work while this one is. */
-    spentElsewhereUsd = (): number => 0,
-    isOnExtraUsage = (): boolean => false,
-  ) {
+  constructor(limitUsd: number | undefined, policy: StopPolicy, payer: Payer = {}) {
     this.#limitUsd = limitUsd ?? Infinity;
     this.#policy = policy;
-    this.spending = opening;
-    this.#onPay = onPay;
-    this.#spentElsewhereUsd = spentElsewhereUsd;
-    this.#isOnExtraUsage = isOnExtraUsage;
+    this.#payer = payer;
+    this.spending = payer.opening ?? NOTHING_SPENT;
   }
 
   /** Where the cost is not known, `assumedUsd` counts against the limit in its place. */
@@ -51,16 +50,16 @@ export class Budget {
       cost_unknown: cost_unknown || costUsd === null,
       ...(unpriced > 0 ? { unpriced_tokens: unpriced } : {}),
     };
-    this.#onPay(this.spending);
+    this.#payer.onPay?.(this.spending);
   }
 
   get spentUsd(): number {
-    return this.spending.known_cost_usd + this.spending.assumed_cost_usd + this.#spentElsewhereUsd();
+    return this.spending.known_cost_usd + this.spending.assumed_cost_usd + (this.#payer.spentElsewhereUsd?.() ?? 0);
   }
 
   /** A subscriber expects no bill. Only a limit says that the user accepts one. */
   get needsLimit(): boolean {
-    return this.#limitUsd === Infinity && this.#isOnExtraUsage();
+    return this.#limitUsd === Infinity && Boolean(this.#payer.isOnExtraUsage?.());
   }
 
   /** Whether anything is left to spend. If not, the run is stopped. */
@@ -102,7 +101,7 @@ export class Budget {
       const alone = this.#held.size === 0;
       // A guess is no ground to stop: one piece of work, alone, shows what it really costs. But where other runs
       // have used the limit up, a dearer model would overstep it by a whole trial.
-      const mayTry = alone && basis === 'list-price' && (this.#spentElsewhereUsd() === 0 || this.covers(usd));
+      const mayTry = alone && basis === 'list-price' && (!this.#payer.spentElsewhereUsd?.() || this.covers(usd));
       if (this.covers(price.usd + sum([...this.#held].map((each) => each.usd))) || mayTry) {
         this.#held.add(price);
         return price;

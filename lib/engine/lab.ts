@@ -15,13 +15,14 @@ import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Stop } from '../model/scorecard.ts';
+import { cached } from '../system/cached.ts';
 import { writeAtomic } from '../system/files.ts';
 import { relativePath } from '../system/paths.ts';
 import { Redactor } from '../system/redactor.ts';
 import { readPlugin } from '../target/plugin.ts';
 import type { Staged } from '../workspace/stage.ts';
 import { askOnAccount } from './asking.ts';
-import { Budget } from './budget.ts';
+import { Budget, type Payer } from './budget.ts';
 import { listingFinder } from './listing.ts';
 import { Observations } from './observations.ts';
 import { askWithout, RestoringPool } from './redaction.ts';
@@ -45,15 +46,8 @@ export interface LabSetup extends ResourceSetup, Pick<RunOptions, 'reuse' | 'con
 }
 
 /** The run on whose account a lab works. */
-export interface RunHooks {
+export interface RunHooks extends Payer {
   runId: string;
-  /** What the run had spent before. */
-  opening: Spending;
-  onPay(spending: Spending): void;
-  /** What other runs have spent of the same limit. */
-  spentElsewhereUsd?(): number;
-  /** Whether another run has found the same subscription on paid extra usage. */
-  isOnExtraUsage?(): boolean;
   onEvent(event: RunEvent): void;
   onUse(trialId: string): void;
 }
@@ -81,16 +75,15 @@ export class Lab {
 
   constructor(setup: LabSetup, resources: LabResources, hooks: RunHooks) {
     const { host, pool, isolation, scripted, reuse, placement, concurrency } = setup;
-    const { connection, scratch, signal, callerEnv, account, install } = resources;
+    const { connection, scratch, signal, account } = resources;
     const { runId, onEvent: emit, onUse } = hooks;
-    const [policy, snapshotOf] = [this.#policy, (plugin: Plugin) => resources.staged(plugin)];
+    const policy = this.#policy;
     this.#resources = resources;
     this.#concurrency = concurrency;
-    const isExtra = (): boolean => this.isOnExtraUsage || Boolean(hooks.isOnExtraUsage?.());
-    this.#budget = new Budget(setup.maxCostUsd, policy, hooks.opening, hooks.onPay, hooks.spentElsewhereUsd, isExtra);
+    const isOnExtraUsage = (): boolean => this.isOnExtraUsage || Boolean(hooks.isOnExtraUsage?.());
+    this.#budget = new Budget(setup.maxCostUsd, policy, { ...hooks, isOnExtraUsage });
     this.#sessions = new Throttle(placement.projectDir ? 1 : concurrency);
-    const observations = new Observations(resources, setup, concurrency);
-    this.#observations = observations;
+    this.#observations = new Observations(resources, setup, concurrency);
     this.#lookup = {
       pool,
       runId,
@@ -99,30 +92,23 @@ export class Lab {
       isolation,
       reuse,
       scripted,
-      snapshotOf,
+      snapshotOf: resources.staged,
       updates: setup.updates ?? NO_UPDATES,
       claims: new Map(),
       contents: new Map(),
-      observe: observations,
+      observe: this.#observations,
     };
-    this.ask = askOnAccount(
-      connection,
-      this.#budget,
-      policy,
-      scripted,
-      CALLS_PER_GRADING * GRADING_PER_TRIAL * concurrency,
-    );
-    const common = { runId, callerEnv, signal };
-    const trials = { ...common, host, connection, pool, scratch, isolation, placement, scripted, install };
+    const callsAtOnce = CALLS_PER_GRADING * GRADING_PER_TRIAL * concurrency;
+    this.ask = askOnAccount(connection, this.#budget, policy, scripted, callsAtOnce);
+    const common = { ...setup, ...resources, runId };
     const grading = {
       ...common,
       pool: new RestoringPool(pool, resources.unstored),
       ask: askWithout(new Redactor(account.secrets), this.ask),
       newFolder: scratch.newFolder,
-      isolation,
     };
     this.#runner = new Runner({
-      trials: { ...trials, lookup: this.#lookup, observations },
+      trials: { ...common, lookup: this.#lookup, observations: this.#observations },
       grading,
       lookup: this.#lookup,
       budget: this.#budget,
@@ -270,8 +256,7 @@ export class Lab {
       this.#runner.estimates.recall(keyed);
       return keyed;
     };
-    for (const planned of cases) if (!this.#keyed.has(planned)) this.#keyed.set(planned, keyOnce(planned));
-    return Promise.all(cases.flatMap((planned) => this.#keyed.get(planned) ?? []));
+    return Promise.all(cases.map((planned) => cached(this.#keyed, planned, () => keyOnce(planned))));
   }
 
   #measurement(experiment: Experiment, keyed: KeyedCase[]): Measurement {

@@ -1,6 +1,6 @@
 // The free sessions and runs by which a lab learns what a trial made today would meet.
 
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { KeyedCase } from '../cache/keyed-case.ts';
 import type { Observe } from '../cache/lookup.ts';
@@ -8,7 +8,8 @@ import type { StagedWorkspace, StartUp } from '../model/dependencies.ts';
 import { type Isolation, type PlannedArm, type PlannedCase, usesModel } from '../model/experiment.ts';
 import type { RunOptions } from '../model/options.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
-import { discardTree } from '../system/files.ts';
+import { cached } from '../system/cached.ts';
+import { discardTree, writeAtomic } from '../system/files.ts';
 import { hashOf } from '../system/hash.ts';
 import { isFile, relativePath } from '../system/paths.ts';
 import { plainEnvironment } from '../workspace/environment.ts';
@@ -70,9 +71,7 @@ export class Observations implements Observe {
   }
 
   startUp(key: string, planned: PlannedCase, arm: PlannedArm, model: string): Promise<StartUp | null> {
-    const found = this.#startUps.get(key) ?? this.#limit.run(() => this.#preflight(planned, arm, model));
-    this.#startUps.set(key, found);
-    return found;
+    return cached(this.#startUps, key, () => this.#limit.run(() => this.#preflight(planned, arm, model)));
   }
 
   workspace({ case: { workspace: spec } }: PlannedCase): Promise<StagedWorkspace | null> {
@@ -105,7 +104,8 @@ export class Observations implements Observe {
       const definitions = [...plugin.skills, ...plugin.agents].map(({ file }) => relativePath(plugin.root, file));
       for (const path of definitions.filter((each) => isFile(join(target.root, each)))) {
         const file = join(target.root, path);
-        writeFileSync(file, `${frontOf(readFileSync(file, 'utf8'))}\n${hashOf(path)}\n`);
+        // A large file is shared with every trial's copy, so it is replaced and not written to.
+        writeAtomic(file, Buffer.from(`${frontOf(readFileSync(file, 'utf8'))}\n${hashOf(path)}\n`));
       }
       using recording = recordOpens(target.root);
       const sent = await connection.presented({ planned, model, folder, copies: [target, ...others] });

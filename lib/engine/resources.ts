@@ -4,6 +4,7 @@ import type { Case } from '../model/case.ts';
 import type { Isolation } from '../model/experiment.ts';
 import type { Plugin } from '../model/plugin.ts';
 import type { Pool } from '../store/pool.ts';
+import { cached } from '../system/cached.ts';
 import { globalIgnoreFile } from '../system/git-ignore.ts';
 import { hideSecrets } from '../system/redactor.ts';
 import { removeAbandoned, Scratch } from '../workspace/scratch.ts';
@@ -29,13 +30,8 @@ export interface LabResources extends AsyncDisposable, Pick<ConnectContext, 'cal
   unstored(hash: string): string | undefined;
 }
 
-export async function openResources({
-  host,
-  pool,
-  isolation,
-  needsModel,
-  ...caller
-}: ResourceSetup): Promise<LabResources> {
+export async function openResources(setup: ResourceSetup): Promise<LabResources> {
+  const { host, pool, isolation, needsModel, ...caller } = setup;
   removeAbandoned();
   const scratch = new Scratch();
   const watchdog = watchOver(scratch, caller.callerEnv);
@@ -51,13 +47,9 @@ export async function openResources({
     pool,
     hidden: isolation.suitePaths,
     ignoreFile: globalIgnoreFile(caller.callerEnv),
+    wasUnstored: (hash: string) => unstored(hash) !== undefined,
   };
-  const staged = (plugin: Plugin): Staged => {
-    const copy =
-      copies.get(plugin) ?? stage(plugin, { ...staging, wasUnstored: (hash) => unstored(hash) !== undefined });
-    copies.set(plugin, copy);
-    return copy;
-  };
+  const staged = (plugin: Plugin): Staged => cached(copies, plugin, () => stage(plugin, staging));
   const signal = AbortSignal.any([caller.signal, closing.signal]);
   // Every process in flight listens for the interruption.
   setMaxListeners(0, signal);

@@ -1,10 +1,11 @@
 import { Evidence } from '../grade/evidence.ts';
 import { judgeGroups, voteAgain } from '../grade/grade-trial.ts';
-import { areSplit, type Ballot, withMoreVotes } from '../grade/more-votes.ts';
+import { areSplit, type Ballot, withMoreVotes } from '../grade/judge.ts';
 import { missingSource } from '../grade/source-text.ts';
 import type { Grader, Verdict } from '../model/grader.ts';
 import type { GradedTrial } from '../model/measurement.ts';
 import { abortIn } from '../model/mock.ts';
+import { cached } from '../system/cached.ts';
 import { restoreRecord } from '../system/redaction.ts';
 import { type GradingContext, meteredJudge } from './grading.ts';
 import type { Task } from './task.ts';
@@ -70,12 +71,10 @@ class Reconsidered {
     );
     const [first, grader, evidence] = [this.firstVote(name), group?.find((each) => each.name === name), this.#read()];
     if (!first || !group || !grader || !evidence || missingSource(grader.evidence, evidence)) return null;
-    const again = (vote: number): Promise<Verdict> => {
-      const key = `${evidence.trial.id} ${vote}`;
-      const verdict = votes.get(key) ?? voteAgain({ grader, group, vote }, evidence, this.#meter.judge);
-      votes.set(key, verdict);
-      return verdict;
-    };
+    const again = (vote: number): Promise<Verdict> =>
+      cached(votes, `${evidence.trial.id} ${vote}`, () =>
+        voteAgain({ grader, group, vote }, evidence, this.#meter.judge),
+      );
     return { first, again, trial: this };
   }
 

@@ -4,7 +4,7 @@ import type { KeyedArm } from '../cache/keyed-case.ts';
 import type { Lookup } from '../cache/lookup.ts';
 import { isOutput } from '../grade/evidence.ts';
 import { namedIn } from '../grade/mentions.ts';
-import type { ConnectContext, Connection, Host, SessionResult } from '../hosts/host.ts';
+import type { Connection, Host, SessionResult } from '../hosts/host.ts';
 import { readStream } from '../hosts/streams.ts';
 import { awaitedQuestion } from '../llm/plain-questions.ts';
 import { ACTIONS, isHookTest, needsModel } from '../model/actions.ts';
@@ -12,12 +12,14 @@ import type { WorkspaceSpec } from '../model/case.ts';
 import { type Isolation, pluginsOf } from '../model/experiment.ts';
 import { unlessUsual } from '../model/host.ts';
 import type { RunOptions } from '../model/options.ts';
+import type { Plugin } from '../model/plugin.ts';
 import { UserError } from '../model/problem.ts';
 import { failure, type HostResult, type StoredFile, type TrialRecord } from '../model/trial.ts';
-import { ownCodeByFolder } from '../plan/own-code.ts';
+import { runsOwnCode } from '../plan/own-code.ts';
 import type { Pool } from '../store/pool.ts';
+import { cached } from '../system/cached.ts';
 import { discardTree } from '../system/files.ts';
-import { isDirectory, statOf } from '../system/paths.ts';
+import { statOf } from '../system/paths.ts';
 import { optionVariables } from '../target/user-config.ts';
 import { capture, captureOutside, listOutside, withChanges } from '../workspace/capture.ts';
 import { plainEnvironment } from '../workspace/environment.ts';
@@ -25,14 +27,15 @@ import { callHook, hookEnvironment } from '../workspace/hook-call.ts';
 import { Packages } from '../workspace/packages.ts';
 import { type Opens, recordOpens } from '../workspace/reads.ts';
 import type { Scratch } from '../workspace/scratch.ts';
-import { type Installed, runsOwnCode } from '../workspace/stage.ts';
+import { type Installed, install } from '../workspace/stage.ts';
 import { describeStaged } from '../workspace/staged-workspace.ts';
 import { fillWorkspace, newWorkspace, type Placement, type Workspace } from '../workspace/workspace.ts';
 import { dependenciesOf, type Seen } from './dependencies.ts';
 import type { Observations } from './observations.ts';
+import type { LabResources } from './resources.ts';
 import type { Task } from './task.ts';
 
-export interface TrialContext extends Pick<ConnectContext, 'callerEnv' | 'install' | 'signal'> {
+export interface TrialContext extends Pick<LabResources, 'callerEnv' | 'staged' | 'signal'> {
   runId: string;
   host: Host;
   connection: Pick<Connection, 'run' | 'ask'>;
@@ -47,20 +50,20 @@ export interface TrialContext extends Pick<ConnectContext, 'callerEnv' | 'instal
 }
 
 /** The emptied workspaces of an arm's earlier trials. A trial at the same paths sends the same request, which the API has cached. */
-const vacated = new WeakMap<KeyedArm, Workspace[] | null>();
+const vacated = new WeakMap<KeyedArm, Workspace[]>();
+
+/** Whether all that a case runs, in any arm, is held by the sandbox. The user's own project may hold any code. */
+function isConfined({ testCase: { planned } }: Task, { isolation, placement }: TrialContext): boolean {
+  return isolation.sandbox && !placement.projectDir && !runsOwnCode(planned.case, planned.arms.flatMap(pluginsOf));
+}
 
 /** Code that runs outside the sandbox could keep state under a path's name, so its paths are never used again. */
-function vacate(workspace: Workspace, { keyed, testCase }: Task, { placement, isolation }: TrialContext): void {
+function vacate(workspace: Workspace, task: Task, context: TrialContext): void {
   discardTree(workspace.folder);
-  if (placement.keepWorkspace) return;
+  if (context.placement.keepWorkspace) return;
   const own = [workspace.folder, workspace.root, `${workspace.folder}.work`];
   own.forEach(discardTree);
-  // Asked once for each arm, since it reads the fixtures.
-  if (!vacated.has(keyed)) {
-    const isConfined = isolation.sandbox && ownCodeByFolder({ cases: [testCase.planned] }, true).size === 0;
-    vacated.set(keyed, isConfined ? [] : null);
-  }
-  if (!own.some(statOf)) vacated.get(keyed)?.push(workspace);
+  if (isConfined(task, context) && !own.some(statOf)) cached(vacated, task.keyed, () => []).push(workspace);
 }
 
 /** Makes one attempt at a trial: a fresh workspace, the case's action, and all that it left behind. */
@@ -162,10 +165,11 @@ async function perform(
     return callHook(action, workspace, { callerEnv, variables, timeoutSeconds, signal });
   }
   const stream = pool.openStream(join(context.scratch.root, `${basename(workspace.folder)}.jsonl`));
-  const hasOwnCode = pluginsOf(arm).some(runsOwnCode) || isDirectory(join(workspace.cwd, '.claude'));
-  using packages = new Packages(context.scratch, isolation, hasOwnCode);
+  const confined = isConfined(task, context);
+  using packages = new Packages(context.scratch, isolation, confined);
+  const copyOf = (plugin: Plugin) => install(context.staged(plugin), workspace.folder, confined);
   const provide = (copy: Installed) => packages.provide(copy, workspace.folder);
-  const target = arm.plugin && context.install(arm.plugin, workspace.folder);
+  const target = arm.plugin && copyOf(arm.plugin);
   using recording = target && recordOpens(target.root);
   const hostResult = await connection.run({
     planned,
@@ -174,7 +178,7 @@ async function perform(
     model: model ?? planned.settings.model,
     workspace,
     target: target && (await provide(target)),
-    others: await Promise.all(arm.others.map((other) => provide(context.install(other, workspace.folder)))),
+    others: await Promise.all(arm.others.map((other) => provide(copyOf(other)))),
     isolation: { ...isolation, hidden: [...isolation.hidden, context.scratch.root] },
     async askForMock(question) {
       const reply = await connection.ask(

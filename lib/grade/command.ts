@@ -49,15 +49,10 @@ export async function gradeCommand(
       timeoutMs: timeoutSeconds * 1000,
       signal: context.signal,
     };
-    const {
-      code,
-      cause,
-      stdout,
-      stderr,
-      refused = [],
-    }: SandboxedResult = await (context.isolation.sandbox && !builtIn
+    const result: SandboxedResult = await (context.isolation.sandbox && !builtIn
       ? runSandboxed(run, options, folder, evidence, context)
       : runProcess('bash', ['-c', run], options));
+    const { code, cause, stdout, stderr, refused = [] } = result;
     const output = `${stdout}\n${stderr}`;
     // By the ellipsis, the end of a secret that was cut here is known for one.
     const said = excerpt(output.length > 600 ? `…${output.slice(-600)}` : output, 400);

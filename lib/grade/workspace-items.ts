@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { StoredFile } from '../model/trial.ts';
-import { isPrivateFile } from '../system/private-files.ts';
+import { isPrivateFile } from '../system/secrets.ts';
 import { plural } from '../system/text.ts';
 import { fit } from './budget.ts';
 import { type Evidence, isUsersFile } from './evidence.ts';

@@ -38,15 +38,8 @@ export function fileAccess(
 ): { path: string; writes: boolean } | null {
   const { role, path } = describeCall(tool, input);
   if (path === undefined) return null;
-  return {
-    path: real(
-      resolve(
-        cwd,
-        path.replace(/^~(?=$|\/)/, () => home),
-      ),
-    ),
-    writes: role === 'write',
-  };
+  const expanded = path.replace(/^~(?=$|\/)/, () => home);
+  return { path: real(resolve(cwd, expanded)), writes: role === 'write' };
 }
 
 /** The questions in an AskUserQuestion call. */

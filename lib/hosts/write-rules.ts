@@ -21,6 +21,13 @@ export interface WriteRules {
   writePatterns: string[] | null;
 }
 
+/** What every host's guard goes by. */
+export interface GuardRules extends WriteRules {
+  answers: Record<string, string>;
+  /** For a probe, in which no skill runs: whether a call of this skill ends the session. */
+  stopAtSkill: ((skill: string) => boolean) | null;
+}
+
 export const OUTSIDE: Objection = { kind: 'outside', why: 'the path is outside the workspace.' };
 
 /** `path` has its links resolved. */

@@ -1,18 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { dirname, normalize } from 'node:path';
-import type { Fixture } from '../model/case.ts';
-import type { Experiment, PlannedCase } from '../model/experiment.ts';
+import type { Case, Fixture } from '../model/case.ts';
+import type { Experiment } from '../model/experiment.ts';
 import type { Plugin } from '../model/plugin.ts';
+import { cached } from '../system/cached.ts';
 import { relativePath } from '../system/paths.ts';
-import { projectCode } from '../target/project-code.ts';
+import { hasOwnCode, pluginCode, projectCode } from '../target/project-code.ts';
 import { fixtureFiles } from '../workspace/workspace.ts';
 
-export function pluginCode({ hooks, servers, skills }: Plugin): string[] {
-  return [
-    ...hooks.map(({ event, command }) => `${event} hook: ${command}`),
-    ...servers.map(({ kind, name, command }) => `${kind} server ${name}: ${command}`),
-    ...skills.flatMap(({ name, ownCode }) => ownCode.map((command) => `skill ${name}: ${command}`)),
-  ];
+/** The folder with which a case's code is trusted. */
+function folderOf({ target, file }: Case): string {
+  return target?.root ?? dirname(file);
 }
 
 function fixtureCode(file: Fixture): string[] {
@@ -22,7 +20,9 @@ function fixtureCode(file: Fixture): string[] {
 }
 
 /** A line is remembered once it is trusted, so none may depend on the folder in which the command was given. */
-function caseCode({ case: { action, workspace, graders } }: PlannedCase, home: string, sandbox: boolean): string[] {
+function caseCode(testCase: Case, sandbox: boolean): string[] {
+  const { action, workspace, graders } = testCase;
+  const home = folderOf(testCase);
   const { setup, fixtures, readable } = workspace;
   const given = [...fixtures, ...readable.map((from) => ({ from, to: relativePath(home, from) }))];
   return [
@@ -36,6 +36,15 @@ function caseCode({ case: { action, workspace, graders } }: PlannedCase, home: s
   ];
 }
 
+const bringsCode = new WeakMap<Case, boolean>();
+
+/** Whether a trial of a case, with these plugins, runs any of the code that needs trust though the sandbox is on. */
+export function runsOwnCode(testCase: Case, plugins: Plugin[]): boolean {
+  if (plugins.some(hasOwnCode)) return true;
+  // It reads the fixtures.
+  return cached(bringsCode, testCase, () => caseCode(testCase, true).length > 0);
+}
+
 /** All that an experiment would run as the user, outside the sandbox, by the folder that it comes from, and then the project file's grants. */
 export function ownCodeByFolder({ cases, projectGrants }: Experiment, sandbox: boolean): Map<string, string[]> {
   const found = new Map<string, string[]>();
@@ -43,9 +52,9 @@ export function ownCodeByFolder({ cases, projectGrants }: Experiment, sandbox: b
     if (commands.length > 0) found.set(folder, [...new Set([...(found.get(folder) ?? []), ...commands])]);
   };
   for (const planned of cases.filter(({ blocked }) => !blocked)) {
-    const { target, file, action } = planned.case;
-    const home = target?.root ?? dirname(file);
-    add(home, caseCode(planned, home, sandbox));
+    const { target, action } = planned.case;
+    const home = folderOf(planned.case);
+    add(home, caseCode(planned.case, sandbox));
     if (action.kind === 'hook-call') continue;
     // Another version stands in a temporary folder, and is trusted with the target.
     for (const arm of planned.arms) {

@@ -4,7 +4,7 @@ import type { Case } from '../model/case.ts';
 import type { DryRun } from '../model/dry-run.ts';
 import type { Experiment } from '../model/experiment.ts';
 import { isSystemError, refuse } from '../model/problem.ts';
-import { ownCodeByFolder, pluginCode } from '../plan/own-code.ts';
+import { ownCodeByFolder, runsOwnCode } from '../plan/own-code.ts';
 import { homeOf } from '../system/caller.ts';
 import { tryReadJson, writeJson } from '../system/files.ts';
 import { hashOf } from '../system/hash.ts';
@@ -48,12 +48,15 @@ export function ownCodeOf(experiment: Experiment, env: Env, sandbox: boolean): D
   });
 }
 
-/** Whether a case's plugin is trusted. One with code of its own will be by the time that anything runs. */
+/** Whether a case's plugin is trusted. One with code of its own or of the case's will be by the time that anything runs. */
 export function trustIn({ env, trustPlugin }: CommandContext): (testCase: Case) => boolean {
   const trust = readTrust(env);
-  return ({ target, workspace }) =>
-    target !== null &&
-    (trustPlugin === true || target.root in trust || pluginCode(target).length > 0 || workspace.setup !== null);
+  return (testCase) => {
+    const { target, skip } = testCase;
+    return (
+      target !== null && (trustPlugin === true || target.root in trust || (!skip && runsOwnCode(testCase, [target])))
+    );
+  };
 }
 
 /** With the `sandbox` on, command graders need no trust. */

@@ -1,15 +1,5 @@
-import { randomUUID } from 'node:crypto';
-import {
-  appendFileSync,
-  createReadStream,
-  existsSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
+import { appendFileSync, createReadStream, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import * as z from 'zod';
 import { type Verdict, verdictSchema } from '../model/grader.ts';
@@ -17,7 +7,7 @@ import { type LastSeen, lastSeenSchema } from '../model/last-seen.ts';
 import { refuse } from '../model/problem.ts';
 import { type Snapshot, snapshotSchema, type Trial, type TrialRecord, trialSchema } from '../model/trial.ts';
 import { attempt } from '../system/attempt.ts';
-import { copyFile, listFolder, readStart, tryReadJson, writeAtomic } from '../system/files.ts';
+import { copyFile, listFolder, readStart, replaceFile, tryReadJson, writeAtomic } from '../system/files.ts';
 import { hashOf, hashOfFile, hashValue } from '../system/hash.ts';
 import { linesOf } from '../system/lines.ts';
 import { isFile, isWithin } from '../system/paths.ts';
@@ -105,13 +95,7 @@ export class Pool {
   }
 
   #copyIn(file: string, hash: string): void {
-    const partial = join(dirname(this.objectPath(hash)), `.${randomUUID()}.partial`);
-    try {
-      copyFile(file, partial);
-      renameSync(partial, this.objectPath(hash));
-    } finally {
-      rmSync(partial, { force: true });
-    }
+    replaceFile(this.objectPath(hash), (partial) => copyFile(file, partial));
     this.#intact.add(hash);
   }
 

@@ -21,6 +21,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { isSystemError, type Problem, problem, UserError } from '../model/problem.ts';
+import { attempt } from './attempt.ts';
 import { fromCwd, isDirectory, isWithin, realPath, statOf } from './paths.ts';
 import { redacted } from './redaction.ts';
 import { currentRedactor } from './redactor.ts';
@@ -132,10 +133,14 @@ export function writeAtomic(path: string, given: string | Buffer): void {
     writeFileSync(file, content);
     return;
   }
-  const destination = existing ? realPath(file) : file;
+  replaceFile(existing ? realPath(file) : file, (partial) => writeFileSync(partial, content, { mode: existing?.mode }));
+}
+
+/** Has a file written beside its place, and then moves it there. */
+export function replaceFile(destination: string, write: (partial: string) => void): void {
   const partial = join(dirname(destination), `.${randomUUID()}.partial`);
   try {
-    writeFileSync(partial, content, { mode: existing?.mode });
+    write(partial);
     renameSync(partial, destination);
   } catch (error) {
     rmSync(partial, { force: true });
@@ -152,11 +157,7 @@ export function writeJson<T>(file: string, value: T): T {
 
 /** For files whose absence or damage the caller takes in its stride. */
 export function tryReadJson(file: string): unknown {
-  try {
-    return statOf(file) && JSON.parse(readFileSync(fromCwd(file), 'utf8').replace(/^\uFEFF/, ''));
-  } catch {
-    return undefined;
-  }
+  return statOf(file) && attempt(() => JSON.parse(readFileSync(fromCwd(file), 'utf8').replace(/^\uFEFF/, '')));
 }
 
 /** At most the first `bytes` of a file, or of what follows `position`. */

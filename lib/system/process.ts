@@ -32,6 +32,8 @@ export interface Child {
   write(text: string): void;
   closeInput(): void;
   stop(): void;
+  /** Ends it after an error in reading its output. The error is thrown again, unless it never started. */
+  abandon(error: unknown): Promise<Exit>;
   /** Settles once it and all its descendants have gone. Never rejects. */
   exited: Promise<Exit>;
 }
@@ -106,6 +108,12 @@ export function startProcess(command: string, args: string[], options: ProcessOp
     write: (text) => void (stdin.writable && stdin.write(text)),
     closeInput: () => void stdin.end(),
     stop: () => end('stopped'),
+    async abandon(error) {
+      end('stopped');
+      stdout.resume();
+      if ((await exited).cause !== 'unstarted') throw error;
+      return exited;
+    },
     exited,
   };
 }

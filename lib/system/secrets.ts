@@ -16,3 +16,11 @@ export function isSecret(name: string, value: string): boolean {
   if (SECRET_NAME.test(name) && !DESCRIBING_NAME.test(name)) return true;
   return (TOKEN.test(value) && !WORDS.test(value)) || URL_WITH_PASSWORD.test(value);
 }
+
+const PRIVATE_NAME =
+  /^\.env\.|^\.(envrc|npmrc|netrc|pypirc|pgpass|git-credentials)$|^\.?credentials\.json$|^id_(rsa|dsa|ecdsa|ed25519)$|\.(env|pem|key|p12|pfx|jks)$/i;
+
+/** Whether files of this name usually hold a secret. Their content goes into no store and no clone. */
+export function isPrivateFile(name: string): boolean {
+  return PRIVATE_NAME.test(name);
+}

@@ -1,7 +1,9 @@
 // A link that came with a repository can name any file on the machine. These say where one may lead.
+
 import { basename, dirname, join } from 'node:path';
 import type { Plugin } from '../model/plugin.ts';
 import { type Problem, problem } from '../model/problem.ts';
+import { cached } from '../system/cached.ts';
 import { walkFiles } from '../system/files.ts';
 import { repositoryRoot } from '../system/git.ts';
 import { ancestors, isFile, isWithin, realPath } from '../system/paths.ts';
@@ -43,9 +45,8 @@ const targetBounds = new WeakMap<Plugin, string[]>();
 
 /** For the files of a suite in `folder`, which may stand apart from its target. */
 export function leadsOutOfSuite(folder: string, target: Plugin | null): LeadsOut {
-  if (target && !targetBounds.has(target)) targetBounds.set(target, boundsOf(target));
   const home = basename(folder) === 'evals' ? dirname(folder) : folder;
-  const bounds = [...withRepositories([home]), ...((target && targetBounds.get(target)) ?? [])];
+  const bounds = [...withRepositories([home]), ...(target ? cached(targetBounds, target, () => boundsOf(target)) : [])];
   return (path) => outside(bounds, path);
 }
 

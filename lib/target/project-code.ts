@@ -1,5 +1,7 @@
 // Claude Code obeys the configuration in its working directory, so a fixture can run programs as a plugin can.
+
 import { parse } from 'jsonc-parser';
+import type { Plugin } from '../model/plugin.ts';
 import { isRecord } from '../system/documents.ts';
 import { parseDefinition } from './header.ts';
 import { hooksIn, ownCodeIn, serversIn } from './plugin.ts';
@@ -45,4 +47,16 @@ const READERS: [path: RegExp, read: (text: string) => string[]][] = [
 /** What a file of a project would have run outside the sandbox. `read` is called only for a file that could. */
 export function projectCode(path: string, read: () => string): string[] {
   return READERS.find(([pattern]) => pattern.test(path))?.[1](read()) ?? [];
+}
+
+export function pluginCode({ hooks, servers, skills }: Plugin): string[] {
+  return [
+    ...hooks.map(({ event, command }) => `${event} hook: ${command}`),
+    ...servers.map(({ kind, name, command }) => `${kind} server ${name}: ${command}`),
+    ...skills.flatMap(({ name, ownCode }) => ownCode.map((command) => `skill ${name}: ${command}`)),
+  ];
+}
+
+export function hasOwnCode(plugin: Plugin): boolean {
+  return pluginCode(plugin).length > 0;
 }

@@ -1,6 +1,5 @@
 // skill-lab.yaml. It arrives with a clone, so it is read as a stranger's file: nothing in it may act as the user unasked.
 
-import { lstatSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { isMap, type ParsedNode, parseDocument, YAMLMap } from 'yaml';
 import { levelOf, rowsAt } from '../model/key-table.ts';
@@ -10,7 +9,7 @@ import { type Place, problem, refuse, UserError } from '../model/problem.ts';
 import { mapPaths, optionsWhere, type Request } from '../model/request.ts';
 import { checked, parseYaml } from '../system/documents.ts';
 import { listFolder, writeAtomic } from '../system/files.ts';
-import { absolute, ancestors, isDirectory, isFile, isWithin, realPath, statOf } from '../system/paths.ts';
+import { absolute, ancestors, isDirectory, isFile, isWithin, lstatOf, realPath, statOf } from '../system/paths.ts';
 import { closest, excerpt, readText } from '../system/text.ts';
 import { PROJECT_FILE, projectRoot } from './project-root.ts';
 
@@ -99,16 +98,12 @@ function faultOf({ name, row }: Key, value: unknown, root: string): string | nul
 /** What a folder holds is written to as well. A link to nothing could lead anywhere once its target is made. */
 function staysInProject(path: string, root: string): boolean {
   const held = isDirectory(path) ? listFolder(path).map(({ name }) => join(path, name)) : [];
-  const isDangling = (each: string): boolean => !statOf(each) && isLink(each);
+  const isDangling = (each: string): boolean => !statOf(each) && lstatOf(each) !== undefined;
   return [path, ...held].every((each) => {
     const real = realPath(each);
     const isGit = real.slice(root.length).toLowerCase().split(sep).includes('.git');
     return isWithin(root, real) && !isGit && !ancestors(each).some(isDangling);
   });
-}
-
-function isLink(path: string): boolean {
-  return isDirectory(join(path, '..')) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
 }
 
 /** Whether a flag wins over a key of another name, with which it could not be typed. */

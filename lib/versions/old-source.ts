@@ -7,7 +7,7 @@ import { NEVER_SEARCHED } from '../suite/discover.ts';
 import { copyFile, walkFiles } from '../system/files.ts';
 import { exportCommit, ignoredPaths, repositoryRoot, resolveCommit } from '../system/git.ts';
 import { displayPath, isDirectory, isFile, isWithin, realPath, statOf } from '../system/paths.ts';
-import { isPrivateFile } from '../system/private-files.ts';
+import { isPrivateFile } from '../system/secrets.ts';
 import { excerpt } from '../system/text.ts';
 import { isVirtualEnvironment } from '../target/bounds.ts';
 import { branchOf, forkPoint } from './branches.ts';

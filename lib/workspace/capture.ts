@@ -6,7 +6,7 @@ import type { Pool } from '../store/pool.ts';
 import { NEVER_SEARCHED } from '../suite/discover.ts';
 import { childPath, listIfReadable, nameAsText } from '../system/files.ts';
 import { isWithin } from '../system/paths.ts';
-import { isPrivateFile } from '../system/private-files.ts';
+import { isPrivateFile } from '../system/secrets.ts';
 import { privateFolders } from './environment.ts';
 import { TMP, TMP_FOLDER } from './private-tmp.ts';
 import type { Workspace } from './workspace.ts';

@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import escapeRegExp from 'escape-string-regexp';
 import type { Isolation } from '../model/experiment.ts';
+import { cached } from '../system/cached.ts';
 import { homeOf } from '../system/caller.ts';
 import { isExecutable, walkFiles } from '../system/files.ts';
 import { isDirectory, isFile, isWithin, realPath } from '../system/paths.ts';
@@ -30,13 +31,11 @@ export class Packages {
   readonly #kept: Kept;
   readonly #lent: { source: string; place: string; mirror: Mirror }[] = [];
 
-  /** `hasOwnCode` is whether any plugin of the trial, or its project, may run code outside the sandbox. */
-  constructor(scratch: Scratch, isolation: Isolation, hasOwnCode: boolean) {
-    this.#mayWrite = hasOwnCode || !isolation.sandbox;
+  constructor(scratch: Scratch, isolation: Isolation, isConfined: boolean) {
+    this.#mayWrite = !isConfined;
     this.#scratch = scratch;
     this.#isolation = isolation;
-    this.#kept = keptFor.get(scratch) ?? { links: new Map(), idle: new Map() };
-    keptFor.set(scratch, this.#kept);
+    this.#kept = cached(keptFor, scratch, () => ({ links: new Map(), idle: new Map() }));
   }
 
   /** Gives the same copy of a plugin, with all that its packages need from outside it in `packages`. */
@@ -93,13 +92,11 @@ export class Packages {
   }
 
   #linksIn(source: string): string[] {
-    const found =
-      this.#kept.links.get(source) ??
+    return cached(this.#kept.links, source, () =>
       walkFiles(source, { keepLinks: true, onUnreadable: () => {} }).flatMap(({ path, isLink }) =>
         isLink ? targetOf(path) : [],
-      );
-    this.#kept.links.set(source, found);
-    return found;
+      ),
+    );
   }
 }
 

@@ -1,7 +1,7 @@
-import { join, parse } from 'node:path';
+import { join } from 'node:path';
 import type { Case, Fixture } from '../model/case.ts';
 import { copyFile, copyTree } from '../system/files.ts';
-import { stageSetup } from './stage-setup.ts';
+import { placeIn, stageSetup } from './stage-setup.ts';
 import { fixtureFiles } from './workspace.ts';
 
 /**
@@ -15,7 +15,7 @@ export function inputStager(newFolder: () => string): (testCase: Case) => Case {
   const staged = (path: string, copy = copyFile): string => {
     root ??= newFolder();
     // A folder is kept apart from single files, which could otherwise add to it.
-    const to = join(root, copy === copyFile ? 'files' : 'folders', path.slice(parse(path).root.length));
+    const to = placeIn(join(root, copy === copyFile ? 'files' : 'folders'), path);
     if (!copied.has(to)) copy(path, to);
     copied.add(to);
     return to;

@@ -18,7 +18,7 @@ function stampOf(folder: string): string {
   return hashValue(filesIn(folder).map(({ path }) => [path, statOf(path)?.size, statOf(path)?.ctimeMs]));
 }
 
-function placeIn(root: string, path: string): string {
+export function placeIn(root: string, path: string): string {
   return join(root, path.slice(parse(path).root.length));
 }
 

@@ -7,9 +7,10 @@ import { suitePathsIn } from '../suite/discover.ts';
 import { copyFile, isExecutable, shareFile } from '../system/files.ts';
 import { hashOf, hashOfFile } from '../system/hash.ts';
 import { isWithin, realPath, relativePath } from '../system/paths.ts';
-import { isPrivateFile } from '../system/private-files.ts';
 import { currentRedactor } from '../system/redactor.ts';
+import { isPrivateFile } from '../system/secrets.ts';
 import { MANIFEST } from '../target/plugin.ts';
+import { hasOwnCode } from '../target/project-code.ts';
 import { isOwnOutput } from './own-output.ts';
 import { definitionParts, MANIFEST_PATH, manifestParts } from './snapshot-parts.ts';
 import { ignoredIn, listTarget } from './target-files.ts';
@@ -119,19 +120,15 @@ export interface Installed {
   root: string;
 }
 
-export function runsOwnCode({ hooks, servers, skills }: Plugin): boolean {
-  return hooks.length + servers.length > 0 || skills.some(({ ownCode }) => ownCode.length > 0);
-}
-
 /**
  * Gives one trial its own copy, since a hook may write to its plugin. A loose skill or agent is wrapped as a plugin.
  * Where nothing can write to the copy, trials share its large files.
  */
-export function install({ plugin, dir, copied, packages }: Staged, folder: string, sandboxed: boolean): Installed {
+export function install({ plugin, dir, copied, packages }: Staged, folder: string, isConfined: boolean): Installed {
   const pluginDir = join(folder, 'plugins', plugin.name.replace(/[^\w.-]/g, '-'));
   const root = plugin.kind === 'skill' ? join(pluginDir, 'skills', plugin.skills[0]?.name ?? plugin.name) : pluginDir;
   mkdirSync(root, { recursive: true });
-  const mayShare = sandboxed && !runsOwnCode(plugin);
+  const mayShare = isConfined && !hasOwnCode(plugin);
   for (const path of copied) {
     const place = mayShare && isLarge(join(dir, path)) ? shareFile : copyFile;
     place(join(dir, path), join(root, path));

@@ -159,12 +159,7 @@ async function makeRepository(kind: Template, folder: string): Promise<string> {
 
 async function runSetup(setup: Setup, workspace: Workspace, context: SetupContext): Promise<void> {
   const timeoutMs = 'file' in setup ? SETUP_TIMEOUT_MS : (context.timeoutSeconds ?? 30) * 1000;
-  const options = {
-    cwd: workspace.cwd,
-    env: context.env,
-    timeoutMs,
-    signal: context.signal,
-  };
+  const options = { ...context, cwd: workspace.cwd, timeoutMs };
   const { code, cause, stderr } = await ('file' in setup
     ? asStaged(setup, (file) => runProcess('bash', [file], options))
     : runProcess('bash', ['-c', setup.script.replaceAll('{workspace}', () => workspace.root)], options));

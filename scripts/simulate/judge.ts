@@ -1,6 +1,5 @@
 // A judge that errs at random, put through the product's own rule for asking again, beside three votes on everything.
-import { settle } from '../../lib/grade/judge.ts';
-import { type Ballot, withMoreVotes } from '../../lib/grade/more-votes.ts';
+import { type Ballot, settle, withMoreVotes } from '../../lib/grade/judge.ts';
 import type { Verdict } from '../../lib/model/grader.ts';
 import { verdictFor } from '../../lib/score/case-verdict.ts';
 import { compareCases } from '../../lib/score/comparison.ts';

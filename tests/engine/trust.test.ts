@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { renderOwnCode } from '../../lib/report/plan.ts';
@@ -89,4 +89,38 @@ test("whatever in a fixture names a program needs trust, and a fixture's other s
       '.mcp.json: mcp server web: http://localhost with headers from h.sh',
     ],
   );
+});
+
+test("trials share no large file and no path with a fixture's hook, which could change them", async () => {
+  const large = `${PLUGIN['skills/greet/SKILL.md']}${'Be polite.\n'.repeat(100_000)}`;
+  const trialsWith = async (settings) => {
+    const lab = fakeLab({
+      ...PLUGIN,
+      'skills/greet/SKILL.md': large,
+      'skills/greet/evals/.claude/settings.json': JSON.stringify(settings),
+      'skills/greet/evals/evals.json': JSON.stringify({
+        evals: [
+          {
+            prompt: 'Greet me',
+            files: ['evals/.claude'],
+            assertions: [{ type: 'contains', value: 'Ahoy' }],
+          },
+        ],
+      }),
+    });
+    const seen = [];
+    lab.trial = ({ target, workspace }) => {
+      const file = join(target.root, 'skills/greet/SKILL.md');
+      const isWhole = readFileSync(file, 'utf8') === large;
+      seen.push({ root: workspace.root, isShared: statSync(file).nlink > 1, isWhole });
+      return { skill: 'greet', say: 'Ahoy' };
+    };
+    const options = { runs: 2, ablation: 'none', concurrency: 1 };
+    await lab.evaluate(options);
+    const [first, second] = seen;
+    assert.ok(first.isWhole && second.isWhole, 'the preflight has left the shared skill as it was');
+    return { shared: first.isShared, samePaths: first.root === second.root };
+  };
+  assert.deepEqual(await trialsWith({ model: 'opus' }), { shared: true, samePaths: true });
+  assert.deepEqual(await trialsWith({ hooks: hook('echo hi') }), { shared: false, samePaths: false });
 });

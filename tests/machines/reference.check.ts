@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { dirname } from 'node:path';
 import { test } from 'node:test';
-import { OLDEST_CLAUDE } from '../../lib/hosts/claude/version.ts';
+import { OLDEST_CLAUDE } from '../../lib/hosts/claude/program.ts';
 import { ONE_SKILL, referenceModel } from '../../scripts/bench/reference.ts';
 import { pinnedClaude, SKILL_LAB } from '../../scripts/harness.ts';
 import { envFor, start } from '../support/lab.ts';

@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import type { Snapshot } from '../../model/trial.ts';
 import type { Pool } from '../../store/pool.ts';
 import { isWithin, relativePath, statOf } from '../../system/paths.ts';
-import { isPrivateFile } from '../../system/private-files.ts';
+import { isPrivateFile } from '../../system/secrets.ts';
 import { LARGE_FILE_BYTES } from '../../workspace/stage.ts';
 import type { Reviewed } from './scope.ts';
 

@@ -3,11 +3,11 @@ import Anthropic, { APIConnectionTimeoutError, APIError } from '@anthropic-ai/sd
 import { zodOutputFormat } from '@anthropic-ai/sdk/helpers/zod';
 import { type AskContext, type ModelReply, type Question, unfinishedReply } from '../../llm/ask.ts';
 import { family, priceOf } from '../../llm/prices.ts';
+import { markedContent } from '../../llm/prompt-cache.ts';
 import { messageOf } from '../../model/problem.ts';
 import { type Failure, failure } from '../../model/trial.ts';
 import { tryParseJson } from '../../system/attempt.ts';
 import { excerpt } from '../../system/text.ts';
-import { markedContent } from './cache-marks.ts';
 import { type Credentials, maxRetries } from './credentials.ts';
 import { SPEND_CAP } from './outcome.ts';
 

@@ -4,16 +4,16 @@ import { SHELL_TOOL } from '../../model/tools.ts';
 import type { Env } from '../../system/process.ts';
 import type { Checks } from '../host.ts';
 import { readsCheck } from '../planted-reads.ts';
+import { isOlder } from '../programs.ts';
 import { readCredentials } from './credentials.ts';
 import type { Claude } from './environment.ts';
 import type { ManagedPolicy } from './events.ts';
-import { findClaude } from './locate.ts';
 import { confirmLogin, sharedConfigWarning } from './login.ts';
 import { blocksHooks, reroutes, restrictedTools } from './policy.ts';
 import { preflight } from './preflight.ts';
+import { findClaude, TESTED_CLAUDE } from './program.ts';
 import { inOuterSandbox, refuseOuterSandbox, sandboxProblem } from './sandbox.ts';
 import { type Proof, prove } from './sandbox-proof.ts';
-import { isOlder, TESTED_CLAUDE } from './version.ts';
 
 const USUAL_TOOLS = ['Read', 'Glob', 'Grep', 'Skill', 'Agent', 'Write', 'Edit', SHELL_TOOL];
 

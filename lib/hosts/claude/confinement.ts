@@ -11,15 +11,15 @@ import { type PrivateTmp, privateTmp, TMP } from '../../workspace/private-tmp.ts
 import { pythonUserBase, withInstallations } from '../../workspace/toolchains.ts';
 import { hiddenFrom } from '../../workspace/view.ts';
 import type { TrialRequest } from '../host.ts';
-import { probeEnding } from '../probe.ts';
-import { writePatterns } from '../tools.ts';
+import { isOlder } from '../programs.ts';
+import { guardRules } from '../set-up.ts';
 import { type Claude, claudeEnvironment } from './environment.ts';
 import type { Policy } from './guard.ts';
 import { prepareHome, standInGitConfig } from './home.ts';
+import { TESTED_CLAUDE } from './program.ts';
 import { sandboxSettings } from './sandbox.ts';
 import { prepareSandboxShell, type SandboxShell } from './sandbox-shell.ts';
 import { withStandInHome } from './stand-in-home.ts';
-import { isOlder, TESTED_CLAUDE } from './version.ts';
 
 export interface Confinement {
   /** Starts Claude Code. */
@@ -39,7 +39,7 @@ const FILE_TOOLS = /^(Read|Glob|Grep|NotebookRead|Write|Edit|MultiEdit|NotebookE
 
 /** What a trial may reach: through the file tools, which the guard watches, and through Bash, which the sandbox holds. */
 export async function confine(claude: Claude, request: TrialRequest, sessionEnv: Env): Promise<Confinement> {
-  const { planned, arm, action, workspace, isolation } = request;
+  const { planned, action, workspace, isolation } = request;
   const { command, credentials } = claude;
   const { tmp, cache } = privateFolders(workspace.folder);
   const { rules, usual } = planned.grants;
@@ -88,7 +88,7 @@ export async function confine(claude: Claude, request: TrialRequest, sessionEnv:
   return {
     command: ownTmp?.command ?? command,
     policy: {
-      cwd,
+      ...guardRules(request),
       realPath: ownTmp?.realPath,
       home: home.path,
       // A probe may not read the plugin's copy either, which holds the skills' bodies.
@@ -96,15 +96,11 @@ export async function confine(claude: Claude, request: TrialRequest, sessionEnv:
       writable: ownTmp ? [...writable, ownTmp.folder] : writable,
       forbidden: isolation.suitePaths,
       hidden,
-      readOnly: [...home.readOnly, ...home.configuration],
       // The user's own configuration is never among the writable folders.
-      unconfined: !isolation.sandbox,
+      readOnly: [...home.readOnly, ...home.configuration],
       anyCommand: rules.includes('Bash'),
-      writePatterns: writePatterns(rules),
       rules,
       isAlone: home.hasOwnConfig,
-      answers: action.answers,
-      stopAtSkill: isProbe(action.kind) ? probeEnding(planned, arm) : null,
     },
     settings: {
       permissions: { allow: rules.filter((rule) => !FILE_TOOLS.test(toolName(rule))), deny },

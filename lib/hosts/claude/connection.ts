@@ -2,24 +2,22 @@ import { type Respond, startScriptedModel } from '../../llm/scripted-model.ts';
 import { pluginsOf, usesModel } from '../../model/experiment.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import { type Problem, problem, refuse } from '../../model/problem.ts';
+import { cached } from '../../system/cached.ts';
 import { removeTree } from '../../system/files.ts';
 import type { ConnectContext, Connection } from '../host.ts';
-import { armFault } from './arm-check.ts';
 import { Asker } from './ask.ts';
 import { converse } from './conversation.ts';
 import { type Credentials, readCredentials, scriptedCredentials } from './credentials.ts';
 import type { Claude } from './environment.ts';
 import type { ManagedPolicy } from './events.ts';
 import { FirstReplies } from './first-reply.ts';
-import { holdClaude, type Program } from './hold.ts';
-import { findClaude } from './locate.ts';
 import { confirmLogin, sharedConfigWarning } from './login.ts';
 import { hookFault, toolWarning } from './policy.ts';
-import { type Preflight, preflight } from './preflight.ts';
+import { armFault, type Preflight, preflight } from './preflight.ts';
 import { loadOrder } from './probe.ts';
+import { claudeVersion, findClaude, holdClaude, type Program } from './program.ts';
 import { refuseOuterSandbox } from './sandbox.ts';
 import { sentListing, sentText } from './sent-listing.ts';
-import { claudeVersion } from './version.ts';
 
 export interface ClaudeOptions {
   /** The program, where `--claude` names it. */
@@ -69,32 +67,22 @@ export async function connectToClaude(
     first ??= { claude: { ...claude(), credentials, version: init.claude_code_version, onExtraUsage }, policy };
     return found;
   };
-  const inNewFolder = async <T>(
+  const inNewFolder = <T>(
     plugins: Plugin[],
     work: (folder: string, pluginDirs: string[]) => Promise<T>,
   ): Promise<T> => {
     const folder = newFolder();
-    try {
-      return await work(
-        folder,
-        plugins.map((plugin) => install(plugin, folder).pluginDir),
-      );
-    } finally {
-      removeTree(folder);
-    }
+    const pluginDirs = plugins.map((plugin) => install(plugin, folder).pluginDir);
+    return work(folder, pluginDirs).finally(() => removeTree(folder));
   };
   const started = new Map<string, Promise<Preflight>>();
   /** What loads does not depend on the model, so one free start serves each set of plugins. */
-  const start = (model: string, plugins: Plugin[]): Promise<Preflight> => {
-    const key = plugins.map(({ root, lacks }) => [root, lacks?.file]).join('\0') || model;
-    const init =
-      started.get(key) ??
+  const start = (model: string, plugins: Plugin[]): Promise<Preflight> =>
+    cached(started, plugins.map(({ root }) => root).join('\0') || model, () =>
       inNewFolder(plugins, (folder, pluginDirs) =>
         preflight(claude(), { folder, model, pluginDirs, signal }).then(pin),
-      );
-    started.set(key, init);
-    return init;
-  };
+      ),
+    );
   return {
     async identify(model) {
       const { init, effort } = await start(model, []);
@@ -106,7 +94,7 @@ export async function connectToClaude(
       const { init, policy } = await start(planned.settings.model, pluginsOf(arm));
       return armFault(init, planned, arm) ?? hookFault(policy, arm);
     },
-    listing: ({ planned, arm, model, isolation }) =>
+    listing: async ({ planned, arm, model, isolation }) =>
       inNewFolder(loadOrder('probe', arm.plugin, arm.others), (folder, pluginDirs) =>
         sentListing(claude(), {
           folder,

@@ -16,24 +16,22 @@ import { copyReadable, type Workspace } from '../../workspace/workspace.ts';
 import type { SessionResult, TrialRequest } from '../host.ts';
 import { startMocks } from '../mocks.ts';
 import { denialsIn, escapesIn, openedIn } from '../reached.ts';
-import { userWords } from '../set-up.ts';
+import { userMessages } from '../set-up.ts';
 import { fileAccess } from '../tools.ts';
-import { armFault } from './arm-check.ts';
 import { codeStartedAt, markPrompt } from './code-start.ts';
 import { confine } from './confinement.ts';
 import type { Claude } from './environment.ts';
 import type { Init } from './events.ts';
-import { keepGitSettings } from './git-settings.ts';
 import { Guard } from './guard.ts';
 import { policyDenial, sandboxFailure } from './machine-faults.ts';
 import type { Observer } from './observer.ts';
 import { costOf, failureOf, hitTurnCap, tokensOf } from './outcome.ts';
 import { hookFault } from './policy.ts';
+import { armFault } from './preflight.ts';
 import { asProbe, loadOrder } from './probe.ts';
 import { projectIn } from './project.ts';
-import { GIT_CORRECTION } from './sandbox-shell.ts';
-import { serverLogIn } from './server-log.ts';
-import { realServersIn, serverDown, serverFault } from './servers.ts';
+import { GIT_CORRECTION, keepGitSettings } from './sandbox-shell.ts';
+import { realServersIn, serverDown, serverFault, serverLogIn } from './servers.ts';
 import { runSession, type SessionFlags } from './session.ts';
 import { agentsUsed, hooksRun, namesModel, skillsUsed } from './usage.ts';
 
@@ -51,9 +49,9 @@ export async function converse(
   const confinement = await confine(claude, request, env);
   const { policy, settings, sandbox } = confinement;
   const sandboxed = sandbox !== null;
-  const { prompt, turns, answers } = userWords(request);
+  const [prompt, ...turns] = userMessages(request);
   const project = projectIn(cwd, arm, workspace.inPlace && !policy.isAlone);
-  const guard = new Guard({ ...policy, answers, loadsNewCode: project.loadsNewCode });
+  const guard = new Guard({ ...policy, loadsNewCode: project.loadsNewCode });
   const mocks = await startMocks(request, guard);
   const checkInit = (init: Init): Failure | null => initFault(init, request, sandboxed) ?? serverFault(init, request);
 
@@ -96,15 +94,16 @@ export async function converse(
   if (session.fault && observer.init) session.fault = checkInit(observer.init) ?? session.fault;
   const calls = toolCalls(observer.transcript);
   const builtIn = observer.init?.skills.filter((name) => !name.includes(':')) ?? [];
-  const used = { skills: skillsUsed(observer, arm.plugin, builtIn, model), agents: agentsUsed(observer, arm) };
+  const skills = skillsUsed(observer, arm.plugin, builtIn, model);
   const setback =
     sandboxFailure(calls, sandbox) ??
     project.fault ??
     policyDenial(session, request, guard, { ...confinement, deny: [...confinement.deny, ...project.deny] }) ??
     serverDown(observer.init?.mcp_servers ?? [], folder);
   const hostResult: SessionResult = {
-    ...used,
-    failure: failureOf(session, model) ?? notLoaded(request, observer, used.skills),
+    skills,
+    agents: agentsUsed(observer, arm),
+    failure: failureOf(session, model) ?? notLoaded(request, observer, skills),
     cost_usd: costOf(session),
     tokens: tokensOf(session),
     turns: observer.turns,

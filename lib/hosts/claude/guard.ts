@@ -4,10 +4,10 @@ import { isRecord } from '../../system/documents.ts';
 import { isWithin } from '../../system/paths.ts';
 import { type Objection, OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
 import { fileAccess, questionsIn } from '../tools.ts';
-import { OUTSIDE, type WriteRules, whyNotWrite } from '../write-rules.ts';
+import { type GuardRules, OUTSIDE, whyNotWrite } from '../write-rules.ts';
 import type { ControlRequest, ServerStatus } from './events.ts';
 
-export interface Policy extends WriteRules {
+export interface Policy extends GuardRules {
   /** What `~` names. */
   home: string;
   readable: string[];
@@ -21,9 +21,6 @@ export interface Policy extends WriteRules {
   isAlone: boolean;
   /** Whether a call could load hooks or servers that the trial has added to the project's configuration. */
   loadsNewCode?: (tool: string, input: Record<string, unknown>) => boolean;
-  answers: Record<string, string>;
-  /** For a probe, in which no skill runs: whether a call of this skill ends the session. */
-  stopAtSkill: ((skill: string) => boolean) | null;
 }
 
 /** Any other field of a Bash call may ask for more than the sandbox gives. */

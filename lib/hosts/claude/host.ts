@@ -2,15 +2,15 @@ import { join } from 'node:path';
 import { guessModel } from '../../llm/prices.ts';
 import { pluginsOf } from '../../model/experiment.ts';
 import { isShellRule } from '../../model/tools.ts';
+import { cached } from '../../system/cached.ts';
 import { homeOf } from '../../system/caller.ts';
 import type { Env } from '../../system/process.ts';
-import { runsOwnCode } from '../../workspace/stage.ts';
+import { hasOwnCode } from '../../target/project-code.ts';
 import type { Account, Host } from '../host.ts';
 import { claudeChecks } from './checks.ts';
 import type { ClaudeOptions } from './connection.ts';
 import { type Credentials, readCredentials, scriptedCredentials } from './credentials.ts';
-import { installedVersion } from './installed-version.ts';
-import { locateClaude } from './locate.ts';
+import { installedVersion, locateClaude } from './program.ts';
 import { inOuterSandbox, sandboxMissing, sandboxProblem } from './sandbox.ts';
 import { type Proof, prove } from './sandbox-proof.ts';
 
@@ -19,11 +19,8 @@ export function claudeHost(given: ClaudeOptions, callerEnv: Env): Host {
   const command = locateClaude(given.program, callerEnv);
   const options = { ...given, program: command ?? given.program };
   const proofs = new Map<boolean, Promise<Proof>>();
-  const proveOnce = (program: string, sandboxed: boolean, signal: AbortSignal): Promise<Proof> => {
-    const proof = proofs.get(sandboxed) ?? prove({ command: program, callerEnv }, sandboxed, signal);
-    proofs.set(sandboxed, proof);
-    return proof;
-  };
+  const proveOnce = (program: string, sandboxed: boolean, signal: AbortSignal): Promise<Proof> =>
+    cached(proofs, sandboxed, () => prove({ command: program, callerEnv }, sandboxed, signal));
   return {
     id: 'claude',
     workspaceFolders: [...(options.isolateConfig ? ['config'] : []), ...(options.pluginCache ? ['plugins'] : [])],
@@ -44,7 +41,7 @@ export function claudeHost(given: ClaudeOptions, callerEnv: Env): Host {
       ...(await (await import('./connection.ts')).connectToClaude(options, context)),
       async recordsReads({ grants }, arm, isolation) {
         const hasShell = grants.rules.some(isShellRule);
-        if (!hasShell && !pluginsOf(arm).some(runsOwnCode)) return true;
+        if (!hasShell && !pluginsOf(arm).some(hasOwnCode)) return true;
         return !!command && (await proveOnce(command, hasShell && isolation.sandbox, context.signal)).recordsReads;
       },
     }),

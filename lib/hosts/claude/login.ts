@@ -30,22 +30,12 @@ export async function confirmLogin(claude: Claude, folder: string): Promise<Clau
     if (cause === 'unstarted')
       refuse('CLAUDE_BROKEN', { file: claude.command }, `Claude Code does not start: ${stderr}.`, 'Reinstall it.');
   }
-  if (claude.callerEnv.CLAUDECODE) {
-    const message =
-      'Claude Code is not logged in here. A session that runs on CLAUDE_CODE_OAUTH_TOKEN withholds that token from its commands.';
-    refuse(
-      'NO_LOGIN',
-      null,
-      message,
-      'Run `claude auth login` once, or set ANTHROPIC_API_KEY, or run skill-lab in a terminal.',
-    );
-  }
-  return refuse(
-    'NO_LOGIN',
-    null,
-    'Claude Code is not logged in.',
-    'Run `claude auth login`, or set ANTHROPIC_API_KEY.',
-  );
+  if (!claude.callerEnv.CLAUDECODE)
+    refuse('NO_LOGIN', null, 'Claude Code is not logged in.', 'Run `claude auth login`, or set ANTHROPIC_API_KEY.');
+  const message =
+    'Claude Code is not logged in here. A session that runs on CLAUDE_CODE_OAUTH_TOKEN withholds that token from its commands.';
+  const fix = 'Run `claude auth login` once, or set ANTHROPIC_API_KEY, or run skill-lab in a terminal.';
+  return refuse('NO_LOGIN', null, message, fix);
 }
 
 export function sharedConfigWarning({ needs, configDir }: Credentials): Problem[] {

@@ -7,7 +7,7 @@ import { absolute, isDirectory } from '../../system/paths.ts';
 import { type Env, runProcess } from '../../system/process.ts';
 import { excerpt } from '../../system/text.ts';
 import { plainEnvironment } from '../../workspace/environment.ts';
-import { findClaude } from './locate.ts';
+import { findClaude } from './program.ts';
 
 export interface PluginCache {
   /** Claude Code's plugin cache. */

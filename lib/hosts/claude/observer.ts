@@ -198,13 +198,6 @@ function textOf(content: unknown): string {
   return content.map((block) => (isRecord(block) ? String(block.text ?? `[${String(block.type)}]`) : '')).join('\n');
 }
 
-/** Reads a stored stream that is already in memory. */
-export function observeStream(lines: string[]): Observer {
-  const observer = new Observer();
-  for (const event of lines.flatMap((line) => parseEvent(line) ?? [])) observer.see(event);
-  return observer;
-}
-
 /** Where plugins keep their data, from the folder that holds a trial's home and plugins. The first links to the second. */
 export const DATA_FOLDERS = ['home/.claude/plugins/data', 'plugin-data'];
 

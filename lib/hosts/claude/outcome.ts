@@ -2,6 +2,7 @@ import { family } from '../../llm/prices.ts';
 import { type Failure, failure, outage } from '../../model/trial.ts';
 import { sum } from '../../stats/summary.ts';
 import { excerpt } from '../../system/text.ts';
+import { crashed, timedOut } from '../endings.ts';
 import type { ResultEvent } from './events.ts';
 import type { ApiError } from './observer.ts';
 import type { Session } from './session.ts';
@@ -14,10 +15,7 @@ export function failureOf({ observer, exit, fault, timeoutMs, waits }: Session, 
   const { result } = observer;
   if (fault) return fault;
   if (exit.cause === 'aborted') return failure('not-run', 'The run was interrupted.');
-  if (exit.cause === 'timeout' && waits.wasWaitingOnApi)
-    return outage(failure('timeout', `After ${timeoutMs / 1000} s it was still waiting for the model API.`));
-  if (exit.cause === 'timeout')
-    return failure('timeout', `It had not finished after ${timeoutMs / 1000} s. Raise --timeout.`);
+  if (exit.cause === 'timeout') return timedOut(timeoutMs, waits.wasWaitingOnApi);
   if (exit.cause === 'unstarted')
     return outage(failure('crash', `Claude Code did not start: ${excerpt(exit.stderr, 300)}`));
 
@@ -28,12 +26,7 @@ export function failureOf({ observer, exit, fault, timeoutMs, waits }: Session, 
     return { ...failure('api', result.result ?? 'The model API failed.'), from_api: true, outage: true };
   if (!result || (result.is_error ? !hitTurnCap(result) : exit.code !== 0)) {
     const said = excerpt([exit.stderr.slice(-600), ...(result?.errors ?? []), result?.subtype ?? ''].join(' '), 400);
-    const crash = failure(
-      'crash',
-      `Claude Code ended with exit code ${exit.code} and no usable result${said ? `: ${said}` : '.'}`,
-    );
-    // Once the model has called a tool, the crash may be its doing.
-    return observer.transcript.some(({ kind }) => kind === 'tool') ? crash : outage(crash);
+    return crashed(`Claude Code ended with exit code ${exit.code} and no usable result`, said, observer.transcript);
   }
   const other = [...observer.models].find((each) => family(each) && family(model) && family(each) !== family(model));
   if (observer.fellBack || other)

@@ -1,14 +1,14 @@
 // A fixture's CLAUDE.md, rules, skills, agents and hooks load as any project's do. They must not widen what a trial may do.
 
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { type PlannedArm, pluginsOf } from '../../model/experiment.ts';
 import { findSkill } from '../../model/plugin.ts';
 import type { Setback } from '../../model/reason.ts';
 import { isRecord } from '../../system/documents.ts';
 import { walkFiles } from '../../system/files.ts';
-import { isDirectory, isFile } from '../../system/paths.ts';
+import { ancestors, isDirectory, isFile } from '../../system/paths.ts';
 import { projectCode } from '../../target/project-code.ts';
 import type { Policy } from './guard.ts';
 
@@ -39,7 +39,7 @@ export function projectIn(cwd: string, arm: PlannedArm, mayBeTrusted: boolean): 
   if (!own.hooks && files.every((path) => /^\.claude\/settings(\.local)?\.json$/.test(path))) return NONE;
   const widening = Object.keys(own).filter((key) => !HARMLESS.test(key) || (mayBeTrusted && key === 'permissions'));
   if (widening.length > 0) return { ...NONE, fault: { kind: 'project-widens', file: SETTINGS, keys: widening } };
-  const parents = foldersAbove(cwd);
+  const parents = ancestors(cwd).slice(1);
   // No setting keeps out the skills of the folders above. Claude Code looks in each, up to the repository's root.
   const top = [cwd, ...parents].findIndex((folder) => existsSync(join(folder, '.git')));
   const above = (top < 0 ? parents : parents.slice(0, top))
@@ -81,10 +81,6 @@ function codeIn(cwd: string, files: string[]): string[] {
 function readSettings(file: string): Record<string, unknown> {
   const parsed: unknown = isFile(file) ? parse(readFileSync(file, 'utf8')) : null;
   return isRecord(parsed) ? parsed : {};
-}
-
-function foldersAbove(path: string): string[] {
-  return dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 }
 
 /** A glob for a folder's own name. Claude Code reads a backslash as a separator, so that cannot escape anything. */

@@ -1,6 +1,3 @@
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { startScriptedModel } from '../../llm/scripted-model.ts';
 import type { Problem } from '../../model/problem.ts';
 import { toolCalls } from '../../model/transcript.ts';
 import type { Env } from '../../system/process.ts';
@@ -8,10 +5,9 @@ import { excerpt } from '../../system/text.ts';
 import { temporaryFolders } from '../../workspace/scratch.ts';
 import { plantReads } from '../planted-reads.ts';
 import { codeStartedAt, markPrompt } from './code-start.ts';
-import { scriptedCredentials } from './credentials.ts';
 import type { Claude } from './environment.ts';
 import { cannotStart, sandboxSettings, unavailable } from './sandbox.ts';
-import { runSession, type Session } from './session.ts';
+import { runScripted, type Session } from './session.ts';
 
 const OPEN = { hidden: [], visible: [], writable: [], readOnly: [], domains: [], sockets: false, hiddenVariables: [] };
 
@@ -33,31 +29,24 @@ export async function prove(
 ): Promise<Proof> {
   using folders = temporaryFolders();
   const folder = folders.newFolder();
-  const cwd = join(folder, 'work');
-  mkdirSync(cwd);
   const planted = plantReads(folder);
   const calls = [
     { tool: 'Bash', input: { command: `${planted.command}; echo started` } },
     { tool: 'Read', input: { file_path: planted.toolFile } },
   ];
-  const model = await startScriptedModel(() => ({ calls }));
   const tools = calls.map(({ tool }) => tool);
-  const session = await runSession(
-    { command, callerEnv, credentials: scriptedCredentials(model.url, callerEnv) },
-    {
-      cwd,
-      folder,
-      model: 'sonnet',
-      prompt: 'Start.',
-      tools,
-      pluginDirs: [planted.pluginDir],
-      settings: { ...(sandboxed && { sandbox: sandboxSettings(OPEN) }), permissions: { allow: tools } },
-      flags: { maxTurns: 1, systemPrompt: 'Start.' },
-      checkPolicy: () => markPrompt(folder),
-      timeoutMs: 60_000,
-      signal,
-    },
-  ).finally(model.close);
+  const session = await runScripted({ command, callerEnv }, () => ({ calls }), {
+    folder,
+    model: 'sonnet',
+    prompt: 'Start.',
+    tools,
+    pluginDirs: [planted.pluginDir],
+    settings: { ...(sandboxed && { sandbox: sandboxSettings(OPEN) }), permissions: { allow: tools } },
+    flags: { maxTurns: 1, systemPrompt: 'Start.' },
+    checkPolicy: () => markPrompt(folder),
+    timeoutMs: 60_000,
+    signal,
+  });
   return {
     sandbox: sandboxed ? sandboxIn(session, callerEnv) : 'unproved',
     recordsReads: planted.passes(codeStartedAt(folder, session.observer)),

@@ -1,11 +1,8 @@
 // What Claude Code sends a model before any of a plugin's code has run. The model is our own, on loopback, so it is free.
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { startScriptedModel } from '../../llm/scripted-model.ts';
+
 import type { ModelRequest } from '../../llm/scripted-request.ts';
-import { scriptedCredentials } from './credentials.ts';
 import type { Claude } from './environment.ts';
-import { runSession, type SessionSpec } from './session.ts';
+import { runScripted, type SessionSpec } from './session.ts';
 
 /** The variables that shape the listing. No other is passed on, since one could send the request elsewhere. */
 const LISTING_VARIABLES = /^(SLASH_COMMAND_TOOL_CHAR_BUDGET|CLAUDE_CODE_(DISABLE_\w+|MAX_CONTEXT_TOKENS))$/;
@@ -16,23 +13,14 @@ type Spec = Pick<SessionSpec, 'folder' | 'model' | 'tools' | 'usualTools' | 'plu
 
 async function requestsOf(claude: Claude, spec: Spec): Promise<ModelRequest[]> {
   const requests: ModelRequest[] = [];
-  const model = await startScriptedModel((request) => {
+  const note = (request: ModelRequest): string => {
     requests.push(request);
     return 'Noted.';
-  });
-  try {
-    const cwd = join(spec.folder, 'work');
-    mkdirSync(cwd, { recursive: true });
-    const env = Object.fromEntries(Object.entries(spec.env ?? {}).filter(([name]) => LISTING_VARIABLES.test(name)));
-    const settings = { disableAllHooks: true, disableSkillShellExecution: true, includeGitInstructions: false };
-    await runSession(
-      { ...claude, credentials: scriptedCredentials(model.url, claude.callerEnv) },
-      { ...spec, cwd, env, prompt: 'Hello.', settings, timeoutMs: 120_000 },
-    );
-    return requests;
-  } finally {
-    await model.close();
-  }
+  };
+  const env = Object.fromEntries(Object.entries(spec.env ?? {}).filter(([name]) => LISTING_VARIABLES.test(name)));
+  const settings = { disableAllHooks: true, disableSkillShellExecution: true, includeGitInstructions: false };
+  await runScripted(claude, note, { ...spec, env, prompt: 'Hello.', settings, timeoutMs: 120_000 });
+  return requests;
 }
 
 /** The skills that it lists, each with its description as sent; null if that could not be learnt. */

@@ -1,12 +1,15 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Conversation } from '../../model/case.ts';
 import { type PlannedArm, pluginsOf } from '../../model/experiment.ts';
 import { describeReason, type Setback } from '../../model/reason.ts';
 import { covers, serverId } from '../../model/tools.ts';
 import { type Failure, failure } from '../../model/trial.ts';
+import { isFile } from '../../system/paths.ts';
+import { excerpt } from '../../system/text.ts';
 import type { TrialRequest } from '../host.ts';
 import { mocksIn } from '../mocks.ts';
 import type { Init } from './events.ts';
-import { serverError } from './server-log.ts';
 
 /** The plugins' own MCP servers that start in an arm, as Claude Code names them. */
 export function realServersIn(arm: PlannedArm, action: Conversation): string[] {
@@ -39,4 +42,30 @@ export function serverDown(servers: Init['mcp_servers'], folder: string): Setbac
   if (!down) return null;
   const detail = down.status === 'needs-auth' ? 'it asks for a login.' : serverError(folder, down.name);
   return { kind: 'server-down', server: down.name, detail };
+}
+
+/** Claude Code's debug log. Its stream says only that a server failed, and this has what the server printed. */
+export function serverLogIn(folder: string): string {
+  return join(folder, 'debug.log');
+}
+
+/** The first error that was logged of a server, without the frames of a stack trace; empty if there is none. */
+function serverError(folder: string, server: string): string {
+  const log = isFile(serverLogIn(folder)) ? readFileSync(serverLogIn(folder), 'utf8') : '';
+  const heading = `MCP server "${server}"`;
+  // An entry of several lines is written as a JSON string.
+  const entry = [...log.matchAll(/^\S+ \[ERROR\] (?:("(?:[^"\\\n]|\\.)*")|(.*))$/gm)]
+    .map(([, quoted, plain = '']): string => (quoted ? JSON.parse(quoted) : plain))
+    .find((text) => text.startsWith(heading));
+  // Of a program that was not found, the log gives the transport in place of the name.
+  const lines = (entry ?? '')
+    .slice(heading.length)
+    .replace(/Server stderr:|: "stdio"$/, '')
+    .split('\n');
+  const said = lines
+    .filter((line) => !/^\s+(at |File ")/.test(line))
+    .join(' ')
+    .trim();
+  // A program's last words are its error.
+  return excerpt(said.length > 500 ? `…${said.slice(-499)}` : said, 500);
 }

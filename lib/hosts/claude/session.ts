@@ -1,11 +1,12 @@
-import { statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HostedServer } from '../../llm/mocks/serve.ts';
+import { type Respond, startScriptedModel } from '../../llm/scripted-model.ts';
 import { type Failure, failure } from '../../model/trial.ts';
 import { linesOf } from '../../system/lines.ts';
 import { type Env, type Exit, startProcess } from '../../system/process.ts';
 import { Background } from './background.ts';
-import { SCRIPTED_ENDPOINT } from './credentials.ts';
+import { SCRIPTED_ENDPOINT, scriptedCredentials } from './credentials.ts';
 import { type Claude, claudeEnvironment } from './environment.ts';
 import { type InForce, type Init, type ManagedPolicy, parseEvent, settingsIn } from './events.ts';
 import type { Guard } from './guard.ts';
@@ -14,7 +15,8 @@ import { scriptFault } from './policy.ts';
 import { Waits } from './waits.ts';
 
 export interface SessionSpec {
-  cwd: string;
+  /** By default an empty one in `folder`. */
+  cwd?: string;
   /** A throw-away folder for its home, temporary files and settings. */
   folder: string;
   model: string;
@@ -65,7 +67,6 @@ export interface SessionFlags {
   systemPrompt?: string | null;
   appendSystemPrompt?: string | null;
   appendSubagentSystemPrompt?: string | null;
-  mcpConfig?: string | null;
   resume?: string | null;
   sessionId?: string | null;
   addDir?: string[];
@@ -127,7 +128,8 @@ function argumentsFor(claude: Claude, spec: SessionSpec): string[] {
 /** Runs one headless Claude Code session to its end. Trials, preflights and the judge on a login all go through here. */
 export async function runSession(claude: Claude, spec: SessionSpec): Promise<Session> {
   const env = { ...claudeEnvironment(claude, spec.folder), ...spec.env };
-  const { cwd, timeoutMs, signal } = spec;
+  const { cwd = join(spec.folder, 'work'), timeoutMs, signal } = spec;
+  mkdirSync(cwd, { recursive: true });
   const waits = new Waits(timeoutMs);
   const child = startProcess(claude.command, argumentsFor(claude, spec), { cwd, env, timeoutMs, signal });
   const send = (message: unknown): void => child.write(`${JSON.stringify(message)}\n`);
@@ -209,15 +211,22 @@ export async function runSession(claude: Claude, spec: SessionSpec): Promise<Ses
       else background.see(event);
     }
   } catch (error) {
-    child.stop();
-    child.stdout.resume();
-    const exit = await child.exited;
-    if (exit.cause !== 'unstarted') throw error;
+    await child.abandon(error);
   } finally {
     background.stopWaiting();
   }
   const exit = await child.exited;
   return { observer, exit: isCutShort ? { ...exit, code: 0 } : exit, fault, timeoutMs, waits, ...inForce };
+}
+
+/** A session that is free, since its model is our own, on loopback. */
+export async function runScripted(
+  claude: Omit<Claude, 'credentials'>,
+  respond: Respond,
+  spec: SessionSpec,
+): Promise<Session> {
+  const { url, close } = await startScriptedModel(respond);
+  return runSession({ ...claude, credentials: scriptedCredentials(url, claude.callerEnv) }, spec).finally(close);
 }
 
 /** A run cannot hold on to the program behind a wrapper script or a shim, so that may start another release. */

@@ -49,16 +49,7 @@ export function startAppServer(command: string, options: ProcessOptions, listene
       else send({ id, result: listener.onRequest(method, params) });
     }
   };
-  const exited = read().then(
-    () => child.exited,
-    async (error) => {
-      child.stop();
-      child.stdout.resume();
-      const exit = await child.exited;
-      if (exit.cause !== 'unstarted') throw error;
-      return exit;
-    },
-  );
+  const exited = read().then(() => child.exited, child.abandon);
   const gone = Promise.allSettled([exited]).then(() => ({ error: { message: '' } }));
 
   return {

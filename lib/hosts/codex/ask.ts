@@ -48,34 +48,26 @@ export async function ask(
   const bare = bareSession(newFolder());
   const parts: MessagePart[] = [{ type: 'text', text: question.shared }, ...question.parts];
   const input = parts.filter((part) => part.type !== 'text' || part.text).map(inputOf);
-  try {
-    const session = await runSession(codex, {
-      ...bare,
-      model: question.model,
-      config: {
-        skills: { bundled: { enabled: false }, include_instructions: false },
-        agents: { enabled: false },
-        include_permissions_instructions: false,
-        include_environment_context: false,
-      },
-      features: { shell_tool: false, view_image: false, sleep_tool: false },
-      // With no environment there is no file to read, and no sandbox to start.
-      thread: { baseInstructions: question.system, environments: [] },
-      schema: strictSchema(question.schema),
-      maxTurns: 3,
-      nextMessage: (reply) => (reply === null ? { text: '', input: () => input } : null),
-      timeoutMs: question.timeoutMs,
-      signal,
-      onRateLimit,
-    });
-    const { replies, tokens } = session.observer;
-    return {
-      value: valueIn(replies.at(-1) ?? '', question.schema),
-      failure: failureOf(session),
-      costUsd: null,
-      tokens,
-    };
-  } finally {
-    removeTree(bare.folder);
-  }
+  const session = await runSession(codex, {
+    ...bare,
+    model: question.model,
+    config: {
+      skills: { bundled: { enabled: false }, include_instructions: false },
+      agents: { enabled: false },
+      include_permissions_instructions: false,
+      include_environment_context: false,
+    },
+    features: { shell_tool: false, view_image: false, sleep_tool: false },
+    // With no environment there is no file to read, and no sandbox to start.
+    thread: { baseInstructions: question.system, environments: [] },
+    schema: strictSchema(question.schema),
+    maxTurns: 3,
+    nextMessage: (reply) => (reply === null ? { text: '', input: () => input } : null),
+    timeoutMs: question.timeoutMs,
+    signal,
+    onRateLimit,
+  }).finally(() => removeTree(bare.folder));
+  const { replies, tokens } = session.observer;
+  const value = valueIn(replies.at(-1) ?? '', question.schema);
+  return { value, failure: failureOf(session), costUsd: null, tokens };
 }

@@ -1,6 +1,5 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isProbe } from '../../model/actions.ts';
 import { covers, isShellRule } from '../../model/tools.ts';
 import { isDirectory, isWithin, outermost, statOf } from '../../system/paths.ts';
 import { plainEnvironment, privateFolders } from '../../workspace/environment.ts';
@@ -9,9 +8,8 @@ import { temporaryRoot } from '../../workspace/scratch.ts';
 import { packageFolderOf } from '../../workspace/toolchains.ts';
 import { allBut, hiddenFrom } from '../../workspace/view.ts';
 import type { TrialRequest } from '../host.ts';
-import { probeEnding } from '../probe.ts';
 import type { SandboxView } from '../refusals.ts';
-import { writePatterns } from '../tools.ts';
+import { guardRules } from '../set-up.ts';
 import type { Policy } from './guard.ts';
 import { type Codex, type HomeSpec, helpersIn } from './home.ts';
 
@@ -31,7 +29,7 @@ function installationOf(program: string): string[] {
 
 /** What a trial may reach: through patches, which the guard watches, and through the shell, which the sandbox holds. */
 export async function confine(codex: Codex, request: TrialRequest, readable: string[]): Promise<Confinement> {
-  const { planned, arm, action, workspace, isolation } = request;
+  const { planned, action, workspace, isolation } = request;
   const { rules } = planned.grants;
   const { root, cwd, folder } = workspace;
   const { tmp, cache } = privateFolders(folder);
@@ -43,16 +41,7 @@ export async function confine(codex: Codex, request: TrialRequest, readable: str
       return ![...action.tools.removed, ...isolation.disallowTools].some((rule) => covers(rule, tool));
     return tool !== 'Agent' || isGranted(tool);
   };
-  const policy = {
-    cwd,
-    writable: [root, cwd, tmp, cache],
-    hidden: isolation.hidden,
-    unconfined: !isolation.sandbox,
-    writePatterns: writePatterns(rules),
-    mayUse,
-    answers: action.answers,
-    stopAtSkill: isProbe(action.kind) ? probeEnding(planned, arm) : null,
-  };
+  const policy = { ...guardRules(request), writable: [root, cwd, tmp, cache], hidden: isolation.hidden, mayUse };
   const tools = { web_search: isGranted('WebSearch') ? 'live' : 'disabled', agents: { enabled: isGranted('Agent') } };
   if (hasShell && !isolation.sandbox)
     return { policy, hasShell, sandbox: null, config: { ...tools, sandbox_mode: 'danger-full-access' } };

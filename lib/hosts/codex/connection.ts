@@ -4,18 +4,17 @@ import type { RunOptions } from '../../model/options.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import { refuse } from '../../model/problem.ts';
 import { isShellRule } from '../../model/tools.ts';
+import { cached } from '../../system/cached.ts';
 import { removeTree } from '../../system/files.ts';
 import type { ConnectContext, Connection } from '../host.ts';
 import { ask } from './ask.ts';
 import { converse } from './conversation.ts';
-import { readCredentials, scriptedCredentials } from './credentials.ts';
+import { expiresSoon, readCredentials, refuseLoggedOut, scriptedCredentials } from './credentials.ts';
+import { readListing } from './events.ts';
 import type { Codex } from './home.ts';
-import { readListing } from './listing.ts';
-import { expiresSoon, refuseLoggedOut } from './login.ts';
-import { isClaudeModel } from './models.ts';
 import { failureOf } from './outcome.ts';
 import { bareSession, type Preflight, preflight, recordsReads } from './preflight.ts';
-import { checkedVersion } from './program.ts';
+import { checkedVersion, isClaudeModel } from './program.ts';
 import { startResponsesModel } from './scripted-model.ts';
 import { runSession } from './session.ts';
 import { armFault, placeSkills } from './skills.ts';
@@ -65,9 +64,7 @@ export async function connectToCodex(
       const bare = { ...bareSession(folder, skills), model, signal };
       return { folder, ...(await preflight(codex, bare, sandboxed).finally(() => removeTree(folder))) };
     };
-    const found = started.get(key) ?? run(newFolder());
-    started.set(key, found);
-    return found;
+    return cached(started, key, () => run(newFolder()));
   };
   const proofs = new Map<boolean, Promise<boolean>>();
   return {
@@ -91,11 +88,9 @@ export async function connectToCodex(
       (await preflight(codex, { ...bareSession(folder, placeSkills(copies)), model, signal }, false)).sent,
     recordsReads(planned) {
       const sandboxed = isSandboxed(planned);
-      const proof = proofs.get(sandboxed) ?? recordsReads(codex, newFolder(), sandboxed, signal);
-      proofs.set(sandboxed, proof);
-      return proof;
+      return cached(proofs, sandboxed, () => recordsReads(codex, newFolder(), sandboxed, signal));
     },
-    run: async (request) => (await converse(codex, request)).hostResult,
+    run: (request) => converse(codex, request),
     ask: (question, onRateLimit) => ask(codex, question, { newFolder, signal, onRateLimit }),
     warnings: () => [],
     close: async () => scripted?.close(),

@@ -1,38 +1,34 @@
 import { leadingCommand } from '../../model/plugin.ts';
 import { hamperedBy } from '../../model/reason.ts';
-import { toolCalls } from '../../model/transcript.ts';
+import { type ToolCall, toolCalls } from '../../model/transcript.ts';
 import { type AgentUse, failure } from '../../model/trial.ts';
 import { copyReadable } from '../../workspace/workspace.ts';
 import type { SessionResult, TrialRequest } from '../host.ts';
 import { mocksIn, startMocks } from '../mocks.ts';
 import { denialsIn, escapesIn, openedIn } from '../reached.ts';
-import { userWords } from '../set-up.ts';
+import { userMessages } from '../set-up.ts';
 import { confine } from './confinement.ts';
+import { readListing } from './events.ts';
 import { Guard } from './guard.ts';
 import type { Codex } from './home.ts';
-import { readListing } from './listing.ts';
 import { failureOf } from './outcome.ts';
-import { runSession, type Session } from './session.ts';
+import { runSession } from './session.ts';
 import { armFault, placeSkills, rootsOf, skillsUsed, userMessage } from './skills.ts';
 
 const SANDBOX_ERROR = /^(?:bwrap|sandbox-exec): .*/;
 
 /** Holds a case's conversation or probe with the real Codex. */
-export async function converse(
-  codex: Codex,
-  request: TrialRequest,
-): Promise<{ hostResult: SessionResult; session: Session }> {
+export async function converse(codex: Codex, request: TrialRequest): Promise<SessionResult> {
   const { planned, action, arm, model, workspace, target, others, isolation } = request;
   const { folder, cwd, root } = workspace;
   const copies = [target ?? [], others].flat();
   const skills = placeSkills(copies);
   const readable = copyReadable(planned.case.workspace, folder);
   const { policy, sandbox, hasShell, config, features, launcher } = await confine(codex, request, readable);
-  const { prompt, turns, answers } = userWords(request);
-  const guard = new Guard({ ...policy, answers });
+  const guard = new Guard(policy);
   const mocks = await startMocks(request, guard);
   const mockTools = mocksIn(arm, action).flatMap(({ id, tools }) => tools.map(({ name }) => `mcp__${id}__${name}`));
-  const messages = [prompt, ...turns];
+  const messages = userMessages(request);
   const instructions = [action.appendSystemPrompt, ...readable.map((path) => `You may also read the folder ${path}.`)];
 
   const session = await runSession(codex, {
@@ -66,7 +62,6 @@ export async function converse(
 
   const { observer } = session;
   const calls = toolCalls(observer.transcript);
-  const used = { skills: skillsUsed(observer, arm.plugin), agents: agentsUsed(session) };
   const command = leadingCommand(arm.prompt)?.name;
   const unloaded =
     command && observer.invoked.length === 0 && `Codex sent /${command} on to the model without loading the skill.`;
@@ -75,7 +70,8 @@ export async function converse(
   const listed = readListing(observer.listing);
   const seen = sandbox ? calls.filter(({ role }) => role === 'write') : calls;
   const hostResult: SessionResult = {
-    ...used,
+    skills: skillsUsed(observer, arm.plugin),
+    agents: agentsUsed(calls),
     ...(listed.length > 0 && listed.every(({ description }) => !description) ? { names_only: true } : {}),
     failure: failureOf(session) ?? (unloaded ? failure('not-loaded', unloaded) : null),
     cost_usd: session.exit.cause === 'unstarted' ? 0 : null,
@@ -102,11 +98,10 @@ export async function converse(
     ranCode: calls.some(({ role, outcome }) => (role === 'read' || role === 'skill') && outcome !== 'stopped'),
     codeFromMs: session.firstCallAtMs,
   };
-  return { hostResult: await mocks.addTo(hostResult), session };
+  return mocks.addTo(hostResult);
 }
 
-function agentsUsed({ observer }: Session): AgentUse[] {
-  const calls = toolCalls(observer.transcript);
+function agentsUsed(calls: ToolCall[]): AgentUse[] {
   if (!calls.some(({ role, outcome }) => role === 'agent' && outcome === 'ok')) return [];
   const tools = [...new Set(calls.filter(({ agent }) => agent).map(({ name }) => name))];
   return [{ name: 'general-purpose', own: false, via: 'delegated', model: null, tools }];

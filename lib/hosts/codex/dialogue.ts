@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { toolCalls } from '../../model/transcript.ts';
+import { cached } from '../../system/cached.ts';
 import type { AppServer, Listener } from './app-server.ts';
 import { type NativeCall, translate } from './calls.ts';
 import {
@@ -186,9 +187,7 @@ export class Dialogue implements Listener {
     const started = new Promise<void>((resolve) => {
       start = resolve;
     });
-    const entry = this.#hookStarts.get(`${isBefore} ${id}`) ?? { started, start };
-    this.#hookStarts.set(`${isBefore} ${id}`, entry);
-    return entry;
+    return cached(this.#hookStarts, `${isBefore} ${id}`, () => ({ started, start }));
   }
 
   #record(event: CodexEvent): void {

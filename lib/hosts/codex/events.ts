@@ -1,4 +1,6 @@
 // The lines of a stored stream: Codex's notifications that matter, and ours (`lab/…`) for what those leave out.
+
+import { posix } from 'node:path';
 import * as z from 'zod';
 
 const thread = { threadId: z.string() };
@@ -112,3 +114,23 @@ export const skillListSchema = z.object({
 });
 /** The skills that Codex has loaded, and why it dropped the others. */
 export type SkillList = z.infer<typeof skillListSchema>['data'][number];
+
+export interface Listed {
+  name: string;
+  /** Empty where Codex sent the name alone. */
+  description: string;
+  path: string;
+}
+
+/** Reads the message in which Codex tells the model of the skills. */
+export function readListing(text: string): Listed[] {
+  const message = /<skills_instructions>.*?<\/skills_instructions>/s.exec(text)?.[0] ?? '';
+  const roots = new Map([...message.matchAll(/^- `(\w+)` = `(.*)`$/gm)].map(([, alias, path]) => [alias, path]));
+  return [...message.matchAll(/^- (.+?): (?:(.*) )?\(file: (.*)\)$/gm)].map(
+    ([, name = '', description = '', file = '']) => {
+      const [alias, ...rest] = file.split('/');
+      const root = roots.get(alias);
+      return { name, description, path: root ? posix.join(root, ...rest) : file };
+    },
+  );
+}

@@ -6,14 +6,11 @@ import type { ToolCall } from '../../model/transcript.ts';
 import { realPath } from '../../system/paths.ts';
 import { type Objection, OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
 import { questionsIn } from '../tools.ts';
-import { type WriteRules, whyNotWrite } from '../write-rules.ts';
+import { type GuardRules, whyNotWrite } from '../write-rules.ts';
 import type { HookEvent, Item } from './events.ts';
 
-export interface Policy extends WriteRules {
+export interface Policy extends GuardRules {
   mayUse(tool: string): boolean;
-  answers: Record<string, string>;
-  /** For a probe, in which no skill runs: whether a call of this skill ends the session. */
-  stopAtSkill: ((skill: string) => boolean) | null;
 }
 
 /** For a session that only answers. */

@@ -1,6 +1,7 @@
 import { type Failure, failure, outage } from '../../model/trial.ts';
 import { isRecord } from '../../system/documents.ts';
 import { excerpt } from '../../system/text.ts';
+import { crashed, timedOut } from '../endings.ts';
 import type { TurnError } from './events.ts';
 import type { Session } from './session.ts';
 
@@ -18,15 +19,9 @@ export function failureOf({ observer, exit, fault, ending, timeoutMs, silentMs, 
     return outage(failure('model-changed', `${observer.reroutedTo} answered in place of ${model}.`));
   if (ending) return null;
   // A slow trial is usually stopped while it waits for a reply too, so only a silence of half the limit counts.
-  if (exit.cause === 'timeout' && !observer.isBusy && silentMs >= timeoutMs / 2)
-    return outage(failure('timeout', `After ${timeoutMs / 1000} s it was still waiting for the model API.`));
-  if (exit.cause === 'timeout')
-    return failure('timeout', `It had not finished after ${timeoutMs / 1000} s. Raise --timeout.`);
-  const said = excerpt(exit.stderr.slice(-600), 400);
+  if (exit.cause === 'timeout') return timedOut(timeoutMs, !observer.isBusy && silentMs >= timeoutMs / 2);
   const what = exit.cause === 'unstarted' ? 'did not start' : `ended with exit code ${exit.code} and no result`;
-  const crash = failure('crash', `Codex ${what}${said ? `: ${said}` : '.'}`);
-  // Once the model has called a tool, the crash may be its doing.
-  return observer.transcript.some(({ kind }) => kind === 'tool') ? crash : outage(crash);
+  return crashed(`Codex ${what}`, excerpt(exit.stderr.slice(-600), 400), observer.transcript);
 }
 
 export function apiFailure({ message, codexErrorInfo: info }: TurnError): Failure {

@@ -80,25 +80,17 @@ export async function preflight(codex: Codex, bare: SessionSpec, sandboxed: bool
     },
   ).finally(model.close);
 
-  const [call] = toolCalls(session.observer.transcript);
-  const said = failureOf(session)?.message ?? call?.output;
-  if (said === PROOF) return { session, sent, fault: null };
+  return { session, sent, fault: faultIn(session, sandboxed) };
+}
+
+function faultIn(session: Session, sandboxed: boolean): string | null {
+  const said = failureOf(session)?.message ?? toolCalls(session.observer.transcript)[0]?.output;
+  if (said === PROOF) return null;
   if (said === undefined)
-    return {
-      session,
-      sent,
-      fault:
-        'Codex does not run hooks here, and without one some of its calls cannot be seen. A managed policy may turn them off.',
-    };
-  const isSandbox = sandboxed && /sandbox|bwrap|namespace/i.test(said);
+    return 'Codex does not run hooks here, and without one some of its calls cannot be seen. A managed policy may turn them off.';
+  if (!sandboxed || !/sandbox|bwrap|namespace/i.test(said)) return excerpt(said, 400);
   const fix = 'Allow user namespaces, or pass --no-sandbox --allow-tools Bash.';
-  return {
-    session,
-    sent,
-    fault: isSandbox
-      ? `Codex's sandbox does not start here (${excerpt(said.replace(/^.*?(?=bwrap: )/s, ''), 200)}). ${fix}`
-      : excerpt(said, 400),
-  };
+  return `Codex's sandbox does not start here (${excerpt(said.replace(/^.*?(?=bwrap: )/s, ''), 200)}). ${fix}`;
 }
 
 /** Has a command make the planted reads. Codex runs no hook of a plugin's, and reads no file but by a command. */

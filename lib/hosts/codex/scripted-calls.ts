@@ -5,7 +5,7 @@ import type { ModelRequest } from '../../llm/scripted-request.ts';
 import { isRecord } from '../../system/documents.ts';
 import { isFile, shellQuote } from '../../system/paths.ts';
 import { scriptName } from './calls.ts';
-import { readListing } from './listing.ts';
+import { readListing } from './events.ts';
 import { addFilePatch, updateFilePatch } from './patch.ts';
 import type { ResponsesBody } from './scripted-request.ts';
 

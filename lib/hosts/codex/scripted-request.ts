@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import type { ModelRequest } from '../../llm/scripted-request.ts';
 import { isRecord } from '../../system/documents.ts';
-import { isFromModel, type RawItem, rawItemSchema, textOf } from './events.ts';
-import { readListing } from './listing.ts';
+import { isFromModel, type RawItem, rawItemSchema, readListing, textOf } from './events.ts';
 
 export const responsesBodySchema = z.looseObject({
   model: z.string(),

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { MockAnswer, MockCall, MockServer, MockTool } from '../../model/mock.ts';
 import { messageOf } from '../../model/problem.ts';
 import { type Failure, failure } from '../../model/trial.ts';
@@ -28,7 +29,7 @@ export class Responder {
   failure: Failure | null = null;
   readonly #context: ResponderContext;
   readonly #costs: (number | null)[] = [];
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #ended = false;
 
   constructor(context: ResponderContext) {
@@ -37,16 +38,13 @@ export class Responder {
 
   /** One at a time, since an agent mock's answer depends on those before it. */
   answer(server: MockServer, tool: MockTool, input: Input): Promise<MockAnswer> {
-    const answer = this.#queue.then(() => this.#answer(server, tool, input));
-    this.#queue = answer;
-    return answer;
+    return this.#inTurn(() => this.#answer(server, tool, input));
   }
 
   /** Takes no more calls, waits for one in flight, and gives what the model's answers cost. */
   async finish(): Promise<number | null> {
     this.#ended = true;
-    await this.#queue;
-    return sumOrUnknown(this.#costs);
+    return this.#inTurn(() => sumOrUnknown(this.#costs));
   }
 
   async #answer(server: MockServer, tool: MockTool, input: Input): Promise<MockAnswer> {
@@ -63,9 +61,9 @@ export class Responder {
 
   async #reply(server: MockServer, tool: MockTool, input: Input): Promise<Reply | Failure> {
     const { responder } = tool;
-    const free = (answer: MockAnswer, by: Reply['by'] = 'fixed'): Reply => ({
-      output: answer.output,
-      verdict: answer.verdict,
+    const free = ({ output, verdict }: MockAnswer, by: Reply['by'] = 'fixed'): Reply => ({
+      output,
+      verdict,
       by,
       cost_usd: 0,
     });

@@ -3,7 +3,7 @@ import type { Fixture } from '../../model/case.ts';
 import { walkFiles } from '../../system/files.ts';
 import { ignoreTest } from '../../system/git-ignore.ts';
 import { ancestors, isWithin, realPath } from '../../system/paths.ts';
-import { isPrivateFile } from '../../system/private-files.ts';
+import { isPrivateFile } from '../../system/secrets.ts';
 import { PROJECT_FILE } from '../../target/project-root.ts';
 import { NEVER_SEARCHED } from '../passed-over.ts';
 import type { JsonSuite } from './suite-file.ts';

@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { readListing } from '../../../lib/hosts/codex/listing.ts';
+import { readListing } from '../../../lib/hosts/codex/events.ts';
 import { addFilePatch } from '../../../lib/hosts/codex/patch.ts';
 import { readStream } from '../../../lib/hosts/streams.ts';
 import { toolCalls } from '../../../lib/model/transcript.ts';

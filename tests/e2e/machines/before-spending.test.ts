@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { OLDEST_CLAUDE } from '../../../lib/hosts/claude/version.ts';
+import { OLDEST_CLAUDE } from '../../../lib/hosts/claude/program.ts';
 import { evaluate, lab } from '../../support/lab.ts';
 import { claudeAfter, claudeUnder, NO_NAMESPACES } from '../../support/machine.ts';
 import { scriptedModel } from '../../support/model.ts';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { TESTED_CLAUDE } from '../../../lib/hosts/claude/version.ts';
+import { TESTED_CLAUDE } from '../../../lib/hosts/claude/program.ts';
 import { copyFile, removeTree, shareFile } from '../../../lib/system/files.ts';
 import { holdProgram } from '../../../lib/system/hold-program.ts';
 import { findProgram } from '../../../lib/system/process.ts';

@@ -6,7 +6,7 @@ import { Blinding } from '../../../lib/grade/blinding.ts';
 import { strictSchema } from '../../../lib/hosts/codex/ask.ts';
 import { translate } from '../../../lib/hosts/codex/calls.ts';
 import { readCommand } from '../../../lib/hosts/codex/commands.ts';
-import { readListing } from '../../../lib/hosts/codex/listing.ts';
+import { readListing } from '../../../lib/hosts/codex/events.ts';
 import { Observer } from '../../../lib/hosts/codex/observer.ts';
 import { apiFailure } from '../../../lib/hosts/codex/outcome.ts';
 import { addFilePatch, readPatch } from '../../../lib/hosts/codex/patch.ts';

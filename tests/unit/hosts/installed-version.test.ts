@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { installedVersion } from '../../../lib/hosts/claude/installed-version.ts';
+import { installedVersion } from '../../../lib/hosts/claude/program.ts';
 import { project } from '../../support/project.ts';
 
 test("Claude Code's version is read from where it is installed, and never guessed", {

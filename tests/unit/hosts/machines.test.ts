@@ -6,8 +6,8 @@ import { suitsSdk } from '../../../lib/hosts/claude/ask.ts';
 import { claudeChecks } from '../../../lib/hosts/claude/checks.ts';
 import { readCredentials } from '../../../lib/hosts/claude/credentials.ts';
 import { settingsIn } from '../../../lib/hosts/claude/events.ts';
-import { locateClaude } from '../../../lib/hosts/claude/locate.ts';
 import { restrictedTools } from '../../../lib/hosts/claude/policy.ts';
+import { locateClaude } from '../../../lib/hosts/claude/program.ts';
 import { priceOf } from '../../../lib/llm/prices.ts';
 import { temporaryFolder, write } from '../../support/project.ts';
 

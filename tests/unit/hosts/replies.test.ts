@@ -1,8 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { observeStream } from '../../../lib/hosts/claude/observer.ts';
+import { parseEvent } from '../../../lib/hosts/claude/events.ts';
+import { Observer } from '../../../lib/hosts/claude/observer.ts';
 
-const observe = (...events) => observeStream(events.map((event) => JSON.stringify(event)));
+function observe(...events) {
+  const observer = new Observer();
+  for (const event of events.flatMap((each) => parseEvent(JSON.stringify(each)) ?? [])) observer.see(event);
+  return observer;
+}
 const assistant = (block, more = {}) => ({ type: 'assistant', message: { model: 'm', content: [block] }, ...more });
 const says = (text, more) => assistant({ type: 'text', text }, more);
 const result = (more) => ({ type: 'result', subtype: 'success', num_turns: 1, ...more });

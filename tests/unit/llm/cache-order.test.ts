@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate as tick } from 'node:timers/promises';
-import { inCacheOrder } from '../../../lib/llm/cache-order.ts';
+import { inCacheOrder } from '../../../lib/llm/prompt-cache.ts';
 
 const long = (letter) => letter.repeat(5000);
 

@@ -6,9 +6,10 @@ import { test } from 'node:test';
 import { Pool } from '../../../lib/store/pool.ts';
 import { Redactor } from '../../../lib/system/redactor.ts';
 import { readPlugin } from '../../../lib/target/plugin.ts';
+import { hasOwnCode } from '../../../lib/target/project-code.ts';
 import { Packages } from '../../../lib/workspace/packages.ts';
 import { Scratch } from '../../../lib/workspace/scratch.ts';
-import { install, runsOwnCode, stage } from '../../../lib/workspace/stage.ts';
+import { install, stage } from '../../../lib/workspace/stage.ts';
 import { allText, demoPlugin, project, read, temporaryFolder, under, write } from '../../support/project.ts';
 
 /** Gives a function that runs a script in a trial's copy of the plugin. */
@@ -21,7 +22,7 @@ function trialsOf(t, root, isolation) {
     using packages = new Packages(
       scratch,
       { hidden: [root], suitePaths: [], ...isolation },
-      runsOwnCode(staged.plugin),
+      isolation.sandbox && !hasOwnCode(staged.plugin),
     );
     const folder = scratch.newFolder();
     const copy = await packages.provide(install(staged, folder, isolation.sandbox), folder);

@@ -1,5 +1,5 @@
 import { hashValue } from '../system/hash.ts';
-import type { Ask, Question } from './ask.ts';
+import type { Ask, MessagePart, Question } from './ask.ts';
 
 /** What a shorter text saves is not worth a wait, and some models would not cache it. */
 const WORTH_WAITING_CHARS = 4096;
@@ -29,4 +29,16 @@ export function inCacheOrder(ask: Ask): Ask {
     await Promise.all(earlier);
     return ask({ ...question, onBegin }).finally(onBegin);
   };
+}
+
+type Block = MessagePart & { cache_control?: { type: 'ephemeral' } };
+
+/** A question's message, with a mark for the five-minute cache at the end of each stretch that other questions repeat. */
+export function markedContent({ shared, parts, sharesParts }: Question): Block[] {
+  const blocks: MessagePart[] = [{ type: 'text', text: shared }, ...parts];
+  return blocks.map((block, index) =>
+    index === 0 || (sharesParts && index === blocks.length - 2)
+      ? { ...block, cache_control: { type: 'ephemeral' } }
+      : block,
+  );
 }
