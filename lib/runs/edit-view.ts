@@ -4,8 +4,8 @@ import type { Scorecard } from '../model/scorecard.ts';
 import type { Snapshot } from '../model/trial.ts';
 import type { FileDiff } from '../model/trial-view.ts';
 import type { Pool } from '../store/pool.ts';
-import { isPrivateFile } from '../system/private-files.ts';
 import { currentRedactor } from '../system/redactor.ts';
+import { isPrivateFile } from '../system/secrets.ts';
 import { decodeText } from '../system/text.ts';
 import { changedPaths, LARGE_FILE_BYTES } from '../workspace/stage.ts';
 
