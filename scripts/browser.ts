@@ -8,8 +8,13 @@ import { ROOT } from './harness.ts';
 export interface Page {
   goto(url: string): Promise<unknown>;
   evaluate(expression: string): Promise<unknown>;
+  context(): { newCDPSession(page: Page): Promise<DevTools> };
   screenshot(options: { path: string; fullPage?: boolean }): Promise<unknown>;
   close(): Promise<void>;
+}
+
+interface DevTools {
+  send(method: string): Promise<{ metrics: { name: string; value: number }[] }>;
 }
 
 export interface Browser {

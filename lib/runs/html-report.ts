@@ -38,8 +38,8 @@ export async function writeHtmlReport(card: Scorecard, run: RunFolder): Promise<
       for (const file of view?.files.slice(0, FILES_SHOWN) ?? [])
         content.attachments.set(file, await attachments.read(file));
     }
-    // The markup is a chain of thousands of small strings, which the collector would have to carry. A copy is one piece.
-    rendered.set(result, Buffer.from(renderCase(result, headingOf(result), content)).toString());
+    // The markup is a chain of thousands of small strings, which the collector would have to carry. Trimming joins them.
+    rendered.set(result, renderCase(result, headingOf(result), content).trim());
   }
   const [edit, trend] = [editOf(card, pool), trendOf(card, run)];
   const page = renderPage(card, { answer, edit, trend, rendered, notices: attachments.notice() });

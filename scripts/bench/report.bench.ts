@@ -11,7 +11,9 @@ import { copyTree } from '../../lib/system/files.ts';
 import { launchBrowser } from '../browser.ts';
 import { isolatedEnv, ROOT, SKILL_LAB } from '../harness.ts';
 import type { Benchmark } from './main.ts';
-import { measure, met, middle, printTable } from './measure.ts';
+import { type Measured, measure, met, middle, printTable } from './measure.ts';
+
+type Times = Pick<Measured, 'wallMs' | 'cpuMs'>;
 
 const [CASES, TRIALS, SAMPLES] = [300, 3, 5];
 const REPLY = 'I added the fix to CHANGELOG.md, under Unreleased.';
@@ -21,8 +23,13 @@ const COUNT_TRIALS = `[...document.querySelectorAll('noscript')]
 const OPEN_A_CASE = `new Promise((resolve) => {
   Object.assign(document.querySelector('.case'), { open: true }).addEventListener('toggle', () => resolve());
 })`;
-const SEARCH = `Object.assign(document.querySelector('[type=search]'), { value: 'of without-299, trial 2' })
-  .dispatchEvent(new Event('input', { bubbles: true }))`;
+/** The first has to gather the text of every case, the second matches nothing, and the last shows every case again. */
+const SEARCHES = { 'of without-299, trial 2': 1, 'no such words': 0, '': CASES };
+const search = (phrase: string): string => `{
+  Object.assign(document.querySelector('[type=search]'), { value: '${phrase}' })
+    .dispatchEvent(new Event('input', { bubbles: true }));
+  document.body.offsetHeight;
+}`;
 
 /** About 3 kB of Markdown, with headings, lists and tables. */
 function markdownFor(owner: string): string {
@@ -73,39 +80,53 @@ export const benchmark: Benchmark = async (folder) => {
   const renders = [];
   for (let count = 0; count < SAMPLES; count++) renders.push(await measure(SKILL_LAB, ['report'], where));
   const browser = await launchBrowser();
-  const [opens, cased, searches] = [[], [], []] as [number[], number[], number[]];
+  const [opens, cased] = [[], []] as [Times[], Times[]];
+  const searches = Object.entries(SEARCHES).map(([phrase, shown]) => ({ phrase, shown, times: [] as Times[] }));
   for (let count = 0; count < SAMPLES; count++) {
     const page = await browser.newPage();
-    const timed = async (action: Promise<unknown>): Promise<number> => {
-      const start = performance.now();
-      await action;
+    const devTools = await page.context().newCDPSession(page);
+    await devTools.send('Performance.enable');
+    const threadMs = async (): Promise<number> =>
+      1000 *
+      ((await devTools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime')?.value ??
+        Number.NaN);
+    const timed = async (action: () => Promise<unknown>): Promise<Times> => {
+      const [cpu, start] = [await threadMs(), performance.now()];
+      await action();
       await page.evaluate('new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))');
-      return performance.now() - start;
+      return { wallMs: performance.now() - start, cpuMs: (await threadMs()) - cpu };
     };
-    opens.push(await timed(page.goto(pathToFileURL(run.path(HTML_REPORT)).href)));
+    opens.push(await timed(() => page.goto(pathToFileURL(run.path(HTML_REPORT)).href)));
+    for (const { phrase, shown, times } of searches) {
+      times.push(await timed(() => page.evaluate(search(phrase))));
+      assert.equal(await page.evaluate('document.querySelectorAll(".case:not([hidden])").length'), shown);
+    }
     assert.equal(await page.evaluate(COUNT_TRIALS), 2 * CASES * TRIALS);
-    cased.push(await timed(page.evaluate(OPEN_A_CASE)));
+    cased.push(await timed(() => page.evaluate(OPEN_A_CASE)));
     assert.equal(await page.evaluate('document.querySelectorAll(".markdown table").length'), 2 * 18);
-    searches.push(await timed(page.evaluate(SEARCH)));
-    assert.equal(await page.evaluate('document.querySelectorAll(".case:not([hidden])").length'), 1);
     await page.close();
   }
   await browser.close();
 
-  const [renderMs, openMs] = [middle(renders, ({ wallMs }) => wallMs), middle(opens, (ms) => ms)];
-  const seconds = (ms: number): string => `${(ms / 1000).toFixed(2)} s`;
+  // A busy machine stretches the wall time, and work on several threads adds up in the CPU time, so the lesser counts.
+  const row = (what: string, samples: Times[], limitMs?: number): string[] => {
+    const times = [middle(samples, ({ wallMs }) => wallMs), middle(samples, ({ cpuMs }) => cpuMs)];
+    const target = limitMs ? [`under ${limitMs} ms`, met(Math.min(...times) < limitMs)] : [];
+    return [what, ...times.map((ms) => `${ms.toFixed(0)} ms`), ...target];
+  };
   printTable(
     [
       `${CASES} cases, ${2 * CASES * TRIALS} trials, ${(statSync(run.path(HTML_REPORT)).size / 1e6).toFixed(0)} MB`,
-      `Median of ${SAMPLES}`,
+      `Wall, median of ${SAMPLES}`,
+      'CPU',
       'Target',
       '',
     ],
     [
-      ['`skill-lab report`, from start to exit', seconds(renderMs), 'under 3 s', met(renderMs < 3000)],
-      ['Chromium, until the first frame after load', seconds(openMs), 'under 2 s', met(openMs < 2000)],
-      ['Opening one case', seconds(middle(cased, Number)), '', ''],
-      ['The first search of every output', seconds(middle(searches, Number)), '', ''],
+      row('`skill-lab report`, from start to exit', renders, 1500),
+      row('Chromium, until the first frame after load', opens, 2000),
+      ...searches.map(({ shown, times }) => row(`A search that leaves ${shown}, until the next frame`, times, 100)),
+      row('Opening one case', cased),
     ],
   );
 };

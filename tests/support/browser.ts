@@ -7,8 +7,8 @@ import { findBrowser, launchBrowser } from '../../scripts/browser.ts';
 import { ROOT } from '../../scripts/harness.ts';
 import { project } from './project.ts';
 
-export const lacks = (name) => !findBrowser(name) && !process.env.CI && `${name} is not installed`;
-export const skip = lacks('chromium');
+export const lacks = (name) => !findBrowser(name) && `${name} is not installed`;
+export const skip = !process.env.CI && lacks('chromium');
 
 const browsers = {};
 after(() => Promise.all(Object.values(browsers).map(async (each) => (await each).close())));

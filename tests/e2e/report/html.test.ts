@@ -312,7 +312,7 @@ test('outputs are rendered, previewed and saved, and reach no server', { skip },
     assert.ok(copy.endsWith(name) && readFileSync(copy).equals(Buffer.from(content)), name);
   }
   await page.setViewportSize(PHONE);
-  await isSound(page);
+  assert.deepEqual(await overflowing(page), []);
   await page.locator('.assertions tbody tr').last().getByTitle('Trial 2: pass').click();
   await page.locator('li.targeted').getByRole('link').click();
   assert.match(await page.locator('.markdown mark.targeted:visible').textContent(), /^Primary metric/);
