@@ -8,6 +8,7 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { calibrate } from '../../../lib/commands/calibrate/calibrate.ts';
 import { answerOf } from '../../../lib/report/answer.ts';
+import { renderGroupMarkdown } from '../../../lib/report/models/markdown.ts';
 import { IMPROVE } from '../../../lib/search/improve/improve.ts';
 import { runSearch } from '../../../lib/search/run.ts';
 import { lacks, open, overflowing, saved, skip, violations } from '../../support/browser.ts';
@@ -385,6 +386,7 @@ for (const [browser, input, viewport] of [
       await page.goto(pathToFileURL(folder.path('report.html')).href);
       await isSound(page);
       assert.deepEqual(await page.locator('thead').first().locator('a').allTextContents(), MODELS);
+      assert.match(renderGroupMarkdown(result), /^\| Skill \| \\<img src=x\\>\\\|\\\*a\\\* \| arn/m);
       const mark = page.locator('tr', { hasText: 'Pass mark: 80%' }).first();
       assert.deepEqual(await mark.locator('td').allTextContents(), ['Met', 'Missed in 1 case']);
       assert.deepEqual(await page.locator('h2').allTextContents(), ['Skills', 'Cases', 'Hook tests']);
