@@ -991,6 +991,7 @@ export type Finding = {
     file: string;
     line: number;
     message: string;
+    fix?: string;
   }>;
 };
 

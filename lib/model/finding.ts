@@ -11,8 +11,10 @@ export const findingSchema = z.object({
   /** 1 where the finding is about the whole file. */
   line: z.number().int(),
   fix: z.string(),
-  /** The other findings that have the same cause, and that this one stands for. */
-  others: z.array(z.object({ file: z.string(), line: z.number().int(), message: z.string() })).optional(),
+  /** The other places with this code, impact and severity. */
+  others: z
+    .array(z.object({ file: z.string(), line: z.number().int(), message: z.string(), fix: z.string().optional() }))
+    .optional(),
 });
 export type Finding = z.infer<typeof findingSchema>;
 export type Impact = Finding['impact'];

@@ -22,9 +22,12 @@ export function renderFindings(findings: Finding[], terminal: Terminal, all: boo
 function renderFinding(finding: Finding, terminal: Terminal, all: boolean): string {
   const { severity, impact, code, message, fix, others = [] } = finding;
   const shown = all || others.length <= PLACES_SHOWN + 1 ? others : others.slice(0, PLACES_SHOWN);
-  const places = shown.map(
-    (each) => `  also ${inert(placeOf(each))}${all && each.message !== message ? ` ${inert(each.message)}` : ''}`,
-  );
+  const places = shown.flatMap((each) => [
+    `  also ${inert(placeOf(each))}`,
+    ...(each.message === message
+      ? []
+      : [wrap(terminal, [each.message, each.fix !== fix && each.fix].filter(Boolean).join(' '), 4)]),
+  ]);
   if (shown.length < others.length)
     places.push(`  and ${others.length - shown.length} more places, which \`skill-lab validate --all\` lists`);
   const label = paint(terminal, severity === 'error' ? 'red' : 'yellow', `${severity}:`);

@@ -28,7 +28,7 @@ export function packageGate(findings: Finding[]): Criterion {
   const found = findings
     .filter(({ severity }) => severity === 'error')
     .map(({ file, line, code, message, fix, others }) => {
-      const more = others ? ` The same goes for ${plural(others.length, 'other place')}.` : '';
+      const more = others ? ` \`skill-lab validate --all\` lists ${plural(others.length, 'other place')}.` : '';
       return `${file}:${line}: ${code}: ${message} ${fix}${more}`;
     });
   return gate('package-valid', 'The skills, agents and manifests under test validate', found);

@@ -5,10 +5,11 @@ import { checkShapes } from '../suite/skill-lab-shape.ts';
 import type { Targets } from '../target/locate.ts';
 import type { ErrorUnder, RuleViolation } from './rules/table.ts';
 
-/** Notes on what a run would leave out. They are no fault of a file, and `evaluate` gives them. */
+/** Notes on how a run would go, and guesses about a prompt's words. They are no fault of a file, and `evaluate` gives them. */
 const OF_A_RUN =
-  `CASE_DISABLED CASE_REPEATED CHECK_NEEDS_SKILL FILE_UNUSED INPUT_WITHHELD KEY_IGNORED PROBE_SLASH PROMPT_EMPTY
-  SUITE_OF_OTHER_TOOL SUITE_UNPLACED SUITE_UNREAD TOOL_NOT_GRANTED`.split(/\s+/);
+  `CASE_DISABLED CASE_NAME_REPEATED CASE_REPEATED CHECK_NEEDS_SKILL FILE_UNUSED INPUT_NOT_STAGED INPUT_WITHHELD KEY_IGNORED
+  LINE_BREAK_ESCAPED PROBE_SLASH PROMPT_EMPTY PROMPT_PLACEHOLDER SERVER_NOT_STARTED SUITE_OF_OTHER_TOOL SUITE_UNPLACED
+  SUITE_UNREAD TOOL_NOT_GRANTED`.split(/\s+/);
 /** What a case seems to lack may stand under a key that is not mapped yet, and that has a finding of its own. */
 const UNTIL_MAPPED = ['CHECKS_MISSING', 'PROMPT_MISSING'];
 
@@ -48,7 +49,7 @@ export async function checkSuites(
       file: each.file ?? paths[0] ?? '',
       line: each.line ?? 1,
       errorUnder,
-      cause: causeOf(each),
+      isIdle: each.code === 'TOO_MANY_FAULTS',
     }));
   const warnings = [
     ...cases.flatMap(({ skip, warnings, unknownKeys }) =>
@@ -62,11 +63,6 @@ export async function checkSuites(
     files: [...files],
     cases: cases.length,
   };
-}
-
-/** One mistake is one finding, in whichever cases of a list it is made. */
-function causeOf({ code, file, message, fix }: Problem): string {
-  return (/^(SKILL_UNKNOWN|INPUT_MISSING)$/.test(code) && file) || message.replace(/\[\d+\]/g, '') + fix;
 }
 
 /** The readers are loaded on demand, since the shape rules need none. */

@@ -150,7 +150,7 @@ export function reportOf(
   checked: Validation['checked'],
 ): Validation {
   const findingsOf = (list: RuleViolation[]): Finding[] =>
-    (isCompat ? list : oncePerCause(list)).flatMap((each) => underProfile(each, profile) ?? []);
+    (isCompat ? list : oncePerRule(list)).flatMap((each) => underProfile(each, profile) ?? []);
   const findings = findingsOf(faults.filter((each) => !isSilenced(each)));
   const ignored = findingsOf(faults.filter(isSilenced)).length;
   const errors = findings.filter(({ severity }) => severity === 'error').length;
@@ -170,19 +170,20 @@ export function reportOf(
   };
 }
 
-function oncePerCause(faults: RuleViolation[]): RuleViolation[] {
+/** An author who makes a mistake makes it in many files and many wordings, so the first place stands for the rest. */
+function oncePerRule(faults: RuleViolation[]): RuleViolation[] {
   const firsts = new Map<string, RuleViolation>();
   const seen = new Set<string>();
   for (const each of faults) {
-    const { code, impact, errorUnder, cause, file, line, message, fix } = each;
-    const key = [code, impact, errorUnder, cause ?? message + fix].join('\0');
+    const { code, impact, errorUnder, isIdle, file, line, message, fix } = each;
+    const key = [code, impact, errorUnder].join('\0');
     const place = [key, file, line, message].join('\0');
-    if (seen.has(place)) continue;
+    if (isIdle || seen.has(place)) continue;
     seen.add(place);
     const first = firsts.get(key);
     if (!first) firsts.set(key, { ...each });
-    else if (first.others) first.others.push({ file, line, message });
-    else first.others = [{ file, line, message }];
+    else if (first.others) first.others.push({ file, line, message, fix });
+    else first.others = [{ file, line, message, fix }];
   }
   return [...firsts.values()];
 }

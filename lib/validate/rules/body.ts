@@ -33,7 +33,7 @@ export function replacedArguments(source: DefinitionFile): RuleViolation[] {
     if (!match || !word) continue;
     const place = placeInBody(source, from + match.index + match[0].lastIndexOf(word));
     const message = `When this is called with arguments, Claude Code puts one of them in place of \`${word}\`.`;
-    return [{ ...fault('ARGUMENT_REPLACES_TEXT', place, message, `Write \`\\${word}\`.`), cause: 'unescaped' }];
+    return [fault('ARGUMENT_REPLACES_TEXT', place, message, `Write \`\\${word}\`.`)];
   }
   return [];
 }

@@ -80,7 +80,7 @@ export function checkTimeout({ timeout }: Record<string, unknown>, at: FaultAt):
   if (typeof timeout !== 'number' || timeout % 1000 !== 0) return [];
   const time = timeout < 7200 ? `${Math.round(timeout / 60)} minutes` : `${Math.round(timeout / 3600)} hours`;
   const message = `"timeout" is in seconds, so ${timeout} lets a hook that hangs run for ${time}.`;
-  return [{ ...at('HOOK_TIMEOUT_LONG', 'timeout', message, `Write ${timeout / 1000}.`), cause: 'milliseconds' }];
+  return [at('HOOK_TIMEOUT_LONG', 'timeout', message, `Write ${timeout / 1000}.`)];
 }
 
 /** Keys of an entry and of its handlers that stand at the wrong level, or are misspelt. Claude Code ignores them. */

@@ -47,7 +47,7 @@ export function checkMatcher(event: string, matcher: string, plugin: ServerOwner
   if (TOOLS.includes(tool) && !/^(\.[*+]|[A-Z][A-Za-z|]*|\|.*)$/.test(inside)) {
     const cause = `The matcher "${matcher}" is a permission rule, but a matcher sees only the tool's name`;
     const fix = `Write "matcher": "${tool}", and put the rule in the handler's "if".`;
-    return never(cause, fix).map((each) => ({ ...each, cause: 'permission rule' }));
+    return never(cause, fix);
   }
   try {
     new RegExp(matcher);

@@ -5,7 +5,7 @@ import type { Place } from '../../model/problem.ts';
 import { currentCaller } from '../../system/caller.ts';
 import { repositoryRoot } from '../../system/git.ts';
 import { globalIgnoreFile, ignoreTest, mayBeTracked } from '../../system/git-ignore.ts';
-import { ancestors, isFile, isWithin, realPath, relativePath } from '../../system/paths.ts';
+import { isFile, isWithin, realPath, relativePath } from '../../system/paths.ts';
 import { MARKETPLACE } from '../../target/dependencies.ts';
 import { readDefinition } from '../../target/header.ts';
 import { ownAgents, withinProject } from '../../target/locate.ts';
@@ -32,16 +32,15 @@ export function installOf({ root }: Plugin): Install {
   const isPlugin = hasManifest(root);
   const check: Install['check'] = (path, place) => {
     if (!isPlugin) return [];
-    const lost = (cause: string, why: string, fix: string): RuleViolation[] => {
+    const lost = (why: string, fix: string): RuleViolation[] => {
       const message = `${relativePath(root, path)} ${why}, so those who install the plugin do not get it.`;
-      return [{ ...fault('FILE_NOT_INSTALLED', place(), message, fix), cause }];
+      return [fault('FILE_NOT_INSTALLED', place(), message, fix)];
     };
     if (!path.startsWith(root + sep) && !isWithin(root, path))
-      return lost('outside', 'lies outside the plugin', 'Move it into the plugin.');
+      return lost('lies outside the plugin', 'Move it into the plugin.');
     if (!top || !isIgnored(path) || INSTALLED_LATER.test(relativePath(root, path)) || mayBeTracked(top, path))
       return [];
-    const highest = ancestors(path).findLast(isIgnored) ?? path;
-    return lost(highest, 'is ignored by git', 'Take it out of .gitignore, and commit it.');
+    return lost('is ignored by git', 'Take it out of .gitignore, and commit it.');
   };
   return { isIgnored, check };
 }

@@ -75,7 +75,8 @@ function misspelling(source: DefinitionFile, key: string, known: string[]): Rule
   const isLost = !UNUSED_KEYS.includes(meant) && (usual === undefined || booleanField(fields[key], usual) !== usual);
   const message = `Claude Code ignores \`${key}\`${meant === 'tools' ? ', so the agent gets every tool' : ''}.`;
   const fix = isSure ? `Write \`${meant}\`.` : `If you meant \`${meant}\`, write that.`;
-  return [fault('KEY_MISSPELT', placeOfKey(source, key), message, fix, isSure && isLost ? 'broken' : 'style')];
+  const impact = isSure && isLost ? 'broken' : 'style';
+  return [{ ...fault('KEY_MISSPELT', placeOfKey(source, key), message, fix, impact), isIdle: !isLost }];
 }
 
 function checkValue(source: DefinitionFile, key: string, value: unknown): RuleViolation[] {

@@ -88,7 +88,7 @@ function nested({ root, kind, manifest }: Plugin, dir: string): RuleViolation {
   const impact = Array.isArray(manifest.skills) ? 'style' : 'broken';
   const message = 'This skill is nested too deep under skills/, and is not loaded.';
   const fix = `Move it to skills/${basename(dir)}${listed}.`;
-  return { ...fault('SKILL_NOT_LOADED', { file: join(dir, 'SKILL.md') }, message, fix, impact), cause: root };
+  return fault('SKILL_NOT_LOADED', { file: join(dir, 'SKILL.md') }, message, fix, impact);
 }
 
 export function collisions(plugin: Plugin, parts: (Skill | Agent)[]): RuleViolation[] {
@@ -99,8 +99,6 @@ export function collisions(plugin: Plugin, parts: (Skill | Agent)[]): RuleViolat
     // A project's skills keep the characters that a plugin turns into hyphens.
     if (!other || (plugin.kind === 'project' && /[^ -~]/.test(basename(dirname(file))))) return [];
     const message = `This and ${relativePath(plugin.root, other)} are both registered as "${name}", so one of them vanishes.`;
-    const found = fault('NAME_COLLISION', { file }, message, 'Rename one, in ASCII letters, digits and hyphens.');
-    const isWrapper = basename(other) === 'SKILL.md' && basename(file) !== 'SKILL.md';
-    return [isWrapper ? { ...found, cause: 'a command named after its skill' } : found];
+    return fault('NAME_COLLISION', { file }, message, 'Rename one, in ASCII letters, digits and hyphens.');
   });
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, extname, join, resolve } from 'node:path';
 import { repositoryRoot } from '../../system/git.ts';
-import { ancestors, isDirectory, isWithin, relativePath } from '../../system/paths.ts';
+import { ancestors, isDirectory, isWithin } from '../../system/paths.ts';
 import { hasManifest } from '../../target/plugin.ts';
 import type { Install } from './install.ts';
 import { type DefinitionFile, FENCE, placeInBody, withoutCode } from './source.ts';
@@ -32,7 +32,7 @@ interface Reference {
 
 /** Files that the body sends the model to. Each must exist, and must reach those who install the plugin. */
 export function checkLinks(source: DefinitionFile, install?: Install): RuleViolation[] {
-  const { file, body } = source;
+  const { body } = source;
   const references = [...links(source), ...variablePaths(source), ...(install ? ownFiles(source) : [])];
   const firsts = new Map(references.reverse().map((each) => [each.path, each]));
   return [...firsts.values()]
@@ -43,11 +43,7 @@ export function checkLinks(source: DefinitionFile, install?: Install): RuleViola
       const line = body.slice(body.lastIndexOf('\n', offset) + 1).split('\n', 1)[0] ?? '';
       const leadIn = LEAD_IN.exec(body.slice(Math.max(0, offset - 1000), offset))?.[1] ?? '';
       if (SAMPLE.test(line) || OPTIONAL.test(`${leadIn}\n${line}`) || install?.isIgnored(path)) return [];
-      const message = `There is no file at \`${shown}\`.`;
-      const found = fault('LINK_MISSING', place(), message, 'Add the file, or correct the path.');
-      // A folder that was moved or left out breaks every link into it.
-      const absent = ancestors(path).findLast((each) => !existsSync(each)) ?? path;
-      return { ...found, cause: relativePath(dirname(file), absent) };
+      return fault('LINK_MISSING', place(), `There is no file at \`${shown}\`.`, 'Add the file, or correct the path.');
     })
     .slice(0, MOST_REPORTED);
 }

@@ -59,7 +59,7 @@ export function* checkManifest(document: Document, root: string): Generator<Rule
   else if (RESERVED_NAME.test(name.replace(/[\W_]+/g, '-')) && !/anthropic/i.test(JSON.stringify(author))) {
     const message = `The name "${name}" passes as one of Anthropic's own. The plugin loads, but \`claude plugin validate\` refuses it.`;
     const fix = 'Name it for what it does, with no "claude-" or "anthropic-" in front.';
-    yield { ...at('PLUGIN_NAME_RESERVED', 'name', message, fix), cause: 'reserved' };
+    yield at('PLUGIN_NAME_RESERVED', 'name', message, fix);
   }
   if (!isText(version)) yield refused('version', '"version" is not a string.', 'Write it as "1.0.0".');
   if (!Array.isArray(dependencies))
@@ -82,10 +82,7 @@ export function* checkManifest(document: Document, root: string): Generator<Rule
   }
   for (const { key, kind, message, fix } of pathFaults(manifest, root)) {
     const impact = kind === 'empty' ? 'portability' : 'broken';
-    const found =
-      kind === 'invalid' ? refused(key, message, fix) : at('MANIFEST_PATH_MISSING', key, message, fix, impact);
-    // The paths of one list are written in one way.
-    yield { ...found, cause: root + message.replace(/"\.[^"]*"/, '') };
+    yield kind === 'invalid' ? refused(key, message, fix) : at('MANIFEST_PATH_MISSING', key, message, fix, impact);
   }
 }
 

@@ -53,6 +53,6 @@ function* conflicts(entry: Fields, manifest: Fields, at: FaultAt): Generator<Rul
   }
   if (textField(entry.version) && textField(manifest.version) && entry.version !== manifest.version) {
     const message = `The version is "${entry.version}" here and "${manifest.version}" in plugin.json. Claude Code goes by plugin.json, so a change here gives users no update.`;
-    yield { ...at('MARKETPLACE_CONFLICT', 'version', message, 'Make the two the same.', 'style'), cause: 'version' };
+    yield at('MARKETPLACE_CONFLICT', 'version', message, 'Make the two the same.', 'style');
   }
 }

@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Plugin } from '../../model/plugin.ts';
 import { isRecord, valueAt } from '../../system/documents.ts';
 import { listIfReadable, tryReadJson } from '../../system/files.ts';
@@ -108,13 +108,13 @@ function misplacedServers({ root, servers, manifest }: Plugin): RuleViolation[] 
   });
 }
 
-/** Other hosts read a plugin.json in the root. Claude Code loses nothing by it, unless it gives a name or a path of its own. */
+/** Other hosts read a plugin.json in the root. Claude Code loses nothing by it, unless it gives a path of its own. */
 function saysMore(root: string): boolean {
   const manifest = tryReadJson(join(root, 'plugin.json'));
   if (!isRecord(manifest)) return false;
-  const isElsewhere = (part: Part): boolean =>
+  const isElsewhere = (part: string): boolean =>
     [manifest[part] ?? []].flat().some((path) => !isWithin(join(root, part), resolve(root, String(path))));
-  return manifest.name !== basename(root) || PARTS.some(isElsewhere);
+  return [...PARTS, 'hooks'].some(isElsewhere);
 }
 
 /** Only a warning, since the plugin loads without it. */

@@ -60,6 +60,5 @@ export function checkForkAgent(source: DefinitionFile): RuleViolation[] {
   if (isKnown || !meant) return [];
   const message = `There is no agent named "${given}", so the skill runs in a general agent with every tool.`;
   const isSure = isUnprefixed && hasManifest(owner.root);
-  const found = fault('AGENT_UNKNOWN', place, message, `Write \`${meant}\`.`, isSure ? 'broken' : 'portability');
-  return [isUnprefixed ? { ...found, cause: prefix } : found];
+  return [fault('AGENT_UNKNOWN', place, message, `Write \`${meant}\`.`, isSure ? 'broken' : 'portability')];
 }

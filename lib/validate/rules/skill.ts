@@ -53,19 +53,17 @@ function checkName(source: DefinitionFile, { alias }: Skill, dir: string, canIgn
   const place = placeOfKey(source, 'name');
   if (!alias) return [fault('NAME_MISSING', place, 'There is no name.', `Add \`name: ${folder}\`.`)];
   const faults: RuleViolation[] = [];
-  // How an author names skills is one decision.
-  const cause = 'naming';
   if (alias.length > NAME_LIMIT || !/^[a-z0-9]+(-[a-z0-9]+)*$/.test(alias)) {
     const message = `The name "${alias}" is not 1 to ${NAME_LIMIT} lower-case letters, digits and single inner hyphens.`;
     const fix = 'Rename the skill and its folder, as in `release-notes`.';
-    faults.push({ ...fault('NAME_INVALID', place, message, fix), cause });
+    faults.push(fault('NAME_INVALID', place, message, fix));
   }
   // Whoever clones a repository or installs a plugin chooses its folder's name.
   const isRoot = (): boolean => ['.git', '.claude-plugin'].some((marker) => existsSync(join(dir, marker)));
   if (alias.normalize() !== folder.normalize() && !isRoot()) {
     const message = `The name "${alias}" differs from the folder's name, "${folder}".`;
     const silence = canIgnore ? ' If it is meant, put `ignore: [NAME_DIR_MISMATCH]` in skill-lab.yaml.' : '';
-    faults.push({ ...fault('NAME_DIR_MISMATCH', place, message + silence, 'Make the two the same.'), cause });
+    faults.push(fault('NAME_DIR_MISMATCH', place, message + silence, 'Make the two the same.'));
   }
   return faults;
 }

@@ -88,8 +88,8 @@ export interface RuleViolation extends Omit<Finding, 'severity'> {
   errorUnder: ErrorUnder;
   /** Claude Code loads nothing of the plugin because of it. */
   refusesPlugin?: boolean;
-  /** Findings of one code and one cause are reported as one. Without it, the cause is what the finding says. */
-  cause?: string;
+  /** Mending it changes nothing, or another finding says it. Only `skill-lab-validate` reports it. */
+  isIdle?: boolean;
 }
 
 export function fault(code: Code, place: Place, message: string, fix: string, impact?: Impact): RuleViolation {

@@ -33,7 +33,7 @@ for (const [name, files, expected, words] of [
   ['a misspelt key', skill({ extra: 'argument_hint: a' }), ['KEY_MISSPELT broken 4'], /Write `argument-hint`/],
   ['swapped letters', skill({ extra: 'modle: haiku' }), ['KEY_MISSPELT broken 4'], /Write `model`/],
   ['a key that only looks like one', skill({ extra: 'mode: quick\nmodels: [a, b]' }), []],
-  ['a misspelt key at its default', skill({ extra: 'user-invokable: true' }), ['KEY_MISSPELT style 4']],
+  ['a misspelt key at its default', skill({ extra: 'user-invokable: true' }), []],
   [
     'a misspelt value',
     skill({ extra: 'context: frok\neffort: hgh' }),
@@ -207,9 +207,7 @@ test('a marketplace covers its plugins, and a path inside one covers only that',
     'SKILL_NOT_LOADED a/skills/linked',
     'MODEL_UNKNOWN a/agents/checker.md',
   ];
-  const listed = ['SOURCE_MISSING', 'INVALID', 'INVALID'].map(
-    (code) => `MARKETPLACE_${code} .claude-plugin/marketplace.json`,
-  );
+  const listed = ['SOURCE_MISSING', 'INVALID'].map((code) => `MARKETPLACE_${code} .claude-plugin/marketplace.json`);
   assert.deepEqual(await found('.'), [...listed, script, link, model]);
   assert.deepEqual(await found('.claude-plugin/marketplace.json'), await found('.'));
   assert.deepEqual(await found('a/skills/greet'), []);

@@ -21,7 +21,9 @@ test("an unquoted folder variable is a warning, in a plugin's hooks and in a pro
   );
   const { passed, findings, checked } = await validate([root]);
   assert.deepEqual(
-    findings.map(({ code, file, line }) => `${code} ${relativePath(root, file)}:${line}`),
+    findings.flatMap((each) =>
+      [each, ...each.others].map(({ file, line }) => `${each.code} ${relativePath(root, file)}:${line}`),
+    ),
     ['HOOK_VARIABLE_UNQUOTED hooks/hooks.json:8', 'HOOK_VARIABLE_UNQUOTED .claude/settings.json:8'],
   );
   assert.deepEqual([passed, checked.hooks], [true, 3]);

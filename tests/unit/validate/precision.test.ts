@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { renderFindings } from '../../../lib/report/findings.ts';
 import { git } from '../../../lib/system/git.ts';
 import { relativePath } from '../../../lib/system/paths.ts';
 import { validate } from '../../../lib/validate/validate.ts';
@@ -78,13 +79,7 @@ const ROWS = [
   ['a field that they do not', demoPlugin(hookTest('{"tool_result": {}}')), ['HOOK_FIELD_NOT_SENT']],
   ['a name with claude in it', demoPlugin({}, { name: 'claudekit' }), []],
   ['a reserved name', demoPlugin({}, { name: 'Claude_kit' }), ['PLUGIN_NAME_RESERVED']],
-  [
-    'a folder that nothing stages',
-    demoPlugin(asking('Review the code in ./shop-api for faults.')),
-    ['INPUT_NOT_STAGED'],
-  ],
-  ['a folder to be made', demoPlugin(asking('Create a service in ./shop-api.')), []],
-  ['a file to be made', demoPlugin({ ...asking('Write `menu.pdf`.'), 'skills/greet/evals/menu.pdf': 'A' }), []],
+  ["guesses about a prompt's words", demoPlugin(asking('Review the code in ./shop-api for {FAULTS}.')), []],
   [
     'an input kept under another ending',
     demoPlugin({ ...asking('Mend it.', { files: ['oven.py'] }), 'skills/greet/evals/oven.py.fixture': 'A' }),
@@ -148,7 +143,7 @@ const ROWS = [
   ['the same as one plugin', demoPlugin(catalogue), ['LISTING_OVER_BUDGET']],
   [
     "another host's manifest",
-    { 'skills/a/SKILL.md': skillFile('a'), 'plugin.json': { name: 'my project', skills: './skills' } },
+    { 'skills/a/SKILL.md': skillFile('a'), 'plugin.json': { name: 'bakery', skills: './skills' } },
     [],
   ],
   ['a plugin of rule files', { '.claude-plugin/plugin.json': { name: 'demo' }, 'rules/a.md': 'A' }, []],
@@ -237,14 +232,28 @@ test('every skill in sight is checked, but for samples', async () => {
   }
 });
 
-test('findings with one cause are one, which keeps every place', async () => {
+test('findings of one rule are one, which keeps every place', async () => {
   const linking = (name) => [`skills/${name}/SKILL.md`, skillFile(name, { body: `[A](../../guides/${name}.md)` })];
   const root = project(saying('[B](b.md)', Object.fromEntries(['one', 'two', 'zed'].map(linking))));
   const { findings, warning_count } = await validate([root]);
   const places = findings.map((each) =>
     [each, ...(each.others ?? [])].map(({ file }) => relativePath(root, file).split('/')[1]),
   );
-  assert.deepEqual([warning_count, places], [2, [['greet'], ['one', 'two', 'zed']]]);
+  assert.deepEqual([warning_count, places], [1, [['greet', 'one', 'two', 'zed']]]);
+});
+
+test('a place is shown with its own message and fix, and a warning hides no error', async () => {
+  const model = (name) => [`agents/${name}.md`, skillFile(name, { extra: `model: ${name}` })];
+  const { findings } = await validate([project(demoPlugin(Object.fromEntries(['gpt', 'haikuu', 'sonet'].map(model))))]);
+  assert.deepEqual(
+    findings.map(({ severity, others }) => [severity, others?.length]),
+    [
+      ['warning', undefined],
+      ['error', 1],
+    ],
+  );
+  const text = renderFindings(findings, { width: 200, colour: false }, false);
+  assert.match(text, /also \S.*sonet\.md:\d+\n +`sonet` is no alias.* Write `sonnet`\./);
 });
 
 test('a file that git would ignore is installed once it is added by force', async () => {

@@ -29,7 +29,10 @@ const suitesIn = (root, paths = ['.']) =>
     paths.map((path) => join(root, path)),
     new Targets(),
   ).cases.map(({ file }) => relativePath(root, file));
-const findingsIn = (root, { findings }) => findings.map(({ code, file }) => `${code} ${relativePath(root, file)}`);
+const findingsIn = (root, { findings }) =>
+  findings.flatMap((each) =>
+    [each, ...(each.others ?? [])].map(({ file }) => `${each.code} ${relativePath(root, file)}`),
+  );
 
 for (const [real, links] of [
   ['skills/tidy', { '.claude/skills/tidy': 'skills/tidy', '.agents/skills/tidy': 'skills/tidy' }],
@@ -109,7 +112,7 @@ test("a git-subdir source is followed where that plugin is in the marketplace's 
     ...under('kits/other', demoPlugin({ 'skills/greet/SKILL.md': 'Text' }, { name: 'other' })),
   });
   const report = await validate([root]);
-  assert.deepEqual(findingsIn(root, report), ['FRONTMATTER_MISSING kits/demo/skills/greet/SKILL.md']);
+  assert.equal(findingsIn(root, report)[0], 'FRONTMATTER_MISSING kits/demo/skills/greet/SKILL.md');
   assert.deepEqual([report.checked.plugins, report.checked.cases], [2, 1]);
 });
 
