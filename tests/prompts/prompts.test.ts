@@ -92,6 +92,13 @@ test("improve's", async () => {
   kept('improve', questions(model).slice(1, 2));
 });
 
+test("trim's", async () => {
+  const cwd = project(demoPlugin({ 'evals/Ann/test.md': rubric('/greet Ann', ['PASS: Opens with Ahoy']) }));
+  const model = script({ agent: ({ schema }) => (schema ? { json: { links: [] } } : 'Ahoy there.') });
+  await lab(['trim', 'skills/greet', '--runs', '1'], { cwd, model });
+  kept('trim', questions(model));
+});
+
 test("tune's", async () => {
   const model = script({ agent: ({ schema }) => (schema ? { json: { description: 'Welcomes people.' } } : 'Done.') });
   await lab(['tune', 'skills/greet', '--runs', '1', '--rounds', '1'], { cwd: plugin(), model });

@@ -12,9 +12,9 @@ import { decisionFor } from '../trials.ts';
  * The chance at each look that the bound is too low. It is divided by the number of versions whose proof has begun.
  * Simulation shows that all the looks together err under 5% of the time.
  */
-const TAIL = 0.015;
+const TAIL = 0.013;
 /** The looks, as multiples of the trials that a perfect result would need. */
-const LOOKS = [1.1, 1.85, 3.7];
+const LOOKS = [1.05, 2.1, 3.5];
 /** A narrower margin than this gets no more trials for it. */
 const NARROWEST = 0.05;
 const STAGED = decisionFor({});
