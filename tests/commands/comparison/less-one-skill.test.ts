@@ -57,7 +57,8 @@ test('the baseline is paid for again only after an edit that it met', async () =
 });
 
 test("the baseline has none of the skill's files, and every report says what it is", async () => {
-  const cwd = project(FILES);
+  // The page plots no fewer than two cases.
+  const cwd = project({ ...FILES, 'skills/greet/evals/evals.json': [...SUITE, { ...SUITE[0], id: 2, prompt: 'Hi' }] });
   const host = scriptedHost(resourceful());
   const held = {};
   const connect = async (context) => {
@@ -75,7 +76,7 @@ test("the baseline has none of the skill's files, and every report says what it 
   assert.deepEqual(held, { with: ['greet', 'wave'], without: ['wave'] });
   for (const text of [stdout, ...['md', 'html', 'xml'].map((kind) => read(cwd, `../out.${kind}`))]) {
     assert.match(text, /is the same plugin, less only the skill that each case tests/);
-    assert.doesNotMatch(text, /against no plugin/);
+    assert.doesNotMatch(text, /against no plugin|With no plugin/);
   }
 });
 
