@@ -45,8 +45,9 @@ export function hiddenAndToolchains(
   const isWide = (path: string): boolean => wide.some((each) => isWithin(path, each));
   const isClosed = (path: string): boolean =>
     closed.some((each) => isWithin(each, path) && !isWithin(each, packageFolderOf(path) ?? dirname(each)));
+  const tops = outermost(hidden);
   const toolchains = toolchainPaths(callerEnv, variables, home).filter(
-    (path) => hidden.some((each) => isWithin(each, path)) && !isWide(path) && !isClosed(path),
+    (path) => tops.some((each) => isWithin(each, path)) && !isWide(path) && !isClosed(path),
   );
   return { hidden, toolchains: outermost(toolchains).flatMap((path) => allBut(path, closed)) };
 }

@@ -7,6 +7,7 @@ import { findSkill, leadingCommand } from '../../model/plugin.ts';
 import { hamperedBy } from '../../model/reason.ts';
 import { toolCalls } from '../../model/transcript.ts';
 import { type Failure, failure, type SkillUse, type Trial } from '../../model/trial.ts';
+import { sumOrUnknown } from '../../stats/summary.ts';
 import { copyFile } from '../../system/files.ts';
 import { hashOf } from '../../system/hash.ts';
 import { isFile } from '../../system/paths.ts';
@@ -105,6 +106,7 @@ export async function converse(
     agents: agentsUsed(observer, arm),
     failure: failureOf(session, model) ?? notLoaded(request, observer, skills),
     cost_usd: costOf(session),
+    cold_cost_usd: sumOrUnknown([costOf(session), observer.borrowed.savedUsd]),
     tokens: tokensOf(session),
     turns: observer.turns,
     effort: usesModel(planned) && observer.init ? session.effort : undefined,

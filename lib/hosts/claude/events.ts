@@ -45,6 +45,9 @@ const messageSchema = z.object({
     model: text,
     content: z.union([z.string(), z.array(blockSchema)]).catch([]),
     stop_details: maybe(z.object({ category: text })),
+    usage: maybe(
+      z.object({ input_tokens: number, cache_read_input_tokens: number, cache_creation_input_tokens: number }),
+    ),
   }),
   parent_tool_use_id: text,
   isReplay: flag,

@@ -4,6 +4,7 @@ import { isRecord } from '../../system/documents.ts';
 import type { StreamContent } from '../host.ts';
 import { OUR_DENIAL, OUR_SKIP, OUR_STOP } from '../refusals.ts';
 import { describeCall } from '../tools.ts';
+import { BorrowedCache } from './cold-cost.ts';
 import {
   type Block,
   type Init,
@@ -39,6 +40,7 @@ export class Observer {
   readonly agentModels = new Map<string, string>();
   /** The models that answered the main thread before any skill, which may name its own, had loaded. */
   readonly models = new Set<string>();
+  readonly borrowed = new BorrowedCache();
   init: Init | undefined;
   result: ResultEvent | undefined;
   /** Over all results, each of which counts only its own. */
@@ -123,6 +125,7 @@ export class Observer {
     // Claude Code's own notices, a usage limit among them, are never a reply.
     if (event.is_api_error_message || model === '<synthetic>') return;
     this.#lastRetry = undefined;
+    this.borrowed.see(event);
     const command = this.commands.at(-1);
     if (command) command.model ??= model;
     if (agent) this.agentModels.set(agent, model);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { BorrowedCache } from '../../../lib/hosts/claude/cold-cost.ts';
 import { failure } from '../../../lib/model/trial.ts';
 import { answerOf } from '../../../lib/report/answer.ts';
 import { fakeLab } from '../../support/fake-lab.ts';
@@ -54,4 +55,21 @@ test('a figure that one trial lacks is left out, lost trials are owned up to, an
     /Per task, in the trials that were measured: /,
   );
   assert.doesNotMatch(await line(() => costing(1, { skill: undefined })), /Per task/);
+});
+
+test('only what a thread cannot have written itself counts as borrowed from the cache', () => {
+  const saved = (model, ...requests) => {
+    const cache = new BorrowedCache();
+    for (const [thread, read, written] of requests) {
+      const usage = { cache_read_input_tokens: read, cache_creation_input_tokens: written };
+      cache.see({ message: { model, usage }, parent_tool_use_id: thread });
+    }
+    return cache.savedUsd && Number(cache.savedUsd.toFixed(6));
+  };
+  // At $1 a million, a write costs $1.15 more than a read. A message comes once for each of its blocks.
+  const first = [undefined, 10_000, 2000];
+  assert.equal(saved('claude-haiku-4-5', first, first, [undefined, 12_000, 500]), 0.0115);
+  assert.equal(saved('claude-haiku-4-5', first, [undefined, 13_000, 0], ['agent', 9000, 0]), 0.023);
+  assert.equal(saved('unknown', [undefined, 0, 2000], [undefined, 2000, 10]), 0);
+  assert.equal(saved('unknown', first), null);
 });
