@@ -11,6 +11,7 @@ import {
 import type { LastSeen } from '../model/last-seen.ts';
 import { findSkill } from '../model/plugin.ts';
 import { isChangeOf, type RerunReason } from '../model/rerun-reason.ts';
+import { cached } from '../system/cached.ts';
 import { hashValue } from '../system/hash.ts';
 import { ownVersion } from '../system/install.ts';
 import { relativePath } from '../system/paths.ts';
@@ -140,11 +141,8 @@ function startUpKey(arm: PlannedArm, { host, version, model }: HostAndModel, { s
   const plugins = pluginsOf(arm).map((plugin) => {
     const { id, snapshot } = snapshotOf(plugin);
     if (plugin !== arm.plugin) return id;
-    const hash =
-      withoutBodies.get(snapshot) ??
-      hashValue(Object.entries(snapshot).map(([path, file]) => [path, file.front ?? file.hash]));
-    withoutBodies.set(snapshot, hash);
-    return [plugin.name, plugin.kind, hash];
+    const fronts = () => Object.entries(snapshot).map(([path, file]) => [path, file.front ?? file.hash]);
+    return [plugin.name, plugin.kind, cached(withoutBodies, snapshot, () => hashValue(fronts()))];
   });
   return hashValue(['start-up', ownVersion(), host, version, model, recorderHere(), plugins]);
 }

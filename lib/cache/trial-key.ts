@@ -7,6 +7,7 @@ import { type Case, type Conversation, ownId, type WorkspaceSpec } from '../mode
 import { type PlannedArm, type PlannedCase, pluginsOf } from '../model/experiment.ts';
 import { unlessUsual } from '../model/host.ts';
 import type { MockServer, MockTool } from '../model/mock.ts';
+import { cached } from '../system/cached.ts';
 import { isExecutable } from '../system/files.ts';
 import { hashOfFile, hashValue } from '../system/hash.ts';
 import { optionPaths, optionValues } from '../target/user-config.ts';
@@ -103,12 +104,10 @@ const described = new WeakMap<
 
 /** The task by content, with no absolute path, so that a store moved to another machine still matches. */
 function describeTask(testCase: Case) {
-  const task = described.get(testCase) ?? {
+  return cached(described, testCase, () => ({
     action: describeAction(testCase),
     workspace: describeWorkspace(testCase.workspace),
-  };
-  described.set(testCase, task);
-  return task;
+  }));
 }
 
 function describeAction(testCase: Case) {

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { type SelectionGrader, type SkillFileGrader, type Verdict, verdictOf } from '../model/grader.ts';
 import { type ToolCall, toolCalls } from '../model/transcript.ts';
 import { anyFired } from '../model/trial.ts';
+import { MAX_FILE_BYTES } from '../system/text.ts';
 import type { Blinding } from './blinding.ts';
 import type { Evidence } from './evidence.ts';
 import type { EvidenceItem } from './evidence-item.ts';
@@ -21,7 +22,9 @@ export async function gradeSkillFile({ path, read }: SkillFileGrader, evidence: 
   const { pool, trial } = evidence;
   const hash = trial.snapshot && pool.getSnapshot(trial.snapshot)?.[path]?.hash;
   const all = evidence.targetText();
-  const lines = ((hash && pool.getObject(hash).toString().match(TELLING_LINE)) || []).filter(
+  // A file that git ignores, or that is large, is in the snapshot and not in the pool.
+  const content = hash ? pool.startOf(hash, MAX_FILE_BYTES) : undefined;
+  const lines = (content?.toString().match(TELLING_LINE) ?? []).filter(
     (line) => all.indexOf(line) === all.lastIndexOf(line),
   );
   const calls = toolCalls(await evidence.transcript());
@@ -39,7 +42,7 @@ export async function gradeSkillFile({ path, read }: SkillFileGrader, evidence: 
   );
   if (opened || seenIn(naming) > 0 || seenIn(calls) > lines.length / 2) return verdictOf(read, `It read ${path}.`);
   const couldHave = lines.length === 0 ? naming.length > 0 : seenIn(calls) > 0;
-  if (couldHave || evidence.case.target?.skills.some(({ readsUnseen }) => readsUnseen))
+  if (couldHave || content === null || evidence.case.target?.skills.some(({ readsUnseen }) => readsUnseen))
     return { result: 'error', explanation: `The record does not settle whether it read ${path}.` };
   return verdictOf(!read, `It did not read ${path}.`);
 }

@@ -22,6 +22,7 @@ import { shardOf } from '../suite/filter.ts';
 import type { Suites } from '../suite/load.ts';
 import { unreadableIn } from '../suite/unreadable.ts';
 import { oncePerKind } from '../suite/unused-keys.ts';
+import { cached } from '../system/cached.ts';
 import { outermost, realPath } from '../system/paths.ts';
 import { hideSecrets } from '../system/redactor.ts';
 import { type Dependencies, resolveDependencies } from '../target/dependencies.ts';
@@ -153,12 +154,9 @@ export async function makePlan(suites: Suites, request: PlanRequest, context: Co
 function findOtherPlugins({ options, targets, installed }: PlanRequest): OtherPlugins {
   const alongside = options.alongside.map((path) => pluginAt(path, targets));
   const resolved = new Map<Plugin, Dependencies>();
-  const dependenciesOf = (plugin: Plugin): Dependencies => {
-    const found =
-      resolved.get(plugin) ?? resolveDependencies(plugin, [...alongside, ...(installed?.plugins ?? [])], targets);
-    resolved.set(plugin, found);
-    return found;
-  };
+  const given = [...alongside, ...(installed?.plugins ?? [])];
+  const dependenciesOf = (plugin: Plugin): Dependencies =>
+    cached(resolved, plugin, () => resolveDependencies(plugin, given, targets));
   return { alongside, dependenciesOf };
 }
 

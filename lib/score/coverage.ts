@@ -3,6 +3,7 @@ import type { CaseResult, Parts } from '../model/case-result.ts';
 import type { MeasuredCase } from '../model/measurement.ts';
 import type { Hook, Plugin } from '../model/plugin.ts';
 import type { Provenance, Scorecard } from '../model/scorecard.ts';
+import { attempt } from '../system/attempt.ts';
 import { excerpt } from '../system/text.ts';
 
 const distinct = (names: string[]): string[] => [...new Set(names)];
@@ -27,11 +28,7 @@ function fits({ event, matcher }: Hook, run: string): boolean {
   if (run !== event && !run.startsWith(`${event}:`)) return false;
   if (!subject || !matcher || matcher === '*') return true;
   if (/^[\w\s,|-]+$/.test(matcher)) return matcher.split(/[,|]/).some((name) => name.trim() === subject);
-  try {
-    return new RegExp(matcher).test(subject);
-  } catch {
-    return false;
-  }
+  return attempt(() => new RegExp(matcher).test(subject)) ?? false;
 }
 
 /** The parts of its target that a case's trials used. A probe's choice of a skill counts. */

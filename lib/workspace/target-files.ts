@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import type { Plugin } from '../model/plugin.ts';
 import { isStore } from '../store/store.ts';
 import { NEVER_SEARCHED } from '../suite/discover.ts';
+import { cached } from '../system/cached.ts';
 import { isReadable, walkFiles } from '../system/files.ts';
 import { repositoryRoot } from '../system/git.ts';
 import { ignoreTest } from '../system/git-ignore.ts';
@@ -54,9 +55,7 @@ export function ignoredIn({ root }: Plugin, globalFile: string | undefined): (fi
   const tests = new Map<string, (path: string) => boolean>();
   const isIgnored = (path: string): boolean => {
     const top = repositoryRoot(dirname(path)) ?? root;
-    const test = tests.get(top) ?? ignoreTest(top, globalFile);
-    tests.set(top, test);
-    return test(path);
+    return cached(tests, top, () => ignoreTest(top, globalFile))(path);
   };
   return (file) => isIgnored(file) || isIgnored(realPath(file));
 }

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { hashOf } from '../../../lib/system/hash.ts';
 import { bash, criterion, grade, PLUGIN, storedTrial, WORKSPACE } from '../../support/grading.ts';
 
 const PAGE = 'Be warm to every guest.\nName the guest at once.\nClose with a good wish.\n';
@@ -27,6 +28,20 @@ test('whether a file of the skill was read goes by the calls and what they retur
   const graders = [true, false].map((wanted) => ({ type: 'skill_file', path: 'refs/tone.md', read: wanted }));
   for (const [step, expected] of rows)
     assert.equal((await grade(trialWith(step), graders)).results.join(' '), expected, JSON.stringify(step.input));
+});
+
+test('a file that stays out of the store is not taken for damage, nor for one that was not read', async () => {
+  const graders = [{ type: 'skill_file', path: 'refs/ignored.md', read: true }];
+  const resultAfter = async (step) => {
+    const evidence = trialWith(step);
+    const snapshot = { 'refs/ignored.md': { hash: hashOf('Never stored.'), executable: false } };
+    evidence.trial.snapshot = evidence.pool.putObject(JSON.stringify(snapshot));
+    const { results } = await grade(evidence, graders);
+    assert.deepEqual([...evidence.pool.damaged], []);
+    return results[0];
+  };
+  assert.equal(await resultAfter(read(`${PLUGIN}/refs/ignored.md`)), 'pass');
+  assert.equal(await resultAfter(bash(`cat ${PLUGIN}/refs/*`, 'Never stored.')), 'error');
 });
 
 test('only the call for a criterion about the skill is told of its use', async () => {
