@@ -78,7 +78,7 @@ export async function connectToClaude(
   const started = new Map<string, Promise<Preflight>>();
   /** What loads does not depend on the model, so one free start serves each set of plugins. */
   const start = (model: string, plugins: Plugin[]): Promise<Preflight> =>
-    cached(started, plugins.map(({ root }) => root).join('\0') || model, () =>
+    cached(started, plugins.map(({ root, lacks }) => [root, lacks?.file]).join('\0') || model, () =>
       inNewFolder(plugins, (folder, pluginDirs) =>
         preflight(claude(), { folder, model, pluginDirs, signal }).then(pin),
       ),
