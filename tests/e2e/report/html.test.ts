@@ -273,14 +273,14 @@ test('a run of two skills, one of which never loaded', { skip }, async (t) => {
   });
 });
 
-test('outputs are rendered, previewed and saved, and reach no server', { skip }, async (t) => {
+async function showsOutputs(t, browser) {
   let connections = 0;
   const server = createServer((socket) => socket.destroy(void connections++));
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   t.after(() => server.close());
   const address = `http://127.0.0.1:${server.address().port}`;
   const files = runs.producedFiles(address);
-  const page = await open(t, reportOf(await runs.outputs(files)), { viewport: WIDE });
+  const page = await open(t, reportOf(await runs.outputs(files)), { browser, viewport: WIDE });
   await page.locator('.case > summary').click();
   const [own, baseline] = ['with', 'without'].map((arm) => page.locator(`.arm[data-arm=${arm}] .trial:visible`));
   await own.locator('.markdown').first().waitFor();
@@ -318,7 +318,12 @@ test('outputs are rendered, previewed and saved, and reach no server', { skip },
   await page.locator('li.targeted').getByRole('link').click();
   assert.match(await page.locator('.markdown mark.targeted:visible').textContent(), /^Primary metric/);
   assert.equal(connections, 0);
-});
+}
+
+for (const browser of ['chromium', 'firefox'])
+  test(`outputs are rendered, previewed and saved in ${browser}, and reach no server`, { skip: lacks(browser) }, (t) =>
+    showsOutputs(t, browser),
+  );
 
 test('whatever a trial says stays text, in the source and in the rendered view', { skip }, async (t) => {
   const texts = fc.sample(hostileText, { seed: 19, numRuns: 60 }).map((text) => `x ${text} x`);

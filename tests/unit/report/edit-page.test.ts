@@ -11,8 +11,10 @@ import { renderCaseView } from '../../../lib/report/terminal-case.ts';
 import { wrapCode } from '../../../lib/report/terminal-text.ts';
 import { editOf } from '../../../lib/runs/edit-view.ts';
 import { Pool } from '../../../lib/store/pool.ts';
+import { ahoyCase } from '../../support/cases.ts';
+import { fakeLab } from '../../support/fake-lab.ts';
 import { hostileText } from '../../support/hostile-text.ts';
-import { project, read } from '../../support/project.ts';
+import { demoPlugin, project, read, skillFile, under } from '../../support/project.ts';
 import { edit } from '../../support/report-runs.ts';
 
 test('each line of a diff reads as that line of its file, under its number', () => {
@@ -75,6 +77,19 @@ test('an edit is read from the store, and a file with no diff says why', () => {
   assert.deepEqual(told(now, { ...old, snapshot: 'f'.repeat(32) }), [
     'renamed-old changed: The store does not have both',
   ]);
+});
+
+test('a secret stays out of the diff, though an earlier run stored the file that holds it', async () => {
+  const version = (body) => demoPlugin({ ...ahoyCase('one'), 'skills/greet/SKILL.md': skillFile('greet', { body }) });
+  const lab = fakeLab({ ...under('old', version('Use opensesame.')), ...under('new', version('Use opensesame!')) });
+  const pageWith = async (env) => {
+    const { run } = await lab.evaluate({ paths: [`${lab.cwd}/new`], against: `${lab.cwd}/old`, runs: 1, env });
+    return read(run.path('report.html'));
+  };
+  assert.match(await pageWith([]), /\+ Use opensesame/);
+  const page = await pageWith(['API_TOKEN=opensesame']);
+  assert.match(page, /\+ Use \[redacted/);
+  assert.ok(!page.includes('opensesame'));
 });
 
 test('each version opens on a trial that shows the flip, and an unknown trial flips nothing', () => {
