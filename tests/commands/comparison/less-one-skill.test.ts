@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { armFault } from '../../../lib/hosts/claude/arm-check.ts';
+import { armFault } from '../../../lib/hosts/claude/preflight.ts';
 import { armFault as codexFault, placeSkills } from '../../../lib/hosts/codex/skills.ts';
 import { withoutSkill } from '../../../lib/plan/own-skill.ts';
 import { readPlugin } from '../../../lib/target/plugin.ts';
