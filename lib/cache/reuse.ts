@@ -15,6 +15,8 @@ export interface StoredTrials {
   failed: Map<number, Failure[]>;
   /** Why a trial that was stored no longer stands. */
   lost: Map<number, RerunReason>;
+  /** The status of any one trial under this key. `lost` speaks of the newest, which may be another version's. */
+  statusOf?(id: string): CacheStatus | undefined;
 }
 
 interface Candidate {
@@ -33,6 +35,7 @@ export function findReusable(key: string, subject: Subject, lookup: Lookup, runs
   const { all, damaged } = readTrials(key, planned, lookup);
   if (all.length + damaged === 0) return found;
   const statusOf = statusAmong(all, subject, lookup);
+  found.statusOf = (id) => all.flatMap((trial) => (trial.id === id ? statusOf(trial) : []))[0];
   const wanted = all.filter(
     ({ id, repeat }) => repeat < runs && (claims.get(id) ?? planned.case.id) === planned.case.id,
   );

@@ -18,9 +18,9 @@ export function nextStep(
   rows: Row[],
   { problems, listing }: Pick<Status, 'problems' | 'listing'>,
   given: string[],
-  { root }: Store,
+  kept: Store,
 ): Status['next'] {
-  const [paths, store] = [given.map((path) => displayPath(path)), storeOption(root)];
+  const [paths, store] = [given.map((path) => displayPath(path)), storeOption(kept.root)];
   const first = (holds: (row: StatusRow, each: Row) => unknown): Row | undefined =>
     rows.find((each) => holds(each.row, each));
   const evaluate = (each: Row, one: string, all: string): Status['next'] => {
@@ -50,7 +50,12 @@ export function nextStep(
   const stale = first(({ state, unverified }) => state === 'stale' && !unverified);
   if (stale) return evaluate(stale, `Evaluate ${stale.row.name} again.`, 'No result stands. Evaluate again.');
   const unrun = first(({ state }) => state === 'never-run');
-  if (unrun) return evaluate(unrun, `The cases of ${unrun.row.name} have never run.`, 'No case has run yet.');
+  if (unrun) {
+    const manifests = kept.runs().flatMap((run) => run.tryManifest() ?? []);
+    const hasOthers = manifests.some(({ workflow, scripted }) => scripted || workflow !== 'evaluate');
+    const why = hasOthers ? ' Only `evaluate` gives one, and not in a rehearsal.' : '';
+    return evaluate(unrun, `No case of ${unrun.row.name} has a result.${why}`, `No case has a result.${why}`);
+  }
   // The plugins of a marketplace, and the skills of a collection with no manifest, may never be installed together.
   const [only, other] = new Set(rows.map(({ plugin }) => plugin));
   if (listing?.names_only.length && only && !other && (only.kind === 'project' || hasManifest(only.root))) {

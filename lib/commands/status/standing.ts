@@ -71,8 +71,10 @@ function doubtAbout(keyed: KeyedCase, last: LastResult | undefined): Doubt | nul
     const trials = measuredTrials(result.arms[arm.name as keyof typeof result.arms]);
     const runs = Math.max(0, ...trials.map(({ repeat }) => repeat + 1));
     const { ids, unverified, needs } = runs > planned.settings.runs ? lookUp(runs) : stored;
-    if (trials.some(({ id, repeat }) => id !== (ids.get(repeat) ?? unverified.get(repeat)))) {
-      const [reason] = stored.lost.values();
+    const gone = trials.find(({ id, repeat }) => id !== (ids.get(repeat) ?? unverified.get(repeat)));
+    if (gone) {
+      const own = gone.id ? stored.statusOf?.(gone.id) : undefined;
+      const [reason] = own?.is === 'miss' ? [own.reason] : stored.lost.values();
       return { reason: reason ? describeRerun(reason) : "its trials are not those of today's files and set-up" };
     }
     if (trials.some(({ repeat }) => unverified.has(repeat))) [needed] = needs;

@@ -75,12 +75,16 @@ test('each next step works, and leads to the one after it', async () => {
   // The first version's trials are stored, but the last score is not theirs.
   write(cwd, FILES);
   const reverted = await status(cwd, '--json');
-  assert.equal(reverted.rows.wave.state, 'stale');
+  assert.deepEqual([reverted.rows.wave.state, reverted.rows.wave.reason], ['stale', 'skills/wave/SKILL.md changed']);
   await follow(reverted, cwd, model);
   const passing = await status(cwd, '--json');
   assert.equal(passing.next.command, 'skill-lab init skills/bow');
   assert.equal((await follow(passing, cwd, model)).code, 0);
   assert.equal((await status(cwd, '--json')).rows.bow.state, 'never-run');
+
+  // The newest trials are of the version that was reverted, and say nothing of what has outdated the result.
+  write(cwd, { 'skills/greet/SKILL.md': skillFile('greet', { description: 'Waves.' }) });
+  assert.equal((await status(cwd, '--json')).rows.wave.reason, 'skills/greet/SKILL.md changed');
 });
 
 test('a result is current exactly while no edit has outdated it', async () => {
@@ -165,6 +169,7 @@ test('one case of two does not make a skill current, and a rehearsal measures no
   const rehearsal = await evaluate(cwd, model, ['--runs', '1', '--model-script', 'script.yaml']);
   assert.equal(rehearsal.card.totals.passed, 3);
   assert.equal((await status(cwd, '--json')).rows.wave.state, 'never-run');
+  assert.match((await status(cwd, 'skills/wave')).text, /No case of wave has a result\. .* not in a rehearsal/);
 });
 
 test("what only a run can tell is not called current, and none of the target's code is run", async () => {
