@@ -1,5 +1,6 @@
 // skill-lab.yaml. It arrives with a clone, so it is read as a stranger's file: nothing in it may act as the user unasked.
 
+import { readFileSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { isMap, type ParsedNode, parseDocument, YAMLMap } from 'yaml';
 import { levelOf, rowsAt } from '../model/key-table.ts';
@@ -62,11 +63,13 @@ export function writeKeys(given: string, keys: Record<string, string>): string {
     refuse('PROJECT_FILE_REFUSED', { file }, 'This is a link that leaves the project.', 'Add the lines by hand.');
   meaningsIn(keys, () => null);
   // Reading it first refuses a file that is faulty already.
-  const document = parseDocument<ParsedNode | YAMLMap>(readProjectFile(root) ? readText(file) : '');
+  const exists = readProjectFile(root);
+  const document = parseDocument<ParsedNode | YAMLMap>(exists ? readText(file) : '');
   if (!isMap(document.contents)) document.contents = new YAMLMap();
   if (!isMap(document.get('keys'))) document.set('keys', new YAMLMap());
   for (const [name, meaning] of Object.entries(keys)) document.setIn(['keys', name], meaning);
-  writeAtomic(file, document.toString({ lineWidth: 0, flowCollectionPadding: false }));
+  const after = document.toString({ lineWidth: 0, flowCollectionPadding: false });
+  writeAtomic(file, exists && readFileSync(file).includes('\r\n') ? after.replaceAll('\n', '\r\n') : after);
   return file;
 }
 

@@ -14,6 +14,7 @@ test('keys are added to whatever the project file holds, and a key cannot set an
     undefined,
     '',
     '# Ours\n',
+    '# Ours\r\n# too\r\nruns: 2\r\n',
     '# Ours\nruns: 2 # cheap\nkeys:\n',
     'keys: {old: remark, x.y: judged}\n',
   ]) {
@@ -23,6 +24,7 @@ test('keys are added to whatever the project file holds, and a key cannot set an
     const after = readProjectFile(cwd);
     assert.deepEqual(after.keys, { ...keys, 'x.y': 'remark', 'type.count': 'llm_judge', [sly]: 'remark' });
     assert.deepEqual(after.options, options);
+    assert.doesNotMatch(read(cwd, 'skill-lab.yaml'), before?.includes('\r') ? /[^\r]\n|\r\r/ : /\r/);
     for (const comment of before?.match(/#.*/g) ?? []) assert.ok(read(cwd, 'skill-lab.yaml').includes(comment));
   }
 });
