@@ -6,8 +6,9 @@ import { groupBy } from '../stats/summary.ts';
 import type { Drafts } from '../suite/drafts.ts';
 import { draftedCases, draftedProbes, type StarterCase, type StarterPrompts, starterCases } from '../suite/starter.ts';
 import { isRecord } from '../system/documents.ts';
-import { writeJson } from '../system/files.ts';
+import { walkFiles, writeJson } from '../system/files.ts';
 import { ignoringRule } from '../system/git-status.ts';
+import { isDirectory } from '../system/paths.ts';
 import type { Env } from '../system/process.ts';
 import { locateSkill } from '../target/locate-skill.ts';
 import { withSplits } from './check-drafts.ts';
@@ -62,7 +63,8 @@ function writeCase(folder: string, { kind, name, files }: StarterCase): Initiali
 
 /** New tests that git ignores would never reach a colleague or CI. One warning for each rule that hides some. */
 export async function ignoreWarnings(paths: string[], env: Env): Promise<Problem[]> {
-  const rules = await Promise.all(paths.map((path) => ignoringRule(path, env)));
+  const filesAt = (path: string): string[] => (isDirectory(path) ? walkFiles(path).map((each) => each.path) : [path]);
+  const rules = await Promise.all(paths.map((path) => ignoringRule(filesAt(path), env)));
   return groupBy(
     rules.flatMap((rule) => rule ?? []),
     ({ file, line }) => `${file}:${line}`,
@@ -70,7 +72,7 @@ export async function ignoreWarnings(paths: string[], env: Env): Promise<Problem
     problem(
       'TESTS_IGNORED',
       place,
-      `The rule "${pattern}" makes git ignore what was just written, so it will not be committed.`,
+      `The rule "${pattern}" makes git ignore files that were just written, so they will not be committed.`,
       'Change the rule, or add the files with `git add -f`.',
     ),
   );

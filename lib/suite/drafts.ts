@@ -15,6 +15,8 @@ const name = z
 
 const areDistinct = (names: string[]): boolean => new Set(names).size === names.length;
 const isInputPath = (path: string): boolean => staysInside(path) && !/(^|\/)(\.git(\/|$)|\.?$)|\0/i.test(path);
+const ancestorIn = (files: object, path: string): boolean =>
+  Object.keys(files).some((other) => path.startsWith(`${other}/`));
 
 /** A grader of `claude plugin eval` that runs no program. That format's reader checks its other keys. */
 const checkSchema = z.looseObject({ name, type: z.enum(['regex', 'file_exists', 'tool_used', 'tool_order']) });
@@ -29,6 +31,7 @@ const caseSchema = z
     files: z
       .record(z.string(), z.string())
       .refine((all) => Object.keys(all).every(isInputPath), 'expected relative paths of files, without `..` or `.git`')
+      .refine((all) => !Object.keys(all).some((path) => ancestorIn(all, path)), 'expected no file below another file')
       .default({}),
     checks: z
       .array(checkSchema)

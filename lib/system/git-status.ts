@@ -17,15 +17,15 @@ export async function editedFiles(folder: string): Promise<string[]> {
   return entries.map((entry) => join(repository, entry.slice(3)));
 }
 
-/** The rule by which git ignores a path, the user's own global rules included; null if none does. */
+/** The first rule by which git ignores one of these paths of a repository, the user's own global rules included. */
 export async function ignoringRule(
-  path: string,
+  paths: string[],
   { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL }: Env,
 ): Promise<{ file: string; line: number; pattern: string } | null> {
-  const repository = repositoryRoot(dirname(path));
+  const repository = paths[0] && repositoryRoot(dirname(paths[0]));
   if (!repository) return null;
-  const args = [...NO_MONITOR, '-c', 'core.quotePath=false', 'check-ignore', '--verbose', path];
-  const { stdout } = await git(repository, args, { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL });
-  const [, file, line, pattern] = /^(.+?):(\d+):([^!].*?)\t/.exec(stdout) ?? [];
+  const args = [...NO_MONITOR, '-c', 'core.quotePath=false', 'check-ignore', '--verbose', '--stdin'];
+  const { stdout } = await git(repository, args, { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL }, `${paths.join('\n')}\n`);
+  const [, file, line, pattern] = /^(.+?):(\d+):([^!].*?)\t/m.exec(stdout) ?? [];
   return file && pattern ? { file: resolve(repository, file), line: Number(line), pattern } : null;
 }

@@ -8,11 +8,12 @@ import { type Env, type ProcessResult, runProcess } from './process.ts';
 const NOWHERE = '/dev/null';
 
 /** Runs git without the user's configuration or hooks. */
-export function git(cwd: string, args: string[], env: Env = {}): Promise<ProcessResult> {
+export function git(cwd: string, args: string[], env: Env = {}, input?: string): Promise<ProcessResult> {
   return runProcess('git', ['-c', 'safe.directory=*', ...args], {
     cwd,
     env: { PATH: currentCaller().env.PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: NOWHERE, ...env },
     timeoutMs: 120_000,
+    input,
   });
 }
 

@@ -97,7 +97,9 @@ export async function capture(
   };
   const drafted = request.siblings ? await siblingsOf(request.siblings, original, subject) : [];
   const siblings = drafted.map((each) => ({ ...each, dir: caseFolder(root, each.name, dir) }));
-  const rule = await ignoringRule(join(dir, 'prompt.md'), env);
+  const own = [...Object.keys(pages), ...files.map(({ path }) => join(INPUTS_FOLDER, path))];
+  const ofSiblings = siblings.flatMap((each) => Object.keys(each.files).map((path) => join(each.dir, path)));
+  const rule = await ignoringRule([...own.map((path) => join(dir, path)), ...ofSiblings], env);
   const written = !request.dryRun && expect.length > 0;
   if (written) writeCase(dir, pages, files);
   if (written) for (const each of siblings) writeCase(each.dir, each.files, []);
@@ -123,7 +125,7 @@ export async function capture(
     allow_tools: [...new Set([...tools, ...siblings.flatMap((each) => each.tools)])],
     warnings: [
       ...(skill ? [] : [`No skill of ${plugin.name} loaded. If one should have, name it with --skill.`]),
-      ...(rule ? [`The rule "${rule.pattern}" in ${rule.file} makes git ignore the case.`] : []),
+      ...(rule ? [`The rule "${rule.pattern}" in ${rule.file} makes git ignore files of the case.`] : []),
     ],
   };
 }

@@ -95,7 +95,7 @@ async function whyNotCopied(file: string, cwd: string, env: Env, isIncluded: boo
   for (const path of new Set([file, real])) {
     if (isPrivateFile(basename(path)) || MORE_PRIVATE.test(basename(path))) return 'files of this name hold secrets';
     if (CONFIGURATION.test(relativePath(root, path))) return 'it configures git or Claude Code';
-    if (!isIncluded && (await ignoringRule(path, env))) return 'git ignores it';
+    if (!isIncluded && (await ignoringRule([path], env))) return 'git ignores it';
   }
   return null;
 }

@@ -70,6 +70,7 @@ test('faulty drafts are refused, with the cause', () => {
       { cases: [{ ...good, files: { [path]: '' } }] },
       /relative paths/,
     ]),
+    [{ cases: [{ ...good, files: { a: '', 'a/b': '' } }] }, /below another file/],
     [{ probes: GUIDE.probes.slice(1) }, /each twin/],
     [{}, /at least one case or probe/],
   ])
@@ -171,6 +172,8 @@ test("new tests are warned of if the repository's rules or the user's own ignore
   assert.deepEqual(await places({ HOME: home }), [join(home, '.config/git/ignore:2')]);
   write(cwd, { '.gitignore': 'evals/*\n!evals/greet-*\n' });
   assert.deepEqual(await places({}), []);
+  write(cwd, { '.gitignore': '!*.md\n*.csv\n', 'evals/greet-direct/files/é 1.csv': '' });
+  assert.deepEqual(await places({}), [join(cwd, '.gitignore:2')]);
 });
 
 test("a dry run names edits to the skill under test, and runs none of the repository's programs", async () => {
