@@ -28,7 +28,7 @@ function formatSentence({ findings, graders, delta }: SkillComparison): string[]
   const names = [...new Set(format.filter(({ contribution }) => contribution > 0).map(({ name }) => name))];
   const share = `${points(sum(format.map(({ contribution }) => contribution)))} of the ${points(delta)} points`;
   return [
-    `Checks of the output's form give ${share} (${excerpt(names.join(', '), 80)}). If only the skill asks for that form, this gain is only the format.`,
+    `Regex and schema checks give ${share} (${excerpt(names.join(', '), 80)}). If they test only a form that the skill alone asks for, that gain is only the format.`,
   ];
 }
 
