@@ -93,8 +93,8 @@ export async function run(args: string[]): Promise<number> {
   else if (progress && followed.isLive())
     print(`Still running: ${progressLine(progress)}.\nFollow it with: skill-lab runs --follow ${followed.id}`);
   else if (followed.isGroup()) print(renderGroup(readGroup(followed), displayPath(followed.dir), terminal));
-  else if (improvement) print(renderImprovement(improvement, terminal));
-  else if (trimming) print(renderTrimming(trimming, terminal));
+  else if (improvement) print(renderImprovement(improvement, terminal, displayPath(followed.dir)));
+  else if (trimming) print(renderTrimming(trimming, terminal, displayPath(followed.dir)));
   else print(renderScorecard(followed.scorecard(), displayPath(followed.dir), terminal));
   return EXIT.pass;
 }

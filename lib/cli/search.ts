@@ -18,6 +18,7 @@ import { TRIM } from '../search/trim/trim.ts';
 import { oneLine } from '../search/tune/edit.ts';
 import { TUNE } from '../search/tune/tune.ts';
 import { Store } from '../store/store.ts';
+import { displayPath } from '../system/paths.ts';
 import { locateSkill } from '../target/locate-skill.ts';
 import { resolveRequest } from '../target/project-file.ts';
 import { quietContext, withContext } from './context.ts';
@@ -35,7 +36,7 @@ interface SearchCommand<T extends KindTypes> {
   /** Adds the command's own options to those that are shared. */
   settings(shared: SearchSettings, options: Options): T['settings'];
   renderPlan(forecast: SearchPlan & T['forecast'], terminal: Terminal, isDryRun?: boolean): string;
-  render(outcome: KindOutcome<T>, terminal: Terminal): string;
+  render(outcome: KindOutcome<T>, terminal: Terminal, location: string): string;
 }
 
 export function runImprove(args: string[]): Promise<number> {
@@ -103,7 +104,8 @@ async function run<T extends KindTypes>(args: string[], search: SearchCommand<T>
     const outcome = await runSearch(kind, request, context, announce);
     const { stop, diff, applied, scripted } = outcome;
     if (json === true && stop) tell(`${stop.message}\nResume with: ${outcome.resume_command}`);
-    deliver(json, outcome, () => render(outcome, terminal));
+    const { dir } = request.resume ?? context.store.findRun(outcome.run_id);
+    deliver(json, outcome, () => render(outcome, terminal, displayPath(dir)));
     if (stop) return stop.from_api ? EXIT.refused : EXIT.unmeasured;
     return request.apply && diff !== null && !applied && !scripted ? EXIT.unmeasured : EXIT.pass;
   });

@@ -1,9 +1,38 @@
 import type { SearchOutcome, SearchPlan } from '../model/search.ts';
+import type { TrimProof } from '../model/trimming.ts';
 import { plural } from '../system/text.ts';
 import { REHEARSAL_NOTICE } from './answer.ts';
-import { dollars } from './format.ts';
+import { dollars, percent } from './format.ts';
 import { renderOwnCode } from './plan.ts';
-import { inert, paint, type Terminal, verbatim, wrap } from './terminal-text.ts';
+import { type Column, inert, paint, type Terminal, verbatim, wrap } from './terminal-text.ts';
+
+/** What the terminal and the page both say of a search. */
+export interface SearchView {
+  heading: string;
+  /** The verdict, and what it rests on. */
+  conclusion: [verdict: string, detail?: string];
+  /** The winner beside the current version. */
+  fresh: { winner: string; columns: Column<FreshCase>[]; cases: FreshCase[] } | null;
+  remarks: string[];
+  /** The files that `--apply` writes. */
+  edited: string;
+}
+
+type FreshCase = TrimProof['cases'][number];
+
+export function freshTable(
+  [title, runs, winner]: [cases: string, runs: string, winner: string],
+  cases: FreshCase[],
+  names: Record<string, string>,
+): SearchView['fresh'] {
+  const columns: Column<FreshCase>[] = [
+    { title, text: ({ id }) => names[id] ?? id },
+    { title: runs, right: true, text: (each) => String(each.runs) },
+    { title: versionLabel(0), right: true, text: ({ before }) => percent(before) },
+    { title: winner, right: true, text: ({ after }) => percent(after) },
+  ];
+  return { winner, columns, cases };
+}
 
 /** `task` is such as "tune greet on 12 probes". */
 export function renderSearchPlan(task: string, plan: SearchPlan, terminal: Terminal): string {
@@ -19,12 +48,19 @@ export function renderSearchPlan(task: string, plan: SearchPlan, terminal: Termi
   return [untrusted, lines.join('\n')].filter(Boolean).join('\n\n');
 }
 
-/** A search's own sections, between what every search opens and ends with. `edited` names what `--apply` writes. */
+/** A search's own sections, between what every search opens and ends with. `location` is the run's folder, if its page shows the search. */
 export function renderSearch(
   outcome: SearchOutcome,
   { heading, sections, edited }: { heading: string; sections: (string | null | false)[]; edited: string },
   terminal: Terminal,
+  location?: string,
 ): string {
+  const [next, command] = nextStep(outcome, edited);
+  const closing = [
+    `Cost ${dollars(outcome.cost_usd)}.`,
+    location && `Report: ${inert(location)}/report.html`,
+    next && inert(next) + (command ? `${outcome.stop ? ' ' : '\n  '}${verbatim(command)}` : ''),
+  ];
   const top = [
     paint(terminal, 'bold', wrap(terminal, heading)),
     outcome.scripted && paint(terminal, 'yellow', wrap(terminal, REHEARSAL_NOTICE)),
@@ -34,7 +70,7 @@ export function renderSearch(
     ...sections,
     outcome.diff && diffText(outcome.diff, terminal),
     ...outcome.notes.map((note) => wrap(terminal, note)),
-    [`Cost ${dollars(outcome.cost_usd)}.`, nextStep(outcome, edited)].filter(Boolean).join('\n'),
+    closing.filter(Boolean).join('\n'),
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -56,10 +92,10 @@ function diffText(diff: string, terminal: Terminal): string {
     .join('\n');
 }
 
-function nextStep(outcome: SearchOutcome, edited: string): string | null {
+export function nextStep(outcome: SearchOutcome, edited: string): [text?: string, command?: string] {
   const { stop, applied, diff, scripted, resume_command, not_applied_tag } = outcome;
-  if (stop) return `Resume with: ${verbatim(resume_command)}`;
-  if (applied) return `Applied to ${inert(edited)}.`;
-  if (diff === null || scripted || not_applied_tag) return null;
-  return `No file was changed. To apply it, at no further cost:\n  ${verbatim(resume_command)} --apply`;
+  if (stop) return ['Resume with:', resume_command];
+  if (applied) return [`Applied to ${edited}.`];
+  if (diff === null || scripted || not_applied_tag) return [];
+  return ['No file was changed. To apply it, at no further cost:', `${resume_command} --apply`];
 }

@@ -1,6 +1,6 @@
 import type { TuneAttempt, TunePlan, TuneRejection, Tuning } from '../model/tuning.ts';
 import { excerpt, plural } from '../system/text.ts';
-import { percent, points } from './format.ts';
+import { percent, pointsFor, span } from './format.ts';
 import { rateText } from './routing.ts';
 import { versionLabel as label, renderSearch, renderSearchPlan } from './search.ts';
 import { type Terminal, table, wrap } from './terminal-text.ts';
@@ -64,7 +64,7 @@ function attemptsText(attempts: TuneAttempt[], terminal: Terminal): string {
   return [scores, ...rejections].join('\n');
 }
 
-function heldOutText({ held_out }: Tuning, terminal: Terminal): string | null {
+function heldOutText({ held_out, verdict }: Tuning, terminal: Terminal): string | null {
   if (!held_out) return null;
   const { attempt, recall, false_matches, delta, interval } = held_out;
   const rates = table(
@@ -80,7 +80,8 @@ function heldOutText({ held_out }: Tuning, terminal: Terminal): string | null {
       { name: 'False matches', ...false_matches },
     ],
   );
-  const change = `Right choice: ${points(delta)} points (95% interval ${points(interval[0])} to ${points(interval[1])}), on probes that played no part in the search.`;
+  const shown = verdict === 'none' ? null : verdict;
+  const change = `Right choice: ${pointsFor(shown, delta)} points (95% interval ${span(interval, shown)}), on probes that played no part in the search.`;
   return `${rates}\n${wrap(terminal, change)}`;
 }
 

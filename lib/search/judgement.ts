@@ -11,6 +11,8 @@ import { whyUnknown } from './scores.ts';
 export interface Judgement {
   /** The candidate as the `with` arm and the current version as `old`, in the rounds that all the cases had. */
   results: CaseResult[];
+  /** The same, with every trial. */
+  staged: CaseResult[];
   /** Null where no case was given. */
   comparison: Comparison | null;
   /** The gate that it fails. */
@@ -27,7 +29,7 @@ export function judgementOf(staged: CaseResult[], decision: StagedDecision): Jud
   const broken = failedGate(staged) ?? (loss ? rejection('breaks-case', message, loss.cases[0]) : null);
   const isOpen = !broken && comparison && (comparison.verdict === null || isLeftUnknown(comparison));
   const results = commonRounds(staged, decision.staging);
-  return { results, comparison, broken, ...(isOpen && { cause: whyUnknown(staged) }) };
+  return { results, staged, comparison, broken, ...(isOpen && { cause: whyUnknown(staged) }) };
 }
 
 /** A hard gate that the `with` arm fails and the `old` arm holds. One that both fail is no fault of the edit. */

@@ -27,10 +27,9 @@ export interface Candidate {
   compare(ids: string[], purpose: 'guarding' | 'confirmation', rules?: StagingRules): Promise<Judgement>;
 }
 
-/** What `--runs` and `--min-delta` would ask of `evaluate --against`. */
+/** What `--runs` would ask of `evaluate --against`. */
 export interface StagingRules {
   leastRuns?: number;
-  minDelta?: number;
 }
 
 export interface Assessment<Why> {
@@ -50,6 +49,8 @@ export interface Attempt<Proposal, Why> extends Assessment<Why> {
 
 export interface Conclusion<Finding> {
   finding: Finding;
+  /** The cases that decided, with the winner as `with` and the current version as `old`. The page shows their trials. */
+  compared?: CaseResult[];
   /** Why there is no verdict. */
   cause?: Cause;
 }

@@ -9,7 +9,7 @@ import { type CommandContext, inStoreOf, type Listener } from '../runs/context.t
 import { writeOutputs } from '../runs/outputs.ts';
 import { type OpenRun, scoreRun, startRun } from '../runs/run.ts';
 import { requireTrust } from '../runs/trust.ts';
-import type { RunFolder } from '../store/store.ts';
+import { COMPARED_CASES, type RunFolder } from '../store/store.ts';
 import { hashValue } from '../system/hash.ts';
 import { displayPath } from '../system/paths.ts';
 import { locateSkill } from '../target/locate-skill.ts';
@@ -79,7 +79,8 @@ export async function runSearch<T extends KindTypes>(
   const { cwd } = context;
   // A verdict is final. Searching again could retry a lost trial, and so apply another diff than the one that was shown.
   const earlier = resume && readOutcome(kind, resume);
-  if (resume && earlier?.verdict) return request.apply ? applyStored(kind, earlier, resume, options, context) : earlier;
+  if (resume && earlier?.verdict)
+    return withPage(request.apply ? applyStored(kind, earlier, resume, options, context) : earlier, resume);
 
   const loaded = await load(kind, request, context, true);
   const { subject, search, state } = loaded;
@@ -91,7 +92,8 @@ export async function runSearch<T extends KindTypes>(
   await using open = await startRun(plan, { ...context, listener }, resume);
   const { lab, folder } = open;
   writeState(kind, folder, state);
-  const { finding, cause } = await searchIn(open, loaded);
+  const { finding, cause, compared } = await searchIn(open, loaded);
+  if (compared) folder.write(COMPARED_CASES, compared);
   const edits = kind.offerOf(finding);
   if (edits !== null) writeState(kind, folder, { ...state, offer: { edits, hash: hashValue(edits) } });
   const changes = edits === null ? [] : search.changesFor(edits);
@@ -125,7 +127,15 @@ export async function runSearch<T extends KindTypes>(
     notes: [...search.notes(state, scorecard), ...keep],
     cost_usd: scorecard.cost_usd,
   };
-  return folder.write(`${kind.name}.json`, request.apply && edits !== null ? apply(outcome, changes, cwd) : outcome);
+  const final = request.apply && edits !== null ? apply(outcome, changes, cwd) : outcome;
+  return withPage(folder.write(`${kind.name}.json`, final), folder);
+}
+
+/** The run's page is made from what is stored, so it is written again once the outcome is. */
+async function withPage<Outcome>(outcome: Outcome, run: RunFolder): Promise<Outcome> {
+  const card = run.tryScorecard();
+  if (card) await (await import('../runs/html-report.ts')).writeHtmlReport(card, run);
+  return outcome;
 }
 
 async function searchIn<T extends KindTypes>(open: OpenRun, loaded: Loaded<T>): Promise<Conclusion<T['finding']>> {

@@ -15,17 +15,20 @@ import type { FileChange } from './apply.ts';
 import { judgementOf } from './judgement.ts';
 import type { KindTypes, Search } from './kind.ts';
 import type { Subject } from './load.ts';
-import { type Candidate, type StagingRules, Stopped, type Trials } from './loop.ts';
+import { type Candidate, Stopped, type Trials } from './loop.ts';
 import { whyUnknown } from './scores.ts';
 
 /** It is no baseline to the plan, which would then score a case's graders otherwise than in the other measurements. */
 const CURRENT: Arm = { ...WITH, name: 'old' };
 
 /** With no skill named as edited, all the cases that a search asks about are tested together, and both ways. */
-export function decisionFor({ minDelta }: StagingRules): StagedDecision {
-  const looks = lookSizes(1, MOST_TRIALS.case).length;
-  return { min_delta: minDelta ?? null, max_runs: null, looks, thresholds: false, staging: { edited: [], shards: 1 } };
-}
+export const STAGED: StagedDecision = {
+  min_delta: null,
+  max_runs: null,
+  looks: lookSizes(1, MOST_TRIALS.case).length,
+  thresholds: false,
+  staging: { edited: [], shards: 1 },
+};
 
 /** Throws `Stopped` unless the trials ran. */
 export function resultsOf({ cases, stop }: Measurement): CaseResult[] {
@@ -77,8 +80,7 @@ export function candidateFor<T extends KindTypes>(
       // The run's id keeps them from other searches, and lets this one find them again when it is resumed.
       const both = inCacheNamespace(experimentOf(ids, [arm, CURRENT]), `${purpose} ${folder.id}`);
       const experiment = withFirstRound(both, firstRound(search.plan.options), Infinity, rules.leastRuns);
-      const decision = decisionFor(rules);
-      return judgementOf(resultsOf(await measureStaged(lab, experiment, decision)), decision);
+      return judgementOf(resultsOf(await measureStaged(lab, experiment, STAGED)), STAGED);
     },
   };
 }

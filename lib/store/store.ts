@@ -17,6 +17,8 @@ import { projectRoot } from '../target/project-root.ts';
 import { Pool } from './pool.ts';
 
 export const HTML_REPORT = 'report.html';
+/** The cases on which a search set its winner beside the current version. */
+export const COMPARED_CASES = 'compared.json';
 export const GROUP_RECORD = 'models.json';
 const TRIAL_LIST = 'trials.txt';
 export const DEFAULT_STORE = '.skill-lab';
@@ -26,7 +28,7 @@ export const HEARTBEAT_MS = 10_000;
 const SILENCE_MS = 60_000;
 /** What we write in a run's folder. A labels file holds the user's own verdicts, so it is not among these. */
 const RUN_ENTRY =
-  /^((manifest|scorecard|models|(tune|improve)(-state)?)\.json|report\.html|trials\.txt|sittings|evaluations|mock-recordings|\.gitignore|\.[\w-]+\.partial)$/;
+  /^((manifest|scorecard|models|compared|(tune|improve|trim)(-state)?)\.json|report\.html|trials\.txt|sittings|evaluations|mock-recordings|\.gitignore|\.[\w-]+\.partial)$/;
 const OWN_ENTRIES = ['.gitignore', 'runs', 'audits', 'pool', 'pruning.json'];
 
 export function isAtWork({ pid, host, updated_at }: Pick<Progress, 'pid' | 'host' | 'updated_at'>): boolean {

@@ -8,7 +8,7 @@ import { splitCases } from '../../lib/search/improve/split.ts';
 import { improveStrategy } from '../../lib/search/improve/strategy.ts';
 import { judgementOf } from '../../lib/search/judgement.ts';
 import { type Candidate, searchLoop } from '../../lib/search/loop.ts';
-import { decisionFor } from '../../lib/search/trials.ts';
+import { STAGED } from '../../lib/search/trials.ts';
 import { armOf, caseOf, trialOf } from './cases.ts';
 import { drawScore, type Scores, seeded, type Task } from './worlds.ts';
 
@@ -56,19 +56,14 @@ export function madeUpCandidate(
   return {
     id,
     measure: async (ids) => ids.map((each) => decided(each, { with: grown(each, 'now', runs) })),
-    async compare(ids, purpose, { leastRuns = 1, minDelta } = {}) {
-      const decision = decisionFor({ minDelta });
+    async compare(ids, purpose, { leastRuns = 1 } = {}) {
       const results = ids.map((each) => resultFor(purpose, each));
-      for (
-        let next = new Map(ids.map((each) => [each, leastRuns]));
-        next.size > 0;
-        next = nextTrials(results, decision)
-      )
+      for (let next = new Map(ids.map((each) => [each, leastRuns])); next.size > 0; next = nextTrials(results, STAGED))
         for (const { id: each, arms } of results) {
           arms.old = grown(each, 'old', next.get(each) ?? 0, arms.old?.trials);
           arms.with = grown(each, 'now', next.get(each) ?? 0, arms.with.trials);
         }
-      return judgementOf(results, decision);
+      return judgementOf(results, STAGED);
     },
   };
 }

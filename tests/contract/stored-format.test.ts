@@ -79,6 +79,12 @@ for (const name of Object.keys(EXIT_CODES)) {
         const { skill_name } = result.models?.[0].scorecard ?? result;
         for (const text of [stdout, ...['html', 'xml', 'md'].map((form) => read(cwd, `${id}.${form}`))])
           assert.ok(text.includes(skill_name) && !/\bNaN%|\[object Object\]/.test(text), id);
+        // That release kept no fresh trial of a search, so its page has their scores alone.
+        if (id.endsWith('081413Z-improve-greet'))
+          assert.match(
+            read(cwd, `${id}.html`),
+            /<h1>Inconclusive\..* -59 to \+100.*class="added".*<td>0%<\/td><td>100%/s,
+          );
       }
       assert.deepEqual(codes, EXIT_CODES[name]);
     });

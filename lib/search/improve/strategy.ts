@@ -74,6 +74,7 @@ export function improveStrategy(setup: ImproveSetup): Strategy<Proposal | string
       const tested = attempts.map((each, index) => (index === winner ? { ...each, rejection: broken } : each));
       const conclude = (fields: Partial<Finding>): Conclusion<Finding> => ({
         finding: finding(tested, { confirmation: confirmationOf(judged, winner, isHeldOut), ...fields }),
+        compared: judged.staged,
         cause,
       });
       if (cause) return conclude({});

@@ -6,7 +6,7 @@ import { largestLoss, trialsToRuleOut } from '../../stats/loss-bound.ts';
 import { failedGate } from '../judgement.ts';
 import type { Conclusion, Trials } from '../loop.ts';
 import { creditAt, whyUnknown } from '../scores.ts';
-import { decisionFor } from '../trials.ts';
+import { STAGED } from '../trials.ts';
 
 /**
  * The chance at each look that the bound is too low. It is divided by the number of versions whose proof has begun.
@@ -17,7 +17,6 @@ const TAIL = 0.013;
 const LOOKS = [1.05, 2.1, 3.5];
 /** A narrower margin than this gets no more trials for it. */
 const NARROWEST = 0.05;
-const STAGED = decisionFor({});
 
 /** The trials of each case and version at which the bound is looked at. They are fixed beforehand. */
 export function proofLooks(cases: number, minDelta: number): number[] {
@@ -70,13 +69,16 @@ export async function prove(ids: string[], minDelta: number, { shorter, current,
       worse: broken ? [broken] : (losses.find(({ state }) => state !== 'unknown')?.cases ?? []),
       largest_loss: lossAt('worst', results, runs, TAIL / begun),
     };
-    if (proof.worse.length > 0) return { finding: { verdict: 'none', reason: 'worse', proof } };
+    const found = (verdict: Trimming['verdict'], reason: Trimming['reason'] = null): Proven => ({
+      finding: { verdict, reason, proof },
+      compared: results,
+    });
+    if (proof.worse.length > 0) return found('none', 'worse');
     const isLast = later.length === 0;
-    if (losses.length === 0 && proof.largest_loss < -minDelta)
-      return { finding: { verdict: 'shorter', reason: null, proof } };
+    if (losses.length === 0 && proof.largest_loss < -minDelta) return found('shorter');
     if (losses.length > 0 || (isLast && lossAt('best', results, runs, TAIL / begun) < -minDelta))
-      return { finding: { verdict: null, reason: null, proof }, cause: whyUnknown(results) };
-    if (isLast) return { finding: { verdict: 'none', reason: 'loss-possible', proof } };
+      return { ...found(null), cause: whyUnknown(results) };
+    if (isLast) return found('none', 'loss-possible');
   }
 }
 

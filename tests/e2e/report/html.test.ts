@@ -19,7 +19,8 @@ import { scriptedModel, steps } from '../../support/model.ts';
 import { ONCE, onModels, two } from '../../support/on-models.ts';
 import { demoPlugin, project, read, rubric, write } from '../../support/project.ts';
 import * as runs from '../../support/report-runs.ts';
-import { isSound, ON_AN_EDIT, ofCase, shownNames, USING } from './journeys.ts';
+import { improved, trimmed } from '../../support/search-runs.ts';
+import { isSound, ON_A_SEARCH, ON_AN_EDIT, ofCase, shownNames, USING } from './journeys.ts';
 
 const MARKUP = '</pre><script>document.title="owned"</script><img src="http://127.0.0.1:9/x"> \u001b[31mred';
 const NAME = '挨拶 <b>&';
@@ -380,12 +381,18 @@ for (const [browser, input, viewport] of [
   ['firefox', 'keyboard', WIDE],
 ]) {
   test(`in ${browser}, by ${input}, ${viewport.width} pixels wide`, { skip: lacks(browser) }, async (t) => {
-    made ??= Promise.all([runs.edit(), twoModels()]);
-    const [edit, { result, folder }] = await made;
+    made ??= Promise.all([runs.edit(), twoModels(), improved(), trimmed()]);
+    const [edit, { result, folder }, improve, trim] = await made;
     const use = USING[input];
     const page = await open(t, reportOf(edit), { browser, viewport });
     for (const [name, journey] of Object.entries(ON_AN_EDIT))
       await t.test(name, () => journey(page, use, viewport === PHONE));
+
+    for (const [command, search] of Object.entries({ improve, trim }))
+      await t.test(`the page of ${command} gives the verdict and the diff, and leads to the trials`, async () => {
+        await page.goto(pathToFileURL(search.page).href);
+        await ON_A_SEARCH[command](page, use, viewport === PHONE);
+      });
 
     await t.test('the page of several models says who meets the pass mark, and hook tests stand apart', async () => {
       await page.goto(pathToFileURL(folder.path('report.html')).href);

@@ -158,3 +158,47 @@ export const ON_AN_EDIT = {
     assert.equal(await focused(page), `${id}-with-1`);
   },
 };
+
+const shownReplies = (page) => page.locator('.trial:visible .output .markdown').allInnerTexts();
+
+/** By the command whose page each is on. The searches are those of support/search-runs.ts. */
+export const ON_A_SEARCH = {
+  async improve(page, use, isPhone) {
+    const top = page.locator('h1, .hunk ins, header p:has(> b)');
+    assert.deepEqual(await top.allTextContents(), [
+      'Better.',
+      ' Close with <b>fair winds</b>.',
+      "The proposer's explanation: The failing replies have no send-off.",
+    ]);
+    assert.ok(await isInSight(top.last()));
+    const decided = page.locator('.case > summary').first();
+    assert.match(await decided.textContent(), /0% before100% now$/);
+    await use(decided);
+    await page.locator('.assertions tr', { hasText: 'flipped' }).waitFor();
+    if (isPhone) await use(page.getByRole('button', { name: 'Before' }));
+    assert.deepEqual(await shownReplies(page), isPhone ? ['ahoy.'] : ['ahoy.', 'ahoy, fair winds.']);
+    const rejected = page.locator('main > .card').first();
+    await use(rejected.locator('summary'));
+    assert.match(await rejected.innerText(), /is rejected\..*The case is Cy\..*replies ramble\..*\+ ahoy\. Be curt/s);
+    await isSound(page);
+  },
+
+  async trim(page, use) {
+    assert.match(
+      await page.locator('header').innerText(),
+      /Shorter\..*saves about 10 of 22 tokens.*a loss of up to \d+ points.* on claude-sonnet.*- Never sign it\./s,
+    );
+    const parts = page.locator('.part');
+    assert.deepEqual(await parts.locator('pre, .badge').allTextContents(), [
+      ...['Open with ahoy.', 'needed', 'Use the <b>name</b>.', 'redundant'],
+      ...['Never sign it.', 'harmful', 'Think of the sea.', 'untested'],
+    ]);
+    const colours = await parts.evaluateAll((all) => all.map((each) => getComputedStyle(each).backgroundColor));
+    assert.equal(new Set(colours).size, 4);
+    assert.match(await parts.nth(2).innerText(), /4 tokens · line 12 · the edit removes it.*0 of 5 trials with it/s);
+    await use(parts.nth(2).getByRole('link', { name: 'Ann' }));
+    assert.match(await focused(page), /^PASSAnn.*67% before100% now$/);
+    assert.ok((await shownReplies(page)).includes('ahoy, name, signed.'));
+    await isSound(page);
+  },
+};

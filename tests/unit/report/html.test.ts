@@ -9,21 +9,32 @@ import { renderPage } from '../../../lib/report/html/page.tsx';
 import { markQuotes, passageOf, Text } from '../../../lib/report/html/passage.tsx';
 import { Prose } from '../../../lib/report/html/prose.tsx';
 import { SCRIPT } from '../../../lib/report/html/script.ts';
+import { renderSearchPage } from '../../../lib/report/html/search-page.tsx';
 import { Attachments } from '../../../lib/runs/attachments.ts';
 import { readTrialView } from '../../../lib/runs/trial-views.ts';
 import { Pool } from '../../../lib/store/pool.ts';
 import { hostileText } from '../../support/hostile-text.ts';
 import { project } from '../../support/project.ts';
 import { saying } from '../../support/report-runs.ts';
+import { improved, trimmed } from '../../support/search-runs.ts';
 
 const TEXT_FIELDS = new Set('name skill_name text prompt explanation quotes path file grader reason output'.split(' '));
 
 /** A copy in which every field that a suite, a trial or the judge wrote holds `text`. */
-function filled(value, text, field = '') {
-  if (typeof value === 'string') return TEXT_FIELDS.has(field) ? text : value;
-  if (Array.isArray(value)) return value.map((each) => filled(each, text, field));
+function filled(value, text, fields = TEXT_FIELDS, field = '') {
+  if (typeof value === 'string') return fields.has(field) ? text : value;
+  if (Array.isArray(value)) return value.map((each) => filled(each, text, fields, field));
   if (value === null || typeof value !== 'object') return value;
-  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, filled(each, text, key)]));
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, filled(each, text, fields, key)]));
+}
+
+/** Our sentences gain the three that are dropped where they hold a case's name or backticks, or a quote is found. */
+function tagsOf(page) {
+  return page
+    .replace(SCRIPT, '')
+    .replace(/<(a href="#[\w-]+"|mark id="[\w-]+"|code|\/a|\/mark|\/code)>/g, '')
+    .match(/<[^\s>]*(?: [\w-]+(?:="[^"<]*")?)*\/?>|</g)
+    .map((tag) => tag.replace(/="[^"]*"/g, ''));
 }
 
 test('no text of a suite, a trial or the judge adds a tag or an attribute to the page', async () => {
@@ -38,12 +49,7 @@ test('no text of a suite, a trial or the judge adds a tag or an attribute to the
     const rendered = new Map([[result, renderCase(result, headingsOf(answer)(result), content)]]);
     const hunk = { oldStart: 1, newStart: 1, lines: [` ${text}`, `+${text}`] };
     const edit = [[hunk], text].map((changes) => ({ path: text, change: 'changed', changes }));
-    const page = renderPage(own, { answer, edit, trend: [], rendered, notices: [] }).split(SCRIPT).join('');
-    // Our sentences gain these three where they hold a case's name or backticks, or a quote is found.
-    return page
-      .replace(/<(a href="#[\w-]+"|mark id="[\w-]+"|code|\/a|\/mark|\/code)>/g, '')
-      .match(/<[^\s>]*(?: [\w-]+(?:="[^"<]*")?)*\/?>|</g)
-      .map((tag) => tag.replace(/="[^"]*"/g, ''));
+    return tagsOf(renderPage(own, { answer, edit, trend: [], rendered, notices: [] }));
   };
   const plain = markupOf('plain');
   assert.ok(plain.includes('<article id class data-trial>') && !plain.includes('<'));
@@ -52,6 +58,27 @@ test('no text of a suite, a trial or the judge adds a tag or an attribute to the
     { seed: 19, numRuns: 30 },
   );
   assert.doesNotMatch(SCRIPT, /<\/script/i);
+});
+
+test("nor does any text of a skill, a case or the proposer, on a search's page", async () => {
+  const results = [(await improved()).json, (await trimmed()).json];
+  const fields = new Set('skill file text old new explanation message check models notes resume_command'.split(' '));
+  const markupOf = (text) =>
+    results.flatMap((result) => {
+      const names = Object.fromEntries(Object.keys(result.names).map((id) => [id, text]));
+      const line = text.replace(/[\n\r\v\f\x85]/g, ' ');
+      const own = { ...filled({ ...result, notes: [''] }, text, fields), names, files: { [text]: `a\n${text}\nb` } };
+      // The second patch cannot be parsed.
+      return [`--- a\n+++ a\n@@ -1 +1,2 @@\n ${line}\n+${line}\n`, `@@ -1,9 +1,9 @@\n?${text}`].flatMap((diff) =>
+        tagsOf(renderSearchPage({ ...own, diff }, { rendered: new Map(), notices: [] })),
+      );
+    });
+  const plain = markupOf('plain');
+  assert.ok(plain.includes('<div class data-line>') && plain.includes('<td>') && !plain.includes('<'));
+  fc.assert(
+    fc.property(hostileText, (text) => assert.deepEqual(markupOf(`x${text}x`), plain)),
+    { seed: 19, numRuns: 30 },
+  );
 });
 
 test('a case is linked where its name stands alone', () => {

@@ -6,7 +6,7 @@ import { failure } from '../../../lib/model/trial.ts';
 import { splitProbes } from '../../../lib/plan/probe-splits.ts';
 import { judgementOf } from '../../../lib/search/judgement.ts';
 import { searchLoop } from '../../../lib/search/loop.ts';
-import { decisionFor } from '../../../lib/search/trials.ts';
+import { STAGED } from '../../../lib/search/trials.ts';
 import { madeUpSearch, probesOf, randomSearches } from '../../../scripts/bench/random-router.ts';
 
 const PROBES = splitProbes(probesOf({ positive: 20, negative: 10, sibling: 10 }), 'greet');
@@ -39,7 +39,7 @@ async function searchWith({ current = () => 0, ...wordings }, { candidates, spoi
         measure: async (ids) => spoil(await measure(ids)),
         async compare(ids) {
           const { results } = await compare(ids);
-          return judgementOf(spoil(results), decisionFor({}));
+          return judgementOf(spoil(results), STAGED);
         },
       };
     },

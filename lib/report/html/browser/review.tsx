@@ -105,7 +105,7 @@ function Note({ place }: { place: Entry }): JSX.Element {
 /** Adds the buttons to each of the judge's verdicts, and a field for a note below the output. */
 export function addReviewControls(panel: HTMLElement): void {
   const [trial, id] = [panel.dataset.trial, panel.closest<HTMLElement>('.case')?.dataset.case];
-  if (!trial || !id) return;
+  if (!bar || !trial || !id) return;
   for (const verdict of all('[data-grader]', panel)) {
     const { grader, result = '' } = verdict.dataset;
     const place = { case: id, trial, grader, criterion: verdict.querySelector('.criterion')?.textContent };
