@@ -32,9 +32,11 @@ export async function addCheck(run: RunFolder, id: string): Promise<{ written: s
   const { options } = run.manifest();
   const targets = new Targets();
   if (check.case) {
-    const owner = loadSuites(options.paths, targets, options).cases.find((each) => each.id === check.case);
+    const { cases } = loadSuites(options.paths, targets, options);
+    const named = cases.filter((each) => each.name === check.case);
+    const owner = cases.find((each) => each.id === check.case) ?? (named.length === 1 ? named[0] : undefined);
     if (owner?.format !== 'plugin-eval') {
-      const message = `${check.case} is not a case with a graders folder, so nothing was written.`;
+      const message = `${check.case} ${owner ? 'has no graders folder' : 'names no one case'}, so nothing was written.`;
       refuse('CHECK_NOT_ADDED', owner ?? null, message, `Add this to a case yourself: ${check.expect}`);
     }
     return writeGrader(join(dirname(owner.file), 'graders', `${name}-${MODEL_WRITTEN}.md`), check);

@@ -151,6 +151,7 @@ test("a finding's check is added in one step, to its case or as a new one, and t
     finding('../Test Coverage', { prompt: 'Greet crew.txt', files: [{ path: 'crew.txt', content: 'Ann' }] }),
     finding('copied', { prompt: 'Begin the greeting with Ahoy' }),
     finding('other-format', { case: 'tests/hello' }),
+    finding('by-name', { case: 'hi', expect: 'Is short' }),
     finding('invented', { case: 'evals/hi' }, [quote('skill/SKILL.md', 'Always bow')]),
   ];
   const { stdout } = await (await review(cwd)).fold(findings, {}, []);
@@ -161,6 +162,7 @@ test("a finding's check is added in one step, to its case or as a new one, and t
   assert.match((await add('output-quality')).stdout, /^Wrote evals\/hi\/graders\/review-output-quality.*model-written/);
   assert.match((await add('output-quality')).stdout, /^Kept/);
   assert.match((await add('../Test Coverage')).stdout, /^Wrote evals\/greet-review-test-coverage/);
+  assert.match((await add('by-name')).stdout, /^Wrote evals\/hi\/graders\/review-by-name/);
   assert.match((await add('copied')).stderr, /repeats\s+the\s+skill/);
   assert.match((await add('other-format')).stderr, /Add this to a case yourself: Bows/);
   assert.match((await add('invented')).stderr, /Choose from: output-quality/);
