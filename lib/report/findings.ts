@@ -4,6 +4,8 @@ import { fixText, placeOf } from './problems.ts';
 import { inert, paint, type Terminal, wrap } from './terminal-text.ts';
 
 const WARNINGS_IN_FULL = 3;
+/** With the summary, they then fit a screen. */
+const ROWS_OF_WARNINGS = 18;
 const KINDS_SHOWN = 8;
 const PLACES_SHOWN = 3;
 
@@ -13,8 +15,10 @@ export function renderFindings(findings: Finding[], terminal: Terminal, all: boo
   const errors = findings.filter(({ severity }) => severity === 'error');
   const isBroken = ({ impact }: Finding): number => Number(impact === 'broken');
   const inFull = (each: Finding): string => renderFinding(each, terminal, all);
+  const full = warnings.map(inFull);
+  const fits = full.length <= WARNINGS_IN_FULL && full.join('\n').split('\n').length <= ROWS_OF_WARNINGS;
   return [
-    ...(all || warnings.length <= WARNINGS_IN_FULL ? warnings.map(inFull) : digest(warnings, terminal)),
+    ...(all || fits || full.length === 1 ? full : digest(warnings, terminal)),
     ...errors.sort((a, b) => isBroken(a) - isBroken(b)).map(inFull),
   ].join('\n');
 }
@@ -24,7 +28,7 @@ function renderFinding(finding: Finding, terminal: Terminal, all: boolean): stri
   const shown = all || others.length <= PLACES_SHOWN + 1 ? others : others.slice(0, PLACES_SHOWN);
   const places = shown.flatMap((each) => [
     `  also ${inert(placeOf(each))}`,
-    ...(each.message === message
+    ...(each.message === message || (severity === 'warning' && !all)
       ? []
       : [wrap(terminal, [each.message, each.fix !== fix && each.fix].filter(Boolean).join(' '), 4)]),
   ]);

@@ -8,7 +8,7 @@ import { placeOfWords } from './peek.ts';
 
 /** What a suite's own runner would have replaced. Lower-case braces such as `{id}` are usually part of the task. */
 const PLACEHOLDER =
-  /(?<![$\w{=/])(\{\{\s*[A-Z][A-Z0-9_]{2,}\s*\}\}|\{[A-Z][A-Z0-9_]{3,}\}|\{\{?\s*(fixtures?|(fixtures?|outputs?|skill|eval|input|work)_(dir|path|file|root))\s*\}\}?|<(FIXTURE|OUTPUT|INPUT|SKILL|WORKSPACE)\w*>)/;
+  /(?<![$\w{=/])(\{\{\s*[A-Z][A-Z0-9_]{2,}\s*\}\}|\{[A-Z][A-Z0-9_]{3,}\}|\{\{?\s*(fixtures?|(fixtures?|outputs?|skill|eval|input|work)_(dir|path|file|root))\s*\}\}?|<(FIXTURE|OUTPUT|INPUT|SKILL|WORKSPACE)\w*>|(\$\{)?[A-Z]+_(ROOT|REPO)\b\}?(?!=))/;
 const FILE_NAME =
   /(?<![\w./:~@}-])(?:\.\/)?((?:[\p{L}\p{N}_.-]+\/)*[\p{L}\p{N}_-][\p{L}\p{N}_.-]*\.[A-Za-z]\w{0,7})(?![\w/])/gu;
 /** Words that ask for a file that should already be there. */
@@ -37,6 +37,11 @@ export function lintPrompt(testCase: Case, parts: string[]): Problem[] {
   if (unstaged) {
     const message = `The prompt names ${unstaged.path}, which ${unstaged.exists ? 'exists and is not staged' : 'nothing stages'}, so the trial will not find it.`;
     lint.push(problem('INPUT_NOT_STAGED', placeOf(unstaged.path), message, "Add it to the case's files or fixtures."));
+  }
+  const script = testCase.workspace.fixtures.find(({ to }) => /^([^/]+\/)?set_?up[\w-]*\.sh$/.test(to))?.to;
+  if (script && !testCase.workspace.setup && !prompt.includes(basename(script))) {
+    const fix = 'If it makes the starting state, call it _setup.sh and name its folder under `fixture`.';
+    lint.push(problem('SETUP_NOT_RUN', { file }, `${basename(script)} is staged as an input, and is not run.`, fix));
   }
   return lint;
 }

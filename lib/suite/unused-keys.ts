@@ -65,8 +65,9 @@ export class UnusedKeys {
       ({ key, words }) => !isRemark(key, words) && !(level && words.assertion.meaning(key) === 'remark'),
     );
     for (const field of unknown) {
-      const meant = level ? undefined : this.#meant(field.key);
-      this.unknown(level + field.key, field, meant && field.words.case.meaning(meant));
+      const meant = this.#meant(field.key);
+      // As a remark, a key that turns its assertion round would be lost by whoever pastes the offer.
+      this.unknown(level + field.key, field, level ? 'details' : meant && field.words.case.meaning(meant));
     }
     return unknown.length > 0;
   }

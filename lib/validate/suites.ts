@@ -8,8 +8,8 @@ import type { ErrorUnder, RuleViolation } from './rules/table.ts';
 /** Notes on how a run would go, and guesses about a prompt's words. They are no fault of a file, and `evaluate` gives them. */
 const OF_A_RUN =
   `CASE_DISABLED CASE_NAME_REPEATED CASE_REPEATED CHECK_NEEDS_SKILL FILE_UNUSED INPUT_NOT_STAGED INPUT_WITHHELD KEY_IGNORED
-  LINE_BREAK_ESCAPED PROBE_SLASH PROMPT_EMPTY PROMPT_PLACEHOLDER SERVER_NOT_STARTED SUITE_OF_OTHER_TOOL SUITE_UNPLACED
-  SUITE_UNREAD TOOL_NOT_GRANTED`.split(/\s+/);
+  LINE_BREAK_ESCAPED PROBE_SLASH PROMPT_EMPTY PROMPT_PLACEHOLDER SERVER_NOT_STARTED SETUP_NOT_RUN SUITE_OF_OTHER_TOOL
+  SUITE_UNPLACED SUITE_UNREAD TOOL_NOT_GRANTED`.split(/\s+/);
 /** What a case seems to lack may stand under a key that is not mapped yet, and that has a finding of its own. */
 const UNTIL_MAPPED = ['CHECKS_MISSING', 'PROMPT_MISSING'];
 

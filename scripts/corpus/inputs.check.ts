@@ -52,6 +52,7 @@ const EXPECTED: Record<string, (outcome: Outcome) => void | Promise<void>> = {
     assert.match(said(outcome), /evals\/fixtures\/one\.md, which exists and is not staged/),
   'unquoted-root': async ({ validate }) => {
     const messages = (await validate()).findings
+      .flatMap((each) => [each, ...(each.others ?? [])])
       .filter(({ message }) => /quot/i.test(message))
       .map(({ message }) => message);
     for (const name of ['CLAUDE_PLUGIN_ROOT', 'CLAUDE_PROJECT_DIR'])

@@ -5,7 +5,7 @@ import { refuse } from '../../model/problem.ts';
 import { isRecord } from '../../system/documents.ts';
 import { equalsCheck, fileCheck, patternCheck, REPLY, type Search, textCheck, toolCheck, yesOrNo } from '../checks.ts';
 import type { Field } from '../field.ts';
-import type { UnusedKeys } from '../unused-keys.ts';
+import { isRemark, type UnusedKeys } from '../unused-keys.ts';
 
 export interface CheckContext {
   /** What the judge is shown. */
@@ -63,15 +63,28 @@ export function readCheck(check: Field, context: CheckContext, asked = true): Gr
   if (stated && !meaning) context.unusedKeys.unknown(`type.${stated}`, check, 'llm_judge');
   const type = meaning === 'remark' ? byKey : (meaning ?? 'llm_judge');
   const coded = byCode(check, value, NEGATIONS[type] ?? type, wanted === !NEGATIONS[type], context);
-  const graders =
+  const read =
     coded?.map((grader) => (sentence ? { ...grader, text: `${sentence} (${grader.text})` } : grader)) ??
     byJudge(check, sentence, stated, context, wanted === (type !== 'forbidden_behavior'));
   const left = check.rest().filter(({ blank }) => !blank);
   for (const each of left) check.take(each);
-  const isUnknown = context.unusedKeys.account(left, 'assertion.');
-  const isRemark = left.some(({ key }) => words.assertion.meaning(key) === 'remark');
-  if (graders.length === 0 && !stated && !isUnknown && !isRemark) notASentence(check);
+  const details = left.filter(({ key }) => words.assertion.meaning(key) === 'details');
+  const isUnknown = context.unusedKeys.account(
+    left.filter((each) => !details.includes(each)),
+    'assertion.',
+  );
+  // A key that was not used may change what all the others mean, so the judge reads the assertion whole.
+  const graders = read.length > 0 && (isUnknown || details.length > 0) ? [judgedWhole(check, context, asked)] : read;
+  const hasRemark = left.some(({ key }) => words.assertion.meaning(key) === 'remark');
+  if (graders.length === 0 && !stated && !isUnknown && !hasRemark) notASentence(check);
   return graders.map((grader) => ({ ...grader, hard, weight: weight / graders.length }));
+}
+
+function judgedWhole({ value, words }: Field, context: CheckContext, wanted: boolean): Grader {
+  const isSaid = (key: string): boolean =>
+    (words.assertion.meaning(key) ?? (isRemark(key, words) && 'remark')) !== 'remark';
+  const said = Object.entries(isRecord(value) ? value : {}).filter(([key]) => isSaid(key));
+  return judged(`The work passes this check: ${JSON.stringify(Object.fromEntries(said))}`, context, wanted);
 }
 
 /** A sentence, or an assertion in the short form `some_type:value`. */
@@ -96,22 +109,25 @@ function byCode(check: Field, value: Field, type: Type, wanted: boolean, context
   if (type === 'llm_judge' || (!where && !place.blank) || (isOfFile ? paths.length === 0 : !isPlain)) return null;
   // A word such as "commit_message" or a glob names no one file to search.
   if (!isOfFile && (path ? !/^[^*?]*[./][^*?]*$/.test(path) : type === 'file_contains')) return null;
+  const sought = check.words.assertion.meaning(value.key);
+  const isRegex = (text: string): boolean =>
+    sought === 'regex' || (sought === 'pattern' && /[\\^$.*+?()[\]{}|]/.test(text));
+  const isAny = type === 'contains_any' || check.peek('match', 'mode').label() === 'any';
+  if (isAny && value.labels().some(isRegex)) return null;
   if (isPlain && !(isOfFile && path)) check.take(value);
   check.take(place);
   const search: Search = { wanted, target: path ? { source: 'file', path } : REPLY, ...flagsOf(check) };
   if (isOfFile) return paths.map((each) => fileCheck(each, wanted, context.fixtures));
-  if (type === 'contains_any' || check.peek('match', 'mode').label() === 'any') {
+  if (isAny) {
     check.get('match', 'mode');
     return [textCheck(value.labels(), search)];
   }
-  const sought = check.words.assertion.meaning(value.key);
   return value.items().map((each) => {
     const text = String(each.value);
     if (type === 'tool_used') return toolCheck(each, wanted);
     if (type === 'equals') return equalsCheck(text, search);
     if (type === 'regex' && sought !== 'regex') return patternCheck(each, search);
-    const isRegex = sought === 'regex' || (sought === 'pattern' && /[\\^$.*+?()[\]{}|]/.test(text));
-    return isRegex ? patternCheck(each, { flags: 'i', ...search }) : textCheck([text], search);
+    return isRegex(text) ? patternCheck(each, { flags: 'i', ...search }) : textCheck([text], search);
   });
 }
 
@@ -155,7 +171,8 @@ function byJudge(
   const needsType = details.length > 0 || (!isForJudge && meaning !== undefined && meaning in NEGATIONS);
   const said = [...(type && (needsType || !text) ? [`type: ${type}`] : []), ...details].join('; ');
   if (text) return [judged(said ? `${text} (${said})` : text, context, wanted)];
-  if (type && isForJudge) return [judged(`The work passes this check: ${said}`, context, wanted)];
+  if (type ? isForJudge : !check.peek(...keysOf(check, 'details')).blank)
+    return [judged(`The work passes this check: ${said}`, context, wanted)];
   if (meaning && meaning !== 'remark' && type) context.unusedKeys.unknown(`type.${type}`, check, 'llm_judge');
   return [];
 }

@@ -93,7 +93,10 @@ export function skillAround(file: string, target: Plugin | null): string | null 
   const folders = ancestors(dirname(file)).filter((folder) => folder !== root && isWithin(top, folder));
   const skill =
     skillHolding(file, target) ??
-    skills.find(({ name }) => folders.some((folder) => basename(folder) === name && name !== 'evals')) ??
+    skills.find(
+      ({ name }) =>
+        name !== 'evals' && folders.some((folder) => [name, `${name}-workspace`].includes(basename(folder))),
+    ) ??
     skills.find(
       ({ name }) => basename(file).replace(/([._-]?(triggers?|evals?|cases|queries|routing))*\.\w+$/, '') === name,
     ) ??

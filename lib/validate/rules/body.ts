@@ -6,7 +6,7 @@ const MARK = /TODO|FIXME|TBD/;
 const UNFINISHED = /(?:^(?:[\w-]+: *["']?)?\[?|<!-- *)(TODO|FIXME|TBD)(?:: |["'\]. ]*(?:-->)?$)/m;
 
 const AWK_FIELD = /\bg?awk\b[^'\n|]*'[^']*?(?<!\\)(\$\d)(?!\w)/;
-const SCRIPT = /^\s*(#!\/|(function +)?[\w-]+ *\(\) *\{)[\s\S]*?(?<!\\)(\$\d)(?!\w)/m;
+const IN_FUNCTION = /^\s*(function +)?[\w-]+ *\(\) *\{(?:(?!(^|; )\s*\})[\s\S])*?(?<!\\)(\$\d)(?!\w)/m;
 
 /** `anywhere` is the rule of `skill-lab-validate`, which takes every mark and every `<SLOT>` for one. */
 export function placeholders({ file, text }: DefinitionFile, anywhere = false): RuleViolation[] {
@@ -25,7 +25,7 @@ export function replacedArguments(source: DefinitionFile): RuleViolation[] {
   if (!/\$\d/.test(body)) return [];
   const searches = [
     { pattern: AWK_FIELD, text: body, from: 0 },
-    ...[...body.matchAll(FENCE)].map(({ 0: text, index }) => ({ pattern: SCRIPT, text, from: index })),
+    ...[...body.matchAll(FENCE)].map(({ 0: text, index }) => ({ pattern: IN_FUNCTION, text, from: index })),
   ];
   for (const { pattern, text, from } of searches) {
     const match = pattern.exec(text);

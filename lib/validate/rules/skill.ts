@@ -63,7 +63,9 @@ function checkName(source: DefinitionFile, { alias }: Skill, dir: string, canIgn
   if (alias.normalize() !== folder.normalize() && !isRoot()) {
     const message = `The name "${alias}" differs from the folder's name, "${folder}".`;
     const silence = canIgnore ? ' If it is meant, put `ignore: [NAME_DIR_MISMATCH]` in skill-lab.yaml.' : '';
-    faults.push(fault('NAME_DIR_MISMATCH', place, message + silence, 'Make the two the same.'));
+    // An invalid name fails under the same profiles, and one new name mends both.
+    const isIdle = faults.length > 0;
+    faults.push({ ...fault('NAME_DIR_MISMATCH', place, message + silence, 'Make the two the same.'), isIdle });
   }
   return faults;
 }

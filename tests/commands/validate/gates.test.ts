@@ -32,10 +32,10 @@ test('any error fails the gate, and only a broken skill loses its trials', async
   assert.equal(model.agentRequests.length, 2);
   assert.deepEqual(
     gateOf(card).evidence.map((line) => line.split(': ')[1]),
-    ['DESCRIPTION_CUT', 'NAME_INVALID', 'NAME_DIR_MISMATCH'],
+    ['DESCRIPTION_CUT', 'NAME_INVALID'],
   );
   const stored = (name) => JSON.parse(read(join(cwd, '.skill-lab/runs', card.run_id, 'evaluations', name)));
-  assert.equal(validationSchema.parse(stored('package.json')).error_count, 3);
+  assert.equal(validationSchema.parse(stored('package.json')).error_count, 2);
   assert.deepEqual([stored('eval-suite.json').passed, stored('eval-suite.json').checks.length], [true, 3]);
 
   const anyway = await evaluate(cwd, model, ['--keep-going']);
@@ -48,7 +48,7 @@ test("the gate covers the run's scope under its profile, and a dry run shows it"
     [['tests/greet'], 0, []],
     [['skills/greet'], 0, []],
     [['--case', 'greet'], 0, []],
-    [['tests/odd'], 2, ['NAME_INVALID', 'NAME_DIR_MISMATCH']],
+    [['tests/odd'], 2, ['NAME_INVALID']],
     [['tests/odd', '--profile', 'claude-code'], 0, []],
     [['--profile', 'claude-code'], 2, ['DESCRIPTION_CUT']],
   ]) {
@@ -88,7 +88,11 @@ test('a valid target with no cases is untested, and an invalid one fails', async
 });
 
 test('`ignore:` silences a code everywhere or for a path, in validate and in the gate, and is counted', async () => {
-  const cwd = write(threeSkills(), { 'evals/bare/prompt.md': 'Greet.', 'skills/two/SKILL.md': skillFile('Two') });
+  const cwd = write(threeSkills(), {
+    'evals/bare/prompt.md': 'Greet.',
+    'skills/two/SKILL.md': skillFile('Two'),
+    'skills/three/SKILL.md': skillFile('third'),
+  });
   const ignoring = (...lines) => write(cwd, { 'skill-lab.yaml': ['ignore:', ...lines].join('\n  - ') });
   const some = ['NAME_DIR_MISMATCH', 'DESCRIPTION_CUT: [skills/c*]', 'GRADER_MISSING: ./evals'];
   assert.match((await lab(['validate'], { cwd })).text, /put `ignore: \[NAME_DIR_MISMATCH\]` in skill-lab\.yaml/);

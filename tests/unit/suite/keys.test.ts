@@ -384,3 +384,27 @@ test('a fixture that says how to make its files is an unknown key, and maps may 
   assert.deepEqual([stagedPaths(staged), staged.unknownKeys], [['guests.txt'], undefined]);
   assert.deepEqual([probe.selection, probe.unknownKeys], [[{ expect: 'fire', skills: ['greet'] }], undefined]);
 });
+
+test('an assertion with a key that code does not use is judged whole, before and after its offer is pasted', () => {
+  const check = { id: 'no-price', text: 'Names no price', how: 'none_of', patterns: ['\\d+ euro'] };
+  const whole = 'The work passes this check: {"text":"Names no price","how":"none_of","patterns":["\\\\d+ euro"]}';
+  const [[before]] = rows([[{ assertions: [check] }]]);
+  assert.deepEqual(
+    [before.graders.map(brief), before.unknownKeys.map(({ name, offer }) => [name, offer])],
+    [[whole], [['assertion.how', 'details']]],
+  );
+  const list = [
+    [{ assertions: [check] }, whole],
+    [{ assertions: [{ id: 'cause', how: [['race']] }] }, 'The work passes this check: how: [["race"]]'],
+    [
+      { assertions: [{ type: 'contains', value: 'Sam', min: 2 }] },
+      'The work passes this check: {"type":"contains","value":"Sam","min":2}',
+    ],
+    [
+      { assertions: [{ text: 'Greets', type: 'contains_any', patterns: ['Hi|Ho'] }] },
+      'Greets (type: contains_any; patterns: ["Hi|Ho"])',
+    ],
+  ];
+  for (const [{ graders, unknownKeys }, text] of rows(list, { 'skill-lab.yaml': 'keys:\n  assertion.how: details\n' }))
+    assert.deepEqual([graders.map(brief), unknownKeys], [[text], undefined]);
+});

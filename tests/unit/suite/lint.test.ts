@@ -51,6 +51,9 @@ test('a placeholder or a file that nothing stages gets a warning, and ordinary b
     'Review the code in ./shop-api for faults.': 'INPUT_NOT_STAGED',
     'Create a service in ./shop-api.': null,
     'Write `crew.md`.': null,
+    'Audit FIXTURE_ROOT.': 'PROMPT_PLACEHOLDER',
+    'Commit in ${MOCK_REPO} now': 'PROMPT_PLACEHOLDER',
+    'Why is ${CLAUDE_PLUGIN_ROOT} empty with APP_ROOT=/srv?': null,
     'Why is {{$json.email}} empty in /users/{id}, with ${HOME} set?': null,
     'Fix this:\n```\nprint(f"{NAME}")\n```': null,
     'Write card.md in {workspace}, as on example.com/crew.md': null,
@@ -88,5 +91,18 @@ A closing remark.
   assert.deepEqual(
     each.warnings.map(({ code }) => code),
     ['CRITERION_IGNORED'],
+  );
+});
+
+test('a set-up script among the inputs gets a warning, unless the prompt is about it', () => {
+  const list = ['Review this branch.', 'Mend setup_repo.sh.'].map((prompt) => ({
+    prompt,
+    files: ['evals/shop'],
+    assertions: ['a'],
+  }));
+  const { cases } = loadGreet(list, { 'skills/greet/evals/shop/setup_repo.sh': 'git init' });
+  assert.deepEqual(
+    cases.map(({ warnings }) => warnings.map(({ code }) => code)),
+    [['SETUP_NOT_RUN'], []],
   );
 });

@@ -43,13 +43,7 @@ test('a name that only other tools refuse is an error that names the profile whi
   const root = project({ 'greet/SKILL.md': skillFile('Hello') });
   const messages = async (profile) =>
     (await validate([root], { profile })).findings.map(({ message }) => message.includes('--profile claude-code'));
-  assert.deepEqual(
-    [await messages('default'), await messages('claude-code')],
-    [
-      [true, true],
-      [false, false],
-    ],
-  );
+  assert.deepEqual([await messages('default'), await messages('claude-code')], [[true], [false]]);
 });
 
 test('a quoted path is read back whole, whatever it holds', () => {

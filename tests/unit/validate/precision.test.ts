@@ -73,6 +73,20 @@ const ROWS = [
   ],
   ['an argument that is meant', saying('Greet $1, and then run `wc $2`.'), []],
   ["a function's own parameter", saying(fenced('sh', 'say() {\n  echo "$1"\n}')), ['ARGUMENT_REPLACES_TEXT']],
+  [
+    "a script's argument, which may be the skill's",
+    saying(fenced('sh', '#!/bin/sh\nsay() {\n  date\n}\nWHO="$1"')),
+    [],
+  ],
+  ['a title for a name', { 'rye-bread/SKILL.md': skillFile('Rye Bread') }, ['NAME_INVALID']],
+  [
+    "queries in a skill's workspace",
+    demoPlugin({
+      'skills/wave/SKILL.md': skillFile('wave'),
+      'wave-workspace/trigger-eval.json': [{ query: 'Wave to Sam', should_trigger: true }],
+    }),
+    [],
+  ],
   ['an hour, in seconds', demoPlugin(timeout(3600)), []],
   ['four hours, in milliseconds', demoPlugin(timeout(15000)), ['HOOK_TIMEOUT_LONG']],
   ['a field that hooks get', demoPlugin(hookTest('{"tool_response": {}}')), []],
@@ -267,12 +281,15 @@ test('a file that git would ignore is installed once it is added by force', asyn
 
 test('skill-lab-validate keeps its rules', async () => {
   const body = "Run `awk '{print $1}'` in <DIR>.";
-  const { findings } = await validate([join(project({ 'a/SKILL.md': skillFile('b', { body }) }), 'a')], {
-    isCompat: true,
-  });
+  const { findings } = await validate(
+    [join(project({ 'a/SKILL.md': skillFile('B', { body, extra: 'user-invokable: true' }) }), 'a')],
+    {
+      isCompat: true,
+    },
+  );
   assert.deepEqual(
     findings.map(({ code }) => code),
-    ['NAME_DIR_MISMATCH', 'FORBIDDEN_PLACEHOLDER'],
+    ['NAME_INVALID', 'NAME_DIR_MISMATCH', 'FORBIDDEN_PLACEHOLDER', 'KEY_MISSPELT'],
   );
-  assert.doesNotMatch(findings[0].message, /skill-lab\.yaml/);
+  assert.doesNotMatch(findings[1].message, /skill-lab\.yaml/);
 });
