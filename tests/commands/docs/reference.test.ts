@@ -54,9 +54,12 @@ test('the npm scripts, benchmarks and checks that the manual names exist', () =>
     assert.ok(script in scripts && (!word || (choices[script]?.(word) ?? true)), command);
 });
 
-test("the CI page shows the example workflows, and the action's inputs and outputs", () => {
+test("the CI page shows or links each example workflow, and lists the action's inputs and outputs", () => {
   const shown = blocksOf('docs/ci.md').filter(({ lang }) => lang === 'yaml');
-  const files = namesIn('examples/workflows').map((name) => `examples/workflows/${name}`);
+  const linked = nodesOf('docs/ci.md', 'link').map(({ url }) => url);
+  const files = namesIn('examples/workflows')
+    .map((name) => `examples/workflows/${name}`)
+    .filter((path) => !linked.includes(`../${path}`));
   assert.deepEqual(
     shown.map(({ path, text }) => [path, text]),
     files.map((path) => [path, read(ROOT, path)]),
@@ -90,7 +93,11 @@ test('each command has the flags that the manual gives it, and no page names any
 
   const commands = [...(await help()).matchAll(/^ {2}([a-z-]+) {2}/gm)].map(([, name]) => name);
   assert.ok(commands.includes('evaluate'));
-  const known = new Set(['--help-all', ...optionsIn((await bin('skill-lab-eval', ['--help'], { cwd })).stdout)]);
+  const known = new Set([
+    '--help',
+    '--help-all',
+    ...optionsIn((await bin('skill-lab-eval', ['--help'], { cwd })).stdout),
+  ]);
   for (const command of commands) {
     const texts = command === 'create' ? [help(command, 'skill'), help(command, 'agent')] : [help(command)];
     const real = (await Promise.all(texts)).flatMap(optionsIn);

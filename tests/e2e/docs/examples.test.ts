@@ -10,26 +10,21 @@ import { blocksOf, PAGES } from '../../support/manual.ts';
 import { project, write } from '../../support/project.ts';
 
 /** `npm run install-check` runs the installs, and the reference test looks up the npm scripts. */
-const CHECKED_ELSEWHERE = /^(npm |claude plugin |cd examples\/release-kit$)/;
-const WALKTHROUGH = 'docs/walkthrough.md';
+const CHECKED_ELSEWHERE = /^(npm |claude plugin )/;
+/** The pages that a new user follows from the root of a clone. */
+const FIRST_PAGES = ['README.md', 'docs/walkthrough.md'];
 const COMMIT =
   'git init -qb main && git add -A && git -c user.name=test -c user.email=test@example.invalid commit -qm kit';
 
-function exampleModel() {
-  const script = readModelScript(join(ROOT, 'examples', 'rehearsal.yaml'));
-  // For the probes that the manual adds to the example's.
-  script.agent.push({ steps: [{ tool: 'Skill', input: { skill: 'release-kit:changelog' } }] });
-  return startScriptedModel(respondBy(script));
-}
+const copy = (folder, to) =>
+  cpSync(join(ROOT, folder), to, { recursive: true, filter: (path) => !path.endsWith('.skill-lab') });
+const linesToType = (block) => block.split('\n').filter((line) => line && !CHECKED_ELSEWHERE.test(line));
 
 /** A shell in a fresh, committed copy of the example plugin. */
 async function reader(t) {
   const cwd = project();
-  cpSync(join(ROOT, 'examples', 'release-kit'), cwd, {
-    recursive: true,
-    filter: (path) => !path.endsWith('.skill-lab'),
-  });
-  const model = await exampleModel();
+  copy('examples/release-kit', cwd);
+  const model = await startScriptedModel(respondBy(readModelScript(join(ROOT, 'examples', 'rehearsal.yaml'))));
   t.after(model.close);
   const env = { PATH: [join(ROOT, 'bin'), envFor(cwd, model).PATH].join(delimiter), BROWSER: 'true' };
   const type = async (line) => {
@@ -57,9 +52,11 @@ function shows(shown, printed) {
 }
 
 /** One shell with no model and no login, in the root of a clone. It keeps its folder and PATH from block to block. */
-function newcomer() {
+async function newcomer() {
   const clone = project();
-  for (const name of ['bin', 'examples']) symlinkSync(join(ROOT, name), join(clone, name));
+  symlinkSync(join(ROOT, 'bin'), join(clone, 'bin'));
+  copy('examples', join(clone, 'examples'));
+  assert.equal((await start('sh', ['-c', COMMIT], { cwd: clone }).ended).code, 0);
   write(envFor(clone).HOME, { '.gitconfig': '[user]\nname = test\nemail = test@example.invalid\n' });
   const state = join(clone, 'shell-state');
   let [cwd, PATH] = [clone, envFor(clone).PATH];
@@ -75,28 +72,24 @@ function newcomer() {
 }
 
 describe("a reader can follow the manual's examples", { concurrency: 2 }, () => {
-  test('the walkthrough and the README show what the commands print', async () => {
-    const { save, type } = newcomer();
-    const results = [];
-    for (const { lang, text, path } of blocksOf(WALKTHROUGH)) {
-      if (path) save(path, text);
-      if (lang === 'sh') results.push(await type(text));
-      if (lang !== 'text') continue;
-      const { stdout, stderr } = results.at(-1);
-      assert.ok(shows(text, stdout), `The page shows:\n${text}\nThe command printed:\n${stdout}\n${stderr}`);
-    }
-    // Only the run before the fix fails.
-    assert.deepEqual(results.map(({ code }) => code).filter(Boolean), [2]);
+  for (const page of FIRST_PAGES) {
+    test(`${page} shows what its commands print`, async () => {
+      const { save, type } = await newcomer();
+      const results = [];
+      for (const { lang, text, path } of blocksOf(page)) {
+        if (path) save(path, text);
+        if (lang === 'sh') results.push(await type(linesToType(text).join('\n')));
+        if (lang !== 'text') continue;
+        const { stdout, stderr } = results.at(-1);
+        assert.ok(shows(text, stdout), `The page shows:\n${text}\nThe command printed:\n${stdout}\n${stderr}`);
+      }
+      // Each page has one run of a faulty skill, and nothing else fails.
+      assert.deepEqual(results.map(({ code }) => code).filter(Boolean), [2]);
+    });
+  }
 
-    const [{ text }, ...others] = blocksOf('README.md').filter(({ lang }) => lang === 'text');
-    assert.deepEqual(others, []);
-    assert.ok(
-      results.some(({ stdout }) => shows(text, stdout)),
-      `No step of the walkthrough prints:\n${text}`,
-    );
-  });
-
-  for (const page of PAGES.filter((each) => each !== WALKTHROUGH && blocksOf(each).some(({ lang }) => lang === 'sh'))) {
+  const withCommands = PAGES.filter((page) => blocksOf(page).some(({ lang }) => lang === 'sh'));
+  for (const page of withCommands.filter((each) => !FIRST_PAGES.includes(each))) {
     test(page, async (t) => {
       const { cwd, type } = await reader(t);
       const written = [];
@@ -106,7 +99,7 @@ describe("a reader can follow the manual's examples", { concurrency: 2 }, () => 
           written.push(path);
         }
         if (lang !== 'sh') continue;
-        for (const line of text.split('\n').filter((each) => each && !CHECKED_ELSEWHERE.test(each))) await type(line);
+        for (const line of linesToType(text)) await type(line);
       }
       if (written.length === 0) return;
 
