@@ -2,11 +2,12 @@ import { Command, Option } from '@commander-js/extra-typings';
 import { audit, foldAudit, JUDGEMENTS_FILE } from '../commands/audit/audit.ts';
 import { refuse } from '../model/problem.ts';
 import { renderAudit } from '../report/audit.ts';
-import { renderProblems } from '../report/problems.ts';
 import { Store } from '../store/store.ts';
 import { absolute, displayPath } from '../system/paths.ts';
+import { tellProblems } from './errors.ts';
 import { EXIT } from './exit-code.ts';
-import { print, printJson, tell, terminalOf } from './output.ts';
+import { deliver } from './json-flag.ts';
+import { terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 
 export async function run(args: string[]): Promise<number> {
@@ -29,9 +30,8 @@ export async function run(args: string[]): Promise<number> {
   const { scorecard, folder, refused } = flags.fold
     ? foldAudit(flags.fold, flags.from)
     : audit(words, flags, new Store(flags.store));
-  if (flags.json) printJson(scorecard);
-  else print(renderAudit(scorecard, displayPath(folder.dir), terminalOf('stdout')));
-  if (refused.length > 0) tell(renderProblems(refused, 'error', terminalOf('stderr')));
+  deliver(flags.json, scorecard, () => renderAudit(scorecard, displayPath(folder.dir), terminalOf('stdout')));
+  tellProblems(refused, 'error');
   if (!scorecard.hard_gates_passed) return EXIT.fail;
   return refused.length > 0 ? EXIT.unmeasured : EXIT.pass;
 }

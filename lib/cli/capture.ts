@@ -1,12 +1,14 @@
 import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
 import { capture } from '../commands/capture/capture.ts';
+import { whole } from '../model/option-table.ts';
 import { renderCapture } from '../report/capture.ts';
 import { pastConversation } from '../runs/hosts.ts';
 import { currentCaller } from '../system/caller.ts';
 import { absolute } from '../system/paths.ts';
 import { EXIT } from './exit-code.ts';
-import { repeated, wholeNumberIn } from './flags.ts';
-import { print, printJson, terminalOf } from './output.ts';
+import { parserOf, repeated } from './flags.ts';
+import { deliver } from './json-flag.ts';
+import { terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 
 function caseName(text: string): string {
@@ -23,7 +25,7 @@ function expectation(text: string, earlier: string[] | undefined): string[] {
 }
 
 export async function run(args: string[]): Promise<number> {
-  const turn = wholeNumberIn(1, 100_000);
+  const turn = parserOf(whole(1, 100_000));
   const command = new Command('capture')
     .argument('<conversation>', "`latest` for this folder, an id in Claude Code's history, or a history file")
     .requiredOption('--name <name>', "the case's name", caseName)
@@ -42,7 +44,6 @@ export async function run(args: string[]): Promise<number> {
   const { json, ...request } = parse(command, args, description).opts();
   const caller = currentCaller();
   const result = await capture(pastConversation(command.processedArgs[0], caller), request, caller);
-  if (json) printJson(result);
-  else print(renderCapture(result, caller.cwd, terminalOf('stdout')));
+  deliver(json, result, () => renderCapture(result, caller.cwd, terminalOf('stdout')));
   return EXIT.pass;
 }

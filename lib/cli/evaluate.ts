@@ -3,7 +3,6 @@ import { evaluationOf } from '../commands/evaluate.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { resumeCommand } from '../report/commands.ts';
 import { renderDryRun } from '../report/plan.ts';
-import { renderProblems } from '../report/problems.ts';
 import { renderScorecard } from '../report/terminal.ts';
 import { isComplete } from '../runs/models/stored.ts';
 import { writeCopies } from '../runs/outputs.ts';
@@ -11,6 +10,7 @@ import { Store } from '../store/store.ts';
 import { displayPath } from '../system/paths.ts';
 import { resolveRequest } from '../target/project-file.ts';
 import { quietContext, withContext } from './context.ts';
+import { tellProblems } from './errors.ts';
 import { dryRunExitCode, exitCodeOf } from './exit-code.ts';
 import { deliver, type JsonFlag, takeJsonPath } from './json-flag.ts';
 import { deliverGroup } from './models.ts';
@@ -50,15 +50,10 @@ export async function run(args: string[]): Promise<number> {
   if (resumed && isComplete(resumed)) tell(`${resumed.id} had already finished. This is its report.`);
   return withContext(options, async (context) => {
     const finished = await evaluation.run(context);
-    if ('result' in finished) {
-      tellLateNews(
-        finished.result.models.map(({ scorecard }) => scorecard),
-        json,
-      );
-      return deliverGroup(finished, json, options);
-    }
+    const runs = 'result' in finished ? finished.result.models : [finished];
+    tellLateNews(runs, json);
+    if ('result' in finished) return deliverGroup(finished, json, options);
     const { scorecard, run: folder } = finished;
-    tellLateNews([scorecard], json);
     const detail = { verbose: options.verbose, isLatest: !resumed };
     deliver(json, scorecard, () => renderScorecard(scorecard, displayPath(folder.dir), terminal, detail));
     await writeCopies(options, finished);
@@ -67,11 +62,12 @@ export async function run(args: string[]): Promise<number> {
 }
 
 /** What the plan could not warn of, and a stop that JSON on stdout would hide. */
-function tellLateNews(cards: Scorecard[], json: JsonFlag): void {
+function tellLateNews(runs: { scorecard: Scorecard }[], json: JsonFlag): void {
+  const cards = runs.map(({ scorecard }) => scorecard);
   const late = cards
     .flatMap(({ warnings }) => warnings)
     .filter(({ code }) => code === 'STORE_DAMAGED' || code === 'RESULT_UNWRITABLE');
-  if (late.length > 0) tell(renderProblems(late, 'warning', terminalOf('stderr')));
+  tellProblems(late, 'warning');
   const stopped = cards.find(({ stop }) => stop?.needed_usd) ?? cards.find(({ stop }) => stop);
   if (json === true && stopped?.stop) tell(`${stopped.stop.message}\nResume with: ${resumeCommand(stopped)}`);
 }

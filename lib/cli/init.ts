@@ -1,14 +1,15 @@
-import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { Command, InvalidArgumentError, Option, type OptionValues } from '@commander-js/extra-typings';
 import { checkDrafts } from '../commands/check-drafts.ts';
 import { ignoreWarnings, initSuite, pathsOf } from '../commands/init.ts';
 import { MODEL_WRITTEN } from '../model/case.ts';
-import { renderProblems } from '../report/problems.ts';
-import { inert, wrap } from '../report/terminal-text.ts';
+import { inert, paragraphs, wrap } from '../report/terminal-text.ts';
 import { type Drafts, readDrafts } from '../suite/drafts.ts';
 import { currentCaller } from '../system/caller.ts';
 import { displayPath, shellQuote } from '../system/paths.ts';
+import { tellProblems } from './errors.ts';
 import { EXIT } from './exit-code.ts';
-import { print, printJson, tell, terminalOf } from './output.ts';
+import { deliver } from './json-flag.ts';
+import { terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 
 export function request(text: string): string {
@@ -16,12 +17,14 @@ export function request(text: string): string {
   return text;
 }
 
-export function fromOption() {
-  return new Option('--from <file>', 'a JSON file of drafts to write in place of the starter cases').conflicts([
-    'direct',
-    'symptom',
-    'control',
-  ]);
+/** Adds the flags that say what the first cases are. */
+export function withStarterFlags<Args extends unknown[], Flags extends OptionValues>(command: Command<Args, Flags>) {
+  const from = new Option('--from <file>', 'a JSON file of drafts to write in place of the starter cases');
+  return command
+    .option('--direct <prompt>', 'a request that asks for the work by name', request)
+    .option('--symptom <prompt>', "a request that gives only the user's situation", request)
+    .option('--control <prompt>', 'a request that the skill must stay out of', request)
+    .addOption(from.conflicts(['direct', 'symptom', 'control']));
 }
 
 export function draftsIn(file: string | undefined): Drafts | undefined {
@@ -30,8 +33,7 @@ export function draftsIn(file: string | undefined): Drafts | undefined {
 
 /** On stderr, so that JSON on stdout stays whole. */
 export async function warnIfIgnored(paths: string[]): Promise<void> {
-  const warnings = await ignoreWarnings(paths, currentCaller().env);
-  if (warnings.length > 0) tell(renderProblems(warnings, 'warning', terminalOf('stderr')));
+  tellProblems(await ignoreWarnings(paths, currentCaller().env), 'warning');
 }
 
 export function pathLines({ written, kept }: { written: string[]; kept: string[] }): string[] {
@@ -41,12 +43,8 @@ export function pathLines({ written, kept }: { written: string[]; kept: string[]
 }
 
 export async function run(args: string[]): Promise<number> {
-  const command = new Command('init')
+  const command = withStarterFlags(new Command('init'))
     .argument('<skill>', "a skill's folder, or its name in the plugin that you are in")
-    .option('--direct <prompt>', 'a request that asks for the work by name', request)
-    .option('--symptom <prompt>', "a request that gives only the user's situation", request)
-    .option('--control <prompt>', 'a request that the skill must stay out of', request)
-    .addOption(fromOption())
     .option('--json', 'print JSON');
   const description =
     'Writes three cases that both skill-lab and `claude plugin eval` can run. A prompt that you do not give is drafted from the description. Nothing is overwritten.';
@@ -57,10 +55,7 @@ export async function run(args: string[]): Promise<number> {
   const result = initSuite(skill, { ...prompts, drafts });
   const paths = pathsOf(result);
   await warnIfIgnored(paths.written);
-  if (json) {
-    printJson(result);
-    return EXIT.pass;
-  }
+
   const drafted = result.cases.some(({ kind, written }) => written && kind !== 'control' && !prompts[kind]);
   const advice = (): string[] => {
     if (paths.written.length === 0) return ['These were already there, so nothing was changed. To run them:'];
@@ -72,13 +67,7 @@ export async function run(args: string[]): Promise<number> {
   };
   // Probes do not have their skill's name as a tag.
   const filter = `${result.probes ? '--skill' : '--tag'} ${shellQuote(result.skill)}`;
-  const lines = [
-    ...pathLines(paths),
-    '',
-    wrap(terminalOf('stdout'), advice().join(' '), 0),
-    '',
-    `  ${inert(`skill-lab evaluate ${shellQuote(displayPath(result.root))} ${filter}`)}`,
-  ];
-  print(lines.join('\n'));
+  const next = `  ${inert(`skill-lab evaluate ${shellQuote(displayPath(result.root))} ${filter}`)}`;
+  deliver(json, result, () => paragraphs([pathLines(paths), wrap(terminalOf('stdout'), advice().join(' ')), next]));
   return EXIT.pass;
 }

@@ -17,8 +17,10 @@ import { displayPath, shellQuote } from '../system/paths.ts';
 import { plural } from '../system/text.ts';
 import { withContext } from './context.ts';
 import { EXIT } from './exit-code.ts';
+import { sharedFlag } from './flags.ts';
 import { pathLines, warnIfIgnored } from './init.ts';
-import { print, printJson, tell, terminalOf } from './output.ts';
+import { deliver } from './json-flag.ts';
+import { tell, terminalOf } from './output.ts';
 import { parse } from './parse.ts';
 
 type Prepared = Awaited<ReturnType<typeof prepareReview>>;
@@ -39,13 +41,10 @@ export async function run(args: string[]): Promise<number> {
         'fold',
       ]),
     )
-    .option('--store <dir>', 'where trials and runs are kept (default: .skill-lab at the project root)')
+    .addOption(sharedFlag('store'))
     .option('--json', 'print JSON');
-  const parsed = parse(
-    command,
-    args,
-    'Prepares a run for review by a model, and names the best run with the same cases.',
-  );
+  const description = 'Prepares a run for review by a model, and names the best run with the same cases.';
+  const parsed = parse(command, args, description);
   const flags = parsed.opts();
   if (flags.from && !flags.fold) refuse('USAGE', null, '--from is for --fold.', 'Add --fold.');
   const store = new Store(flags.store);
@@ -57,8 +56,9 @@ export async function run(args: string[]): Promise<number> {
   if (flags.addCheck !== undefined) {
     const paths = await addCheck(folder, flags.addCheck);
     await warnIfIgnored(paths.written);
-    if (flags.json) printJson(paths);
-    else print([...pathLines(paths), 'A model wrote it, so read it. The next `evaluate` measures it.'].join('\n'));
+    deliver(flags.json, paths, () =>
+      [...pathLines(paths), 'A model wrote it, so read it. The next `evaluate` measures it.'].join('\n'),
+    );
     return EXIT.pass;
   }
   const show = ({ scorecard, review }: { scorecard: Scorecard; review: Review }, notes: string[] = []): number => {
@@ -67,8 +67,7 @@ export async function run(args: string[]): Promise<number> {
       return `To add a proposed check: skill-lab review ${inert(words.map(shellQuote).join(' '))}`;
     });
     const closing = [...offers, ...notes, `Scorecard: ${inert(displayPath(folder.path('scorecard.json')))}`];
-    if (flags.json) printJson(scorecard);
-    else print(`${renderAttention(reviewList(review), terminal)}\n\n${closing.join('\n')}`);
+    deliver(flags.json, scorecard, () => `${renderAttention(reviewList(review), terminal)}\n\n${closing.join('\n')}`);
     return EXIT.pass;
   };
   if (flags.fold) {
@@ -85,8 +84,7 @@ export async function run(args: string[]): Promise<number> {
       return show(asked, [costText(asked.review, asked.scorecard), checkpoints, ...lackLines(prepared)]);
     });
   }
-  if (flags.json) printJson(prepared);
-  else print([`Run: ${prepared.run_id}`, checkpoints, packetText(prepared)].join('\n'));
+  deliver(flags.json, prepared, () => [`Run: ${prepared.run_id}`, checkpoints, packetText(prepared)].join('\n'));
   return EXIT.pass;
 }
 
@@ -109,15 +107,8 @@ function checkpointText({ run_id, checkpoints: { best, earlier } }: Prepared, te
   if (!best || earlier === 0) return 'Checkpoints: no earlier run can be compared with this one.';
   const among = `Checkpoints: ${plural(earlier, 'earlier run')} had the same cases.`;
   if (best.id === run_id) return wrap(terminal, `${among} This run is the best, at ${percent(best.score)}.`, 0, 2);
-  return [
-    wrap(
-      terminal,
-      `${among} The best is ${best.id}, at ${percent(best.score)}. A difference may be chance; test it with:`,
-      0,
-      2,
-    ),
-    `  skill-lab compare ${best.id} ${run_id}`,
-  ].join('\n');
+  const text = `${among} The best is ${best.id}, at ${percent(best.score)}. A difference may be chance; test it with:`;
+  return `${wrap(terminal, text, 0, 2)}\n  skill-lab compare ${best.id} ${run_id}`;
 }
 
 function packetText(prepared: Prepared): string {

@@ -1,15 +1,15 @@
 import { Command, Option } from '@commander-js/extra-typings';
 import { validateRequest } from '../commands/validate.ts';
 import type { Validation } from '../model/finding.ts';
-import { HOST_IDS, type HostId, hostIdOf } from '../model/host.ts';
+import { type HostId, hostIdOf } from '../model/host.ts';
 import { toRunOptions } from '../model/request.ts';
 import { summaryOf } from '../report/validation-summary.ts';
 import { writeJson } from '../system/files.ts';
 import { ownVersion } from '../system/install.ts';
 import { resolveRequest } from '../target/project-file.ts';
 import { CODE, printLine, runCommand } from './conventions.ts';
+import { sharedFlag } from './flags.ts';
 import { print, printJson, terminalOf } from './output.ts';
-import { profileOption } from './profile-flag.ts';
 
 export function run(args: string[]): Promise<number> {
   const command = new Command('skill-lab validate')
@@ -17,8 +17,8 @@ export function run(args: string[]): Promise<number> {
       'Checks files as Claude Code or Codex really loads them. It is free, and executes nothing. Exits 1 on an error.',
     )
     .argument('[path...]', 'a skill, agent, plugin or marketplace, or a folder above them (default: .)')
-    .addOption(new Option('--host <host>', 'the host to check for (default: claude)').choices(HOST_IDS))
-    .addOption(profileOption())
+    .addOption(sharedFlag('host', 'the host to check for (default: claude)'))
+    .addOption(sharedFlag('profile'))
     .option('--model <model>', 'the model to check for, which sets the room for skill descriptions (default: sonnet)')
     .option('--all', 'print every warning in full')
     .option('--json', 'print JSON')

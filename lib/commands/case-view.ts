@@ -1,16 +1,15 @@
-import { namesOf } from '../model/case-name.ts';
+import { caseNames, namesOf } from '../model/case-name.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import { refuse } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import type { TrialView } from '../model/trial-view.ts';
-import { caseLabels } from '../report/format.ts';
 import { tellingTrial } from '../report/trial-text.ts';
 import { readTrialView } from '../runs/trial-views.ts';
 import type { Pool } from '../store/pool.ts';
 
 /** Finds a case by its id, or by any name that a report gives it. */
 export function findCase({ cases, run_id }: Scorecard, name: string): CaseResult {
-  const labels = caseLabels(cases);
+  const labels = caseNames(cases);
   const exact = cases.find(({ id }) => id === name || labels.get(id) === name);
   const named = exact ? [exact] : cases.filter((each) => namesOf(each).includes(name));
   const [only, ...others] = named;

@@ -2,7 +2,7 @@ import { Command, CommanderError } from '@commander-js/extra-typings';
 import { quietContext, withContext } from '../cli/context.ts';
 import { reportError } from '../cli/errors.ts';
 import { EXIT } from '../cli/exit-code.ts';
-import { programPath, seconds } from '../cli/flags.ts';
+import { sharedFlag } from '../cli/flags.ts';
 import { print, tell } from '../cli/output.ts';
 import { expandPrefixes, parse } from '../cli/parse.ts';
 import { runOptionsSchema } from '../model/options.ts';
@@ -46,14 +46,14 @@ async function runChecked(args: string[]): Promise<number> {
       'what `hook:` is relative to (default: the current folder, or one above the test)',
       realPath,
     )
-    .option('--timeout <seconds>', 'limit for the set-up and for the hook (default: 30)', seconds)
+    .addOption(sharedFlag('timeout', 'limit for the set-up and for the hook (default: 30)'))
     .option('--keep-workspace', 'do not remove the workspace afterwards')
     .option('--write-result', 'write result.md beside the test (default)')
     .option('--no-write-result', 'leave result.md as it is')
-    .option('--claude <path>', 'the Claude Code program, for a wired test', programPath)
+    .addOption(sharedFlag('claude', 'the Claude Code program, for a wired test'))
     .option('--no-sandbox', "run a wired test's Bash call unconfined")
     .option('--allow-tools <tools...>', "let a wired test's call use these tools, such as WebFetch")
-    .option('--store <dir>', 'where trials and runs are kept (default: .skill-lab at the project root)');
+    .addOption(sharedFlag('store'));
   const flags = parse(
     command,
     expandPrefixes(command, args, OWN_FLAGS),

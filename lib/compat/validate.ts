@@ -1,7 +1,7 @@
 import { Command } from '@commander-js/extra-typings';
 import { CODE, printLine, runCommand } from '../cli/conventions.ts';
+import { sharedFlag } from '../cli/flags.ts';
 import { print } from '../cli/output.ts';
-import { profileOption } from '../cli/profile-flag.ts';
 import type { Validation } from '../model/finding.ts';
 import { inert } from '../report/terminal-text.ts';
 import { validate } from '../validate/validate.ts';
@@ -14,7 +14,7 @@ export function run(args: string[]): Promise<number> {
     )
     .argument('<skill-dir...>', "a skill's folder; of several, the last")
     .option('--json', 'print JSON')
-    .addOption(profileOption());
+    .addOption(sharedFlag('profile'));
   return runCommand(command, args, async () => {
     const { json, profile } = command.opts();
     const report = await validate([skillFolder(command.processedArgs[0].at(-1) ?? '')], {

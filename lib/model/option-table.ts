@@ -50,7 +50,7 @@ function number(low: number, high: number): z.ZodNumber {
   const error = `Give a number from ${low} to ${high}`;
   return z.number(error).min(low, error).max(high, error);
 }
-function whole(low: number, high: number): z.ZodNumber {
+export function whole(low: number, high: number): z.ZodNumber {
   const error = `Give a whole number from ${low} to ${high}`;
   return z.number(error).int(error).min(low, error).max(high, error);
 }

@@ -1,9 +1,10 @@
 // The one place that says what a run found. The terminal, the Markdown and the HTML page all draw from it.
 
-import { isProbe, withoutProbes } from '../model/actions.ts';
-import { trialsOf } from '../model/case-result.ts';
+import { withoutProbes } from '../model/actions.ts';
+import { caseNames } from '../model/case-name.ts';
+import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import { untestedIn } from '../model/comparison.ts';
-import type { Scorecard } from '../model/scorecard.ts';
+import type { Scorecard, Totals } from '../model/scorecard.ts';
 import { totalsOf } from '../score/scorecard.ts';
 import { groupBy } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
@@ -17,7 +18,7 @@ import {
   untestedSentence,
 } from './edit-answer.ts';
 import { beyondTheseCases, type Tone } from './estimate-text.ts';
-import { caseLabels, duration, listed, percent } from './format.ts';
+import { duration, listed, percent } from './format.ts';
 import { costText, hostNote, inHost } from './host-words.ts';
 import { baselineSentence, minDeltaSentence, oneSidedRefusals, overallSentence } from './leading-sentence.ts';
 import { type NextStep, nextStep } from './next-step.ts';
@@ -69,7 +70,7 @@ export interface Answer {
 
 export function answerOf(card: Scorecard): Answer {
   const { comparison } = card;
-  const names = caseLabels(card.cases);
+  const names = caseNames(card.cases);
   const skills = skillAnswers(card);
   const counts = countsOf(card);
   const unloaded = new Set(skills.flatMap(({ kind, cases }) => (kind === 'never-loaded' ? cases : [])));
@@ -125,18 +126,25 @@ function effortOf({ effort, effort_asked: asked }: Scorecard['cases'][number]): 
   return ` at ${effort} effort${effort === asked ? '' : ` (not ${asked})`}`;
 }
 
+export function caseCounts(cases: CaseResult[]): string[] {
+  const others = withoutProbes(cases).length;
+  if (others === cases.length) return [plural(others, 'case')];
+  return [...(others > 0 ? [plural(others, 'case')] : []), plural(cases.length - others, 'probe')];
+}
+
+export function trialCount({ trials, reused }: Pick<Totals, 'trials' | 'reused'>): string {
+  return `${plural(trials, 'trial')}${reused > 0 ? ` (${reused} reused)` : ''}`;
+}
+
 function titleOf(card: Scorecard): string {
   const { cases, totals, shard } = card;
-  const probes = cases.filter(({ action }) => isProbe(action)).length;
   const models = [...new Set(cases.flatMap((each) => (each.model ? each.model + effortOf(each) : [])))];
-  const reused = totals.reused > 0 ? ` (${totals.reused} reused)` : '';
-  const trials = `${plural(totals.trials, 'trial')}${reused}${models.length > 0 ? ` on ${listed(models)}${inHost(card)}` : ''}`;
+  const trials = `${trialCount(totals)}${models.length > 0 ? ` on ${listed(models)}${inHost(card)}` : ''}`;
   const parts = [
-    (cases.length > probes || probes === 0) && plural(cases.length - probes, 'case'),
-    probes > 0 && plural(probes, 'probe'),
+    ...caseCounts(cases),
     ...(totals.trials > 0 ? [trials, costText(card), duration(card.duration_ms)] : []),
   ];
-  return `${card.skill_name}${shard ? `, shard ${shard.index} of ${shard.count}` : ''}: ${parts.filter(Boolean).join(', ')}`;
+  return `${card.skill_name}${shard ? `, shard ${shard.index} of ${shard.count}` : ''}: ${parts.join(', ')}`;
 }
 
 function countsOf(card: Scorecard): Counts {

@@ -3,7 +3,17 @@ import { displayPath } from '../system/paths.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { NO_VALUE } from './format.ts';
 import { placeOf } from './problems.ts';
-import { type Column, inert, paint, type Style, type Terminal, table, wrap } from './terminal-text.ts';
+import {
+  type Column,
+  figures,
+  inert,
+  paint,
+  paragraphs,
+  type Style,
+  type Terminal,
+  table,
+  wrap,
+} from './terminal-text.ts';
 
 type Subject = AuditScorecard['subjects'][number];
 
@@ -36,20 +46,14 @@ function criterionLines(each: AuditCriterion, terminal: Terminal): string[] {
 
 function one(subject: Subject, terminal: Terminal): string {
   const result = [subject.points !== null && score(subject), subject.rating].filter(Boolean).join(', ');
-  return [
-    paint(terminal, 'bold', wrap(terminal, `${subject.kind} ${subject.id}${result && `: ${result}`}`)),
-    inert(displayPath(subject.file)),
-    '',
-    ...subject.criteria.flatMap((each) => criterionLines(each, terminal)),
-  ].join('\n');
+  const title = paint(terminal, 'bold', wrap(terminal, `${subject.kind} ${subject.id}${result && `: ${result}`}`));
+  const criteria = subject.criteria.flatMap((each) => criterionLines(each, terminal));
+  return paragraphs([[title, inert(displayPath(subject.file))], criteria]);
 }
 
 function several({ subjects }: AuditScorecard, terminal: Terminal): string {
-  const counted = (status: AuditCriterion['status'], title: string): Column<Subject> => ({
-    title,
-    right: true,
-    text: (each) => String(count(each, status)),
-  });
+  const counted = (status: AuditCriterion['status'], title: string): Column<Subject> =>
+    figures(title, (each) => count(each, status));
   const share = ({ points, out_of, rating }: Subject): number =>
     rating === 'broken' ? -1 : points !== null && out_of ? points / out_of : 2;
   const columns: Column<Subject>[] = [
@@ -92,11 +96,9 @@ export function renderAudit(card: AuditScorecard, location: string, terminal: Te
     open > 0
       ? `Open: ${plural(open, 'criterion', 'criteria')}. There is no score until they are judged, which ${skills} does in Claude Code.`
       : 'An audit reads the text. To measure how it behaves, run `skill-lab evaluate`.';
-  return [
+  return paragraphs([
     only && others.length === 0 ? one(only, terminal) : several(card, terminal),
     card.actions.length > 0 && actions(card, terminal),
     `${wrap(terminal, closing)}\nScorecard: ${inert(location)}/scorecard.json`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ]);
 }

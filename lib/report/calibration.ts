@@ -2,21 +2,15 @@ import type { Calibration, Proportion } from '../model/calibration.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { REHEARSAL_NOTICE } from './answer.ts';
 import { dollars, gain, NO_VALUE, percent } from './format.ts';
-import { inert, paint, type Terminal, table, wrap } from './terminal-text.ts';
+import { type Column, figures, inert, paint, paragraphs, type Terminal, table, wrap } from './terminal-text.ts';
 
 export function renderCalibration(found: Calibration, names: Map<string, string>, terminal: Terminal): string {
-  const section = (title: string, ...lines: (string | false)[]): string =>
-    [paint(terminal, 'bold', title), ...lines.filter(Boolean)].join('\n');
+  const section = (title: string, ...lines: (string | false)[]) => [paint(terminal, 'bold', title), ...lines];
   const { judges, labels_file: labels } = found;
-  const blocks = [
-    section(
-      `The judge of ${inert(found.run_id)}`,
-      wrap(
-        terminal,
-        `first ${judges.first.join(', ')}; second ${judges.second.join(', ')}; cost ${dollars(found.cost_usd)}`,
-      ),
-      found.scripted && wrap(terminal, REHEARSAL_NOTICE),
-    ),
+  const facts = `first ${judges.first.join(', ')}; second ${judges.second.join(', ')}; cost ${dollars(found.cost_usd)}`;
+  const notice = found.scripted && wrap(terminal, REHEARSAL_NOTICE);
+  return paragraphs([
+    section(`The judge of ${inert(found.run_id)}`, wrap(terminal, facts), notice),
     found.agreement.length > 0 && section('Agreement', agreementTable(found, terminal)),
     found.delta && section('Δ under each judge', ...deltaLines(found.delta).map((line) => wrap(terminal, line, 2))),
     found.asked_alone &&
@@ -30,23 +24,16 @@ export function renderCalibration(found: Calibration, names: Map<string, string>
     ...found.notes.map((note) => wrap(terminal, note)),
     labels &&
       `To learn which judge is right, label their disagreements in\n${inert(labels)}\nand run this again with --labels and that file.`,
-  ];
-  return blocks.filter(Boolean).join('\n\n');
+  ]);
 }
 
 function agreementTable({ agreement }: Calibration, terminal: Terminal): string {
-  type Row = Calibration['agreement'][number];
-  const number = (title: string, text: (row: Row) => string | number) => ({
-    title,
-    right: true,
-    text: (row: Row) => String(text(row)),
-  });
-  const columns = [
-    { title: 'Arm', text: (row: Row) => row.arm },
-    number('Verdicts', (row) => row.verdicts),
-    number('Agreed', (row) => percent(row.agreed / row.verdicts)),
-    number('First kinder', (row) => row.first_kinder),
-    number('Second kinder', (row) => row.second_kinder),
+  const columns: Column<Calibration['agreement'][number]>[] = [
+    { title: 'Arm', text: (row) => row.arm },
+    figures('Verdicts', (row) => row.verdicts),
+    figures('Agreed', (row) => percent(row.agreed / row.verdicts)),
+    figures('First kinder', (row) => row.first_kinder),
+    figures('Second kinder', (row) => row.second_kinder),
   ];
   return table(terminal, columns, agreement);
 }
@@ -89,12 +76,11 @@ function decoyLines({ decoys, decoyed }: Calibration, names: Map<string, string>
 function accuracyTable(rows: NonNullable<Calibration['accuracy']>, terminal: Terminal): string {
   const rate = ({ hits, of, interval }: Proportion): string =>
     interval ? `${hits}/${of} (${percent(interval[0])} to ${percent(interval[1])})` : NO_VALUE;
-  type Row = (typeof rows)[number];
-  const columns = [
-    { title: 'Arm', text: (row: Row) => row.arm },
-    { title: 'Judge', text: (row: Row) => row.judge },
-    { title: 'Sensitivity', text: (row: Row) => rate(row.sensitivity) },
-    { title: 'Specificity', text: (row: Row) => rate(row.specificity) },
+  const columns: Column<(typeof rows)[number]>[] = [
+    { title: 'Arm', text: (row) => row.arm },
+    { title: 'Judge', text: (row) => row.judge },
+    { title: 'Sensitivity', text: (row) => rate(row.sensitivity) },
+    { title: 'Specificity', text: (row) => rate(row.specificity) },
   ];
   return table(terminal, columns, rows);
 }

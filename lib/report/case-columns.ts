@@ -2,13 +2,9 @@ import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { caseCostText, caseScore, NO_VALUE, percent } from './format.ts';
 import { loadingOf } from './loading.ts';
+import type { Column } from './terminal-text.ts';
 
 /** The table of cases that the terminal and the Markdown share. */
-
-export interface CaseColumn {
-  title: string;
-  text(result: CaseResult): string;
-}
 
 export function resultOf({ verdict, status, arms }: CaseResult): string {
   if (verdict) return verdict;
@@ -33,9 +29,9 @@ function cost(result: CaseResult): string {
 }
 
 /** The figures that follow a case's name and result. A column that no case fills is left out. */
-export function caseColumns(cases: CaseResult[], card: Scorecard): CaseColumn[] {
+export function caseColumns(cases: CaseResult[], card: Scorecard): Column<CaseResult>[] {
   const own = card.comparison ? { old: 'Now', without: 'With' }[card.comparison.baseline] : 'Score';
-  const others: CaseColumn[] = [
+  const others: Column<CaseResult>[] = [
     { title: 'Before', text: ({ arms }) => percent(arms.old?.score) },
     { title: 'Without', text: ({ arms }) => percent(arms.without?.score) },
     { title: 'Loaded', text: loaded },

@@ -1,10 +1,9 @@
 import { isHookTest } from '../model/actions.ts';
-import { caseNames } from '../model/case-name.ts';
 import type { CaseResult, Interval } from '../model/case-result.ts';
 import type { Estimate, SkillComparison } from '../model/comparison.ts';
 import { distinctTrials } from '../score/pairs.ts';
 import { known, reaches, sum, sumOrUnknown } from '../stats/summary.ts';
-import { excerpt } from '../system/text.ts';
+import { excerpt, plural } from '../system/text.ts';
 
 export const NO_VALUE = '–';
 
@@ -77,9 +76,6 @@ export function caseDuration(result: CaseResult): number {
   return sum(known(distinctTrials(result).map((trial) => trial.duration_ms)));
 }
 
-/** By id, each case's one name. */
-export const caseLabels: (cases: CaseResult[]) => Map<string, string> = caseNames;
-
 /** The start of a case's prompt, by which a person knows it. A hook test's input is no help with that. */
 export function promptHint({ action, arms }: CaseResult, length = 80): string {
   return isHookTest(action) ? '' : excerpt(arms.with.prompt.replace(/^\s*\/[\w:-]+\s+(?=\S)/, ''), length);
@@ -102,6 +98,16 @@ export function listed(names: string[]): string {
 /** Such as "a, b and 3 more". */
 export function firstOf(names: string[], count: number): string {
   return names.slice(0, count).join(', ') + (names.length > count ? ` and ${names.length - count} more` : '');
+}
+
+/** The first lines, and one that counts the rest. */
+export function firstLines(lines: string[], count: number): string[] {
+  return lines.length > count ? [...lines.slice(0, count), `and ${lines.length - count} more`] : lines;
+}
+
+/** Such as "a and 2 more cases". */
+export function andOtherCases(first: string, { length }: unknown[]): string {
+  return length > 0 ? `${first} and ${plural(length, 'more case')}` : first;
 }
 
 /** Lowest score first, then the cases that have none. */

@@ -1,5 +1,5 @@
 import type { CaseResult, TrialResult } from '../model/case-result.ts';
-import { groupBy } from '../stats/summary.ts';
+import { firstOfEach, groupBy } from '../stats/summary.ts';
 import { firstOf } from './format.ts';
 
 export type ArmName = keyof CaseResult['arms'];
@@ -68,7 +68,7 @@ export function namesIn(about: Mention[]): string {
 
 /** One item about several cases. Of a case's mentions the first is kept. */
 export function itemAbout(mentions: Mention[], said?: string): Item {
-  const about = groupBy(mentions, ({ id }) => id).map(([first]) => first);
+  const about = firstOfEach(mentions, ({ id }) => id);
   return said ? { text: `${namesIn(about)}: ${said}`, about, said } : { text: namesIn(about), about };
 }
 

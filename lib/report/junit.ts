@@ -12,7 +12,7 @@ import {
 } from '../model/comparison.ts';
 import type { GroupResult } from '../model/model-group.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import { sum } from '../stats/summary.ts';
+import { groupBy, sum } from '../stats/summary.ts';
 import { REHEARSAL_NOTICE } from './answer.ts';
 import { untestedSentence } from './edit-answer.ts';
 import { bothScores, skillStatement } from './estimate-text.ts';
@@ -124,30 +124,15 @@ export function renderGroupJunit(result: GroupResult): string {
 
 function suitesOf(card: Scorecard): Map<string, Test[]> {
   const deciding = new Set(decidingCases(card.cases, card.decision));
-  const suites = new Map<string, Test[]>();
-  for (const result of card.cases) {
-    const name = `${result.target ?? 'no plugin'}${isProbe(result.action) ? ' selection' : ''}`;
-    const tests = suites.get(name) ?? [];
-    tests.push(caseTest(result, deciding.has(result), card.comparison));
-    suites.set(name, tests);
-  }
-  suites.set('Skill Lab gates', [
-    ...gateTests(card),
-    ...(card.comparison ? comparisonTests(card.comparison) : []),
-    ...untestedTests(card),
-    ...(card.complete
-      ? []
-      : [
-          {
-            name: 'everything measured',
-            outcome: 'error' as const,
-            message:
-              card.stop?.message ??
-              (card.cases.length > 0 ? 'A part of the run was not measured.' : 'No case was run.'),
-          },
-        ]),
-  ]);
-  return suites;
+  const nameOf = ({ target, action }: CaseResult): string =>
+    `${target ?? 'no plugin'}${isProbe(action) ? ' selection' : ''}`;
+  const testOf = (result: CaseResult): Test => caseTest(result, deciding.has(result), card.comparison);
+  const suites = new Map(groupBy(card.cases, nameOf).map((cases) => [nameOf(cases[0]), cases.map(testOf)]));
+  const compared = card.comparison ? comparisonTests(card.comparison) : [];
+  const gates = [...gateTests(card), ...compared, ...untestedTests(card)];
+  const why = card.cases.length > 0 ? 'A part of the run was not measured.' : 'No case was run.';
+  if (!card.complete) gates.push({ name: 'everything measured', outcome: 'error', message: card.stop?.message ?? why });
+  return suites.set('Skill Lab gates', gates);
 }
 
 function renderSuites(

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { inert, verbatim } from './terminal-text.ts';
+import { type Column, inert, verbatim } from './terminal-text.ts';
 
 /** Without what a terminal would obey, or what would reorder the text. Its lines and tabs stay. */
 export function printable(text: string): string {
@@ -48,6 +48,12 @@ export function literal(text: string): string {
   return inert(text)
     .replace(/@|#(?=\d)|:(?=\S)|(?<=www)\.|(?<=\bGH)-/gi, '$&\u2060')
     .replace(/[\\`*_[\]<>|~&$#!]|^[-+=]|(?<=^\d{1,9})[.)]/g, '\\$&');
+}
+
+/** The columns of a terminal's table, in Markdown. */
+export function columnTable<Row>(columns: Column<Row>[], rows: Row[]): string {
+  const [header, cells] = [columns.map(({ title }) => title), rows.map((row) => columns.map(({ text }) => text(row)))];
+  return markdownTable(header, cells, literal);
 }
 
 export function codeSpan(text: string): string {

@@ -5,22 +5,22 @@ import type { Scorecard } from '../model/scorecard.ts';
 import { type Answer, answerOf, type SkillAnswer } from './answer.ts';
 import { caseColumns, resultOf } from './case-columns.ts';
 import { comparisonFacts } from './comparison-notes.ts';
-import { untestedLine } from './coverage.ts';
 import { changeLines } from './edit-answer.ts';
 import { byScore, promptHint } from './format.ts';
 import type { Attention } from './items.ts';
-import { codeSpan, literal, markdownTable } from './markdown-text.ts';
+import { codeSpan, columnTable, literal } from './markdown-text.ts';
 import { placeOf } from './problems.ts';
 import { routingLists } from './routing.ts';
-import { draftedLine, factsLine, listsOf } from './summary.ts';
+import { draftedLine, factsLine, listsOf, untestedLine } from './summary.ts';
+import { paragraphs } from './terminal-text.ts';
 
 /** A pull request's comment may have 65,536 characters. */
 const LONGEST = 60_000;
-const ROWS_SHOWN = 60;
+export const ROWS_SHOWN = 60;
 const ITEMS_SHOWN = 10;
 const HINT_LENGTH = 50;
 
-const more = (count: number): string[] => (count > 0 ? [`And ${count} more, in the full report.`] : []);
+export const more = (count: number): string[] => (count > 0 ? [`And ${count} more, in the full report.`] : []);
 
 /** A summary for a CI job or a pull request. */
 export function renderMarkdown(card: Scorecard): string {
@@ -35,7 +35,7 @@ export function renderMarkdown(card: Scorecard): string {
     ...listsOf(card),
     ...routingLists(card.routing, answer.names),
   ];
-  const blocks = [
+  return withinComment([
     `## Skill Lab: ${literal(card.skill_name)}, ${stateOf(card)}`,
     answer.rehearsal && `> ${answer.rehearsal}`,
     ...answer.opening.map((line) => `**${literal(line)}**`),
@@ -54,8 +54,11 @@ export function renderMarkdown(card: Scorecard): string {
       ...draftedLine(card),
       ...untestedLine(card),
     ]),
-  ];
-  const whole = blocks.filter(Boolean).join('\n\n');
+  ]);
+}
+
+export function withinComment(blocks: (string | false | null)[]): string {
+  const whole = paragraphs(blocks);
   return `${whole.length > LONGEST ? `${whole.slice(0, whole.lastIndexOf('\n', LONGEST))}\n\nThe rest is in the full report.` : whole}\n`;
 }
 
@@ -95,9 +98,5 @@ function caseTable(cases: CaseResult[], card: Scorecard, { names }: Answer): str
     { title: 'Result', text: resultOf },
     ...caseColumns(cases, card),
   ];
-  const rows = byScore(cases)
-    .slice(0, ROWS_SHOWN)
-    .map((each) => columns.map(({ text }) => text(each)));
-  const header = columns.map(({ title }) => title);
-  return [markdownTable(header, rows, literal), ...more(cases.length - ROWS_SHOWN)].join('\n\n');
+  return paragraphs([columnTable(columns, byScore(cases).slice(0, ROWS_SHOWN)), ...more(cases.length - ROWS_SHOWN)]);
 }

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import type { DryRun } from '../model/dry-run.ts';
+import type { DryRun, Forecast } from '../model/dry-run.ts';
+import { hostName } from '../model/host.ts';
 import { keyOf } from '../model/option-table.ts';
 import { groupBy } from '../stats/summary.ts';
 import { displayPath } from '../system/paths.ts';
@@ -7,11 +8,9 @@ import { excerpt, plural } from '../system/text.ts';
 import { PROJECT_FILE } from '../target/project-root.ts';
 import { notRunSentence } from './edit-answer.ts';
 import { renderFindings } from './findings.ts';
-import { dollars, duration } from './format.ts';
-import { modelLines } from './models/plan.ts';
+import { andOtherCases, dollars, duration, listed } from './format.ts';
 import { renderProblems } from './problems.ts';
-import { sensitivitySentence } from './sensitivity.ts';
-import { inert, type Terminal, table, wrap } from './terminal-text.ts';
+import { type Column, figures, inert, paragraphs, type Terminal, table, wrap } from './terminal-text.ts';
 
 const REASONS_SHOWN = 5;
 
@@ -93,25 +92,17 @@ export function renderOwnCode(ownCode: DryRun['own_code']): string {
 
 export function renderDryRun(plan: DryRun, terminal: Terminal): string {
   type Row = DryRun['cases'][number];
-  const cases = table<Row>(
-    terminal,
-    [
-      { title: 'Case', text: ({ id, label }) => label ?? id },
-      ...(plan.models ? [] : [{ title: 'Model', text: ({ model }: Row) => model?.replace(/^claude-/, '') ?? 'none' }]),
-      { title: 'Graders', right: true, text: ({ graders }) => String(graders.length) },
-      { title: 'Trials', right: true, text: ({ trials, skipped }) => (skipped ? 'skip' : String(trials)) },
-    ],
-    plan.cases,
-  );
-  const skipped = [...new Set(plan.cases.flatMap((each) => each.skipped ?? []))].map((reason) => {
-    const [first, ...others] = plan.cases.filter((each) => each.skipped === reason);
-    const more = others.length > 0 ? ` and ${plural(others.length, 'more case')}` : '';
-    return wrap(terminal, `${first?.label ?? first?.id}${more} would not run: ${reason}`, 0, 2);
-  });
-  return [
-    plan.cases.length > 0 && cases,
+  const columns: Column<Row>[] = [
+    { title: 'Case', text: ({ id, label }) => label ?? id },
+    ...(plan.models ? [] : [{ title: 'Model', text: ({ model }: Row) => model?.replace(/^claude-/, '') ?? 'none' }]),
+    figures('Graders', ({ graders }) => graders.length),
+    figures('Trials', ({ trials, skipped }) => (skipped ? 'skip' : trials)),
+  ];
+  const skipped = plan.cases.flatMap(({ id, label, skipped: reason }) => (reason ? { id: label ?? id, reason } : []));
+  return paragraphs([
+    plan.cases.length > 0 && table(terminal, columns, plan.cases),
     renderFindings(plan.findings, terminal, false),
-    skipped.join('\n'),
+    skippedLines(skipped).map((line) => wrap(terminal, line, 0, 2)),
     plan.problems.length > 0 && renderProblems(plan.problems, 'error', terminal),
     renderOwnCode(plan.own_code),
     plan.uncommitted &&
@@ -120,7 +111,58 @@ export function renderDryRun(plan: DryRun, terminal: Terminal): string {
         `Edited since the last commit: ${excerpt(plan.uncommitted.map((file) => displayPath(file)).join(', '), 240)}. To learn whether that helped, add --changed.`,
       ),
     `${renderForecast(plan, terminal)}\nThis was a dry run: nothing was started.`,
+  ]);
+}
+
+function skippedLines(cases: { id: string; reason: string }[]): string[] {
+  const alike = groupBy(cases, ({ reason }) => reason);
+  return alike.map(([{ id, reason }, ...others]) => `${andOtherCases(id, others)} would not run: ${reason}`);
+}
+
+/** What a plan for several models adds: each one's part, and the judge. */
+function modelLines({ models = [], judge }: DryRun): string[] {
+  const parts = models.flatMap(({ name, forecast, skipped }) => [
+    `${name}: ${partOf(forecast)}.`,
+    ...skippedLines(skipped).map((line) => `On ${name}, ${line}`),
+  ]);
+  const where = judge && `${listed(judge.models)} on ${hostName(judge)}`;
+  return where ? [...parts, `Every model has the same judge: ${where}.`] : parts;
+}
+
+function partOf({ trials, to_check, reused, cost_usd }: Forecast): string {
+  return [
+    `${to_check > 0 ? 'up to ' : ''}${plural(trials, 'trial')}${reused > 0 ? ' to run' : ''}`,
+    reused > 0 && `${reused} reused`,
+    cost_usd === null ? 'cost unknown' : cost_usd > 0 && `about ${dollars(cost_usd)}`,
   ]
     .filter(Boolean)
-    .join('\n\n');
+    .join(', ');
+}
+
+/** In simulation a harmless edit adds a quarter of the first round where cases are steady, and up to this much where not. */
+const LIKELY_ADDED = 1.5;
+
+function stagedSentence({ trials, cost_usd }: Forecast, most: number): string {
+  const priced = (count: number): string =>
+    `${count}${cost_usd && trials ? ` (${dollars((count * cost_usd) / trials)})` : ''}`;
+  const likely = Math.ceil(LIKELY_ADDED * trials);
+  const usually = likely > 0 && likely < most ? `likely ${priced(likely)} or fewer, and ` : '';
+  return `More trials follow only where the answer leans: ${usually}at most ${priced(most)}. `;
+}
+
+/** What a run can hope to show, said before it spends. */
+export function sensitivitySentence({ sensitivity, cases, forecast }: DryRun): string | null {
+  if (!sensitivity) return null;
+  const { detectable_delta, max_runs, most_added_trials } = sensitivity;
+  const rounds =
+    most_added_trials === 0
+      ? ''
+      : cases.some(({ arms }) => arms.includes('old'))
+        ? stagedSentence(forecast, most_added_trials)
+        : `Until the comparison is settled, up to ${plural(most_added_trials, 'more trial')} follow. `;
+  if (detectable_delta === null) {
+    return `${rounds}With so few trials no difference can be told from chance: raise ${max_runs ? '--max-runs' : '--runs'}, or add cases.`;
+  }
+  if (detectable_delta === 1) return `${rounds}With so few trials only a clean sweep is sure to be told from chance.`;
+  return `${rounds}It can detect a difference of about ${Math.round(detectable_delta * 100)} points, or less where scores are steady.`;
 }

@@ -1,10 +1,10 @@
 import type { Cause, Miss, Rate, Routing } from '../model/routing.ts';
 import { groupBy, sum } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
-import { NO_VALUE, percent } from './format.ts';
+import { firstLines, NO_VALUE, percent } from './format.ts';
 import type { Attention, Item } from './items.ts';
 import { renderAttention } from './terminal-lists.ts';
-import { type Column, paint, type Terminal, table, wrap } from './terminal-text.ts';
+import { type Column, figures, paint, paragraphs, type Terminal, table, wrap } from './terminal-text.ts';
 
 const PROMPTS_SHOWN = 4;
 const PROMPTS_IN_SHORT = 2;
@@ -77,15 +77,13 @@ export function routingLists(routing: Routing | null, names: Map<string, string>
 export function renderRouting(routing: Routing, names: Map<string, string>, terminal: Terminal): string {
   const name = namer(routing);
   const measured = routing.overall.rate !== null;
-  return [
+  return paragraphs([
     headline(routing, terminal),
     measured && routing.skills.length > 0 && skillTable(routing, name, terminal),
     measured && confusionTable(routing, name, terminal),
     sliceTable(routing, terminal),
     ...routingLists(routing, names).map((list) => renderAttention(list, terminal)),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ]);
 }
 
 function headline({ probes, overall, crowding, names_only }: Routing, terminal: Terminal): string {
@@ -137,13 +135,7 @@ function confusionTable({ confusion }: Routing, name: Name, terminal: Terminal):
     });
     return [title, ...lines].join('\n');
   }
-  const columns = choices.map(
-    (each): Column<[string, Cell[]]> => ({
-      title: each,
-      right: true,
-      text: ([, cells]) => String(count(cells, each) || '·'),
-    }),
-  );
+  const columns = choices.map((each) => figures(each, ([, cells]: [string, Cell[]]) => count(cells, each) || '·'));
   return `${title}\n${table(terminal, [{ title: corner, text: ([label]) => label }, ...columns], rows)}`;
 }
 
@@ -172,8 +164,7 @@ function missItems(misses: Miss[], name: Name, names: Map<string, string>, shown
   return groupBy(rows, ({ said }) => said)
     .sort((a, b) => b.length - a.length)
     .map((group) => {
-      const more = group.length > shown ? [`and ${group.length - shown} more`] : [];
-      const details = [...group.slice(0, shown).map(({ line }) => line), ...more];
-      return { text: group[0].said, about: group.map(({ about }) => about), details };
+      const lines = group.map(({ line }) => line);
+      return { text: group[0].said, about: group.map(({ about }) => about), details: firstLines(lines, shown) };
     });
 }

@@ -5,7 +5,7 @@ import { measuredTrials } from '../score/case-result.ts';
 import { missed } from '../score/unknown.ts';
 import { excerpt } from '../system/text.ts';
 import { evaluateCommand } from './commands.ts';
-import { percent } from './format.ts';
+import { firstLines, percent } from './format.ts';
 import { type Attention, grouped, type Item, itemAbout, type Mentioner } from './items.ts';
 
 const MISSES_SHOWN = 3;
@@ -59,17 +59,13 @@ export function shortfalls(
   mention: Mentioner,
 ): Attention {
   const items = failing.map((each): Item => {
-    const misses = missesOf(each);
-    const more = misses.length > MISSES_SHOWN ? [`and ${misses.length - MISSES_SHOWN} more`] : [];
     const trial = missesIn(each)[0]?.trial;
     const about = mention(each, trial && { arm: 'with', trial });
     const command = confirmCommand(each, about.name, card);
+    const said = `${each.verdict} at ${percent(each.arms.with.score)}.${each.reason ? ` ${each.reason}` : ''}`;
     return {
-      ...itemAbout(
-        [about],
-        `${each.verdict} at ${percent(each.arms.with.score)}.${each.reason ? ` ${each.reason}` : ''}`,
-      ),
-      details: [...misses.slice(0, MISSES_SHOWN), ...more],
+      ...itemAbout([about], said),
+      details: firstLines(missesOf(each), MISSES_SHOWN),
       ...(command ? { advice: 'Seen in one trial. Confirm it before editing anything:', command } : {}),
     };
   });

@@ -7,8 +7,15 @@ import { skillKey } from '../score/pairs.ts';
 import { totalsOf } from '../score/scorecard.ts';
 import { groupBy } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
-import { costInUse } from './cost-in-use.ts';
-import { bothScores, type EstimateKind, neverLoaded, type Statement, skillStatement, textOf } from './estimate-text.ts';
+import {
+  bothScores,
+  costInUse,
+  type EstimateKind,
+  neverLoaded,
+  type Statement,
+  skillStatement,
+  textOf,
+} from './estimate-text.ts';
 import { caseScore, gain, percent, subjectLabel } from './format.ts';
 import { assistantName } from './host-words.ts';
 import { type Loading, loadingOf, wantsItsSubject, whatHappenedInstead } from './loading.ts';

@@ -2,7 +2,7 @@ import type { Scorecard } from '../model/scorecard.ts';
 import type { SuiteQuality } from '../model/suite-quality.ts';
 import { groupBy } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
-import { firstOf } from './format.ts';
+import { firstLines, firstOf } from './format.ts';
 import type { Attention, Item } from './items.ts';
 
 const ASSERTIONS_SHOWN = 20;
@@ -23,14 +23,9 @@ export function suiteQualityList(card: Scorecard, names: Map<string, string>, un
       const where = same.map((each) => names.get(each.case) ?? each.case);
       return `"${excerpt(same[0].text, 100)}" (${firstOf(where, CASES_SHOWN)})`;
     });
-    const more = checks.length > ASSERTIONS_SHOWN ? [`and ${checks.length - ASSERTIONS_SHOWN} more`] : [];
-    const share = `${found.length} of ${plural(quality.assertions, 'assertion')} ${finding}`;
-    counted.push(
-      counted.length > 0
-        ? `${found.length} ${brief}`
-        : `${found.length} of ${plural(quality.assertions, 'assertion')} ${brief}`,
-    );
-    return [{ text: `${share}. ${advice}`, about, details: [...checks.slice(0, ASSERTIONS_SHOWN), ...more] }];
+    const share = `${found.length} of ${plural(quality.assertions, 'assertion')}`;
+    counted.push(`${counted.length > 0 ? found.length : share} ${brief}`);
+    return [{ text: `${share} ${finding}. ${advice}`, about, details: firstLines(checks, ASSERTIONS_SHOWN) }];
   };
   // Other lists name a case with no gain at all, and one that failed whole in its only trial.
   const saysMore = quality.pass_without.some((each) => !byId.get(each.case)?.no_gain);

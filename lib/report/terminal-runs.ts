@@ -1,15 +1,14 @@
 import type { RunComparison, SkillComparison } from '../model/comparison.ts';
 import { REHEARSAL_NOTICE } from './answer.ts';
 import { comparisonFacts, comparisonLists } from './comparison-notes.ts';
-import { costInUse } from './cost-in-use.ts';
 import { changeLines, changesOf } from './edit-answer.ts';
-import { neverLoaded, skillStatement } from './estimate-text.ts';
+import { costInUse, neverLoaded, skillStatement } from './estimate-text.ts';
 import { percent } from './format.ts';
 import type { Item } from './items.ts';
 import { leadingSentence, minDeltaSentence, skillLabel } from './leading-sentence.ts';
 import { renderProblems } from './problems.ts';
 import { renderAttention } from './terminal-lists.ts';
-import { type Column, inert, paint, type Terminal, table, wrap } from './terminal-text.ts';
+import { type Column, figures, inert, paint, paragraphs, type Terminal, table, wrap } from './terminal-text.ts';
 
 /** What `compare <run> <run>` prints. `names` has the cases of both runs. */
 export function renderRunComparison(result: RunComparison, names: Map<string, string>, terminal: Terminal): string {
@@ -20,9 +19,9 @@ export function renderRunComparison(result: RunComparison, names: Map<string, st
       title: 'Result',
       text: (skill) => (neverLoaded(skill) ? 'Never loaded' : skillStatement(skill, comparison).result),
     },
-    { title: 'Now', right: true, text: ({ score }) => percent(score.with) },
-    { title: 'Before', right: true, text: ({ score }) => percent(score.baseline) },
-    { title: 'Cases', right: true, text: ({ paired }) => String(paired) },
+    figures('Now', ({ score }) => percent(score.with)),
+    figures('Before', ({ score }) => percent(score.baseline)),
+    figures('Cases', ({ paired }) => paired),
   ];
   const said = (ids: string[], what: string): Item[] => ids.map((id) => ({ text: `${names.get(id) ?? id}: ${what}` }));
   const unloaded = new Set(comparison.skills.filter(neverLoaded).flatMap(({ cases }) => cases));
@@ -48,17 +47,15 @@ export function renderRunComparison(result: RunComparison, names: Map<string, st
     }),
     ...comparisonFacts(result),
   ];
-  return [
+  return paragraphs([
     `Old: ${inert(result.old_run)}\nNew: ${inert(result.new_run)}`,
     result.scripted && paint(terminal, 'yellow', wrap(terminal, REHEARSAL_NOTICE)),
     result.warnings.length > 0 && renderProblems(result.warnings, 'warning', terminal),
     [
       paint(terminal, 'bold', wrap(terminal, leadingSentence(comparison))),
       ...qualifiers.flatMap((line) => (line ? wrap(terminal, line) : [])),
-    ].join('\n'),
+    ],
     comparison.gate !== null && comparison.skills.length > 1 && table(terminal, columns, comparison.skills),
     ...lists.filter(({ items }) => items.length > 0).map((list) => renderAttention(list, terminal)),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ]);
 }

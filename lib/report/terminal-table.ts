@@ -3,7 +3,7 @@ import { type CaseResult, trialsOf } from '../model/case-result.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { plural } from '../system/text.ts';
 import { passesCleanly } from './attention.ts';
-import { type CaseColumn, caseColumns, resultOf } from './case-columns.ts';
+import { caseColumns, resultOf } from './case-columns.ts';
 import { byScore, caseDuration, duration, NO_VALUE, percent, promptHint } from './format.ts';
 import { type Column, cut, inert, type Style, type Terminal, table, widthOf, wrap } from './terminal-text.ts';
 
@@ -36,7 +36,7 @@ export function caseTable(
   return `${main}\n\n${namedTable(rows, detailColumns(cases).map(rightAligned), names, terminal, false)}\n${legend}`;
 }
 
-function rightAligned(column: CaseColumn): Column<CaseResult> {
+function rightAligned(column: Column<CaseResult>): Column<CaseResult> {
   return { ...column, right: true };
 }
 
@@ -66,9 +66,9 @@ function mostInARow(cases: CaseResult[]): number {
   return Math.max(1, ...cases.map(({ arms }) => arms.with.pass_k?.k ?? 0));
 }
 
-function detailColumns(cases: CaseResult[]): CaseColumn[] {
+function detailColumns(cases: CaseResult[]): Column<CaseResult>[] {
   const k = mostInARow(cases);
-  const steady: CaseColumn = {
+  const steady: Column<CaseResult> = {
     title: `${k} in a row`,
     text: ({ verdict, arms: { with: arm } }) => percent(verdict && arm.pass_k?.k === k ? arm.pass_k.chance : null),
   };

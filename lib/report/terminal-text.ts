@@ -32,6 +32,19 @@ export function wrap(terminal: Terminal, text: string, indent = 0, hang = indent
   return lines.map((line, index) => ' '.repeat(index === 0 ? indent : hang) + line).join('\n');
 }
 
+/** A line, or in its place anything falsy. */
+type Line = string | false | 0 | null | undefined;
+
+/** Sets blocks apart by a blank line. A block may be given as its lines, and whatever is empty is left out. */
+export function paragraphs(blocks: (Line | Line[])[]): string {
+  const texts = blocks.map((block) => [block].flat().filter(Boolean).join('\n'));
+  return texts.filter(Boolean).join('\n\n');
+}
+
+export function nextLines({ text, command }: { text: string; command: string | null }, terminal: Terminal): Line[] {
+  return [paint(terminal, 'bold', wrap(terminal, `Next: ${text}`, 0, 2)), command && `  ${verbatim(command)}`];
+}
+
 /** One line of a text that may be code. It keeps its spacing, and what is wrapped keeps its indentation. */
 export function wrapCode(width: number, line: string, longest: number): string[] {
   const spaced = verbatim(stripVTControlCharacters(line).replaceAll('\t', '    ').replace(/\s/g, ' '));
@@ -66,6 +79,10 @@ export interface Column<Row> {
   right?: boolean;
   text(row: Row): string;
   style?(row: Row): Style | undefined;
+}
+
+export function figures<Row>(title: string, text: (row: Row) => string | number): Column<Row> {
+  return { title, right: true, text: (row) => String(text(row)) };
 }
 
 /** The first column gives way where the table is too wide. */

@@ -4,15 +4,24 @@ import { plural } from '../system/text.ts';
 import { answerOf, type SkillAnswer, type Tone } from './answer.ts';
 import { commandLine, storeFlags } from './commands.ts';
 import { comparisonFacts } from './comparison-notes.ts';
-import { agentLines, untestedLine } from './coverage.ts';
 import { changeLines } from './edit-answer.ts';
 import { withoutCommand } from './items.ts';
 import { renderProblems } from './problems.ts';
 import { renderRouting, routingLists } from './routing.ts';
-import { draftedLine, factsLine, listsOf, scoresLine } from './summary.ts';
+import { agentLines, draftedLine, factsLine, listsOf, scoresLine, untestedLine } from './summary.ts';
 import { renderAttention, renderBriefly } from './terminal-lists.ts';
 import { caseTable } from './terminal-table.ts';
-import { inert, paint, type Style, type Terminal, verbatim, widthOf, wrap } from './terminal-text.ts';
+import {
+  inert,
+  nextLines,
+  paint,
+  paragraphs,
+  type Style,
+  type Terminal,
+  verbatim,
+  widthOf,
+  wrap,
+} from './terminal-text.ts';
 
 export const TONE_STYLES: Record<Tone, Style> = { good: 'green', warn: 'yellow', bad: 'red', neutral: 'bold' };
 /** Beyond this many skills, a short report counts those that are well. */
@@ -40,7 +49,17 @@ export function renderScorecard(
   // Probes have the routing report, and are kept out of the other cases' table.
   const cases = withoutProbes(card.cases);
   const lists = listsOf(card).map((list) => withoutCommand(list, next.command));
-  const blocks = [
+  const closing = [...draftedLine(card), ...untestedLine(card)];
+  const inFull = () => [
+    sentences([...scoresLine(card), factsLine(card), ...comparisonFacts(card), ...agentLines(card), ...closing]),
+    ...lists.map((list) => renderAttention(list, terminal)),
+    card.routing && renderRouting(card.routing, answer.names, terminal),
+  ];
+  const inShort = () => [
+    ...[...lists, ...routingLists(card.routing, answer.names)].flatMap((list) => renderBriefly(list, terminal)),
+    ...sentences(closing),
+  ];
+  return paragraphs([
     [
       paint(terminal, 'bold', wrap(terminal, answer.title, 0, 2)),
       answer.rehearsal && paint(terminal, 'yellow', wrap(terminal, answer.rehearsal)),
@@ -51,39 +70,16 @@ export function renderScorecard(
       ...skillLines(answer.skills, terminal, verbose),
       ...sentences(answer.notes),
     ],
-    [card.problems.length > 0 && renderProblems(card.problems, 'error', terminal)],
+    card.problems.length > 0 && renderProblems(card.problems, 'error', terminal),
     sentences([counts.text, counts.probes]),
-    [cases.length > 0 && caseTable(cases, card, answer.names, terminal, verbose)],
-    ...(verbose
-      ? [
-          sentences([
-            ...scoresLine(card),
-            factsLine(card),
-            ...comparisonFacts(card),
-            ...agentLines(card),
-            ...draftedLine(card),
-            ...untestedLine(card),
-          ]),
-          ...lists.map((list) => [renderAttention(list, terminal)]),
-          [card.routing && renderRouting(card.routing, answer.names, terminal)],
-        ]
-      : [
-          [
-            ...[...lists, ...routingLists(card.routing, answer.names)].flatMap((list) => renderBriefly(list, terminal)),
-            ...sentences([...draftedLine(card), ...untestedLine(card)]),
-          ],
-        ]),
+    cases.length > 0 && caseTable(cases, card, answer.names, terminal, verbose),
+    ...(verbose ? inFull() : [inShort()]),
     [
-      paint(terminal, 'bold', wrap(terminal, `Next: ${next.text}`, 0, 2)),
-      next.command && `  ${verbatim(next.command)}`,
+      ...nextLines(next, terminal),
       card.totals.trials > 0 && detailsLine(card, isLatest),
       `Scorecard: ${inert(location)}/scorecard.json`,
     ],
-  ];
-  return blocks
-    .map((lines) => lines.filter(Boolean).join('\n'))
-    .filter(Boolean)
-    .join('\n\n');
+  ]);
 }
 
 function skillLines(skills: SkillAnswer[], terminal: Terminal, verbose: boolean): string[] {

@@ -41,6 +41,11 @@ export function tidy(value: number): number {
   return Math.round(value * 1e12) / 1e12 + 0;
 }
 
+/** The first value with each key. By default, values are the same if their JSON is. */
+export function firstOfEach<T>(values: readonly T[], keyOf: (value: T) => string = JSON.stringify): T[] {
+  return groupBy(values, keyOf).map(([first]) => first);
+}
+
 /** The values that share a key, in the order in which the keys first appear. */
 export function groupBy<T>(values: readonly T[], keyOf: (value: T) => string): [T, ...T[]][] {
   const groups = new Map<string, [T, ...T[]]>();

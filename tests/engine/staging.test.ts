@@ -7,7 +7,7 @@ import { failure } from '../../lib/model/trial.ts';
 import { answerOf } from '../../lib/report/answer.ts';
 import { renderJunit } from '../../lib/report/junit.ts';
 import { renderMarkdown } from '../../lib/report/markdown.ts';
-import { sensitivitySentence } from '../../lib/report/sensitivity.ts';
+import { sensitivitySentence } from '../../lib/report/plan.ts';
 import { mergeShards } from '../../lib/runs/merge.ts';
 import { compareRuns } from '../../lib/score/compare-runs.ts';
 import { Store } from '../../lib/store/store.ts';

@@ -7,7 +7,7 @@ import { excerpt, plural } from '../../system/text.ts';
 import { answerOf, type NextStep } from '../answer.ts';
 import { requestOf } from '../commands.ts';
 import { editSentences } from '../edit-answer.ts';
-import { listed } from '../format.ts';
+import { andOtherCases, listed } from '../format.ts';
 import { baselineSentence } from '../leading-sentence.ts';
 
 const LONGEST_CAUSE = 300;
@@ -32,13 +32,11 @@ function troublesOf(card: Scorecard, labels: Map<string, string>): string[] {
   ];
   if (cases.length === 0) return [...answerOf(card).opening, ...gates];
   if (stop) return [...gates, `Stopped early. ${stop.message}`];
-  const unmeasured = groupBy(
-    cases.filter(({ verdict }) => !verdict),
-    ({ reason, status }) => reason ?? status,
-  ).map(([{ id, reason, status }, ...others]) => {
-    const more = others.length > 0 ? ` and ${plural(others.length, 'more case')}` : '';
-    return `No verdict for ${labels.get(id) ?? id}${more}. ${excerpt(reason ?? status, LONGEST_CAUSE)}`;
-  });
+  const undecided = cases.flatMap(({ id, verdict, reason, status }) => (verdict ? [] : { id, why: reason ?? status }));
+  const unmeasured = groupBy(undecided, ({ why }) => why).map(
+    ([{ id, why }, ...others]) =>
+      `No verdict for ${andOtherCases(labels.get(id) ?? id, others)}. ${excerpt(why, LONGEST_CAUSE)}`,
+  );
   const lost = cases.flatMap(({ verdict, arms }) => (verdict ? Object.values(arms) : [])).some((arm) => arm?.errors);
   const bars = [comparison ?? [], comparison?.skills ?? []].flat().map(({ min_delta }) => min_delta);
   const bar = bars.includes('below') ? 'is' : bars.includes('straddled') && 'may be';

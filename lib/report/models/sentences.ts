@@ -14,33 +14,28 @@ const EFFECTS: Record<NonNullable<ModelCell['effect']>, (models: string) => stri
 
 /** One line on where a skill helps or is not needed, with bad news first, and one on where it passes. Either may be absent. */
 export function skillLines(row: ModelRow): string[] {
-  const on = (holds: (cell: ModelCell) => boolean, say: (models: string) => string): string[] => {
-    const names = row.cells.filter(holds).map(({ model }) => model);
-    return names.length > 0 ? [say(listed(names))] : [];
-  };
-  const effects = Object.entries(EFFECTS).flatMap(([effect, say]) => on((cell) => cell.effect === effect, say));
-  const verdicts = [
-    ...on(
-      ({ verdict }) => verdict === null,
-      (models) => `No verdict on ${models}.`,
-    ),
-    ...on(
-      ({ verdict, model }) => verdict === 'PASS' && !row.passing.includes(model),
-      (models) => `A hard gate failed on ${models}.`,
-    ),
-    ...passingSentences(row),
-  ];
-  return [effects.join(' '), verdicts.join(' ')].filter(Boolean);
+  const effects = Object.entries(EFFECTS).flatMap(([effect, say]) => {
+    const models = modelsWhere(row, (cell) => cell.effect === effect);
+    return models ? say(models) : [];
+  });
+  const open = modelsWhere(row, ({ verdict }) => verdict === null);
+  const gated = modelsWhere(row, ({ verdict, model }) => verdict === 'PASS' && !row.passing.includes(model));
+  const faults = [open && `No verdict on ${open}.`, gated && `A hard gate failed on ${gated}.`].filter(Boolean);
+  return [effects.join(' '), [...faults, ...passingSentences(row)].join(' ')].filter(Boolean);
 }
 
-function passingSentences({ cells, passing, cheapest }: ModelRow): string[] {
-  const names = (holds: (cell: ModelCell) => boolean): string => listed(cells.filter(holds).map(({ model }) => model));
+function modelsWhere({ cells }: ModelRow, holds: (cell: ModelCell) => boolean): string {
+  return listed(cells.filter(holds).map(({ model }) => model));
+}
+
+function passingSentences(row: ModelRow): string[] {
+  const { cells, passing, cheapest } = row;
   const isOpen = cells.some(({ verdict }) => verdict === null);
-  const short = names(({ verdict }) => verdict === 'FAIL' || verdict === 'PARTIAL');
+  const short = modelsWhere(row, ({ verdict }) => verdict === 'FAIL' || verdict === 'PARTIAL');
   if (!isOpen && passing.length === 0) return ['Passes on no model.'];
   if (!isOpen && passing.length === 1 && cells.length > 1) return [`Passes only on ${passing[0]}.`];
   const isRanked = passing.length > 1 && cheapest !== null;
-  const unpriced = names(({ model, cost_usd }) => passing.includes(model) && cost_usd === null);
+  const unpriced = modelsWhere(row, ({ model, cost_usd }) => passing.includes(model) && cost_usd === null);
   return [
     short && `Does not pass on ${short}.`,
     isRanked && `Cheapest that passes${isOpen ? ' so far' : ''}: ${cheapest}.`,

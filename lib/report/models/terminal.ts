@@ -3,7 +3,17 @@ import { plural } from '../../system/text.ts';
 import { REHEARSAL_NOTICE } from '../answer.ts';
 import { commandLine, reportCommand, storeFlags } from '../commands.ts';
 import { TONE_STYLES } from '../terminal.ts';
-import { type Column, inert, paint, type Terminal, table, verbatim, wrap } from '../terminal-text.ts';
+import {
+  type Column,
+  inert,
+  nextLines,
+  paint,
+  paragraphs,
+  type Terminal,
+  table,
+  verbatim,
+  wrap,
+} from '../terminal-text.ts';
 import { groupView, type Line } from './view.ts';
 
 const CASES_SHOWN = 10;
@@ -25,7 +35,7 @@ export function renderGroup(result: GroupResult, location: string, terminal: Ter
   const shown = verbose ? view.cases : short.slice(0, CASES_SHOWN);
   const unshown = short.length - shown.length;
   const store = storeFlags(result.models[0]?.scorecard ?? { flags: [] });
-  const blocks = [
+  return paragraphs([
     [
       paint(terminal, 'bold', wrap(terminal, view.title)),
       result.scripted && paint(terminal, 'yellow', wrap(terminal, REHEARSAL_NOTICE)),
@@ -35,7 +45,7 @@ export function renderGroup(result: GroupResult, location: string, terminal: Ter
       ...rest.map((line) => wrap(terminal, line, 2)),
     ]),
     view.notes.map((note) => wrap(terminal, note, 0, 2)),
-    [lines.length > 0 && tables('Skill', names, lines, terminal)],
+    lines.length > 0 && tables('Skill', names, lines, terminal),
     [
       shown.length > 0 && tables('Case', names, shown, terminal),
       unshown > 0 && `And ${plural(unshown, 'more case')} that did not pass everywhere.`,
@@ -45,16 +55,11 @@ export function renderGroup(result: GroupResult, location: string, terminal: Ter
       : [],
     view.facts.map((fact) => paint(terminal, 'dim', wrap(terminal, fact, 0, 2))),
     [
-      paint(terminal, 'bold', wrap(terminal, `Next: ${view.next.text}`, 0, 2)),
-      view.next.command && `  ${verbatim(view.next.command)}`,
+      ...nextLines(view.next, terminal),
       `Details: ${verbatim(commandLine('report', ...store, '--open'))} (or --verbose)`,
       `Table: ${inert(location)}/report.html`,
     ],
-  ];
-  return blocks
-    .map((block) => block.filter(Boolean).join('\n'))
-    .filter(Boolean)
-    .join('\n\n');
+  ]);
 }
 
 /** Models that do not fit beside the others go into a further table. */

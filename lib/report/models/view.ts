@@ -1,14 +1,14 @@
 // All that is said of a run on several models, as plain text. The terminal, the page and the Markdown only lay it out.
 
-import { isProbe } from '../../model/actions.ts';
+import { caseNames } from '../../model/case-name.ts';
 import type { CaseResult, CaseVerdict } from '../../model/case-result.ts';
 import { HOSTS, hostName } from '../../model/host.ts';
 import type { GroupResult, ModelCell, ModelRow } from '../../model/model-group.ts';
 import { parseModelName } from '../../model/model-name.ts';
-import { groupBy, sum } from '../../stats/summary.ts';
+import { firstOfEach, groupBy, sum } from '../../stats/summary.ts';
 import { plural } from '../../system/text.ts';
-import type { NextStep, Tone } from '../answer.ts';
-import { caseLabels, caseScore, dollars, duration, listed, NO_VALUE, percent, pointsFor, span } from '../format.ts';
+import { caseCounts, type NextStep, type Tone, trialCount } from '../answer.ts';
+import { caseScore, dollars, duration, listed, NO_VALUE, percent, pointsFor, span } from '../format.ts';
 import { costText } from '../host-words.ts';
 import { nextStepOf, notesOf } from './next.ts';
 import { skillLines } from './sentences.ts';
@@ -52,23 +52,16 @@ const EFFECTS: Record<NonNullable<ModelCell['effect']>, Cell> = {
 
 export function groupView(result: GroupResult): GroupView {
   const cards = result.models.map(({ scorecard }) => scorecard);
-  const cases = groupBy(
-    cards.flatMap((card) => card.cases),
-    ({ id }) => id,
-  );
-  const probes = cases.filter(([{ action }]) => isProbe(action)).length;
-  const size = [
-    (cases.length > probes || probes === 0) && plural(cases.length - probes, 'case'),
-    probes > 0 && plural(probes, 'probe'),
-  ];
-  const labels = caseLabels(cases.map(([first]) => first));
+  const everyCase = cards.flatMap((card) => card.cases);
+  const cases = firstOfEach(everyCase, ({ id }) => id);
+  const labels = caseNames(cases);
   const isOld = cards.some(({ comparison }) => comparison?.baseline === 'old');
   return {
-    title: `${result.skill_name}: ${size.filter(Boolean).join(' and ')} on ${plural(cards.length, 'model')}, ${spending(result)}`,
+    title: `${result.skill_name}: ${caseCounts(cases).join(' and ')} on ${plural(cards.length, 'model')}, ${spending(result)}`,
     answers: result.skills.map((row) => ({ label: row.label, lines: skillLines(row) })),
     table: result.skills.map((row) => linesOf(row, isOld)),
     cases: cases
-      .map(([{ id }]) => {
+      .map(({ id }) => {
         const found = cards.map((card) => card.cases.find((each) => each.id === id));
         const passesEverywhere = found.every((each) => each?.verdict === 'PASS');
         return { id, label: labels.get(id) ?? id, cells: found.map(caseCell), passesEverywhere };
@@ -82,7 +75,7 @@ export function groupView(result: GroupResult): GroupView {
 
 function spending({ models, cost_usd, known_cost_usd, duration_ms }: GroupResult): string {
   const total = (field: 'trials' | 'reused'): number => sum(models.map(({ scorecard }) => scorecard.totals[field]));
-  const trials = `${plural(total('trials'), 'trial')}${total('reused') > 0 ? ` (${total('reused')} reused)` : ''}`;
+  const trials = trialCount({ trials: total('trials'), reused: total('reused') });
   const unpriced_tokens = sum(models.map(({ scorecard }) => scorecard.unpriced_tokens ?? 0));
   return [trials, costText({ cost_usd, known_cost_usd, unpriced_tokens }), duration(duration_ms)].join(', ');
 }

@@ -1,5 +1,6 @@
 import { caseFingerprint } from '../../cache/trial-key.ts';
 import type { Case } from '../../model/case.ts';
+import { caseNames } from '../../model/case-name.ts';
 import type { CaseResult } from '../../model/case-result.ts';
 import {
   type Edit,
@@ -13,7 +14,6 @@ import {
   type Split,
 } from '../../model/improvement.ts';
 import { rejection, type SearchOutcome } from '../../model/search.ts';
-import { caseLabels } from '../../report/format.ts';
 import type { CommandContext } from '../../runs/context.ts';
 import type { Plan } from '../../runs/plan.ts';
 import { hashValue } from '../../system/hash.ts';
@@ -88,7 +88,7 @@ async function load(subject: Subject, settings: ImproveSettings, context: Comman
           split,
           current,
           rounds,
-          names: Object.fromEntries(caseLabels(current)),
+          names: Object.fromEntries(caseNames(current)),
           sizeWith: (edits) => ({ before: sizeOf(documents), after: sizeOf(offered(documents, edits)) }),
         }),
         async propose(earlier, ask) {

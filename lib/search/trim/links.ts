@@ -1,6 +1,6 @@
+import { caseNames } from '../../model/case-name.ts';
 import type { CaseResult } from '../../model/case-result.ts';
 import { type LinksReply, linksReplySchema, type Part, type TrimState } from '../../model/trimming.ts';
-import { caseLabels } from '../../report/format.ts';
 import { quoteFinder } from '../../system/quotes.ts';
 import { excerpt } from '../../system/text.ts';
 import type { Document } from '../improve/documents.ts';
@@ -23,7 +23,7 @@ In a link, "quote" is a sentence or a line copied exactly from that one place, l
 "check" are names, exactly as given.`;
 
 export function linksQuestion(documents: Document[], current: CaseResult[]): ProposalQuestion<LinksReply> {
-  const names = caseLabels(current);
+  const names = caseNames(current);
   const cases = current.map(({ id, graders, arms }) => ({
     name: names.get(id),
     request: excerpt(arms.with.prompt, LONGEST_TEXT),
@@ -35,7 +35,7 @@ export function linksQuestion(documents: Document[], current: CaseResult[]): Pro
 
 /** A link stands if its case has that check, and its quote singles out some parts. */
 export function verifyLinks({ links }: LinksReply, parts: Part[], documents: Document[], current: CaseResult[]) {
-  const names = caseLabels(current);
+  const names = caseNames(current);
   const inParts = parts.map((part) => ({ part, find: quoteFinder(part.text) }));
   const inFiles = documents.map(({ path, text }) => ({ path, find: quoteFinder(text) }));
   const quoted = (quote: string, isHard: boolean): Part[] => {

@@ -1,6 +1,6 @@
+import { caseNames } from '../../model/case-name.ts';
 import type { CaseResult } from '../../model/case-result.ts';
 import type { CheckRef, Part, PartResult, Trimming, TrimSettings } from '../../model/trimming.ts';
-import { caseLabels } from '../../report/format.ts';
 import type { Strategy, Trials } from '../loop.ts';
 import { Elimination } from './elimination.ts';
 import { proofLooks, prove } from './proof.ts';
@@ -33,7 +33,7 @@ export function trimStrategy<Finding>({ parts, current, more, minDelta, rounds, 
       index,
       checks.filter((each) => part.checks.some((own) => own.case === each.case && own.check === each.check)),
     ]);
-  const names = caseLabels(current);
+  const names = caseNames(current);
   const search = new Elimination(covered, checks, more, mostRounds(covered.length, rounds));
   const finding = (fields: Omit<Decided, 'parts'>): Finding => {
     const going = new Set(search.isDone ? search.next() : []);

@@ -1,7 +1,7 @@
 import { caseFingerprint } from '../../cache/trial-key.ts';
+import { caseNames } from '../../model/case-name.ts';
 import type { CaseResult } from '../../model/case-result.ts';
-import type { SearchOutcome } from '../../model/search.ts';
-import { rejection } from '../../model/search.ts';
+import { rejection, type SearchOutcome } from '../../model/search.ts';
 import {
   type CheckRef,
   type Part,
@@ -12,7 +12,6 @@ import {
   trimmingSchema,
   trimStateSchema,
 } from '../../model/trimming.ts';
-import { caseLabels } from '../../report/format.ts';
 import type { CommandContext } from '../../runs/context.ts';
 import type { Plan } from '../../runs/plan.ts';
 import { sum } from '../../stats/summary.ts';
@@ -80,7 +79,7 @@ async function load(subject: Subject, settings: TrimSettings, context: CommandCo
     size: { before, after: tokensOf(documents.map((each) => withoutParts(each, decided.parts.filter(isRemoved)))) },
     min_delta: settings.minDelta,
     models: [...new Set(current.flatMap(({ model }) => model ?? []))],
-    names: Object.fromEntries(caseLabels(current)),
+    names: Object.fromEntries(caseNames(current)),
     files: Object.fromEntries(documents.map(({ path, text }) => [path, text])),
   });
   const blank = { status: 'undecided', reason: null, evidence: null, removed: false } as const;

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { answerOf } from '../../../lib/report/answer.ts';
-import { untestedLine } from '../../../lib/report/coverage.ts';
-import { factsLine } from '../../../lib/report/summary.ts';
+import { factsLine, untestedLine } from '../../../lib/report/summary.ts';
 import { renderScorecard } from '../../../lib/report/terminal.ts';
 import { plainMessage } from '../../../lib/report/unmeasured.ts';
 import { compareCases } from '../../../lib/score/comparison.ts';
