@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { emptyCheckWarnings, findEmptyChecks } from '../grade/empty-checks.ts';
 import type { Skill } from '../model/plugin.ts';
-import { type Place, type Problem, problem, UserError } from '../model/problem.ts';
+import { type Place, type Problem, problem, UserError, unlessRefused } from '../model/problem.ts';
 import { ENOUGH_PROBES, heldOutLimits, splitProbes, type TuneProbe } from '../plan/probe-splits.ts';
 import { copyFinder } from '../suite/copied-words.ts';
 import type { DraftProbe, Drafts } from '../suite/drafts.ts';
@@ -70,10 +70,6 @@ function tooFewProbes(skill: Skill, { probes, placeOf }: Drafts): Problem[] {
   if (probes.length === 0) return [];
   const fix = `Draft ${ENOUGH_PROBES} that should trigger it and as many near misses, with no \`split\`. Twins count once.`;
   const fault = (message: string): Problem => problem('TOO_FEW_PROBES', placeOf('probes'), message, fix);
-  try {
-    return heldOutLimits(withSplits(probes, skill)).map(fault);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return error.problems.map(({ message }) => fault(message));
-  }
+  const limits = () => heldOutLimits(withSplits(probes, skill));
+  return unlessRefused(limits, (problems) => problems.map(({ message }) => message)).map(fault);
 }

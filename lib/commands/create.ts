@@ -1,6 +1,7 @@
-import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { lstatSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { refuse } from '../model/problem.ts';
+import { writeNewFile } from '../system/files.ts';
 import { isFile, realPath } from '../system/paths.ts';
 import { excerpt } from '../system/text.ts';
 import { Targets } from '../target/locate.ts';
@@ -87,10 +88,7 @@ function writeNew(root: string, files: Record<string, string>, taken: (string | 
   const file = [...taken, ...paths].find((path) => path && lstatSync(path, { throwIfNoEntry: false }));
   if (file)
     refuse('ALREADY_EXISTS', { file }, 'This is already there, so nothing was written.', 'Choose another name.');
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), content, { flag: 'wx' });
-  }
+  for (const [path, content] of Object.entries(files)) writeNewFile(join(root, path), content);
   return paths;
 }
 

@@ -1,12 +1,11 @@
-import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
-import type { Plugin } from '../model/plugin.ts';
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Problem, problem } from '../model/problem.ts';
 import { groupBy } from '../stats/summary.ts';
 import type { Drafts } from '../suite/drafts.ts';
+import { evalDirOf } from '../suite/plugin-eval/layout.ts';
 import { draftedCases, draftedProbes, type StarterCase, type StarterPrompts, starterCases } from '../suite/starter.ts';
-import { isRecord } from '../system/documents.ts';
-import { walkFiles, writeJson } from '../system/files.ts';
+import { walkFiles, writeJson, writeNewFile } from '../system/files.ts';
 import { ignoringRule } from '../system/git-status.ts';
 import { isDirectory } from '../system/paths.ts';
 import type { Env } from '../system/process.ts';
@@ -35,7 +34,7 @@ export function initSuite(given: string, { drafts, ...prompts }: SuiteContent = 
   // `claude plugin eval` looks in one folder of a plugin. A project's `.claude` is no plugin, so there the skill holds it.
   const root = plugin.kind === 'project' ? (skill.dir ?? plugin.root) : plugin.root;
   const wanted = drafts ? draftedCases(plugin, skill, drafts.cases) : starterCases(plugin, skill, prompts);
-  const cases = wanted.map((each) => writeCase(join(root, evalsFolder(plugin)), each));
+  const cases = wanted.map((each) => writeCase(evalDirOf(root), each));
   if (!drafts?.probes.length) return { skill: skill.name, root, cases };
   const file = join(skill.dir ?? root, 'evals', `${skill.dir ? '' : `${skill.name}-`}trigger-evals.json`);
   const written = !lstatSync(file, { throwIfNoEntry: false });
@@ -54,10 +53,7 @@ export function pathsOf({ cases, probes }: Initialised): { written: string[]; ke
 function writeCase(folder: string, { kind, name, files }: StarterCase): Initialised['cases'][number] {
   const dir = join(folder, name);
   const written = !lstatSync(dir, { throwIfNoEntry: false });
-  for (const [path, content] of Object.entries(written ? files : {})) {
-    mkdirSync(dirname(join(dir, path)), { recursive: true });
-    writeFileSync(join(dir, path), content, { flag: 'wx' });
-  }
+  for (const [path, content] of Object.entries(written ? files : {})) writeNewFile(join(dir, path), content);
   return { kind, dir, written };
 }
 
@@ -76,9 +72,4 @@ export async function ignoreWarnings(paths: string[], env: Env): Promise<Problem
       'Change the rule, or add the files with `git add -f`.',
     ),
   );
-}
-
-function evalsFolder({ manifest }: Plugin): string {
-  const named = isRecord(manifest.experimental) ? manifest.experimental.evals : undefined;
-  return typeof named === 'string' && named && !isAbsolute(named) && !named.includes('..') ? named : 'evals';
 }

@@ -1,5 +1,5 @@
 import type { Validation } from '../model/finding.ts';
-import { trialHostOf } from '../model/model-name.ts';
+import { hostIdOf } from '../model/host.ts';
 import { type Request, toRunOptions } from '../model/request.ts';
 import { silencedBy } from '../validate/ignore.ts';
 import { validate } from '../validate/validate.ts';
@@ -8,7 +8,7 @@ export function validateRequest(request: Request): Promise<Validation> {
   const options = toRunOptions(request);
   const { paths, profile, model } = options;
   return validate(paths.length > 0 ? paths : ['.'], {
-    host: trialHostOf(options),
+    host: hostIdOf(options),
     profile,
     model,
     isSilenced: silencedBy(options),

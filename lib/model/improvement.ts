@@ -1,6 +1,12 @@
 import * as z from 'zod';
 import { intervalSchema } from './case-result.ts';
-import { searchOutcomeSchema, searchPlanSchema, searchSettingsSchema, searchVerdictSchema } from './search.ts';
+import {
+  searchOutcomeSchema,
+  searchPlanSchema,
+  searchSettingsSchema,
+  searchVerdictSchema,
+  testedCasesSchema,
+} from './search.ts';
 
 export const improveSettingsSchema = searchSettingsSchema.extend({
   /** The file that holds the author's notes. */
@@ -83,9 +89,7 @@ export const confirmationSchema = z.object({
   attempt: z.number().int(),
   /** False where no case could be held out, and these are the cases that it was made for. */
   held_out: z.boolean(),
-  cases: z.array(
-    z.object({ id: z.string(), runs: z.number().int(), before: z.number().nullable(), after: z.number().nullable() }),
-  ),
+  cases: testedCasesSchema,
   delta: z.number().nullable(),
   interval: intervalSchema.nullable(),
   p_value: z.number().nullable(),

@@ -14,19 +14,15 @@ export function parseModelName(name: string): ModelName {
   return host ? { host, model: name.slice(host.length + 1).trim() } : { model: name };
 }
 
-export function trialHostOf(options: Pick<RunOptions, 'host'>): HostId {
-  return hostIdOf(options);
-}
-
 /** The one that `--judge-model` names, or else that of the trials. */
 export function judgeHostOf(options: Pick<RunOptions, 'host' | 'judgeModel'>): HostId {
-  return parseModelName(options.judgeModel ?? '').host ?? trialHostOf(options);
+  return parseModelName(options.judgeModel ?? '').host ?? hostIdOf(options);
 }
 
 /** A case's judge under the flags. Its name has a prefix only where it runs on another host than the trials. */
 export function judgeModelOf(options: Pick<RunOptions, 'host' | 'judgeModel'>, usual: string): string {
   const [host, model] = [judgeHostOf(options), parseModelName(options.judgeModel ?? '').model || usual];
-  return host === trialHostOf(options) ? model : `${host}:${model}`;
+  return host === hostIdOf(options) ? model : `${host}:${model}`;
 }
 
 /** What turns the options of one model's run into those of the whole run on several. */
@@ -34,7 +30,7 @@ export function groupOptions(
   { models, judge_host }: { models: { name: string; host: HostId }[]; judge_host: HostId },
   own: { options: { judgeModel?: string }; project_file?: { overridden: string[] } },
 ): { models: string[]; judgeModel?: string; host?: HostId; model: undefined } {
-  const usual = trialHostOf({});
+  const usual = hostIdOf({});
   const names = models.map(({ name, host }) =>
     host === usual || parseModelName(name).host ? name : `${host}:${name}`,
   );

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { parseModelName, trialHostOf } from './model-name.ts';
+import { hostIdOf, unlessUsual } from './host.ts';
+import { parseModelName } from './model-name.ts';
 import { keyOf, type OptionName, type Options, ROWS, type Row, rowsOf } from './option-table.ts';
 import { projectFileUseSchema, type RunOptions, runOptionsSchema } from './options.ts';
 
@@ -21,7 +22,7 @@ export function toRunOptions({ options, project_file }: Request): RunOptions {
     ...Object.fromEntries(ROWS.map(([name, { stored }]) => [stored ?? name, options[name]])),
     paths: options.paths,
     // A run that names the default host is the same run.
-    host: host === trialHostOf({}) ? undefined : host,
+    host: unlessUsual(host),
     model: named.model || undefined,
     shard: index && { index, count },
     reuse: options.fresh ? 'fresh' : options.regrade ? 'regrade' : 'reuse',
@@ -33,7 +34,7 @@ export function toRunOptions({ options, project_file }: Request): RunOptions {
 export function fromRunOptions(command: string, run: RunOptions): Request {
   const flat = (each: RunOptions): Record<string, unknown> => ({
     ...each,
-    host: trialHostOf(each),
+    host: hostIdOf(each),
     shard: each.shard && `${each.shard.index}/${each.shard.count}`,
     fresh: each.reuse === 'fresh',
     regrade: each.reuse === 'regrade',

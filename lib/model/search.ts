@@ -53,9 +53,13 @@ export const searchPlanSchema = z.object({
 });
 export type SearchPlan = z.infer<typeof searchPlanSchema>;
 
+/** Each case's mean score with the current version and with the change. */
+export const testedCasesSchema = z.array(
+  z.object({ id: z.string(), runs: z.number().int(), before: z.number().nullable(), after: z.number().nullable() }),
+);
+
 /** Null if the search did not finish. */
 export const searchVerdictSchema = z.enum(['better', 'inconclusive', 'none']).nullable();
-export type SearchVerdict = z.infer<typeof searchVerdictSchema>;
 
 export const searchOutcomeSchema = z.object({
   format_version: z.literal(1),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { searchOutcomeSchema, searchPlanSchema, searchSettingsSchema } from './search.ts';
+import { searchOutcomeSchema, searchPlanSchema, searchSettingsSchema, testedCasesSchema } from './search.ts';
 
 export const trimSettingsSchema = searchSettingsSchema.extend({
   /** The shorter skill's score less the current one's must be shown to be over this. */
@@ -59,9 +59,7 @@ export type PartResult = z.infer<typeof partResultSchema>;
 
 /** The shorter skill beside the current one, in trials that played no part in choosing it. */
 export const trimProofSchema = z.object({
-  cases: z.array(
-    z.object({ id: z.string(), runs: z.number().int(), before: z.number().nullable(), after: z.number().nullable() }),
-  ),
+  cases: testedCasesSchema,
   /** The cases that are worse, or still seem so. */
   worse: z.array(z.string()),
   /** The largest loss of mean score that is still possible, at 95% confidence. Below 0 a gain is certain. */

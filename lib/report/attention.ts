@@ -4,7 +4,7 @@ import { hostName } from '../model/host.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { measuredTrials } from '../score/case-result.ts';
 import { remarksOf, withId } from '../score/gates.ts';
-import { isIdle } from '../score/idle.ts';
+import { isIdle } from '../score/suite-quality.ts';
 import { known, median, reaches } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
 import { attemptsOf, describeRestricted, ownModelsOf, questionsOf } from './conditions.ts';

@@ -10,6 +10,7 @@ import type { Plugin } from '../model/plugin.ts';
 import type { Store } from '../store/store.ts';
 import { loadSuites } from '../suite/load.ts';
 import { wholeCase } from '../suite/plugin-eval/layout.ts';
+import { cached } from '../system/cached.ts';
 import { walkFiles } from '../system/files.ts';
 import { hashOfFile, hashValue } from '../system/hash.ts';
 import { statOf } from '../system/paths.ts';
@@ -91,8 +92,5 @@ function contentOf(testCase: Case): string {
 
 function once<Key, Value>(make: (key: Key) => Value): (key: Key) => Value {
   const made = new Map<Key, Value>();
-  return (key) => {
-    if (!made.has(key)) made.set(key, make(key));
-    return made.get(key) as Value;
-  };
+  return (key) => cached(made, key, () => make(key));
 }

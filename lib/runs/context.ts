@@ -3,8 +3,9 @@ import type { Host } from '../hosts/host.ts';
 import { withJudgeOn } from '../hosts/judge-host.ts';
 import type { Caller } from '../model/caller.ts';
 import type { DryRun } from '../model/dry-run.ts';
+import { hostIdOf } from '../model/host.ts';
 import type { Progress } from '../model/manifest.ts';
-import { judgeHostOf, parseModelName, trialHostOf } from '../model/model-name.ts';
+import { judgeHostOf, parseModelName } from '../model/model-name.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { RunFolder, Store } from '../store/store.ts';
 
@@ -30,7 +31,7 @@ export interface CommandContext extends Caller {
 /** The host of a run's trials, through which its judge is reached too. */
 export function hostWithJudge(options: RunOptions, context: CommandContext, pluginCache?: string): Host {
   const host = context.hostFor(options, pluginCache);
-  if (judgeHostOf(options) === trialHostOf(options)) return host;
+  if (judgeHostOf(options) === hostIdOf(options)) return host;
   const judge = parseModelName(options.judgeModel ?? '');
   return withJudgeOn(context.hostFor({ ...options, host: judge.host, model: judge.model || undefined }), host);
 }

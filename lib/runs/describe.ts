@@ -9,13 +9,14 @@ import { hostVersion, unlessUsual } from '../model/host.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { graderInfo } from '../score/case-result.ts';
 import type { RunFolder, Store } from '../store/store.ts';
+import { cached } from '../system/cached.ts';
 import type { Env } from '../system/process.ts';
 import { redacted } from '../system/redaction.ts';
 import { unstaged } from '../workspace/stage.ts';
+import { RUNS_SEARCHED, updatesFor } from './history.ts';
 import type { Plan } from './plan.ts';
 import { sensitivityOf } from './rounds.ts';
 import { ownCodeOf } from './trust.ts';
-import { updatesFor } from './updates.ts';
 
 /** Says what a run would do. It starts nothing, and needs no login. */
 export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): DryRun {
@@ -61,8 +62,6 @@ export function describePlan(plan: Plan, forecast: Forecast, callerEnv: Env): Dr
   return redacted(described);
 }
 
-const RUNS_SEARCHED = 20;
-
 export async function dryForecast(plan: Plan, store: Store, resumed?: RunFolder): Promise<Forecast> {
   const { cases, lookup } = await storedCases(plan, store, resumed);
   return forecastOf(cases, plan.experiment.judgePrompt, lookup, plan.options.concurrency);
@@ -93,11 +92,7 @@ export async function storedCases(
     isolation,
     reuse: options.reuse,
     scripted: options.modelScript !== undefined,
-    snapshotOf(plugin) {
-      const found = snapshots.get(plugin) ?? unstaged(plugin, isolation.suitePaths);
-      snapshots.set(plugin, found);
-      return found;
-    },
+    snapshotOf: (plugin) => cached(snapshots, plugin, () => unstaged(plugin, isolation.suitePaths)),
     updates: updatesFor(options, store, resumed),
     claims: new Map(),
     contents: new Map(),

@@ -1,14 +1,16 @@
+import { type Updates, versionsOf } from '../cache/updates.ts';
 import { totalled } from '../model/actions.ts';
 import type { CaseResult } from '../model/case-result.ts';
 import type { Experiment } from '../model/experiment.ts';
 import type { Manifest } from '../model/manifest.ts';
+import type { RunOptions } from '../model/options.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import type { TrendPoint } from '../model/trial-view.ts';
 import { type ComparedResult, type Conditions, caseIdentity, counterparts, unlikenesses } from '../score/comparable.ts';
 import { known, mean } from '../stats/summary.ts';
 import type { RunFolder, Store } from '../store/store.ts';
 
-const RUNS_SEARCHED = 20;
+export const RUNS_SEARCHED = 20;
 const TREND_RUNS = 12;
 
 /** The store's other runs, the newest first. Scorecards can be large, so each is read only when its turn comes. */
@@ -24,7 +26,7 @@ export function* otherRuns(run: RunFolder, most = RUNS_SEARCHED): Generator<{ fo
 }
 
 /** The last result of each of these cases that has one. Its target may have changed since, so it serves only a forecast. */
-export function lastResults({ cases }: Experiment, scripted: boolean, store: Store): CaseResult[] {
+export function resultsToForecastBy({ cases }: Experiment, scripted: boolean, store: Store): CaseResult[] {
   const wanted = new Set(cases.map((each) => each.case.id));
   return store
     .runs()
@@ -77,4 +79,23 @@ export function trendOf(card: Scorecard, run: RunFolder): TrendPoint[] {
     if (other.card.started_at <= card.started_at && other.folder.tryManifest()?.workflow !== 'tune') add(other.card);
   }
   return points;
+}
+
+/** Far more than are made between two releases of the host. */
+const RUNS_FOR_VERSIONS = 200;
+
+/** What the store's runs, and the one to resume, say of the host's earlier versions. */
+export function updatesFor(options: RunOptions, store: Store, resumed?: RunFolder): Updates {
+  const manifests = store
+    .runs()
+    .slice(0, RUNS_FOR_VERSIONS)
+    .flatMap((run) => run.tryManifest() ?? []);
+  const manifest = resumed?.manifest();
+  return {
+    known: [...new Set(manifests.flatMap(versionsOf))],
+    acrossPatches: options.reuseAcrossUpdates === true,
+    // A search compares one experiment with the next, so all of its trials must be of one version.
+    resumed: manifest?.workflow === 'evaluate' ? versionsOf(manifest) : [],
+    models: manifest?.provenance.models ?? {},
+  };
 }

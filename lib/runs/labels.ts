@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
 import * as z from 'zod';
+import { trialsOf } from '../model/case-result.ts';
 import { type Place, type Problem, problem, refuse, UserError } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import type { Label, Pairing } from '../score/agreement.ts';
@@ -43,41 +44,25 @@ const REPLY_SHOWN = 1500;
 
 /** Reads the user's own verdicts, from YAML or JSON, and checks that each is about a judged criterion of this run. */
 export function readLabels(file: string, card: Scorecard): Label[] {
-  const known = new Set(
-    card.cases.flatMap(({ arms, graders }) =>
-      Object.values(arms)
-        .flatMap((arm) => arm?.trials ?? [])
-        .flatMap(({ id }) => graders.filter(({ type }) => type === 'judge').map(({ name }) => `${id} ${name}`)),
-    ),
-  );
+  const judged = card.cases.flatMap((result) => {
+    const graders = result.graders.filter(({ type }) => type === 'judge');
+    return trialsOf(result).flatMap(({ id }) => graders.map(({ name }) => `${id} ${name}`));
+  });
+  const known = new Set(judged);
   const labels = new Map<string, Label>();
   const problems: Problem[] = [];
   for (const { trial, grader, label, place } of readEntries(file)) {
     if (label === null) continue;
+    const fault = (code: string, message: string, fix: string) => problems.push(problem(code, place, message, fix));
     if (!trial || !grader) {
-      problems.push(problem('LABEL_UNKNOWN', place, 'A label needs a `trial` and a `grader`.', 'Add both.'));
+      fault('LABEL_UNKNOWN', 'A label needs a `trial` and a `grader`.', 'Add both.');
       continue;
     }
     const key = `${trial} ${grader}`;
-    if (!known.has(key)) {
-      problems.push(
-        problem(
-          'LABEL_UNKNOWN',
-          place,
-          `This run has no verdict of the judge on ${grader} for that trial.`,
-          'Name the run that the file was made for.',
-        ),
-      );
-    } else if (labels.get(key)?.passes === (label !== 'pass')) {
-      problems.push(
-        problem(
-          'LABEL_CONFLICT',
-          place,
-          'An earlier entry gives the same verdict the other label.',
-          'Keep one of them.',
-        ),
-      );
-    }
+    const unknown = `This run has no verdict of the judge on ${grader} for that trial.`;
+    if (!known.has(key)) fault('LABEL_UNKNOWN', unknown, 'Name the run that the file was made for.');
+    else if (labels.get(key)?.passes === (label !== 'pass'))
+      fault('LABEL_CONFLICT', 'An earlier entry gives the same verdict the other label.', 'Keep one of them.');
     labels.set(key, { trial, grader, passes: label === 'pass' });
   }
   if (problems.length > 0) throw new UserError(...problems);

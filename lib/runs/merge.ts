@@ -6,8 +6,9 @@ import { type Problem, problem, UserError } from '../model/problem.ts';
 import { changed } from '../model/request.ts';
 import type { Criterion, Provenance, Scorecard, Stop } from '../model/scorecard.ts';
 import { requestOf } from '../report/commands.ts';
-import { buildScorecard, type RunFacts } from '../score/scorecard.ts';
-import { sum, sumOrUnknown } from '../stats/summary.ts';
+import { caseCriterion, caseGates } from '../score/gates.ts';
+import { buildScorecard } from '../score/scorecard.ts';
+import { firstOfEach, groupBy, sum, sumOrUnknown } from '../stats/summary.ts';
 import { copyContents } from '../store/contents.ts';
 import type { RunFolder, Store } from '../store/store.ts';
 import { hashValue } from '../system/hash.ts';
@@ -50,8 +51,10 @@ function writeMerged(first: Shard, shards: Shard[], run: RunFolder): Scorecard {
   const provenance = joinProvenance(first.card.provenance, cards, cases);
   const lost = shards.flatMap((shard) => adopt(shard, run.store()));
   const scorecard = buildScorecard({
-    ...factsOf(first.card),
     run_id: run.id,
+    skill_name: first.card.skill_name,
+    scripted: first.card.scripted,
+    decision: first.card.decision,
     stop: joinStops(cards),
     cost_usd: sumOrUnknown(cards.map(({ cost_usd }) => cost_usd)),
     known_cost_usd: sum(cards.map(({ known_cost_usd }) => known_cost_usd)),
@@ -69,7 +72,7 @@ function writeMerged(first: Shard, shards: Shard[], run: RunFolder): Scorecard {
     not_run: first.card.not_run && cards.flatMap(({ not_run = [] }) => not_run),
     problems: distinct(cards.flatMap((card) => card.problems)),
     warnings: distinct([...cards.flatMap(({ warnings }) => warnings), ...versionWarning(cards), ...lost]),
-    gates: joinGates(cards.flatMap((card) => factsOf(card).gates)),
+    gates: joinGates(cards.flatMap(givenGates)),
   });
   run.write('manifest.json', {
     ...first.manifest,
@@ -85,32 +88,13 @@ function writeMerged(first: Shard, shards: Shard[], run: RunFolder): Scorecard {
   return scorecard;
 }
 
-/** What a scorecard was built from. */
-function factsOf(card: Scorecard): RunFacts {
-  const facts: RunFacts = {
-    run_id: card.run_id,
-    skill_name: card.skill_name,
-    scripted: card.scripted,
-    stop: card.stop,
-    cost_usd: card.cost_usd,
-    known_cost_usd: card.known_cost_usd,
-    unpriced_tokens: card.unpriced_tokens,
-    started_at: card.started_at,
-    duration_ms: card.duration_ms,
-    flags: card.flags,
-    scope: card.scope,
-    shard: card.shard,
-    decision: card.decision,
-    provenance: card.provenance,
-    cases: card.cases,
-    not_run: card.not_run,
-    problems: card.problems,
-    warnings: card.warnings,
-    gates: [],
-  };
-  const derived = new Set(buildScorecard(facts).criteria.map(({ criterion_id }) => criterion_id));
-  return { ...facts, gates: card.criteria.filter(({ criterion_id }) => !derived.has(criterion_id)) };
+/** The gates that do not follow from a scorecard's cases. */
+function givenGates({ criteria, cases }: Scorecard): Criterion[] {
+  const derived = new Set([...caseGates(cases), ...cases.map(caseCriterion)].map(({ criterion_id }) => criterion_id));
+  return criteria.filter(({ criterion_id }) => !derived.has(criterion_id));
 }
+
+const distinct = <T>(values: T[]): T[] => firstOfEach(values, hashValue);
 
 function joinStops(cards: Scorecard[]): Stop | null {
   const stop = cards.find((card) => card.stop)?.stop ?? null;
@@ -121,13 +105,10 @@ function joinStops(cards: Scorecard[]): Stop | null {
 
 /** A gate holds if it held in every shard. */
 function joinGates(gates: Criterion[]): Criterion[] {
-  const joined = new Map<string, Criterion>();
-  for (const gate of gates) {
-    const earlier = joined.get(gate.criterion_id) ?? gate;
-    const worse = earlier.passed !== false && gate.passed === false ? gate : earlier;
-    joined.set(gate.criterion_id, { ...worse, evidence: distinct([...earlier.evidence, ...gate.evidence]) });
-  }
-  return [...joined.values()];
+  return groupBy(gates, ({ criterion_id }) => criterion_id).map((same) => ({
+    ...(same.find(({ passed }) => passed === false) ?? same[0]),
+    evidence: distinct(same.flatMap(({ evidence }) => evidence)),
+  }));
 }
 
 function joinProvenance(first: Provenance, cards: Scorecard[], cases: CaseResult[]): Provenance {
@@ -156,8 +137,4 @@ function adopt({ run, card }: Shard, store: Store): Problem[] {
   const message = `The pool of shard ${card.shard?.index}/${card.shard?.count} lacks ${plural(lost.length, 'trial')}. The scores stand, but without transcripts and files.`;
   const fix = "Keep each shard's whole store, not only its run's folder.";
   return lost.length > 0 ? [problem('SHARD_TRIALS_MISSING', null, message, fix)] : [];
-}
-
-function distinct<T>(values: T[]): T[] {
-  return [...new Map(values.map((value) => [hashValue(value), value])).values()];
 }

@@ -39,21 +39,9 @@ export function askedFields(
   request: Request,
   searches: Scope['searches'],
 ): Pick<Scorecard, 'request' | 'flags' | 'scope'> {
-  const {
-    paths = [],
-    case: cases,
-    scenario,
-    tag,
-    skill,
-    against,
-    minDelta,
-    runs,
-    maxRuns,
-    store,
-    ...rest
-  } = request.options;
-  const { concurrency: _, maxCostUsd: __, ...others } = rest;
-  const repeated = optionsWhere(others, ({ shapes, once }) => !once && shapes !== 'amount' && shapes !== 'place');
+  const { paths = [], case: cases, scenario, tag, skill, ...others } = request.options;
+  const { against, minDelta, runs, maxRuns, store, concurrency: _, maxCostUsd: __, ...rest } = others;
+  const repeated = optionsWhere(rest, ({ shapes, once }) => !once && shapes !== 'amount' && shapes !== 'place');
   return {
     request,
     flags: [...toFlags(repeated), ...toFlags({ store })],

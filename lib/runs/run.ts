@@ -16,13 +16,12 @@ import { displayPath, isFile, relocated } from '../system/paths.ts';
 import { changedSince } from '../workspace/stage.ts';
 import type { CommandContext } from './context.ts';
 import { describePlan } from './describe.ts';
-import { withPrevious } from './history.ts';
+import { updatesFor, withPrevious } from './history.ts';
 import type { Plan } from './plan.ts';
 import { manifestOf, provenanceOf } from './provenance.ts';
 import { askedFields, shownRequest } from './request.ts';
 import { comparisonRules } from './rounds.ts';
 import { searchesOf } from './searches.ts';
-import { updatesFor } from './updates.ts';
 
 /** A run that has begun: this process holds it, its models are pinned, and its manifest is written. */
 export interface OpenRun extends AsyncDisposable {

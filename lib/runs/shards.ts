@@ -12,29 +12,21 @@ export interface Shard {
   manifest: Manifest;
 }
 
-const nameOf = ({ run }: Shard): string => displayPath(run.dir);
+const nameOf = ({ run }: Pick<Shard, 'run'>): string => displayPath(run.dir);
 
 /** Each shard that is missing or doubled among these runs. */
 export function coverageProblems(shards: Pick<Shard, 'run' | 'card'>[]): Problem[] {
   const count = shards[0]?.card.shard?.count ?? 0;
   const indexes = Array.from({ length: count }, (_, index) => index + 1);
-  const given = (index: number): string[] =>
-    shards.filter(({ card }) => card.shard?.index === index).map(({ run }) => displayPath(run.dir));
+  const given = (index: number): string[] => shards.filter(({ card }) => card.shard?.index === index).map(nameOf);
   const missing = indexes.filter((index) => given(index).length === 0).map((index) => `${index}/${count}`);
   const absent = missing.length > 1 ? `Shards ${missing.join(', ')} are missing.` : `Shard ${missing[0]} is missing.`;
-  return [
-    ...(missing.length > 0 ? [problem('SHARD_MISSING', null, absent, `Give the runs of all ${count} shards.`)] : []),
-    ...indexes
-      .filter((index) => given(index).length > 1)
-      .map((index) =>
-        problem(
-          'SHARD_DOUBLED',
-          null,
-          `Shard ${index}/${count} is given more than once: ${given(index).join(' and ')}.`,
-          'Give one run for each shard.',
-        ),
-      ),
-  ];
+  const doubled = indexes.flatMap((index) => {
+    const message = `Shard ${index}/${count} is given more than once: ${given(index).join(' and ')}.`;
+    return given(index).length > 1 ? problem('SHARD_DOUBLED', null, message, 'Give one run for each shard.') : [];
+  });
+  const lacking = problem('SHARD_MISSING', null, absent, `Give the runs of all ${count} shards.`);
+  return missing.length > 0 ? [lacking, ...doubled] : doubled;
 }
 
 /** Why these runs do not add up to one. */

@@ -1,6 +1,5 @@
-// Runs an experiment against an old version in stages. `score/next-trials.ts` says who gets the next trial.
+// Runs an experiment against an old version in stages. `nextTrials` says who gets the next trial.
 
-import { join } from 'node:path';
 import type { Lab } from '../engine/lab.ts';
 import { isProbe } from '../model/actions.ts';
 import type { Case } from '../model/case.ts';
@@ -10,10 +9,9 @@ import type { Experiment, PlannedCase } from '../model/experiment.ts';
 import type { Measurement } from '../model/measurement.ts';
 import { selectionRules } from '../plan/prompts.ts';
 import { caseResult } from '../score/case-result.ts';
-import { nextTrials } from '../score/next-trials.ts';
+import { nextTrials } from '../score/comparison.ts';
 import { type Counts, leaningCases, mostTrials, type StagedDecision } from '../score/staging.ts';
-import { isWithin } from '../system/paths.ts';
-import { acts, type Edit } from '../versions/edit.ts';
+import { acts, type Edit, holds } from '../versions/edit.ts';
 
 /** While more cases than this are running, the workers have enough to do, and no time goes on looking ahead. */
 const BUSY_CASES = 64;
@@ -37,8 +35,7 @@ export function editedParts(edits: Edit[], cases: Case[]): Staging['edited'] {
     const { now, paths } = diff;
     const changed = paths.filter((path) => acts(diff, path));
     return [...now.skills, ...now.agents].flatMap((part) => {
-      const place = ('dir' in part && part.dir) || part.file;
-      if (!changed.some((path) => isWithin(place, join(now.root, path)))) return [];
+      if (!changed.some((path) => holds(now, part, path))) return [];
       const edit = { target: now.name, name: part.name, has_case: false };
       return { ...edit, has_case: working.some((each) => isOfEdit(each, selectionRules(each), { edited: [edit] })) };
     });

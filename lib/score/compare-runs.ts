@@ -1,14 +1,15 @@
 import { isHookTest } from '../model/actions.ts';
-import type { CaseResult, GraderResult } from '../model/case-result.ts';
+import type { CaseResult } from '../model/case-result.ts';
 import type { RunComparison } from '../model/comparison.ts';
 import { hostName, hostVersion } from '../model/host.ts';
 import { type Problem, problem, refuse } from '../model/problem.ts';
 import type { Scorecard } from '../model/scorecard.ts';
-import { known, mean } from '../stats/summary.ts';
+import { mean } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
 import { caseIdentity, type Unlikeness, unlikenesses } from './comparable.ts';
 import { compareCases } from './comparison.ts';
-import { weightedScore } from './trial-result.ts';
+import { scoresOf } from './pairs.ts';
+import { trialScores } from './trial-result.ts';
 
 interface Match {
   before: CaseResult;
@@ -80,14 +81,10 @@ function scoredAlike({ before, now, unlike }: Match): Match {
   const rescored = (result: CaseResult): CaseResult => {
     const trials = result.arms.with.trials.map((trial) => {
       const verdicts = trial.verdicts.map((each) => (unscored.has(each.grader) ? { ...each, credit: null } : each));
-      const scoreBy = (creditOf: (verdict: GraderResult) => number | null): number | null => {
-        const rows = verdicts.map((each) => ({ weight: weights.get(each.grader) ?? 0, credit: creditOf(each) }));
-        return trial.score === null ? null : weightedScore(rows, trial.empty);
-      };
-      const verified_score = scoreBy(({ credit, unverified }) => (unverified && credit !== null ? 0 : credit));
-      return { ...trial, verdicts, score: scoreBy(({ credit }) => credit), verified_score };
+      const rows = verdicts.map((each) => ({ ...each, weight: weights.get(each.grader) ?? 0 }));
+      return { ...trial, verdicts, ...trialScores(trial.score === null ? [] : rows, trial.empty) };
     });
-    const scores = known(trials.map(({ score }) => score));
+    const scores = scoresOf(trials);
     return { ...result, arms: { with: { ...result.arms.with, trials, score: mean(scores), measured: scores.length } } };
   };
   return { before: rescored(before), now: rescored(now), unlike };

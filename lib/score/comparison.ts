@@ -13,12 +13,22 @@ import {
   lossesIn,
 } from '../model/comparison.ts';
 import { gapOf } from '../stats/difference.ts';
+import { lookSizes } from '../stats/looks.ts';
 import { average, groupBy } from '../stats/summary.ts';
 import { attribute } from './attribution.ts';
 import { estimateOf } from './estimate.ts';
 import { findFlips } from './flips.ts';
 import { type Baseline, baselineOf, type Pair, pairOf, scoresOf, skillKey, stratumAt, whyUnpaired } from './pairs.ts';
-import { commonRounds, lossesOf, stagedGroups, untestedEdits, verdictRule } from './staging.ts';
+import {
+  commonRounds,
+  leaningCases,
+  lossesOf,
+  mostTrials,
+  type StagedDecision,
+  stagedGroups,
+  untestedEdits,
+  verdictRule,
+} from './staging.ts';
 
 const ALPHA = 0.05;
 
@@ -138,4 +148,26 @@ function worseCases(pairs: Pair[], baseline: Baseline, proven?: string[]): Compa
       return { id: result.id, with: now, baseline: before, delta, interval, verdict };
     })
     .sort((a, b) => a.delta - b.delta);
+}
+
+/**
+ * By id, the trials that cases should have in each arm after the next round; empty when the run is over. Leans are
+ * followed first, and then whatever lies across `--min-delta`.
+ */
+export function nextTrials(results: CaseResult[], decision: StagedDecision): Map<string, number> {
+  const leaning = leaningCases(results, decision);
+  if (leaning.size > 0 || decision.min_delta === null) return leaning;
+  const comparison = compareCases(results, decision);
+  if (comparison?.gate !== 'undecided' || isLeftUnknown(comparison)) return new Map();
+  const reached = results.filter((each) => stratumAt(each, 'old', 'worst'));
+  const whole = { ...comparison, cases: totalled(reached).map(({ id }) => id) };
+  const trialsOf = ({ arms }: CaseResult): number => Math.min(arms.with.trials.length, arms.old?.trials.length ?? 0);
+  const wanted = new Map<string, number>();
+  for (const line of [whole, ...comparison.skills].filter(({ min_delta }) => min_delta === 'straddled')) {
+    const cases = reached.filter(({ id }) => line.cases.includes(id));
+    const fewest = Math.min(...cases.map(trialsOf));
+    const size = lookSizes(1, mostTrials(decision)).find((each) => each > fewest) ?? 0;
+    for (const each of cases) if (size > trialsOf(each)) wanted.set(each.id, Math.max(size, wanted.get(each.id) ?? 0));
+  }
+  return wanted;
 }

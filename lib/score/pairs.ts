@@ -2,7 +2,7 @@ import { isProbe } from '../model/actions.ts';
 import { type CaseResult, type TrialResult, trialsOf } from '../model/case-result.ts';
 import type { Comparison } from '../model/comparison.ts';
 import type { Stratum } from '../stats/permutation.ts';
-import { groupBy, known } from '../stats/summary.ts';
+import { firstOfEach, known } from '../stats/summary.ts';
 import { measuredTrials } from './case-result.ts';
 import { type Extreme, scoreAt } from './unknown.ts';
 
@@ -31,7 +31,7 @@ export function baselineOf(cases: CaseResult[]): Baseline | undefined {
 /** The trials that were made for a case. One that two arms share counts once. */
 export function distinctTrials(result: CaseResult): TrialResult[] {
   const made = trialsOf(result).filter(({ id }) => id !== null);
-  return groupBy(made, ({ id }) => id ?? '').map(([first]) => first);
+  return firstOfEach(made, ({ id }) => id ?? '');
 }
 
 export function scoresOf(trials: TrialResult[]): number[] {

@@ -6,7 +6,7 @@ import { average, known, mean, median } from '../stats/summary.ts';
 import { aggregatesOf } from './aggregates.ts';
 import { compareCases } from './comparison.ts';
 import { untestedParts } from './coverage.ts';
-import { caseCriterion, caseGates } from './gates.ts';
+import { caseCriterion, caseGates, withId } from './gates.ts';
 import { distinctTrials } from './pairs.ts';
 import { routingOf } from './routing.ts';
 import { suiteQualityOf } from './suite-quality.ts';
@@ -70,9 +70,7 @@ export function buildScorecard({ gates, decision = DEFAULT_DECISION, ...facts }:
     decision,
     criteria,
     best_checkpoint: null,
-    remaining_human_review_points: cases.flatMap(({ id, review_points }) =>
-      review_points.map((point) => `${id}: ${point}`),
-    ),
+    remaining_human_review_points: cases.flatMap((each) => each.review_points.map((point) => withId(each, point))),
     ...rest,
     untested: untestedParts(facts.provenance, cases),
     suite_quality: suiteQualityOf(cases),

@@ -16,15 +16,10 @@ export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: Plan
       ? [{ grader, result: { grader: grader.name, ...verdict, credit: scored ? creditOf(grader, verdict) : null } }]
       : [];
   });
-  const scoreBy = (credit: (result: GraderResult) => number): number | null =>
-    weightedScore(
-      rows.map(({ grader, result }) => ({
-        weight: grader.weight,
-        credit: result.credit === null ? null : credit(result),
-      })),
-      graded.empty,
-    );
-  const score = scoreBy(({ credit }) => credit ?? 0);
+  const { score, verified_score } = trialScores(
+    rows.map(({ grader, result }) => ({ ...result, weight: grader.weight })),
+    graded.empty,
+  );
   const verdicts = rows.map(({ result }) => result);
   const unmeasured = graded.failure ?? whyUngraded(verdicts, score);
   // A wired test's own checks know whether our refusal hid anything.
@@ -39,7 +34,7 @@ export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: Plan
     id: trial?.id ?? null,
     repeat: graded.repeat,
     score: unmeasured ? null : score,
-    verified_score: unmeasured ? null : scoreBy(({ credit, unverified }) => (unverified ? 0 : (credit ?? 0))),
+    verified_score: unmeasured ? null : verified_score,
     failure: unmeasured,
     hampered: couldGain ? (trial?.hampered ?? restricted) : undefined,
     hampered_tag: couldGain ? trial?.hampered_tag : undefined,
@@ -69,12 +64,14 @@ export function trialResult(graded: GradedTrial, planned: PlannedCase, arm: Plan
 }
 
 /** Null if nothing counts. A trial that produced nothing scores 0, whatever its graders say. */
-export function weightedScore(rows: { weight: number; credit: number | null }[], empty: boolean): number | null {
-  const scored = rows.filter(({ credit }) => credit !== null);
-  if (scored.length === 0) return null;
-  return empty
-    ? 0
-    : sum(scored.map(({ weight, credit }) => weight * (credit ?? 0))) / sum(scored.map(({ weight }) => weight));
+export function trialScores(verdicts: (GraderResult & { weight: number })[], empty: boolean) {
+  const scored = verdicts.filter(({ credit }) => credit !== null);
+  const scoreOf = (earning: typeof scored): number | null => {
+    if (scored.length === 0) return null;
+    const earned = sum(earning.map(({ weight, credit }) => weight * (credit ?? 0)));
+    return empty ? 0 : earned / sum(scored.map(({ weight }) => weight));
+  };
+  return { score: scoreOf(scored), verified_score: scoreOf(scored.filter(({ unverified }) => !unverified)) };
 }
 
 function creditOf(grader: Grader, { result }: Verdict): number | null {

@@ -4,7 +4,7 @@ import type { Experiment, PlannedCase } from '../model/experiment.ts';
 import type { SearchPlan } from '../model/search.ts';
 import type { CommandContext } from '../runs/context.ts';
 import { describePlan, dryForecast } from '../runs/describe.ts';
-import { lastResults } from '../runs/history.ts';
+import { resultsToForecastBy } from '../runs/history.ts';
 import type { Plan } from '../runs/plan.ts';
 import { firstRound } from '../runs/rounds.ts';
 import { firstTrials } from '../runs/staging.ts';
@@ -79,7 +79,7 @@ export async function forecastWorkload<Details>(
   const most = await price(workload.most);
   // A case that is refused a tool has no verdict, so the search would pay for it and then leave it out.
   const ungranted = plan.warnings.filter(({ code }) => code === 'TOOL_NOT_GRANTED');
-  const likely = await price(workload.likely(lastResults(plan.experiment, scripted, store)));
+  const likely = await price(workload.likely(resultsToForecastBy(plan.experiment, scripted, store)));
   return {
     skill,
     ...details,

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import type { Case } from '../model/case.ts';
-import { trialHostOf } from '../model/model-name.ts';
+import { hostIdOf } from '../model/host.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { type Problem, problem, UserError } from '../model/problem.ts';
@@ -38,7 +38,7 @@ export async function loadSubject(
   const violationsIn = (version: Plugin): RuleViolation[] => {
     const copy = join(version.root, relativePath(plugin.root, skill.file));
     const holds = (path: string): boolean => path === copy || (skill.dir !== null && path === dirname(copy));
-    return checkTargets({ plugins: [version], holds }, undefined, trialHostOf(options))
+    return checkTargets({ plugins: [version], holds }, undefined, hostIdOf(options))
       .flatMap(({ faults }) => faults)
       .filter((each) => !kind.tolerates(each));
   };

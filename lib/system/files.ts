@@ -226,3 +226,9 @@ function makeWritable(path: Buffer): void {
   chmodSync(path, 0o700);
   for (const name of readdirSync(path, 'buffer')) makeWritable(childPath(path, name));
 }
+
+/** Fails where anything is there already. */
+export function writeNewFile(path: string, content: string | Buffer, executable = false): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content, { flag: 'wx', mode: executable ? 0o777 : 0o666 });
+}

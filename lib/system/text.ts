@@ -98,3 +98,8 @@ export function closest(word: string, candidates: readonly string[]): string | u
     .filter(({ edits }) => edits <= limit)
     .sort((a, b) => a.edits - b.edits)[0]?.candidate;
 }
+
+/** With no byte-order mark, and with LF for CRLF. */
+export function unixText(text: string): string {
+  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+}

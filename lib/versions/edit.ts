@@ -34,7 +34,7 @@ function mentions(text: string, name: string): boolean {
   return parts.slice(1).some((after, index) => !isOfWord(parts[index]?.at(-1)) && !isOfWord(after[0]));
 }
 
-function holds({ root }: Plugin, part: Skill | Agent, path: string): boolean {
+export function holds({ root }: Plugin, part: Skill | Agent, path: string): boolean {
   return isWithin(('dir' in part && part.dir) || part.file, join(root, path));
 }
 

@@ -1,8 +1,8 @@
 import { needsModel } from '../model/actions.ts';
 import type { Case } from '../model/case.ts';
 import type { Experiment, Isolation } from '../model/experiment.ts';
-import { findAgent, findSkill } from '../model/plugin.ts';
 import { isSystemError } from '../model/problem.ts';
+import { findSubject } from '../model/tools.ts';
 import { editedFiles } from '../system/git-status.ts';
 import { isWithin } from '../system/paths.ts';
 
@@ -22,11 +22,8 @@ export async function uncommittedEdits(experiment: Experiment, isolation: Isolat
   return [...new Set(edited)].filter((file) => holds(tested, file) && !holds(isolation.suitePaths, file));
 }
 
-function pathsUnderTest({ target, subject }: Case): string[] {
-  if (!target) return [];
-  const skill = subject.kind === 'skill' ? findSkill(target, subject.name) : undefined;
-  const agent = subject.kind === 'agent' ? findAgent(target, subject.name) : undefined;
-  if (agent) return [agent.file];
-  if (skill) return [skill.dir ?? skill.file];
-  return [...target.skills.map(({ dir, file }) => dir ?? file), ...target.agents.map(({ file }) => file)];
+function pathsUnderTest(testCase: Case): string[] {
+  const { skills = [], agents = [] } = testCase.target ?? {};
+  const subject = findSubject(testCase);
+  return (subject ? [subject] : [...skills, ...agents]).map((part) => ('dir' in part && part.dir) || part.file);
 }

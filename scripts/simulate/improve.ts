@@ -3,7 +3,7 @@
 import type { CaseResult, TrialResult } from '../../lib/model/case-result.ts';
 import type { Split } from '../../lib/model/improvement.ts';
 import { decideCase } from '../../lib/score/case-verdict.ts';
-import { nextTrials } from '../../lib/score/next-trials.ts';
+import { nextTrials } from '../../lib/score/comparison.ts';
 import { splitCases } from '../../lib/search/improve/split.ts';
 import { improveStrategy } from '../../lib/search/improve/strategy.ts';
 import { judgementOf } from '../../lib/search/judgement.ts';

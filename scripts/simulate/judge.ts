@@ -2,8 +2,7 @@
 import { type Ballot, settle, withMoreVotes } from '../../lib/grade/judge.ts';
 import type { Verdict } from '../../lib/model/grader.ts';
 import { verdictFor } from '../../lib/score/case-verdict.ts';
-import { compareCases } from '../../lib/score/comparison.ts';
-import { nextTrials } from '../../lib/score/next-trials.ts';
+import { compareCases, nextTrials } from '../../lib/score/comparison.ts';
 import { type StagedDecision, stagedGroups } from '../../lib/score/staging.ts';
 import { lookSizes } from '../../lib/stats/looks.ts';
 import { MOST_TRIALS } from '../../lib/stats/staging.ts';

@@ -50,16 +50,11 @@ export async function compareSettings(
   const passes = new Map(labels.map((label) => [keyOf(label), label.passes]));
   const unlabelled = changed.filter((each) => !passes.has(keyOf(each)));
   // It too is asked one criterion at a time, since it might overlook the same things in a list.
-  const decided = await Promise.all(
-    groupBy(unlabelled, (each) => `${each.case} ${each.grader}`).map((same) =>
-      regrade(
-        subjects.flatMap((subject) => narrowedTo(same, subject)),
-        judgePrompt,
-        lab,
-      ),
-    ),
+  const disputed = groupBy(unlabelled, (each) => `${each.case} ${each.grader}`).map((same) =>
+    subjects.flatMap((subject) => narrowedTo(same, subject)),
   );
-  const rulings = decided.flat().flatMap(({ first, second }) => pairingsOf(first, second));
+  const decided = (await Promise.all(disputed.map((cases) => regrade(cases, judgePrompt, lab)))).flat();
+  const rulings = decided.flatMap(({ first, second }) => pairingsOf(first, second));
   const credits = new Map(rulings.map((each) => [keyOf(each), worth(each.second)]));
   const rightIn = (reading: 'first' | 'second'): number =>
     changed.filter((each) => {
@@ -79,7 +74,7 @@ export async function compareSettings(
       together_right: together,
       advised_criteria_per_call: isBetter ? 1 : several,
     },
-    errors: [...errors, ...decided.flat().flatMap((each) => each.errors)],
+    errors: [...errors, ...decided.flatMap((each) => each.errors)],
   };
 }
 

@@ -79,6 +79,7 @@ export async function calibrate(
     pluginOptions: [],
     shard: undefined,
   };
+  const { judgePrompt } = began;
   const second = onFirstJudgesHost(asked.judgeModel, began);
   const found = await findJudgedCases(card, options, context);
   const subjects = found.subjects.map((each) =>
@@ -103,24 +104,26 @@ export async function calibrate(
   onPlan(
     sum([...subjects.map((each) => callsOn(each, DECOY_NAMES.length)), ...others.map((each) => callsOn(each, 0))]),
   );
-  const regraded = await regrade(subjects, options.judgePrompt, lab);
-  const decoys = (
-    await Promise.all(subjects.map((each) => tryDecoys(each, lab.ask, run.pool(), options.judgePrompt)))
-  ).flat();
+  const regraded = await regrade(subjects, judgePrompt, lab);
+  const decoys = (await Promise.all(subjects.map((each) => tryDecoys(each, lab.ask, run.pool(), judgePrompt)))).flat();
   // It comes last because it costs the most, and a limit may stop it.
-  const { asked_alone, errors: unasked } = await compareSettings(
-    others,
-    subjects,
-    labels ?? [],
-    options.judgePrompt,
-    lab,
-  );
+  const { asked_alone, errors: unasked } = await compareSettings(others, subjects, labels ?? [], judgePrompt, lab);
 
   const pairings = regraded.flatMap(({ first, second }) => pairingsOf(first, second));
   const disagreements = pairings.filter(disagrees);
   const errors = regraded.flatMap((each) => each.errors);
   const untried = decoys.filter((each) => each === null).length;
   const judges = judgesOf(subjects, regraded);
+  const notes = [
+    errors.length > 0 &&
+      `Left out: ${plural(errors.length, 'trial')} that the second judge did not grade. ${errors[0]}`,
+    unasked.length > 0 &&
+      `Left out of the test of one criterion a call: ${plural(unasked.length, 'trial')}. ${unasked[0]}`,
+    untried > 0 &&
+      `${plural(untried, 'criterion', 'criteria')} could not be tried on the worthless replies. ${lab.stop?.message ?? ''}`.trim(),
+    judges.second.some((model) => judges.first.includes(model)) &&
+      'The second judge is the first, whose stored verdicts are reused. Name another with --judge-model.',
+  ];
   const calibration: Calibration = {
     format_version: 1,
     run_id: run.id,
@@ -134,23 +137,7 @@ export async function calibrate(
     decoyed: decoys.length - untried,
     accuracy: labels && accuracyOf(pairings, labels),
     labels_file: disagreements.length > 0 && !labels ? displayPath(writeDisagreements(run, disagreements)) : null,
-    notes: [
-      ...found.notes,
-      ...(errors.length > 0
-        ? [`Left out: ${plural(errors.length, 'trial')} that the second judge did not grade. ${errors[0]}`]
-        : []),
-      ...(unasked.length > 0
-        ? [`Left out of the test of one criterion a call: ${plural(unasked.length, 'trial')}. ${unasked[0]}`]
-        : []),
-      ...(untried > 0
-        ? [
-            `${plural(untried, 'criterion', 'criteria')} could not be tried on the worthless replies. ${lab.stop?.message ?? ''}`.trim(),
-          ]
-        : []),
-      ...(judges.second.some((model) => judges.first.includes(model))
-        ? ['The second judge is the first, whose stored verdicts are reused. Name another with --judge-model.']
-        : []),
-    ],
+    notes: [...found.notes, ...notes.filter((note) => note !== false)],
     cost_usd: totalCostUsd(lab.spending),
   };
   run.write('evaluations/calibration.json', calibration);

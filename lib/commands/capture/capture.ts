@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Caller } from '../../model/caller.ts';
 import type { Capture } from '../../model/capture.ts';
@@ -9,7 +9,7 @@ import { sum } from '../../stats/summary.ts';
 import { capturedFiles } from '../../suite/captured.ts';
 import { INPUTS_FOLDER } from '../../suite/case-yaml.ts';
 import { evalDirOf } from '../../suite/plugin-eval/layout.ts';
-import { removeTree } from '../../system/files.ts';
+import { removeTree, writeNewFile } from '../../system/files.ts';
 import { ignoringRule } from '../../system/git-status.ts';
 import { isWithin, realPath } from '../../system/paths.ts';
 import { plural } from '../../system/text.ts';
@@ -181,18 +181,13 @@ function surroundings(turns: PastTurn[], { plugin }: Subject, used: Set<string>)
 }
 
 function writeCase(dir: string, pages: Record<string, string>, inputs: InputFile[]): void {
-  const all = [
-    ...inputs.map((input) => ({ ...input, path: join(INPUTS_FOLDER, input.path) })),
-    ...Object.entries(pages).map(([path, content]) => ({ path, content, executable: false })),
-  ];
   mkdirSync(dirname(dir), { recursive: true });
   // This fails if the folder has appeared meanwhile, so what is removed below is ours.
   mkdirSync(dir);
   try {
-    for (const { path, content, executable } of all) {
-      mkdirSync(dirname(join(dir, path)), { recursive: true });
-      writeFileSync(join(dir, path), content, { flag: 'wx', mode: executable ? 0o777 : 0o666 });
-    }
+    for (const { path, content, executable } of inputs)
+      writeNewFile(join(dir, INPUTS_FOLDER, path), content, executable);
+    for (const [path, content] of Object.entries(pages)) writeNewFile(join(dir, path), content);
   } catch (error) {
     removeTree(dir);
     throw error;

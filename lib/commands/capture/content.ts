@@ -3,12 +3,10 @@ import { resolve } from 'node:path';
 import type { FileEvent, PastTurn, ShellCommand } from '../../model/past-conversation.ts';
 import { isReadable } from '../../system/files.ts';
 import { statOf } from '../../system/paths.ts';
-import { decodeText, MAX_FILE_BYTES } from '../../system/text.ts';
+import { decodeText, MAX_FILE_BYTES, unixText } from '../../system/text.ts';
 
 /** A file's content, or why there is none. */
 export type Found = { content: Buffer; note?: string } | { reason: string };
-
-const normalised = (text: string): string => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
 
 /**
  * A file as it was when the first of `turns` began. `events` are its own, in order; it has none if it was only named.
@@ -69,14 +67,14 @@ function redirectsTo(path: string, { command, cwd }: ShellCommand): boolean {
 function savedLike(text: string, today: Buffer | null): Buffer {
   const current = today && decodeText(today);
   if (!today || current === null) return today?.toString() === text ? today : Buffer.from(text);
-  if (normalised(current) === normalised(text)) return today;
+  if (unixText(current) === unixText(text)) return today;
   const mark = today.toString('utf8', 0, 3) === '\uFEFF' ? '\uFEFF' : '';
-  return Buffer.from(mark + normalised(text).replaceAll('\n', current.includes('\r\n') ? '\r\n' : '\n'));
+  return Buffer.from(mark + unixText(text).replaceAll('\n', current.includes('\r\n') ? '\r\n' : '\n'));
 }
 
 /** Null unless the new text of each edit stands exactly once in the file. */
 function withEditsUndone(today: Buffer, events: FileEvent[]): string | null {
-  let text = normalised(decodeText(today) ?? '');
+  let text = unixText(decodeText(today) ?? '');
   for (const { edit } of events.filter(({ kind }) => kind !== 'read').reverse()) {
     const parts = edit?.after ? text.split(edit.after) : [];
     if (!edit || parts.length !== 2) return null;

@@ -3,7 +3,7 @@ import type { CheckedOpinion, Opinion, Review, ReviewEvidence, ReviewReply } fro
 import { isWithin } from '../../system/paths.ts';
 import { findQuote } from '../../system/quotes.ts';
 import { excerpt } from '../../system/text.ts';
-import type { PacketContents } from './contents.ts';
+import type { PacketContents } from './packet.ts';
 
 /** The file, or the files of the folder. A skill names its own files from its own folder, and so may a review. */
 function citedFiles(name: string, { folder, files }: PacketContents): PacketContents['files'] {

@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { Evidence } from '../../grade/evidence.ts';
 import { renderItems } from '../../grade/evidence-item.ts';
 import { evidenceItems } from '../../grade/evidence-items.ts';
@@ -8,10 +9,12 @@ import type { Scorecard } from '../../model/scorecard.ts';
 import type { Snapshot } from '../../model/trial.ts';
 import { percent } from '../../report/format.ts';
 import type { Pool } from '../../store/pool.ts';
-import { removeTree, writeAtomic } from '../../system/files.ts';
+import { removeTree, walkFiles, writeAtomic } from '../../system/files.ts';
+import { isWithin, relativePath, statOf } from '../../system/paths.ts';
+import { isPrivateFile } from '../../system/secrets.ts';
 import { decodeText, excerpt } from '../../system/text.ts';
+import { LARGE_FILE_BYTES } from '../../workspace/stage.ts';
 import type { Reviewed } from './scope.ts';
-import { type SkillFile, skillFiles } from './skill-files.ts';
 
 const MAX_COPY_BYTES = 1024 * 1024;
 
@@ -37,16 +40,8 @@ async function trialText(result: CaseResult, trial: TrialResult, prompt: string,
   const stored = trial.id && pool.getTrial(trial.id);
   if (!stored) return null;
   const { id, name, format, file, subject } = result;
-  const testCase = makeCase({
-    id,
-    name,
-    format,
-    file,
-    subject,
-    target: null,
-    action: conversation({ prompt }),
-    graders: [],
-  });
+  const action = conversation({ prompt });
+  const testCase = makeCase({ id, name, format, file, subject, target: null, action, graders: [] });
   const items = await evidenceItems({ source: 'output' }, new Evidence(testCase, stored, pool));
   const whole = `${renderItems(items.filter(({ role }) => role !== 'input'))}\n`;
   return whole.length > MAX_COPY_BYTES ? `${whole.slice(0, MAX_COPY_BYTES)}\n=== The rest is left out ===\n` : whole;
@@ -122,4 +117,52 @@ export async function writePacket(
   const file = join(folder, 'packet.md');
   writeAtomic(file, `${index.filter(Boolean).join('\n\n')}\n`);
   return file;
+}
+
+/** A packet as the evaluator may see it. */
+export interface PacketContents {
+  folder: string;
+  /** By their paths in the packet. One that is only listed has no text. */
+  files: { name: string; text: string | null; onDisk?: string }[];
+}
+
+export function readPacket(folder: string, listed: SkillFile[]): PacketContents {
+  const textOf = (file: string): string | null => decodeText(readFileSync(file));
+  const copies = walkFiles(folder).map(({ path }) => ({ name: relativePath(folder, path), text: textOf(path) }));
+  const copied = new Set(copies.map(({ name }) => name));
+  const others = listed
+    .filter(({ name }) => !copied.has(name))
+    .map(({ name, onDisk }) => ({ name, onDisk, text: onDisk ? textOf(onDisk) : null }));
+  return { folder, files: [...copies, ...others] };
+}
+
+const SCRIPT = /\.(py|sh|bash|rb|[cm]?[jt]s)$/i;
+
+export interface SkillFile {
+  /** Its path in the packet. */
+  name: string;
+  hash: string;
+  /** The original, where the evaluator is to read that. The packet lies in the store, and so cannot hold a copy. */
+  onDisk?: string;
+}
+
+/**
+ * The skill's files as they were tested. Of those that were not stored, its Markdown is read from disk, and its scripts
+ * too where git ignores the whole skill. The others may be ignored because they are secret.
+ */
+export function skillFiles({ plugin, skill }: Reviewed, snapshot: Snapshot, pool: Pool): SkillFile[] {
+  const own = skill.dir ?? skill.file;
+  const whollyUnstored = !pool.holds(snapshot[relativePath(plugin.root, skill.file)]?.hash ?? '');
+  const environments = Object.keys(snapshot)
+    .filter((path) => basename(path) === 'pyvenv.cfg')
+    .map((path) => join(plugin.root, dirname(path)));
+  return Object.entries(snapshot).flatMap(([path, { hash }]) => {
+    const file = join(plugin.root, path);
+    if (!isWithin(own, file) || environments.some((folder) => isWithin(folder, file))) return [];
+    const name = `skill/${file === own ? 'SKILL.md' : relativePath(own, file)}`;
+    const isShown = /\.md$/i.test(path) || (whollyUnstored && SCRIPT.test(path));
+    const fits = (statOf(file)?.size ?? Infinity) <= LARGE_FILE_BYTES;
+    const fromDisk = isShown && fits && !pool.holds(hash) && !isPrivateFile(basename(path));
+    return [{ name, hash, onDisk: fromDisk ? file : undefined }];
+  });
 }

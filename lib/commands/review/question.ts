@@ -5,7 +5,7 @@ import { splitFrontmatter } from '../../system/frontmatter.ts';
 import { hashOf } from '../../system/hash.ts';
 import { installRoot } from '../../system/install.ts';
 import { readText } from '../../system/text.ts';
-import type { PacketContents } from './contents.ts';
+import type { PacketContents } from './packet.ts';
 
 /** In characters, for the whole packet. It keeps a review to one request of at most about 60,000 tokens of prose. */
 const BUDGET = 240_000;

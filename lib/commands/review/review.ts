@@ -3,6 +3,9 @@ import { refuse } from '../../model/problem.ts';
 import { reviewReplySchema } from '../../model/review.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import { type Snapshot, snapshotSchema } from '../../model/trial.ts';
+import { otherRuns } from '../../runs/history.ts';
+import { chooseCheckpoint } from '../../score/checkpoints.ts';
+import { counterparts } from '../../score/comparable.ts';
 import { withReview } from '../../score/review.ts';
 import type { RunFolder, Store } from '../../store/store.ts';
 import { checked, parseJson } from '../../system/documents.ts';
@@ -15,12 +18,9 @@ import { Targets } from '../../target/locate.ts';
 import { isOwnOutput } from '../../workspace/own-output.ts';
 import { Scratch } from '../../workspace/scratch.ts';
 import { changedPaths, stage, unstaged } from '../../workspace/stage.ts';
-import { compareCheckpoints } from './checkpoints.ts';
-import { type PacketContents, readPacket } from './contents.ts';
 import { checkedReview } from './evidence.ts';
-import { writePacket } from './packet.ts';
+import { type PacketContents, readPacket, skillFiles, writePacket } from './packet.ts';
 import { lackingTests, type Reviewed, skillUnderReview } from './scope.ts';
-import { skillFiles } from './skill-files.ts';
 
 const PACKET = join('evaluations', 'skill-lab-packet');
 const REPLY = join('evaluations', 'skill-lab-review.json');
@@ -131,4 +131,28 @@ export function foldReview(run: RunFolder, store: Store, file: string = run.path
   }
   const review = checkedReview(skill, reply, packet);
   return { scorecard: withReview(run.scorecard(), review), review };
+}
+
+interface Checkpoints {
+  /** How many earlier runs measured the same thing. */
+  earlier: number;
+  /** The best of those and this one, among those whose gates held. */
+  best: Scorecard['best_checkpoint'];
+}
+
+function compareCheckpoints(run: RunFolder, card: Scorecard): Checkpoints {
+  if (!card.complete || card.overall_score === null) return { earlier: 0, best: null };
+  const isAlike = (other: Scorecard): boolean =>
+    other.complete && other.cases.length === card.cases.length && counterparts(card, card.cases, other) !== null;
+  const earlier = [];
+  for (const other of otherRuns(run, Infinity))
+    if (other.card.started_at < card.started_at && isAlike(other.card)) earlier.push(other);
+  const candidates = [...earlier, { folder: run, card }].map(({ folder, card: each }) => ({
+    id: folder.id,
+    path: displayPath(folder.dir),
+    score: each.overall_score ?? 0,
+    hard_gates_passed: each.hard_gates_passed,
+    created_at: each.started_at,
+  }));
+  return { earlier: earlier.length, best: chooseCheckpoint(candidates).selected };
 }

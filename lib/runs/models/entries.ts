@@ -1,5 +1,5 @@
-import { type HostId, unlessUsual } from '../../model/host.ts';
-import { parseModelName, trialHostOf } from '../../model/model-name.ts';
+import { type HostId, hostIdOf, unlessUsual } from '../../model/host.ts';
+import { parseModelName } from '../../model/model-name.ts';
 import type { RunOptions } from '../../model/options.ts';
 import { type Problem, problem, refuse } from '../../model/problem.ts';
 import { overriding } from '../../model/request.ts';
@@ -15,7 +15,7 @@ export interface Entry {
 /** Every model gets the same judge: on `--host`, unless `--judge-model` names another host or no model runs there. */
 export function entriesOf(options: RunOptions): Entry[] {
   refuseSingleModelFlags(options);
-  const usual = trialHostOf(options);
+  const usual = hostIdOf(options);
   const named = (options.models ?? []).map((name) => ({ name, host: usual, ...parseModelName(name) }));
   const hosts = named.map(({ host }) => host);
   const judge = parseModelName(options.judgeModel ?? '');
@@ -39,13 +39,9 @@ function refuseSingleModelFlags({ model, shard, outputDir }: RunOptions): void {
     refuse('USAGE', null, '--model and --models cannot both be given.', 'Name every model in --models.');
   if (shard) refuse('USAGE', null, '--shard does not work with --models.', 'Give each job of the matrix one --model.');
   if (outputDir) {
+    const message = '--output-dir does not work with --models: aggregate-result.json has room for one model.';
     const fix = 'Leave it out. Afterwards, `--model NAME --output-dir DIR` writes that file from the stored trials.';
-    refuse(
-      'USAGE',
-      null,
-      '--output-dir does not work with --models: aggregate-result.json has room for one model.',
-      fix,
-    );
+    refuse('USAGE', null, message, fix);
   }
 }
 
@@ -54,7 +50,7 @@ export function withoutRepeats(
   entries: Entry[],
   ids: (string | undefined)[],
 ): { entries: Entry[]; warnings: Problem[] } {
-  const keys = entries.map(({ name, options }, index) => `${trialHostOf(options)} ${ids[index] ?? name}`);
+  const keys = entries.map(({ name, options }, index) => `${hostIdOf(options)} ${ids[index] ?? name}`);
   const warnings = entries.flatMap(({ name }, index) => {
     const first = keys.indexOf(keys[index] ?? '');
     if (first === index) return [];

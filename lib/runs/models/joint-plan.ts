@@ -1,16 +1,13 @@
 import type { DryRun, Forecast } from '../../model/dry-run.ts';
-import { judgeHostOf, parseModelName, trialHostOf } from '../../model/model-name.ts';
+import { hostIdOf } from '../../model/host.ts';
+import { judgeHostOf, parseModelName } from '../../model/model-name.ts';
 import type { Problem } from '../../model/problem.ts';
 import { isChangeOf } from '../../model/rerun-reason.ts';
-import { groupBy, known, sum, sumOrUnknown } from '../../stats/summary.ts';
+import { firstOfEach, groupBy, known, sum, sumOrUnknown } from '../../stats/summary.ts';
 import type { Entry } from './entries.ts';
 
 export interface DescribedEntry extends Entry {
   described: DryRun;
-}
-
-function distinct<T>(values: T[]): T[] {
-  return groupBy(values, (value) => JSON.stringify(value)).map(([first]) => first);
 }
 
 /** One plan for all the models, in which what they share is said once. */
@@ -18,7 +15,7 @@ export function jointPlan(entries: DescribedEntry[], warnings: Problem[]): DryRu
   const [first] = entries;
   if (!first) throw new Error('A plan needs a model.');
   const plans = entries.map(({ described }) => described);
-  const all = <T>(part: (plan: DryRun) => T[]): T[] => distinct(plans.flatMap(part));
+  const all = <T>(part: (plan: DryRun) => T[]): T[] => firstOfEach(plans.flatMap(part));
   const cases = groupBy(
     plans.flatMap((plan) => plan.cases),
     ({ id }) => id,
@@ -51,7 +48,7 @@ export function jointPlan(entries: DescribedEntry[], warnings: Problem[]): DryRu
     judge_payer: undefined,
     models: entries.map(({ name, options, described }) => ({
       name,
-      host: trialHostOf(options),
+      host: hostIdOf(options),
       forecast: jointForecast([described.forecast]),
       skipped: described.cases.flatMap(({ id, skipped }) =>
         skipped && !skippedByAll.has(id) ? [{ id, reason: skipped }] : [],
@@ -87,7 +84,7 @@ function jointForecast(parts: Forecast[]): Forecast {
       trials: sum(savings.map(({ trials }) => trials)),
       saving_usd: sumOrUnknown(savings.map(({ saving_usd }) => saving_usd)),
     },
-    basis: distinct(([unpriced, paid].find((some) => some.length > 0) ?? parts).map(({ basis }) => basis)).join(
+    basis: firstOfEach(([unpriced, paid].find((some) => some.length > 0) ?? parts).map(({ basis }) => basis)).join(
       ', and ',
     ),
   };

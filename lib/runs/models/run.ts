@@ -2,10 +2,11 @@ import { HEADROOM } from '../../engine/lab.ts';
 import { RunLease } from '../../engine/run-lease.ts';
 import type { RunEvent } from '../../engine/task.ts';
 import type { DryRun } from '../../model/dry-run.ts';
+import { hostIdOf } from '../../model/host.ts';
 import type { Spending } from '../../model/manifest.ts';
 import type { Measurement } from '../../model/measurement.ts';
 import type { GroupRecord } from '../../model/model-group.ts';
-import { judgeHostOf, trialHostOf } from '../../model/model-name.ts';
+import { judgeHostOf } from '../../model/model-name.ts';
 import type { Problem } from '../../model/problem.ts';
 import { sum } from '../../stats/summary.ts';
 import { GROUP_RECORD, type RunFolder } from '../../store/store.ts';
@@ -81,7 +82,7 @@ export async function startGroup(
       scripted,
       started_at: members[0]?.run.manifest.started_at ?? '',
       judge_host: judgeHostOf(first.options),
-      models: members.map(({ name, options, run }) => ({ name, host: trialHostOf(options), run_id: run.folder.id })),
+      models: members.map(({ name, options, run }) => ({ name, host: hostIdOf(options), run_id: run.folder.id })),
       warnings,
     };
     folder.write(GROUP_RECORD, record);

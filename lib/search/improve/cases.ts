@@ -41,13 +41,8 @@ function bearsOn(testCase: Case, plugin: Plugin, skill: Skill): boolean {
   if (subject.kind === 'plugin' || names.includes(skill.name) || promptOf(testCase).includes(`:${skill.name}`))
     return true;
   const part = subject.kind === 'skill' ? findSkill(plugin, subject.name) : findAgent(plugin, subject.name);
-  return (
-    part === skill ||
-    (part !== undefined &&
-      definitionOf(part)
-        .text.split(/[^\w-]+/)
-        .includes(skill.name))
-  );
+  const words = part ? definitionOf(part).text.split(/[^\w-]+/) : [];
+  return part === skill || words.includes(skill.name);
 }
 
 /** Two suites may hold one request, and then it is one task, like twins. */

@@ -6,6 +6,7 @@ import { refuse } from '../../model/problem.ts';
 import type { NotApplied } from '../../model/reason.ts';
 import { hashOf } from '../../system/hash.ts';
 import { isWithin, realPath, relativePath, statOf } from '../../system/paths.ts';
+import { unixText } from '../../system/text.ts';
 import type { LocatedSkill } from '../../target/locate-skill.ts';
 import { LARGE_FILE_BYTES, unstaged } from '../../workspace/stage.ts';
 
@@ -66,10 +67,5 @@ export function unchangedDocuments(
 }
 
 export function sizeOf(documents: Document[]): number {
-  return [...documents.map(({ text }) => plainText(text)).join('')].length;
-}
-
-/** As the proposer sees it. */
-export function plainText(text: string): string {
-  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+  return [...documents.map(({ text }) => unixText(text)).join('')].length;
 }

@@ -4,11 +4,11 @@ import escapeRegExp from 'escape-string-regexp';
 import type { Edit, ImproveRejection } from '../../model/improvement.ts';
 import { rejection } from '../../model/search.ts';
 import { sum } from '../../stats/summary.ts';
-import { excerpt } from '../../system/text.ts';
+import { excerpt, unixText } from '../../system/text.ts';
 import { type Definition, parseDefinition } from '../../target/header.ts';
 import { fileReferencesIn, ownCodeIn } from '../../target/plugin.ts';
 import type { FileChange } from '../apply.ts';
-import { type Document, plainText } from './documents.ts';
+import type { Document } from './documents.ts';
 
 export const MOST_EDITS = 6;
 export const MOST_CHARACTERS = 3000;
@@ -48,7 +48,7 @@ function replaced({ path, text }: Document, edit: Edit): string | ImproveRejecti
     const lines = edit.new === '' || edit.new.endsWith('\n') ? edit.new : `${edit.new}\n`;
     return text + inStyle(lines === '' || /(^|\n)$/.test(text) ? lines : `\n${lines}`);
   }
-  const literal = escapeRegExp(plainText(edit.old));
+  const literal = escapeRegExp(unixText(edit.old));
   const matches = [...text.matchAll(new RegExp(literal.replaceAll('\n', '\\r?\\n'), 'g'))];
   const [only] = matches;
   if (only && matches.length === 1)

@@ -4,9 +4,10 @@ import { callSummary } from '../../report/trial-text.ts';
 import { readTrialView } from '../../runs/trial-views.ts';
 import { missed } from '../../score/unknown.ts';
 import type { Pool } from '../../store/pool.ts';
+import { unixText } from '../../system/text.ts';
 import type { ProposalQuestion } from '../proposer.ts';
 import { failingTrials } from '../scores.ts';
-import { type Document, plainText } from './documents.ts';
+import type { Document } from './documents.ts';
 import { MOST_CHARACTERS, MOST_EDITS } from './edits.ts';
 import { loadedSkill } from './split.ts';
 import { type ImproveAttempt, proposalOf } from './strategy.ts';
@@ -66,7 +67,7 @@ export function describeFiles(documents: Document[]): { path: string; content: s
   return documents.map(({ path, text }, index) => {
     if (index > 0 && text.length > room) return { path, content: null };
     room -= text.length;
-    return { path, content: plainText(text) };
+    return { path, content: unixText(text) };
   });
 }
 

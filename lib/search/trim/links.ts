@@ -57,12 +57,8 @@ export function verifyLinks({ links }: LinksReply, parts: Part[], documents: Doc
   for (const { quote, case: name, check } of links) {
     const named = current.filter((each) => [names.get(each.id), each.name, each.id].includes(name));
     const [only] = named.filter(({ graders }) => graders.some((each) => each.name === check && each.type !== 'skip'));
-    const found = only
-      ? quoted(
-          quote,
-          only.graders.some((each) => each.name === check && each.hard),
-        )
-      : [];
+    const isHard = only?.graders.some((each) => each.name === check && each.hard) ?? false;
+    const found = only ? quoted(quote, isHard) : [];
     if (!only || found.length === 0) verified.dropped++;
     for (const own of found.map((part) => verified.checks[parts.indexOf(part)] ?? []))
       if (only && !own.some((each) => each.case === only.id && each.check === check))

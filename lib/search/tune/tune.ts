@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
+import { openResources } from '../../engine/resources.ts';
 import type { Case } from '../../model/case.ts';
 import type { PlannedCase } from '../../model/experiment.ts';
 import type { Skill } from '../../model/plugin.ts';
@@ -18,6 +19,8 @@ import { WITH } from '../../plan/arms.ts';
 import { heldOutLimits, splitProbes, type TuneProbe } from '../../plan/probe-splits.ts';
 import { distinct, probesFor, unsplit } from '../../plan/tune-probes.ts';
 import type { CommandContext } from '../../runs/context.ts';
+import type { Plan } from '../../runs/plan.ts';
+import { labSetup } from '../../runs/run.ts';
 import { hashValue } from '../../system/hash.ts';
 import { currentRedactor } from '../../system/redactor.ts';
 import type { FileChange } from '../apply.ts';
@@ -29,7 +32,6 @@ import { stopCause } from '../scores.ts';
 import { oneLine, withDescription } from './edit.ts';
 import { proposalQuestion } from './proposal.ts';
 import { nothingFound, tuneStrategy } from './strategy.ts';
-import { refuseUnlistedDescriptions } from './unlisted.ts';
 
 interface Tune {
   settings: TuneSettings;
@@ -151,13 +153,8 @@ function checkTunable(skill: Skill, content: Buffer, { candidates, maxChars }: T
   }
   for (const candidate of candidates) {
     const { length } = [...candidate];
-    if (length > maxChars)
-      refuse(
-        'USAGE',
-        null,
-        `A --candidate has ${length} characters, and the limit is ${maxChars}.`,
-        'Shorten it, or raise --max-chars.',
-      );
+    const tooLong = `A --candidate has ${length} characters, and the limit is ${maxChars}.`;
+    if (length > maxChars) refuse('USAGE', null, tooLong, 'Shorten it, or raise --max-chars.');
     if (!withDescription(content, candidate))
       refuse('USAGE', null, 'A --candidate is empty, or holds "---", which would end the frontmatter.', 'Reword it.');
   }
@@ -170,4 +167,19 @@ function listingNotes({ cases }: Scorecard, skill: string): string[] {
       'The current description was dropped from the listing, which was full. Rewording helps only if it then fits.',
     ];
   return state === 'absent' ? ['The skill was not listed to the model at all. Run `skill-lab validate`.'] : [];
+}
+
+/** No description can do better than another where the model is shown none. One free session tells. */
+async function refuseUnlistedDescriptions(plan: Plan, context: CommandContext): Promise<void> {
+  const [planned] = plan.experiment.cases;
+  const arm = planned?.arms[0];
+  if (!plan.host.mayOmitDescriptions || !planned || !arm) return;
+  await using resources = await openResources(labSetup(plan, context));
+  const { model } = await resources.connection.identify(planned.settings.model);
+  const descriptions = Object.values(
+    (await resources.connection.listing({ planned, arm, model, isolation: plan.isolation })) ?? {},
+  );
+  if (descriptions.length === 0 || descriptions.some(Boolean)) return;
+  const message = `Codex shows ${model} only the names of skills, so no description can change its choice.`;
+  refuse('TUNE_NAMES_ONLY', null, message, 'Tune it on Claude Code, or try another name with `skill-lab evaluate`.');
 }
