@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { intervalSchema } from './case-result.ts';
+import { comparisonVerdictSchema } from './comparison.ts';
 import { problemSchema } from './problem.ts';
 
 export const statusRowSchema = z.object({
@@ -24,6 +25,7 @@ export const statusRowSchema = z.object({
   /** Over the arm without it, with its 95% interval. Null unless that arm ran and the skill loaded. */
   gain: z.number().nullable(),
   gain_interval: intervalSchema.nullable(),
+  gain_verdict: comparisonVerdictSchema.nullable(),
   /** Some cases of the score had no such arm, and are not in the gain. */
   gain_partial: z.boolean(),
   model: z.string().nullable(),

@@ -32,8 +32,8 @@ function cost(result: CaseResult): string {
 export function caseColumns(cases: CaseResult[], card: Scorecard): Column<CaseResult>[] {
   const own = card.comparison ? { old: 'Now', without: 'With' }[card.comparison.baseline] : 'Score';
   const others: Column<CaseResult>[] = [
-    { title: 'Before', text: ({ arms }) => percent(arms.old?.score) },
-    { title: 'Without', text: ({ arms }) => percent(arms.without?.score) },
+    { title: 'Before', text: (each) => (each.arms.old ? caseScore(each, each.arms.old) : NO_VALUE) },
+    { title: 'Without', text: (each) => (each.arms.without ? caseScore(each, each.arms.without) : NO_VALUE) },
     { title: 'Loaded', text: loaded },
     { title: 'Cost', text: cost },
   ];

@@ -37,10 +37,10 @@ export function gain({ delta, interval, verdict }: Pick<Estimate, 'delta' | 'int
   return `${pointsFor(verdict, delta)} points; likely ${span(interval, verdict)}`;
 }
 
-/** A score that falls short of its threshold is not rounded up to it. */
-export function caseScore({ arms: { with: arm }, threshold }: CaseResult): string {
-  const isShort = arm.score !== null && !reaches(arm.score, threshold);
-  return percent(isShort ? Math.min(arm.score ?? 0, (Math.round(100 * threshold) - 1) / 100) : arm.score);
+/** A score that falls short of its threshold is not rounded up to it. It is the case's own, unless an arm or trial is given. */
+export function caseScore({ arms, threshold }: CaseResult, { score }: { score: number | null } = arms.with): string {
+  const isShort = score !== null && !reaches(score, threshold);
+  return percent(isShort ? Math.min(score, (Math.round(100 * threshold) - 1) / 100) : score);
 }
 
 export function dollars(costUsd: number | null): string {

@@ -5,7 +5,7 @@ import { measuredTrials } from '../score/case-result.ts';
 import { missed } from '../score/unknown.ts';
 import { excerpt } from '../system/text.ts';
 import { evaluateCommand } from './commands.ts';
-import { firstLines, percent } from './format.ts';
+import { caseScore, firstLines } from './format.ts';
 import { type Attention, grouped, type Item, itemAbout, type Mentioner } from './items.ts';
 
 const MISSES_SHOWN = 3;
@@ -62,7 +62,7 @@ export function shortfalls(
     const trial = missesIn(each)[0]?.trial;
     const about = mention(each, trial && { arm: 'with', trial });
     const command = confirmCommand(each, about.name, card);
-    const said = `${each.verdict} at ${percent(each.arms.with.score)}.${each.reason ? ` ${each.reason}` : ''}`;
+    const said = `${each.verdict} at ${caseScore(each)}.${each.reason ? ` ${each.reason}` : ''}`;
     return {
       ...itemAbout([about], said),
       details: firstLines(missesOf(each), MISSES_SHOWN),

@@ -1,7 +1,7 @@
 import type { Status, StatusRow } from '../model/status.ts';
 import { groupBy, sum } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
-import { firstOf, listed, NO_VALUE, percent, points, span } from './format.ts';
+import { firstOf, listed, NO_VALUE, percent, pointsFor, span } from './format.ts';
 import { literal, markdownTable } from './markdown-text.ts';
 import { type Column, paint, type Style, type Terminal, table, verbatim, wrap } from './terminal-text.ts';
 
@@ -33,8 +33,8 @@ function columnsOf(status: Status): [Column<StatusRow>, ...Column<StatusRow>[]] 
       measured > 0 && measured < cases ? `${measured} of ${cases}` : `${cases}`,
     ),
     right('Score', ({ score }) => percent(score)),
-    right('Gain', (row) =>
-      row.gain_interval ? `${points(row.gain)} (${span(row.gain_interval)})${row.gain_partial ? '*' : ''}` : NO_VALUE,
+    right('Gain', ({ gain, gain_interval: interval, gain_verdict: verdict, gain_partial }) =>
+      interval ? `${pointsFor(verdict, gain)} (${span(interval, verdict)})${gain_partial ? '*' : ''}` : NO_VALUE,
     ),
     { title: 'State', text: stateOf, style: ({ state }) => STYLES[state] },
     right('Desc.', (row) => (row.kind === 'plugin' ? NO_VALUE : count(row.description_tokens))),

@@ -2,7 +2,7 @@ import type { CaseResult, TrialResult } from '../model/case-result.ts';
 import type { Step } from '../model/transcript.ts';
 import type { TrialView } from '../model/trial-view.ts';
 import { excerpt, plural } from '../system/text.ts';
-import { percent } from './format.ts';
+import { caseScore } from './format.ts';
 import { VERDICT_STYLES } from './terminal-table.ts';
 import { inert, paint, type Terminal, wrap, wrapCode } from './terminal-text.ts';
 import { armFacts, callSummary, cutsLine, stepText, titledArms, trialFacts } from './trial-text.ts';
@@ -55,12 +55,12 @@ function stepLines(step: Step, terminal: Terminal): string[] {
 
 function trialLines(
   trial: TrialResult,
-  { graders }: CaseResult,
+  testCase: CaseResult,
   view: TrialView | null | undefined,
   terminal: Terminal,
 ): string[] {
   const facts = [
-    trial.score === null ? 'not measured' : percent(trial.score),
+    trial.score === null ? 'not measured' : caseScore(testCase, trial),
     ...(trial.reused ? ['reused'] : []),
     ...trialFacts(trial),
   ];
@@ -75,7 +75,7 @@ function trialLines(
     ({ grader, result, explanation, quotes = [], unverified, absence, credit }) => [
       wrap(
         terminal,
-        `${result.toUpperCase()}${unverified ? ' (unverified)' : absence ? ' (by absence)' : ''}${credit === null && result !== 'error' ? ' (not scored)' : ''} ${grader}: ${excerpt(graders.find(({ name }) => name === grader)?.text ?? '', 200)}`,
+        `${result.toUpperCase()}${unverified ? ' (unverified)' : absence ? ' (by absence)' : ''}${credit === null && result !== 'error' ? ' (not scored)' : ''} ${grader}: ${excerpt(testCase.graders.find(({ name }) => name === grader)?.text ?? '', 200)}`,
         4,
         6,
       ),

@@ -2,7 +2,7 @@ import { isHookTest } from '../model/actions.ts';
 import type { ArmResult, CaseResult, TrialResult } from '../model/case-result.ts';
 import type { HookRun, Step, ToolCall } from '../model/transcript.ts';
 import { excerpt, plural } from '../system/text.ts';
-import { dollars, duration, percent, tokenCount } from './format.ts';
+import { caseScore, dollars, duration, percent, tokenCount } from './format.ts';
 import type { ArmName } from './items.ts';
 
 /** The words in which the HTML report and the terminal both tell what a trial did. */
@@ -18,11 +18,12 @@ export function titledArms({ arms }: CaseResult): { name: ArmName; title: string
   return titles.flatMap(([name, title]) => (arms[name] ? [{ name, title, arm: arms[name] }] : []));
 }
 
-export function armFacts(arm: ArmResult, { action }: CaseResult): string[] {
+export function armFacts(arm: ArmResult, result: CaseResult): string[] {
   const { score, interval, measured, errors, fired, trials, pass_k, rerun_reason } = arm;
-  const range = interval && !isHookTest(action) ? ` (likely ${percent(interval[0])} to ${percent(interval[1])})` : '';
+  const range =
+    interval && !isHookTest(result.action) ? ` (likely ${percent(interval[0])} to ${percent(interval[1])})` : '';
   return [
-    score === null ? 'not measured' : `${percent(score)}${range} in ${plural(measured, 'trial')}`,
+    score === null ? 'not measured' : `${caseScore(result, arm)}${range} in ${plural(measured, 'trial')}`,
     pass_k && pass_k.k > 1 && `${percent(pass_k.chance)} chance of passing ${pass_k.k} in a row`,
     fired > 0 && trials.some((trial) => trial.fired !== null) && `loaded in ${fired}`,
     errors > 0 && score !== null && `${errors} not measured`,

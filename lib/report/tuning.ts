@@ -80,8 +80,10 @@ function heldOutText({ held_out, verdict }: Tuning, terminal: Terminal): string 
       { name: 'False matches', ...false_matches },
     ],
   );
-  const shown = verdict === 'none' ? null : verdict;
-  const change = `Right choice: ${pointsFor(shown, delta)} points (95% interval ${span(interval, shown)}), on probes that played no part in the search.`;
+  // A gain needs the staged trials' word too. Without it the range takes in 0, as every unproven one does.
+  const low = verdict === 'inconclusive' ? Math.min(0, interval[0]) : interval[0];
+  const shown = verdict === 'better' ? verdict : null;
+  const change = `Right choice: ${pointsFor(shown, delta)} points (95% interval ${span([low, interval[1]], shown)}), on probes that played no part in the search.`;
   return `${rates}\n${wrap(terminal, change)}`;
 }
 

@@ -132,9 +132,14 @@ function rowOf({ plugin, part, cases, last }: Tested, doubts: Doubt[]): StatusRo
   };
 }
 
-function gainOf(results: CaseResult[]): Pick<StatusRow, 'gain' | 'gain_interval' | 'gain_partial'> {
+function gainOf(results: CaseResult[]): Pick<StatusRow, 'gain' | `gain_${'interval' | 'verdict' | 'partial'}`> {
   const pairs = results.flatMap((each) => pairOf(each, 'without') ?? []);
   const isUnused = attribute(pairs, null).findings.includes('never-fired');
-  const { delta, interval } = estimateOf(isUnused ? [] : results, 'without', { alpha: 0.05, minDelta: null });
-  return { gain: delta, gain_interval: interval, gain_partial: delta !== null && pairs.length < results.length };
+  const { delta, interval, verdict } = estimateOf(isUnused ? [] : results, 'without', { alpha: 0.05, minDelta: null });
+  return {
+    gain: delta,
+    gain_interval: interval,
+    gain_verdict: verdict,
+    gain_partial: delta !== null && pairs.length < results.length,
+  };
 }

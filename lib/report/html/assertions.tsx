@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { isHookTest, isWork } from '../../model/actions.ts';
 import type { ArmResult, CaseResult, GraderInfo, GraderResult } from '../../model/case-result.ts';
-import { NO_VALUE, percent } from '../format.ts';
+import { caseScore, NO_VALUE, percent } from '../format.ts';
 import type { ArmName } from '../items.ts';
 import { trialAnchor, verdictAnchor } from './anchors.ts';
 import type { ArmView } from './arms.ts';
@@ -47,7 +47,7 @@ export function AssertionTable(props: Props): JSX.Element {
         ))}
       </tbody>
       <tfoot>
-        {row('Score', ({ score }) => percent(score))}
+        {row('Score', (arm) => caseScore(result, arm))}
         {isWork(result.action) &&
           loadedIn(result.arms.with) !== NO_VALUE &&
           row(`${result.subject.kind === 'agent' ? 'Agent' : 'Skill'} ${loaded}`, (arm) =>

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { isHookTest } from '../../model/actions.ts';
 import type { CaseResult } from '../../model/case-result.ts';
-import { caseCostText, percent } from '../format.ts';
+import { caseCostText, caseScore, percent } from '../format.ts';
 import { trialAnchor } from './anchors.ts';
 import { type ArmView, armsOf, flipsOf } from './arms.ts';
 import { AssertionTable } from './assertions.tsx';
@@ -55,7 +55,7 @@ export function CaseBody(props: Props): JSX.Element {
         <div class="arm-switch">
           {arms.map(({ name, title, arm }) => (
             <button type="button" data-arm={name} aria-pressed={name === 'with'}>
-              {title} <b>{percent(arm.score)}</b>
+              {title} <b>{caseScore(result, arm)}</b>
             </button>
           ))}
         </div>
@@ -83,7 +83,7 @@ function Arm(props: Props & ArmView & { flips: Map<string, number>; alone: boole
           {arm.trials.map((trial) => (
             <a href={`#${trialAnchor(anchor, name, trial)}`} aria-current={trial === first}>
               {arm.trials.length > 3 ? '#' : 'Trial '}
-              {trial.repeat + 1} <b>{trial.score === null ? '?' : percent(trial.score)}</b>
+              {trial.repeat + 1} <b>{trial.score === null ? '?' : caseScore(props.result, trial)}</b>
             </a>
           ))}
         </div>

@@ -3,7 +3,7 @@ import { renderToString } from 'preact-render-to-string';
 import { type ArmResult, type CaseResult, trialsOf } from '../../model/case-result.ts';
 import { plural } from '../../system/text.ts';
 import type { Answer } from '../answer.ts';
-import { percent, promptHint } from '../format.ts';
+import { caseScore, promptHint } from '../format.ts';
 import { loadingOf, wantsItsSubject } from '../loading.ts';
 import { caseAnchor } from './anchors.ts';
 import { CaseBody } from './case-body.tsx';
@@ -59,7 +59,7 @@ function Row({ result, name, unused }: CaseHeading & { result: CaseResult }): JS
   const trials = trialsOf(result);
   const lost = trials.filter(({ score }) => score === null).length;
   const scoreOf = (arm?: ArmResult, word = ''): JSX.Element | undefined =>
-    arm && <span>{[<b>{percent(arm.score)}</b>, word]}</span>;
+    arm && <span>{[<b>{caseScore(result, arm)}</b>, word]}</span>;
   return (
     <summary>
       <Badge kind={verdict ?? 'unmeasured'} text={verdict ?? NO_VERDICT} />

@@ -1,46 +1,43 @@
 import type { JSX } from 'preact';
 import { isWork } from '../../model/actions.ts';
 import type { CaseResult, Interval } from '../../model/case-result.ts';
+import type { Estimate } from '../../model/comparison.ts';
 import type { Scorecard } from '../../model/scorecard.ts';
 import type { TrendPoint } from '../../model/trial-view.ts';
-import { measuredTrials } from '../../score/case-result.ts';
-import { fixedDifference } from '../../stats/difference.ts';
-import { known } from '../../stats/summary.ts';
+import { estimateOf } from '../../score/estimate.ts';
 import { plural } from '../../system/text.ts';
 import type { Answer } from '../answer.ts';
-import { percent, points } from '../format.ts';
+import { caseScore, percent, points, pointsFor, span } from '../format.ts';
 import { caseAnchor } from './anchors.ts';
 import { headingsOf } from './case.tsx';
 import { TONE_CLASSES } from './header.tsx';
 import { Term } from './terms.tsx';
 
-interface Row {
-  label: string;
-  /** A case links to its transcripts; a row for several cases does not. */
-  anchor?: string;
+interface Figures {
   value: number;
   interval: Interval | null;
   tone: string;
+  /** The value and the interval, as printed. */
+  texts: [string, string];
+}
+
+interface Row extends Figures {
+  label: string;
+  /** A case links to its transcripts; a row for several cases does not. */
+  anchor?: string;
 }
 
 const CASES_PLOTTED = 40;
 
-function deltaRow({ arms, delta }: CaseResult): Pick<Row, 'value' | 'interval' | 'tone'> | null {
-  if (delta === null) return null;
-  const [now, before] = [measuredTrials(arms.with), measuredTrials(arms.without)];
-  const [treated = [], control = []] = [now, before].map((trials) => known(trials.map(({ score }) => score)));
-  const { interval } = fixedDifference([{ treated, control, weight: 1 }], 0.05);
-  return {
-    value: delta,
-    interval,
-    tone: interval && interval[0] > 0 ? 'better' : interval && interval[1] < 0 ? 'worse' : 'soft',
-  };
+function difference({ delta, interval, verdict }: Pick<Estimate, 'delta' | 'interval' | 'verdict'>): Figures {
+  const tone = verdict === 'better' || verdict === 'worse' ? verdict : 'soft';
+  return { value: delta ?? 0, interval, tone, texts: [pointsFor(verdict, delta), span(interval, verdict)] };
 }
 
-function scoreRow({ verdict, arms }: CaseResult): Pick<Row, 'value' | 'interval' | 'tone'> | null {
-  return verdict && arms.with.score !== null
-    ? { value: arms.with.score, interval: arms.with.interval, tone: verdict.toLowerCase() }
-    : null;
+function score(result: CaseResult): Figures {
+  const { score: value, interval } = result.arms.with;
+  const texts: Figures['texts'] = [caseScore(result), interval?.map(percent).join(' to ') ?? ''];
+  return { value: value ?? 0, interval, tone: result.verdict?.toLowerCase() ?? '', texts };
 }
 
 /** Δ for each skill and case against the arm without it, and otherwise each case's score. */
@@ -52,17 +49,22 @@ export function CasePlot({ card, answer }: { card: Scorecard; answer: Answer }):
   const plotted = card.cases.filter((result) => isWork(result.action));
   // A skill that was not used made no difference, whatever the scores were.
   const unused = comparison ? plotted.filter((result) => headingOf(result).unused) : [];
+  const placeOf = ({ delta, verdict, arms }: CaseResult): number | null =>
+    comparison ? delta : verdict && arms.with.score;
   const cases = plotted
-    .flatMap((result): Row[] => {
-      const row = unused.includes(result) ? null : comparison ? deltaRow(result) : scoreRow(result);
-      return row ? [{ ...row, label: headingOf(result).name, anchor: caseAnchor(result) }] : [];
-    })
-    .sort((a, b) => a.value - b.value);
+    .filter((result) => !unused.includes(result) && placeOf(result) !== null)
+    .sort((a, b) => (placeOf(a) ?? 0) - (placeOf(b) ?? 0));
   if (cases.length < 2) return null;
-  const skills = answer.skills.flatMap(({ label, delta, interval, tone, probes }): Row[] =>
-    delta === null || probes ? [] : [{ label, value: delta, interval, tone: TONE_CLASSES[tone] }],
+  const skills = answer.skills.flatMap(({ label, delta, compared, tone, probes }): Row[] =>
+    delta === null || probes || !compared ? [] : [{ ...difference(compared), label, tone: TONE_CLASSES[tone] }],
   );
-  const rows = [...skills, ...cases.slice(0, CASES_PLOTTED)];
+  // A case is estimated as in the list of those that score lower, so the two agree.
+  const caseRow = (result: CaseResult): Row => ({
+    ...(comparison ? difference(estimateOf([result], 'without', { alpha: 0.05, minDelta: null })) : score(result)),
+    label: headingOf(result).name,
+    anchor: caseAnchor(result),
+  });
+  const rows = [...skills, ...cases.slice(0, CASES_PLOTTED).map(caseRow)];
   const [low, show] = comparison ? [-1, points] : [0, percent];
   const x = (value: number): string => `${((100 * (value - low)) / (1 - low)).toFixed(1)}%`;
   const baseline = comparison?.keeps_plugin ? 'the plugin without that skill' : 'no plugin';
@@ -72,7 +74,7 @@ export function CasePlot({ card, answer }: { card: Scorecard; answer: Answer }):
       <h2>{comparison ? `The difference in points, against ${baseline}` : 'Scores'}</h2>
       <div class="card">
         <div class="plot">
-          {rows.map(({ label, anchor, value, interval, tone }) => [
+          {rows.map(({ label, anchor, value, interval, tone, texts }) => [
             anchor ? <a href={`#${anchor}`}>{label}</a> : <span class="whole">{label}</span>,
             <svg class={tone} aria-hidden="true">
               {ticks.map((tick) => (
@@ -82,12 +84,7 @@ export function CasePlot({ card, answer }: { card: Scorecard; answer: Answer }):
               <circle cx={x(value)} cy="10" r={anchor ? 4 : 5.5} />
             </svg>,
             <span class={anchor ? 'number' : 'number whole'}>
-              {show(value)}{' '}
-              {interval && (
-                <span class="soft small wide">
-                  ({show(interval[0])} to {show(interval[1])})
-                </span>
-              )}
+              {texts[0]} {interval && <span class="soft small wide">({texts[1]})</span>}
             </span>,
           ])}
           <span />

@@ -5,7 +5,7 @@ import type { Step } from '../../model/transcript.ts';
 import { describeFailure } from '../../model/trial.ts';
 import type { Attachment, FileView, TrialView } from '../../model/trial-view.ts';
 import { plural } from '../../system/text.ts';
-import { percent } from '../format.ts';
+import { caseScore } from '../format.ts';
 import { callSummary, cutsLine, stepText, trialFacts } from '../trial-text.ts';
 import { plainMessage } from '../unmeasured.ts';
 import { ProducedFile } from './file.tsx';
@@ -71,7 +71,7 @@ export function TrialPanel({ result, arm, trial, anchor, content, flips, shown }
       data-trial={isWork(result.action) ? trial.id : undefined}
     >
       <p class="soft small">
-        <b>{standing(trial, arm)}</b> {[...trialFacts(trial), ...(trial.reused ? ['reused'] : [])].join(' · ')}
+        <b>{standing(trial, arm, result)}</b> {[...trialFacts(trial), ...(trial.reused ? ['reused'] : [])].join(' · ')}
       </p>
       {trial.failure && (
         <p class="notice">{describeFailure({ ...trial.failure, message: plainMessage(trial.failure.message) })}</p>
@@ -125,10 +125,10 @@ export function TrialPanel({ result, arm, trial, anchor, content, flips, shown }
 }
 
 /** Says which trial this is, and how it stands to the score in the case's row. */
-function standing({ repeat, score }: TrialResult, arm: ArmResult): string {
+function standing({ repeat, score }: TrialResult, arm: ArmResult, result: CaseResult): string {
   const which = arm.trials.length > 1 ? `Trial ${repeat + 1} of ${arm.trials.length}` : 'The one trial';
   if (score === null) return `${which} was not measured.`;
-  const [own, mean] = [percent(score), percent(arm.score)];
+  const [own, mean] = [caseScore(result, { score }), caseScore(result, arm)];
   return `${which} scored ${own}${own === mean || arm.score === null ? '' : `; the mean is ${mean}`}.`;
 }
 
