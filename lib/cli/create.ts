@@ -1,8 +1,9 @@
 import { Command } from '@commander-js/extra-typings';
 import { type Created, createAgent, createSkill } from '../commands/create.ts';
 import { OPTIONS, TOOL_RULE } from '../model/option-table.ts';
-import { inert, paragraphs } from '../report/terminal-text.ts';
-import { displayPath, shellQuote } from '../system/paths.ts';
+import { commandLine } from '../report/commands.ts';
+import { paragraphs } from '../report/terminal-text.ts';
+import { displayPath } from '../system/paths.ts';
 import { EXIT } from './exit-code.ts';
 import { parserOf, repeated } from './flags.ts';
 import { draftsIn, pathLines, request, warnIfIgnored, withStarterFlags } from './init.ts';
@@ -46,7 +47,7 @@ export async function run(args: string[]): Promise<number> {
   // Commander has run one of the actions, or thrown.
   const result = (await created) as Created;
   const advice = 'Its steps are general: make them say how this job is done. Then:';
-  const next = `  skill-lab evaluate ${inert(shellQuote(displayPath(result.target)))}`;
+  const next = `  ${commandLine('evaluate', displayPath(result.target))}`;
   deliver(json, result, () => paragraphs([pathLines(result), advice, next]));
   await warnIfIgnored(result.written);
   return EXIT.pass;

@@ -23,8 +23,6 @@ export function parserOf<Value extends z.ZodType>(value: Value, split?: RegExp) 
   };
 }
 
-export const seconds = parserOf(OPTIONS.timeout.value);
-
 export function repeated(value: string, earlier: string[] | undefined): string[] {
   return [...(earlier ?? []), value];
 }

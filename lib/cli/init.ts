@@ -2,10 +2,11 @@ import { Command, InvalidArgumentError, Option, type OptionValues } from '@comma
 import { checkDrafts } from '../commands/check-drafts.ts';
 import { ignoreWarnings, initSuite, pathsOf } from '../commands/init.ts';
 import { MODEL_WRITTEN } from '../model/case.ts';
+import { commandLine } from '../report/commands.ts';
 import { inert, paragraphs, wrap } from '../report/terminal-text.ts';
 import { type Drafts, readDrafts } from '../suite/drafts.ts';
 import { currentCaller } from '../system/caller.ts';
-import { displayPath, shellQuote } from '../system/paths.ts';
+import { displayPath } from '../system/paths.ts';
 import { tellProblems } from './errors.ts';
 import { EXIT } from './exit-code.ts';
 import { deliver } from './json-flag.ts';
@@ -66,8 +67,7 @@ export async function run(args: string[]): Promise<number> {
     ];
   };
   // Probes do not have their skill's name as a tag.
-  const filter = `${result.probes ? '--skill' : '--tag'} ${shellQuote(result.skill)}`;
-  const next = `  ${inert(`skill-lab evaluate ${shellQuote(displayPath(result.root))} ${filter}`)}`;
+  const next = `  ${commandLine('evaluate', displayPath(result.root), result.probes ? '--skill' : '--tag', result.skill)}`;
   deliver(json, result, () => paragraphs([pathLines(paths), wrap(terminalOf('stdout'), advice().join(' ')), next]));
   return EXIT.pass;
 }

@@ -3,9 +3,11 @@ import { addCheck } from '../commands/review/add-check.ts';
 import type { ReviewForecast } from '../commands/review/ask.ts';
 import { foldReview, prepareReview } from '../commands/review/review.ts';
 import { refuse } from '../model/problem.ts';
+import { toFlags } from '../model/request.ts';
 import { checkOf, type Review } from '../model/review.ts';
 import type { Scorecard } from '../model/scorecard.ts';
 import { readVariables, stillKnown } from '../plan/variables.ts';
+import { commandLine } from '../report/commands.ts';
 import { dollars, percent } from '../report/format.ts';
 import { reviewList } from '../report/review.ts';
 import { renderAttention } from '../report/terminal-lists.ts';
@@ -13,7 +15,7 @@ import { inert, type Terminal, wrap } from '../report/terminal-text.ts';
 import { writeScorecard } from '../runs/outputs.ts';
 import { Store } from '../store/store.ts';
 import { currentCaller } from '../system/caller.ts';
-import { displayPath, shellQuote } from '../system/paths.ts';
+import { displayPath } from '../system/paths.ts';
 import { plural } from '../system/text.ts';
 import { withContext } from './context.ts';
 import { EXIT } from './exit-code.ts';
@@ -63,8 +65,8 @@ export async function run(args: string[]): Promise<number> {
   }
   const show = ({ scorecard, review }: { scorecard: Scorecard; review: Review }, notes: string[] = []): number => {
     const offers = review.opinions.filter(checkOf).map(({ criterion_id }) => {
-      const words = [folder.id, '--add-check', criterion_id, ...(flags.store ? ['--store', flags.store] : [])];
-      return `To add a proposed check: skill-lab review ${inert(words.map(shellQuote).join(' '))}`;
+      const flag = toFlags({ store: flags.store });
+      return `To add a proposed check: ${commandLine('review', folder.id, '--add-check', criterion_id, ...flag)}`;
     });
     const closing = [...offers, ...notes, `Scorecard: ${inert(displayPath(folder.path('scorecard.json')))}`];
     deliver(flags.json, scorecard, () => `${renderAttention(reviewList(review), terminal)}\n\n${closing.join('\n')}`);

@@ -49,6 +49,7 @@ test('the proof and a later evaluation each make trials of their own', async () 
   await evaluate(cwd, model, ['--runs', '1']);
   const { json } = await lab([...tuning, '--apply'], { cwd, model });
   assert.deepEqual([json.verdict, read(cwd, 'shared/SKILL.md')], ['better', saved(JSON.stringify(WELCOMES))]);
+  assert.match((await lab(['runs', '--follow', json.run_id], { cwd })).stdout, /use to welcome someone/);
   assert.equal(made(), 10 + 3 + 4 * 7, 'only the current version, before the proof, is reused');
   const { card } = await evaluate(cwd, model, ['--runs', '1']);
   assert.deepEqual(

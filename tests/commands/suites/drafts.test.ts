@@ -194,3 +194,14 @@ test("a dry run names edits to the skill under test, and runs none of the reposi
   assert.deepEqual((await lab.dryRun()).uncommitted, [join(lab.cwd, 'skills/greet/é 1.md')]);
   assert.equal(existsSync(join(lab.cwd, 'filtered')), false);
 });
+
+test('a printed command keeps the spaces of its path, and cases go where the manifest says', async () => {
+  const manifest = { name: 'demo', experimental: { evals: 'a..b' } };
+  const cwd = project({ 'my  demo/.claude-plugin/plugin.json': manifest });
+  const created = await command(['create', 'skill', 'greet', '--description', 'Greets.', '--plugin', 'my  demo'], {
+    cwd,
+  });
+  assert.match(created.stdout, /evaluate 'my {2}demo\/skills\/greet'/);
+  assert.match((await command(['init', 'my  demo/skills/greet'], { cwd })).stdout, /evaluate 'my {2}demo' --tag greet/);
+  assert.ok(existsSync(join(cwd, 'my  demo/a..b')));
+});
