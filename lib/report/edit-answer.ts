@@ -30,10 +30,12 @@ export function editSentences(comparison: Comparison): EditSentence[] {
   const { losses, worse = [], skills, untested_edits: untested = [] } = comparison;
   if (!losses) return [];
   const count = (state: Loss['state']): number => casesIn(lossesIn(comparison, state)).size;
-  const [together, suspected, unknown] = [count('proven') - worse.length, count('suspected'), count('unknown')];
+  const [suspected, unknown] = [count('suspected'), count('unknown')];
+  // A case that broke counts here too, since the mean of the others alone may not have fallen.
+  const together = casesIn(lossesIn(comparison, 'proven').filter(({ cases }) => cases.length > 1)).size;
   const harm = [
     worse.length > 0 && `broke ${plural(worse.length, 'case')}`,
-    together > 0 && `lowered the mean of ${plural(together, worse.length > 0 ? 'other case' : 'case')}`,
+    together > 0 && `lowered the mean of ${together} cases`,
   ].flatMap((each) => each || []);
   const shared = sum(skills.map((skill) => skill.shared));
   const isUnchanged = skills.every(({ verdict }) => verdict === 'unchanged');
