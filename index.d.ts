@@ -49,7 +49,7 @@ export type EvaluateFlags = {
   shardBySkill?: boolean;
   /** run the target's old version too: at a git ref, or in a folder */
   against?: string;
-  /** 0.1 demands a gain of 10 points, and -0.1 rules out a loss of more than 10; `worse` fails either way */
+  /** 0.1 demands a gain of 10 points, and -0.1 rules out a loss of more than 10, as both do for trim; `worse` fails either way */
   minDelta?: number;
   /** trials per case and arm (default: the case's own); with --against, the fewest */
   runs?: number;
@@ -162,7 +162,7 @@ export type ValidateFlags = {
 };
 
 export type CompareFlags = {
-  /** 0.1 demands a gain of 10 points, and -0.1 rules out a loss of more than 10; `worse` fails either way */
+  /** 0.1 demands a gain of 10 points, and -0.1 rules out a loss of more than 10, as both do for trim; `worse` fails either way */
   minDelta?: number;
   /** where trials and runs are kept (default: the project's .skill-lab) */
   store?: string;

@@ -87,6 +87,8 @@ async function run<T extends KindTypes>(args: string[], search: SearchCommand<T>
   const asked = resolveRequest(kind.name, { ...givenTo(command), paths });
   const flags = asked.options;
   const request = requestOf(search, asked);
+  // It is among the search's settings. The run's scorecard would take it for a gate of `evaluate`.
+  request.options.minDelta = undefined;
   const terminal = terminalOf('stdout');
   const { projectFile } = request.options;
   if (projectFile) tell(wrap(terminalOf('stderr'), projectFileLine(projectFile)));

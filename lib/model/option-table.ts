@@ -107,7 +107,7 @@ export const OPTIONS = {
   against: { ...amount, everyday: true, value: text, arg: '<ref|dir>', local: true,
     help: "run the target's old version too: at a git ref, or in a folder" },
   minDelta: { ...amount, value: number(-1, 1), arg: '<-1..1>', commands: ['evaluate', 'compare', 'trim'],
-    help: '0.1 demands a gain of 10 points, and -0.1 rules out a loss of more than 10; `worse` fails either way' },
+    help: '0.1 demands a gain of 10 points, and -0.1 rules out a loss of more than 10, as both do for trim; `worse` fails either way' },
   runs: { ...amount, everyday: true, value: whole(1, 1000), arg: '<n>', commands: MEASURES,
     help: "trials per case and arm (default: the case's own); with --against, the fewest" },
   maxRuns: { ...amount, value: whole(1, 1000), arg: '<n>',

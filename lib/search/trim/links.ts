@@ -54,15 +54,33 @@ export function verifyLinks({ links }: LinksReply, parts: Part[], documents: Doc
     });
   };
   const verified: NonNullable<TrimState['links']> = { checks: parts.map(() => []), dropped: 0 };
+  const stood: { quote: string; isHard: boolean; found: Part[] }[] = [];
   for (const { quote, case: name, check } of links) {
     const named = current.filter((each) => [names.get(each.id), each.name, each.id].includes(name));
     const [only] = named.filter(({ graders }) => graders.some((each) => each.name === check && each.type !== 'skip'));
     const isHard = only?.graders.some((each) => each.name === check && each.hard) ?? false;
     const found = only ? quoted(quote, isHard) : [];
     if (!only || found.length === 0) verified.dropped++;
+    stood.push({ quote, isHard, found });
     for (const own of found.map((part) => verified.checks[parts.indexOf(part)] ?? []))
       if (only && !own.some((each) => each.case === only.id && each.check === check))
         own.push({ case: only.id, check });
   }
+  // An item goes with all that is nested in it, so a link to one of those items cannot speak for the others.
+  for (const [index, { part, find }] of inParts.entries()) {
+    const own = stood.filter(({ found }) => found.includes(part));
+    const spans = own.flatMap(({ quote }) => find(quote)?.parts ?? []);
+    const starts = LIST_ITEM.test(part.text) ? nestedStarts(part.text) : [];
+    const isQuoted = (from: number, at: number): boolean =>
+      spans.some(({ start, end }) => from < end && start < (starts[at + 1] ?? Infinity));
+    if (starts.length > 1 && !starts.every(isQuoted) && !own.some(({ isHard }) => isHard)) verified.checks[index] = [];
+  }
   return verified;
+}
+
+const LIST_ITEM = /^[ \t]*(?:[-*+]|\d+[.)])\s/;
+
+/** The offset of each item in a list item's text, its own included. */
+function nestedStarts(text: string): number[] {
+  return [...text.matchAll(new RegExp(LIST_ITEM, 'gm'))].map(({ index }) => index);
 }

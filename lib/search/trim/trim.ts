@@ -70,7 +70,9 @@ function tokensOf(documents: Document[]): number {
   return sum(documents.map(({ text }) => estimatedTokens(parseDefinition(text).body)));
 }
 
-async function load(subject: Subject, settings: TrimSettings, context: CommandContext): Promise<Search<Trim>> {
+async function load(subject: Subject, given: TrimSettings, context: CommandContext): Promise<Search<Trim>> {
+  // It names a loss, however it is signed. To demand a gain of a shorter skill would pay for a proof that must fail.
+  const settings = { ...given, minDelta: 0 - Math.abs(given.minDelta) };
   const { cases, plan } = await planCases(subject, context.cwd);
   const documents = editableDocuments('TRIM_BLOCKED', subject, plan.isolation.suitePaths);
   const [files, parts, before] = [hashesOf(documents), documents.flatMap(partsOf), tokensOf(documents)];

@@ -209,3 +209,16 @@ test('a dry run gives the sizes and the forecast for nothing, and malformed link
   assert.equal(code, 3);
   assert.match(text, /Stopped early, with no result\. The links are malformed: `links` is missing/);
 });
+
+test('a list item goes only if checks cover each item nested in it, and --min-delta is a loss with either sign', async () => {
+  const parts = ['Greet.', '1. Use the name.\n   - Keep titles.\n2. Be brief.\n   - One line.\n   - Never guess it.'];
+  const cwd = plugin(parts, { Ann: ['ahoy'] });
+  const model = modelOf(
+    ['Use the name.', 'Keep titles.', 'Be brief.', 'One line.'].map((quote) => [quote, 'Ann', 'ahoy']),
+    () => 'ahoy',
+  );
+  const { json } = await lab(['trim', 'greet', '--min-delta', '0.6', '--json'], { cwd, model });
+  assert.deepEqual([json.verdict, json.min_delta], ['shorter', -0.6]);
+  assert.deepEqual(statuses(json), ['no-check', 'redundant', 'no-check']);
+  assert.doesNotMatch((await lab(['report'], { cwd })).text, /--min-delta/);
+});
