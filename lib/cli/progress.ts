@@ -1,8 +1,7 @@
 import { createLogUpdate } from 'log-update';
 import type { RunEvent } from '../engine/task.ts';
 import type { Progress } from '../model/manifest.ts';
-import { percent } from '../report/format.ts';
-import { progressLine } from '../report/progress.ts';
+import { percent, progressLine } from '../report/format.ts';
 import { inert } from '../report/terminal-text.ts';
 import { trialResult } from '../score/trial-result.ts';
 import { currentRedactor } from '../system/redactor.ts';

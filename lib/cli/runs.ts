@@ -1,10 +1,9 @@
 import { Command, Option } from '@commander-js/extra-typings';
 import { OPTIONS } from '../model/option-table.ts';
 import { refuse } from '../model/problem.ts';
-import { dollars, NO_VALUE, percent, tokenCount } from '../report/format.ts';
+import { dollars, NO_VALUE, percent, progressLine, tokenCount } from '../report/format.ts';
 import { renderImprovement } from '../report/improvement.ts';
 import { renderGroup } from '../report/models/terminal.ts';
-import { progressLine } from '../report/progress.ts';
 import { renderScorecard } from '../report/terminal.ts';
 import { type Column, figures, paragraphs, type Terminal, table } from '../report/terminal-text.ts';
 import { renderTrimming } from '../report/trimming.ts';

@@ -24,8 +24,6 @@ import { wantsItsSubject } from './loading.ts';
 import { shortfalls } from './shortfalls.ts';
 import { unmeasuredItems } from './unmeasured.ts';
 
-export type { Attention, Item };
-
 const WATCH_BELOW = 0.9;
 const OUTLIER_FACTOR = 3;
 const OUTLIERS_FROM_CASES = 5;

@@ -1,6 +1,7 @@
 import { isHookTest } from '../model/actions.ts';
 import type { CaseResult, Interval } from '../model/case-result.ts';
 import type { Estimate, SkillComparison } from '../model/comparison.ts';
+import type { Progress } from '../model/manifest.ts';
 import { distinctTrials } from '../score/pairs.ts';
 import { known, reaches, sum, sumOrUnknown } from '../stats/summary.ts';
 import { excerpt, plural } from '../system/text.ts';
@@ -115,4 +116,13 @@ export function byScore(cases: CaseResult[]): CaseResult[] {
   const order = ({ verdict, arms }: CaseResult): number =>
     verdict ? (arms.with.score ?? 0) - (verdict === 'FAIL' ? 1 : 0) : 2;
   return cases.toSorted((a, b) => order(a) - order(b));
+}
+
+export function progressLine({ done, total, errors, reused, known_cost_usd }: Progress): string {
+  const notes = [
+    reused > 0 && `${reused} reused`,
+    errors > 0 && plural(errors, 'error'),
+    known_cost_usd > 0 && `${dollars(known_cost_usd)} so far`,
+  ];
+  return [`${done} of ${plural(total, 'trial')} done`, ...notes].filter(Boolean).join(', ');
 }

@@ -2,8 +2,18 @@ import type { Status, StatusRow } from '../model/status.ts';
 import { groupBy, sum } from '../stats/summary.ts';
 import { plural } from '../system/text.ts';
 import { firstOf, listed, NO_VALUE, percent, pointsFor, span } from './format.ts';
-import { literal, markdownTable } from './markdown-text.ts';
-import { type Column, paint, type Style, type Terminal, table, verbatim, wrap } from './terminal-text.ts';
+import { columnTable, literal } from './markdown-text.ts';
+import {
+  type Column,
+  figures,
+  nextLines,
+  paragraphs,
+  type Style,
+  type Terminal,
+  table,
+  verbatim,
+  wrap,
+} from './terminal-text.ts';
 
 const REASONS_SHOWN = 5;
 const INTERRUPTIONS_SHOWN = 10;
@@ -23,23 +33,22 @@ const SUFFIXES = { skill: '', agent: ' (agent)', plugin: ' (other cases)' };
 
 function columnsOf(status: Status): [Column<StatusRow>, ...Column<StatusRow>[]] {
   const several = new Set(rowsOf(status).map(({ target }) => target)).size > 1;
-  const right = (title: string, text: (row: StatusRow) => string): Column<StatusRow> => ({ title, text, right: true });
   return [
     {
       title: 'Skill',
       text: ({ name, target, kind }) => `${several && target !== name ? `${target}/` : ''}${name}${SUFFIXES[kind]}`,
     },
-    right('Cases', ({ cases, measured }) =>
+    figures('Cases', ({ cases, measured }) =>
       measured > 0 && measured < cases ? `${measured} of ${cases}` : `${cases}`,
     ),
-    right('Score', ({ score }) => percent(score)),
-    right('Gain', ({ gain, gain_interval: interval, gain_verdict: verdict, gain_partial }) =>
+    figures('Score', ({ score }) => percent(score)),
+    figures('Gain', ({ gain, gain_interval: interval, gain_verdict: verdict, gain_partial }) =>
       interval ? `${pointsFor(verdict, gain)} (${span(interval, verdict)})${gain_partial ? '*' : ''}` : NO_VALUE,
     ),
     { title: 'State', text: stateOf, style: ({ state }) => STYLES[state] },
-    right('Desc.', (row) => (row.kind === 'plugin' ? NO_VALUE : count(row.description_tokens))),
-    right('Body', (row) => (row.kind === 'plugin' ? NO_VALUE : count(row.body_tokens))),
-    ...(status.usage ? [right('Uses', ({ uses }) => (uses === undefined ? NO_VALUE : count(uses)))] : []),
+    figures('Desc.', (row) => (row.kind === 'plugin' ? NO_VALUE : count(row.description_tokens))),
+    figures('Body', (row) => (row.kind === 'plugin' ? NO_VALUE : count(row.body_tokens))),
+    ...(status.usage ? [figures<StatusRow>('Uses', ({ uses }) => (uses === undefined ? NO_VALUE : count(uses)))] : []),
   ];
 }
 
@@ -83,15 +92,12 @@ export function renderStatus(status: Status, terminal: Terminal): string {
     listing?.names_only.length &&
       `The descriptions overflow the listing: with the host's own skills they take about ${count(listing.characters)} characters, and ${listing.model} has ${count(listing.budget)}. Loaded together, ${plural(listing.names_only.length, 'skill')} would be listed by name alone: ${firstOf(listing.names_only, NAMES_SHOWN)}.`,
   ];
-  return [
+  return paragraphs([
     table(terminal, columnsOf(status), skills),
-    '',
-    ...notes.flatMap((note) => (note ? wrap(terminal, note, 0, 2) : [])),
-    ...interruptions(status, terminal),
-    '',
-    paint(terminal, 'bold', wrap(terminal, `Next: ${next.text}`, 0, 2)),
-    ...(next.command ? [`  ${verbatim(next.command)}`] : []),
-  ].join('\n');
+    notes.map((note) => note && wrap(terminal, note, 0, 2)),
+    interruptions(status, terminal),
+    nextLines(next, terminal),
+  ]);
 }
 
 function interruptions({ usage }: Status, terminal: Terminal): string[] {
@@ -99,7 +105,6 @@ function interruptions({ usage }: Status, terminal: Terminal): string[] {
   if (all.length === 0) return [];
   const rest = all.length > INTERRUPTIONS_SHOWN ? ` These are the latest of ${all.length}, and --json has all.` : '';
   return [
-    '',
     wrap(terminal, `You interrupted these. Each command shows the case that the turn would make.${rest}`, 0, 2),
     ...all
       .slice(0, INTERRUPTIONS_SHOWN)
@@ -111,8 +116,5 @@ function interruptions({ usage }: Status, terminal: Terminal): string[] {
 }
 
 export function renderStatusMarkdown(status: Status): string {
-  const columns = columnsOf(status);
-  const rows = rowsOf(status).map((row) => columns.map(({ text }) => text(row)));
-  const titles = columns.map(({ title }) => title);
-  return `${markdownTable(titles, rows, literal)}\n\n${literal(legend(status))}`;
+  return `${columnTable(columnsOf(status), rowsOf(status))}\n\n${literal(legend(status))}`;
 }

@@ -1,4 +1,4 @@
-import type { CaseResult, TrialResult } from '../model/case-result.ts';
+import type { CaseResult, GraderResult, TrialResult } from '../model/case-result.ts';
 import type { Step } from '../model/transcript.ts';
 import type { TrialView } from '../model/trial-view.ts';
 import { excerpt, plural } from '../system/text.ts';
@@ -53,6 +53,16 @@ function stepLines(step: Step, terminal: Terminal): string[] {
   return [wrap(terminal, `${callSummary(step)}${after && ` (${excerpt(after, 160)})`}`, 4, 6)];
 }
 
+function verdictLines(verdict: GraderResult, { graders }: CaseResult, terminal: Terminal): string[] {
+  const { grader, result, explanation, quotes = [], unverified, absence, credit } = verdict;
+  const basis = unverified ? ' (unverified)' : absence ? ' (by absence)' : '';
+  const word = `${result.toUpperCase()}${basis}${credit === null && result !== 'error' ? ' (not scored)' : ''}`;
+  const check = excerpt(graders.find(({ name }) => name === grader)?.text ?? '', 200);
+  const unsaid = quotes.filter((quote) => !explanation.includes(quote)).map((quote) => `"${excerpt(quote, 120)}"`);
+  const why = [excerpt(explanation, 400), ...unsaid].join(' ');
+  return [wrap(terminal, `${word} ${grader}: ${check}`, 4, 6), wrap(terminal, why, 6)];
+}
+
 function trialLines(
   trial: TrialResult,
   testCase: CaseResult,
@@ -71,24 +81,6 @@ function trialLines(
   if (view === undefined) return head;
   const opening = view?.steps.find(({ kind }) => kind === 'user');
   const steps = view?.steps.filter((step) => step !== opening) ?? [];
-  const verdicts = trial.verdicts.flatMap(
-    ({ grader, result, explanation, quotes = [], unverified, absence, credit }) => [
-      wrap(
-        terminal,
-        `${result.toUpperCase()}${unverified ? ' (unverified)' : absence ? ' (by absence)' : ''}${credit === null && result !== 'error' ? ' (not scored)' : ''} ${grader}: ${excerpt(testCase.graders.find(({ name }) => name === grader)?.text ?? '', 200)}`,
-        4,
-        6,
-      ),
-      wrap(
-        terminal,
-        [
-          excerpt(explanation, 400),
-          ...quotes.filter((quote) => !explanation.includes(quote)).map((quote) => `"${excerpt(quote, 120)}"`),
-        ].join(' '),
-        6,
-      ),
-    ],
-  );
   return [
     ...head,
     ...(view ? [] : ['    Its transcript is no longer in the store.']),
@@ -98,7 +90,7 @@ function trialLines(
       wrap(terminal, `File ${change}: ${path}`, 4, 6),
       ...block(text ?? '', '    | ', terminal),
     ]),
-    ...verdicts,
+    ...trial.verdicts.flatMap((verdict) => verdictLines(verdict, testCase, terminal)),
     ...cutsLine(trial).map((line) => wrap(terminal, line, 4, 6)),
     ...(view?.stream ? [`    Raw stream, in the store: ${view.stream}`] : []),
   ];
