@@ -26,12 +26,11 @@ export function renderFindings(findings: Finding[], terminal: Terminal, all: boo
 function renderFinding(finding: Finding, terminal: Terminal, all: boolean): string {
   const { severity, impact, code, message, fix, others = [] } = finding;
   const shown = all || others.length <= PLACES_SHOWN + 1 ? others : others.slice(0, PLACES_SHOWN);
-  const places = shown.flatMap((each) => [
-    `  also ${inert(placeOf(each))}`,
-    ...(each.message === message || (severity === 'warning' && !all)
-      ? []
-      : [wrap(terminal, [each.message, each.fix !== fix && each.fix].filter(Boolean).join(' '), 4)]),
-  ]);
+  const places = shown.flatMap((each) => {
+    const isNews = each.message !== message && (all || severity === 'error');
+    const said = `${each.message} ${each.fix === fix ? '' : (each.fix ?? '')}`.trim();
+    return [`  also ${inert(placeOf(each))}`, isNews ? wrap(terminal, said, 4) : ''];
+  });
   if (shown.length < others.length)
     places.push(`  and ${others.length - shown.length} more places, which \`skill-lab validate --all\` lists`);
   const label = paint(terminal, severity === 'error' ? 'red' : 'yellow', `${severity}:`);
@@ -40,15 +39,10 @@ function renderFinding(finding: Finding, terminal: Terminal, all: boolean): stri
 }
 
 function digest(warnings: Finding[], terminal: Terminal): string[] {
-  const kinds = new Map<string, { first: Finding; count: number }>();
-  for (const each of warnings) {
-    const { first = each, count = 0 } = kinds.get(each.code) ?? {};
-    kinds.set(each.code, { first, count: count + 1 + (each.others?.length ?? 0) });
-  }
-  const lines = [...kinds.values()].slice(0, KINDS_SHOWN).map(({ first, count }) => {
-    const times = count > 1 ? `, ${count} times, first` : '';
-    return `${paint(terminal, 'yellow', 'warning:')} ${first.code}${times} at ${inert(placeOf(first))}`;
+  const lines = warnings.slice(0, KINDS_SHOWN).map((each) => {
+    const times = each.others ? `, ${each.others.length + 1} times, first` : '';
+    return `${paint(terminal, 'yellow', 'warning:')} ${each.code}${times} at ${inert(placeOf(each))}`;
   });
-  const more = kinds.size > KINDS_SHOWN ? `And ${plural(kinds.size - KINDS_SHOWN, 'more kind')}. ` : '';
+  const more = warnings.length > KINDS_SHOWN ? `And ${plural(warnings.length - KINDS_SHOWN, 'more kind')}. ` : '';
   return [...lines, `${more}\`skill-lab validate --all\` explains each warning.`];
 }

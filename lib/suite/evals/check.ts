@@ -68,22 +68,18 @@ export function readCheck(check: Field, context: CheckContext, asked = true): Gr
     byJudge(check, sentence, stated, context, wanted === (type !== 'forbidden_behavior'));
   const left = check.rest().filter(({ blank }) => !blank);
   for (const each of left) check.take(each);
-  const details = left.filter(({ key }) => words.assertion.meaning(key) === 'details');
-  const isUnknown = context.unusedKeys.account(
-    left.filter((each) => !details.includes(each)),
-    'assertion.',
-  );
+  const others = left.filter(({ key }) => words.assertion.meaning(key) !== 'details');
+  const isUnknown = context.unusedKeys.account(others, 'assertion.');
   // A key that was not used may change what all the others mean, so the judge reads the assertion whole.
-  const graders = read.length > 0 && (isUnknown || details.length > 0) ? [judgedWhole(check, context, asked)] : read;
+  const graders = read[0] && (isUnknown || others.length < left.length) ? [judgedWhole(check, context, asked)] : read;
   const hasRemark = left.some(({ key }) => words.assertion.meaning(key) === 'remark');
   if (graders.length === 0 && !stated && !isUnknown && !hasRemark) notASentence(check);
   return graders.map((grader) => ({ ...grader, hard, weight: weight / graders.length }));
 }
 
 function judgedWhole({ value, words }: Field, context: CheckContext, wanted: boolean): Grader {
-  const isSaid = (key: string): boolean =>
-    (words.assertion.meaning(key) ?? (isRemark(key, words) && 'remark')) !== 'remark';
-  const said = Object.entries(isRecord(value) ? value : {}).filter(([key]) => isSaid(key));
+  const meaningOf = (key: string) => words.assertion.meaning(key) ?? (isRemark(key, words) ? 'remark' : null);
+  const said = Object.entries(isRecord(value) ? value : {}).filter(([key]) => meaningOf(key) !== 'remark');
   return judged(`The work passes this check: ${JSON.stringify(Object.fromEntries(said))}`, context, wanted);
 }
 

@@ -91,12 +91,10 @@ export function skillAround(file: string, target: Plugin | null): string | null 
   const { skills, root } = target;
   const top = target.kind === 'project' ? dirname(root) : root;
   const folders = ancestors(dirname(file)).filter((folder) => folder !== root && isWithin(top, folder));
+  const names = folders.map((folder) => basename(folder)).flatMap((name) => [name, name.replace(/-workspace$/, '')]);
   const skill =
     skillHolding(file, target) ??
-    skills.find(
-      ({ name }) =>
-        name !== 'evals' && folders.some((folder) => [name, `${name}-workspace`].includes(basename(folder))),
-    ) ??
+    skills.find(({ name }) => names.includes(name) && name !== 'evals') ??
     skills.find(
       ({ name }) => basename(file).replace(/([._-]?(triggers?|evals?|cases|queries|routing))*\.\w+$/, '') === name,
     ) ??

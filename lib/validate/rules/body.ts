@@ -1,4 +1,4 @@
-import { type DefinitionFile, FENCE, lineAt, placeInBody, withoutCode } from './source.ts';
+import { type DefinitionFile, lineAt, placeInBody, withoutCode } from './source.ts';
 import { fault, type RuleViolation } from './table.ts';
 
 const MARK = /TODO|FIXME|TBD/;
@@ -6,7 +6,7 @@ const MARK = /TODO|FIXME|TBD/;
 const UNFINISHED = /(?:^(?:[\w-]+: *["']?)?\[?|<!-- *)(TODO|FIXME|TBD)(?:: |["'\]. ]*(?:-->)?$)/m;
 
 const AWK_FIELD = /\bg?awk\b[^'\n|]*'[^']*?(?<!\\)(\$\d)(?!\w)/;
-const IN_FUNCTION = /^\s*(function +)?[\w-]+ *\(\) *\{(?:(?!(^|; )\s*\})[\s\S])*?(?<!\\)(\$\d)(?!\w)/m;
+const IN_FUNCTION = /^[ \t]*(function +)?[\w-]+ *\(\) *\{(?:(?!(^|; )[ \t]*\}|```)[\s\S])*?(?<!\\)(\$\d)(?!\w)/m;
 
 /** `anywhere` is the rule of `skill-lab-validate`, which takes every mark and every `<SLOT>` for one. */
 export function placeholders({ file, text }: DefinitionFile, anywhere = false): RuleViolation[] {
@@ -23,17 +23,10 @@ export function placeholders({ file, text }: DefinitionFile, anywhere = false): 
 export function replacedArguments(source: DefinitionFile): RuleViolation[] {
   const { body } = source;
   if (!/\$\d/.test(body)) return [];
-  const searches = [
-    { pattern: AWK_FIELD, text: body, from: 0 },
-    ...[...body.matchAll(FENCE)].map(({ 0: text, index }) => ({ pattern: IN_FUNCTION, text, from: index })),
-  ];
-  for (const { pattern, text, from } of searches) {
-    const match = pattern.exec(text);
-    const word = match?.at(-1);
-    if (!match || !word) continue;
-    const place = placeInBody(source, from + match.index + match[0].lastIndexOf(word));
-    const message = `When this is called with arguments, Claude Code puts one of them in place of \`${word}\`.`;
-    return [fault('ARGUMENT_REPLACES_TEXT', place, message, `Write \`\\${word}\`.`)];
-  }
-  return [];
+  const match = AWK_FIELD.exec(body) ?? IN_FUNCTION.exec(body);
+  const word = match?.at(-1);
+  if (!match || !word) return [];
+  const place = placeInBody(source, match.index + match[0].lastIndexOf(word));
+  const message = `When this is called with arguments, Claude Code puts one of them in place of \`${word}\`.`;
+  return [fault('ARGUMENT_REPLACES_TEXT', place, message, `Write \`\\${word}\`.`)];
 }
