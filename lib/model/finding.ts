@@ -11,7 +11,7 @@ export const findingSchema = z.object({
   /** 1 where the finding is about the whole file. */
   line: z.number().int(),
   fix: z.string(),
-  /** The other places with this code, impact and severity. */
+  /** The other places with this code, impact and severity; and, if it is broken, with this message. */
   others: z
     .array(z.object({ file: z.string(), line: z.number().int(), message: z.string(), fix: z.string().optional() }))
     .optional(),

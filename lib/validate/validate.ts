@@ -170,13 +170,16 @@ export function reportOf(
   };
 }
 
-/** An author who makes a mistake makes it in many files and many wordings, so the first place stands for the rest. */
+/**
+ * An author who makes a mistake makes it in many files and many wordings, so the first place stands for the rest.
+ * What does not load must be mended one by one, so there each message is a finding.
+ */
 function oncePerRule(faults: RuleViolation[]): RuleViolation[] {
   const firsts = new Map<string, RuleViolation>();
   const seen = new Set<string>();
   for (const each of faults) {
     const { code, impact, errorUnder, isIdle, file, line, message, fix } = each;
-    const key = [code, impact, errorUnder].join('\0');
+    const key = [code, impact, errorUnder, impact === 'broken' && message].join('\0');
     const place = [key, file, line, message].join('\0');
     if (isIdle || seen.has(place)) continue;
     seen.add(place);

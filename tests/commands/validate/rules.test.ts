@@ -207,7 +207,9 @@ test('a marketplace covers its plugins, and a path inside one covers only that',
     'SKILL_NOT_LOADED a/skills/linked',
     'MODEL_UNKNOWN a/agents/checker.md',
   ];
-  const listed = ['SOURCE_MISSING', 'INVALID'].map((code) => `MARKETPLACE_${code} .claude-plugin/marketplace.json`);
+  const listed = ['SOURCE_MISSING', 'INVALID', 'INVALID'].map(
+    (code) => `MARKETPLACE_${code} .claude-plugin/marketplace.json`,
+  );
   assert.deepEqual(await found('.'), [...listed, script, link, model]);
   assert.deepEqual(await found('.claude-plugin/marketplace.json'), await found('.'));
   assert.deepEqual(await found('a/skills/greet'), []);

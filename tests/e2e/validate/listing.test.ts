@@ -170,8 +170,9 @@ test('the plugins that we say are refused are those that Claude Code refuses', a
   const { cwd, init } = await load(t, plugins);
   const refused = Object.keys(plugins).filter((name) => !init.plugins.some(({ path }) => path === join(cwd, name)));
   const { findings } = await validate([cwd]);
+  const places = findings.flatMap((each) => [each, ...(each.others ?? [])]);
   const predicted = Object.keys(plugins).filter((name) =>
-    findings.some(
+    places.some(
       (each) => each.file.startsWith(join(cwd, name, '/')) && each.message.includes('refuses the whole plugin'),
     ),
   );

@@ -256,18 +256,24 @@ test('findings of one rule are one, which keeps every place', async () => {
   assert.deepEqual([warning_count, places], [1, [['greet', 'one', 'two', 'zed']]]);
 });
 
-test('a place is shown with its own message and fix, and a warning hides no error', async () => {
+test('each thing that is broken is a finding, and a warning hides no error', async () => {
   const model = (name) => [`agents/${name}.md`, skillFile(name, { extra: `model: ${name}` })];
   const { findings } = await validate([project(demoPlugin(Object.fromEntries(['gpt', 'haikuu', 'sonet'].map(model))))]);
   assert.deepEqual(
     findings.map(({ severity, others }) => [severity, others?.length]),
     [
       ['warning', undefined],
-      ['error', 1],
+      ['error', undefined],
+      ['error', undefined],
     ],
   );
+});
+
+test("an error's other places are shown with their own messages", async () => {
+  const files = Object.fromEntries(['one', 'two'].map((name) => [`skills/${name}/SKILL.md`, skillFile(`my-${name}`)]));
+  const { findings } = await validate([project(demoPlugin(files))]);
   const text = renderFindings(findings, { width: 200, colour: false }, false);
-  assert.match(text, /also \S.*sonet\.md:\d+\n +`sonet` is no alias.* Write `sonnet`\./);
+  assert.match(text, /also \S.*two\/SKILL\.md:\d+\n +The name "my-two" differs/);
 });
 
 test('a file that git would ignore is installed once it is added by force', async () => {
