@@ -1,8 +1,9 @@
 // Runs all the tests but those of tests/e2e, which `--host` runs. Given words, it runs the files whose paths hold one.
 import { spawnSync } from 'node:child_process';
-import { availableParallelism } from 'node:os';
+import { mkdtempSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { walkFiles } from '../lib/system/files.ts';
+import { removeTree, walkFiles } from '../lib/system/files.ts';
 import { runProcess } from '../lib/system/process.ts';
 import { ROOT } from './harness.ts';
 
@@ -22,23 +23,24 @@ if (files.length === 0) throw new Error(`No test file matches ${words.join(' or 
 
 /** Loading the source takes longer than most of these files do, so they share a few processes. */
 async function runTogether(): Promise<boolean> {
-  const count = Math.min(PROCESSES, files.length);
-  const shares = Array.from({ length: count }, (_, share) => files.filter((_file, index) => index % count === share));
+  const claims = mkdtempSync(join(tmpdir(), 'lab-tests-'));
   const results = await Promise.all(
-    shares.map((share) =>
-      runProcess(process.execPath, [...NODE_FLAGS, 'scripts/test-together.ts', ...share], {
+    files.slice(0, PROCESSES).map(() =>
+      runProcess(process.execPath, [...NODE_FLAGS, 'scripts/test-together.ts', claims, ...files], {
         cwd: ROOT,
         env: process.env,
         timeoutMs: Infinity,
       }),
     ),
   );
+  removeTree(claims);
   for (const { stdout, stderr } of results) process.stdout.write(stdout + stderr);
   return results.every(({ code }) => code === 0);
 }
 
+/** These wait longer still, for hosts and their time limits. */
 function runApart(): boolean {
-  const flags = [...NODE_FLAGS, '--test', `--test-concurrency=${PROCESSES}`];
+  const flags = [...NODE_FLAGS, '--test', `--test-concurrency=${PROCESSES + 1}`];
   return spawnSync(process.execPath, [...flags, ...files], { cwd: ROOT, stdio: 'inherit' }).status === 0;
 }
 

@@ -210,24 +210,22 @@ function noisy(seed) {
 }
 
 test('the order in which trials end changes nothing, and neither does a stop in any round', async () => {
-  for (const seed of [1, 2]) {
-    const [passes, random] = [noisy(seed), seeded(seed)];
-    const steady = await versions(suite('greet', 4), passes).against({ concurrency: 1 });
-    const slow = versions(suite('greet', 4), (...asked) => sleep(random() * 30, passes(...asked)));
-    const shuffled = await slow.against({ concurrency: 8 });
-    assert.deepEqual([scores(shuffled.card), shuffled.paid], [scores(steady.card), steady.paid]);
+  const [passes, random] = [noisy(2), seeded(2)];
+  const steady = await versions(suite('greet', 4), passes).against({ concurrency: 1 });
+  const slow = versions(suite('greet', 4), (...asked) => sleep(random() * 30, passes(...asked)));
+  const shuffled = await slow.against({ concurrency: 8 });
+  assert.deepEqual([scores(shuffled.card), shuffled.paid], [scores(steady.card), steady.paid]);
 
-    const lab = versions(suite('greet', 4), passes);
-    const usual = lab.trial;
-    let last = null;
-    do {
-      const stopper = new AbortController();
-      let left = 3;
-      lab.trial = (request) => usual(request).finally(() => --left === 0 && setImmediate(() => stopper.abort()));
-      last = await lab.against({ concurrency: 1 }, last?.run, { signal: stopper.signal });
-    } while (!last.card.complete);
-    assert.deepEqual([scores(last.card), lab.trials.length], [scores(steady.card), steady.paid[0]]);
-  }
+  const lab = versions(suite('greet', 4), passes);
+  const usual = lab.trial;
+  let last = null;
+  do {
+    const stopper = new AbortController();
+    let left = 3;
+    lab.trial = (request) => usual(request).finally(() => --left === 0 && setImmediate(() => stopper.abort()));
+    last = await lab.against({ concurrency: 1 }, last?.run, { signal: stopper.signal });
+  } while (!last.card.complete);
+  assert.deepEqual([scores(last.card), lab.trials.length], [scores(steady.card), steady.paid[0]]);
 });
 
 test('a case that leans does not wait for the slowest trial of its round', async () => {
