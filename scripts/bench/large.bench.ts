@@ -53,7 +53,9 @@ export const benchmark: Benchmark = async (folder, [assetMb = '500']) => {
     await step('evaluate --dry-run', 'evaluate', '--dry-run');
     assert.equal(await evaluate('evaluate: 3 cases, 6 trials'), 0);
     appendFileSync(join(skill, 'bells.wav'), 'an edit');
-    assert.equal(await evaluate('evaluate, after editing the asset'), 3);
+    assert.equal(await evaluate('evaluate, after editing the asset, which no trial opened'), 6);
+    appendFileSync(join(skill, 'SKILL.md'), '\nBe brief.\n');
+    assert.equal(await evaluate('evaluate, after editing the skill'), 3);
     await step('review', 'review');
   } finally {
     await model.close();
