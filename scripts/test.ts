@@ -38,9 +38,8 @@ async function runTogether(): Promise<boolean> {
   return results.every(({ code }) => code === 0);
 }
 
-/** These wait longer still, for hosts and their time limits. */
 function runApart(): boolean {
-  const flags = [...NODE_FLAGS, '--test', `--test-concurrency=${PROCESSES + 1}`];
+  const flags = [...NODE_FLAGS, '--test', `--test-concurrency=${PROCESSES}`];
   return spawnSync(process.execPath, [...flags, ...files], { cwd: ROOT, stdio: 'inherit' }).status === 0;
 }
 
