@@ -197,7 +197,7 @@ function headlineOf(
   counts: Counts,
   edit: EditSentence | undefined,
 ): Answer['headline'] {
-  if (!card.hard_gates_passed) return { text: 'A hard gate failed.', tone: 'bad' };
+  if (!card.hard_gates_passed) return edit?.tone === 'bad' ? edit : { text: 'A hard gate failed.', tone: 'bad' };
   if (card.cases.length === 0)
     return edit ?? { text: nothingRan(card), tone: card.not_run?.length ? 'neutral' : 'warn' };
   const told = skills.filter(({ routine }) => !routine);

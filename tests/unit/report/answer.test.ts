@@ -132,3 +132,14 @@ test("an error's cause is its message, without the API's wrapping, even where th
   assert.equal(plainMessage(`API Error: 500 ${body.slice(0, -9)}…`), plainMessage(`API Error: 500 ${body}`));
   assert.equal(plainMessage('The trial ran out of time.'), 'The trial ran out of time.');
 });
+
+test('an edit that is proven worse heads its report, though it also fails a gate', () => {
+  const many = (name, score) => armOf([0, 1, 2, 3, 4, 5].map((index) => trialOf(name + index, score)));
+  const headlineAt = (score) => {
+    const edited = caseOf('a', { with: many('a', score), old: many('b', 1) });
+    const card = { ...cardOf([edited]), hard_gates_passed: false };
+    card.comparison = compareCases([edited], { ...card.decision, staging: { edited: [], shards: 1 } });
+    return answerOf(card).headline.text;
+  };
+  assert.deepEqual([headlineAt(0), headlineAt(1)], ['Worse: the edit broke 1 case.', 'A hard gate failed.']);
+});
