@@ -1,7 +1,7 @@
 import { Command, Option } from '@commander-js/extra-typings';
-import { statusOf } from '../commands/status/status.ts';
 import { renderStatus, renderStatusMarkdown } from '../report/status.ts';
 import { userHistory } from '../runs/hosts.ts';
+import { statusOf } from '../runs/status/status.ts';
 import { currentCaller } from '../system/caller.ts';
 import { quietContext } from './context.ts';
 import { EXIT } from './exit-code.ts';

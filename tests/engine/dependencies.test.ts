@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, linkSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { statusOf } from '../../lib/commands/status/status.ts';
+import { statusOf } from '../../lib/runs/status/status.ts';
 import { ahoyCase } from '../support/cases.ts';
 import { fakeLab } from '../support/fake-lab.ts';
 import { NEEDS_SHELL } from '../support/platform.ts';

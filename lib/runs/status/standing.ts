@@ -9,9 +9,6 @@ import type { Case } from '../../model/case.ts';
 import type { RunOptions } from '../../model/options.ts';
 import { UserError } from '../../model/problem.ts';
 import { describeRerun } from '../../model/rerun-reason.ts';
-import type { CommandContext } from '../../runs/context.ts';
-import { storedCases } from '../../runs/describe.ts';
-import { makePlan } from '../../runs/plan.ts';
 import { measuredTrials } from '../../score/case-result.ts';
 import { unlikenesses } from '../../score/comparable.ts';
 import type { Suites } from '../../suite/load.ts';
@@ -19,6 +16,9 @@ import { isResultFolder } from '../../suite/passed-over.ts';
 import { walkFiles } from '../../system/files.ts';
 import { displayPath, statOf } from '../../system/paths.ts';
 import type { Targets } from '../../target/locate.ts';
+import type { CommandContext } from '../context.ts';
+import { storedCases } from '../describe.ts';
+import { makePlan } from '../plan.ts';
 import type { LastResult } from './last-results.ts';
 
 /** Why a case has no result that is known to stand. */

@@ -4,11 +4,11 @@ import { isSame, mapPaths, toFlags } from '../../model/request.ts';
 import type { Status, StatusRow } from '../../model/status.ts';
 import { commandLine, printRequest } from '../../report/commands.ts';
 import { byScore } from '../../report/format.ts';
-import { storeOption } from '../../runs/request.ts';
 import type { Store } from '../../store/store.ts';
 import { displayPath } from '../../system/paths.ts';
 import { plural } from '../../system/text.ts';
 import { hasManifest } from '../../target/plugin.ts';
+import { storeOption } from '../request.ts';
 import type { Tested } from './last-results.ts';
 
 type Row = Tested & { row: StatusRow };
