@@ -124,7 +124,8 @@ for (const host of HOSTS) {
         prompt.includes('Do b.') ? stop() : 'Hello.',
       );
       const stopped = await model.evaluate({ concurrency: 1 }, { signal: interrupt.signal });
-      assert.equal(stopped.card.stop_reason, reason);
+      const causes = [stopped.card.stop, ...stopped.card.cases.map((each) => each.reason)];
+      assert.equal(stopped.card.stop_reason, reason, JSON.stringify(causes));
       assert.deepEqual([stopped.cases.b.verdict, stopped.cases.c.verdict], [null, null]);
       assert.ok(!model.agentRequests.some(({ prompt }) => prompt.includes('Do c.')));
 
