@@ -33,6 +33,7 @@ export class Evidence {
   readonly pool: Pool;
   #stream: Promise<StreamContent> | undefined;
   #targetText: string | undefined;
+  #instructions: string | undefined;
 
   constructor(testCase: Case, trial: Trial, pool: Pool) {
     this.case = testCase;
@@ -71,7 +72,8 @@ export class Evidence {
 
   /** The target's Markdown. Its scripts are left out, since what they print when they run is the trial's own work. */
   instructions(): string {
-    return this.#textOfTarget((path) => path.endsWith('.md'));
+    this.#instructions ??= this.#textOfTarget((path) => path.endsWith('.md'));
+    return this.#instructions;
   }
 
   #textOfTarget(isWanted: (path: string) => boolean): string {
