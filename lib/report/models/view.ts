@@ -8,6 +8,7 @@ import { parseModelName } from '../../model/model-name.ts';
 import { firstOfEach, groupBy, sum } from '../../stats/summary.ts';
 import { plural } from '../../system/text.ts';
 import { caseCounts, type NextStep, type Tone, trialCount } from '../answer.ts';
+import { costInUse } from '../estimate-text.ts';
 import { caseScore, dollars, duration, listed, NO_VALUE, percent, pointsFor, span } from '../format.ts';
 import { costText } from '../host-words.ts';
 import { nextStepOf, notesOf } from './next.ts';
@@ -58,7 +59,7 @@ export function groupView(result: GroupResult): GroupView {
   const isOld = cards.some(({ comparison }) => comparison?.baseline === 'old');
   return {
     title: `${result.skill_name}: ${caseCounts(cases).join(' and ')} on ${plural(cards.length, 'model')}, ${spending(result)}`,
-    answers: result.skills.map((row) => ({ label: row.label, lines: skillLines(row) })),
+    answers: result.skills.map((row) => ({ label: row.label, lines: [...skillLines(row), ...costLines(row, result)] })),
     table: result.skills.map((row) => linesOf(row, isOld)),
     cases: cases
       .map(({ id }) => {
@@ -71,6 +72,15 @@ export function groupView(result: GroupResult): GroupView {
     facts: factsOf(result),
     next: nextStepOf(result),
   };
+}
+
+/** What a task takes in each arm, on each model that ran two. */
+function costLines({ cases }: ModelRow, { models }: GroupResult): string[] {
+  return models.flatMap(({ name, scorecard: { comparison } }) => {
+    const skill = comparison?.skills.find((each) => each.cases.some((id) => cases.includes(id)));
+    const cost = comparison && skill && costInUse(skill, comparison.baseline);
+    return cost ? `On ${name}. ${cost}` : [];
+  });
 }
 
 function spending({ models, cost_usd, known_cost_usd, duration_ms }: GroupResult): string {

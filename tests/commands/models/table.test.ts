@@ -44,6 +44,7 @@ test('one table says where the skill helps, where it is not needed, and the chea
   const greets = ({ arm }, always) => ({
     skill: arm.plugin ? 'greet' : undefined,
     say: arm.plugin || always ? 'Ahoy.' : 'Hi.',
+    duration_ms: arm.plugin ? 9000 : 6000,
   });
   const replies = {
     'fake-large': (request) => ({ ...greets(request, true), cost_usd: 0.2 }),
